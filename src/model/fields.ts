@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { entryId, timestamp } from "./ids.ts";
+import { LIMITS } from "./limits.ts";
+import { figure, unixLines } from "./text.ts";
+import { FORMAT } from "./version.ts";
+
+/** Text as people type it: any line ends and outer blanks, within a limit. */
+export function text(limit: number = LIMITS.fieldChars): z.ZodString {
+  return z
+    .string()
+    .overwrite((value) => unixLines(value).trim())
+    .refine((value) => value.length <= limit, {
+      error: ({ input }) => `has ${figure(String(input).length)} characters; the limit is ${figure(limit)}`,
+    });
+}
+
+export const requiredText = text().min(1, "must not be empty");
+
+export const label = text(LIMITS.labelChars);
+
+/** One of a few words, in any letter case. */
+export function choice<const Word extends string>(...words: [Word, ...Word[]]): z.ZodType<Word> {
+  return z.preprocess(
+    (value) => (typeof value === "string" ? value.trim().toLowerCase() : value),
+    z.enum(words),
+  );
+}
+
+export const patternId = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(
+    /^[a-z0-9][a-z0-9._-]{0,127}$/,
+    "must be 1 to 128 letters a-z, digits, dots, dashes or underscores, such as stale-lockfile",
+  );
+
+export const skillName = z
+  .string()
+  .max(LIMITS.skillNameChars)
+  .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, "must be lower-case letters and digits, joined by single dashes");
+
+/** What every file under knowledge/ starts with. */
+export const envelope = { format: z.literal(FORMAT), id: entryId, at: timestamp, writer: label };
+
+/** Callers, models above all, send null or "" for what they mean to leave out. */
+export function withoutBlanks(value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).filter(([, field]) => (field ?? "") !== ""));
+}

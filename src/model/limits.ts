@@ -1,0 +1,23 @@
+const MIB = 1024 * 1024;
+
+/** Past any of these the input is refused with its measured size. Nothing is cut silently. */
+export const LIMITS = {
+  fieldChars: 8_000,
+  detailsChars: 100_000,
+  labelChars: 200,
+  /** One file under knowledge/. The largest honest one is a draft. */
+  entryBytes: 8 * MIB,
+  /** A JSON Lines file, or standard input. */
+  inputBytes: 256 * MIB,
+  /** A Markdown lesson, a policy or a settings file. */
+  documentBytes: MIB,
+  skillNameChars: 64,
+  skillDescriptionChars: 500,
+  skillFileChars: 100_000,
+  skillWarningBytes: 24_000,
+  supportFileBytes: MIB,
+  skillBytes: 4 * MIB,
+  skillFiles: 200,
+  pageBytes: 480_000,
+  pullBodyChars: 60_000,
+} as const;

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { choice } from "./fields.ts";
+import { timestamp } from "./ids.ts";
+
+export const branchName = z
+  .string()
+  .regex(/^(?!wikiskill(\/|$))\w[\w.-]*(\/\w[\w.-]*)*$/, "is not a usable branch name");
+
+const threshold = z.int().min(1);
+
+/** Unknown keys pass, so that a policy written for a newer WikiSkill still opens. */
+export const policy = z.object({
+  /** GitHub logins or numeric user ids. Empty means anyone who is a person. */
+  reviewers: z.array(z.union([z.string().trim(), z.int()])).default([]),
+  /** The account that opens proposals. */
+  bot: z.string().default("github-actions[bot]"),
+  compiler: choice("action", "machines").default("action"),
+  knowledgeBranch: branchName.optional(),
+  autoPropose: z.boolean().default(true),
+  maxOpenProposals: threshold.default(3),
+  gate: z
+    .object({ lessons: threshold.default(20), patterns: threshold.default(3), evidence: threshold.default(5) })
+    .prefault({}),
+});
+
+export type Policy = z.output<typeof policy>;
+export type Thresholds = Policy["gate"];
+
+/** The text of the files under .github/wikiskill/ at one commit. */
+const ruleFiles = z.object({ policy: z.string(), rubric: z.string(), purged: z.string() });
+
+/** The rules as first committed, and each later change that a reviewer approved. */
+export const trust = z.object({
+  founding: ruleFiles,
+  /** Every change up to this commit has been accounted for. */
+  checkedUpTo: z.string().optional(),
+  changes: z.array(
+    z.object({ at: timestamp, by: z.string(), commits: z.array(z.string()), before: ruleFiles, after: ruleFiles }),
+  ),
+});
+
+export type RuleFiles = z.output<typeof ruleFiles>;
+export type Trust = z.output<typeof trust>;
+
+/** The rules in force. */
+export interface Rules {
+  policy: Policy;
+  rubric: string;
+  purged: ReadonlySet<string>;
+}

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import type { Purpose } from "./ledger.ts";
+
+export const pull = z.object({
+  number: z.int(),
+  url: z.string().optional(),
+  state: z.enum(["open", "closed", "merged"]),
+  title: z.string(),
+  body: z.string(),
+  author: z.string(),
+  /** Empty when the head is in a fork. */
+  branch: z.string(),
+  head: z.string(),
+  base: z.string(),
+  createdAt: z.string(),
+  closedAt: z.string().optional(),
+  mergeCommit: z.string().optional(),
+});
+
+export type Pull = z.output<typeof pull>;
+
+export interface Merge {
+  by?: { login: string; id?: number; isPerson: boolean };
+  /** Its commits were pushed to the branch; nobody pressed the button. */
+  pushed: boolean;
+}
+
+export interface PullText {
+  title: string;
+  body: string;
+}
+
+export type MergeMethod = "merge" | "squash" | "rebase";
+
+/** Pull requests into the skills branch: GitHub's, or this machine's own. */
+export interface PullRequests {
+  /** In every state, newest first. */
+  list(): Promise<Pull[]>;
+  /** Throws when the answer is not known yet. */
+  mergeOf(pull: Pull): Promise<Merge>;
+  /** Opens one, or returns the one that is already open for the branch. */
+  open(branch: string, text: PullText): Promise<Pull>;
+  edit(pull: Pull, text: PullText): Promise<void>;
+  close(pull: Pull, body?: string): Promise<void>;
+  /** Merges exactly `pull.head`. */
+  merge(pull: Pull, method?: MergeMethod): Promise<void>;
+}
+
+export const UPGRADE_BRANCH = "wikiskill/upgrade";
+
+export function proposalBranch(purpose: Purpose, skill: string): string {
+  return `wikiskill/${purpose === "revert" ? "revert" : "skill"}/${skill}`;
+}
+
+export function skillOfBranch(branch: string): string | undefined {
+  return /^wikiskill\/(?:skill|revert)\/([a-z0-9]+(?:-[a-z0-9]+)*)$/.exec(branch)?.[1];
+}
+
+/** Why an installed skill may be trusted. It is kept beside the skill. */
+export const proof = z.object({
+  skill: z.string(),
+  tree: z.string(),
+  venue: z.enum(["github", "local"]),
+  /** Absent when the machine trusts the branch instead. */
+  merge: z
+    .object({
+      pull: z.int(),
+      by: z.string(),
+      at: z.string(),
+      commit: z.string().optional(),
+      /** The skill's tree before the merge. Going back to it is a revert. */
+      before: z.string().optional(),
+    })
+    .optional(),
+});
+
+export type Proof = z.output<typeof proof>;
+
+export type Verdict = { kind: "proven"; proof: Proof } | { kind: "refuted" | "unknown"; reason: string };

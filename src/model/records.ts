@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { validate } from "./errors.ts";
+import { choice, envelope, label, patternId, requiredText, text, withoutBlanks } from "./fields.ts";
+import { entryId } from "./ids.ts";
+import { LIMITS } from "./limits.ts";
+
+const transfer = choice("universal", "conditional", "project-only");
+
+const lessonText = z.object({
+  kind: choice("failure", "strategy"),
+  title: requiredText,
+  rootCause: requiredText,
+  general: requiredText,
+  errorDescription: text().optional(),
+  when: text().optional(),
+  projectContext: text().optional(),
+  evidence: text().optional(),
+  transfer: transfer.optional(),
+  details: text(LIMITS.detailsChars).optional(),
+});
+
+const callerContext = { sessionId: label.optional(), workspaceId: text().optional() };
+
+export const lessonInput = z.strictObject({
+  patternId,
+  ...lessonText.shape,
+  again: z.literal(false).optional(),
+  ...callerContext,
+});
+
+/** The short form: "this happened again". */
+export const againInput = z.strictObject({
+  patternId,
+  again: z.literal(true),
+  ...lessonText.pick({ errorDescription: true, projectContext: true, evidence: true }).shape,
+  ...callerContext,
+});
+
+export type RecordInput = z.output<typeof lessonInput> | z.output<typeof againInput>;
+
+export function parseRecordInput(value: unknown, subject?: string): RecordInput {
+  const input = withoutBlanks(value);
+  const { again, ...rest } = Object(input);
+  if (again !== true) return validate(lessonInput, input, subject);
+  // A whole lesson that also says "again" loses nothing by being stored whole.
+  return "rootCause" in rest ? validate(lessonInput, rest, subject) : validate(againInput, input, subject);
+}
+
+export const revisedText = lessonText
+  .pick({
+    kind: true,
+    title: true,
+    rootCause: true,
+    general: true,
+    errorDescription: true,
+    when: true,
+    transfer: true,
+  })
+  .partial();
+
+const provenance = {
+  ...envelope,
+  patternId,
+  host: label,
+  model: label.optional(),
+  /** The root agent session. */
+  session: label.optional(),
+  project: label.optional(),
+};
+
+const sighting = { ...provenance, wikiInjected: z.boolean().default(false) };
+const correction = { ...provenance, reason: requiredText };
+
+/** An imported lesson may lack its cause or method. */
+export const lesson = z.object({
+  type: z.literal("lesson"),
+  ...sighting,
+  ...lessonText.partial({ rootCause: true, general: true }).shape,
+  transfer: transfer.default("conditional"),
+  source: text().optional(),
+});
+
+const again = z.object({
+  type: z.literal("again"),
+  ...sighting,
+  ...lessonText.pick({ errorDescription: true, projectContext: true, evidence: true }).shape,
+});
+
+// Corrections name records by id, never by time, so clocks that disagree cannot change their reach.
+const revise = z.object({
+  type: z.literal("revise"),
+  ...correction,
+  text: revisedText,
+  supersedes: z.array(entryId),
+});
+const retract = z.object({ type: z.literal("retract"), ...correction, records: z.array(entryId) });
+const restore = z.object({ type: z.literal("restore"), ...correction, supersedes: z.array(entryId) });
+const merge = z.object({ type: z.literal("merge"), ...correction, into: patternId });
+
+export const knowledgeRecord = z.discriminatedUnion("type", [lesson, again, revise, retract, restore, merge]);
+
+export type KnowledgeRecord = z.output<typeof knowledgeRecord>;
+export type Lesson = z.output<typeof lesson>;
+export type Sighting = Lesson | z.output<typeof again>;
+export type Revise = z.output<typeof revise>;
+export type Correction = Exclude<KnowledgeRecord, Sighting>;
+export type RevisedText = z.output<typeof revisedText>;
+export type Transfer = z.output<typeof transfer>;
+
+export function isSighting(record: KnowledgeRecord): record is Sighting {
+  return record.type === "lesson" || record.type === "again";
+}

@@ -1,0 +1,33 @@
+import { stripVTControlCharacters } from "node:util";
+import { termsOf } from "./terms.ts";
+
+const LONGEST_LINE = 1000;
+const STACK_FRAME = /^\s*(at\s.*[\d)>{]|File ".*", line \d+.*|#\d+\s.*|from \S+:\d+.*)$/;
+const COMPLAINT =
+  /error|exception|fatal|panic|fail|cannot|can't|could not|unable|denied|refused|reject|invalid|unexpected|unknown|missing|undefined|not |no such|\*\*\*|错误|失败|异常|无法|不存在|找不到|拒绝/i;
+
+/** What differs between two runs of one failure: quoted names, paths, file names, hashes and numbers. */
+const VARYING = [
+  /(?<![\p{L}\p{N}])(?:'[^']*'|"[^"]*"|`[^`']*[`'])(?![A-Za-z])|[“‘「][^”’」]*[”’」]/gu,
+  /[\w.~@:%+-]*[\\/][\w.~@:%+\\/-]*/g,
+  /\b[\w-]+\.[a-z]{1,4}\b/g,
+  /\b(?:0x)?[0-9a-f]*\d[0-9a-f]*\b/gi,
+];
+
+export interface OutputLine {
+  terms: ReadonlySet<string>;
+  /** It reads like the statement of a fault rather than like its surroundings. */
+  complains: boolean;
+}
+
+/** The lines of a program's output, reduced to what stays the same when the failure repeats. */
+export function stableLines(output: string): OutputLine[] {
+  const lines = stripVTControlCharacters(output)
+    .split(/[\r\n]+/)
+    .map((line) => line.slice(0, LONGEST_LINE))
+    .filter((line) => !STACK_FRAME.test(line))
+    .map((line) => VARYING.reduce((masked, varying) => masked.replace(varying, " "), line).trim());
+  return [...new Set(lines)]
+    .map((line) => ({ terms: new Set(termsOf(line)), complains: COMPLAINT.test(line) }))
+    .filter(({ terms }) => terms.size > 0);
+}

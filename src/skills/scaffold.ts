@@ -1,0 +1,87 @@
+import { PATHS } from "../model/layout.ts";
+import type { Policy } from "../model/policy.ts";
+import { formatJson } from "../model/text.ts";
+import { DEFAULT_RUBRIC } from "./gate.ts";
+
+/** The files that people own in a new experience repository. */
+export function foundingFiles(policy: Policy): Map<string, string> {
+  const wiki = policy.knowledgeBranch ? `../../blob/${policy.knowledgeBranch}/knowledge/index.md` : "knowledge/index.md";
+  return new Map([
+    [PATHS.policy, formatJson(policy)],
+    [PATHS.rubric, DEFAULT_RUBRIC],
+    [PATHS.purged, "# Ids of records that every machine must drop, one a line.\n"],
+    [".gitattributes", `* text=auto eol=lf\n${PATHS.action}/** linguist-generated\n`],
+    [
+      "README.md",
+      `# Our agents' experience
+
+[What our agents have learned](${wiki}) is compiled by WikiSkill from the lessons that they record.
+\`skills/\` holds the skills that a reviewer has approved by merging the bot's pull request.
+
+To join from your machine: \`wikiskill init --remote <this repository's URL>\`.
+Change the files in \`${PATHS.rules}/\` by pull request; a direct push has no effect.
+`,
+    ],
+  ]);
+}
+
+export function workflowFile(skillsBranch: string, { knowledgeBranch }: Policy): string {
+  // A push to a separate knowledge branch starts nothing, so there the schedule does the work.
+  const cron = knowledgeBranch ? "17 * * * *" : "17 3 * * *";
+  return `# Written by WikiSkill. \`wikiskill upgrade\` proposes the current version.
+name: WikiSkill
+
+on:
+  push:
+    branches: [${JSON.stringify(skillsBranch)}]
+    paths-ignore: ["${PATHS.usage}/**"]
+  schedule:
+    - cron: "${cron}"
+  workflow_dispatch:
+
+permissions:
+  contents: write
+  pull-requests: write
+
+# Every run works from the branch tip, so a waiting run that gets replaced loses nothing.
+concurrency:
+  group: wikiskill
+
+jobs:
+  wikiskill:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          sparse-checkout: ${PATHS.action}
+          persist-credentials: false
+      - uses: ./${PATHS.action}
+`;
+}
+
+/** Rulesets in the form that GitHub's API and its "Import a ruleset" button take. */
+export function rulesetsFor(skillsBranch: string, knowledgeBranch: string): object[] {
+  const ruleset = (name: string, branch: string, ...rules: object[]): object => ({
+    name,
+    target: "branch",
+    enforcement: "active",
+    bypass_actors: [],
+    conditions: { ref_name: { include: [`refs/heads/${branch}`], exclude: [] } },
+    rules: [{ type: "deletion" }, { type: "non_fast_forward" }, ...rules],
+  });
+  return [
+    ruleset("WikiSkill: skills need review", skillsBranch, {
+      type: "pull_request",
+      parameters: {
+        required_approving_review_count: 1,
+        dismiss_stale_reviews_on_push: true,
+        require_code_owner_review: true,
+        require_last_push_approval: false,
+        required_review_thread_resolution: false,
+        allowed_merge_methods: ["squash"],
+      },
+    }),
+    ruleset("WikiSkill: records are kept", knowledgeBranch),
+  ];
+}

@@ -1,0 +1,121 @@
+import { randomBytes } from "node:crypto";
+import { mkdir, open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { SourceFile } from "../model/entries.ts";
+import { codeOf, messageOf, WikiSkillError } from "../model/errors.ts";
+import { figure } from "../model/text.ts";
+
+const RENAME_ATTEMPTS = 6;
+
+/** For `.catch`: a missing file is undefined, and any other fault still throws. */
+export function unlessMissing(error: unknown): undefined {
+  if (codeOf(error) === "ENOENT") return undefined;
+  throw error;
+}
+
+export function scratchName(): string {
+  return `${randomBytes(8).toString("hex")}.tmp`;
+}
+
+export async function namesIn(dir: string): Promise<string[]> {
+  return ((await readdir(dir).catch(unlessMissing)) ?? []).sort();
+}
+
+/** On Windows a scanner or indexer often holds a file for a moment. */
+export async function move(from: string, to: string): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      if (attempt === RENAME_ATTEMPTS || !["EPERM", "EBUSY"].includes(codeOf(error) ?? "")) throw error;
+      await sleep(10 * 2 ** attempt);
+    }
+  }
+}
+
+export async function writeFlushed(path: string, content: string | Uint8Array, mode: number): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  const file = await open(path, "wx", mode);
+  try {
+    await file.writeFile(content);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+/** After this, a power cut leaves the new file; during it, the old file or the new, never a part. */
+export async function writeDurably(path: string, content: string | Uint8Array, mode = 0o600): Promise<void> {
+  const scratch = join(dirname(path), scratchName());
+  try {
+    await writeFlushed(scratch, content, mode);
+    await move(scratch, path);
+  } catch (error) {
+    await rm(scratch, { force: true }).catch(() => {});
+    throw error;
+  }
+  // Windows cannot flush a folder, and journals the rename by itself.
+  if (process.platform === "win32") return;
+  const folder = await open(dirname(path), "r");
+  await folder.sync().finally(() => folder.close());
+}
+
+function overLimit(size: string, limit: number): string {
+  return `has ${size} bytes; the limit is ${figure(limit)}`;
+}
+
+/** Reads `root/path`, or says why not. An oversized file is not read at all. */
+export async function readSource(root: string, path: string, limit: number): Promise<SourceFile> {
+  try {
+    const { size } = await stat(join(root, path));
+    return size > limit ? { path, reason: overLimit(figure(size), limit) } : { path, bytes: await readFile(join(root, path)) };
+  } catch (error) {
+    const known: Record<string, string> = { ENOENT: "does not exist", EISDIR: "is a folder, not a file" };
+    return { path, reason: known[codeOf(error) ?? ""] ?? `cannot be read (${messageOf(error)})` };
+  }
+}
+
+/** Reads a file that the user named, or a stream, giving up as soon as it passes the limit. */
+export async function readInput(source: string | Readable, limit: number): Promise<Uint8Array> {
+  if (typeof source === "string") {
+    const file = await readSource("", source, limit);
+    if ("reason" in file) throw new WikiSkillError("invalid-input", `${source} ${file.reason}.`);
+    return file.bytes;
+  }
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of source) {
+    size += chunk.length;
+    if (size > limit) throw new WikiSkillError("too-large", `The input ${overLimit(`over ${figure(limit)}`, limit)}.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+export interface Listing {
+  /** Relative to the root, with forward slashes, in order. */
+  files: string[];
+  /** Never followed. */
+  links: string[];
+}
+
+export async function walk(root: string, folder = "", skip: (name: string) => boolean = () => false): Promise<Listing> {
+  const listing: Listing = { files: [], links: [] };
+  const visit = async (current: string): Promise<void> => {
+    for (const entry of (await readdir(join(root, current), { withFileTypes: true }).catch(unlessMissing)) ?? []) {
+      const path = current ? `${current}/${entry.name}` : entry.name;
+      if (skip(entry.name)) continue;
+      if (entry.isDirectory()) await visit(path);
+      else listing[entry.isFile() ? "files" : "links"].push(path);
+    }
+  };
+  await visit(folder);
+  return { files: listing.files.sort(), links: listing.links.sort() };
+}
+
+export async function kindOf(path: string): Promise<"folder" | "file" | undefined> {
+  const stats = await stat(path).catch(() => undefined);
+  return stats && (stats.isDirectory() ? "folder" : "file");
+}

@@ -1,0 +1,90 @@
+import { cp, lstat, mkdir, readFile, rm, rmdir } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { digest } from "../model/ids.ts";
+import { type Proof, proof } from "../model/pulls.ts";
+import { formatJson } from "../model/text.ts";
+import type { SkillFile } from "../skills/files.ts";
+import { move, namesIn, scratchName, unlessMissing, walk, writeFlushed } from "./disk.ts";
+
+const MARKER = ".wikiskill.json";
+/** Skill loaders look one level deep, so they never see a skill being written in here. */
+const WORKSHOP = ".wikiskill-work";
+
+const marker = z.object({ store: z.string(), proof, files: z.record(z.string(), z.string()) });
+
+export interface Installed {
+  name: string;
+  path: string;
+  proof: Proof;
+  /** The hash of each file as it was installed. */
+  files: Record<string, string>;
+}
+
+/** One folder that agents load skills from. Only what this store installed there is ever touched. */
+export class SkillDir {
+  readonly path: string;
+  readonly #root: string;
+
+  constructor(path: string, storeRoot: string) {
+    this.path = path;
+    this.#root = storeRoot;
+  }
+
+  async list(): Promise<Installed[]> {
+    const installed: Installed[] = [];
+    for (const name of await namesIn(this.path)) {
+      const path = join(this.path, name);
+      const found = await readFile(join(path, MARKER), "utf8")
+        .then((text) => marker.parse(JSON.parse(text)))
+        .catch(() => undefined);
+      // A copy under another name is a person's own skill.
+      if (found?.store === this.#root && found.proof.skill === name) installed.push({ name, path, ...found });
+    }
+    return installed;
+  }
+
+  /** Whether a skill of this name is here, as a folder or as a flat file. */
+  async holds(name: string): Promise<boolean> {
+    const found = await Promise.all([name, `${name}.md`].map((entry) => lstat(join(this.path, entry)).catch(unlessMissing)));
+    return found.some(Boolean);
+  }
+
+  async isEdited({ path, files }: Installed): Promise<boolean> {
+    const present = (await walk(path, "", (name) => name.startsWith(".") || name === "__pycache__")).files;
+    for (const file of present) if (files[file] !== digest(await readFile(join(path, file)), 32)) return true;
+    return present.length !== Object.keys(files).length;
+  }
+
+  /** The skill appears whole, with its proof, in one rename. */
+  install(files: readonly SkillFile[], approval: Proof): Promise<void> {
+    return this.#inWorkshop(async (workshop) => {
+      const [staged, target] = [join(workshop, scratchName()), join(this.path, approval.skill)];
+      const hashes = Object.fromEntries(files.map(({ path, bytes }) => [path, digest(bytes, 32)]));
+      for (const { path, bytes, executable } of files) await writeFlushed(join(staged, path), bytes, executable ? 0o777 : 0o666);
+      await writeFlushed(join(staged, MARKER), formatJson({ store: this.#root, proof: approval, files: hashes }), 0o666);
+      await move(target, join(workshop, scratchName())).catch(unlessMissing);
+      await move(staged, target);
+    });
+  }
+
+  /** Returns where a person's edits were saved, if there were any. */
+  async withdraw(skill: Installed): Promise<string | undefined> {
+    const saved = (await this.isEdited(skill)) ? join(this.#root, "edited-skills", `${skill.name}-${Date.now()}`) : undefined;
+    if (saved) await cp(skill.path, saved, { recursive: true });
+    await this.#inWorkshop((workshop) => move(skill.path, join(workshop, scratchName())));
+    return saved;
+  }
+
+  async #inWorkshop(work: (workshop: string) => Promise<void>): Promise<void> {
+    const workshop = join(this.path, WORKSHOP, digest(this.#root, 8));
+    await mkdir(workshop, { recursive: true });
+    try {
+      await work(workshop);
+    } finally {
+      await rm(workshop, { recursive: true, force: true });
+      // Another store may be at work beside this one.
+      await rmdir(join(this.path, WORKSHOP)).catch(() => {});
+    }
+  }
+}

@@ -1,0 +1,68 @@
+import { readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { type Entry, type Skipped, toEntry } from "../model/entries.ts";
+import { messageOf, validate } from "../model/errors.ts";
+import { parseJson } from "../model/text.ts";
+import { type Author, entryCommits, writeCommits } from "./commits.ts";
+import { namesIn, scratchName, unlessMissing, writeDurably } from "./disk.ts";
+import type { Repo } from "./git.ts";
+import { advanceRef, REFS } from "./refs.ts";
+
+export type Branch = "local" | "shared";
+
+/** What one call recorded. It is one file, so it is stored whole or not at all. */
+export interface Batch {
+  author: Author;
+  entries: Record<Branch, Entry[]>;
+}
+
+const entries = z.array(z.unknown().transform(toEntry));
+const batchFile = z.object({
+  author: z.object({ name: z.string(), email: z.string() }),
+  entries: z.object({ local: entries, shared: entries }),
+});
+
+/** Holds records from the moment they are acknowledged until their commit is on disk. */
+export class Journal {
+  readonly #dir: string;
+  #sequence = 0;
+
+  constructor(dir: string) {
+    this.#dir = dir;
+  }
+
+  async append(batch: Batch): Promise<void> {
+    const name = `${Date.now()}-${String(this.#sequence++).padStart(8, "0")}-${scratchName()}`;
+    await writeDurably(join(this.#dir, name.replace(/tmp$/, "json")), JSON.stringify(batch));
+  }
+
+  /** A damaged file is reported and left where it is. */
+  async read(): Promise<{ batches: Map<string, Batch>; damaged: Skipped[] }> {
+    const batches = new Map<string, Batch>();
+    const damaged: Skipped[] = [];
+    for (const name of (await namesIn(this.#dir)).filter((file) => file.endsWith(".json"))) {
+      const path = join(this.#dir, name);
+      const text = await readFile(path, "utf8").catch(unlessMissing);
+      try {
+        if (text !== undefined) batches.set(path, validate(batchFile, parseJson(text)));
+      } catch (error) {
+        damaged.push({ path, reason: messageOf(error) });
+      }
+    }
+    return { batches, damaged };
+  }
+
+  /** Commits every waiting batch, whoever wrote it. Doing so twice, or in two processes at once, is harmless. */
+  async commit(repo: Repo): Promise<void> {
+    const { batches } = await this.read();
+    for (const branch of ["local", "shared"] as const) {
+      const waiting = [...batches.values()]
+        .map(({ author, entries }) => ({ author, entries: entries[branch] }))
+        .filter(({ entries }) => entries.length > 0);
+      if (waiting.length === 0) continue;
+      await advanceRef(repo, REFS[branch], async (tip) => writeCommits(repo, tip, await entryCommits(repo, tip, waiting)));
+    }
+    for (const path of batches.keys()) await rm(path, { force: true });
+  }
+}

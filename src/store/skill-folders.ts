@@ -1,0 +1,52 @@
+import { stat } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { WikiSkillError } from "../model/errors.ts";
+import { PATHS } from "../model/layout.ts";
+import { LIMITS } from "../model/limits.ts";
+import { SKILL_FILE, type SkillFile, type SkillFolder } from "../skills/files.ts";
+import { layoutProblems, skillProblems } from "../skills/validate.ts";
+import { kindOf, readInput, walk } from "./disk.ts";
+import { git, type Repo } from "./git.ts";
+import { listFiles, lookUp, readFiles } from "./objects.ts";
+
+/** The tree of each folder under skills/ in a commit, by name. */
+export async function skillTrees(repo: Repo, commit: string | undefined): Promise<Map<string, string>> {
+  const listing = commit ? (await git(repo, ["ls-tree", "-z", commit, `${PATHS.skills}/`])).toString() : "";
+  const folders = listing.matchAll(/(?<=^|\0)040000 tree (\w{40})\tskills\/([^\0]+)/g);
+  return new Map([...folders].map(([, tree = "", name = ""]) => [name, tree]));
+}
+
+/** Reads and validates a skill from git. Anyone may have pushed it. */
+export async function readSkillTree(repo: Repo, name: string, tree: string): Promise<SkillFolder> {
+  const listed = await listFiles(repo, tree);
+  const infos = await lookUp(repo, listed.map(({ oid }) => oid));
+  const problems = layoutProblems(listed.map(({ path }, index) => ({ path, size: infos[index]?.size ?? 0 })));
+  if (problems.length > 0) return { files: [], problems };
+
+  const files: SkillFile[] = [];
+  for await (const file of readFiles(repo, listed, LIMITS.supportFileBytes)) {
+    const executable = listed.some(({ path, mode }) => path === file.path && mode === "100755");
+    if ("reason" in file) problems.push(`${file.path} ${file.reason}`);
+    else files.push({ path: file.path, bytes: Buffer.from(file.bytes), executable });
+  }
+  return { files, problems: problems.length > 0 ? problems : skillProblems(name, files) };
+}
+
+/** Reads a skill that a person wrote: a folder, or a lone Markdown file. Hidden files are left out. */
+export async function readAuthoredSkill(path: string): Promise<SkillFile[]> {
+  const isFolder = (await kindOf(path)) === "folder";
+  const root = isFolder ? path : dirname(path);
+  const { files, links } = isFolder ? await walk(path, "", (name) => name.startsWith(".")) : { files: [basename(path)], links: [] };
+  if (links.length > 0) throw new WikiSkillError("refused", `${join(root, links[0] ?? "")} is a link. A skill holds only files.`);
+  if (files.length > LIMITS.skillFiles) {
+    throw new WikiSkillError("too-large", `${path} has ${files.length} files; the limit is ${LIMITS.skillFiles}.`);
+  }
+  const read: SkillFile[] = [];
+  for (const file of files) {
+    const bytes = Buffer.from(await readInput(join(root, file), LIMITS.supportFileBytes));
+    const isMain = !isFolder || file.toLowerCase() === SKILL_FILE.toLowerCase();
+    const executable = !isMain && ((await stat(join(root, file))).mode & 0o100) !== 0;
+    read.push({ path: isMain ? SKILL_FILE : file, bytes, executable });
+  }
+  return read;
+}

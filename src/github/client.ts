@@ -27,12 +27,18 @@ export interface Client {
 
 const PacedOctokit = Octokit.plugin(throttling, retry);
 
-export function connect({ apiUrl, owner, repo }: GitHubAddress, options: ClientOptions): Client {
+export function connect(
+  { apiUrl, owner, repo }: Omit<GitHubAddress, "host">,
+  options: ClientOptions,
+): Client {
   const shouldWait = (seconds: number, _request: unknown, _octokit: unknown, retries: number): boolean =>
     seconds <= options.patienceSeconds && retries < RATE_LIMIT_RETRIES;
   const timedFetch: typeof fetch = (url, init) => {
     const timeout = AbortSignal.timeout(options.timeoutSeconds * 1000);
-    return fetch(url, { ...init, signal: options.signal ? AbortSignal.any([timeout, options.signal]) : timeout });
+    return fetch(url, {
+      ...init,
+      signal: options.signal ? AbortSignal.any([timeout, options.signal]) : timeout,
+    });
   };
   const quiet = (): void => {};
   const octokit = new PacedOctokit({
@@ -42,7 +48,10 @@ export function connect({ apiUrl, owner, repo }: GitHubAddress, options: ClientO
     request: { fetch: timedFetch },
     log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
     throttle: { onRateLimit: shouldWait, onSecondaryRateLimit: shouldWait },
-    retry: { retries: options.patienceSeconds > 0 ? 3 : 1, doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429] },
+    retry: {
+      retries: options.patienceSeconds > 0 ? 3 : 1,
+      doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429],
+    },
   });
   octokit.hook.before("request", (request) => {
     request.headers["x-github-api-version"] = API_VERSION;
@@ -59,7 +68,16 @@ export class GitHubError extends WikiSkillError {
 
   constructor(cause: unknown) {
     const status: number | undefined = Object(cause).response?.status;
-    super("github-failed", explain(status, messageOf(cause).replace(/ - https:\S+/, "").slice(0, 300)), { cause });
+    super(
+      "github-failed",
+      explain(
+        status,
+        messageOf(cause)
+          .replace(/ - https:\S+/, "")
+          .slice(0, 300),
+      ),
+      { cause },
+    );
     this.status = status;
   }
 }

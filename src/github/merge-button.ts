@@ -16,7 +16,10 @@ export async function wasPushed({ octokit, repo }: Client, base: string, pull: P
   const mergedAt = Date.parse(pull.closedAt ?? "");
   const query = { ...repo, ref: `refs/heads/${base}`, per_page: 100 };
   const isLoggedAs = async (activity_type: "pr_merge" | "merge_queue_merge" | "push"): Promise<boolean> => {
-    for await (const { data } of octokit.paginate.iterator(octokit.repos.listActivities, { ...query, activity_type })) {
+    for await (const { data } of octokit.paginate.iterator(octokit.repos.listActivities, {
+      ...query,
+      activity_type,
+    })) {
       if (data.some(({ after }) => after === pull.mergeCommit)) return true;
       if (data.some(({ timestamp }) => Date.parse(timestamp) < mergedAt - LOG_LAG_MS)) break;
     }
@@ -32,5 +35,8 @@ export async function wasPushed({ octokit, repo }: Client, base: string, pull: P
     if (age > SURELY_LOGGED_MS) return false;
   }
   if (await isLoggedAs("push")) return true;
-  throw new WikiSkillError("not-known-yet", `GitHub's activity log does not show how pull request ${pull.number} was merged yet.`);
+  throw new WikiSkillError(
+    "not-known-yet",
+    `GitHub's activity log does not show how pull request ${pull.number} was merged yet.`,
+  );
 }

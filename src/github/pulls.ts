@@ -30,13 +30,19 @@ export class GitHubPulls implements PullRequests {
     const replies = await octokit.paginate(octokit.repos.listPullRequestsAssociatedWithCommit, query);
     // Pull requests of other repositories in a fork network come along.
     const { id } = (await octokit.repos.get(repo)).data;
-    return replies.filter(({ base, merged_at }) => merged_at && base.ref === this.#base && base.repo.id === id).map(toPull);
+    return replies
+      .filter(({ base, merged_at }) => merged_at && base.ref === this.#base && base.repo.id === id)
+      .map(toPull);
   }
 
   async mergeOf(pull: Pull): Promise<Merge> {
     const { octokit, repo } = this.#client;
     const { data } = await octokit.pulls.get({ ...repo, pull_number: pull.number });
-    const by = data.merged_by && { login: data.merged_by.login, id: data.merged_by.id, isPerson: data.merged_by.type === "User" };
+    const by = data.merged_by && {
+      login: data.merged_by.login,
+      id: data.merged_by.id,
+      isPerson: data.merged_by.type === "User",
+    };
     return { by: by ?? undefined, pushed: await wasPushed(this.#client, this.#base, pull) };
   }
 
@@ -68,14 +74,18 @@ export class GitHubPulls implements PullRequests {
     const { octokit, repo } = this.#client;
     const request = { ...repo, pull_number: pull.number };
     const { data } = await octokit.repos.get(repo);
-    const allowed = data.allow_squash_merge !== false ? "squash" : data.allow_merge_commit ? "merge" : "rebase";
+    const allowed =
+      data.allow_squash_merge !== false ? "squash" : data.allow_merge_commit ? "merge" : "rebase";
     // A ruleset may ask for an approval first, and the person has just given theirs.
     await octokit.pulls.createReview({ ...request, commit_id: pull.head, event: "APPROVE" });
     try {
       await octokit.pulls.merge({ ...request, sha: pull.head, merge_method: method ?? allowed });
     } catch (error) {
       if (!(error instanceof GitHubError && error.status === 409)) throw error;
-      throw new WikiSkillError("refused", `Pull request ${pull.number} changed after you saw it. Review it again.`);
+      throw new WikiSkillError(
+        "refused",
+        `Pull request ${pull.number} changed after you saw it. Review it again.`,
+      );
     }
   }
 }

@@ -26,7 +26,9 @@ export async function branchRules({ octokit, repo }: Client, branch: string): Pr
 }
 
 export async function mayActionsOpenPulls({ octokit, repo }: Client): Promise<boolean | undefined> {
-  const reply = await octokit.actions.getGithubActionsDefaultWorkflowPermissionsRepository(repo).catch(unlessHidden);
+  const reply = await octokit.actions
+    .getGithubActionsDefaultWorkflowPermissionsRepository(repo)
+    .catch(unlessHidden);
   return reply?.data.can_approve_pull_request_reviews;
 }
 
@@ -42,5 +44,8 @@ export async function workflowHealth({ octokit, repo }: Client): Promise<Workflo
   const { data } = await octokit.actions.listWorkflowRuns({ ...query, status: "completed", per_page: 20 });
   // A waiting run is cancelled whenever a newer one arrives.
   const run = data.workflow_runs.find(({ conclusion }) => conclusion !== "cancelled");
-  return { state: workflow.data.state, lastRun: run && { conclusion: run.conclusion ?? "unknown", url: run.html_url } };
+  return {
+    state: workflow.data.state,
+    lastRun: run && { conclusion: run.conclusion ?? "unknown", url: run.html_url },
+  };
 }

@@ -26,7 +26,10 @@ function partsOf(text: string): (string | undefined)[] {
   if (Number(first) > 12 || (year && Number(first) === Number(second))) return [year, second, first];
   if (Number(second) > 12) return [year, first, second];
   if (year) {
-    throw new WikiSkillError("invalid-input", `the date "${text}" may be day or month first; write it as YYYY-MM-DD`);
+    throw new WikiSkillError(
+      "invalid-input",
+      `the date "${text}" may be day or month first; write it as YYYY-MM-DD`,
+    );
   }
 
   const month = MONTHS.findIndex((name) => text.toLowerCase().includes(name)) + 1;

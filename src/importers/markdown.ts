@@ -9,8 +9,14 @@ import type { ImportedLesson, ImportResult } from "./imported.ts";
 
 /** The headings and front matter keys that hold each field, best first. */
 const SOURCES = {
-  problem: [/^(symptoms?|errors?|error ?description|症状|现象|错误)/, /^((the )?problem|what happened|issue|问题)/],
-  cause: [/^(root ?causes?|causes?\b|why it (happen|fail)|根因|根本原因|原因)/, /^why (this|it) (works|matters)|^why$/],
+  problem: [
+    /^(symptoms?|errors?|error ?description|症状|现象|错误)/,
+    /^((the )?problem|what happened|issue|问题)/,
+  ],
+  cause: [
+    /^(root ?causes?|causes?\b|why it (happen|fail)|根因|根本原因|原因)/,
+    /^why (this|it) (works|matters)|^why$/,
+  ],
   method: [
     /^((the )?(solution|fix|resolution)$|what to do|general$|解决|修复|方法)/,
     /^(guidance|decision|recommendation|lessons?\b|rule|建议|做法)/,
@@ -41,11 +47,14 @@ function lessonOf(path: string, text: string): ImportedLesson["lesson"] {
   const tokens = new Marked().lexer(body);
   const parts = [...fieldParts(fields), ...bodyParts(tokens)];
   const find = (labels: readonly RegExp[]): string | undefined =>
-    labels.map((label) => parts.find(([name, found]) => label.test(name) && isQuotable(found))?.[1]).find(Boolean);
+    labels
+      .map((label) => parts.find(([name, found]) => label.test(name) && isQuotable(found))?.[1])
+      .find(Boolean);
 
   const stem = posix.basename(path).replace(/\.\w+$/, "");
   const heading = tokens.find((token) => token.type === "heading" && token.depth === 1);
-  const title = String(fields.get("title") ?? (heading && "text" in heading ? heading.text : "")).trim() || stem;
+  const title =
+    String(fields.get("title") ?? (heading && "text" in heading ? heading.text : "")).trim() || stem;
   const problem = find(SOURCES.problem);
   const written = DATE_KEYS.map((key) => fields.get(key)).find(Boolean) ?? find([/^(date|日期)$/]);
   const dated = written ? parseDate(written) : undefined;
@@ -53,7 +62,10 @@ function lessonOf(path: string, text: string): ImportedLesson["lesson"] {
   return {
     id: contentId(dated ?? UNDATED, text.replace(/\s+/g, " ")),
     at: dated ?? (fileDate ? parseDate(fileDate) : UNDATED),
-    patternId: patternIdOf(/^(readme|index|notes?|lessons?|\d*)$/i.test(stem) ? title : stem.replace(FILE_DATE, ""), title),
+    patternId: patternIdOf(
+      /^(readme|index|notes?|lessons?|\d*)$/i.test(stem) ? title : stem.replace(FILE_DATE, ""),
+      title,
+    ),
     kind: problem ? "failure" : "strategy",
     title,
     rootCause: find(SOURCES.cause),
@@ -68,7 +80,10 @@ function lessonOf(path: string, text: string): ImportedLesson["lesson"] {
 }
 
 function labelOf(text: string): string {
-  return text.toLowerCase().replace(/[\s_*-]+/g, " ").replace(/^[^\p{L}]+|[\s:：?]+$/gu, "");
+  return text
+    .toLowerCase()
+    .replace(/[\s_*-]+/g, " ")
+    .replace(/^[^\p{L}]+|[\s:：?]+$/gu, "");
 }
 
 /** A bare category such as `wrong_api` explains nothing, and a text past the limit stays in the details. */
@@ -77,7 +92,13 @@ function isQuotable(text: string): boolean {
 }
 
 function fieldParts(fields: ReadonlyMap<string, unknown>): Part[] {
-  return [...fields].map(([label, value]) => [label, [value].flat().filter((item) => typeof item === "string").join("\n")]);
+  return [...fields].map(([label, value]) => [
+    label,
+    [value]
+      .flat()
+      .filter((item) => typeof item === "string")
+      .join("\n"),
+  ]);
 }
 
 function bodyParts(tokens: readonly Token[]): Part[] {
@@ -88,7 +109,9 @@ function bodyParts(tokens: readonly Token[]): Part[] {
       return [[labelOf(token.text), openingOf(end === -1 ? after : after.slice(0, end))]];
     }
     if (token.type !== "paragraph" && token.type !== "list") return [];
-    const labelled = token.raw.matchAll(/^(?:[-*] +)?\**([\p{L} ]{2,20})\**[:：]\** *(.+(?:\n(?![-*]|[\p{L} ]{2,20}[:：]).+)*)/gmu);
+    const labelled = token.raw.matchAll(
+      /^(?:[-*] +)?\**([\p{L} ]{2,20})\**[:：]\** *(.+(?:\n(?![-*]|[\p{L} ]{2,20}[:：]).+)*)/gmu,
+    );
     return [...labelled].map(([, label = "", found = ""]) => [labelOf(label), found.trim()]);
   });
 }
@@ -102,7 +125,11 @@ function openingOf(section: readonly Token[]): string {
 }
 
 function patternIdOf(name: string, title: string): string {
-  const slug = name.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 100).replace(/^-|-$/g, "");
+  const slug = name
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .slice(0, 100)
+    .replace(/^-|-$/g, "");
   // Dropping a name's Chinese characters could make two lessons one.
   return slug && !/[^\p{ASCII}]/u.test(name) ? slug : `${slug || "lesson"}-${digest(title, 8)}`;
 }

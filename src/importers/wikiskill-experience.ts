@@ -36,7 +36,13 @@ export function readExperienceLog(file: string, text: string): ImportResult[] {
       const old = validate(oldRecord, withoutBlanks(parseJson(line, "the line")));
       const { schemaVersion: _, sessionId, workspaceId, cwd, ...fields } = old;
       const id = contentId(old.at, JSON.stringify([old.id, old.at, old.patternId, old.title]));
-      return [{ path, lesson: { ...fields, id, session: sessionId, source: old.id }, workspace: workspaceId ?? cwd }];
+      return [
+        {
+          path,
+          lesson: { ...fields, id, session: sessionId, source: old.id },
+          workspace: workspaceId ?? cwd,
+        },
+      ];
     } catch (error) {
       return [{ path, reason: messageOf(error) }];
     }

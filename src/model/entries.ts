@@ -29,7 +29,9 @@ export interface Contents {
   skipped: Unreadable[];
 }
 
-const RECORD_TYPES: ReadonlySet<string> = new Set(knowledgeRecord.options.map(({ shape }) => shape.type.value));
+const RECORD_TYPES: ReadonlySet<string> = new Set(
+  knowledgeRecord.options.map(({ shape }) => shape.type.value),
+);
 
 export function isRecord(entry: Entry): entry is KnowledgeRecord {
   return RECORD_TYPES.has(entry.type);
@@ -52,7 +54,10 @@ export function idInPath(path: string): string {
 /** Checks a value against the stored form, which also puts its keys in their stored order. */
 export function toEntry(value: unknown): Entry {
   const { type } = Object(value);
-  return validate(RECORD_TYPES.has(type) ? knowledgeRecord : type === "usage" ? usageFile : ledgerEntry, value);
+  return validate(
+    RECORD_TYPES.has(type) ? knowledgeRecord : type === "usage" ? usageFile : ledgerEntry,
+    value,
+  );
 }
 
 export function parseEntry(file: SourceFile): Entry | Unreadable {
@@ -62,11 +67,16 @@ export function parseEntry(file: SourceFile): Entry | Unreadable {
     const value = parseJson(decodeText(file.bytes));
     const { format } = Object(value);
     if (Number.isInteger(format) && format > FORMAT) {
-      return { path, reason: `has format ${format}; this WikiSkill reads format ${FORMAT}`, newerFormat: true };
+      return {
+        path,
+        reason: `has format ${format}; this WikiSkill reads format ${FORMAT}`,
+        newerFormat: true,
+      };
     }
     const entry = toEntry(value);
     // One path for each id is what makes a copied file count once.
-    if (entryPath(entry) !== path) return { path, reason: `holds a record that belongs at ${entryPath(entry)}` };
+    if (entryPath(entry) !== path)
+      return { path, reason: `holds a record that belongs at ${entryPath(entry)}` };
     return entry;
   } catch (error) {
     return { path, reason: messageOf(error) };

@@ -42,5 +42,7 @@ export function skillFolder(name: string): string {
 export function isPortablePath(path: string): boolean {
   return path
     .split("/")
-    .every((part) => /^[^.\p{C}<>:"\\|?*][^\p{C}<>:"\\|?*]*(?<![. ])$/u.test(part) && !WINDOWS_DEVICE.test(part));
+    .every(
+      (part) => /^[^.\p{C}<>:"\\|?*][^\p{C}<>:"\\|?*]*(?<![. ])$/u.test(part) && !WINDOWS_DEVICE.test(part),
+    );
 }

@@ -19,7 +19,11 @@ export const policy = z.object({
   autoPropose: z.boolean().default(true),
   maxOpenProposals: threshold.default(3),
   gate: z
-    .object({ lessons: threshold.default(20), patterns: threshold.default(3), evidence: threshold.default(5) })
+    .object({
+      lessons: threshold.default(20),
+      patterns: threshold.default(3),
+      evidence: threshold.default(5),
+    })
     .prefault({}),
 });
 
@@ -35,7 +39,13 @@ export const trust = z.object({
   /** Every change up to this commit has been accounted for. */
   checkedUpTo: z.string().optional(),
   changes: z.array(
-    z.object({ at: timestamp, by: z.string(), commits: z.array(z.string()), before: ruleFiles, after: ruleFiles }),
+    z.object({
+      at: timestamp,
+      by: z.string(),
+      commits: z.array(z.string()),
+      before: ruleFiles,
+      after: ruleFiles,
+    }),
   ),
 });
 

@@ -11,10 +11,18 @@ function wholeNumber(min: number, max: number, fallback: number): z.ZodDefault<z
 
 /** What `wikiskill config set` may change. */
 export const preferences = z.object({
-  apiUrl: z.url({ protocol: /^https?$/ }).optional().describe("GitHub's API, if it does not follow from the remote"),
-  sharing: sharing.default("shared").describe("shared, local or off, for projects with no setting of their own"),
+  apiUrl: z
+    .url({ protocol: /^https?$/ })
+    .optional()
+    .describe("GitHub's API, if it does not follow from the remote"),
+  sharing: sharing
+    .default("shared")
+    .describe("shared, local or off, for projects with no setting of their own"),
   skillDirs: z.array(z.string().min(1)).default([]).describe("folders that skills are installed into"),
-  trustProtectedBranch: z.boolean().default(false).describe("without a token, install what the skills branch holds"),
+  trustProtectedBranch: z
+    .boolean()
+    .default(false)
+    .describe("without a token, install what the skills branch holds"),
   networkTimeoutSeconds: wholeNumber(1, 3600, 60).describe("how long the remote or the API may stay silent"),
   topN: wholeNumber(1, 20, 8).describe("most notes in the briefing"),
   maxIndexLines: wholeNumber(1, 50, 12).describe("most lines in the briefing"),

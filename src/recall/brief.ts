@@ -22,7 +22,11 @@ export function noteOf({ id, title, rootCause = "", general = "", when }: Patter
 }
 
 /** The notes that matter most in a project. One that does not fit is left out, never cut. */
-export function composeBriefing(patterns: readonly Pattern[], project: string, limits: BriefLimits): Briefing {
+export function composeBriefing(
+  patterns: readonly Pattern[],
+  project: string,
+  limits: BriefLimits,
+): Briefing {
   const ranked = patterns
     .filter((pattern) => pattern.complete)
     .map((pattern) => {

@@ -11,7 +11,9 @@ const ERRORS_PER_PATTERN = 8;
 const EDGE_CHARS = 32_000;
 
 /** Words that any failure uses. An error text needs two others before it can be recognised. */
-const GENERIC = new Set(termsOf("error err fatal failed failure exit exited code status command line non zero"));
+const GENERIC = new Set(
+  termsOf("error err fatal failed failure exit exited code status command line non zero"),
+);
 
 interface Signature {
   pattern: Pattern;
@@ -26,11 +28,16 @@ export class ErrorIndex {
   constructor(patterns: readonly Pattern[]) {
     this.#signatures = patterns
       .filter((pattern) => pattern.complete)
-      .flatMap((pattern) => pattern.errors.slice(0, ERRORS_PER_PATTERN).flatMap((error) => signatureOf(pattern, error)));
+      .flatMap((pattern) =>
+        pattern.errors.slice(0, ERRORS_PER_PATTERN).flatMap((error) => signatureOf(pattern, error)),
+      );
   }
 
   recall(output: string): Hit | undefined {
-    const edges = output.length > 2 * EDGE_CHARS ? `${output.slice(0, EDGE_CHARS)}\n${output.slice(-EDGE_CHARS)}` : output;
+    const edges =
+      output.length > 2 * EDGE_CHARS
+        ? `${output.slice(0, EDGE_CHARS)}\n${output.slice(-EDGE_CHARS)}`
+        : output;
     const lines = stableLines(edges);
     const present = new Set(lines.flatMap((line) => [...line.terms]));
     const matches = this.#signatures
@@ -41,9 +48,12 @@ export class ErrorIndex {
       })
       .filter(({ score }) => score >= MATCH_SHARE);
     // Of two that fit, the one that explains more of the output is the more specific.
-    const fit = ({ matched, score }: (typeof matches)[number]): number => matched * score ** 2;
+    const merit = ({ matched, score }: (typeof matches)[number]): number => matched * score ** 2;
     matches.sort(
-      (a, b) => fit(b) - fit(a) || b.pattern.evidence - a.pattern.evidence || compareText(a.pattern.id, b.pattern.id),
+      (a, b) =>
+        merit(b) - merit(a) ||
+        b.pattern.evidence - a.pattern.evidence ||
+        compareText(a.pattern.id, b.pattern.id),
     );
     return matches[0];
   }

@@ -52,7 +52,8 @@ export class SearchIndex {
     const hits: Hit[] = [];
     this.#patterns.forEach((pattern, document) => {
       const product = products[document];
-      if (product) hits.push({ pattern, score: product / Math.sqrt(querySquare) / (this.#norms[document] ?? 1) });
+      if (product)
+        hits.push({ pattern, score: product / Math.sqrt(querySquare) / (this.#norms[document] ?? 1) });
     });
     return hits.sort((a, b) => b.score - a.score || compareText(a.pattern.id, b.pattern.id)).slice(0, limit);
   }
@@ -87,7 +88,9 @@ function termsOfPattern(pattern: Pattern): string[] {
     ...pattern.otherCauses,
     ...pattern.otherMethods,
     ...pattern.sightings.flatMap((seen) => [seen.projectContext, seen.evidence]),
-    ...pattern.sightings.flatMap((seen) => (seen.type === "lesson" ? [seen.title, seen.when, seen.details] : [])),
+    ...pattern.sightings.flatMap((seen) =>
+      seen.type === "lesson" ? [seen.title, seen.when, seen.details] : [],
+    ),
   ]).filter((text) => text !== pattern.title);
   return termsOf([...Array(TITLE_WEIGHT).fill(pattern.title), ...texts].join("\n"));
 }

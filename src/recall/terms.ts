@@ -6,7 +6,9 @@ const IDENTIFIER_PART = /\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{M}]+|[\p{Lo}\p{M}]+|
 
 const STOP_WORDS = new Set(
   `a an and are as at be been but by do does for from had has have how i if in into is it its me my of on or our
-   please so that the their then there these this to was we were what when which while why will with you your`.split(/\s+/),
+   please so that the their then there these this to was we were what when which while why will with you your`.split(
+    /\s+/,
+  ),
 );
 
 /**

@@ -8,7 +8,9 @@ export function sameLogin(a: string, b: string): boolean {
 export function isReviewer({ reviewers }: Policy, user: { login: string; id?: number }): boolean {
   return (
     reviewers.length === 0 ||
-    reviewers.some((reviewer) => (typeof reviewer === "number" ? reviewer === user.id : sameLogin(reviewer, user.login)))
+    reviewers.some((reviewer) =>
+      typeof reviewer === "number" ? reviewer === user.id : sameLogin(reviewer, user.login),
+    )
   );
 }
 

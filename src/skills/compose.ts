@@ -21,7 +21,10 @@ export interface Authored {
 
 /** The skill name for a pattern id, or for a name given with or without the prefix. */
 export function skillNameFor(idOrName: string): string {
-  const slug = idOrName.toLowerCase().replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "");
+  const slug = idOrName
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .replace(/^-|-$/g, "");
   const name = slug.startsWith(PREFIX) ? slug : PREFIX + slug;
   if (name.length <= LIMITS.skillNameChars) return name;
   return `${name.slice(0, LIMITS.skillNameChars - 9).replace(/-$/, "")}-${digest(name, 8)}`;
@@ -71,7 +74,10 @@ function describe({ id, title, when, general = "" }: Pattern): string {
 
 function instruct(pattern: Pattern): string {
   const list = (texts: readonly string[]): string =>
-    texts.slice(0, EXTRAS_SHOWN).map((text) => `- ${inline(text)}`).join("\n");
+    texts
+      .slice(0, EXTRAS_SHOWN)
+      .map((text) => `- ${inline(text)}`)
+      .join("\n");
   const [error] = pattern.errors;
   return paragraphs(
     `# ${inline(pattern.title)}`,

@@ -35,9 +35,7 @@ export function withFile(files: readonly SkillFile[], file: SkillFile): SkillFil
 }
 
 export function sameFiles(a: readonly SkillFile[], b: readonly SkillFile[]): boolean {
-  return (
-    a.length === b.length && a.every((x) => b.some((y) => x.path === y.path && x.bytes.equals(y.bytes)))
-  );
+  return a.length === b.length && a.every((x) => b.some((y) => x.path === y.path && x.bytes.equals(y.bytes)));
 }
 
 export function filesOf(draft: Draft): SkillFile[] {
@@ -51,6 +49,11 @@ export function filesOf(draft: Draft): SkillFile[] {
 export function freeze(files: readonly SkillFile[]): DraftFile[] {
   return files.map((file) => {
     const encoding = isText(file) ? undefined : "base64";
-    return { path: file.path, content: file.bytes.toString(encoding), encoding, executable: file.executable || undefined };
+    return {
+      path: file.path,
+      content: file.bytes.toString(encoding),
+      encoding,
+      executable: file.executable || undefined,
+    };
   });
 }

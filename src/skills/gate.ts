@@ -50,8 +50,10 @@ export function gateOf(wiki: Wiki, { policy, rubric }: Rules): GateCheck {
     };
     const failures = [
       lessons < thresholds.lessons && `${count(lessons, "lesson")} of ${thresholds.lessons} needed`,
-      figures.patterns < thresholds.patterns && `${count(figures.patterns, "pattern")} of ${thresholds.patterns} needed`,
-      evidence < thresholds.evidence && `evidence from ${count(evidence, "session")} of ${thresholds.evidence} needed`,
+      figures.patterns < thresholds.patterns &&
+        `${count(figures.patterns, "pattern")} of ${thresholds.patterns} needed`,
+      evidence < thresholds.evidence &&
+        `evidence from ${count(evidence, "session")} of ${thresholds.evidence} needed`,
       !rubricFrozen && "the rubric lacks the line `frozen: true`",
     ].filter((failure) => failure !== false);
     return { passes: failures.length === 0, figures, thresholds, rubricFrozen, failures };

@@ -22,24 +22,36 @@ type SkillEntry = Extract<LedgerEntry, { skill: string }>;
 
 export function impactPages({ ledger, usage }: Contents): Page[] {
   const standing = new Standing(ledger);
-  const loads = groupBy(usage.flatMap((file) => file.receipts), (receipt) => receipt.skill);
-  const bySkill = groupBy(ledger.filter((entry) => "skill" in entry), (entry) => entry.skill);
-  const sections = [...bySkill].sort(([a], [b]) => compareText(a, b)).flatMap(([skill, entries]) => [
-    `## ${skill}`,
-    [
-      MEANING[stateOf(standing, skill)],
-      ...distinct(entries.map((entry) => (entry.type === "draft" ? entry.patternId : undefined))).map(
-        (id) => `From ${link(`\`${id}\``, PATH, patternPagePath(id))}.`,
+  const loads = groupBy(
+    usage.flatMap((file) => file.receipts),
+    (receipt) => receipt.skill,
+  );
+  const bySkill = groupBy(
+    ledger.filter((entry) => "skill" in entry),
+    (entry) => entry.skill,
+  );
+  const sections = [...bySkill]
+    .sort(([a], [b]) => compareText(a, b))
+    .flatMap(([skill, entries]) => [
+      `## ${skill}`,
+      [
+        MEANING[stateOf(standing, skill)],
+        ...distinct(entries.map((entry) => (entry.type === "draft" ? entry.patternId : undefined))).map(
+          (id) => `From ${link(`\`${id}\``, PATH, patternPagePath(id))}.`,
+        ),
+        ...(loads.has(skill) ? [`Loaded ${count(loads.get(skill)?.length ?? 0, "time")}.`] : []),
+      ].join(" "),
+      ...entries.map(
+        (entry) => `- ${link(day(entry.at), PATH, entryPath(entry))} · ${inline(describe(entry))}`,
       ),
-      ...(loads.has(skill) ? [`Loaded ${count(loads.get(skill)?.length ?? 0, "time")}.`] : []),
-    ].join(" "),
-    ...entries.map((entry) => `- ${link(day(entry.at), PATH, entryPath(entry))} · ${inline(describe(entry))}`),
-  ]);
+    ]);
   return paginate(PATH, "Skills", sections.length > 0 ? sections : ["No skill has been drafted yet."]);
 }
 
 function describe(entry: SkillEntry): string {
   if (entry.type === "outcome") return describeOutcome(entry);
-  const deed = { draft: "drafted", publish: "pull request asked for", rollback: "rollback asked for" }[entry.type];
+  const deed = { draft: "drafted", publish: "pull request asked for", rollback: "rollback asked for" }[
+    entry.type
+  ];
   return `${deed} by ${entry.writer}${entry.type === "draft" && entry.override ? ", overriding the gate" : ""}`;
 }

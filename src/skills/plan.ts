@@ -54,7 +54,9 @@ export function planProposals(situation: Situation): Plan {
   const { standing, policy, wiki, openBranches } = situation;
   const isOpen = (skill: string): boolean => openBranches.has(proposalBranch("publish", skill));
   const drafts = planner.chooseDrafts();
-  const reviews = planner.unreviewedSkills().filter(({ skill }) => !drafts.some((draft) => draft.skill === skill));
+  const reviews = planner
+    .unreviewedSkills()
+    .filter(({ skill }) => !drafts.some((draft) => draft.skill === skill));
 
   // What is already open keeps its place; then what people asked for; then what the bot found.
   const rank = (intent: Intent): number =>
@@ -79,7 +81,9 @@ class Planner {
   /** For each skill, its newest draft that is wanted and fit to propose. */
   chooseDrafts(): (Intent & { purpose: "publish" })[] {
     const { standing, policy } = this.#situation;
-    const wanted = standing.waitingDrafts.filter((draft) => policy.autoPropose || standing.isRequested(draft));
+    const wanted = standing.waitingDrafts.filter(
+      (draft) => policy.autoPropose || standing.isRequested(draft),
+    );
     return [...groupBy(wanted, (draft) => draft.skill).values()].flatMap((drafts) => {
       for (const draft of drafts.reverse()) {
         const intent = this.#intentOf(draft);
@@ -92,7 +96,8 @@ class Planner {
   unreviewedSkills(): (Intent & { purpose: "review" })[] {
     const { skills, standing } = this.#situation;
     return [...skills].flatMap(([skill, { tree, verdict, files, problems }]) => {
-      if (problems.length > 0) return this.#hold(skill, `it is not a valid skill: ${problems.join("; ")}`) ?? [];
+      if (problems.length > 0)
+        return this.#hold(skill, `it is not a valid skill: ${problems.join("; ")}`) ?? [];
       if (verdict !== "refuted" || standing.isDecided(tree) || standing.rollbackOf(skill, tree)) return [];
       return [{ purpose: "review", skill, source: tree, files: markForReview(files, tree) }];
     });
@@ -105,7 +110,10 @@ class Planner {
     if (!isOpen && !this.#hasRoomFor(skill)) {
       this.#hold(intent.skill, `it waits its turn: ${this.#admitted.size} proposals are open`);
     } else if (twin && intent.purpose === "publish") {
-      this.#hold(intent.skill, `it says much the same as ${twin}, so it is proposed as a change to that skill`);
+      this.#hold(
+        intent.skill,
+        `it says much the same as ${twin}, so it is proposed as a change to that skill`,
+      );
       this.#addDraft({ ...intent.draft, skill, copyOf: intent.draft.id }, renameSkill(intent.files, twin));
     } else {
       this.#admitted.set(skill, intent);
@@ -118,7 +126,8 @@ class Planner {
     const skill = skillNameFor(pattern.id);
     if (!gate(pattern.evidence).passes || skills.has(skill) || standing.isRejected(skill)) return;
     const drafts = [...standing.drafts, ...this.#drafts];
-    if (drafts.some((draft) => draft.skill === skill || findPattern(wiki, draft.patternId) === pattern)) return;
+    if (drafts.some((draft) => draft.skill === skill || findPattern(wiki, draft.patternId) === pattern))
+      return;
     if (!this.#hasRoomFor(skill)) {
       this.#hold(skill, `it waits its turn: ${this.#admitted.size} proposals are open`);
       return;
@@ -126,14 +135,20 @@ class Planner {
 
     const files = composeSkill(skill, pattern);
     const rejected = standing.drafts
-      .filter((draft) => standing.isRejected(draft.skill) && skillProblems(draft.skill, filesOf(draft)).length === 0)
+      .filter(
+        (draft) =>
+          standing.isRejected(draft.skill) && skillProblems(draft.skill, filesOf(draft)).length === 0,
+      )
       .map((draft): [string, SkillFile[]] => [draft.skill, filesOf(draft)]);
     const twin = findTwin(files, [...this.#ourSkills(), ...rejected]);
     // Unasked, the bot neither replaces what a person is reviewing nor brings back what one refused.
     if (twin && (this.#admitted.has(twin) || standing.isRejected(twin))) {
       this.#hold(skill, `it says much the same as ${twin}; consider \`wikiskill curate merge\``);
     } else {
-      this.#addDraft({ skill: twin ?? skill, patternId: pattern.id }, twin ? renameSkill(files, twin) : files);
+      this.#addDraft(
+        { skill: twin ?? skill, patternId: pattern.id },
+        twin ? renameSkill(files, twin) : files,
+      );
     }
   }
 
@@ -154,12 +169,14 @@ class Planner {
     const { wiki, skills } = this.#situation;
     const { skill } = draft;
     const pattern = findPattern(wiki, draft.patternId);
-    if (!pattern) return this.#hold(skill, `its pattern ${draft.patternId} is retracted or has no portable lesson`);
+    if (!pattern)
+      return this.#hold(skill, `its pattern ${draft.patternId} is retracted or has no portable lesson`);
     const gate = this.#situation.gate(pattern.evidence, draft.override);
     if (!gate.passes) return this.#hold(skill, `it does not pass the gate: ${gate.failures.join("; ")}`);
     const files = filesOf(draft);
     const problems = skillProblems(skill, files);
-    if (problems.length > 0) return this.#hold(skill, `its draft is not a valid skill: ${problems.join("; ")}`);
+    if (problems.length > 0)
+      return this.#hold(skill, `its draft is not a valid skill: ${problems.join("; ")}`);
     if (sameFiles(files, skills.get(skill)?.files ?? [])) return undefined;
     return { purpose: "publish", skill, source: draft.id, files, draft, pattern, gate };
   }
@@ -168,7 +185,15 @@ class Planner {
     const { standing, policy, now } = this.#situation;
     const at = standing.nextTime(basis.skill, new Date(Date.parse(now) + this.#drafts.length).toISOString());
     const id = contentId(at, `draft ${basis.skill} ${basis.copyOf ?? basis.patternId} ${at}`);
-    const draft: Draft = { ...basis, type: "draft", format: FORMAT, id, at, writer: policy.bot, files: freeze(files) };
+    const draft: Draft = {
+      ...basis,
+      type: "draft",
+      format: FORMAT,
+      id,
+      at,
+      writer: policy.bot,
+      files: freeze(files),
+    };
     const intent = this.#intentOf(draft);
     if (!intent) return;
     this.#drafts.push(draft);
@@ -178,7 +203,8 @@ class Planner {
   /** Open proposals, and published skills that came from a pattern. People's own are never a target. */
   #ourSkills(): Map<string, SkillFile[]> {
     const published = [...this.#situation.skills].filter(
-      ([, { verdict, problems, files }]) => verdict === "proven" && problems.length === 0 && citedPattern(files),
+      ([, { verdict, problems, files }]) =>
+        verdict === "proven" && problems.length === 0 && citedPattern(files),
     );
     const open = [...this.#admitted].filter(([, { purpose }]) => purpose === "publish");
     return new Map([...published, ...open].map(([name, { files }]) => [name, files]));

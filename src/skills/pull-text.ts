@@ -70,7 +70,10 @@ export function pullTextOf(intent: Intent, context: PullContext): PullText {
 }
 
 export function withdrawalText(reason: string): string {
-  return paragraphs(`${WITHDRAWN}. This is not a rejection: it is proposed again if the reason goes away.`, fenced(reason));
+  return paragraphs(
+    `${WITHDRAWN}. This is not a rejection: it is proposed again if the reason goes away.`,
+    fenced(reason),
+  );
 }
 
 function unreviewedWarning(): string {
@@ -84,10 +87,13 @@ function showSkill(files: readonly SkillFile[]): string[] {
   let room = LIMITS.pullBodyChars - ROOM_FOR_THE_REST;
   const shown: string[] = [];
   const unshown: string[] = [];
-  for (const file of files.toSorted((a, b) => Number(b.path === SKILL_FILE) - Number(a.path === SKILL_FILE))) {
+  for (const file of files.toSorted(
+    (a, b) => Number(b.path === SKILL_FILE) - Number(a.path === SKILL_FILE),
+  )) {
     const name = `${file.path}${file.executable ? " (executable)" : ""}`;
     const language = file.path.endsWith(".md") ? "markdown" : "text";
-    const block = isText(file) && `\`${name.replaceAll("`", "'")}\`\n\n${fenced(decodeText(file.bytes), language)}`;
+    const block =
+      isText(file) && `\`${name.replaceAll("`", "'")}\`\n\n${fenced(decodeText(file.bytes), language)}`;
     if (block && block.length <= room) {
       room -= block.length;
       shown.push(block);
@@ -107,15 +113,23 @@ function showEvidence(pattern: Pattern, { linkTo }: PullContext): string[] {
     "## Evidence",
     `${linkTo(`\`${pattern.id}\``, patternPagePath(pattern.id))} was recorded in ${count(pattern.evidence, "agent session")}. ` +
       `${pattern.shown} of them had been shown the lesson` +
-      (pattern.shown > 0 ? " and met the problem anyway: check that the skill says more than the lesson did." : "."),
+      (pattern.shown > 0
+        ? " and met the problem anyway: check that the skill says more than the lesson did."
+        : "."),
     sessions
       .flatMap((records) => records.slice(0, 1))
-      .map((seen) => `- ${linkTo(day(seen.at), entryPath(seen))}${seen.wikiInjected ? " · had been shown the lesson" : ""}`)
+      .map(
+        (seen) =>
+          `- ${linkTo(day(seen.at), entryPath(seen))}${seen.wikiInjected ? " · had been shown the lesson" : ""}`,
+      )
       .join("\n"),
   ];
 }
 
-function showGate({ gate, draft }: Intent & { purpose: "publish" }, { policyGate, linkTo }: PullContext): string[] {
+function showGate(
+  { gate, draft }: Intent & { purpose: "publish" },
+  { policyGate, linkTo }: PullContext,
+): string[] {
   const { figures, thresholds } = gate;
   const override = draft.override && [
     `> [!IMPORTANT]\n> **Override.** The drafter changed the gate: ${describeOverride(draft.override, policyGate)}.`,

@@ -22,7 +22,11 @@ export function parsePurged(text: string): string[] {
 }
 
 export function rulesIn(files: RuleFiles): Rules {
-  return { policy: parsePolicy(files.policy), rubric: files.rubric, purged: new Set(parsePurged(files.purged)) };
+  return {
+    policy: parsePolicy(files.policy),
+    rubric: files.rubric,
+    purged: new Set(parsePurged(files.purged)),
+  };
 }
 
 /**
@@ -60,7 +64,9 @@ export function unapprovedChanges(inForce: Rules, files: RuleFiles): string[] {
   return [
     ...policy
       .keyof()
-      .options.filter((key) => !isDeepStrictEqual(comparable(inForce.policy[key]), comparable(stated.policy[key])))
+      .options.filter(
+        (key) => !isDeepStrictEqual(comparable(inForce.policy[key]), comparable(stated.policy[key])),
+      )
       .map((key) => `${key} in ${PATHS.policy}`),
     ...(inForce.rubric === stated.rubric ? [] : [PATHS.rubric]),
     ...(isDeepStrictEqual(inForce.purged, stated.purged) ? [] : [PATHS.purged]),

@@ -5,7 +5,9 @@ import { DEFAULT_RUBRIC } from "./gate.ts";
 
 /** The files that people own in a new experience repository. */
 export function foundingFiles(policy: Policy): Map<string, string> {
-  const wiki = policy.knowledgeBranch ? `../../blob/${policy.knowledgeBranch}/knowledge/index.md` : "knowledge/index.md";
+  const wiki = policy.knowledgeBranch
+    ? `../../blob/${policy.knowledgeBranch}/knowledge/index.md`
+    : "knowledge/index.md";
   return new Map([
     [PATHS.policy, formatJson(policy)],
     [PATHS.rubric, DEFAULT_RUBRIC],

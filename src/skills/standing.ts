@@ -17,7 +17,9 @@ export class Standing {
     this.#ledger = ledger;
     this.outcomes = ofType(ledger, "outcome");
     this.drafts = ofType(ledger, "draft").filter((draft) => !discarded.has(draft.id));
-    this.#endings = this.outcomes.filter(({ event, pull }) => ENDINGS.includes(event) && !reopened.includes(pull));
+    this.#endings = this.outcomes.filter(
+      ({ event, pull }) => ENDINGS.includes(event) && !reopened.includes(pull),
+    );
   }
 
   /** Drafts that are newer than anything of their skill that was merged or rejected. */
@@ -26,7 +28,8 @@ export class Standing {
     const decided = this.drafts.filter(({ id }) => this.#endings.some(({ source }) => source === id));
     const cutoffs = [...decided, ...this.#endings.filter(isRejection)];
     return this.drafts.filter(
-      (draft) => !copied.has(draft.id) && !cutoffs.some(({ skill, at }) => skill === draft.skill && at >= draft.at),
+      (draft) =>
+        !copied.has(draft.id) && !cutoffs.some(({ skill, at }) => skill === draft.skill && at >= draft.at),
     );
   }
 
@@ -38,7 +41,9 @@ export class Standing {
   }
 
   isReverted({ venue, pull }: Pick<Outcome, "venue" | "pull">): boolean {
-    return this.outcomes.some((other) => other.event === "reverted" && other.venue === venue && other.pull === pull);
+    return this.outcomes.some(
+      (other) => other.event === "reverted" && other.venue === venue && other.pull === pull,
+    );
   }
 
   isRequested({ id, copyOf }: Draft): boolean {

@@ -11,7 +11,8 @@ import { isText, SKILL_FILE, type SkillFile, textOf } from "./files.ts";
 const frontMatter = z.object({
   name: skillName,
   description: requiredText.max(LIMITS.skillDescriptionChars, {
-    error: ({ input }) => `has ${String(input).length} characters; the limit is ${LIMITS.skillDescriptionChars}`,
+    error: ({ input }) =>
+      `has ${String(input).length} characters; the limit is ${LIMITS.skillDescriptionChars}`,
   }),
 });
 
@@ -19,14 +20,17 @@ const frontMatter = z.object({
 export function layoutProblems(files: readonly { path: string; size: number }[]): string[] {
   const total = files.reduce((bytes, { size }) => bytes + size, 0);
   const folded = files.map(({ path }) => path.normalize("NFC").toLowerCase());
-  if (files.length > LIMITS.skillFiles) return [`has ${figure(files.length)} files; the limit is ${LIMITS.skillFiles}`];
+  if (files.length > LIMITS.skillFiles)
+    return [`has ${figure(files.length)} files; the limit is ${LIMITS.skillFiles}`];
   return [
     total > LIMITS.skillBytes && `has ${figure(total)} bytes; the limit is ${figure(LIMITS.skillBytes)}`,
     folded.some((path, i) => folded.some((other, j) => i !== j && `${other}/`.startsWith(`${path}/`))) &&
       "has two paths that clash where letter case is ignored",
     ...files.flatMap(({ path, size }) => [
-      !isPortablePath(path) && `${printable(path)} is hidden, leaves the folder, or is not a legal name on Windows`,
-      size > LIMITS.supportFileBytes && `${printable(path)} has ${figure(size)} bytes; the limit is ${figure(LIMITS.supportFileBytes)}`,
+      !isPortablePath(path) &&
+        `${printable(path)} is hidden, leaves the folder, or is not a legal name on Windows`,
+      size > LIMITS.supportFileBytes &&
+        `${printable(path)} has ${figure(size)} bytes; the limit is ${figure(LIMITS.supportFileBytes)}`,
     ]),
   ].filter((problem) => problem !== false);
 }
@@ -49,7 +53,9 @@ export function skillWarnings(files: readonly SkillFile[]): string[] {
 
 function documentProblems(name: string, text: string): string[] {
   if (text.length > LIMITS.skillFileChars) {
-    return [`${SKILL_FILE} has ${figure(text.length)} characters; the limit is ${figure(LIMITS.skillFileChars)}`];
+    return [
+      `${SKILL_FILE} has ${figure(text.length)} characters; the limit is ${figure(LIMITS.skillFileChars)}`,
+    ];
   }
   try {
     const { data, body } = parseDocument(text);

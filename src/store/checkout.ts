@@ -24,11 +24,20 @@ export class Checkout {
     return checkout;
   }
 
+  /** Writes files into a new folder, for a person to look at. */
+  static async create(dir: string, files: ReadonlyMap<string, string>): Promise<void> {
+    await new Checkout(dir).apply([...files].map(([path, content]) => ({ path, content })));
+  }
+
   async entries(): Promise<(Entry | Unreadable)[]> {
     const { files, links } = await walk(this.#dir, PATHS.knowledge, (name) => name.startsWith("."));
-    const holdsEntries = (path: string): boolean => ENTRY_FOLDERS.some((folder) => `${path}/`.startsWith(`${folder}/`));
-    const parsed: (Entry | Unreadable)[] = links.filter(holdsEntries).map((path) => ({ path, reason: "is a link, not a file" }));
-    for (const path of files.filter(holdsEntries)) parsed.push(parseEntry(await readSource(this.#dir, path, LIMITS.entryBytes)));
+    const holdsEntries = (path: string): boolean =>
+      ENTRY_FOLDERS.some((folder) => `${path}/`.startsWith(`${folder}/`));
+    const parsed: (Entry | Unreadable)[] = links
+      .filter(holdsEntries)
+      .map((path) => ({ path, reason: "is a link, not a file" }));
+    for (const path of files.filter(holdsEntries))
+      parsed.push(parseEntry(await readSource(this.#dir, path, LIMITS.entryBytes)));
     return parsed;
   }
 
@@ -54,7 +63,8 @@ export class Checkout {
 
   async derivedChanges(wanted: ReadonlyMap<string, string>): Promise<Change[]> {
     const current = new Map<string, string | undefined>();
-    for (const path of (await walk(this.#dir, PATHS.knowledge)).files.filter(isDerived)) current.set(path, await this.text(path));
+    for (const path of (await walk(this.#dir, PATHS.knowledge)).files.filter(isDerived))
+      current.set(path, await this.text(path));
     return changesBetween(current, wanted, (text) => text);
   }
 
@@ -76,7 +86,10 @@ export class Checkout {
     for (const part of path.split("/")) {
       full = join(full, part);
       if ((await lstat(full).catch(unlessMissing))?.isSymbolicLink()) {
-        throw new WikiSkillError("refused", `${full} is a link, and WikiSkill writes through none. Remove it.`);
+        throw new WikiSkillError(
+          "refused",
+          `${full} is a link, and WikiSkill writes through none. Remove it.`,
+        );
       }
     }
     return full;

@@ -37,7 +37,9 @@ export async function writeCommits(
       ...changes.map((change) => {
         const path = `"${change.path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
         if ("removed" in change) return `D ${path}\n`;
-        return "oid" in change ? `M ${change.mode} ${change.oid} ${path}\n` : `M 100644 inline ${path}\n${data(change.content)}`;
+        return "oid" in change
+          ? `M ${change.mode} ${change.oid} ${path}\n`
+          : `M 100644 inline ${path}\n${data(change.content)}`;
       }),
     ];
   });
@@ -59,7 +61,12 @@ export async function entryCommits(
   batches: readonly { author: Author; entries: readonly Entry[] }[],
 ): Promise<NewCommit[]> {
   const paths = batches.flatMap(({ entries }) => entries.map(entryPath));
-  const found = tip ? await lookUp(repo, paths.map((path) => `${tip}:${path}`)) : [];
+  const found = tip
+    ? await lookUp(
+        repo,
+        paths.map((path) => `${tip}:${path}`),
+      )
+    : [];
   const lacking = new Set(paths.filter((_, index) => !found[index]));
   return batches.map(({ author, entries }) => {
     const added = entries.filter((entry) => lacking.delete(entryPath(entry)));

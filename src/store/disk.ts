@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { mkdir, open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { mkdir, mkdtemp, open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -17,6 +18,15 @@ export function unlessMissing(error: unknown): undefined {
 
 export function scratchName(): string {
   return `${randomBytes(8).toString("hex")}.tmp`;
+}
+
+export function scratchFolder(): Promise<string> {
+  return mkdtemp(join(tmpdir(), "wikiskill-"));
+}
+
+export async function withScratchFolder<Result>(work: (folder: string) => Promise<Result>): Promise<Result> {
+  const folder = await scratchFolder();
+  return work(folder).finally(() => rm(folder, { recursive: true, force: true }));
 }
 
 export async function namesIn(dir: string): Promise<string[]> {
@@ -70,7 +80,9 @@ function overLimit(size: string, limit: number): string {
 export async function readSource(root: string, path: string, limit: number): Promise<SourceFile> {
   try {
     const { size } = await stat(join(root, path));
-    return size > limit ? { path, reason: overLimit(figure(size), limit) } : { path, bytes: await readFile(join(root, path)) };
+    return size > limit
+      ? { path, reason: overLimit(figure(size), limit) }
+      : { path, bytes: await readFile(join(root, path)) };
   } catch (error) {
     const known: Record<string, string> = { ENOENT: "does not exist", EISDIR: "is a folder, not a file" };
     return { path, reason: known[codeOf(error) ?? ""] ?? `cannot be read (${messageOf(error)})` };
@@ -88,7 +100,8 @@ export async function readInput(source: string | Readable, limit: number): Promi
   let size = 0;
   for await (const chunk of source) {
     size += chunk.length;
-    if (size > limit) throw new WikiSkillError("too-large", `The input ${overLimit(`over ${figure(limit)}`, limit)}.`);
+    if (size > limit)
+      throw new WikiSkillError("too-large", `The input ${overLimit(`over ${figure(limit)}`, limit)}.`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -101,10 +114,15 @@ export interface Listing {
   links: string[];
 }
 
-export async function walk(root: string, folder = "", skip: (name: string) => boolean = () => false): Promise<Listing> {
+export async function walk(
+  root: string,
+  folder = "",
+  skip: (name: string) => boolean = () => false,
+): Promise<Listing> {
   const listing: Listing = { files: [], links: [] };
   const visit = async (current: string): Promise<void> => {
-    for (const entry of (await readdir(join(root, current), { withFileTypes: true }).catch(unlessMissing)) ?? []) {
+    for (const entry of (await readdir(join(root, current), { withFileTypes: true }).catch(unlessMissing)) ??
+      []) {
       const path = current ? `${current}/${entry.name}` : entry.name;
       if (skip(entry.name)) continue;
       if (entry.isDirectory()) await visit(path);

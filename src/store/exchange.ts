@@ -27,21 +27,29 @@ export interface Rebuilt {
  * Rebuilds the shared branch on the remote's tip. Records are compared by path, which is their id,
  * and never by ancestry, so a rewritten remote or a push whose reply was lost needs no special case.
  */
-export async function rebuildShared(repo: Repo, remoteTip: string | undefined, exchange: Exchange): Promise<Rebuilt> {
+export async function rebuildShared(
+  repo: Repo,
+  remoteTip: string | undefined,
+  exchange: Exchange,
+): Promise<Rebuilt> {
   const synced = await readRef(repo, REFS.synced);
   const base = remoteTip ?? (await writeCommits(repo, undefined, [knowledgeRoot(exchange.author)])) ?? "";
   const vanished = await keepVanished(repo, synced, remoteTip, exchange);
-  const restoring = exchange.vanished === "restore" ? [await filesCommit(repo, vanished, exchange.author)] : [];
+  const restoring =
+    exchange.vanished === "restore" ? [await filesCommit(repo, vanished, exchange.author)] : [];
   let pulled: string[] = [];
   let outgoing: string[] = [];
 
   const tip = await advanceRef(repo, REFS.shared, async (shared) => {
     const differing = await differences(repo, shared, remoteTip, ENTRY_FOLDERS);
     const lacking = new Set(differing.filter(({ after }) => !after).map(({ path }) => path));
-    const ownCommits = shared ? await log(repo, [shared, ...(synced ? [`^${synced}`] : [])], ENTRY_FOLDERS) : [];
+    const ownCommits = shared
+      ? await log(repo, [shared, ...(synced ? [`^${synced}`] : [])], ENTRY_FOLDERS)
+      : [];
     const replayed = ownCommits.map(({ message, author, at, changes }): NewCommit => {
       const files = changes.flatMap(({ after }) => after ?? []);
-      const wanted = ({ path }: TreeFile): boolean => lacking.delete(path) && !exchange.purged.has(idInPath(path));
+      const wanted = ({ path }: TreeFile): boolean =>
+        lacking.delete(path) && !exchange.purged.has(idInPath(path));
       return { message, author, at, changes: files.filter(wanted) };
     });
     const commits = [...replayed, ...restoring];
@@ -61,11 +69,19 @@ export async function markPushed(repo: Repo, commit: string, exchange: Exchange)
 
 /** The first commit of a knowledge branch that the remote does not have. */
 function knowledgeRoot(author: Author): NewCommit {
-  return { message: "Start the knowledge branch\n", author, changes: [{ path: PATHS.manifest, content: MANIFEST }] };
+  return {
+    message: "Start the knowledge branch\n",
+    author,
+    changes: [{ path: PATHS.manifest, content: MANIFEST }],
+  };
 }
 
 /** A commit that adds entries which git already holds. */
-export async function filesCommit(repo: Repo, files: readonly TreeFile[], author: Author): Promise<NewCommit> {
+export async function filesCommit(
+  repo: Repo,
+  files: readonly TreeFile[],
+  author: Author,
+): Promise<NewCommit> {
   const entries = [...(await readEntries(repo, files)).values()].filter(isEntry);
   return { message: messageFor(entries), author, changes: files };
 }
@@ -77,7 +93,9 @@ async function keepVanished(
   remoteTip: string | undefined,
   { author, purged, vanished }: Exchange,
 ): Promise<TreeFile[]> {
-  const lost = synced ? (await differences(repo, synced, remoteTip, ENTRY_FOLDERS)).flatMap(({ before }) => before ?? []) : [];
+  const lost = synced
+    ? (await differences(repo, synced, remoteTip, ENTRY_FOLDERS)).flatMap(({ before }) => before ?? [])
+    : [];
   const parsed = await readEntries(repo, lost);
   const lostRecords = lost.filter(({ path }) => "id" in Object(parsed.get(path)));
   let kept: TreeFile[] = [];
@@ -86,7 +104,12 @@ async function keepVanished(
     const earlier = await listFiles(repo, tip);
     // Of two versions of one record, the first that was seen is the original.
     const all = [...new Map([...lostRecords, ...earlier].map((file) => [file.path, file])).values()];
-    const onRemote = remoteTip ? await lookUp(repo, all.map(({ path }) => `${remoteTip}:${path}`)) : [];
+    const onRemote = remoteTip
+      ? await lookUp(
+          repo,
+          all.map(({ path }) => `${remoteTip}:${path}`),
+        )
+      : [];
     const isMissing = ({ path, oid }: TreeFile, index: number): boolean =>
       onRemote[index]?.oid !== oid && !purged.has(idInPath(path));
     kept = vanished === "accept" ? [] : all.filter(isMissing);
@@ -96,7 +119,9 @@ async function keepVanished(
       ...kept.filter((file) => !was.has(file)),
       ...earlier.filter((file) => !now.has(file)).map(({ path }) => ({ path, removed: true as const })),
     ];
-    return writeCommits(repo, tip, [{ message: `Keep ${count(kept.length, "vanished record")}\n`, author, changes }]);
+    return writeCommits(repo, tip, [
+      { message: `Keep ${count(kept.length, "vanished record")}\n`, author, changes },
+    ]);
   });
   return kept;
 }

@@ -10,7 +10,8 @@ export interface Repo {
 }
 
 /** Of git's variables, only these pass: they say how to reach a remote, never which repository to use. */
-const CONNECTION_VARIABLE = /^GIT_(SSH|SSL|ASKPASS|PROXY|HTTP|CONFIG_(?!PARAMETERS)|EXEC_PATH|ALLOW_PROTOCOL)/i;
+const CONNECTION_VARIABLE =
+  /^GIT_(SSH|SSL|ASKPASS|PROXY|HTTP|CONFIG_(?!PARAMETERS)|EXEC_PATH|ALLOW_PROTOCOL)/i;
 
 const OUR_CONFIG = [
   "core.hooksPath=/dev/null",
@@ -25,7 +26,9 @@ const OUR_CONFIG = [
 
 /** Runs git with the user's configuration, for their credentials and their name. */
 export async function gitAsUser(args: readonly string[], options: RunOptions): Promise<Finished> {
-  const inherited = Object.entries(options.env).filter(([name]) => !/^GIT_/i.test(name) || CONNECTION_VARIABLE.test(name));
+  const inherited = Object.entries(options.env).filter(
+    ([name]) => !/^GIT_/i.test(name) || CONNECTION_VARIABLE.test(name),
+  );
   const env = {
     ...Object.fromEntries(inherited),
     LC_ALL: "C",
@@ -43,8 +46,17 @@ export async function gitAsUser(args: readonly string[], options: RunOptions): P
 
 /** Runs git on our repository, out of reach of the user's configuration. The caller judges the exit code. */
 export function tryGit(repo: Repo, args: readonly string[], input?: RunOptions["input"]): Promise<Finished> {
-  const env = { ...repo.env, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1", GIT_CONFIG_COUNT: "0" };
-  return gitAsUser(["--git-dir", repo.dir, "--literal-pathspecs", ...args], { env, input, signal: repo.signal });
+  const env = {
+    ...repo.env,
+    GIT_CONFIG_GLOBAL: "/dev/null",
+    GIT_CONFIG_NOSYSTEM: "1",
+    GIT_CONFIG_COUNT: "0",
+  };
+  return gitAsUser(["--git-dir", repo.dir, "--literal-pathspecs", ...args], {
+    env,
+    input,
+    signal: repo.signal,
+  });
 }
 
 export async function git(repo: Repo, args: readonly string[], input?: RunOptions["input"]): Promise<Buffer> {
@@ -65,6 +77,10 @@ export function complaintIn(output: string): string {
   const lines = withoutCredentials(output)
     .split(/[\r\n]+/)
     .map((line) => line.trim())
-    .filter((line) => line && !/^(hint:|To |Done$|Please make sure|and the repos)|\d+% \(|objects: |Total \d|Delta comp/.test(line));
+    .filter(
+      (line) =>
+        line &&
+        !/^(hint:|To |Done$|Please make sure|and the repos)|\d+% \(|objects: |Total \d|Delta comp/.test(line),
+    );
   return lines.slice(-4).join(" ").replace(/\.$/, "") || "it gave no reason";
 }

@@ -13,10 +13,23 @@ export interface LoggedCommit {
 }
 
 /** The commits of a revision range that touch `paths`, parents before children, on every line of history. */
-export async function log(repo: Repo, range: readonly string[], paths: readonly string[] = []): Promise<LoggedCommit[]> {
+export async function log(
+  repo: Repo,
+  range: readonly string[],
+  paths: readonly string[] = [],
+): Promise<LoggedCommit[]> {
   // No field can hold a NUL, and no path starts with a slash, so NUL and a slash can only open a commit.
   const format = "--format=%x00/%H%x00%P%x00%an%x00%ae%x00%ct%x00 %B";
-  const flags = ["-z", "--raw", "--no-abbrev", "--no-renames", "--root", "--full-history", "--topo-order", "--reverse"];
+  const flags = [
+    "-z",
+    "--raw",
+    "--no-abbrev",
+    "--no-renames",
+    "--root",
+    "--full-history",
+    "--topo-order",
+    "--reverse",
+  ];
   const output = (await git(repo, ["log", format, ...flags, ...range, "--", ...paths])).toString();
   const opening = /\0\/([0-9a-f]{40})\0([0-9a-f ]*)\0([^\0]*)\0([^\0]*)\0(\d*)\0 ([^\0]*)\0/g;
   const matches = [...output.matchAll(opening)];
@@ -50,6 +63,11 @@ export function trailerOf(commit: LoggedCommit | undefined, key: string): string
   return new RegExp(`^${key}: (\\S{1,200})$`, "m").exec(commit?.message ?? "")?.[1];
 }
 
-export async function patchBetween(repo: Repo, from: string, to: string, paths: readonly string[] = []): Promise<string> {
+export async function patchBetween(
+  repo: Repo,
+  from: string,
+  to: string,
+  paths: readonly string[] = [],
+): Promise<string> {
   return (await git(repo, ["diff-tree", "-p", "-r", from, to, "--", ...paths])).toString();
 }

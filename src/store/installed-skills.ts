@@ -32,21 +32,24 @@ export class SkillDir {
   }
 
   async list(): Promise<Installed[]> {
-    const installed: Installed[] = [];
-    for (const name of await namesIn(this.path)) {
-      const path = join(this.path, name);
-      const found = await readFile(join(path, MARKER), "utf8")
-        .then((text) => marker.parse(JSON.parse(text)))
-        .catch(() => undefined);
-      // A copy under another name is a person's own skill.
-      if (found?.store === this.#root && found.proof.skill === name) installed.push({ name, path, ...found });
-    }
-    return installed;
+    const found = await Promise.all((await namesIn(this.path)).map((name) => this.find(name)));
+    return found.filter((skill) => skill !== undefined);
+  }
+
+  async find(name: string): Promise<Installed | undefined> {
+    const path = join(this.path, name);
+    const found = await readFile(join(path, MARKER), "utf8")
+      .then((text) => marker.parse(JSON.parse(text)))
+      .catch(() => undefined);
+    // A copy under another name is a person's own skill.
+    return found?.store === this.#root && found.proof.skill === name ? { name, path, ...found } : undefined;
   }
 
   /** Whether a skill of this name is here, as a folder or as a flat file. */
   async holds(name: string): Promise<boolean> {
-    const found = await Promise.all([name, `${name}.md`].map((entry) => lstat(join(this.path, entry)).catch(unlessMissing)));
+    const found = await Promise.all(
+      [name, `${name}.md`].map((entry) => lstat(join(this.path, entry)).catch(unlessMissing)),
+    );
     return found.some(Boolean);
   }
 
@@ -61,19 +64,28 @@ export class SkillDir {
     return this.#inWorkshop(async (workshop) => {
       const [staged, target] = [join(workshop, scratchName()), join(this.path, approval.skill)];
       const hashes = Object.fromEntries(files.map(({ path, bytes }) => [path, digest(bytes, 32)]));
-      for (const { path, bytes, executable } of files) await writeFlushed(join(staged, path), bytes, executable ? 0o777 : 0o666);
-      await writeFlushed(join(staged, MARKER), formatJson({ store: this.#root, proof: approval, files: hashes }), 0o666);
+      for (const { path, bytes, executable } of files)
+        await writeFlushed(join(staged, path), bytes, executable ? 0o777 : 0o666);
+      await writeFlushed(
+        join(staged, MARKER),
+        formatJson({ store: this.#root, proof: approval, files: hashes }),
+        0o666,
+      );
       await move(target, join(workshop, scratchName())).catch(unlessMissing);
       await move(staged, target);
     });
   }
 
-  /** Returns where a person's edits were saved, if there were any. */
-  async withdraw(skill: Installed): Promise<string | undefined> {
-    const saved = (await this.isEdited(skill)) ? join(this.#root, "edited-skills", `${skill.name}-${Date.now()}`) : undefined;
-    if (saved) await cp(skill.path, saved, { recursive: true });
-    await this.#inWorkshop((workshop) => move(skill.path, join(workshop, scratchName())));
+  /** Copies a skill into the store if a person has edited it, and says where. */
+  async saveEdits(skill: Installed): Promise<string | undefined> {
+    if (!(await this.isEdited(skill))) return undefined;
+    const saved = join(this.#root, "edited-skills", `${skill.name}-${Date.now()}`);
+    await cp(skill.path, saved, { recursive: true });
     return saved;
+  }
+
+  withdraw(name: string): Promise<void> {
+    return this.#inWorkshop((workshop) => move(join(this.path, name), join(workshop, scratchName())));
   }
 
   async #inWorkshop(work: (workshop: string) => Promise<void>): Promise<void> {

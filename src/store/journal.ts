@@ -61,7 +61,9 @@ export class Journal {
         .map(({ author, entries }) => ({ author, entries: entries[branch] }))
         .filter(({ entries }) => entries.length > 0);
       if (waiting.length === 0) continue;
-      await advanceRef(repo, REFS[branch], async (tip) => writeCommits(repo, tip, await entryCommits(repo, tip, waiting)));
+      await advanceRef(repo, REFS[branch], async (tip) =>
+        writeCommits(repo, tip, await entryCommits(repo, tip, waiting)),
+      );
     }
     for (const path of batches.keys()) await rm(path, { force: true });
   }

@@ -22,18 +22,29 @@ export class LocalPulls implements PullRequests {
   async list(): Promise<Pull[]> {
     const { pulls } = await this.#store.localPulls.read();
     const listed: Pull[] = [];
-    for (const pull of pulls.toReversed()) listed.push(pull.state === "open" ? { ...pull, ...(await this.#ends(pull.branch)) } : pull);
+    for (const pull of pulls.toReversed())
+      listed.push(pull.state === "open" ? { ...pull, ...(await this.#ends(pull.branch)) } : pull);
     return listed;
   }
 
   async mergeOf({ number }: Pull): Promise<Merge> {
-    const login = (await this.#store.localPulls.read()).pulls.find((pull) => pull.number === number)?.mergedBy;
+    const login = (await this.#store.localPulls.read()).pulls.find(
+      (pull) => pull.number === number,
+    )?.mergedBy;
     return { by: login === undefined ? undefined : { login, isPerson: true }, pushed: false };
   }
 
   async open(branch: string, text: PullText): Promise<Pull> {
     const createdAt = new Date().toISOString();
-    const opened = { ...text, ...(await this.#ends(branch)), number: 0, state: "open" as const, author: LOCAL_BOT, branch, createdAt };
+    const opened = {
+      ...text,
+      ...(await this.#ends(branch)),
+      number: 0,
+      state: "open" as const,
+      author: LOCAL_BOT,
+      branch,
+      createdAt,
+    };
     await this.#store.localPulls.update(({ pulls = [] }) => {
       opened.number = pulls.length + 1;
       return { pulls: [...pulls, opened] };
@@ -53,7 +64,10 @@ export class LocalPulls implements PullRequests {
     const { repo } = this.#store;
     const folder = skillFolder(skillOfBranch(pull.branch) ?? "");
     if ((await readRef(repo, `refs/heads/${pull.branch}`)) !== pull.head) {
-      throw new WikiSkillError("refused", `Proposal ${pull.number} changed after you saw it. Review it again.`);
+      throw new WikiSkillError(
+        "refused",
+        `Proposal ${pull.number} changed after you saw it. Review it again.`,
+      );
     }
     const tree = await objectAt(repo, pull.head, folder);
     const mergeCommit = await advanceRef(repo, REFS.local, (tip = pull.base) =>
@@ -64,7 +78,13 @@ export class LocalPulls implements PullRequests {
         author: this.#person,
       }),
     );
-    await this.#save({ ...pull, state: "merged", closedAt: new Date().toISOString(), mergeCommit, mergedBy: this.#person.name });
+    await this.#save({
+      ...pull,
+      state: "merged",
+      closedAt: new Date().toISOString(),
+      mergeCommit,
+      mergedBy: this.#person.name,
+    });
   }
 
   async #ends(branch: string): Promise<Pick<Pull, "head" | "base">> {

@@ -7,7 +7,11 @@ const STALE_MS = 8000;
 const WAIT = { retries: 480, factor: 1.5, minTimeout: 20, maxTimeout: 250 };
 
 /** Runs `work` while no other process of this store holds the lock called `name`. */
-export async function withLock<Result>(root: string, name: string, work: () => Promise<Result>): Promise<Result> {
+export async function withLock<Result>(
+  root: string,
+  name: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
   // Refs move by compare and swap, so a lock lost while a laptop slept costs only repeated work.
   const options = { realpath: false, stale: STALE_MS, retries: WAIT, onCompromised: (): void => {} };
   const release = await lockfile.lock(join(root, name), options).catch((error: unknown) => {

@@ -1,7 +1,7 @@
 import type { SourceFile } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
-import { figure, unixLines } from "../model/text.ts";
 import { LIMITS } from "../model/limits.ts";
+import { figure, unixLines } from "../model/text.ts";
 import { git, type Repo } from "./git.ts";
 
 /** git knows this tree without storing it, so "no commit yet" needs no special case. */
@@ -41,7 +41,11 @@ export async function lookUp(repo: Repo, names: readonly string[]): Promise<(Obj
     });
 }
 
-export async function objectAt(repo: Repo, commit: string | undefined, path: string): Promise<string | undefined> {
+export async function objectAt(
+  repo: Repo,
+  commit: string | undefined,
+  path: string,
+): Promise<string | undefined> {
   return commit && (await lookUp(repo, [`${commit}:${path}`]))[0]?.oid;
 }
 
@@ -53,7 +57,16 @@ export async function differences(
   paths: readonly string[],
 ): Promise<Difference[]> {
   if (from === to) return [];
-  const args = ["diff-tree", "-r", "-z", "--no-renames", from ?? EMPTY_TREE, to ?? EMPTY_TREE, "--", ...paths];
+  const args = [
+    "diff-tree",
+    "-r",
+    "-z",
+    "--no-renames",
+    from ?? EMPTY_TREE,
+    to ?? EMPTY_TREE,
+    "--",
+    ...paths,
+  ];
   return parseDifferences((await git(repo, args)).toString());
 }
 
@@ -69,7 +82,11 @@ export function parseDifferences(raw: string): Difference[] {
   );
 }
 
-export async function listFiles(repo: Repo, treeish: string | undefined, paths: readonly string[] = []): Promise<TreeFile[]> {
+export async function listFiles(
+  repo: Repo,
+  treeish: string | undefined,
+  paths: readonly string[] = [],
+): Promise<TreeFile[]> {
   return (await differences(repo, undefined, treeish, paths)).flatMap(({ after }) => after ?? []);
 }
 
@@ -78,16 +95,28 @@ export function isRegular({ mode }: TreeFile): boolean {
 }
 
 /** Reads files in batches. A link, a submodule or an oversized file is named and never read. */
-export async function* readFiles(repo: Repo, files: readonly TreeFile[], limit: number): AsyncGenerator<SourceFile> {
-  const infos = await lookUp(repo, files.map(({ oid }) => oid));
+export async function* readFiles(
+  repo: Repo,
+  files: readonly TreeFile[],
+  limit: number,
+): AsyncGenerator<SourceFile> {
+  const infos = await lookUp(
+    repo,
+    files.map(({ oid }) => oid),
+  );
   let batch: (TreeFile & ObjectInfo)[] = [];
   let batchBytes = 0;
   for (const [index, file] of files.entries()) {
     const { path } = file;
     const info = infos[index];
     if (!isRegular(file)) yield { path, reason: "is a link or a submodule, not a file" };
-    else if (!info) throw new WikiSkillError("store-unreadable", `${repo.dir} has lost the contents of ${path}. Run \`wikiskill doctor\`.`);
-    else if (info.size > limit) yield { path, reason: `has ${figure(info.size)} bytes; the limit is ${figure(limit)}` };
+    else if (!info)
+      throw new WikiSkillError(
+        "store-unreadable",
+        `${repo.dir} has lost the contents of ${path}. Run \`wikiskill doctor\`.`,
+      );
+    else if (info.size > limit)
+      yield { path, reason: `has ${figure(info.size)} bytes; the limit is ${figure(limit)}` };
     else {
       batch.push({ ...file, ...info });
       batchBytes += info.size;
@@ -101,7 +130,11 @@ export async function* readFiles(repo: Repo, files: readonly TreeFile[], limit: 
 }
 
 async function readBatch(repo: Repo, batch: readonly (TreeFile & ObjectInfo)[]): Promise<SourceFile[]> {
-  const output = await git(repo, ["cat-file", "--batch", "--buffer"], `${batch.map(({ oid }) => oid).join("\n")}\n`);
+  const output = await git(
+    repo,
+    ["cat-file", "--batch", "--buffer"],
+    `${batch.map(({ oid }) => oid).join("\n")}\n`,
+  );
   let offset = 0;
   return batch.map(({ path, size }) => {
     const start = output.indexOf("\n", offset) + 1;
@@ -111,7 +144,11 @@ async function readBatch(repo: Repo, batch: readonly (TreeFile & ObjectInfo)[]):
 }
 
 /** Small text files of a commit, by path. One that is absent, oversized or not a file is left out. */
-export async function readTexts(repo: Repo, commit: string | undefined, paths: readonly string[]): Promise<Map<string, string>> {
+export async function readTexts(
+  repo: Repo,
+  commit: string | undefined,
+  paths: readonly string[],
+): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   for await (const file of readFiles(repo, await listFiles(repo, commit, paths), LIMITS.documentBytes)) {
     if ("bytes" in file) texts.set(file.path, unixLines(new TextDecoder().decode(file.bytes)));

@@ -21,7 +21,8 @@ export interface Finished {
 export function run(command: string, args: readonly string[], options: RunOptions): Promise<Finished> {
   const { env, input, signal, silenceMs, onStderr } = options;
   return new Promise((resolve, reject) => {
-    const stopped = (): WikiSkillError => new WikiSkillError("busy", "WikiSkill was stopped before it had finished.");
+    const stopped = (): WikiSkillError =>
+      new WikiSkillError("busy", "WikiSkill was stopped before it had finished.");
     if (signal?.aborted) return reject(stopped());
     // In a session of its own, ssh has no terminal to ask a question on.
     const detached = silenceMs !== undefined && process.platform !== "win32";

@@ -21,7 +21,9 @@ export interface ProposalCommit {
 type Node = Omit<TreeEntry, "path">;
 
 /** Loaded on demand: recording and searching never need it. */
-async function engine(repo: Repo): Promise<[typeof import("isomorphic-git"), { fs: typeof fs; gitdir: string }]> {
+async function engine(
+  repo: Repo,
+): Promise<[typeof import("isomorphic-git"), { fs: typeof fs; gitdir: string }]> {
   return [await import("isomorphic-git"), { fs, gitdir: repo.dir }];
 }
 
@@ -33,7 +35,12 @@ export async function writeFolder(repo: Repo, files: readonly SkillFile[]): Prom
     const inner = group.map((member) => ({ ...member, path: member.path.slice(name.length + 1) }));
     tree.push(
       file
-        ? { path: name, type: "blob", mode: file.executable ? "100755" : "100644", oid: await git.writeBlob({ ...at, blob: file.bytes }) }
+        ? {
+            path: name,
+            type: "blob",
+            mode: file.executable ? "100755" : "100644",
+            oid: await git.writeBlob({ ...at, blob: file.bytes }),
+          }
         : { path: name, ...folderNode(await writeFolder(repo, inner)) },
     );
   }
@@ -46,22 +53,35 @@ export async function writeProposalCommit(repo: Repo, proposal: ProposalCommit):
 
   const nodeOf = async (replacement: Replacement): Promise<Node | undefined> => {
     if (!replacement) return undefined;
-    if ("file" in replacement) return { type: "blob", mode: "100644", oid: await git.writeBlob({ ...at, blob: replacement.file }) };
+    if ("file" in replacement)
+      return { type: "blob", mode: "100644", oid: await git.writeBlob({ ...at, blob: replacement.file }) };
     return folderNode("tree" in replacement ? replacement.tree : await writeFolder(repo, replacement.files));
   };
-  const graft = async (oid: string | undefined, [name = "", ...rest]: string[], node?: Node): Promise<Node | undefined> => {
+  const graft = async (
+    oid: string | undefined,
+    [name = "", ...rest]: string[],
+    node?: Node,
+  ): Promise<Node | undefined> => {
     const entries = oid ? (await git.readTree({ ...at, oid, cache })).tree : [];
     const folder = entries.find(({ path, type }) => path === name && type === "tree");
     const child = rest.length > 0 ? await graft(folder?.oid, rest, node) : node;
-    const tree = [...entries.filter(({ path }) => path !== name), ...(child ? [{ ...child, path: name }] : [])];
+    const tree = [
+      ...entries.filter(({ path }) => path !== name),
+      ...(child ? [{ ...child, path: name }] : []),
+    ];
     return tree.length > 0 ? folderNode(await git.writeTree({ ...at, tree })) : undefined;
   };
 
-  let tree: string | undefined = (await git.readCommit({ ...at, oid: proposal.parents[0], cache })).commit.tree;
+  let tree: string | undefined = (await git.readCommit({ ...at, oid: proposal.parents[0], cache })).commit
+    .tree;
   for (const [path, replacement] of proposal.replace) {
     tree = (await graft(tree, path.split("/"), await nodeOf(replacement)))?.oid;
   }
-  const author = { ...safeAuthor(proposal.author), timestamp: Math.floor(Date.now() / 1000), timezoneOffset: 0 };
+  const author = {
+    ...safeAuthor(proposal.author),
+    timestamp: Math.floor(Date.now() / 1000),
+    timezoneOffset: 0,
+  };
   tree ??= await git.writeTree({ ...at, tree: [] });
   return git.writeCommit({
     ...at,

@@ -27,7 +27,8 @@ export async function readRefs(repo: Repo, ...refs: string[]): Promise<(string |
   const args = ["for-each-ref", "--format=%(refname) %(objectname)", ...refs];
   const finished = await tryGit(repo, args);
   // git only warns of a damaged ref, which would then pass for an empty store.
-  if (finished.code !== 0 || /ignoring broken ref/.test(finished.stderr)) throw gitFailure(repo, args, finished);
+  if (finished.code !== 0 || /ignoring broken ref/.test(finished.stderr))
+    throw gitFailure(repo, args, finished);
   const lines = finished.stdout.toString().split("\n");
   return refs.map((ref) => lines.find((line) => line.startsWith(`${ref} `))?.slice(ref.length + 1));
 }
@@ -37,12 +38,18 @@ export async function readRef(repo: Repo, ref: string): Promise<string | undefin
 }
 
 /** Compare and swap. False means that another process moved the ref first. */
-export async function moveRef(repo: Repo, ref: string, to: string, from: string | undefined): Promise<boolean> {
+export async function moveRef(
+  repo: Repo,
+  ref: string,
+  to: string,
+  from: string | undefined,
+): Promise<boolean> {
   const args = ["update-ref", ref, to, from ?? ""];
   for (;;) {
     const finished = await tryGit(repo, args);
     if (finished.code === 0) return true;
-    if (/but expected|already exists|unable to resolve reference '[^']*'$/m.test(finished.stderr)) return false;
+    if (/but expected|already exists|unable to resolve reference '[^']*'$/m.test(finished.stderr))
+      return false;
     if (!(await outwaitLock(finished.stderr))) throw gitFailure(repo, args, finished);
   }
 }

@@ -19,7 +19,10 @@ export async function skillTrees(repo: Repo, commit: string | undefined): Promis
 /** Reads and validates a skill from git. Anyone may have pushed it. */
 export async function readSkillTree(repo: Repo, name: string, tree: string): Promise<SkillFolder> {
   const listed = await listFiles(repo, tree);
-  const infos = await lookUp(repo, listed.map(({ oid }) => oid));
+  const infos = await lookUp(
+    repo,
+    listed.map(({ oid }) => oid),
+  );
   const problems = layoutProblems(listed.map(({ path }, index) => ({ path, size: infos[index]?.size ?? 0 })));
   if (problems.length > 0) return { files: [], problems };
 
@@ -36,10 +39,16 @@ export async function readSkillTree(repo: Repo, name: string, tree: string): Pro
 export async function readAuthoredSkill(path: string): Promise<SkillFile[]> {
   const isFolder = (await kindOf(path)) === "folder";
   const root = isFolder ? path : dirname(path);
-  const { files, links } = isFolder ? await walk(path, "", (name) => name.startsWith(".")) : { files: [basename(path)], links: [] };
-  if (links.length > 0) throw new WikiSkillError("refused", `${join(root, links[0] ?? "")} is a link. A skill holds only files.`);
+  const { files, links } = isFolder
+    ? await walk(path, "", (name) => name.startsWith("."))
+    : { files: [basename(path)], links: [] };
+  if (links.length > 0)
+    throw new WikiSkillError("refused", `${join(root, links[0] ?? "")} is a link. A skill holds only files.`);
   if (files.length > LIMITS.skillFiles) {
-    throw new WikiSkillError("too-large", `${path} has ${files.length} files; the limit is ${LIMITS.skillFiles}.`);
+    throw new WikiSkillError(
+      "too-large",
+      `${path} has ${files.length} files; the limit is ${LIMITS.skillFiles}.`,
+    );
   }
   const read: SkillFile[] = [];
   for (const file of files) {

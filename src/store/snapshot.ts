@@ -24,7 +24,8 @@ interface State {
 export async function readEntries(repo: Repo, files: readonly TreeFile[]): Promise<Map<string, Parsed>> {
   const parsed = new Map<string, Parsed>();
   const candidates = files.filter(({ path }) => !path.endsWith("/.gitkeep"));
-  for await (const file of readFiles(repo, candidates, LIMITS.entryBytes)) parsed.set(file.path, parseEntry(file));
+  for await (const file of readFiles(repo, candidates, LIMITS.entryBytes))
+    parsed.set(file.path, parseEntry(file));
   return parsed;
 }
 
@@ -43,7 +44,10 @@ export class Snapshot {
     const previous = this.#state ?? this.#load();
     const next = previous.then(async (state) => {
       const changed = await differences(this.#repo, state.commit, commit, ENTRY_FOLDERS);
-      const added = await readEntries(this.#repo, changed.flatMap(({ after }) => after ?? []));
+      const added = await readEntries(
+        this.#repo,
+        changed.flatMap(({ after }) => after ?? []),
+      );
       for (const { path } of changed) state.files.delete(path);
       for (const [path, parsed] of added) state.files.set(path, parsed);
       const files = [...state.files.values()];
@@ -56,7 +60,10 @@ export class Snapshot {
       return files;
     });
     // Calls take turns, and one that fails leaves the state as it was.
-    this.#state = next.then(() => previous, () => previous);
+    this.#state = next.then(
+      () => previous,
+      () => previous,
+    );
     return next;
   }
 
@@ -67,10 +74,16 @@ export class Snapshot {
     if (!bytes) return empty;
     const body = bytes.subarray(CHECKSUM_LENGTH);
     if (bytes.toString("latin1", 0, CHECKSUM_LENGTH) !== digest(body, CHECKSUM_LENGTH)) return empty;
-    const { version, commit, files }: { version: string; commit: string; files: Parsed[] } = JSON.parse(body.toString());
+    const { version, commit, files }: { version: string; commit: string; files: Parsed[] } = JSON.parse(
+      body.toString(),
+    );
     const [present] = await lookUp(this.#repo, [commit]).catch(() => []);
     if (version !== VERSION || !present) return empty;
-    return { commit, files: new Map(files.map((file) => [isEntry(file) ? entryPath(file) : file.path, file])), unsaved: 0 };
+    return {
+      commit,
+      files: new Map(files.map((file) => [isEntry(file) ? entryPath(file) : file.path, file])),
+      unsaved: 0,
+    };
   }
 
   async #save(commit: string, files: readonly Parsed[]): Promise<void> {

@@ -10,7 +10,7 @@ import { settings } from "../model/settings.ts";
 import { DEFAULT_RUBRIC } from "../skills/gate.ts";
 import { MANIFEST } from "../wiki/compile.ts";
 import { writeCommits } from "./commits.ts";
-import { kindOf, move } from "./disk.ts";
+import { kindOf, move, withScratchFolder } from "./disk.ts";
 import { git, type Repo } from "./git.ts";
 import { Journal } from "./journal.ts";
 import { advanceRef, pointHead, REFS, readRefs } from "./refs.ts";
@@ -25,8 +25,12 @@ const syncState = z.object({
 
 const trustState = z.object({ trust: trust.optional() });
 const localPulls = z.object({ pulls: z.array(pull.extend({ mergedBy: z.string().optional() })).default([]) });
-/** The tree at which each skill was switched off. */
-const disabledSkills = z.object({ trees: z.record(z.string(), z.string()).default({}) });
+const installs = z.object({
+  /** Every folder that skills were installed into, so that a revert reaches them all. */
+  folders: z.array(z.string()).default([]),
+  /** The tree at which each skill was switched off. */
+  disabled: z.record(z.string(), z.string()).default({}),
+});
 
 /** Everything this machine knows: both branches, what vanished from the remote, and the journal. */
 export interface View extends Contents {
@@ -45,7 +49,7 @@ export class Store {
   readonly syncState: StateFile<typeof syncState>;
   readonly trust: StateFile<typeof trustState>;
   readonly localPulls: StateFile<typeof localPulls>;
-  readonly disabled: StateFile<typeof disabledSkills>;
+  readonly installs: StateFile<typeof installs>;
   readonly snapshots: Record<"local" | "shared" | "vanished", Snapshot>;
   #last: { key: string; view: View } | undefined;
 
@@ -57,7 +61,7 @@ export class Store {
     this.syncState = new StateFile(join(root, "sync.json"), syncState);
     this.trust = new StateFile(join(root, "trust.json"), trustState);
     this.localPulls = new StateFile(join(root, "proposals.json"), localPulls);
-    this.disabled = new StateFile(join(root, "disabled.json"), disabledSkills);
+    this.installs = new StateFile(join(root, "installs.json"), installs);
     const snapshot = (name: string): Snapshot => new Snapshot(this.repo, join(root, "cache", name));
     this.snapshots = { local: snapshot("local"), shared: snapshot("shared"), vanished: snapshot("vanished") };
   }
@@ -69,7 +73,10 @@ export class Store {
       .then(() => mkdtemp(join(this.root, "new-")))
       .catch((cause: unknown) => {
         const advice = "Make it writable, or set WIKISKILL_HOME to another folder.";
-        throw new WikiSkillError("store-unreadable", `Cannot create ${this.root} (${messageOf(cause)}). ${advice}`);
+        throw new WikiSkillError(
+          "store-unreadable",
+          `Cannot create ${this.root} (${messageOf(cause)}). ${advice}`,
+        );
       });
     try {
       const repo = { ...this.repo, dir: scratch };
@@ -95,7 +102,10 @@ export class Store {
     const tips = await readRefs(this.repo, REFS.local, REFS.shared, REFS.vanished);
     const [localTip, sharedTip, vanishedTip] = tips;
     if (!localTip) {
-      throw new WikiSkillError("store-unreadable", `${this.repo.dir} has lost its local branch. Run \`wikiskill doctor\`.`);
+      throw new WikiSkillError(
+        "store-unreadable",
+        `${this.repo.dir} has lost its local branch. Run \`wikiskill doctor\`.`,
+      );
     }
     const key = JSON.stringify([tips, [...batches.keys()], damaged, [...purged]]);
     if (this.#last?.key === key) return this.#last.view;
@@ -120,7 +130,18 @@ export class Store {
   }
 }
 
-export async function createRepo(repo: Repo): Promise<void> {
+/** An empty repository that lasts as long as `work`. */
+export function withScratchRepo<Result>(
+  env: NodeJS.ProcessEnv,
+  work: (repo: Repo) => Promise<Result>,
+): Promise<Result> {
+  return withScratchFolder(async (dir) => {
+    await createRepo({ dir, env });
+    return work({ dir, env });
+  });
+}
+
+async function createRepo(repo: Repo): Promise<void> {
   await git(repo, ["init", "--bare", "--quiet", "--template=", "--object-format=sha1"]);
 }
 

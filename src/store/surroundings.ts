@@ -48,9 +48,13 @@ async function askGit(env: Env, ...args: string[]): Promise<string> {
 /** The user's git identity, as it stands outside any project: a client's repository may have its own. */
 export async function identify(env: Env, repoDir: string): Promise<Author> {
   const config = await askGit(env, "--git-dir", repoDir, "config", "--get-regexp", "^user\\.(name|email)$");
-  const value = (key: string): string | undefined => [...config.matchAll(new RegExp(`^user\\.${key} (.+)$`, "gm"))].at(-1)?.[1];
+  const value = (key: string): string | undefined =>
+    [...config.matchAll(new RegExp(`^user\\.${key} (.+)$`, "gm"))].at(-1)?.[1];
   const name = value("name") || env.GIT_AUTHOR_NAME || env.USER || env.USERNAME || "unknown";
-  return { name: name.slice(0, LIMITS.labelChars), email: value("email") || env.GIT_AUTHOR_EMAIL || "wikiskill@localhost" };
+  return {
+    name: name.slice(0, LIMITS.labelChars),
+    email: value("email") || env.GIT_AUTHOR_EMAIL || "wikiskill@localhost",
+  };
 }
 
 /** A project is its git remote, so that two clones are one; failing that, its folder. */
@@ -67,6 +71,8 @@ export async function projectAt(folder: string, env: Env): Promise<Project> {
 export async function findToken(env: Env, host: string): Promise<string | undefined> {
   const given = env.WIKISKILL_GITHUB_TOKEN || env.GH_TOKEN || env.GITHUB_TOKEN;
   if (given) return given.trim();
-  const gh = await run("gh", ["auth", "token", "--hostname", host], { env, silenceMs: GH_TIMEOUT_MS }).catch(() => undefined);
+  const gh = await run("gh", ["auth", "token", "--hostname", host], { env, silenceMs: GH_TIMEOUT_MS }).catch(
+    () => undefined,
+  );
   return (gh?.code === 0 && gh.stdout.toString().trim()) || undefined;
 }

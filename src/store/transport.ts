@@ -1,13 +1,13 @@
-import { mkdtemp, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WikiSkillError } from "../model/errors.ts";
 import { withoutCredentials } from "../model/remote.ts";
+import { withScratchFolder } from "./disk.ts";
 import { complaintIn, gitAsUser, type Repo } from "./git.ts";
 import { lookUp } from "./objects.ts";
 import type { Finished } from "./process.ts";
-import { outwaitLock, remoteRef } from "./refs.ts";
+import { outwaitLock, readRef, remoteRef } from "./refs.ts";
 
 export interface Remote {
   url: string;
@@ -52,8 +52,19 @@ export async function fetchBranches(repo: Repo, remote: Remote): Promise<void> {
   await demand(repo, remote, [...FETCH, "--prune", "--", remote.url, `+refs/heads/*:${remoteRef("*")}`]);
 }
 
+/** Fetches one branch of a remote that this store has not joined, leaving the joined one's refs alone. */
+export async function peekBranch(repo: Repo, remote: Remote, branch: string): Promise<string | undefined> {
+  const ref = "refs/wikiskill/peek";
+  const { code } = await talk(repo, remote, [...FETCH, "--", remote.url, `+refs/heads/${branch}:${ref}`]);
+  return code === 0 ? readRef(repo, ref) : undefined;
+}
+
 /** A squash or rebase leaves a pull request's head on no branch, but GitHub keeps a ref to it. */
-export async function fetchPullHead(repo: Repo, remote: Remote, pull: { number: number; head: string }): Promise<void> {
+export async function fetchPullHead(
+  repo: Repo,
+  remote: Remote,
+  pull: { number: number; head: string },
+): Promise<void> {
   const [present] = await lookUp(repo, [pull.head]);
   const ref = `refs/pull/${pull.number}/head`;
   if (!present) await demand(repo, remote, [...FETCH, "--", remote.url, `+${ref}:${ref}`]);
@@ -61,37 +72,59 @@ export async function fetchPullHead(repo: Repo, remote: Remote, pull: { number: 
 
 /** The remote's default branch, which need not exist yet. */
 export async function defaultBranch(repo: Repo, remote: Remote): Promise<string> {
-  const listing = await demand(repo, remote, ["ls-remote", "--symref", "--", remote.url, "HEAD", "refs/heads/*"]);
+  const listing = await demand(repo, remote, [
+    "ls-remote",
+    "--symref",
+    "--",
+    remote.url,
+    "HEAD",
+    "refs/heads/*",
+  ]);
   const branches = [...listing.matchAll(/^\w+\trefs\/heads\/(.+)$/gm)].map(([, branch]) => branch);
   const named = /^ref: refs\/heads\/(\S+)\tHEAD/m.exec(listing)?.[1];
   const existing = named ?? ["main", "master"].find((branch) => branches.includes(branch)) ?? branches[0];
   if (existing) return existing;
 
   // Only a clone is told the unborn branch of an empty repository.
-  const scratch = await mkdtemp(join(tmpdir(), "wikiskill-"));
-  try {
+  return withScratchFolder(async (scratch) => {
     const clone = ["clone", "--bare", "--template=", "--", remote.url, scratch];
     await demand(repo, remote, ["-c", "init.defaultBranch=main", ...clone]);
     return (await readFile(join(scratch, "HEAD"), "utf8")).trim().replace("ref: refs/heads/", "");
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 /**
  * False means that the branch moved meanwhile. It forces only with a `lease`: the commit that the
  * branch must still be at, or "" if it must not exist.
  */
-export async function push(repo: Repo, remote: Remote, commit: string, branch: string, lease?: string): Promise<boolean> {
+export async function push(
+  repo: Repo,
+  remote: Remote,
+  commit: string,
+  branch: string,
+  lease?: string,
+): Promise<boolean> {
   const ref = `refs/heads/${branch}`;
-  const flags = ["--porcelain", "--progress", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no"];
+  const flags = [
+    "--porcelain",
+    "--progress",
+    "--no-verify",
+    "--no-signed",
+    "--no-follow-tags",
+    "--recurse-submodules=no",
+  ];
   if (lease !== undefined) flags.push(`--force-with-lease=${ref}:${lease}`);
   const finished = await talk(repo, remote, ["push", ...flags, "--", remote.url, `${commit}:${ref}`]);
   if (finished.code === 0) return true;
 
   const rejection = /^!\t\S+\t(\[(?:remote )?rejected\].*)$/m.exec(finished.stdout.toString())?.[1];
   if (!rejection) throw unreachable(remote, finished);
-  if (/^\[rejected\]|cannot lock ref|failed to (update ref|lock)|incorrect old value|already exists/.test(rejection)) return false;
+  if (
+    /^\[rejected\]|cannot lock ref|failed to (update ref|lock)|incorrect old value|already exists/.test(
+      rejection,
+    )
+  )
+    return false;
   throw new WikiSkillError(
     "push-refused",
     `${withoutCredentials(remote.url)} refused a push to ${branch}: ${rejection} ${complaintIn(finished.stderr)}. ` +
@@ -100,10 +133,16 @@ export async function push(repo: Repo, remote: Remote, commit: string, branch: s
 }
 
 /** Repeats an attempt that ends in a push until the push lands, backing off with jitter. */
-export async function untilPushed(repo: Repo, attempt: (isRetry: boolean) => Promise<boolean>): Promise<void> {
+export async function untilPushed(
+  repo: Repo,
+  attempt: (isRetry: boolean) => Promise<boolean>,
+): Promise<void> {
   for (let tries = 0; tries < PUSH_ATTEMPTS; tries++) {
     if (tries > 0) await sleep((0.5 + Math.random()) * 100 * 2 ** tries, undefined, { signal: repo.signal });
     if (await attempt(tries > 0)) return;
   }
-  throw new WikiSkillError("busy", `Others pushed first ${PUSH_ATTEMPTS} times in a row. Nothing is lost; try again.`);
+  throw new WikiSkillError(
+    "busy",
+    `Others pushed first ${PUSH_ATTEMPTS} times in a row. Nothing is lost; try again.`,
+  );
 }

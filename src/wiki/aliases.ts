@@ -16,5 +16,7 @@ export function resolveAliases(standing: readonly KnowledgeRecord[]): Map<string
     }
     return last;
   };
-  return new Map([...targets.keys()].map((id) => [id, resolve(id)] as const).filter(([id, end]) => id !== end));
+  return new Map(
+    [...targets.keys()].map((id) => [id, resolve(id)] as const).filter(([id, end]) => id !== end),
+  );
 }

@@ -29,7 +29,10 @@ export function formatDocument({ data, body }: Document): string {
   const keyOf = (key: string): string => (/^\w+(-\w+)*$/.test(key) ? key : quote(key));
   const lines = Object.entries(data).flatMap(([key, value]) =>
     value?.constructor === Object
-      ? [`${keyOf(key)}:`, ...Object.entries(value).map(([inner, item]) => `  ${keyOf(inner)}: ${quote(item)}`)]
+      ? [
+          `${keyOf(key)}:`,
+          ...Object.entries(value).map(([inner, item]) => `  ${keyOf(inner)}: ${quote(item)}`),
+        ]
       : `${keyOf(key)}: ${key === "name" && /^[a-z]+(-[a-z0-9]+)+$/.test(String(value)) ? value : quote(value)}`,
   );
   return `---\n${lines.join("\n")}\n---\n\n${body.trim()}\n`;

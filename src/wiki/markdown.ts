@@ -3,7 +3,8 @@ import { dayOf, UNDATED } from "../model/ids.ts";
 import { oneLine, printable } from "../model/text.ts";
 
 const CODE_SPAN = /((?<!`)`[^`]+`(?!`))/;
-const MARKUP = /[\\`*[\]<|]|~(?=.*~)|\$(?=.*\$)|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|(?<=\s)#+$/gu;
+const MARKUP =
+  /[\\`*[\]<|]|~(?=.*~)|\$(?=.*\$)|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|(?<=\s)#+$/gu;
 
 /** Recorded text as one line of Markdown that renders as that text. Its own code spans stay code. */
 export function inline(text: string): string {

@@ -46,7 +46,9 @@ export function logPages(records: readonly KnowledgeRecord[]): Page[] {
       "## By month",
       ...months.map(([month, all]) => `- [${month}](logs-${month}.md) · ${count(all.length, "record")}`),
     ]),
-    ...months.flatMap(([month, all]) => paginate(`knowledge/logs-${month}.md`, `Log of ${month}`, all.map(line))),
+    ...months.flatMap(([month, all]) =>
+      paginate(`knowledge/logs-${month}.md`, `Log of ${month}`, all.map(line)),
+    ),
   ];
 }
 
@@ -63,13 +65,21 @@ export function statsPages(wiki: Wiki, records: readonly KnowledgeRecord[]): Pag
     Writers: new Set(sightings.map((seen) => seen.writer)).size,
   };
   return paginate(STATS, "Figures", [
-    table(["What", "Count"], Object.entries(totals).map(([what, total]) => [what, figure(total)])),
+    table(
+      ["What", "Count"],
+      Object.entries(totals).map(([what, total]) => [what, figure(total)]),
+    ),
     "## Most recurrent",
     table(
       ["Pattern", "Sessions", "Of those, shown the lesson first", "Last seen"],
       patterns
         .slice(0, TOP_PATTERNS)
-        .map(({ id, evidence, shown, lastAt }) => [link(`\`${id}\``, STATS, patternPagePath(id)), evidence, shown, day(lastAt)]),
+        .map(({ id, evidence, shown, lastAt }) => [
+          link(`\`${id}\``, STATS, patternPagePath(id)),
+          evidence,
+          shown,
+          day(lastAt),
+        ]),
     ),
   ]);
 }

@@ -33,6 +33,9 @@ export function paginate(path: string, title: string, blocks: readonly string[])
 function joinBlocks(blocks: readonly string[]): string {
   const isItem = (block = ""): boolean => block.startsWith("- ");
   return blocks
-    .map((block, index) => (index === 0 ? "" : isItem(block) && isItem(blocks[index - 1]) ? "\n" : "\n\n") + block)
+    .map(
+      (block, index) =>
+        (index === 0 ? "" : isItem(block) && isItem(blocks[index - 1]) ? "\n" : "\n\n") + block,
+    )
     .join("");
 }

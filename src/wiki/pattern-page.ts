@@ -21,14 +21,28 @@ export function patternPages(pattern: Pattern): Page[] {
     ...section("Root cause", withOthers(pattern.rootCause, pattern.otherCauses)),
     ...section("What to do", withOthers(pattern.general, pattern.otherMethods)),
     ...section("When it applies", withOthers(pattern.when, [])),
-    ...section("How it shows", pattern.errors.slice(0, ERRORS_SHOWN).map((error) => fenced(error))),
+    ...section(
+      "How it shows",
+      pattern.errors.slice(0, ERRORS_SHOWN).map((error) => fenced(error)),
+    ),
     ...section(
       "Concurrent revisions that did not stand",
-      pattern.conflicts.map(({ field, revise }) => item(revise, `${field}: ${inline(revise.text[field] ?? "")}`)),
+      pattern.conflicts.map(({ field, revise }) =>
+        item(revise, `${field}: ${inline(revise.text[field] ?? "")}`),
+      ),
     ),
-    ...section("Records", pattern.sightings.map((seen) => item(seen, describeSighting(seen)))),
-    ...section("Corrections", pattern.corrections.map((made) => item(made, describeCorrection(made)))),
-    ...section("Details", details.map((text) => fenced(text, "markdown"))),
+    ...section(
+      "Records",
+      pattern.sightings.map((seen) => item(seen, describeSighting(seen))),
+    ),
+    ...section(
+      "Corrections",
+      pattern.corrections.map((made) => item(made, describeCorrection(made))),
+    ),
+    ...section(
+      "Details",
+      details.map((text) => fenced(text, "markdown")),
+    ),
   ]);
 }
 
@@ -37,13 +51,17 @@ export function retractedPages(id: string, corrections: readonly Correction[]): 
   const path = patternPagePath(id);
   return paginate(path, `\`${id}\` was retracted`, [
     `Agents are no longer shown this pattern. \`wikiskill curate restore ${id}\` brings it back.`,
-    ...corrections.map((made) => `- ${link(day(made.at), path, entryPath(made))} · ${describeCorrection(made)}`),
+    ...corrections.map(
+      (made) => `- ${link(day(made.at), path, entryPath(made))} · ${describeCorrection(made)}`,
+    ),
   ]);
 }
 
 export function aliasPages(alias: string, target: string): Page[] {
   const path = patternPagePath(alias);
-  return paginate(path, `\`${alias}\` was merged`, [`See ${link(`\`${target}\``, path, patternPagePath(target))}.`]);
+  return paginate(path, `\`${alias}\` was merged`, [
+    `See ${link(`\`${target}\``, path, patternPagePath(target))}.`,
+  ]);
 }
 
 function summary(pattern: Pattern): string {
@@ -51,7 +69,9 @@ function summary(pattern: Pattern): string {
     `\`${pattern.id}\``,
     pattern.kind,
     pattern.transfer,
-    pattern.complete ? `seen in ${count(pattern.evidence, "session")}` : "**incomplete**, so it is no evidence",
+    pattern.complete
+      ? `seen in ${count(pattern.evidence, "session")}`
+      : "**incomplete**, so it is no evidence",
     ...pattern.aliases.map((alias) => `also \`${alias}\``),
   ].join(" · ");
 }

@@ -1,8 +1,16 @@
 import { findKnownSecrets } from "./secret-rules.ts";
 
 /** A match is group 1, which stays, then group 2, the secret. */
-const RULES: readonly { kind: string; pattern: RegExp; isSecret?: (value: string, lead: string) => boolean }[] = [
-  { kind: "private-key", pattern: /()(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)+[\w+/=:,\s\\-]{40,}?(?:-----END [A-Z ]+-----|$|(?=[^\w+/=:,\s\\-])))/g },
+const RULES: readonly {
+  kind: string;
+  pattern: RegExp;
+  isSecret?: (value: string, lead: string) => boolean;
+}[] = [
+  {
+    kind: "private-key",
+    pattern:
+      /()(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)+[\w+/=:,\s\\-]{40,}?(?:-----END [A-Z ]+-----|$|(?=[^\w+/=:,\s\\-])))/g,
+  },
   { kind: "url-password", pattern: /(:\/\/[^\s/:@]{0,200}:)([^\s/]{1,500})(?=@)/g, isSecret: isLiteral },
   { kind: "url-password", pattern: /(https?:\/\/)([\w-]{20,500})(?=@)/g },
   {
@@ -11,7 +19,10 @@ const RULES: readonly { kind: string; pattern: RegExp; isSecret?: (value: string
     isSecret: (value) => isLiteral(value) && !isWords(value),
   },
   { kind: "jwt", pattern: /()(\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/g },
-  { kind: "api-key", pattern: /()(\bsk-[A-Za-z0-9]{24,}|\b[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|\bAIza[\w-]{35})/g },
+  {
+    kind: "api-key",
+    pattern: /()(\bsk-[A-Za-z0-9]{24,}|\b[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|\bAIza[\w-]{35})/g,
+  },
   {
     kind: "assignment",
     pattern:
@@ -26,14 +37,19 @@ function isLiteral(value: string): boolean {
 }
 
 function isWords(value: string): boolean {
-  return /^(?:[A-Z]?[a-z]{1,15}(?:[-_ ][a-z]{1,15})*|[A-Z]{1,15}(?:_[A-Z]{1,15})*|\p{Script=Han}.*)[.:!?)]*$/u.test(value);
+  return /^(?:[A-Z]?[a-z]{1,15}(?:[-_ ][a-z]{1,15})*|[A-Z]{1,15}(?:_[A-Z]{1,15})*|\p{Script=Han}.*)[.:!?)]*$/u.test(
+    value,
+  );
 }
 
 function isAssignedSecret(assigned: string, lead: string): boolean {
   const value = assigned.replace(/^\\?["']|\\?["']$/g, "");
-  if (value.length < 4 || !isLiteral(value) || /^(true|false|null|none|undefined)\b/i.test(value)) return false;
+  if (value.length < 4 || !isLiteral(value) || /^(true|false|null|none|undefined)\b/i.test(value))
+    return false;
   if (value !== assigned) return true;
-  const isCode = /^[a-z_]+(\.[a-z_]+)*[([]|^(process\.env|os\.environ|env|secrets|config|this|self)\./i.test(value);
+  const isCode = /^[a-z_]+(\.[a-z_]+)*[([]|^(process\.env|os\.environ|env|secrets|config|this|self)\./i.test(
+    value,
+  );
   // `password=letmein` sets a value; `password: required` and `token = next` are prose or code.
   return !isCode && (/\S=$/.test(lead) || !isWords(value));
 }

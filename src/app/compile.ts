@@ -1,0 +1,94 @@
+import { collect, type Skipped } from "../model/entries.ts";
+import { WikiSkillError } from "../model/errors.ts";
+import { PATHS } from "../model/layout.ts";
+import { parsePurged } from "../skills/rules.ts";
+import { Checkout } from "../store/checkout.ts";
+import { type Author, type Change, writeCommits } from "../store/commits.ts";
+import { derivedChanges } from "../store/derived.ts";
+import { kindOf } from "../store/disk.ts";
+import type { Repo } from "../store/git.ts";
+import { readTexts } from "../store/objects.ts";
+import { advanceRef, REFS } from "../store/refs.ts";
+import type { Snapshot } from "../store/snapshot.ts";
+import { compileWiki } from "../wiki/compile.ts";
+import type { Machine } from "./machine.ts";
+
+export interface Compiled {
+  /** False when only checking, and something is out of date. */
+  ok: boolean;
+  changed: number;
+  files: string[];
+  records: number;
+  skipped: Skipped[];
+}
+
+export interface Compilation {
+  changes: Change[];
+  records: number;
+  skipped: Skipped[];
+}
+
+/** What compiling a commit would change. */
+export async function planCompile(
+  repo: Repo,
+  snapshot: Snapshot,
+  commit: string | undefined,
+  purged: ReadonlySet<string>,
+): Promise<Compilation> {
+  const contents = collect(await snapshot.at(commit), purged);
+  const manifest = (await readTexts(repo, commit, [PATHS.manifest])).get(PATHS.manifest);
+  const changes = await derivedChanges(repo, commit, compileWiki(contents, manifest));
+  return { changes, records: contents.records.length, skipped: contents.skipped };
+}
+
+/** Returns `parent` itself if no byte changes. */
+export function commitCompiled(
+  repo: Repo,
+  parent: string | undefined,
+  { changes }: Compilation,
+  author: Author,
+): Promise<string | undefined> {
+  return writeCommits(repo, parent, [{ message: "Compile the wiki\n", author, changes }]);
+}
+
+/** Compiles the store's knowledge branch. Once joined, that leaves out what stays on this machine. */
+export async function compileStore(machine: Machine, check: boolean): Promise<Compiled> {
+  const { repo, snapshots } = machine.store;
+  const { purged } = await machine.rules();
+  const branch = (await machine.settings()).remote ? "shared" : "local";
+  let compilation: Compilation = { changes: [], records: 0, skipped: [] };
+  await machine.commitJournal();
+  machine.progress("Compiling");
+  await advanceRef(repo, REFS[branch], async (tip) => {
+    if (!tip)
+      throw new WikiSkillError(
+        "not-joined",
+        "The team's lessons have not been fetched yet. Run `wikiskill sync`.",
+      );
+    compilation = await planCompile(repo, snapshots[branch], tip, purged);
+    return check ? tip : commitCompiled(repo, tip, compilation, await machine.author());
+  });
+  return report(compilation, check);
+}
+
+export async function compileCheckout(dir: string, check: boolean): Promise<Compiled> {
+  const checkout = await Checkout.open(dir);
+  if (!(await kindOf(`${dir}/${PATHS.knowledge}`))) {
+    throw new WikiSkillError(
+      "not-found",
+      `${dir} has no knowledge/ folder. Give the top of an experience repository.`,
+    );
+  }
+  const contents = collect(
+    await checkout.entries(),
+    new Set(parsePurged((await checkout.text(PATHS.purged)) ?? "")),
+  );
+  const changes = await checkout.derivedChanges(compileWiki(contents, await checkout.text(PATHS.manifest)));
+  if (!check) await checkout.apply(changes);
+  return report({ changes, records: contents.records.length, skipped: contents.skipped }, check);
+}
+
+function report({ changes, records, skipped }: Compilation, check: boolean): Compiled {
+  const files = changes.map(({ path }) => path).sort();
+  return { ok: !check || files.length === 0, changed: files.length, files, records, skipped };
+}

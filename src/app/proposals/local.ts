@@ -1,0 +1,23 @@
+import { withLock } from "../../store/lock.ts";
+import type { Machine } from "../machine.ts";
+import { isOnGitHub } from "../team/team.ts";
+import { advanceProposals, type Progress } from "./advance.ts";
+import { localVenue } from "./venue.ts";
+
+/** Does on this machine what the Action does on GitHub, for the drafts that no Action will see. */
+export async function advanceLocalProposals(machine: Machine): Promise<Progress> {
+  const [rules, settings] = [await machine.rules(), await machine.settings()];
+  const hasAction = isOnGitHub(settings);
+  return withLock(machine.store.root, "proposals", async () => {
+    const { records, ledger: all, localIds } = await machine.view();
+    const ledger = hasAction ? all.filter(({ id }) => localIds.has(id)) : all;
+    if (hasAction && ledger.length === 0) return { steps: [], held: [] };
+    const venue = await localVenue(machine);
+    const policy = { ...venue.policyAt(), autoPropose: rules.policy.autoPropose && !hasAction };
+    return advanceProposals(
+      venue,
+      { ...rules, policy },
+      { records, ledger, write: (local) => machine.write({ local }) },
+    );
+  });
+}

@@ -1,0 +1,128 @@
+import { codeOf, messageOf } from "../../model/errors.ts";
+import { after, byTime, contentId } from "../../model/ids.ts";
+import type { LedgerEntry, Outcome } from "../../model/ledger.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { FORMAT } from "../../model/version.ts";
+import type { Held } from "../../skills/plan.ts";
+import { WITHDRAWN } from "../../skills/pull-text.ts";
+import { Standing } from "../../skills/standing.ts";
+import { originOf } from "./branch.ts";
+import { findRevert, judgeMerge, spanOf } from "./proof.ts";
+import type { Proposal, Venue } from "./venue.ts";
+
+type News = Pick<
+  Outcome,
+  "event" | "at" | "purpose" | "source" | "tree" | "before" | "commit" | "by" | "reason"
+>;
+
+export interface Observation {
+  /** What the ledger does not hold yet. */
+  outcomes: Outcome[];
+  /** Skills whose merge cannot be judged yet. Nothing is done about them in this run. */
+  unknown: Held[];
+}
+
+/** Writes down what became of pull requests, so that compiling needs neither GitHub nor a clock. */
+export async function observe(
+  venue: Venue,
+  proposals: readonly Proposal[],
+  ledger: readonly LedgerEntry[],
+): Promise<Observation> {
+  const known = [...ledger];
+  const observation: Observation = { outcomes: [], unknown: [] };
+  const note = ({ pull, skill }: Pick<Outcome, "pull" | "skill">, news: News): void => {
+    // GitHub's times are whole seconds, and a commit's time is whatever its author's clock said.
+    const causes = known.filter(
+      (entry) => entry.id === news.source || (entry.type === "outcome" && entry.pull === pull),
+    );
+    const at = after(news.at, causes);
+    const id = contentId(at, `${venue.name} ${pull} ${news.event} ${news.at}`);
+    const outcome: Outcome = {
+      ...news,
+      type: "outcome",
+      format: FORMAT,
+      id,
+      at,
+      writer: venue.policyAt().bot,
+      venue: venue.name,
+      pull,
+      skill,
+    };
+    known.push(outcome);
+    observation.outcomes.push(outcome);
+  };
+
+  for (const proposal of proposals.toReversed()) {
+    const { number: pull, skill, state, closedAt = "" } = proposal;
+    const noted = known.filter((entry): entry is Outcome => entry.type === "outcome" && entry.pull === pull);
+    const endings = state === "merged" ? ["merged", "unproven"] : ["closed", "withdrawn"];
+    const needsEnding =
+      state !== "open" && !noted.some(({ event, at }) => endings.includes(event) && at >= closedAt);
+    if (noted.length > 0 && !needsEnding) continue;
+    try {
+      const origin = await originOf(venue, proposal);
+      if (noted.length === 0)
+        note({ pull, skill }, { ...origin, event: "opened", at: proposal.createdAt, by: proposal.author });
+      if (needsEnding)
+        note(
+          { pull, skill },
+          { ...origin, at: closedAt, ...(await endingOf(venue, proposal, origin.purpose)) },
+        );
+    } catch (error) {
+      if (codeOf(error) !== "not-known-yet") throw error;
+      observation.unknown.push({ skill, reason: messageOf(error) });
+    }
+  }
+
+  for (const merged of new Standing(known.toSorted(byTime)).publications) {
+    const revert = await findRevert(venue.repo, venue.tip, merged.skill, { ...merged, by: merged.by ?? "" });
+    if (!revert) continue;
+    const by = reverterOf(revert.author.name, merged, known);
+    note(merged, {
+      event: "reverted",
+      at: by.at ?? revert.at,
+      purpose: merged.purpose,
+      source: merged.source,
+      tree: merged.tree,
+      commit: revert.oid,
+      by: by.name,
+    });
+  }
+  return observation;
+}
+
+async function endingOf(
+  venue: Venue,
+  proposal: Proposal,
+  purpose: Outcome["purpose"],
+): Promise<Omit<News, "at" | "purpose">> {
+  if (proposal.state === "closed")
+    return { event: proposal.body.startsWith(WITHDRAWN) ? "withdrawn" : "closed" };
+  const commit = proposal.mergeCommit;
+  if (purpose === "revert")
+    return { event: "merged", commit, by: (await venue.pulls.mergeOf(proposal)).by?.login };
+  const span = await spanOf(venue, proposal);
+  const verdict = await judgeMerge(venue, proposal, span);
+  return verdict.kind === "proven"
+    ? { event: "merged", ...span, commit, by: verdict.proof.merge?.by }
+    : { event: "unproven", ...span, commit, reason: verdict.reason };
+}
+
+/** The bot writes the commit of a rollback, but it is the person who merged it that reverted. */
+function reverterOf(
+  author: string,
+  merged: Outcome,
+  known: readonly LedgerEntry[],
+): { name: string; at?: string } {
+  const rollback = known.find(
+    (entry): entry is Outcome =>
+      entry.type === "outcome" &&
+      entry.purpose === "revert" &&
+      entry.event === "merged" &&
+      entry.skill === merged.skill &&
+      entry.at > merged.at,
+  );
+  return rollback?.by
+    ? { name: rollback.by, at: after(rollback.at, [rollback]) }
+    : { name: author.slice(0, LIMITS.labelChars) };
+}

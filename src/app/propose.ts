@@ -1,0 +1,252 @@
+import { z } from "zod";
+import { validate, WikiSkillError } from "../model/errors.ts";
+import { choice, patternId, text, withoutBlanks } from "../model/fields.ts";
+import type { Draft, Override } from "../model/ledger.ts";
+import { LIMITS } from "../model/limits.ts";
+import type { Thresholds } from "../model/policy.ts";
+import { count, decodeText } from "../model/text.ts";
+import { type Authored, composeSkill, skillNameFor } from "../skills/compose.ts";
+import { freeze, isText, SKILL_FILE, type SkillFile, textOf } from "../skills/files.ts";
+import { describeOverride, type Gate, gateOf } from "../skills/gate.ts";
+import { Standing } from "../skills/standing.ts";
+import { skillProblems, skillWarnings } from "../skills/validate.ts";
+import type { Branch } from "../store/journal.ts";
+import { readAuthoredSkill } from "../store/skill-folders.ts";
+import { findPattern, type Pattern } from "../wiki/fold.ts";
+import { parseDocument } from "../wiki/front-matter.ts";
+import type { Redactor } from "../wiki/redact.ts";
+import type { Caller, Machine } from "./machine.ts";
+
+const figure = z.int().min(1).max(1000).optional();
+
+export const proposeInput = z.strictObject({
+  action: choice("status", "draft", "reset").default("status"),
+  patternId: patternId.optional(),
+  name: z.string().optional(),
+  description: text().optional(),
+  instructions: text(LIMITS.skillFileChars).optional(),
+  minCases: figure,
+  minRepeat: figure,
+  minScenes: figure,
+  overrideReason: text().optional(),
+  confirmReset: z.boolean().optional(),
+});
+
+type ProposeInput = z.output<typeof proposeInput>;
+
+export interface Proposed {
+  ok: boolean;
+  p2Enabled: true;
+  /** The pattern that the figures are about: the one asked for, or the best that has no draft yet. */
+  patternId?: string;
+  eligible: boolean;
+  reason: string;
+  records: number;
+  scenes: number;
+  maxRepeat: number;
+  thresholds: { minCases: number; minRepeat: number; minScenes: number };
+  override?: string;
+  rubricFrozen: boolean;
+  deferredCount: number;
+  drafts: { name: string; patternId: string; requested: boolean }[];
+  proposal?: { id: string; name: string; patternId: string; files: string[]; text: string };
+  note: string;
+  warnings: string[];
+}
+
+/** The gate as it stands for one pattern, on the branch where its draft would go. */
+interface Candidate {
+  branch: Branch;
+  pattern?: Pattern;
+  gate: Gate;
+  override?: Override;
+  usual: Thresholds;
+}
+
+/** `from` is a skill that a person wrote. Only the command line may name one: an agent's tool reads no files. */
+export async function propose(
+  machine: Machine,
+  caller: Caller,
+  request: unknown,
+  from?: string,
+): Promise<Proposed> {
+  const input = validate(proposeInput, withoutBlanks(request));
+  const candidate = await candidateFor(machine, caller, input);
+  const { pattern, gate, override, usual } = candidate;
+  const overridden = override && describeOverride(override, usual);
+  const outcome =
+    input.action === "draft"
+      ? await draft(machine, candidate, input, from)
+      : input.action === "reset"
+        ? await reset(machine, input.confirmReset)
+        : {
+            ok: true,
+            note: gate.passes
+              ? `${pattern?.id} passes the gate and can be drafted.`
+              : "Keep recording; the gate is not met yet.",
+          };
+
+  const standing = new Standing((await machine.view()).ledger);
+  const waiting = new Map(standing.waitingDrafts.map((waits) => [waits.skill, waits]));
+  return {
+    p2Enabled: true,
+    patternId: pattern?.id,
+    eligible: gate.passes,
+    reason: gate.failures.join("; ") || "every condition is met",
+    records: gate.figures.lessons,
+    scenes: gate.figures.patterns,
+    maxRepeat: gate.figures.evidence,
+    thresholds: {
+      minCases: gate.thresholds.lessons,
+      minRepeat: gate.thresholds.evidence,
+      minScenes: gate.thresholds.patterns,
+    },
+    override: overridden,
+    rubricFrozen: gate.rubricFrozen,
+    deferredCount: waiting.size,
+    drafts: [...waiting].map(([name, waits]) => ({
+      name,
+      patternId: waits.patternId,
+      requested: standing.isRequested(waits),
+    })),
+    warnings: await machine.warnings(),
+    ...outcome,
+    note: overridden
+      ? `${outcome.note} The gate was overridden (${overridden}); the pull request says so.`
+      : outcome.note,
+  };
+}
+
+async function candidateFor(machine: Machine, caller: Caller, input: ProposeInput): Promise<Candidate> {
+  const rules = await machine.rules();
+  // A draft for the team is built from the team's records alone, so nothing local leaks through it.
+  const mayShare =
+    input.action === "draft"
+      ? (await machine.branchFor(caller.cwd)) === "shared"
+      : (await machine.settings()).remote;
+  const { wiki: teams } = await machine.library("portable", "shared");
+  const isShared =
+    mayShare && (input.patternId ? findPattern(teams, input.patternId) : teams.patterns.size > 0);
+  const records = isShared ? "shared" : "all";
+  const library = await machine.library("portable", records);
+  const gate = gateOf((await machine.library("all", records)).wiki, rules);
+
+  const usual = rules.policy.gate;
+  const differing = (key: keyof Thresholds, asked?: number): number | undefined =>
+    asked === usual[key] ? undefined : asked;
+  const changed = {
+    lessons: differing("lessons", input.minCases),
+    patterns: differing("patterns", input.minScenes),
+    evidence: differing("evidence", input.minRepeat),
+  };
+  const override = Object.values(changed).some(Boolean)
+    ? { ...changed, reason: input.overrideReason }
+    : undefined;
+
+  if (
+    input.patternId &&
+    !findPattern(library.wiki, input.patternId) &&
+    findPattern((await machine.libraryFor(caller)).wiki, input.patternId)
+  ) {
+    throw new WikiSkillError(
+      "refused",
+      `${input.patternId} is project-only, and a skill goes to every project.`,
+    );
+  }
+  const drafted = new Set(new Standing((await machine.view()).ledger).drafts.map((known) => known.patternId));
+  const fresh = library.patterns.find(
+    ({ id, evidence }) => !drafted.has(id) && gate(evidence, override).passes,
+  );
+  const pattern = input.patternId ? library.require(input.patternId) : (fresh ?? library.patterns[0]);
+  return {
+    branch: isShared ? "shared" : "local",
+    pattern,
+    gate: gate(pattern?.evidence ?? 0, override),
+    override,
+    usual,
+  };
+}
+
+async function draft(
+  machine: Machine,
+  { branch, pattern, gate, override }: Candidate,
+  input: ProposeInput,
+  from: string | undefined,
+): Promise<Pick<Proposed, "ok" | "note" | "proposal">> {
+  if (!pattern || !gate.passes)
+    return { ok: false, note: `Nothing was drafted: ${gate.failures.join("; ")}.` };
+  const redactor = machine.redactor();
+  const written = from === undefined ? {} : await readAuthored(from, redactor);
+  const {
+    description,
+    instructions = written.instructions,
+    name = pattern.id,
+  } = await redactor.fields(input);
+  const skill = skillNameFor(name);
+  const files = composeSkill(skill, pattern, { ...written, description, instructions });
+  const problems = skillProblems(skill, files);
+  if (problems.length > 0)
+    throw new WikiSkillError("invalid-input", `The draft ${skill} was refused: ${problems.join("; ")}.`);
+
+  const envelope = await machine.envelope();
+  const entry: Draft = {
+    ...envelope,
+    at: new Standing((await machine.view()).ledger).nextTime(skill, envelope.at),
+    type: "draft",
+    skill,
+    patternId: pattern.id,
+    files: freeze(files),
+    override: override && (await redactor.fields(override)),
+  };
+  await machine.write({ [branch]: [entry] });
+  const notes = [
+    `Drafted ${skill}. It is not a skill until a person merges it: ask for that with release publish.`,
+    redactor.kinds.length > 0 && `Removed before storing: ${redactor.kinds.join(", ")}.`,
+    ...skillWarnings(files),
+  ];
+  const proposal = {
+    id: entry.id,
+    name: skill,
+    patternId: pattern.id,
+    files: files.map(({ path }) => path),
+    text: textOf(files, SKILL_FILE) ?? "",
+  };
+  return { ok: true, proposal, note: notes.filter(Boolean).join(" ") };
+}
+
+async function readAuthored(path: string, redactor: Redactor): Promise<Authored> {
+  const files: SkillFile[] = [];
+  for (const file of await readAuthoredSkill(path)) {
+    const isReadable = isText(file) || file.path === SKILL_FILE;
+    files.push(
+      isReadable
+        ? { ...file, bytes: Buffer.from(await redactor.text(decodeText(file.bytes, file.path))) }
+        : file,
+    );
+  }
+  const main = textOf(files, SKILL_FILE);
+  if (main === undefined) throw new WikiSkillError("not-found", `${path} has no ${SKILL_FILE}.`);
+  const { data, body } = parseDocument(main.trimStart());
+  return {
+    frontMatter: data,
+    instructions: body,
+    supportFiles: files.filter((file) => file.path !== SKILL_FILE),
+  };
+}
+
+async function reset(machine: Machine, confirmed = false): Promise<Pick<Proposed, "ok" | "note">> {
+  const { ledger, localIds } = await machine.view();
+  const waiting = new Standing(ledger).waitingDrafts;
+  const amount = count(waiting.length, "waiting draft");
+  if (!confirmed)
+    return {
+      ok: false,
+      note: `This would discard ${amount}, the team's included. Confirm it (confirmReset, or --yes).`,
+    };
+  for (const branch of ["local", "shared"] as const) {
+    const drafts = waiting.map(({ id }) => id).filter((id) => localIds.has(id) === (branch === "local"));
+    if (drafts.length > 0)
+      await machine.write({ [branch]: [{ ...(await machine.envelope()), type: "reset", drafts }] });
+  }
+  return { ok: true, note: `Discarded ${amount}. No pattern changed.` };
+}

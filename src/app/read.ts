@@ -1,0 +1,81 @@
+import { validate } from "../model/errors.ts";
+import { patternId as patternIdField } from "../model/fields.ts";
+import { composeBriefing } from "../recall/brief.ts";
+import type { Hit } from "../recall/search.ts";
+import { patternPages } from "../wiki/pattern-page.ts";
+import type { Caller, Machine } from "./machine.ts";
+
+// What an agent may ask of the wiki. Each answer says when it may be stale.
+
+export interface Found {
+  patternId: string;
+  title: string;
+  score: number;
+  rootCause?: string;
+  general?: string;
+  when?: string;
+  evidence: number;
+  complete: boolean;
+}
+
+export interface Results {
+  ok: true;
+  results: Found[];
+  warnings: string[];
+}
+
+export const DEFAULT_SEARCH_LIMIT = 5;
+
+export function toFound({ pattern, score }: Hit): Found {
+  const { id, title, rootCause, general, when, evidence, complete } = pattern;
+  return {
+    patternId: id,
+    title,
+    score: Number(score.toPrecision(3)),
+    rootCause,
+    general,
+    when,
+    evidence,
+    complete,
+  };
+}
+
+export async function search(
+  machine: Machine,
+  caller: Caller,
+  query: string,
+  limit = DEFAULT_SEARCH_LIMIT,
+): Promise<Results> {
+  const hits = (await machine.libraryFor(caller)).search.search(query, limit);
+  return { ok: true, results: hits.map(toFound), warnings: await machine.warnings() };
+}
+
+export async function recall(machine: Machine, caller: Caller, output: string): Promise<Results> {
+  const hit = (await machine.libraryFor(caller)).errors.recall(output);
+  return { ok: true, results: hit ? [toFound(hit)] : [], warnings: await machine.warnings() };
+}
+
+export async function show(
+  machine: Machine,
+  caller: Caller,
+  id: string,
+): Promise<{ ok: true; patternId: string; page: string; warnings: string[] }> {
+  const pattern = (await machine.libraryFor(caller)).require(validate(patternIdField, id, "The pattern id"));
+  const page = patternPages(pattern)
+    .map(([, text]) => text)
+    .join("\n");
+  return { ok: true, patternId: pattern.id, page, warnings: await machine.warnings() };
+}
+
+export async function brief(
+  machine: Machine,
+  caller: Caller,
+): Promise<{ ok: true; text: string; patternIds: string[]; warnings: string[] }> {
+  const { patterns } = await machine.libraryFor(caller);
+  const briefing = composeBriefing(
+    patterns,
+    (await machine.project(caller.cwd)).id,
+    await machine.settings(),
+  );
+  return { ok: true, ...briefing, warnings: await machine.warnings() };
+}

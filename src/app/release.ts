@@ -1,0 +1,203 @@
+import { z } from "zod";
+import { validate, WikiSkillError } from "../model/errors.ts";
+import { choice, text, withoutBlanks } from "../model/fields.ts";
+import { count } from "../model/text.ts";
+import type { Receipt } from "../model/usage.ts";
+import { gateOf } from "../skills/gate.ts";
+import { Standing } from "../skills/standing.ts";
+import type { Branch } from "../store/journal.ts";
+import { skillDirs, switchOff } from "./installs.ts";
+import type { Caller, Machine } from "./machine.ts";
+import { advanceLocalProposals } from "./proposals/local.ts";
+import { findSkill, type ListedSkill, listSkills, requirePublished } from "./skill-list.ts";
+import { isOnGitHub } from "./team/team.ts";
+
+export const releaseInput = z.strictObject({
+  action: choice("status", "publish", "rollback", "receipts").default("status"),
+  name: z.string().optional(),
+  reason: text().optional(),
+  confirm: z.boolean().optional(),
+  approvalToken: z.string().optional(),
+});
+
+type ReleaseInput = z.output<typeof releaseInput>;
+
+/** dsh-wikiskill-experience published on this word. Here it confirms a request and grants nothing. */
+const OLD_APPROVAL_TOKEN = "USER-APPROVED";
+
+export interface Released {
+  ok: true;
+  p3Enabled: true;
+  action: ReleaseInput["action"];
+  dryRun?: boolean;
+  reason?: string;
+  name?: string;
+  publishedName?: string;
+  /** A request for the team now waits for a sync. */
+  needsSync?: boolean;
+  draftCount?: number;
+  published?: string[];
+  skills?: ListedSkill[];
+  skillRoot: string;
+  removed?: boolean;
+  hits?: number;
+  receipts?: Receipt[];
+  note: string;
+}
+
+type Answer = Omit<Released, "ok" | "p3Enabled" | "action" | "skillRoot">;
+
+const UNCONFIRMED = {
+  dryRun: true,
+  reason: "Not confirmed. Ask the user, then call again with confirm: true.",
+};
+
+export async function release(machine: Machine, caller: Caller, request: unknown): Promise<Released> {
+  const input = validate(releaseInput, withoutBlanks(request));
+  const { action, name } = input;
+  const isConfirmed = input.confirm === true || input.approvalToken === OLD_APPROVAL_TOKEN;
+  const required = (): string => validate(z.string(), name, "name");
+  const answers: Record<ReleaseInput["action"], () => Promise<Answer>> = {
+    status: () => overview(machine),
+    receipts: () => receipts(machine, name),
+    publish: () => publish(machine, required(), isConfirmed),
+    rollback: () => rollback(machine, caller, required(), isConfirmed, input.reason),
+  };
+  const skillRoot = (await skillDirs(machine))[0]?.path ?? "";
+  return { ok: true, p3Enabled: true, action, skillRoot, ...(await answers[action]()) };
+}
+
+async function overview(machine: Machine): Promise<Answer> {
+  const skills = await listSkills(machine);
+  const published = skills.filter(({ state }) => state === "installed").map(({ name }) => name);
+  const draftCount = new Set(
+    new Standing((await machine.view()).ledger).waitingDrafts.map(({ skill }) => skill),
+  ).size;
+  return {
+    draftCount,
+    published,
+    skills,
+    note: `${count(published.length, "skill")} installed, ${count(draftCount, "draft")} waiting.`,
+  };
+}
+
+async function receipts(machine: Machine, name: string | undefined): Promise<Answer> {
+  const all = (await machine.view()).usage.flatMap((file) => file.receipts);
+  const own = all.filter(({ skill }) => name === undefined || findSkill([{ name: skill }], name));
+  return {
+    name,
+    hits: own.length,
+    receipts: own.slice(-20),
+    note: `${count(own.length, "load")} on record.`,
+  };
+}
+
+/** Asks for a pull request. It never writes a skill. */
+async function publish(machine: Machine, name: string, isConfirmed: boolean): Promise<Answer> {
+  const { ledger, localIds } = await machine.view();
+  const standing = new Standing(ledger);
+  const drafts = standing.waitingDrafts.reverse();
+  const draft =
+    findSkill(
+      drafts.map((waiting) => ({ ...waiting, name: waiting.skill })),
+      name,
+    ) ?? drafts.find(({ patternId }) => patternId === name);
+  if (!draft)
+    throw new WikiSkillError("not-found", `No draft of ${name} is waiting. Make one with propose draft.`);
+  const { skill } = draft;
+  const branch: Branch = localIds.has(draft.id) ? "local" : "shared";
+  const from = branch === "shared" ? "shared" : "all";
+  const { evidence } = (await machine.library("portable", from)).require(draft.patternId);
+  const gate = gateOf((await machine.library("all", from)).wiki, await machine.rules())(
+    evidence,
+    draft.override,
+  );
+  if (!gate.passes)
+    throw new WikiSkillError("refused", `${skill} no longer passes the gate: ${gate.failures.join("; ")}.`);
+
+  const names = { name, publishedName: skill };
+  if (!isConfirmed)
+    return {
+      ...names,
+      ...UNCONFIRMED,
+      note: `This would ask a person to review ${skill}. Only their merge publishes it.`,
+    };
+  if (!standing.isRequested(draft)) {
+    await machine.write({
+      [branch]: [{ ...(await machine.envelope()), type: "publish", skill, draft: draft.id }],
+    });
+  }
+  return {
+    ...names,
+    dryRun: false,
+    ...(await passOn(machine, branch, skill, `Asked for ${skill} to be reviewed. Nothing is installed yet.`)),
+  };
+}
+
+async function rollback(
+  machine: Machine,
+  caller: Caller,
+  name: string,
+  isConfirmed: boolean,
+  reason?: string,
+): Promise<Answer> {
+  const { name: skill, tree, venue } = await requirePublished(machine, name);
+  const names = { name, publishedName: skill };
+  if (!isConfirmed)
+    return {
+      ...names,
+      ...UNCONFIRMED,
+      removed: false,
+      note: `This would switch ${skill} off here and ask for its revert.`,
+    };
+
+  const { withdrawn, notes } = await switchOff(machine, skill, tree);
+  const branch = venue === "github" ? "shared" : "local";
+  const standing = new Standing((await machine.view()).ledger);
+  if (!standing.rollbackOf(skill, tree)) {
+    // The request has to reach the team, but words from a private project need not.
+    const mayExplain =
+      branch === "local" || (await machine.branchFor(caller.cwd).catch(() => "off")) === "shared";
+    const envelope = await machine.envelope();
+    const request = {
+      ...envelope,
+      at: standing.nextTime(skill, envelope.at),
+      type: "rollback" as const,
+      skill,
+      tree,
+    };
+    await machine.write({
+      [branch]: [
+        { ...request, reason: mayExplain && reason ? await machine.redactor().text(reason) : undefined },
+      ],
+    });
+  }
+  const done = [`${skill} is switched off on this machine, and its revert is asked for.`, ...notes].join(" ");
+  return {
+    ...names,
+    dryRun: false,
+    removed: withdrawn.length > 0,
+    ...(await passOn(machine, branch, skill, done)),
+  };
+}
+
+/** Hands a request to whoever opens proposals for it, and says what comes next. */
+async function passOn(
+  machine: Machine,
+  branch: Branch,
+  skill: string,
+  done: string,
+): Promise<Pick<Answer, "note" | "needsSync">> {
+  const needsSync = branch === "shared";
+  if (needsSync && isOnGitHub(await machine.settings())) {
+    return {
+      needsSync,
+      note: `${done} The Action opens the pull request after the next sync, for a person to merge.`,
+    };
+  }
+  const waits = (await advanceLocalProposals(machine)).held.find((held) => held.skill === skill);
+  return {
+    needsSync,
+    note: `${done} ${waits ? `For now ${waits.reason}.` : "A person decides with `wikiskill review`."}`,
+  };
+}

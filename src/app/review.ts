@@ -1,0 +1,99 @@
+import { WikiSkillError } from "../model/errors.ts";
+import { PATHS } from "../model/layout.ts";
+import type { VenueName } from "../model/ledger.ts";
+import type { MergeMethod } from "../model/pulls.ts";
+import { formatJson } from "../model/text.ts";
+import { policyProblem, rulesAt, withApproval } from "../skills/rules.ts";
+import { patchBetween } from "../store/history.ts";
+import { withLock } from "../store/lock.ts";
+import { EMPTY_TREE } from "../store/objects.ts";
+import type { Machine } from "./machine.ts";
+import { advanceLocalProposals } from "./proposals/local.ts";
+import { startOf } from "./proposals/proof.ts";
+import { listProposals, localVenue, type Proposal, type Venue } from "./proposals/venue.ts";
+import { type FetchedTeam, fetchTeam, NO_TOKEN, teamOf, venueOf } from "./team/team.ts";
+import { ruleFilesAt } from "./team/trust.ts";
+
+/** Something that waits for a person's yes or no. */
+export interface Reviewable {
+  /** A skill, or `rules`. */
+  name: string;
+  title: string;
+  venue: VenueName;
+  pull?: number;
+  url?: string;
+  /** All that approving it would approve. */
+  show(): Promise<string>;
+  approve(method?: MergeMethod): Promise<void>;
+  reject?(): Promise<void>;
+}
+
+/** Only a host with a person at a terminal may act on these. No tool is given them. */
+export async function waitingForReview(
+  machine: Machine,
+): Promise<{ waiting: Reviewable[]; warnings: string[] }> {
+  const { remote } = await machine.settings();
+  const warnings: string[] = [];
+  const team = remote === undefined ? undefined : await fetchOrWarn(machine, warnings);
+  await advanceLocalProposals(machine);
+  const github = team && venueOf(machine, team);
+  if (team?.address && !github) warnings.push(`Pull requests on GitHub are not listed: ${NO_TOKEN}.`);
+
+  const waiting = team && !team.address && team.unapproved.length > 0 ? [rulesChange(machine, team)] : [];
+  for (const venue of [...(github ? [github] : []), await localVenue(machine)]) {
+    const open = (await listProposals(venue)).filter(({ state }) => state === "open");
+    waiting.push(...open.reverse().map((proposal) => reviewable(machine, venue, proposal)));
+  }
+  return { waiting, warnings };
+}
+
+/** Local proposals can be reviewed offline. */
+async function fetchOrWarn(machine: Machine, warnings: string[]): Promise<FetchedTeam | undefined> {
+  try {
+    return await fetchTeam(machine, await teamOf(machine));
+  } catch (error) {
+    if (!(error instanceof WikiSkillError && error.code === "remote-unreachable")) throw error;
+    warnings.push(`Only local proposals are listed. ${error.message}`);
+    return undefined;
+  }
+}
+
+function reviewable(machine: Machine, venue: Venue, proposal: Proposal): Reviewable {
+  const alone = (work: () => Promise<void>): Promise<void> => withLock(machine.store.root, "proposals", work);
+  return {
+    name: proposal.skill,
+    title: proposal.title,
+    venue: venue.name,
+    pull: proposal.number,
+    url: proposal.url,
+    // Anyone with write access can edit a body, so the diff is read from git.
+    async show() {
+      const start = (await startOf(venue, proposal)) ?? EMPTY_TREE;
+      return `${proposal.body}\n## The change\n\n${await patchBetween(venue.repo, start, proposal.head)}`;
+    },
+    approve: (method) => alone(() => venue.pulls.merge(proposal, method)),
+    reject: () => alone(() => venue.pulls.close(proposal)),
+  };
+}
+
+function rulesChange(machine: Machine, { tip, trust, unapproved }: FetchedTeam): Reviewable {
+  const { repo } = machine.store;
+  return {
+    name: "rules",
+    title: `Change ${unapproved.join("; ")}`,
+    venue: "local",
+    async show() {
+      const files = await patchBetween(repo, EMPTY_TREE, tip, [PATHS.policy, PATHS.rubric, PATHS.purged]);
+      return `The policy in force:\n\n${formatJson(rulesAt(trust).policy)}\nThe rules on the branch:\n\n${files}`;
+    },
+    async approve() {
+      const files = await ruleFilesAt(repo, tip);
+      const problem = policyProblem(files.policy);
+      if (problem) throw new WikiSkillError("invalid-policy", problem);
+      const { name } = await machine.author();
+      await machine.store.trust.update(() => ({
+        trust: withApproval(trust, files, name, new Date().toISOString()),
+      }));
+    },
+  };
+}

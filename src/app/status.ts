@@ -1,0 +1,52 @@
+import { ENTRY_FOLDERS } from "../model/layout.ts";
+import { withoutCredentials } from "../model/remote.ts";
+import type { Held } from "../skills/plan.ts";
+import { differences } from "../store/objects.ts";
+import { REFS, readRefs } from "../store/refs.ts";
+import { installedSkills } from "./installs.ts";
+import type { Machine } from "./machine.ts";
+
+export interface Status {
+  ok: true;
+  root: string;
+  repo: string;
+  remote?: string;
+  records: number;
+  patterns: number;
+  /** Records that are not committed yet, or that wait to be pushed. */
+  pending: number;
+  /** Records that stay on this machine. */
+  local: number;
+  vanished: number;
+  lastSync?: string;
+  installed: string[];
+  withheld: Held[];
+  warnings: string[];
+}
+
+export async function status(machine: Machine): Promise<Status> {
+  const { store } = machine;
+  const trouble = await machine.commitJournal();
+  const view = await machine.view();
+  const { remote } = await machine.settings();
+  const { succeededAt, withheld } = await store.syncState.read();
+  const [synced, shared] = await readRefs(store.repo, REFS.synced, REFS.shared);
+  const unpushed = (await differences(store.repo, synced, shared, ENTRY_FOLDERS)).filter(
+    ({ after }) => after,
+  );
+  return {
+    ok: true,
+    root: store.root,
+    repo: store.repo.dir,
+    remote: remote && withoutCredentials(remote),
+    records: view.records.length,
+    patterns: (await machine.library("all")).wiki.patterns.size,
+    pending: view.uncommitted + unpushed.length,
+    local: view.records.filter(({ id }) => view.localIds.has(id)).length,
+    vanished: view.vanished,
+    lastSync: succeededAt,
+    installed: [...new Set((await installedSkills(machine)).map(({ name }) => name))],
+    withheld,
+    warnings: [...(await machine.warnings()), ...(trouble ? [trouble] : [])],
+  };
+}

@@ -1,0 +1,26 @@
+import { join } from "node:path";
+import { PATHS } from "../../model/layout.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { Policy } from "../../model/policy.ts";
+import { decodeText } from "../../model/text.ts";
+import { VERSION } from "../../model/version.ts";
+import { workflowFile } from "../../skills/scaffold.ts";
+import { readInput, walk } from "../../store/disk.ts";
+import type { Machine } from "../machine.ts";
+
+/** The workflow and this version's copy of the action, by their paths in an experience repository. */
+export async function actionFiles(
+  machine: Machine,
+  skillsBranch: string,
+  policy: Policy,
+): Promise<Map<string, string>> {
+  const source = join(machine.options.packageDir, "action");
+  const files = new Map<string, string>([
+    [PATHS.workflow, workflowFile(skillsBranch, policy)],
+    [PATHS.actionVersion, `${VERSION}\n`],
+  ]);
+  for (const path of new Set(["action.yml", ...(await walk(source)).files])) {
+    files.set(`${PATHS.action}/${path}`, decodeText(await readInput(join(source, path), LIMITS.inputBytes)));
+  }
+  return files;
+}

@@ -1,0 +1,181 @@
+import { resolve } from "node:path";
+import { discoverApiUrl } from "../../github/address.ts";
+import { PULL_REQUEST_SETTING } from "../../github/client.ts";
+import { checkProofAccess, currentUser, isPublic } from "../../github/repository.ts";
+import { messageOf, validate, WikiSkillError } from "../../model/errors.ts";
+import { type Policy, policy as policySchema } from "../../model/policy.ts";
+import { parseRemote, repositoryName, withoutCredentials } from "../../model/remote.ts";
+import { preferences } from "../../model/settings.ts";
+import { count } from "../../model/text.ts";
+import { rulesetsFor } from "../../skills/scaffold.ts";
+import { mergeBase } from "../../store/history.ts";
+import { withLock } from "../../store/lock.ts";
+import { pointHead, REFS, readRef, remoteRef } from "../../store/refs.ts";
+import { defaultBranch, fetchBranches, peekBranch, untilPushed } from "../../store/transport.ts";
+import type { Machine } from "../machine.ts";
+import { found } from "./found.ts";
+import { type Synced, sync } from "./sync.ts";
+import { clientFor, NO_TOKEN, type Team, teamOf } from "./team.ts";
+import { foundingTrust } from "./trust.ts";
+
+export interface InitRequest {
+  remote?: string;
+  apiUrl?: string;
+  /** Put records on a branch of their own, so that the default branch can be protected. */
+  protected?: boolean;
+  allowPublic?: boolean;
+  reviewers?: string[];
+}
+
+export interface Initialised extends Partial<Omit<Synced, "ok" | "warnings">> {
+  ok: boolean;
+  repo: string;
+  remote?: string;
+  /** It set the repository up, rather than joining one. */
+  created: boolean;
+  /** What is shared, and under which name. */
+  notice: string;
+  /** What a person still has to do. */
+  steps: string[];
+  rulesets?: object[];
+  warnings: string[];
+}
+
+const KNOWLEDGE_BRANCH = "knowledge";
+
+/** Creates the store and, given a remote, joins it, setting it up first if it is empty. */
+export async function init(machine: Machine, request: InitRequest): Promise<Initialised> {
+  const { store } = machine;
+  await store.create();
+  const url = request.remote ? absolute(request.remote) : (await machine.settings()).remote;
+  if (!url) {
+    if (request.protected)
+      throw new WikiSkillError("invalid-input", "--protected sets up a repository, so it needs --remote.");
+    const notice = "Nothing leaves this machine. To share with a team, run `wikiskill init --remote URL`.";
+    return { ok: true, repo: store.repo.dir, created: false, notice, steps: [], warnings: [] };
+  }
+
+  const { team, created } = await withLock(store.root, "sync", () => join(machine, url, request));
+  const synced = await sync(machine);
+  const { policy } = await machine.rules();
+  const { name, email } = await machine.author();
+  const { records, localIds } = await machine.view();
+  const kept = records.filter(({ id }) => localIds.has(id)).length;
+  return {
+    ...synced,
+    repo: store.repo.dir,
+    remote: withoutCredentials(url),
+    created,
+    notice:
+      `From now on each lesson recorded here is shared with everyone who can read this repository, as ${name} <${email}>, ` +
+      "with its time, host, model, session id and a hash of its project; so are drafts and counts of skill use. " +
+      "To keep a project's lessons here, run `wikiskill config project local` in it." +
+      (kept > 0 ? ` The ${count(kept, "earlier record")} stay here until \`wikiskill share\`.` : ""),
+    steps: created && team.address ? stepsFor(policy) : [],
+    rulesets:
+      team.address && policy.knowledgeBranch && request.protected
+        ? rulesetsFor(team.skillsBranch, policy.knowledgeBranch)
+        : undefined,
+    warnings: [
+      ...(request.protected && !policy.knowledgeBranch
+        ? ["It has one branch already. To split it, set knowledgeBranch in its policy."]
+        : []),
+      ...(await accessWarnings(team)),
+      ...synced.warnings,
+    ],
+  };
+}
+
+function absolute(remote: string): string {
+  return parseRemote(remote).host || remote.includes("://") ? remote : resolve(remote);
+}
+
+async function join(
+  machine: Machine,
+  url: string,
+  request: InitRequest,
+): Promise<{ team: Team; created: boolean }> {
+  const { store } = machine;
+  const settings = await machine.settings();
+  const apiUrl =
+    validate(preferences.shape.apiUrl, request.apiUrl, "--api-url") ??
+    settings.apiUrl ??
+    (await discoverApiUrl(url));
+  machine.progress("Contacting the repository");
+  const skillsBranch = await defaultBranch(store.repo, {
+    url,
+    timeoutSeconds: settings.networkTimeoutSeconds,
+  });
+  const team = await teamOf(machine, { ...settings, remote: url, apiUrl, skillsBranch });
+  const isNew = settings.remote === undefined || repositoryName(settings.remote) !== repositoryName(url);
+  if (isNew && !request.allowPublic) await refusePublic(machine, team);
+  if (isNew && settings.remote) await refuseOtherTeam(machine, team, settings.remote);
+
+  let created = false;
+  await untilPushed(store.repo, async () => {
+    await fetchBranches(store.repo, team.remote);
+    const tip = await readRef(store.repo, remoteRef(skillsBranch));
+    if (tip && (await foundingTrust(store.repo, tip))) return true;
+    created = await found(machine, team, tip, await firstPolicy(team, request));
+    return created;
+  });
+  await store.settings.update(() => ({ remote: url, apiUrl, skillsBranch }));
+  await pointHead(store.repo, REFS.shared);
+  return { team, created };
+}
+
+async function refusePublic(machine: Machine, { address, github, remote }: Team): Promise<void> {
+  if (!address) return;
+  // What a token may not see, and nobody without one may see either, is private.
+  const isOpen =
+    (github && (await isPublic(github.client))) ??
+    (await isPublic(clientFor(machine, address, remote.timeoutSeconds)));
+  if (!isOpen) return;
+  throw new WikiSkillError(
+    "refused",
+    `${withoutCredentials(remote.url)} is public, so anyone could read every lesson. Make it private, or pass --allow-public.`,
+  );
+}
+
+/** One team's records must never be pushed to another. A repository that only moved still has their history. */
+async function refuseOtherTeam(machine: Machine, team: Team, joined: string): Promise<void> {
+  const { repo } = machine.store;
+  const ours = await readRef(repo, remoteRef((await machine.settings()).skillsBranch));
+  const theirs = await peekBranch(repo, team.remote, team.skillsBranch);
+  if (ours && theirs && (await mergeBase(repo, ours, theirs))) return;
+  throw new WikiSkillError(
+    "refused",
+    `This store belongs to ${withoutCredentials(joined)}. For a second team, set WIKISKILL_HOME to another folder.`,
+  );
+}
+
+async function firstPolicy({ address, github }: Team, request: InitRequest): Promise<Policy> {
+  const user = github && (await currentUser(github.client));
+  const reviewers = [...new Set([...(user ? [user.login] : []), ...(request.reviewers ?? [])])];
+  return policySchema.parse({
+    reviewers,
+    compiler: address ? "action" : "machines",
+    knowledgeBranch: request.protected ? KNOWLEDGE_BRANCH : undefined,
+  });
+}
+
+function stepsFor({ reviewers, knowledgeBranch }: Policy): string[] {
+  return [
+    `Switch on ${PULL_REQUEST_SETTING}, for the organisation too.`,
+    'Leave Settings > General > "Allow auto-merge" off: it credits a merge to whoever enabled it.',
+    reviewers.length > 0
+      ? `Only ${reviewers.join(", ")} can publish a skill. Add reviewers to .github/wikiskill/policy.json by pull request.`
+      : "No token named you, so any person with write access can publish a skill. List reviewers in .github/wikiskill/policy.json by pull request.",
+    ...(knowledgeBranch ? ["Import each ruleset below under Settings > Rules > Rulesets."] : []),
+  ];
+}
+
+async function accessWarnings({ address, github, trustsBranch }: Team): Promise<string[]> {
+  if (!address)
+    return [
+      "This remote is not known to be on GitHub, so each machine approves its own skills with `wikiskill review`.",
+    ];
+  if (trustsBranch) return [];
+  const problem = github ? await checkProofAccess(github.client).catch(messageOf) : `${NO_TOKEN}.`;
+  return problem ? [`Lessons will sync, but no skill can be installed: ${problem}`] : [];
+}

@@ -1,0 +1,73 @@
+import { distinct } from "../../model/collections.ts";
+import { type Entry, entryPath } from "../../model/entries.ts";
+import { validate, WikiSkillError } from "../../model/errors.ts";
+import { patternId } from "../../model/fields.ts";
+import { ofType } from "../../model/ledger.ts";
+import { count } from "../../model/text.ts";
+import { Standing } from "../../skills/standing.ts";
+import { entryCommits, writeCommits } from "../../store/commits.ts";
+import { advanceRef, REFS } from "../../store/refs.ts";
+import type { View } from "../../store/store.ts";
+import type { Machine } from "../machine.ts";
+import { teamOf } from "./team.ts";
+
+export interface Shared {
+  ok: true;
+  shared: number;
+  drafts: number;
+  patterns: string[];
+  dryRun: boolean;
+}
+
+/** Moves local records to the shared branch: all of them, or one pattern's. The next sync pushes them. */
+export async function share(machine: Machine, pattern: string | undefined, dryRun: boolean): Promise<Shared> {
+  await teamOf(machine);
+  const trouble = await machine.commitJournal();
+  if (trouble) throw new WikiSkillError("git-failed", trouble);
+  const view = await machine.view();
+  const isChosen = await selectionOf(machine, pattern);
+  const { records, drafts, entries } = localEntries(view, isChosen);
+
+  if (!dryRun) {
+    const { repo } = machine.store;
+    const author = await machine.author();
+    // Add first and remove after: a crash in between leaves a record twice, which counts once.
+    await advanceRef(repo, REFS.shared, async (tip) =>
+      writeCommits(repo, tip, await entryCommits(repo, tip, [{ author, entries }])),
+    );
+    const changes = entries.map((entry) => ({ path: entryPath(entry), removed: true as const }));
+    const message = `Move ${count(entries.length, "record")} to the shared branch\n`;
+    await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [{ message, author, changes }]));
+  }
+  return {
+    ok: true,
+    shared: records.length,
+    drafts,
+    patterns: distinct(records.map((record) => record.patternId)).sort(),
+    dryRun,
+  };
+}
+
+async function selectionOf(machine: Machine, pattern: string | undefined): Promise<(id: string) => boolean> {
+  if (pattern === undefined) return () => true;
+  const { id, aliases } = (await machine.library("all")).require(
+    validate(patternId, pattern, "The pattern id"),
+  );
+  return (candidate) => candidate === id || aliases.includes(candidate);
+}
+
+/** What became of local proposals is this machine's business alone, so it stays. */
+function localEntries(
+  view: View,
+  isChosen: (patternId: string) => boolean,
+): { records: View["records"]; drafts: number; entries: Entry[] } {
+  const isLocal = ({ id }: Entry): boolean => view.localIds.has(id);
+  const records = view.records.filter((record) => isLocal(record) && isChosen(record.patternId));
+  const drafts = new Standing(view.ledger).waitingDrafts.filter(
+    (draft) => isLocal(draft) && isChosen(draft.patternId),
+  );
+  const requests = ofType(view.ledger, "publish").filter(
+    (request) => isLocal(request) && drafts.some(({ id }) => id === request.draft),
+  );
+  return { records, drafts: drafts.length, entries: [...records, ...drafts, ...requests] };
+}

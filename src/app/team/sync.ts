@@ -1,0 +1,132 @@
+import { codeOf, messageOf } from "../../model/errors.ts";
+import { PATHS } from "../../model/layout.ts";
+import type { Held } from "../../skills/plan.ts";
+import { rulesAt } from "../../skills/rules.ts";
+import { type Exchange, markPushed, rebuildShared } from "../../store/exchange.ts";
+import { withLock } from "../../store/lock.ts";
+import { moveRef, REFS, readRef, remoteRef } from "../../store/refs.ts";
+import { tidy } from "../../store/store.ts";
+import { push, untilPushed } from "../../store/transport.ts";
+import { commitCompiled, planCompile } from "../compile.ts";
+import { reconcileSkills } from "../installs.ts";
+import type { Machine } from "../machine.ts";
+import { advanceLocalProposals } from "../proposals/local.ts";
+import { type FetchedTeam, fetchTeam, teamOf, unapprovedWarning } from "./team.ts";
+
+export interface Synced {
+  /** False if the remote could not be fetched or pushed to. Nothing is lost. */
+  ok: boolean;
+  error?: string;
+  pulled: number;
+  pushed: number;
+  /** Skills that this sync installed or updated. */
+  installed: string[];
+  withdrawn: string[];
+  /** Skills on the branch that this machine does not install. */
+  withheld: Held[];
+  vanished: number;
+  warnings: string[];
+}
+
+interface Traffic {
+  team?: FetchedTeam;
+  pulled: number;
+  pushed: number;
+  warnings: (string | undefined)[];
+}
+
+/** Exchanges records with the remote, then installs and withdraws skills. */
+export async function sync(machine: Machine, vanished?: Exchange["vanished"]): Promise<Synced> {
+  const { store } = machine;
+  await store.create();
+  return withLock(store.root, "sync", async () => {
+    const traffic: Traffic = { pulled: 0, pushed: 0, warnings: [await machine.commitJournal()] };
+    const isJoined = (await machine.settings()).remote !== undefined;
+    const failure = isJoined ? await exchangeRecords(machine, traffic, vanished).catch(messageOf) : undefined;
+
+    machine.progress("Checking skills");
+    await advanceLocalProposals(machine);
+    const { installed, withdrawn, withheld, notes } = await reconcileSkills(machine, traffic.team);
+    await store.syncState.update(() => ({
+      failure,
+      withheld,
+      ...(isJoined && !failure && { succeededAt: new Date().toISOString() }),
+    }));
+    await tidy(store.repo).catch((error: unknown) => traffic.warnings.push(messageOf(error)));
+
+    const warnings = [
+      ...traffic.warnings,
+      traffic.team && unapprovedWarning(traffic.team),
+      ...notes,
+      ...(failure ? [] : await machine.warnings()),
+    ];
+    return {
+      ok: !failure,
+      error: failure,
+      pulled: traffic.pulled,
+      pushed: traffic.pushed,
+      installed,
+      withdrawn,
+      withheld,
+      vanished: (await machine.view()).vanished,
+      warnings: warnings.filter((warning) => warning !== undefined),
+    };
+  });
+}
+
+/** Fills in `traffic` as it goes: a push that fails takes nothing away from what was fetched. */
+async function exchangeRecords(
+  machine: Machine,
+  traffic: Traffic,
+  vanished: Exchange["vanished"],
+): Promise<undefined> {
+  const { repo } = machine.store;
+  const team = await teamOf(machine);
+  const recordsIn = (paths: readonly string[]): number =>
+    paths.filter((path) => path.startsWith(PATHS.raw)).length;
+
+  await untilPushed(repo, async () => {
+    traffic.team = await fetchTeam(machine, team);
+    const { policy, purged } = rulesAt(traffic.team.trust);
+    const branch = policy.knowledgeBranch ?? team.skillsBranch;
+    const remoteTip = await readRef(repo, remoteRef(branch));
+    const exchange = { author: await machine.author(), purged, vanished };
+    const rebuilt = await rebuildShared(repo, remoteTip, exchange);
+    traffic.pulled += recordsIn(rebuilt.pulled);
+
+    const tip =
+      policy.compiler === "machines"
+        ? await withCompiledWiki(machine, rebuilt.tip, purged, traffic)
+        : rebuilt.tip;
+    if (!tip || tip === remoteTip) return true;
+    machine.progress("Pushing");
+    if (!(await push(repo, team.remote, tip, branch))) return false;
+    await markPushed(repo, tip, exchange);
+    traffic.pushed = recordsIn(rebuilt.outgoing);
+    return true;
+  });
+}
+
+async function withCompiledWiki(
+  machine: Machine,
+  tip: string | undefined,
+  purged: ReadonlySet<string>,
+  traffic: Traffic,
+): Promise<string | undefined> {
+  const { repo, snapshots } = machine.store;
+  try {
+    const compiled = await commitCompiled(
+      repo,
+      tip,
+      await planCompile(repo, snapshots.shared, tip, purged),
+      await machine.author(),
+    );
+    // If a record has just landed on the branch, the pages wait for the next sync.
+    return compiled && (await moveRef(repo, REFS.shared, compiled, tip)) ? compiled : tip;
+  } catch (error) {
+    // An older machine leaves the pages to newer ones, and its records still flow.
+    if (codeOf(error) !== "needs-upgrade") throw error;
+    traffic.warnings.push(messageOf(error));
+    return tip;
+  }
+}

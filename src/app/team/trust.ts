@@ -1,0 +1,103 @@
+import type { GitHubPulls } from "../../github/pulls.ts";
+import { messageOf, WikiSkillError } from "../../model/errors.ts";
+import { PATHS } from "../../model/layout.ts";
+import type { RuleFiles, Trust } from "../../model/policy.ts";
+import type { Pull } from "../../model/pulls.ts";
+import { compareText } from "../../model/text.ts";
+import { objectionTo } from "../../skills/approval.ts";
+import { policyProblem, rulesAt, unapprovedChanges } from "../../skills/rules.ts";
+import type { Repo } from "../../store/git.ts";
+import { isAncestor, log } from "../../store/history.ts";
+import { readTexts } from "../../store/objects.ts";
+import { fetchPullHead, type Remote } from "../../store/transport.ts";
+import { startOf } from "../proposals/proof.ts";
+
+const RULE_PATHS = [PATHS.policy, PATHS.rubric, PATHS.purged];
+
+export interface TrustCheck {
+  trust: Trust;
+  /** What the branch says that is not in force. */
+  unapproved: string[];
+  /** Why it is not known whether those changes were approved. */
+  unknown?: string;
+}
+
+export async function ruleFilesAt(repo: Repo, commit: string | undefined): Promise<RuleFiles> {
+  const texts = await readTexts(repo, commit, RULE_PATHS);
+  const [policy = "", rubric = "", purged = ""] = RULE_PATHS.map((path) => texts.get(path));
+  return { policy, rubric, purged };
+}
+
+/** The rules as first committed, or undefined if the branch has never had a policy. */
+export async function foundingTrust(repo: Repo, tip: string): Promise<Trust | undefined> {
+  const commits = (await log(repo, [tip], [PATHS.policy])).filter(({ changes }) =>
+    changes.some(({ after }) => after),
+  );
+  let problem: string | undefined;
+  for (const [index, { oid }] of commits.entries()) {
+    const founding = await ruleFilesAt(repo, oid);
+    problem = policyProblem(founding.policy);
+    if (problem) continue;
+    // Merging in an unrelated history would otherwise let anyone supply the "first" policy.
+    for (const later of commits.slice(index + 1)) {
+      if (await isAncestor(repo, oid, later.oid)) continue;
+      const which = `commits ${oid.slice(0, 10)} and ${later.oid.slice(0, 10)}`;
+      throw new WikiSkillError(
+        "invalid-policy",
+        `${PATHS.policy} has two origins, ${which}. Remove one from the branch's history.`,
+      );
+    }
+    return { founding, checkedUpTo: oid, changes: [] };
+  }
+  if (problem) throw new WikiSkillError("invalid-policy", problem);
+  return undefined;
+}
+
+/** Adds to `known` each change of the rules that a reviewer has merged since. */
+export async function updateTrust(
+  repo: Repo,
+  tip: string,
+  known: Trust,
+  github?: { pulls: GitHubPulls; remote: Remote },
+): Promise<TrustCheck> {
+  const since = (await isAncestor(repo, known.checkedUpTo, tip)) ? [`^${known.checkedUpTo}`] : [];
+  const explained = new Set(known.changes.flatMap(({ commits }) => commits));
+  const commits = (await log(repo, ["--no-merges", tip, ...since], RULE_PATHS))
+    .map(({ oid }) => oid)
+    .filter((oid) => !explained.has(oid));
+  const trust = { ...known, changes: [...known.changes] };
+  let unknown: string | undefined;
+  try {
+    if (github) await addApprovedChanges(repo, trust, commits, github);
+  } catch (error) {
+    unknown = messageOf(error);
+  }
+  const unapproved = unapprovedChanges(rulesAt(trust), await ruleFilesAt(repo, tip));
+  const isComplete = commits.length === 0 || (github && !unknown && unapproved.length === 0);
+  return { trust: isComplete ? { ...trust, checkedUpTo: tip } : trust, unapproved, unknown };
+}
+
+async function addApprovedChanges(
+  repo: Repo,
+  trust: Trust,
+  commits: readonly string[],
+  { pulls, remote }: { pulls: GitHubPulls; remote: Remote },
+): Promise<void> {
+  const merged = new Map<number, { pull: Pull; commits: string[] }>();
+  for (const commit of commits) {
+    for (const pull of await pulls.introducing(commit)) {
+      merged.set(pull.number, { pull, commits: [...(merged.get(pull.number)?.commits ?? []), commit] });
+    }
+  }
+  // In order of merging, since each change decides who may approve the next.
+  for (const { pull, commits: brought } of [...merged.values()].sort((a, b) =>
+    compareText(a.pull.closedAt ?? "", b.pull.closedAt ?? ""),
+  )) {
+    const { closedAt: at = "" } = pull;
+    const merge = await pulls.mergeOf(pull);
+    if (objectionTo(merge, rulesAt(trust, at).policy)) continue;
+    const start = await startOf({ repo, fetchHead: () => fetchPullHead(repo, remote, pull) }, pull);
+    const [before, after] = [await ruleFilesAt(repo, start), await ruleFilesAt(repo, pull.head)];
+    trust.changes.push({ at, by: merge.by?.login ?? "", commits: brought, before, after });
+  }
+}

@@ -1,0 +1,73 @@
+import { WikiSkillError } from "../../model/errors.ts";
+import { PATHS } from "../../model/layout.ts";
+import { UPGRADE_BRANCH } from "../../model/pulls.ts";
+import { isNewerVersion, VERSION } from "../../model/version.ts";
+import { rulesAt } from "../../skills/rules.ts";
+import { differences, readTexts } from "../../store/objects.ts";
+import { type Replacement, writeProposalCommit } from "../../store/proposal-commits.ts";
+import { readRef, remoteRef } from "../../store/refs.ts";
+import { push } from "../../store/transport.ts";
+import { paragraphs } from "../../wiki/markdown.ts";
+import type { Machine } from "../machine.ts";
+import { actionFiles } from "./action-files.ts";
+import { fetchTeam, NO_TOKEN, teamOf } from "./team.ts";
+
+export interface Upgraded {
+  ok: true;
+  version: string;
+  upToDate: boolean;
+  files: string[];
+  url?: string;
+}
+
+export async function actionVersionAt(machine: Machine, commit: string): Promise<string | undefined> {
+  const text = (await readTexts(machine.store.repo, commit, [PATHS.actionVersion])).get(PATHS.actionVersion);
+  return text?.match(/^\d+\.\d+\.\d+[\w.-]*/)?.[0];
+}
+
+/** Proposes this version's action and workflow. A person opens it, since the bot may not change workflows. */
+export async function upgrade(machine: Machine): Promise<Upgraded> {
+  const { repo } = machine.store;
+  const { tip, trust, address, github, remote, skillsBranch } = await fetchTeam(
+    machine,
+    await teamOf(machine),
+  );
+  if (!address)
+    throw new WikiSkillError("refused", "This remote is not on GitHub, so it has no Action to upgrade.");
+  if (!github)
+    throw new WikiSkillError("no-token", `Cannot open a pull request: ${NO_TOKEN.replace(/; read.*/, "")}.`);
+  const current = await actionVersionAt(machine, tip);
+  if (current && isNewerVersion(current, VERSION)) {
+    throw new WikiSkillError(
+      "needs-upgrade",
+      `The repository runs ${current}, and this is ${VERSION}. Install the newer WikiSkill here.`,
+    );
+  }
+
+  const replace = new Map<string, Replacement>([[PATHS.action, undefined]]);
+  for (const [path, text] of await actionFiles(machine, skillsBranch, rulesAt(trust).policy))
+    replace.set(path, { file: Buffer.from(text) });
+  const title = `Upgrade WikiSkill to ${VERSION}`;
+  const commit = await writeProposalCommit(repo, {
+    parents: [tip],
+    replace,
+    message: `${title}\n`,
+    author: await machine.author(),
+  });
+  const files = (await differences(repo, tip, commit, [])).map(({ path }) => path);
+  if (files.length === 0) return { ok: true, version: VERSION, upToDate: true, files };
+
+  const proposed = await readRef(repo, remoteRef(UPGRADE_BRANCH));
+  const isPushed =
+    proposed && (await differences(repo, proposed, commit, [PATHS.action, PATHS.workflow])).length === 0;
+  if (!isPushed && !(await push(repo, remote, commit, UPGRADE_BRANCH, proposed ?? ""))) {
+    throw new WikiSkillError("busy", `${UPGRADE_BRANCH} has just moved. Try again.`);
+  }
+  const body = paragraphs(
+    `This replaces the repository's copy of the action (${current ?? "unknown version"}) and its workflow with those of WikiSkill ${VERSION}.`,
+    "It touches no record, skill or policy. If you have edited the workflow, carry your edits over before you merge. To undo, revert it.",
+  );
+  const pull = await github.pulls.open(UPGRADE_BRANCH, { title, body });
+  if (pull.title !== title) await github.pulls.edit(pull, { title, body });
+  return { ok: true, version: VERSION, upToDate: false, files, url: pull.url };
+}

@@ -1,0 +1,136 @@
+import { audit } from "../../../app/audit.ts";
+import { getSetting, projectSharing, readConfig, SETTING_HELP, setSetting } from "../../../app/config.ts";
+import { doctor } from "../../../app/doctor.ts";
+import { status } from "../../../app/status.ts";
+import { tour } from "../../../app/tour.ts";
+import { figure, oneLine } from "../../../model/text.ts";
+import type { Cli } from "../cli.ts";
+import { columns, type Lines } from "../terminal.ts";
+import { skillLines } from "./team.ts";
+
+export function addCareCommands(cli: Cli): void {
+  const { machine } = cli;
+  cli.group("Look after it:");
+
+  cli.command("status", "show what this machine holds", ["wikiskill status --json"]).action(() =>
+    cli.report(status(machine), (result) => [
+      ...columns([
+        ["Store", result.root],
+        ["Remote", result.remote ? `${result.remote}, last synced ${result.lastSync ?? "never"}` : "none"],
+        [
+          "Records",
+          `${figure(result.records)} (${figure(result.pending)} pending, ${figure(result.local)} on this machine only)`,
+        ],
+        ["Patterns", figure(result.patterns)],
+        ["Skills", result.installed.join(", ") || "none"],
+      ]),
+      ...skillLines({ withheld: result.withheld }),
+    ]),
+  );
+
+  cli
+    .command(
+      "audit [skill|pattern]",
+      "tell from git history who recorded, proposed, merged and reverted what",
+      ["wikiskill audit", "wikiskill audit stale-lockfile"],
+    )
+    .action((subject: string | undefined) =>
+      cli.report(audit(machine, subject), ({ events, tampered }) => [
+        ...columns(
+          events.map(({ at, commit, text }) => [minute(at), commit?.slice(0, 8) ?? "", oneLine(text)]),
+        ),
+        tampered.length === 0 && "No record was edited or deleted.",
+        ...tampered.map(({ path, change, actor, at, commit }) =>
+          oneLine(
+            `${path} was ${change} ${at ? `by ${actor} on ${minute(at)}, in ${commit?.slice(0, 8)}` : "by a merge or a rewrite of history"}`,
+          ),
+        ),
+      ]),
+    );
+
+  cli
+    .command("doctor", "check the store, remote, token, workflow and protections", ["wikiskill doctor"])
+    .action(() =>
+      cli.report(doctor(machine), ({ checks }) =>
+        checks.map(({ name, status, detail, fix }) =>
+          `${status.padEnd(6)}${name.padEnd(15)}${detail}${fix ? `\n→ ${fix}` : ""}`.replaceAll(
+            "\n",
+            `\n${" ".repeat(21)}`,
+          ),
+        ),
+      ),
+    );
+
+  addConfig(cli);
+
+  cli
+    .command("tour", "see record, compile, search, gate and draft at work, in a scratch store", [
+      "wikiskill tour",
+    ])
+    .action(() =>
+      cli.report(tour(machine.options), ({ steps }) =>
+        steps.flatMap(({ title, command, lines }, index) => [
+          `${index + 1}. ${title}`,
+          `   $ ${command}`,
+          ...lines.map((line) => `   ${line}`.trimEnd()),
+          "",
+        ]),
+      ),
+    );
+}
+
+function minute(at: string): string {
+  return `${at.slice(0, 16).replace("T", " ")}Z`;
+}
+
+function addConfig(cli: Cli): void {
+  const { machine, caller } = cli;
+  const shown = (value: unknown): string =>
+    typeof value === "string" ? value : JSON.stringify(value ?? null);
+  const valueLine = ({ key, value }: { key: string; value: unknown }): Lines => [`${key} = ${shown(value)}`];
+  const parent = cli
+    .command("config", "read and change this machine's settings", [
+      "wikiskill config",
+      "wikiskill config set topN 5",
+      "wikiskill config project local",
+    ])
+    .addHelpText(
+      "after",
+      `\nSettings:\n${columns(SETTING_HELP)
+        .map((line) => `  ${line}`)
+        .join("\n")}`,
+    )
+    .action(() =>
+      cli.report(readConfig(machine), ({ settings: { projects, ...settings } }) =>
+        columns([
+          ...Object.entries(settings).map(([key, value]) => [key, shown(value)]),
+          ...Object.values(projects).map(({ name, sharing }) => [`project ${name}`, sharing]),
+        ]),
+      ),
+    );
+
+  cli
+    .command("get <key>", "print one setting", [], parent)
+    .action((key: string) => cli.report(getSetting(machine, key), ({ value }) => [shown(value)]));
+  cli
+    .command(
+      "set <key> <value>",
+      "change one setting",
+      ['wikiskill config set skillDirs \'["~/.dsh/skills", "~/.agents/skills"]\''],
+      parent,
+    )
+    .action((key: string, value: string) => cli.report(setSetting(machine, key, value), valueLine));
+  cli
+    .command("unset <key>", "go back to a setting's default", [], parent)
+    .action((key: string) => cli.report(setSetting(machine, key), valueLine));
+  cli
+    .command(
+      "project [shared|local|off]",
+      "read or set what happens to the lessons of the project in this folder",
+      [],
+      parent,
+    )
+    .action((mode: string | undefined) =>
+      cli.report(projectSharing(machine, caller, mode), ({ name, sharing }) => [`${name}: ${sharing}`]),
+    );
+}

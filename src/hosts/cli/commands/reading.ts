@@ -1,0 +1,57 @@
+import { brief, DEFAULT_SEARCH_LIMIT, type Found, recall, search, show } from "../../../app/read.ts";
+import { readOutput } from "../../../app/submissions.ts";
+import { count, oneLine } from "../../../model/text.ts";
+import { type Cli, positiveInteger } from "../cli.ts";
+import type { Lines } from "../terminal.ts";
+
+export function addReadingCommands(cli: Cli): void {
+  const { machine, caller, terminal } = cli;
+  cli.group("Read them:");
+
+  cli
+    .command("search <text...>", "find patterns, best first", [
+      "wikiskill search lockfile out of sync",
+      "wikiskill search 乱码 --limit 3",
+    ])
+    .option("--limit <n>", "most results", positiveInteger, DEFAULT_SEARCH_LIMIT)
+    .action((words: string[], { limit }: { limit: number }) =>
+      cli.report(search(machine, caller, words.join(" "), limit), ({ results }) =>
+        foundLines(cli, results, "No pattern matches."),
+      ),
+    );
+
+  const command = cli.command("recall", "find the lesson for the failing output on standard input", [
+    "npm ci 2>&1 | wikiskill recall",
+  ]);
+  command.action(async () => {
+    if (process.stdin.isTTY) command.error("error: pipe a command's output into recall");
+    const output = await readOutput(process.stdin);
+    await cli.report(recall(machine, caller, output), ({ results }) =>
+      foundLines(cli, results, "No lesson matches this failure."),
+    );
+  });
+
+  cli
+    .command("show <pattern>", "print a pattern's page", ["wikiskill show stale-lockfile"])
+    .action((id: string) => cli.report(show(machine, caller, id), ({ page }) => [page.trimEnd()]));
+
+  cli
+    .command("brief", "print what a new agent session is told in this project", ["wikiskill brief"])
+    .action(() =>
+      cli.report(brief(machine, caller), ({ text }) => {
+        if (!text) terminal.tell("There is nothing to tell an agent here yet.");
+        return [text || undefined];
+      }),
+    );
+}
+
+function foundLines({ terminal }: Cli, results: readonly Found[], whenEmpty: string): Lines {
+  if (results.length === 0) terminal.tell(whenEmpty);
+  return results.flatMap(({ patternId, title, score, rootCause, general, evidence, complete }, index) => [
+    index > 0 && "",
+    `${patternId}  (${score.toFixed(2)}, ${complete ? count(evidence, "session") : "incomplete"})`,
+    `  ${oneLine(title)}`,
+    rootCause && `  Cause: ${oneLine(rootCause)}`,
+    general && `  Fix:   ${oneLine(general)}`,
+  ]);
+}

@@ -1,0 +1,101 @@
+import { Option } from "commander";
+import { type InitRequest, init } from "../../../app/team/init.ts";
+import { share } from "../../../app/team/share.ts";
+import { type Synced, sync } from "../../../app/team/sync.ts";
+import { upgrade } from "../../../app/team/upgrade.ts";
+import { count, formatJson, oneLine } from "../../../model/text.ts";
+import type { Cli } from "../cli.ts";
+import type { Lines } from "../terminal.ts";
+
+export function addTeamCommands(cli: Cli): void {
+  const { machine } = cli;
+  cli.group("Share them with a team:");
+
+  cli
+    .command("init", "join an experience repository, or set up an empty one", [
+      "wikiskill init --remote git@github.com:acme/experience.git",
+      "wikiskill init --remote https://github.com/acme/experience --protected --reviewer octocat",
+    ])
+    .option("--remote <url>", "an SSH or HTTPS URL, or a local path")
+    .option(
+      "--protected",
+      "keep records on a branch of their own, so that the default branch can be protected",
+    )
+    .option("--reviewer <login...>", "who may publish skills, beside yourself")
+    .option("--api-url <url>", "GitHub's API, if it does not follow from the remote")
+    .option("--allow-public", "join even though anyone can read the repository")
+    .action(async ({ reviewer, ...flags }: InitRequest & { reviewer?: string[] }) => {
+      const result = await init(machine, { ...flags, reviewers: reviewer });
+      if (result.error) cli.terminal.tell(`error: ${result.error}`);
+      await cli.report(
+        result,
+        ({ remote, repo, created, notice, steps, rulesets = [], pulled = 0, ...skills }) => [
+          remote
+            ? `${created ? "Set up" : "Joined"} ${remote}; fetched ${count(pulled, "record")}.`
+            : `The store is ready in ${repo}.`,
+          ...skillLines(skills),
+          `\n${notice}`,
+          steps.length > 0 && "\nOn GitHub:",
+          ...steps.map((step, index) => `  ${index + 1}. ${step}`),
+          ...rulesets.map((ruleset) => `\n${formatJson(ruleset).trimEnd()}`),
+        ],
+      );
+    });
+
+  cli
+    .command("sync", "exchange records with the remote, then install and withdraw skills", [
+      "wikiskill sync",
+      "wikiskill sync --restore",
+    ])
+    .addOption(
+      new Option("--restore", "push back the records that vanished from the remote").conflicts("accept"),
+    )
+    .option("--accept", "let the records that vanished from the remote go")
+    .action(async ({ restore, accept }: { restore?: boolean; accept?: boolean }) =>
+      reportSync(cli, await sync(machine, restore ? "restore" : accept ? "accept" : undefined)),
+    );
+
+  const command = cli
+    .command("share [pattern]", "move records that stay on this machine to the shared branch", [
+      "wikiskill share --all --dry-run",
+      "wikiskill share stale-lockfile",
+    ])
+    .option("--all", "every local record, those of local projects too")
+    .option("--dry-run", "say what would be shared")
+    .action(
+      (pattern: string | undefined, { all = false, dryRun = false }: { all?: boolean; dryRun?: boolean }) => {
+        if (all === (pattern !== undefined)) command.error("error: give either a pattern or --all");
+        return cli.report(share(machine, pattern, dryRun), ({ shared, drafts, patterns }) => [
+          `${dryRun ? "Would share" : "Shared"} ${count(shared, "record")} and ${count(drafts, "draft")}.`,
+          ...patterns.map((id) => `  ${id}`),
+          !dryRun && shared + drafts > 0 && "The next `wikiskill sync` pushes them.",
+        ]);
+      },
+    );
+
+  cli
+    .command("upgrade", "propose this version's action and workflow as a pull request", ["wikiskill upgrade"])
+    .action(() =>
+      cli.report(upgrade(machine), ({ upToDate, version, url }) => [
+        upToDate
+          ? `The repository already runs WikiSkill ${version}.`
+          : `Proposed WikiSkill ${version}: ${url}`,
+      ]),
+    );
+}
+
+export function reportSync(cli: Cli, result: Synced): Promise<void> {
+  if (result.error) cli.terminal.tell(`error: ${result.error}`);
+  return cli.report(result, ({ pulled, pushed }) => [
+    `Pulled ${count(pulled, "record")}, pushed ${pushed}.`,
+    ...skillLines(result),
+  ]);
+}
+
+export function skillLines({ installed = [], withdrawn = [], withheld = [] }: Partial<Synced>): Lines {
+  return [
+    ...installed.map((skill) => `Installed ${skill}.`),
+    ...withdrawn.map((skill) => `Withdrew ${skill}.`),
+    ...withheld.map(({ skill, reason }) => oneLine(`Withheld ${skill}: ${reason}`)),
+  ];
+}

@@ -1,0 +1,73 @@
+import { createInterface } from "node:readline/promises";
+import yoctoSpinner from "yocto-spinner";
+import { formatJson, oneLine, printable } from "../../model/text.ts";
+
+/** Quick work needs no progress. */
+const PROGRESS_DELAY_MS = 500;
+/** Where there is no terminal to redraw, as in a CI log. */
+const PLAIN_PROGRESS_EVERY_MS = 5000;
+
+export type Lines = readonly (string | false | undefined)[];
+
+/** Results go to standard output and all else to standard error. No recorded text can steer the terminal. */
+export class Terminal {
+  readonly #spinner = yoctoSpinner({ stream: process.stderr, handleSignals: false });
+  #quietSince = Date.now();
+
+  get hasPerson(): boolean {
+    return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+  }
+
+  progress(text: string): void {
+    const quiet = Date.now() - this.#quietSince;
+    if (!process.stderr.isTTY) {
+      if (quiet > PLAIN_PROGRESS_EVERY_MS) this.tell(`${text}…`);
+    } else if (this.#spinner.isSpinning) this.#spinner.text = oneLine(text);
+    else if (quiet > PROGRESS_DELAY_MS) this.#spinner.start(oneLine(text));
+  }
+
+  print(lines: Lines): void {
+    this.#write(
+      process.stdout,
+      lines
+        .filter((line) => typeof line === "string")
+        .map((line) => `${printable(line)}\n`)
+        .join(""),
+    );
+  }
+
+  printJson(value: unknown): void {
+    this.#write(process.stdout, formatJson(value));
+  }
+
+  tell(message: string): void {
+    this.#write(process.stderr, `${printable(message)}\n`);
+  }
+
+  /** The answer in lower case, or "" if the input ended. */
+  async ask(question: string): Promise<string> {
+    const prompt = createInterface({ input: process.stdin, output: process.stderr });
+    const answer = await prompt.question(question).catch(() => "");
+    prompt.close();
+    return answer.trim().toLowerCase();
+  }
+
+  #write(stream: NodeJS.WriteStream, text: string): void {
+    if (this.#spinner.isSpinning) this.#spinner.stop();
+    this.#quietSince = Date.now();
+    stream.write(text);
+  }
+}
+
+/** Rows in columns that line up. The last column may be of any length. */
+export function columns(rows: readonly (readonly string[])[]): string[] {
+  const widths = (rows[0] ?? []).map((_, index) =>
+    rows.reduce((width, row) => Math.max(width, row[index]?.length ?? 0), 0),
+  );
+  return rows.map((row) =>
+    row
+      .map((cell, index) => (index < row.length - 1 ? cell.padEnd(widths[index] ?? 0) : cell))
+      .join("  ")
+      .trimEnd(),
+  );
+}

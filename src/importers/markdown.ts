@@ -18,7 +18,7 @@ const SOURCES = {
     /^why (this|it) (works|matters)|^why$/,
   ],
   method: [
-    /^((the )?(solution|fix|resolution)$|what to do|general$|解决|修复|方法)/,
+    /^((the )?(solution\b|fix$|resolution$)|what to do|general$|解决|修复|方法)/,
     /^(guidance|decision|recommendation|lessons?\b|rule|建议|做法)/,
     /^(prevention|预防)/,
   ],

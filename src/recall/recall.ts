@@ -10,7 +10,7 @@ const ERRORS_PER_PATTERN = 8;
 /** A failure is stated at the start or the end of a long output. */
 const EDGE_CHARS = 32_000;
 
-/** Words that any failure uses. An error text needs two others before it can be recognised. */
+/** Words that any failure uses are no evidence of a match. An error text needs two others. */
 const GENERIC = new Set(
   termsOf("error err fatal failed failure exit exited code status command line non zero"),
 );
@@ -61,9 +61,9 @@ export class ErrorIndex {
 
 function signatureOf(pattern: Pattern, error: string): Signature[] {
   const all = stableLines(error);
-  const isTelling = (lines: readonly OutputLine[]): boolean =>
-    new Set(lines.flatMap((line) => [...line.terms].filter((term) => !GENERIC.has(term)))).size >= 2;
-  const lines = [all.filter((line) => line.complains), all].find(isTelling)?.map((line) => line.terms);
+  const lines = [all.filter((line) => line.complains), all]
+    .map((chosen) => chosen.map(({ terms }) => new Set([...terms].filter((term) => !GENERIC.has(term)))))
+    .find((telling) => new Set(telling.flatMap((terms) => [...terms])).size >= 2);
   return lines ? [{ pattern, lines, size: sum(lines, (line) => line.size) }] : [];
 }
 

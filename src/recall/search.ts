@@ -1,6 +1,7 @@
 import { distinct } from "../model/collections.ts";
 import { compareText } from "../model/text.ts";
 import type { Pattern } from "../wiki/fold.ts";
+import { withoutStackFrames } from "./signature.ts";
 import { termsOf } from "./terms.ts";
 
 export interface Hit {
@@ -42,18 +43,23 @@ export class SearchIndex {
 
   search(query: string, limit: number): Hit[] {
     const products = new Float64Array(this.#patterns.length);
+    const covered = new Float64Array(this.#patterns.length);
     let querySquare = 0;
     for (const [term, queryWeight] of weigh(termsOf(query))) {
       const postings = this.#postings.get(term);
       const rarity = this.#rarity(postings);
-      querySquare += (queryWeight * rarity) ** 2;
-      if (postings) accumulate(products, postings, (weight) => weight * queryWeight * rarity ** 2);
+      const square = (queryWeight * rarity) ** 2;
+      querySquare += square;
+      if (!postings) continue;
+      accumulate(products, postings, (weight) => weight * queryWeight * rarity ** 2);
+      accumulate(covered, postings, () => square);
     }
     const hits: Hit[] = [];
     this.#patterns.forEach((pattern, document) => {
-      const product = products[document];
-      if (product)
-        hits.push({ pattern, score: product / Math.sqrt(querySquare) / (this.#norms[document] ?? 1) });
+      const cosine = (products[document] ?? 0) / Math.sqrt(querySquare) / (this.#norms[document] ?? 1);
+      // The cosine alone prefers a pattern that repeats one word of the query to one that has them all.
+      if (cosine > 0)
+        hits.push({ pattern, score: cosine * Math.sqrt((covered[document] ?? 0) / querySquare) });
     });
     return hits.sort((a, b) => b.score - a.score || compareText(a.pattern.id, b.pattern.id)).slice(0, limit);
   }
@@ -84,7 +90,7 @@ function termsOfPattern(pattern: Pattern): string[] {
     pattern.rootCause,
     pattern.general,
     pattern.when,
-    ...pattern.errors,
+    ...pattern.errors.map(withoutStackFrames),
     ...pattern.otherCauses,
     ...pattern.otherMethods,
     ...pattern.sightings.flatMap((seen) => [seen.projectContext, seen.evidence]),

@@ -20,12 +20,19 @@ export interface OutputLine {
   complains: boolean;
 }
 
+/** Frames say where a program failed, in many words, and almost never why. */
+export function withoutStackFrames(output: string): string {
+  return output
+    .split(/[\r\n]+/)
+    .filter((line) => line.length > LONGEST_LINE || !STACK_FRAME.test(line))
+    .join("\n");
+}
+
 /** The lines of a program's output, reduced to what stays the same when the failure repeats. */
 export function stableLines(output: string): OutputLine[] {
-  const lines = stripVTControlCharacters(output)
-    .split(/[\r\n]+/)
+  const lines = withoutStackFrames(stripVTControlCharacters(output))
+    .split("\n")
     .map((line) => line.slice(0, LONGEST_LINE))
-    .filter((line) => !STACK_FRAME.test(line))
     .map((line) => VARYING.reduce((masked, varying) => masked.replace(varying, " "), line).trim());
   return [...new Set(lines)]
     .map((line) => ({ terms: new Set(termsOf(line)), complains: COMPLAINT.test(line) }))

@@ -10,7 +10,7 @@ import { readSkillTree, skillTrees } from "../../store/skill-folders.ts";
 import { foldWiki } from "../../wiki/fold.ts";
 import { Clerk, type Step } from "./clerk.ts";
 import { observe } from "./observe.ts";
-import { listProposals, type Venue } from "./venue.ts";
+import { proposalsAmong, type Venue } from "./venue.ts";
 
 export interface Books extends Pick<Contents, "records" | "ledger"> {
   write(entries: readonly LedgerEntry[]): Promise<void>;
@@ -23,7 +23,8 @@ export interface Progress {
 
 /** Brings a venue's pull requests in line with the ledger. Any step may fail: the next run finishes it. */
 export async function advanceProposals(venue: Venue, rules: Rules, books: Books): Promise<Progress> {
-  const proposals = await listProposals(venue);
+  const pulls = await venue.pulls.list();
+  const proposals = proposalsAmong(pulls, venue);
   const open = proposals.filter(({ state }) => state === "open");
   const recorded = books.ledger.filter((entry) => entry.type !== "outcome" || entry.venue === venue.name);
   const { outcomes, unknown } = await observe(venue, proposals, recorded);
@@ -52,7 +53,7 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
   });
   await books.write([...outcomes, ...plan.drafts]);
 
-  const clerk = new Clerk(venue, rules, proposals, skills);
+  const clerk = new Clerk(venue, rules, pulls, skills);
   for (const proposal of open.filter(isSettled)) {
     if (plan.intents.some(({ purpose, skill }) => proposalBranch(purpose, skill) === proposal.branch))
       continue;

@@ -1,12 +1,12 @@
 import type { Rules } from "../../model/policy.ts";
-import { proposalBranch } from "../../model/pulls.ts";
+import { type Pull, proposalBranch } from "../../model/pulls.ts";
 import { unixLines } from "../../model/text.ts";
 import { sameLogin } from "../../skills/approval.ts";
 import type { Held, Intent, TipSkill } from "../../skills/plan.ts";
 import { pullTextOf, withdrawalText } from "../../skills/pull-text.ts";
 import { writeFolder } from "../../store/proposal-commits.ts";
 import { commitProposal, inspectBranch } from "./branch.ts";
-import type { Proposal, Venue } from "./venue.ts";
+import { type Proposal, proposalsAmong, type Venue } from "./venue.ts";
 
 export interface Step {
   skill: string;
@@ -25,22 +25,19 @@ export class Clerk {
   readonly changed: Proposal[] = [];
   readonly #venue: Venue;
   readonly #rules: Rules;
-  readonly #proposals: readonly Proposal[];
+  readonly #finishedHeads: ReadonlySet<string | undefined>;
   readonly #skills: ReadonlyMap<string, TipSkill>;
   readonly #open: Map<string, Proposal>;
 
-  constructor(
-    venue: Venue,
-    rules: Rules,
-    proposals: readonly Proposal[],
-    skills: ReadonlyMap<string, TipSkill>,
-  ) {
+  constructor(venue: Venue, rules: Rules, pulls: readonly Pull[], skills: ReadonlyMap<string, TipSkill>) {
     this.#venue = venue;
     this.#rules = rules;
-    this.#proposals = proposals;
+    this.#finishedHeads = new Set(pulls.filter(({ state }) => state !== "open").map(({ head }) => head));
     this.#skills = skills;
     this.#open = new Map(
-      proposals.filter(({ state }) => state === "open").map((proposal) => [proposal.branch, proposal]),
+      proposalsAmong(pulls, venue)
+        .filter(({ state }) => state === "open")
+        .map((proposal) => [proposal.branch, proposal]),
     );
   }
 
@@ -68,7 +65,7 @@ export class Clerk {
     const tree = intent.purpose === "revert" ? intent.restore : await writeFolder(venue.repo, intent.files);
     const head = await venue.branchTip(branch);
     // What is left of a finished pull request may be replaced; GitHub keeps its commits.
-    const isSpent = !existing && this.#proposals.some((proposal) => proposal.head === head);
+    const isSpent = !existing && this.#finishedHeads.has(head);
     const state = head && !isSpent ? await inspectBranch(venue, head, skill) : undefined;
     if (state && !state.isOurs) return this.#hold(intent, TAKEN_OVER);
 

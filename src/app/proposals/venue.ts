@@ -74,7 +74,11 @@ export async function localVenue(machine: Machine): Promise<Venue> {
 }
 
 export async function listProposals(venue: Venue): Promise<Proposal[]> {
-  return (await venue.pulls.list()).flatMap((pull) => {
+  return proposalsAmong(await venue.pulls.list(), venue);
+}
+
+export function proposalsAmong(pulls: readonly Pull[], venue: Venue): Proposal[] {
+  return pulls.flatMap((pull) => {
     const skill = skillOfBranch(pull.branch);
     return skill && sameLogin(pull.author, venue.policyAt(pull.closedAt).bot) ? [{ ...pull, skill }] : [];
   });

@@ -1,0 +1,30 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const shared = {
+  // Most tests start real programs, and the Action waits between its writes as GitHub asks.
+  testTimeout: 240_000,
+  hookTimeout: 240_000,
+  alias: { "@secretlint/profiler": fileURLToPath(new URL("scripts/no-profiler.js", import.meta.url)) },
+  server: { deps: { inline: [/@secretlint\/core/] } },
+};
+
+export default defineConfig({
+  test: {
+    maxWorkers: 3,
+    projects: [
+      // Needs Node and git, and nothing else.
+      {
+        test: {
+          ...shared,
+          name: "portable",
+          include: ["test/**/*.test.js"],
+          exclude: ["test/system/**"],
+          maxConcurrency: 3,
+        },
+      },
+      // Needs Linux and the programs that .ci/run installs. A missing one fails the test.
+      { test: { ...shared, name: "system", include: ["test/system/*.test.js"] } },
+    ],
+  },
+});

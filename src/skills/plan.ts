@@ -181,7 +181,7 @@ class Planner {
     return { purpose: "publish", skill, source: draft.id, files, draft, pattern, gate };
   }
 
-  #addDraft(basis: Pick<Draft, "skill" | "patternId" | "override" | "copyOf">, files: SkillFile[]): void {
+  #addDraft(basis: Pick<Draft, "skill" | "patternId"> & Partial<Draft>, files: SkillFile[]): void {
     const { standing, policy, now } = this.#situation;
     const at = standing.nextTime(basis.skill, new Date(Date.parse(now) + this.#drafts.length).toISOString());
     const id = contentId(at, `draft ${basis.skill} ${basis.copyOf ?? basis.patternId} ${at}`);
@@ -191,7 +191,7 @@ class Planner {
       format: FORMAT,
       id,
       at,
-      writer: policy.bot,
+      writer: basis.writer ?? policy.bot,
       files: freeze(files),
     };
     const intent = this.#intentOf(draft);

@@ -16,6 +16,9 @@ const frontMatter = z.object({
   }),
 });
 
+/** GitHub shows it as a table, with any markup in it spelled out. */
+const FRONT_MATTER = /^---\n\w[\s\S]*?\n---\n/;
+
 /** What can be refused from names and sizes alone, before anything is read. */
 export function layoutProblems(files: readonly { path: string; size: number }[]): string[] {
   const total = files.reduce((bytes, { size }) => bytes + size, 0);
@@ -81,7 +84,7 @@ function hiddenText(file: SkillFile): string[] {
 /** HTML comments, and link definitions that no link uses. In code, both are shown and so are fine. */
 function hasHiddenComment(markdown: string): boolean {
   const marked = new Marked();
-  const tokens = marked.lexer(markdown);
+  const tokens = marked.lexer(markdown.replace(FRONT_MATTER, ""));
   const unusedTargets = new Set(Object.values(tokens.links).map(({ href }) => href));
   let hasComment = false;
   marked.walkTokens(tokens, (token) => {

@@ -25,7 +25,7 @@ export function parseDocument(text: string): Document {
 /** Values are written as JSON, which every YAML reader takes as it is. */
 export function formatDocument({ data, body }: Document): string {
   // One skill loader splits the file at any `---`.
-  const quote = (value: unknown): string => JSON.stringify(value).replaceAll("---", "-\\u002d-");
+  const quote = (value: unknown): string => JSON.stringify(value).replace(/-(?=--)/g, "\\u002d");
   const keyOf = (key: string): string => (/^\w+(-\w+)*$/.test(key) ? key : quote(key));
   const lines = Object.entries(data).flatMap(([key, value]) =>
     value?.constructor === Object

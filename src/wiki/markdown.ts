@@ -13,7 +13,7 @@ export function inline(text: string): string {
     .map((part, index) => (index % 2 === 1 ? part : part.replace(MARKUP, "\\$&")))
     .join("")
     .replace(/^[#>+=-]/, "\\$&")
-    .replace(/^(\d+)([.)] )/, "$1\\$2");
+    .replace(/^(\d+)([.)](?: |$))/, "$1\\$2");
 }
 
 /** Recorded text in a fence that nothing inside it can close. */

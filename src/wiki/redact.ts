@@ -11,7 +11,7 @@ const RULES: readonly {
     pattern:
       /()(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)+[\w+/=:,\s\\-]{40,}?(?:-----END [A-Z ]+-----|$|(?=[^\w+/=:,\s\\-])))/g,
   },
-  { kind: "url-password", pattern: /(:\/\/[^\s/:@]{0,200}:)([^\s/]{1,500})(?=@)/g, isSecret: isLiteral },
+  { kind: "url-password", pattern: /(:\/\/[^\s/:@[]{0,200}:)([^\s/]{1,500})(?=@)/g, isSecret: isLiteral },
   { kind: "url-password", pattern: /(https?:\/\/)([\w-]{20,500})(?=@)/g },
   {
     kind: "bearer-token",

@@ -1,7 +1,6 @@
 import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { test as base } from "vitest";
 import { GitHub, tokenOf, USERS } from "../github/server.js";
 import { passingTheGate } from "./lessons.js";
 import { Machine } from "./machine.js";
@@ -10,9 +9,13 @@ import { cleanEnv, PROJECT, run } from "./programs.js";
 /** A scratch folder with machines and, on request, a GitHub. Nothing in it reaches beyond loopback. */
 export class World {
   dir = realpathSync(mkdtempSync(join(tmpdir(), "wikiskill-test-")));
+  /** Added to the environment of every machine and of the Action. */
+  env = {};
 
   machine(name, options) {
-    return new Machine(join(this.dir, name), name, options);
+    const machine = new Machine(join(this.dir, name), name, options);
+    Object.assign(machine.env, this.env);
+    return machine;
   }
 
   async bareRemote() {
@@ -66,6 +69,7 @@ export class World {
     const [summary, outputs] = [join(runner, "summary.md"), join(runner, "outputs")];
     const env = {
       ...cleanEnv(runner),
+      ...this.env,
       INPUT_TOKEN: tokenOf("actions"),
       GITHUB_REPOSITORY: "acme/experience",
       GITHUB_SERVER_URL: this.github.origin,
@@ -93,13 +97,3 @@ export class World {
     if (this.github?.violations.length > 0) throw new Error(this.github.violations.join("\n"));
   }
 }
-
-export const test = base.extend({
-  // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's dependencies from this pattern
-  world: async ({}, use) => {
-    const world = new World();
-    await use(world);
-    await world.end();
-  },
-  machine: ({ world }, use) => use(world.machine("alice")),
-});

@@ -5,7 +5,7 @@ import { expect } from "vitest";
 import { USERS } from "../github/server.js";
 import { failureKinds, lessonOf, skillFile } from "../support/lessons.js";
 import { FIXTURES } from "../support/programs.js";
-import { test } from "../support/world.js";
+import { test } from "../support/test.js";
 
 const { STORY_LESSONS, STORY_ERRORS } = process.env;
 const tell = (heading, text = "") => STORY_LESSONS && process.stdout.write(`\n## ${heading}\n${text}`);

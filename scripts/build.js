@@ -5,6 +5,7 @@ import { build } from "esbuild";
 
 const BUNDLES = [
   { entry: "src/hosts/cli/main.ts", outfile: "dist/cli.js", shebang: "#!/usr/bin/env node\n" },
+  { entry: "src/hosts/dsh/plugin.ts", outfile: "dist/plugin.js" },
   { entry: "src/hosts/action/main.ts", outfile: "action/dist/index.mjs" },
 ];
 

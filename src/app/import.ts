@@ -30,7 +30,11 @@ interface Source {
 }
 
 /** Reads another tool's data, which it leaves untouched, and adds what is new as one commit. */
-export async function importLessons(machine: Machine, path: string, dryRun = false): Promise<Imported> {
+export async function importLessons(
+  machine: Machine,
+  path: string,
+  { dryRun = false, keepLocal = false } = {},
+): Promise<Imported> {
   const { format, root, results } = await readLessons(path);
   const { purged } = await machine.rules();
   const known = new Set([...(await machine.view()).records.map(({ id }) => id), ...purged]);
@@ -54,7 +58,8 @@ export async function importLessons(machine: Machine, path: string, dryRun = fal
     else {
       try {
         const folder = result.workspace ?? root;
-        entries[await machine.branchFor(folder)].push(await toLesson(machine, result, folder, redactor));
+        const branch = await machine.branchFor(folder);
+        entries[keepLocal ? "local" : branch].push(await toLesson(machine, result, folder, redactor));
         known.add(result.lesson.id);
         report.imported++;
         if (!(result.lesson.rootCause && result.lesson.general)) report.incomplete++;

@@ -65,7 +65,7 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
   }
 
   // The network's part is over, so a rollback never waits long for this lock.
-  return withLock(machine.store.root, "skills", async () => {
+  return withLock(machine.store, "skills", async () => {
     const result: Reconciled = { installed: [], withdrawn: [], withheld: [], notes: [] };
     const { disabled } = await machine.store.installs.read();
     const inUse = (await skillDirs(machine)).map(({ path }) => path);
@@ -94,7 +94,7 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
 
 /** Takes one version of a skill out of every folder at once, and keeps it out. Needs no network. */
 export function switchOff(machine: Machine, skill: string, tree: string): Promise<Reconciled> {
-  return withLock(machine.store.root, "skills", async () => {
+  return withLock(machine.store, "skills", async () => {
     const result: Reconciled = { installed: [], withdrawn: [], withheld: [], notes: [] };
     await machine.store.installs.update(({ disabled }) => ({ disabled: { ...disabled, [skill]: tree } }));
     for (const dir of await allSkillDirs(machine)) await apply(machine, dir, { skill }, result);

@@ -4,6 +4,7 @@ import { messageOf, WikiSkillError } from "../model/errors.ts";
 import { createStamper, type Stamp } from "../model/ids.ts";
 import { PATHS } from "../model/layout.ts";
 import { policy, type Rules } from "../model/policy.ts";
+import { absoluteRemote, repositoryName } from "../model/remote.ts";
 import { type Preferences, type Settings, sharingOf } from "../model/settings.ts";
 import { count } from "../model/text.ts";
 import { FORMAT, UPGRADE_ADVICE } from "../model/version.ts";
@@ -25,6 +26,9 @@ export interface MachineOptions {
   root?: string;
   /** A host's own settings, which win over the machine's. */
   overrides?: Partial<Preferences>;
+  /** The repository that a host is set to join. Its records are meant for the team even before that has worked. */
+  remote?: string;
+  onWrite?: () => void;
   signal?: AbortSignal;
   onProgress?: (text: string) => void;
 }
@@ -37,8 +41,12 @@ export interface Caller {
   knowsWorkspace?: boolean;
   /** The root agent session. */
   session?: string;
+  /** Stands in for it where the host cannot tell sessions apart and the caller does not say. */
+  defaultSession?: string;
   model?: string;
-  wasShown?: (patternId: string) => boolean;
+  wasBriefed?: boolean;
+  /** The patterns that the agent was shown before it set to work. */
+  shown?: ReadonlySet<string>;
 }
 
 const STALE_AFTER_MS = 24 * 3600_000;
@@ -102,7 +110,17 @@ export class Machine {
         "Recording is off in this project. `wikiskill config project local` or `shared` turns it on.",
       );
     }
-    return settings.remote && sharing === "shared" ? "shared" : "local";
+    // A host that names another team than the store's must not hand its records to the store's.
+    const hasTeam = settings.remote ? !(await this.hasYetToJoin()) : this.options.remote !== undefined;
+    return hasTeam && sharing === "shared" ? "shared" : "local";
+  }
+
+  async hasYetToJoin(): Promise<boolean> {
+    const [wanted, { remote }] = [this.options.remote, await this.settings()];
+    return (
+      wanted !== undefined &&
+      (remote === undefined || repositoryName(remote) !== repositoryName(absoluteRemote(wanted)))
+    );
   }
 
   /** The repository's rules once joined; until then, the settings and the store's own rubric. */
@@ -151,6 +169,7 @@ export class Machine {
     await this.store.create();
     await this.store.journal.append({ author: await this.author(), entries: { local, shared } });
     void this.commitJournal();
+    if (shared.length > 0) this.options.onWrite?.();
   }
 
   /** Commits what any process left in the journal. It never throws: it resolves to what went wrong, if anything. */
@@ -171,7 +190,7 @@ export class Machine {
 
   /** Why what this machine knows may be stale or incomplete. */
   async warnings(): Promise<string[]> {
-    const [view, { remote }, { succeededAt, failure }] = await Promise.all([
+    const [view, { remote = this.options.remote }, { succeededAt, failure }] = await Promise.all([
       this.view(),
       this.settings(),
       this.store.syncState.read(),

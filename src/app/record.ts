@@ -124,9 +124,10 @@ async function toRecord(
     ...(await machine.envelope()),
     host: caller.host,
     model: caller.model,
-    session: caller.session ?? sessionId,
+    session: caller.session ?? sessionId ?? caller.defaultSession,
     project: (await machine.project(folder)).id,
-    wikiInjected: caller.wasShown?.(input.patternId) ?? false,
+    wikiInjected: caller.wasBriefed ?? false,
+    lessonShown: caller.shown?.has(input.patternId),
   };
   return text.again
     ? { type: "again", ...provenance, ...text }

@@ -11,6 +11,7 @@ import type { Caller, Machine } from "./machine.ts";
 import { advanceLocalProposals } from "./proposals/local.ts";
 import { findSkill, type ListedSkill, listSkills, requirePublished } from "./skill-list.ts";
 import { isOnGitHub } from "./team/team.ts";
+import { allReceipts } from "./usage.ts";
 
 export const releaseInput = z.strictObject({
   action: choice("status", "publish", "rollback", "receipts").default("status"),
@@ -82,7 +83,7 @@ async function overview(machine: Machine): Promise<Answer> {
 }
 
 async function receipts(machine: Machine, name: string | undefined): Promise<Answer> {
-  const all = (await machine.view()).usage.flatMap((file) => file.receipts);
+  const all = await allReceipts(machine);
   const own = all.filter(({ skill }) => name === undefined || findSkill([{ name: skill }], name));
   return {
     name,

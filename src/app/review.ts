@@ -59,7 +59,7 @@ async function fetchOrWarn(machine: Machine, warnings: string[]): Promise<Fetche
 }
 
 function reviewable(machine: Machine, venue: Venue, proposal: Proposal): Reviewable {
-  const alone = (work: () => Promise<void>): Promise<void> => withLock(machine.store.root, "proposals", work);
+  const alone = (work: () => Promise<void>): Promise<void> => withLock(machine.store, "proposals", work);
   return {
     name: proposal.skill,
     title: proposal.title,

@@ -68,7 +68,13 @@ const provenance = {
   project: label.optional(),
 };
 
-const sighting = { ...provenance, wikiInjected: z.boolean().default(false) };
+const sighting = {
+  ...provenance,
+  /** The agent had been given a briefing. */
+  wikiInjected: z.boolean().default(false),
+  /** It had been shown this very lesson before it met the problem. */
+  lessonShown: z.boolean().optional(),
+};
 const correction = { ...provenance, reason: requiredText };
 
 /** An imported lesson may lack its cause or method. */

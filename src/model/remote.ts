@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+
 export interface RemoteAddress {
   /** Lower case; empty for a local path. */
   host: string;
@@ -16,6 +18,10 @@ export function parseRemote(url: string): RemoteAddress {
   const host = (parsed?.hostname.toLowerCase() ?? "").replace(/^ssh\.github\.com$/, "github.com");
   const path = (parsed?.pathname ?? url).replaceAll("\\", "/").replace(/^\/+|(\/?\.git)?\/*$/g, "");
   return { host, path, origin: parsed?.protocol.startsWith("http") ? parsed.origin : `https://${host}` };
+}
+
+export function absoluteRemote(url: string): string {
+  return parseRemote(url).host || url.includes("://") ? url : resolve(url);
 }
 
 /** One name for a repository, however its URL is spelled. */

@@ -24,6 +24,7 @@ export const preferences = z.object({
     .default(false)
     .describe("without a token, install what the skills branch holds"),
   networkTimeoutSeconds: wholeNumber(1, 3600, 60).describe("how long the remote or the API may stay silent"),
+  syncSeconds: wholeNumber(1, 86_400, 300).describe("how often the plugin and the MCP server sync"),
   topN: wholeNumber(1, 20, 8).describe("most notes in the briefing"),
   maxIndexLines: wholeNumber(1, 50, 12).describe("most lines in the briefing"),
   briefBytes: wholeNumber(500, 50_000, 6000).describe("most bytes in the briefing"),

@@ -2,7 +2,11 @@ import { z } from "zod";
 import { envelope, label, skillName } from "./fields.ts";
 import { timestamp } from "./ids.ts";
 
-const receipt = z.object({ at: timestamp, skill: skillName, via: z.enum(["skill-load", "name-gesture"]) });
+export const receipt = z.object({
+  at: timestamp,
+  skill: skillName,
+  via: z.enum(["skill-load", "name-gesture"]),
+});
 
 /** One machine's usage on one day. */
 export const usageFile = z.object({

@@ -120,7 +120,7 @@ function showEvidence(pattern: Pattern, { linkTo }: PullContext): string[] {
       .flatMap((records) => records.slice(0, 1))
       .map(
         (seen) =>
-          `- ${linkTo(day(seen.at), entryPath(seen))}${seen.wikiInjected ? " · had been shown the lesson" : ""}`,
+          `- ${linkTo(day(seen.at), entryPath(seen))}${seen.lessonShown ? " · had been shown the lesson" : ""}`,
       )
       .join("\n"),
   ];

@@ -22,7 +22,7 @@ export class StateFile<Schema extends z.ZodType<object>> {
 
   /** Sets the keys that `change` returns and leaves the rest as stored, so defaults are never written down. */
   update(change: (stored: Partial<z.output<Schema>>) => Partial<z.output<Schema>>): Promise<void> {
-    return withLock(dirname(this.path), basename(this.path), async () => {
+    return withLock({ root: dirname(this.path) }, basename(this.path), async () => {
       const stored = Object(await this.#stored());
       const next = { ...stored, ...change(stored) };
       validate(this.#schema, next);

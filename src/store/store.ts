@@ -16,8 +16,10 @@ import { Journal } from "./journal.ts";
 import { advanceRef, pointHead, REFS, readRefs } from "./refs.ts";
 import { Snapshot } from "./snapshot.ts";
 import { StateFile } from "./state-file.ts";
+import { UsageJournal } from "./usage-journal.ts";
 
 const syncState = z.object({
+  machine: z.string().optional(),
   succeededAt: z.string().optional(),
   failure: z.string().optional(),
   withheld: z.array(z.object({ skill: z.string(), reason: z.string() })).default([]),
@@ -28,6 +30,8 @@ const localPulls = z.object({ pulls: z.array(pull.extend({ mergedBy: z.string().
 const installs = z.object({
   /** Every folder that skills were installed into, so that a revert reaches them all. */
   folders: z.array(z.string()).default([]),
+  /** The old wikis whose lessons and skills have been taken over. */
+  takenOver: z.array(z.string()).default([]),
   /** The tree at which each skill was switched off. */
   disabled: z.record(z.string(), z.string()).default({}),
 });
@@ -43,8 +47,10 @@ export interface View extends Contents {
 /** A machine's root folder. */
 export class Store {
   readonly root: string;
+  readonly signal: AbortSignal | undefined;
   readonly repo: Repo;
   readonly journal: Journal;
+  readonly usage: UsageJournal;
   readonly settings: StateFile<typeof settings>;
   readonly syncState: StateFile<typeof syncState>;
   readonly trust: StateFile<typeof trustState>;
@@ -55,8 +61,10 @@ export class Store {
 
   constructor(root: string, env: NodeJS.ProcessEnv, signal?: AbortSignal) {
     this.root = root;
+    this.signal = signal;
     this.repo = { dir: join(root, "repo.git"), env, signal };
     this.journal = new Journal(join(root, "journal"));
+    this.usage = new UsageJournal(join(root, "journal", "usage"));
     this.settings = new StateFile(join(root, "settings.json"), settings);
     this.syncState = new StateFile(join(root, "sync.json"), syncState);
     this.trust = new StateFile(join(root, "trust.json"), trustState);

@@ -117,7 +117,7 @@ function foldPattern(
     otherMethods,
     complete,
     evidence: new Set(counted.map(sessionOf)).size,
-    shown: new Set(counted.filter((seen) => seen.wikiInjected).map(sessionOf)).size,
+    shown: new Set(counted.filter((seen) => seen.lessonShown).map(sessionOf)).size,
     sightings,
     counted,
     conflicts,

@@ -92,7 +92,7 @@ function describeSighting(seen: Sighting): string {
     isLesson ? "lesson" : "happened again",
     isLesson && seen.source && `from ${inline(seen.source)}`,
     isLesson && seen.transfer === "project-only" && "for its own project only",
-    seen.wikiInjected && "had been shown the wiki",
+    seen.lessonShown ? "had been shown this lesson" : seen.wikiInjected && "had been shown the wiki",
     seen.projectContext && `context: ${inline(seen.projectContext)}`,
     seen.evidence && `evidence: ${inline(seen.evidence)}`,
   ]

@@ -26,8 +26,8 @@ describe("a pattern", () => {
   test("counts the sessions that had been shown it", () => {
     const records = [
       stored("lesson", { session: "a" }),
-      stored("again", { session: "b", wikiInjected: true }),
-      stored("again", { session: "b", wikiInjected: true }),
+      stored("again", { session: "b", lessonShown: true }),
+      stored("again", { session: "b", lessonShown: true }),
     ];
     expect(patternOf(records)).toMatchObject({ evidence: 2, shown: 1 });
   });

@@ -8,7 +8,7 @@ import { localVenue } from "./venue.ts";
 export async function advanceLocalProposals(machine: Machine): Promise<Progress> {
   const [rules, settings] = [await machine.rules(), await machine.settings()];
   const hasAction = isOnGitHub(settings);
-  return withLock(machine.store.root, "proposals", async () => {
+  return withLock(machine.store, "proposals", async () => {
     const { records, ledger: all, localIds } = await machine.view();
     const ledger = hasAction ? all.filter(({ id }) => localIds.has(id)) : all;
     if (hasAction && ledger.length === 0) return { steps: [], held: [] };

@@ -1,10 +1,9 @@
-import { resolve } from "node:path";
 import { discoverApiUrl } from "../../github/address.ts";
 import { PULL_REQUEST_SETTING } from "../../github/client.ts";
 import { checkProofAccess, currentUser, isPublic } from "../../github/repository.ts";
 import { messageOf, validate, WikiSkillError } from "../../model/errors.ts";
 import { type Policy, policy as policySchema } from "../../model/policy.ts";
-import { parseRemote, repositoryName, withoutCredentials } from "../../model/remote.ts";
+import { absoluteRemote, repositoryName, withoutCredentials } from "../../model/remote.ts";
 import { preferences } from "../../model/settings.ts";
 import { count } from "../../model/text.ts";
 import { rulesetsFor } from "../../skills/scaffold.ts";
@@ -47,7 +46,7 @@ const KNOWLEDGE_BRANCH = "knowledge";
 export async function init(machine: Machine, request: InitRequest): Promise<Initialised> {
   const { store } = machine;
   await store.create();
-  const url = request.remote ? absolute(request.remote) : (await machine.settings()).remote;
+  const url = request.remote ? absoluteRemote(request.remote) : (await machine.settings()).remote;
   if (!url) {
     if (request.protected)
       throw new WikiSkillError("invalid-input", "--protected sets up a repository, so it needs --remote.");
@@ -55,7 +54,7 @@ export async function init(machine: Machine, request: InitRequest): Promise<Init
     return { ok: true, repo: store.repo.dir, created: false, notice, steps: [], warnings: [] };
   }
 
-  const { team, created } = await withLock(store.root, "sync", () => join(machine, url, request));
+  const { team, created } = await withLock(store, "sync", () => join(machine, url, request));
   const synced = await sync(machine);
   const { policy } = await machine.rules();
   const { name, email } = await machine.author();
@@ -84,10 +83,6 @@ export async function init(machine: Machine, request: InitRequest): Promise<Init
       ...synced.warnings,
     ],
   };
-}
-
-function absolute(remote: string): string {
-  return parseRemote(remote).host || remote.includes("://") ? remote : resolve(remote);
 }
 
 async function join(

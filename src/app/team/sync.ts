@@ -11,6 +11,7 @@ import { commitCompiled, planCompile } from "../compile.ts";
 import { reconcileSkills } from "../installs.ts";
 import type { Machine } from "../machine.ts";
 import { advanceLocalProposals } from "../proposals/local.ts";
+import { fileUsage } from "../usage.ts";
 import { type FetchedTeam, fetchTeam, teamOf, unapprovedWarning } from "./team.ts";
 
 export interface Synced {
@@ -39,7 +40,8 @@ interface Traffic {
 export async function sync(machine: Machine, vanished?: Exchange["vanished"]): Promise<Synced> {
   const { store } = machine;
   await store.create();
-  return withLock(store.root, "sync", async () => {
+  return withLock(store, "sync", async () => {
+    await fileUsage(machine);
     const traffic: Traffic = { pulled: 0, pushed: 0, warnings: [await machine.commitJournal()] };
     const isJoined = (await machine.settings()).remote !== undefined;
     const failure = isJoined ? await exchangeRecords(machine, traffic, vanished).catch(messageOf) : undefined;

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Caller, Machine } from "../../app/machine.ts";
-import type { Lines, Terminal } from "./terminal.ts";
+import type { Lines } from "../lines.ts";
+import type { Terminal } from "./terminal.ts";
 
 export interface Result {
   ok: boolean;
@@ -12,6 +13,7 @@ export class Cli {
   readonly machine: Machine;
   readonly caller: Caller = { host: "cli", cwd: process.cwd() };
   readonly terminal: Terminal;
+  onInterrupt: (() => void) | undefined;
   readonly #program: Command;
 
   constructor(program: Command, machine: Machine, terminal: Terminal) {
@@ -31,6 +33,13 @@ export class Cli {
       .command(usage)
       .description(summary)
       .addHelpText("after", examples.length > 0 ? help : "");
+  }
+
+  /** For a command that winds down by itself. Resolves at Ctrl-C or SIGTERM. */
+  takeOverInterrupts(): Promise<void> {
+    return new Promise((resolve) => {
+      this.onInterrupt = resolve;
+    });
   }
 
   group(heading: string): void {

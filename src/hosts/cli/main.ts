@@ -52,6 +52,7 @@ for (const add of [
 // git runs in a session of its own, where Ctrl-C would not reach it.
 for (const signal of ["SIGINT", "SIGTERM"]) {
   process.once(signal, () => {
+    if (cli.onInterrupt) return cli.onInterrupt();
     interruption.abort();
     terminal.tell("");
     process.exit(EXIT.interrupted);

@@ -1,13 +1,12 @@
 import { createInterface } from "node:readline/promises";
 import yoctoSpinner from "yocto-spinner";
 import { formatJson, oneLine, printable } from "../../model/text.ts";
+import type { Lines } from "../lines.ts";
 
 /** Quick work needs no progress. */
 const PROGRESS_DELAY_MS = 500;
 /** Where there is no terminal to redraw, as in a CI log. */
 const PLAIN_PROGRESS_EVERY_MS = 5000;
-
-export type Lines = readonly (string | false | undefined)[];
 
 /** Results go to standard output and all else to standard error. No recorded text can steer the terminal. */
 export class Terminal {
@@ -57,17 +56,4 @@ export class Terminal {
     this.#quietSince = Date.now();
     stream.write(text);
   }
-}
-
-/** Rows in columns that line up. The last column may be of any length. */
-export function columns(rows: readonly (readonly string[])[]): string[] {
-  const widths = (rows[0] ?? []).map((_, index) =>
-    rows.reduce((width, row) => Math.max(width, row[index]?.length ?? 0), 0),
-  );
-  return rows.map((row) =>
-    row
-      .map((cell, index) => (index < row.length - 1 ? cell.padEnd(widths[index] ?? 0) : cell))
-      .join("  ")
-      .trimEnd(),
-  );
 }

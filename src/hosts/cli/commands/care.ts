@@ -3,30 +3,17 @@ import { getSetting, projectSharing, readConfig, SETTING_HELP, setSetting } from
 import { doctor } from "../../../app/doctor.ts";
 import { status } from "../../../app/status.ts";
 import { tour } from "../../../app/tour.ts";
-import { figure, oneLine } from "../../../model/text.ts";
+import { oneLine } from "../../../model/text.ts";
+import { columns, type Lines, statusLines } from "../../lines.ts";
 import type { Cli } from "../cli.ts";
-import { columns, type Lines } from "../terminal.ts";
-import { skillLines } from "./team.ts";
 
 export function addCareCommands(cli: Cli): void {
   const { machine } = cli;
   cli.group("Look after it:");
 
-  cli.command("status", "show what this machine holds", ["wikiskill status --json"]).action(() =>
-    cli.report(status(machine), (result) => [
-      ...columns([
-        ["Store", result.root],
-        ["Remote", result.remote ? `${result.remote}, last synced ${result.lastSync ?? "never"}` : "none"],
-        [
-          "Records",
-          `${figure(result.records)} (${figure(result.pending)} pending, ${figure(result.local)} on this machine only)`,
-        ],
-        ["Patterns", figure(result.patterns)],
-        ["Skills", result.installed.join(", ") || "none"],
-      ]),
-      ...skillLines({ withheld: result.withheld }),
-    ]),
-  );
+  cli
+    .command("status", "show what this machine holds", ["wikiskill status --json"])
+    .action(() => cli.report(status(machine), statusLines));
 
   cli
     .command(

@@ -1,8 +1,7 @@
 import { brief, DEFAULT_SEARCH_LIMIT, type Found, recall, search, show } from "../../../app/read.ts";
 import { readOutput } from "../../../app/submissions.ts";
-import { count, oneLine } from "../../../model/text.ts";
+import { foundLines, type Lines } from "../../lines.ts";
 import { type Cli, positiveInteger } from "../cli.ts";
-import type { Lines } from "../terminal.ts";
 
 export function addReadingCommands(cli: Cli): void {
   const { machine, caller, terminal } = cli;
@@ -16,7 +15,7 @@ export function addReadingCommands(cli: Cli): void {
     .option("--limit <n>", "most results", positiveInteger, DEFAULT_SEARCH_LIMIT)
     .action((words: string[], { limit }: { limit: number }) =>
       cli.report(search(machine, caller, words.join(" "), limit), ({ results }) =>
-        foundLines(cli, results, "No pattern matches."),
+        resultLines(cli, results, "No pattern matches."),
       ),
     );
 
@@ -27,13 +26,22 @@ export function addReadingCommands(cli: Cli): void {
     if (process.stdin.isTTY) command.error("error: pipe a command's output into recall");
     const output = await readOutput(process.stdin);
     await cli.report(recall(machine, caller, output), ({ results }) =>
-      foundLines(cli, results, "No lesson matches this failure."),
+      resultLines(cli, results, "No lesson matches this failure."),
     );
   });
 
   cli
     .command("show <pattern>", "print a pattern's page", ["wikiskill show stale-lockfile"])
     .action((id: string) => cli.report(show(machine, caller, id), ({ page }) => [page.trimEnd()]));
+
+  cli
+    .command("mcp", "serve the tools to any agent over MCP, on standard input and output", [
+      "claude mcp add wikiskill -- wikiskill mcp",
+    ])
+    .action(async () => {
+      const { serveMcp } = await import("../../mcp/server.ts");
+      await serveMcp(machine.options, cli.takeOverInterrupts());
+    });
 
   cli
     .command("brief", "print what a new agent session is told in this project", ["wikiskill brief"])
@@ -45,13 +53,7 @@ export function addReadingCommands(cli: Cli): void {
     );
 }
 
-function foundLines({ terminal }: Cli, results: readonly Found[], whenEmpty: string): Lines {
+function resultLines({ terminal }: Cli, results: readonly Found[], whenEmpty: string): Lines {
   if (results.length === 0) terminal.tell(whenEmpty);
-  return results.flatMap(({ patternId, title, score, rootCause, general, evidence, complete }, index) => [
-    index > 0 && "",
-    `${patternId}  (${score.toFixed(2)}, ${complete ? count(evidence, "session") : "incomplete"})`,
-    `  ${oneLine(title)}`,
-    rootCause && `  Cause: ${oneLine(rootCause)}`,
-    general && `  Fix:   ${oneLine(general)}`,
-  ]);
+  return foundLines(results);
 }

@@ -5,9 +5,8 @@ import { sync } from "../../../app/team/sync.ts";
 import { WikiSkillError } from "../../../model/errors.ts";
 import type { MergeMethod } from "../../../model/pulls.ts";
 import { oneLine } from "../../../model/text.ts";
+import { columns, skillLines } from "../../lines.ts";
 import type { Cli } from "../cli.ts";
-import { columns } from "../terminal.ts";
-import { skillLines } from "./team.ts";
 
 export function addReviewCommand(cli: Cli): void {
   cli

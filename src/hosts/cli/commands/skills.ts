@@ -5,8 +5,8 @@ import { release } from "../../../app/release.ts";
 import { disableSkill, enableSkill, type ListedSkill, listSkills } from "../../../app/skill-list.ts";
 import { sync } from "../../../app/team/sync.ts";
 import { oneLine } from "../../../model/text.ts";
+import { columns, type Lines } from "../../lines.ts";
 import { type Cli, positiveInteger } from "../cli.ts";
-import { columns, type Lines } from "../terminal.ts";
 import { reportSync } from "./team.ts";
 
 export function addSkillCommands(cli: Cli): void {

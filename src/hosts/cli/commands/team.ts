@@ -3,9 +3,9 @@ import { type InitRequest, init } from "../../../app/team/init.ts";
 import { share } from "../../../app/team/share.ts";
 import { type Synced, sync } from "../../../app/team/sync.ts";
 import { upgrade } from "../../../app/team/upgrade.ts";
-import { count, formatJson, oneLine } from "../../../model/text.ts";
+import { count, formatJson } from "../../../model/text.ts";
+import { skillLines, syncLines } from "../../lines.ts";
 import type { Cli } from "../cli.ts";
-import type { Lines } from "../terminal.ts";
 
 export function addTeamCommands(cli: Cli): void {
   const { machine } = cli;
@@ -86,16 +86,5 @@ export function addTeamCommands(cli: Cli): void {
 
 export function reportSync(cli: Cli, result: Synced): Promise<void> {
   if (result.error) cli.terminal.tell(`error: ${result.error}`);
-  return cli.report(result, ({ pulled, pushed }) => [
-    `Pulled ${count(pulled, "record")}, pushed ${pushed}.`,
-    ...skillLines(result),
-  ]);
-}
-
-export function skillLines({ installed = [], withdrawn = [], withheld = [] }: Partial<Synced>): Lines {
-  return [
-    ...installed.map((skill) => `Installed ${skill}.`),
-    ...withdrawn.map((skill) => `Withdrew ${skill}.`),
-    ...withheld.map(({ skill, reason }) => oneLine(`Withheld ${skill}: ${reason}`)),
-  ];
+  return cli.report(result, syncLines);
 }

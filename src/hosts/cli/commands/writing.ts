@@ -89,7 +89,7 @@ function addImport(cli: Cli): void {
     )
     .option("--dry-run", "say what would be imported")
     .action((path: string, { dryRun }: { dryRun?: boolean }) =>
-      cli.report(importLessons(cli.machine, resolve(path), dryRun), (result) => [
+      cli.report(importLessons(cli.machine, resolve(path), { dryRun }), (result) => [
         `${dryRun ? "Would import" : "Imported"} ${count(result.imported, "lesson")} (${result.format}).`,
         result.alreadyPresent > 0 && `Already there: ${result.alreadyPresent}.`,
         result.incomplete > 0 &&

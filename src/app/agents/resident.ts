@@ -1,0 +1,133 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../model/errors.ts";
+import { LogFile } from "../../store/log-file.ts";
+import { Machine, type MachineOptions } from "../machine.ts";
+import { init } from "../team/init.ts";
+import { type Synced, sync } from "../team/sync.ts";
+
+/** Records made close together share one push. */
+const BATCH_MS = 5000;
+/** DSH gives a plugin five seconds to unload. */
+const FAREWELL_MS = 3000;
+const FALLBACK_SYNC_SECONDS = 300;
+
+/** Resolves to undefined when the time is up, and leaves no timer behind. */
+export async function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
+  const done = new AbortController();
+  return Promise.race([work, sleep(ms, undefined, { signal: done.signal })]).finally(() => done.abort());
+}
+
+/** WikiSkill inside a long-lived host. It syncs in the background, and no fault of its own ever reaches the host. */
+export class Resident {
+  readonly machine: Machine;
+  readonly log: LogFile;
+  /** What the user should know about the host's set-up. */
+  readonly notices: string[] = [];
+  readonly #stopping = new AbortController();
+  readonly #tasks = new Set<Promise<unknown>>();
+  #ready: Promise<unknown> = Promise.resolve();
+  #syncing: Promise<Synced | undefined> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #hasUnsent = false;
+  #isLeaving = false;
+
+  constructor(options: Omit<MachineOptions, "signal">) {
+    this.machine = new Machine({
+      ...options,
+      signal: this.#stopping.signal,
+      onWrite: () => this.#syncSoon(),
+    });
+    this.log = new LogFile(join(this.machine.store.root, "logs", "wikiskill.log"));
+  }
+
+  /** Settles once the work that comes before the first briefing is done. It never involves the network. */
+  get ready(): Promise<unknown> {
+    return this.#ready;
+  }
+
+  start(prepare: () => Promise<void> = async () => {}): void {
+    this.#ready = this.attempt("Starting", () => this.machine.store.create().then(prepare));
+    void this.sync();
+  }
+
+  /** Makes stopping wait for this work. */
+  finish<Result>(work: Promise<Result>): Promise<Result> {
+    const task: Promise<unknown> = Promise.allSettled([work]).then(() => this.#tasks.delete(task));
+    this.#tasks.add(task);
+    return work;
+  }
+
+  /** Runs work whose failure is only logged. */
+  attempt<Result>(what: string, work: () => Promise<Result>): Promise<Result | undefined> {
+    const logged = (error: unknown): undefined => void this.log.write(`${what} failed: ${messageOf(error)}`);
+    return this.finish(Promise.resolve().then(work).catch(logged));
+  }
+
+  /** Joins the sync that is under way, or starts one. */
+  sync(): Promise<Synced | undefined> {
+    this.#syncing ??= this.attempt("Syncing", () => this.#syncOnce()).then(async (synced) => {
+      const { syncSeconds } = await this.machine
+        .settings()
+        .catch(() => ({ syncSeconds: FALLBACK_SYNC_SECONDS }));
+      this.#syncing = undefined;
+      // Jitter keeps a team's machines from falling into step.
+      this.#schedule(this.#hasUnsent ? BATCH_MS : syncSeconds * 1000 * (0.8 + 0.4 * Math.random()));
+      return synced;
+    });
+    return this.#syncing;
+  }
+
+  /** A sync that began earlier may have missed what the user is waiting for. */
+  async syncAfresh(): Promise<Synced | undefined> {
+    await this.#syncing;
+    return this.sync();
+  }
+
+  /** Gives the last records a moment to get out; what does not goes at the next start. Nothing is left running. */
+  async stop(): Promise<void> {
+    this.#isLeaving = true;
+    clearTimeout(this.#timer);
+    const farewell = async (): Promise<void> => {
+      await Promise.all([...this.#tasks, this.#syncing, this.machine.settled()]);
+      if (this.#hasUnsent) await this.sync();
+    };
+    await within(FAREWELL_MS, farewell());
+    this.#stopping.abort();
+    await Promise.all([...this.#tasks, this.machine.settled()]);
+    await this.log.flushed();
+  }
+
+  #syncSoon(): void {
+    if (!this.#hasUnsent && !this.#syncing) this.#schedule(BATCH_MS);
+    this.#hasUnsent = true;
+  }
+
+  #schedule(delayMs: number): void {
+    clearTimeout(this.#timer);
+    if (!this.#isLeaving) this.#timer = setTimeout(() => void this.sync(), delayMs).unref();
+  }
+
+  async #syncOnce(): Promise<Synced> {
+    const { machine } = this;
+    await this.#ready;
+    this.#hasUnsent = false;
+    const failure = (await machine.hasYetToJoin()) ? await this.#join().catch(messageOf) : undefined;
+    const synced = await sync(machine);
+    if (failure) await machine.store.syncState.update(() => ({ failure }));
+    const { pulled, pushed, installed, withdrawn, error = failure } = synced;
+    if (error || pulled + pushed + installed.length + withdrawn.length > 0) {
+      this.log.write(
+        `Synced: ${JSON.stringify({ pulled, pushed, installed, withdrawn, error, warnings: synced.warnings })}`,
+      );
+    }
+    return { ...synced, ok: !error, error };
+  }
+
+  async #join(): Promise<undefined> {
+    const { remote, notice, steps, warnings } = await init(this.machine, {
+      remote: this.machine.options.remote,
+    });
+    this.log.write([`Joined ${remote}.`, notice, ...steps, ...warnings].join(" "));
+  }
+}

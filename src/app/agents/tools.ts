@@ -1,0 +1,176 @@
+import { z } from "zod";
+import { codeOf, messageOf, validate, WikiSkillError } from "../../model/errors.ts";
+import { withoutBlanks } from "../../model/fields.ts";
+import { lessonInput } from "../../model/records.ts";
+import { curate, curateInput } from "../curate.ts";
+import { propose, proposeInput } from "../propose.ts";
+import { recall, search, show } from "../read.ts";
+import { record } from "../record.ts";
+import { release, releaseInput } from "../release.ts";
+import type { AgentSession } from "./agent-session.ts";
+import { mirrorRecord } from "./take-over.ts";
+
+export interface Tool {
+  name: string;
+  description: string;
+  /** JSON Schema. */
+  parameters: { type: "object"; properties: Record<string, object>; required?: string[] };
+  isReadOnly: boolean;
+  /** Never throws: a failure is `ok: false` with a `note`. The reply is plain JSON. */
+  call(session: AgentSession, args: unknown): Promise<Record<string, unknown>>;
+}
+
+export interface ToolOptions {
+  propose?: boolean;
+  release?: boolean;
+  /** For hosts that cannot promise to put the briefing in the prompt. */
+  briefingInHint?: boolean;
+  mirror?: boolean;
+}
+
+interface Definition<Shape extends z.ZodRawShape> {
+  description: string;
+  input: z.ZodObject<Shape>;
+  help?: Partial<Record<keyof Shape, string>>;
+  isReadOnly?: true;
+  run(session: AgentSession, args: unknown): Promise<object>;
+}
+
+const searchInput = z.strictObject({
+  query: z.string().optional(),
+  error: z.string().optional(),
+  patternId: z.string().optional(),
+  limit: z.int().min(1).max(50).optional(),
+});
+
+/** The tools of every host. Each word here is paid for in every request, so there are few. */
+export function defineTools({ briefingInHint, mirror, ...offered }: ToolOptions = {}): Tool[] {
+  const tools = [
+    define("wikiskill_record", {
+      description:
+        "Record a lesson for later agents: a mistake you fixed, a user's correction, or a strategy that worked. " +
+        "A new pattern needs kind, title, rootCause and general. If a known one happened again, send only patternId and again: true. " +
+        "Skip typos, outages and what the code already says.",
+      input: lessonInput
+        .partial()
+        .extend({ patternId: lessonInput.shape.patternId, again: z.boolean().optional() }),
+      help: {
+        patternId: "Names the kind of mistake, like stale-lockfile. Reuse an existing id.",
+        title: "The problem, in a line.",
+        rootCause: "Why it happened: the wrong assumption, not the symptom.",
+        general: "A strategy that prevents it elsewhere too, not this case's workaround.",
+        errorDescription: "The error verbatim; later failures are matched against it.",
+        when: "When it applies.",
+        evidence: "How you confirmed the fix.",
+        transfer: "project-only keeps it to this project. Default: conditional.",
+        details: "Long text; searched, never put in a prompt.",
+      },
+      async run(session, value) {
+        const { resident, caller } = session;
+        const recorded = await record(resident.machine, caller, [{ value }]);
+        session.recorded();
+        if (mirror)
+          await resident.attempt("Mirroring", () => mirrorRecord(resident.machine, caller.cwd, recorded.id));
+        return recorded;
+      },
+    }),
+    define("wikiskill_hint", {
+      description: briefingInHint
+        ? "Get the team's most important lessons for this project. Call it when you start a task."
+        : "List this session's failures and user corrections, to judge whether any deserves a lesson.",
+      input: z.object({}),
+      isReadOnly: true,
+      async run(session) {
+        const briefing = briefingInHint ? await session.briefing() : undefined;
+        if (briefing) session.delivered(briefing);
+        const lines = session.signals.map(({ kind, text }) => `- ${kind}: ${text}`);
+        const note =
+          lines.length > 0
+            ? "These are hints only. Record one if its cause would trip another agent."
+            : "No failure has been noticed.";
+        return { ok: true, count: lines.length, text: [briefing, ...lines].filter(Boolean).join("\n"), note };
+      },
+    }),
+    define("wikiskill_search", {
+      description:
+        "Look up the team's lessons, before unfamiliar work or after a failure. Give one of query, error and patternId.",
+      input: searchInput,
+      help: {
+        query: "Words, in any language.",
+        error: "A failure's output; finds its lesson or nothing.",
+        patternId: "Gets the whole page.",
+      },
+      isReadOnly: true,
+      run({ resident: { machine }, caller }, args) {
+        const { query, error, patternId, limit } = validate(searchInput, withoutBlanks(args));
+        if (patternId !== undefined) return show(machine, caller, patternId);
+        if (error !== undefined) return recall(machine, caller, error);
+        if (query !== undefined) return search(machine, caller, query, limit);
+        throw new WikiSkillError("invalid-input", "Give one of query, error and patternId.");
+      },
+    }),
+    define("wikiskill_curate", {
+      description:
+        "Correct a pattern: revise its text, retract it if wrong, merge it into its twin, or restore it to undo those two. Nothing is erased.",
+      input: curateInput,
+      help: { into: "For merge: the pattern that remains." },
+      run: ({ resident, caller }, args) => curate(resident.machine, caller, args),
+    }),
+    offered.propose !== false &&
+      define("wikiskill_propose", {
+        description:
+          "Check whether a pattern has the evidence for a skill (status), draft the skill, or discard all waiting drafts (reset). A draft is not a skill.",
+        input: proposeInput,
+        help: {
+          patternId: "Default: the best one with no draft.",
+          description: "When an agent should load the skill.",
+          instructions: "Its Markdown body. Default: composed from the pattern.",
+          minRepeat: "The min* figures override the gate; the reviewer is told.",
+          confirmReset: "Only if the user asked for the reset.",
+        },
+        run: ({ resident, caller }, args) => propose(resident.machine, caller, args),
+      }),
+    offered.release !== false &&
+      define("wikiskill_release", {
+        description:
+          "List skills (status) or their loads (receipts). publish asks a person to review a draft; only their merge installs it. " +
+          "rollback switches a skill off here and asks for its revert. Both are dry runs until confirmed.",
+        input: releaseInput,
+        help: { confirm: "Only after the user agreed.", approvalToken: "Older form of confirm." },
+        run: ({ resident, caller }, args) => release(resident.machine, caller, args),
+      }),
+  ];
+  return tools.filter((tool) => tool !== false);
+}
+
+function define<Shape extends z.ZodRawShape>(
+  name: string,
+  { description, input, help = {}, isReadOnly, run }: Definition<Shape>,
+): Tool {
+  const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
+  const described = Object.entries(properties).map(([key, property]) => {
+    // Limits are checked, and explained, when a call breaks them.
+    const { type, enum: choices } = Object(property);
+    return [key, { type, enum: choices, description: Object(help)[key] }];
+  });
+  return {
+    name,
+    description,
+    parameters: plain({ type: "object", properties: Object.fromEntries(described), required }),
+    isReadOnly: isReadOnly ?? false,
+    async call(session, args) {
+      const { resident } = session;
+      try {
+        return plain({ ...(await resident.finish(resident.ready.then(() => run(session, args ?? {})))) });
+      } catch (error) {
+        resident.log.write(`${name} failed: ${codeOf(error) ?? messageOf(error)}`);
+        return { ok: false, code: codeOf(error) ?? "internal", note: messageOf(error) };
+      }
+    },
+  };
+}
+
+/** DSH rejects a value that has an undefined property. */
+function plain<Value>(value: Value): Value {
+  return JSON.parse(JSON.stringify(value));
+}

@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import type { AgentSession } from "../../app/agents/agent-session.ts";
+import { skillDirs } from "../../app/installs.ts";
+import type { Machine } from "../../app/machine.ts";
+import { search } from "../../app/read.ts";
+import { status } from "../../app/status.ts";
+import { messageOf } from "../../model/errors.ts";
+import { printable } from "../../model/text.ts";
+import { foundLines, type Lines, statusLines, syncLines } from "../lines.ts";
+import type { CommandResult } from "./host.ts";
+
+export const COMMAND_HINT = "[status | search <text> | sync]";
+
+/** `/wikiskill`, which makes no model call. */
+export async function runCommand(session: AgentSession, input: string): Promise<CommandResult> {
+  const { machine, notices, log } = session.resident;
+  const { kind, lines } = await answer(session, input.trim()).then(
+    (found) => ({ kind: "success" as const, lines: found }),
+    (error: unknown) => ({ kind: "error" as const, lines: [messageOf(error)] }),
+  );
+  const all = [
+    ...lines,
+    ...notices,
+    "",
+    `Log: ${log.path}`,
+    `For all other commands: ${await cliCommand(machine)} --help`,
+  ];
+  return { kind, text: printable(all.filter((line) => typeof line === "string").join("\n")) };
+}
+
+async function answer({ resident, caller }: AgentSession, input: string): Promise<Lines> {
+  const [verb = "", ...words] = input.split(/\s+/);
+  await resident.ready;
+  switch (verb.toLowerCase()) {
+    case "":
+    case "status": {
+      const result = await status(resident.machine);
+      return [...statusLines(result), ...result.warnings];
+    }
+    case "search": {
+      if (words.length === 0) break;
+      const { results, warnings } = await search(resident.machine, caller, words.join(" "));
+      return [...foundLines(results), results.length === 0 && "No pattern matches.", ...warnings];
+    }
+    case "sync": {
+      const synced = await resident.syncAfresh();
+      if (!synced?.ok) throw new Error(synced?.error ?? "The sync failed; the log says why.");
+      return [...syncLines(synced), ...synced.warnings];
+    }
+  }
+  throw new Error(`Usage: /wikiskill ${COMMAND_HINT}`);
+}
+
+/** A command line that runs the CLI on this same store and skill folder, from any shell of this system. */
+async function cliCommand(machine: Machine): Promise<string> {
+  const isWindows = process.platform === "win32";
+  const quote = (text: string): string => `'${text.replaceAll("'", isWindows ? "''" : "'\\''")}'`;
+  const [skillDir] = await skillDirs(machine).catch(() => []);
+  const variables = Object.entries({
+    WIKISKILL_HOME: machine.store.root,
+    ...(skillDir && { WIKISKILL_SKILLS_DIR: skillDir.path }),
+  });
+  const program = [process.execPath, join(machine.options.packageDir, "dist", "cli.js")].map(quote).join(" ");
+  return isWindows
+    ? `${variables.map(([name, value]) => `$env:${name}=${quote(value)}; `).join("")}& ${program}`
+    : `${variables.map(([name, value]) => `${name}=${quote(value)} `).join("")}${program}`;
+}

@@ -1,0 +1,110 @@
+import { randomUUID } from "node:crypto";
+import type { ToolCall } from "../../app/agents/agent-session.ts";
+import type { Resident } from "../../app/agents/resident.ts";
+import { noteSkillLoad } from "../../app/usage.ts";
+import type { Context, Execution, Message, Session, ToolResult } from "./host.ts";
+import type { Sessions } from "./sessions.ts";
+
+// Every listener does its work inside `resident.attempt`: a throw would fail the turn, and a stray rejection would end DSH.
+
+const BRIEFING = "wikiskill_briefing";
+
+export function addBriefing(context: Context, resident: Resident, sessions: Sessions): void {
+  // DSH interpolates `{{...}}` in a section, and fails the turn on one it does not know. A variable's value is safe.
+  context.systemPrompt.variable(BRIEFING, () => "");
+  context.systemPrompt.section({ name: "wikiskill:briefing", order: 850, text: `{{${BRIEFING}}}` });
+  // A variable's provider cannot wait for the store, but this hook can.
+  context.on("system-prompt/assemble", async (assembly, { agent }, next) => {
+    const briefing =
+      agent &&
+      (await resident.attempt("Briefing", () =>
+        sessions.of(agent.session).briefing(agent.session.requestHeader()?.system),
+      ));
+    assembly.variables[BRIEFING] = briefing ?? "";
+    return next();
+  });
+}
+
+export function followConversation(
+  context: Context,
+  resident: Resident,
+  sessions: Sessions,
+  withReceipts: boolean,
+): void {
+  const noteLoad = async (
+    session: Session,
+    skill: unknown,
+    via: "skill-load" | "name-gesture",
+  ): Promise<void> => {
+    if (withReceipts && typeof skill === "string")
+      await noteSkillLoad(resident.machine, sessions.of(session).caller, skill, via);
+  };
+
+  context.on("agent/created", ({ agent }) => {
+    void resident.attempt("Starting a session", async () => {
+      sessions.of(agent.session);
+      if (agent.session.header.origin !== "subagent") void resident.sync();
+    });
+  });
+
+  context.on("agent/pre-step", async ({ agent, messages }, next) => {
+    const decision = await next();
+    const note = await resident.attempt("Reading a request", async () => {
+      // A sub-agent's task is marked as the user's too.
+      const typed =
+        agent.session.header.origin === "subagent"
+          ? []
+          : messages.filter(({ source }) => source.kind === "user");
+      const text = typed.flatMap(({ content }) => content.map((block) => block.text ?? "")).join("\n");
+      return text && decision.kind === "enter" ? sessions.of(agent.session).onRequest(text) : undefined;
+    });
+    return note ? { ...decision, messages: [...(decision.messages ?? []), messageOf(note)] } : decision;
+  });
+
+  context.on("tools/post-execute", async (exec, result, next) => {
+    const decision = await next();
+    const note = await resident.attempt("Reading a tool's result", async () => {
+      if (!exec.agent || exec.name.startsWith("wikiskill_")) return undefined;
+      if (exec.name === "skill" && !result.isError)
+        await noteLoad(exec.agent.session, Object(result.value).name, "skill-load");
+      return sessions.of(exec.agent.session).onToolCall(toolCallOf(exec, result));
+    });
+    return note
+      ? { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), messageOf(note)] }
+      : decision;
+  });
+
+  context.on("session/event", (session, { type, data }) => {
+    if (!["assistant/message", "user/message", "turn/end"].includes(type)) return;
+    void resident.attempt("Reading an event", async () => {
+      // A preset may drop our section, so what counts is the prompt that the model answered.
+      if (type === "assistant/message") sessions.of(session).delivered(session.requestHeader()?.system ?? "");
+      if (data.source?.kind === "skill-invocation") await noteLoad(session, data.source.name, "name-gesture");
+      if (data.reason?.kind === "error")
+        sessions.of(session).notice("step-error", data.reason.error?.message ?? "The turn failed.");
+    });
+  });
+}
+
+/** To DSH a shell command that exits non-zero is a success. */
+function toolCallOf({ name, arguments: args }: Execution, { isError, error, value }: ToolResult): ToolCall {
+  const { command } = Object(args);
+  const program =
+    typeof command === "string"
+      ? /^\s*(?:cd\s[^&;]+(?:&&|;)\s*)?(?:\w+=\S*\s+)*(\S+)/.exec(command)?.[1]
+      : undefined;
+  const action = program ? `${name} ${program}` : name;
+  if (isError) return { action, failure: error?.message ?? "" };
+  const { exitCode, timedOut, stdout, stderr } = Object(value);
+  if (!timedOut && (typeof exitCode !== "number" || exitCode === 0)) return { action };
+  return {
+    action,
+    failure:
+      [stdout?.text, stderr?.text].filter(Boolean).join("\n") ||
+      (timedOut ? "timed out" : `exit code ${exitCode}`),
+  };
+}
+
+function messageOf(text: string): Message {
+  return { id: randomUUID(), role: "user", content: [{ type: "text", text }], source: { kind: "wikiskill" } };
+}

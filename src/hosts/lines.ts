@@ -1,0 +1,67 @@
+import type { Found } from "../app/read.ts";
+import type { Status } from "../app/status.ts";
+import type { Synced } from "../app/team/sync.ts";
+import { count, figure, oneLine } from "../model/text.ts";
+
+// Results as people read them, at the command line and in DSH alike.
+
+/** Only the strings are shown. */
+export type Lines = readonly (string | false | undefined)[];
+
+/** Rows in columns that line up. The last column may be of any length. */
+export function columns(rows: readonly (readonly string[])[]): string[] {
+  const widths = (rows[0] ?? []).map((_, index) =>
+    rows.reduce((width, row) => Math.max(width, row[index]?.length ?? 0), 0),
+  );
+  return rows.map((row) =>
+    row
+      .map((cell, index) => (index < row.length - 1 ? cell.padEnd(widths[index] ?? 0) : cell))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+export function foundLines(results: readonly Found[]): Lines {
+  return results.flatMap(({ patternId, title, score, rootCause, general, evidence, complete }, index) => [
+    index > 0 && "",
+    `${patternId}  (${score.toFixed(2)}, ${complete ? count(evidence, "session") : "incomplete"})`,
+    `  ${oneLine(title)}`,
+    rootCause && `  Cause: ${oneLine(rootCause)}`,
+    general && `  Fix:   ${oneLine(general)}`,
+  ]);
+}
+
+export function skillLines({ installed = [], withdrawn = [], withheld = [] }: Partial<Synced>): Lines {
+  return [
+    ...installed.map((skill) => `Installed ${skill}.`),
+    ...withdrawn.map((skill) => `Withdrew ${skill}.`),
+    ...withheld.map(({ skill, reason }) => oneLine(`Withheld ${skill}: ${reason}`)),
+  ];
+}
+
+export function syncLines(synced: Synced): Lines {
+  return [`Pulled ${count(synced.pulled, "record")}, pushed ${synced.pushed}.`, ...skillLines(synced)];
+}
+
+export function statusLines({
+  root,
+  remote,
+  lastSync,
+  records,
+  pending,
+  local,
+  patterns,
+  installed,
+  withheld,
+}: Status): Lines {
+  return [
+    ...columns([
+      ["Store", root],
+      ["Remote", remote ? `${remote}, last synced ${lastSync ?? "never"}` : "none"],
+      ["Records", `${figure(records)} (${figure(pending)} pending, ${figure(local)} on this machine only)`],
+      ["Patterns", figure(patterns)],
+      ["Skills", installed.join(", ") || "none"],
+    ]),
+    ...skillLines({ withheld }),
+  ];
+}

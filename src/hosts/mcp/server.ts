@@ -1,0 +1,62 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import {
+  CallToolRequestSchema,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+} from "@modelcontextprotocol/sdk/types.js";
+import { AgentSession } from "../../app/agents/agent-session.ts";
+import { Resident } from "../../app/agents/resident.ts";
+import { defineTools } from "../../app/agents/tools.ts";
+import type { MachineOptions } from "../../app/machine.ts";
+import { VERSION } from "../../model/version.ts";
+
+const INSTRUCTIONS =
+  "WikiSkill is your team's memory. When a command fails, pass its output to wikiskill_search as error. " +
+  "When you have fixed a mistake that another agent could make, call wikiskill_record.";
+
+/** Serves the tools over stdio until the client leaves, or `interrupted` resolves. */
+export async function serveMcp(
+  { env, packageDir }: MachineOptions,
+  interrupted: Promise<unknown>,
+): Promise<void> {
+  const resident = new Resident({ env, packageDir });
+  resident.start();
+  const caller = { host: "mcp", cwd: process.cwd(), defaultSession: randomUUID() };
+  const session = new AgentSession(resident, () => caller, { recall: false, nudge: false });
+  const tools = defineTools({ briefingInHint: true });
+
+  // The low-level server takes JSON Schema, so both hosts serve the very same definitions.
+  const instructions = [INSTRUCTIONS, await session.briefing()].filter(Boolean).join("\n\n");
+  const server = new Server(
+    { name: "wikiskill", version: VERSION },
+    { capabilities: { tools: {} }, instructions },
+  );
+  server.setRequestHandler(ListToolsRequestSchema, () => ({
+    tools: tools.map(({ name, description, parameters, isReadOnly }) => ({
+      name,
+      description,
+      inputSchema: parameters,
+      annotations: { readOnlyHint: isReadOnly },
+    })),
+  }));
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+    const tool = tools.find(({ name }) => name === params.name);
+    if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${params.name}.`);
+    const reply = await tool.call(session, params.arguments);
+    return {
+      content: [{ type: "text", text: JSON.stringify(reply) }],
+      structuredContent: reply,
+      isError: reply.ok === false,
+    };
+  });
+
+  const left = once(process.stdin, "end");
+  await server.connect(new StdioServerTransport());
+  await Promise.race([left, interrupted]);
+  await resident.stop();
+  await server.close();
+}

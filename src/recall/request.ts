@@ -1,0 +1,33 @@
+import type { Hit, SearchIndex } from "./search.ts";
+import { termsOf } from "./terms.ts";
+
+const CANDIDATES = 5;
+const REQUEST_CHARS = 4000;
+const HEADLINE_SHARE = 0.6;
+const STRONG_SCORE = 0.4;
+
+/**
+ * The pattern that a user's request is clearly about, if any. Search always has a best hit, so the
+ * request must also repeat most of its title or occasion, or resemble it strongly on several words.
+ */
+export function matchRequest(index: SearchIndex, request: string): Hit | undefined {
+  const text = request.slice(0, REQUEST_CHARS);
+  const asked = wordsOf(text);
+  const isRepeated = (headline = ""): boolean => {
+    const words = [...wordsOf(headline)];
+    const repeated = words.filter((word) => asked.has(word)).length;
+    return repeated >= 2 && repeated >= words.length * HEADLINE_SHARE;
+  };
+  return index
+    .search(text, CANDIDATES)
+    .filter(({ pattern }) => pattern.complete)
+    .find(
+      ({ pattern, score }) =>
+        isRepeated(pattern.title) || isRepeated(pattern.when) || (score >= STRONG_SCORE && asked.size >= 3),
+    );
+}
+
+/** A lone Chinese character says too little. */
+function wordsOf(text: string): Set<string> {
+  return new Set(termsOf(text).filter((term) => term.length > 1));
+}

@@ -1,0 +1,133 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { bash, call, test } from "../dsh/dsh.js";
+import { lesson } from "../support/lessons.js";
+
+const recordsOf = async (machine) => {
+  const paths = (await machine.inStore("ls-tree", "-r", "--name-only", "HEAD", "knowledge/raw")).split("\n");
+  return Promise.all(paths.map(async (path) => JSON.parse(await machine.inStore("show", `HEAD:${path}`))));
+};
+const again = call("record", {
+  patternId: "stale-lockfile",
+  again: true,
+  sessionId: "forged",
+  workspaceId: "/forged",
+});
+
+test("braces reach the model unchanged, and the prompt keeps its bytes while the wiki grows", async ({
+  dsh,
+  machine,
+}) => {
+  const braces = ["{{.Server.Version}} $", "{{ github.sha }} {{model}}"].join("");
+  await machine.record(lesson({ general: braces }));
+  const { code, requests } = await dsh.task("Hello", [call("record", lesson({ patternId: "new" })), again]);
+  expect([code, requests[0].system]).toEqual([0, expect.stringContaining(braces)]);
+  expect(requests[2].system).toBe(requests[0].system);
+  expect(JSON.parse(requests[2].result)).toMatchObject({
+    ok: true,
+    patternId: "stale-lockfile",
+    occurrences: 2,
+    wikiRoot: machine.root,
+  });
+
+  const [byHand, fresh, repeated] = await recordsOf(machine);
+  expect(fresh).toMatchObject({
+    host: "dsh",
+    model: expect.stringContaining("deepseek"),
+    wikiInjected: true,
+    lessonShown: false,
+  });
+  expect(repeated).toMatchObject({ session: fresh.session, project: byHand.project, lessonShown: true });
+  expect(
+    JSON.stringify(requests[0].tools.filter(({ name }) => name.startsWith("wikiskill_"))).length,
+  ).toBeLessThan(8000);
+});
+
+test("wikiInjected is false where the model got no briefing", async ({ dsh, machine }) => {
+  await dsh.task("Hello", [call("record", lesson())]);
+  const { requests } = await dsh
+    .configure({ injectSection: false, mirrorProjectLayer: true, p2Enabled: false })
+    .task("Hello", [again]);
+  expect(requests[0].system).not.toContain("WikiSkill");
+  expect(requests[0].tools.map(({ name }) => name)).not.toContain("wikiskill_propose");
+  const records = await recordsOf(machine);
+  expect(records.map(({ wikiInjected }) => wikiInjected)).toEqual([false, false]);
+  expect(
+    readFileSync(join(machine.cwd, ".dsh/experience/raw", `${records[1].at.slice(0, 10)}.jsonl`), "utf8"),
+  ).toContain(records[1].id);
+});
+
+test("a lesson is recalled once, for a request or a failure that matches it", async ({ dsh, machine }) => {
+  await machine.record([
+    lesson(),
+    lesson({
+      patternId: "not-gzip",
+      title: "The download is not an archive",
+      errorDescription: "gzip: stdin: not in gzip format",
+    }),
+  ]);
+  const fail = bash("echo x | gzip -d");
+  const { requests } = await dsh.task("Why does npm ci reject my lockfile?", [
+    fail,
+    fail,
+    bash("ls /nowhere"),
+  ]);
+  expect(requests.map(({ news }) => /matches this (\w+).*\n\[(.*?)\]/.exec(news)?.slice(1))).toEqual([
+    ["request", "stale-lockfile"],
+    ["failure", "not-gzip"],
+    undefined,
+    undefined,
+  ]);
+  expect((await dsh.task("Rename the package manager section of the docs")).requests[0].all).not.toContain(
+    "WikiSkill",
+  );
+});
+
+test("failures and corrections become hints, and a fix gets one nudge with no extra model call", async ({
+  dsh,
+}) => {
+  const script = [
+    bash("cat notes"),
+    bash("touch notes"),
+    bash("cat notes"),
+    bash("cat other"),
+    bash("cat notes"),
+    { tool: "no_such_tool" },
+    call("record", {}),
+    call("hint"),
+  ];
+  const { requests } = await dsh.task("不对，我说的是另一个文件", script);
+  expect(requests.map(({ news }) => news.includes("now works"))).toEqual([
+    false,
+    false,
+    false,
+    true,
+    false,
+    false,
+    false,
+    false,
+    false,
+  ]);
+  expect(JSON.parse(requests[7].result)).toMatchObject({
+    ok: false,
+    note: expect.stringContaining("rootCause: is required"),
+  });
+  const { count, text } = JSON.parse(requests[8].result);
+  expect([count, text]).toEqual([
+    4,
+    expect.stringMatching(
+      /^- user-correction: 不对.*\n- tool-failure: bash cat: cat: notes: No such file.*\n.*\n- tool-failure: no_such_tool/,
+    ),
+  ]);
+});
+
+test("a sub-agent counts as its root session", async ({ dsh, machine, model }) => {
+  model.subagentScript = [again];
+  await dsh.task("Hello", [
+    call("record", lesson()),
+    { tool: "subagent", args: { description: "Check", prompt: "Subtask: check", run_in_background: false } },
+  ]);
+  const records = await recordsOf(machine);
+  expect(records.map(({ session }) => session)).toEqual([records[0].session, records[0].session]);
+});

@@ -11,3 +11,5 @@
       config:
         - id: wikiskill-experience
           name: dsh-wikiskill
+    - id: wikiskill-notice
+      name: dsh-wikiskill/notice

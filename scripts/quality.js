@@ -4,13 +4,16 @@ import { buildSync } from "esbuild";
 
 const [errorsFile, reportsFile] = process.argv.slice(2);
 const [bundle] = buildSync({
-  entryPoints: ["src/app/library.ts"],
+  stdin: {
+    contents: 'export * from "./src/app/library.ts"; export * from "./src/recall/catalog.ts"',
+    resolveDir: ".",
+  },
   bundle: true,
   platform: "node",
   format: "esm",
   write: false,
 }).outputFiles;
-const { Library } = await import(
+const { Catalog, Library } = await import(
   `data:text/javascript;base64,${Buffer.from(bundle.contents).toString("base64")}`
 );
 
@@ -21,21 +24,23 @@ const readLines = (file) =>
     .map((line) => JSON.parse(line));
 const libraryOf = (lessons) =>
   new Library(
-    lessons.map((lesson, id) => ({
-      type: "lesson",
-      id,
-      at: "2026-01-01",
-      rootCause: "unknown",
-      general: "unknown",
-      ...lesson,
-    })),
+    Catalog.of(
+      lessons.map((lesson, id) => ({
+        type: "lesson",
+        id: String(id),
+        at: "2026-01-01",
+        rootCause: "unknown",
+        general: "unknown",
+        ...lesson,
+      })),
+    ),
     "all",
   );
 const report = (what, hits) => console.log(`${what}: ${hits.filter(Boolean).length} of ${hits.length}`);
 
 const kinds = readLines(errorsFile);
 const firstOf = ({ failures, ...lesson }) => ({ ...lesson, errorDescription: failures[0].output });
-const { errors } = libraryOf(kinds.map(firstOf));
+const errors = libraryOf(kinds.map(firstOf));
 report(
   "Known failures recalled",
   kinds.flatMap(({ patternId, failures }) =>
@@ -45,14 +50,14 @@ report(
 report(
   "Unknown failures given a lesson",
   kinds.flatMap((kind) => {
-    const others = libraryOf(kinds.filter((other) => other !== kind).map(firstOf)).errors;
+    const others = libraryOf(kinds.filter((other) => other !== kind).map(firstOf));
     return kind.failures.map(({ output }) => others.recall(output));
   }),
 );
 
 if (reportsFile) {
   const reports = readLines(reportsFile);
-  const { search } = libraryOf(
+  const search = libraryOf(
     reports.map(({ id, title, body }) => ({ patternId: id, title, errorDescription: body })),
   );
   report(

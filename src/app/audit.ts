@@ -2,7 +2,7 @@ import { distinct, groupBy } from "../model/collections.ts";
 import { type Entry, entryPath, idInPath } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
 import { PATHS, skillFolder } from "../model/layout.ts";
-import { type Outcome, ofType } from "../model/ledger.ts";
+import { type LedgerEntry, type Outcome, ofType } from "../model/ledger.ts";
 import { compareText, count } from "../model/text.ts";
 import { skillNameFor } from "../skills/compose.ts";
 import { describeOutcome } from "../skills/history.ts";
@@ -10,7 +10,6 @@ import type { Repo } from "../store/git.ts";
 import { type LoggedCommit, log } from "../store/history.ts";
 import { listFiles, lookUp } from "../store/objects.ts";
 import { REFS, readRefs, remoteRef } from "../store/refs.ts";
-import type { View } from "../store/store.ts";
 import type { Machine } from "./machine.ts";
 
 export interface AuditEvent {
@@ -59,7 +58,7 @@ const DEEDS: Record<Exclude<Entry["type"], "outcome" | "usage">, [event: string,
 export async function audit(machine: Machine, subject?: string): Promise<Audit> {
   const { repo } = machine.store;
   await machine.commitJournal();
-  const view = await machine.view();
+  const view = { records: await machine.records(), ...(await machine.ledger()) };
   const tips = await readRefs(
     repo,
     REFS.shared,
@@ -69,7 +68,7 @@ export async function audit(machine: Machine, subject?: string): Promise<Audit> 
   const [shared, local, skills] = tips;
   machine.progress("Reading history");
   const commits = await log(repo, distinct([shared, local]), RECORD_FOLDERS);
-  const concerns = await concernsOf(machine, view, subject);
+  const concerns = await concernsOf(machine, view.ledger, subject);
 
   const events = [
     ...entryEvents(commits, [...view.records, ...view.ledger].filter(concerns)),
@@ -78,7 +77,7 @@ export async function audit(machine: Machine, subject?: string): Promise<Audit> 
   if (subject !== undefined && events.length === 0) {
     throw new WikiSkillError("not-found", `The history holds no skill or pattern ${subject}.`);
   }
-  const { purged } = await machine.rules();
+  const purged = await machine.purged();
   const tampered = (await tamperingIn(repo, commits, distinct([shared, local]))).filter(
     ({ path }) => !purged.has(idInPath(path)),
   );
@@ -88,13 +87,13 @@ export async function audit(machine: Machine, subject?: string): Promise<Audit> 
 /** A skill's story includes its patterns, and a pattern's includes its skills. */
 async function concernsOf(
   machine: Machine,
-  { ledger }: View,
+  ledger: readonly LedgerEntry[],
   subject?: string,
 ): Promise<(item: object) => boolean> {
   if (subject === undefined) return () => true;
   const name = subject.toLowerCase();
-  const { aliases } = (await machine.library("all")).wiki;
-  const canonical = (id: string): string => aliases.get(id) ?? id;
+  const library = await machine.library("all");
+  const canonical = (id: string): string => library.canonical(id);
   const drafts = ofType(ledger, "draft").filter(
     ({ skill, patternId }) => skill === name || canonical(patternId) === canonical(name),
   );

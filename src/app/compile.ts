@@ -1,4 +1,4 @@
-import { collect, type Skipped } from "../model/entries.ts";
+import { collect, idInPath, type Skipped } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
 import { PATHS } from "../model/layout.ts";
 import { parsePurged } from "../skills/rules.ts";
@@ -7,11 +7,16 @@ import { type Author, type Change, writeCommits } from "../store/commits.ts";
 import { derivedChanges } from "../store/derived.ts";
 import { kindOf } from "../store/disk.ts";
 import type { Repo } from "../store/git.ts";
+import { lastCommitTitled } from "../store/history.ts";
 import { readTexts } from "../store/objects.ts";
 import { advanceRef, REFS } from "../store/refs.ts";
-import type { Snapshot } from "../store/snapshot.ts";
+import { Snapshot } from "../store/snapshot.ts";
 import { compileWiki } from "../wiki/compile.ts";
 import type { Machine } from "./machine.ts";
+
+const COMPILE_SUBJECT = "Compile the wiki";
+const SMALL_WIKI_RECORDS = 500;
+const COMPILE_EVERY_MS = 3600_000;
 
 export interface Compiled {
   /** False when only checking, and something is out of date. */
@@ -38,7 +43,17 @@ export async function planCompile(
   const contents = collect(await snapshot.at(commit), purged);
   const manifest = (await readTexts(repo, commit, [PATHS.manifest])).get(PATHS.manifest);
   const changes = await derivedChanges(repo, commit, compileWiki(contents, manifest));
-  return { changes, records: contents.records.length, skipped: contents.skipped };
+  const removals = snapshot.paths
+    .filter((path) => purged.has(idInPath(path)))
+    .map((path) => ({ path, removed: true as const }));
+  return { changes: [...changes, ...removals], records: contents.records.length, skipped: contents.skipped };
+}
+
+/** A compile reads every record, and only people read its pages. So a large wiki is not compiled at every sync. */
+export async function isCompileDue(machine: Machine, tip: string): Promise<boolean> {
+  if ((await machine.read()).catalog.totals.records <= SMALL_WIKI_RECORDS) return true;
+  const last = await lastCommitTitled(machine.store.repo, tip, COMPILE_SUBJECT);
+  return !last || (last.oid !== tip && Math.abs(Date.now() - last.time) > COMPILE_EVERY_MS);
 }
 
 /** Returns `parent` itself if no byte changes. */
@@ -48,13 +63,14 @@ export function commitCompiled(
   { changes }: Compilation,
   author: Author,
 ): Promise<string | undefined> {
-  return writeCommits(repo, parent, [{ message: "Compile the wiki\n", author, changes }]);
+  return writeCommits(repo, parent, [{ message: `${COMPILE_SUBJECT}\n`, author, changes }]);
 }
 
 /** Compiles the store's knowledge branch. Once joined, that leaves out what stays on this machine. */
 export async function compileStore(machine: Machine, check: boolean): Promise<Compiled> {
-  const { repo, snapshots } = machine.store;
-  const { purged } = await machine.rules();
+  const { repo } = machine.store;
+  const snapshot = new Snapshot(repo);
+  const purged = await machine.purged();
   const branch = (await machine.settings()).remote ? "shared" : "local";
   let compilation: Compilation = { changes: [], records: 0, skipped: [] };
   await machine.commitJournal();
@@ -65,7 +81,7 @@ export async function compileStore(machine: Machine, check: boolean): Promise<Co
         "not-joined",
         "The team's lessons have not been fetched yet. Run `wikiskill sync`.",
       );
-    compilation = await planCompile(repo, snapshots[branch], tip, purged);
+    compilation = await planCompile(repo, snapshot, tip, purged);
     return check ? tip : commitCompiled(repo, tip, compilation, await machine.author());
   });
   return report(compilation, check);

@@ -1,5 +1,5 @@
 import { delimiter } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { validate, WikiSkillError } from "../model/errors.ts";
 import { withoutCredentials } from "../model/remote.ts";
 import {

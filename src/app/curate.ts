@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { validate, WikiSkillError } from "../model/errors.ts";
 import { choice, patternId, requiredText, withoutBlanks } from "../model/fields.ts";
 import { after } from "../model/ids.ts";
@@ -6,7 +6,7 @@ import { ofType } from "../model/ledger.ts";
 import { type Correction, revisedText } from "../model/records.ts";
 import { count } from "../model/text.ts";
 import type { Library } from "./library.ts";
-import { type Caller, isSharedPattern, type Machine } from "./machine.ts";
+import type { Caller, Machine } from "./machine.ts";
 
 export const curateInput = z.strictObject({
   action: choice("revise", "retract", "restore", "merge"),
@@ -36,12 +36,12 @@ export interface Curated {
 export async function curate(machine: Machine, caller: Caller, request: unknown): Promise<Curated> {
   const redactor = machine.redactor();
   const input = await redactor.fields(validate(curateInput, withoutBlanks(request)));
-  const view = await machine.view();
-  const { particulars, note } = correctionFor(await machine.libraryFor(caller), input);
+  const library = await machine.libraryFor(caller);
+  const { particulars, note } = correctionFor(library, input);
   const envelope = await machine.envelope();
   const correction = {
     ...envelope,
-    at: after(envelope.at, [view.records.findLast((record) => record.patternId === input.patternId)]),
+    at: after(envelope.at, library.catalog.recordsOf(input.patternId).entries),
     ...particulars,
     patternId: input.patternId,
     reason: input.reason,
@@ -50,9 +50,7 @@ export async function curate(machine: Machine, caller: Caller, request: unknown)
     session: caller.session,
     project: (await machine.project(caller.cwd)).id,
   };
-  const isKnownToTeam = [input.patternId, input.into].every(
-    (id) => id === undefined || isSharedPattern(view, id),
-  );
+  const isKnownToTeam = [input.patternId, input.into].every((id) => id === undefined || library.isShared(id));
   const branch = await machine.branchFor(caller.cwd);
   await machine.write({ [isKnownToTeam ? branch : "local"]: [correction] });
   return { ok: true, id: correction.id, note, redacted: redactor.kinds };
@@ -100,8 +98,7 @@ function correctionFor(library: Library, input: CurateInput): { particulars: Par
 
 /** Undoes a pattern's retractions or, if it has none, the merge that made it an alias. */
 function restorationOf(library: Library, id: string): { particulars: Particulars; note: string } {
-  const { aliases, retracted } = library.wiki;
-  const corrections = retracted.get(aliases.get(id) ?? id) ?? library.require(id).corrections;
+  const corrections = library.isRetracted(id) ? library.correctionsOf(id) : library.require(id).corrections;
   const undone = new Set(ofType(corrections, "restore").flatMap((restore) => restore.supersedes));
   const standing = corrections.filter((correction) => !undone.has(correction.id));
   const retractions = ofType(standing, "retract");

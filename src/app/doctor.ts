@@ -7,6 +7,7 @@ import {
   mayActionsOpenPulls,
   workflowHealth,
 } from "../github/repository.ts";
+import { distinct } from "../model/collections.ts";
 import { messageOf } from "../model/errors.ts";
 import { PATHS } from "../model/layout.ts";
 import { withoutCredentials } from "../model/remote.ts";
@@ -14,10 +15,12 @@ import { count } from "../model/text.ts";
 import { isNewerVersion, VERSION } from "../model/version.ts";
 import { isReviewer } from "../skills/approval.ts";
 import { rulesAt } from "../skills/rules.ts";
-import { complaintIn, gitAsUser, tryGit } from "../store/git.ts";
+import { gitAsUser } from "../store/git.ts";
 import { objectAt } from "../store/objects.ts";
+import { damageIn } from "../store/repair.ts";
 import { installedSkills } from "./installs.ts";
 import type { Machine } from "./machine.ts";
+import { repair } from "./repair.ts";
 import { type FetchedTeam, fetchTeam, NO_TOKEN, teamOf, unapprovedWarning } from "./team/team.ts";
 import { actionVersionAt } from "./team/upgrade.ts";
 
@@ -26,6 +29,12 @@ export interface Check {
   status: "ok" | "warn" | "fail";
   detail: string;
   fix?: string;
+}
+
+export interface Diagnosis {
+  ok: boolean;
+  checks: Check[];
+  repairs: string[];
 }
 
 type Finding = Omit<Check, "name">;
@@ -38,7 +47,8 @@ const warn = (detail: string, fix?: string): Finding => ({ status: "warn", detai
 const fail = (detail: string, fix?: string): Finding => ({ status: "fail", detail, fix });
 
 /** Checks each part of the loop and says how to mend it. A check that throws fails with that message. */
-export async function doctor(machine: Machine): Promise<{ ok: boolean; checks: Check[] }> {
+export async function doctor(machine: Machine, mend = false): Promise<Diagnosis> {
+  const repairs = mend ? await repair(machine) : [];
   const checks: Check[] = [];
   const check = async (name: string, examine: () => Promise<Finding>): Promise<boolean> => {
     machine.progress(`Checking ${name}`);
@@ -46,9 +56,10 @@ export async function doctor(machine: Machine): Promise<{ ok: boolean; checks: C
     checks.push({ name, ...finding });
     return finding.status !== "fail";
   };
-  const report = (): { ok: boolean; checks: Check[] } => ({
+  const report = (): Diagnosis => ({
     ok: checks.every(({ status }) => status !== "fail"),
     checks,
+    repairs,
   });
 
   if (!(await check("git", () => checkGit(machine))) || !(await check("store", () => checkStore(machine))))
@@ -77,13 +88,20 @@ async function checkStore(machine: Machine): Promise<Finding> {
   const { store } = machine;
   await machine.settings();
   await store.create();
-  const { code, stderr, stdout } = await tryGit(store.repo, ["fsck", "--no-dangling", "--no-progress"]);
-  if (code !== 0) {
+  const damage = await damageIn(store.repo);
+  const unreadable = await Promise.all(
+    store.stateFiles.map((file) => file.read().then(() => undefined, messageOf)),
+  );
+  const faults = distinct([
+    damage && `${store.repo.dir} is damaged: ${damage}.`,
+    ...unreadable,
+    ...store.journal.read().damaged.map(({ path, reason }) => `${path}: ${reason}`),
+  ]);
+  if (faults.length > 0)
     return fail(
-      `${store.repo.dir} is damaged: ${complaintIn(`${stdout}\n${stderr}`)}.`,
-      "Move that folder aside and run `wikiskill sync`. Keep it: records that were never pushed exist only there.",
+      faults.join("\n"),
+      "Run `wikiskill doctor --repair`. It keeps a copy of all that it replaces.",
     );
-  }
   const trouble = await machine.commitJournal();
   return trouble
     ? fail(trouble, "Free some disk space, or make the folder writable.")
@@ -91,14 +109,14 @@ async function checkStore(machine: Machine): Promise<Finding> {
 }
 
 async function checkRecords(machine: Machine): Promise<Finding> {
-  const { records, skipped, vanished } = await machine.view();
+  const { catalog, skipped, vanished } = await machine.read();
   if (vanished > 0) {
     return warn(
       `${count(vanished, "record")} vanished from the remote.`,
       "Run `wikiskill sync --restore`, or `--accept` to let them go.",
     );
   }
-  if (skipped.length === 0) return fine(`${count(records.length, "record")}, all readable.`);
+  if (skipped.length === 0) return fine(`${count(catalog.totals.records, "record")}, all readable.`);
   const named = skipped.slice(0, FILES_NAMED).map(({ path, reason }) => `${path}: ${reason}`);
   return warn(
     [`${count(skipped.length, "file")} skipped.`, ...named].join("\n"),

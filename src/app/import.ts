@@ -36,8 +36,8 @@ export async function importLessons(
   { dryRun = false, keepLocal = false } = {},
 ): Promise<Imported> {
   const { format, root, results } = await readLessons(path);
-  const { purged } = await machine.rules();
-  const known = new Set([...(await machine.view()).records.map(({ id }) => id), ...purged]);
+  const purged = await machine.purged();
+  const known = new Set([...(await machine.records()).map(({ id }) => id), ...purged]);
   const redactor = machine.redactor();
   const entries: Record<Branch, Entry[]> = { local: [], shared: [] };
   const report: Imported = {

@@ -2,7 +2,7 @@ import { distinct } from "../model/collections.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Proof, Verdict } from "../model/pulls.ts";
 import type { Held } from "../skills/plan.ts";
-import { Standing } from "../skills/standing.ts";
+import type { Standing } from "../skills/standing.ts";
 import { type Installed, SkillDir } from "../store/installed-skills.ts";
 import { withLock } from "../store/lock.ts";
 import { readSkillTree } from "../store/skill-folders.ts";
@@ -52,7 +52,7 @@ export async function installedSkills(machine: Machine): Promise<Installed[]> {
 
 /** Makes the skill folders hold exactly the proven skills. Without a fresh `team`, nothing new of the team's is installed. */
 export async function reconcileSkills(machine: Machine, team: FetchedTeam | undefined): Promise<Reconciled> {
-  const standing = new Standing((await machine.view()).ledger);
+  const standing = await machine.standing();
   const sources = await skillSources(machine, team, standing);
   const held = await installedSkills(machine);
   const decisions: Decision[] = [];
@@ -76,6 +76,7 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
         Object.entries(disabled).filter(([skill, tree]) => isAround(skill, tree, sources, held)),
       ),
     }));
+    for (const dir of dirs) await dir.sweep().catch(() => {});
     for (const decision of decisions) {
       const { skill, proof } = decision;
       const allowed = proof && disabled[skill] === proof.tree ? { skill, reason: SWITCHED_OFF } : decision;

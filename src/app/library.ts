@@ -1,46 +1,103 @@
-import type { Contents } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
-import { ErrorIndex } from "../recall/recall.ts";
-import { SearchIndex } from "../recall/search.ts";
-import { findPattern, foldWiki, type Pattern, type Scope, type Wiki } from "../wiki/fold.ts";
+import { type Correction, isSighting } from "../model/records.ts";
+import { compareText } from "../model/text.ts";
+import { sumOf, type Tally } from "../model/usage.ts";
+import { type Card, type Catalog, isVisible } from "../recall/catalog.ts";
+import type { Audience, Match } from "../recall/search.ts";
+import { byEvidence, type Hit, type Lookup, type Pattern, type Scope } from "../wiki/fold.ts";
 
-/** The wiki as one reader sees it, with indexes that are built when first needed. */
-export class Library {
-  readonly wiki: Wiki;
-  #search: SearchIndex | undefined;
-  #errors: ErrorIndex | undefined;
+/** The wiki as one reader sees it. */
+export class Library implements Lookup {
+  readonly catalog: Catalog;
+  readonly #scope: Scope;
+  readonly #audience: Audience;
+  #ranked: Card[] | undefined;
 
-  constructor(records: Contents["records"], scope: Scope) {
-    this.wiki = foldWiki(records, scope);
+  constructor(catalog: Catalog, scope: Scope) {
+    const { cards } = catalog;
+    this.catalog = catalog;
+    this.#scope = scope;
+    this.#audience = {
+      sees: (document) => cards[document] !== undefined && isVisible(cards[document], scope),
+      compare: (a, b) =>
+        (cards[b]?.evidence ?? 0) - (cards[a]?.evidence ?? 0) ||
+        compareText(cards[a]?.id ?? "", cards[b]?.id ?? ""),
+    };
   }
 
-  get patterns(): Pattern[] {
-    return [...this.wiki.patterns.values()];
+  /** In no particular order. */
+  get cards(): Card[] {
+    return this.catalog.cards.filter(
+      (card): card is Card => card !== undefined && isVisible(card, this.#scope),
+    );
   }
 
-  get search(): SearchIndex {
-    this.#search ??= new SearchIndex(this.patterns);
-    return this.#search;
+  get ranked(): readonly Card[] {
+    this.#ranked ??= this.cards.sort(byEvidence);
+    return this.#ranked;
   }
 
-  get errors(): ErrorIndex {
-    this.#errors ??= new ErrorIndex(this.patterns);
-    return this.#errors;
+  canonical(id: string): string {
+    return this.catalog.rulings.aliases.get(id) ?? id;
+  }
+
+  find(id: string): Pattern | undefined {
+    return this.catalog.find(id, this.#scope);
   }
 
   require(id: string): Pattern {
-    const pattern = findPattern(this.wiki, id);
+    const pattern = this.find(id);
     if (pattern) return pattern;
-    if (this.wiki.retracted.has(this.wiki.aliases.get(id) ?? id)) {
+    if (this.isRetracted(id)) {
       throw new WikiSkillError(
         "not-found",
         `The pattern ${id} was retracted. \`wikiskill curate restore ${id}\` brings it back.`,
       );
     }
-    const near = this.search.search(id, 3).map((hit) => hit.pattern.id);
+    const near = this.search(id, 3).map((hit) => hit.pattern.id);
     throw new WikiSkillError(
       "not-found",
       `There is no pattern ${id}.${near.length > 0 ? ` Similar: ${near.join(", ")}.` : ""}`,
     );
+  }
+
+  isRetracted(id: string): boolean {
+    const { retracted } = this.catalog.rulings;
+    return (
+      !this.find(id) && this.catalog.gather(this.canonical(id)).some((record) => retracted.has(record.id))
+    );
+  }
+
+  correctionsOf(id: string): Correction[] {
+    return this.catalog
+      .gather(this.canonical(id))
+      .filter((record): record is Correction => !isSighting(record));
+  }
+
+  /** Whether the team knows a pattern id. Naming any other id on the shared branch would leak it. */
+  isShared(id: string): boolean {
+    const { entries, localIds } = this.catalog.recordsOf(id);
+    return entries.length > localIds.length;
+  }
+
+  /** Votes that have reached a daily usage file. */
+  votesFor({ id, aliases }: Pattern): Tally {
+    return sumOf([id, ...aliases].map((each) => this.catalog.votes.get(each)));
+  }
+
+  search(query: string, limit: number): Hit[] {
+    return this.catalog.search
+      .search(query, limit, this.#audience)
+      .flatMap((match) => this.#hitOf(match) ?? []);
+  }
+
+  recall(output: string): Hit | undefined {
+    const match = this.catalog.errors.recall(output, this.#audience);
+    return match && this.#hitOf(match);
+  }
+
+  #hitOf({ document, score }: Match): Hit | undefined {
+    const pattern = this.find(this.catalog.cards[document]?.id ?? "");
+    return pattern && { pattern, score };
   }
 }

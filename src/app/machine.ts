@@ -1,21 +1,26 @@
 import { distinct } from "../model/collections.ts";
 import { type Entry, toEntry } from "../model/entries.ts";
 import { messageOf, WikiSkillError } from "../model/errors.ts";
-import { createStamper, type Stamp } from "../model/ids.ts";
+import { byTime, createStamper, type Stamp } from "../model/ids.ts";
 import { PATHS } from "../model/layout.ts";
-import { policy, type Rules } from "../model/policy.ts";
+import type { LedgerEntry } from "../model/ledger.ts";
+import { policy, type Rules, type Trust } from "../model/policy.ts";
+import type { KnowledgeRecord } from "../model/records.ts";
 import { absoluteRemote, repositoryName } from "../model/remote.ts";
 import { type Preferences, type Settings, sharingOf } from "../model/settings.ts";
 import { count } from "../model/text.ts";
 import { FORMAT, UPGRADE_ADVICE } from "../model/version.ts";
 import { rulesAt } from "../skills/rules.ts";
+import { Standing } from "../skills/standing.ts";
 import type { Author } from "../store/commits.ts";
 import type { Branch } from "../store/journal.ts";
 import { readTexts } from "../store/objects.ts";
+import type { Reading } from "../store/reader.ts";
 import { REFS } from "../store/refs.ts";
-import { Store, type View } from "../store/store.ts";
+import { Store } from "../store/store.ts";
 import { defaultRoot, expandPath, homeOf, identify, type Project, projectAt } from "../store/surroundings.ts";
-import type { Scope } from "../wiki/fold.ts";
+import { runUpkeep } from "../store/upkeep.ts";
+import { type Lookups, lookupsIn, type Scope } from "../wiki/fold.ts";
 import { Redactor } from "../wiki/redact.ts";
 import { Library } from "./library.ts";
 
@@ -28,6 +33,8 @@ export interface MachineOptions {
   overrides?: Partial<Preferences>;
   /** The repository that a host is set to join. Its records are meant for the team even before that has worked. */
   remote?: string;
+  /** Long-lived hosts commit in batches, and leave heavy indexing to a child process. */
+  isResident?: boolean;
   onWrite?: () => void;
   signal?: AbortSignal;
   onProgress?: (text: string) => void;
@@ -49,6 +56,8 @@ export interface Caller {
   shown?: ReadonlySet<string>;
 }
 
+/** Records that arrive this close together share one run of git. Each still gets its own commit. */
+const COMMIT_BATCH_MS = 200;
 const STALE_AFTER_MS = 24 * 3600_000;
 
 /** One machine's store, as every operation sees it. A host keeps one for as long as it runs. */
@@ -57,14 +66,26 @@ export class Machine {
   readonly store: Store;
   readonly #stamp = createStamper(Date.now);
   readonly #projects = new Map<string, Promise<Project>>();
-  readonly #libraries = new WeakMap<View, Map<string, Library>>();
+  readonly #rulesOf = new WeakMap<Trust, Rules>();
   #author: Author | undefined;
+  #commitTimer: NodeJS.Timeout | undefined;
   #committing: Promise<string | undefined> = Promise.resolve(undefined);
 
   constructor(options: MachineOptions) {
-    const { root, env, signal } = options;
+    const { root, env, signal, onProgress, isResident } = options;
+    const delegate = isResident ? () => this.upkeep("index").catch(() => {}) : undefined;
     this.options = options;
-    this.store = new Store(root ? expandPath(root, env) : defaultRoot(env), env, signal);
+    this.store = new Store(root ? expandPath(root, env) : defaultRoot(env), {
+      env,
+      signal,
+      onProgress,
+      delegate,
+    });
+  }
+
+  upkeep<Answer>(task: "sync" | "index"): Promise<Answer> {
+    const { packageDir, overrides, remote } = this.options;
+    return runUpkeep({ task, packageDir, overrides, remote, root: this.store.root }, this.options);
   }
 
   progress(text: string): void {
@@ -125,8 +146,8 @@ export class Machine {
 
   /** The repository's rules once joined; until then, the settings and the store's own rubric. */
   async rules(): Promise<Rules> {
-    const { trust } = await this.store.trust.read();
-    if (trust) return rulesAt(trust);
+    const teams = await this.#teamRules();
+    if (teams) return teams;
     await this.store.create();
     const { p2MinCases: lessons, p2MinScenes: patterns, p2MinRepeat: evidence } = await this.settings();
     const rubric = (await readTexts(this.store.repo, REFS.local, [PATHS.rubric])).get(PATHS.rubric) ?? "";
@@ -137,25 +158,53 @@ export class Machine {
     };
   }
 
-  async view(): Promise<View> {
-    await this.store.create();
+  async #teamRules(): Promise<Rules | undefined> {
     const { trust } = await this.store.trust.read();
-    return this.store.view(trust ? rulesAt(trust).purged : new Set());
+    if (trust && !this.#rulesOf.has(trust)) this.#rulesOf.set(trust, rulesAt(trust));
+    return trust && this.#rulesOf.get(trust);
   }
 
-  /** `from: "shared"` leaves out all that stays on this machine. */
-  async library(scope: Scope, from: "all" | "shared" = "all"): Promise<Library> {
-    const view = await this.view();
-    const libraries = this.#libraries.get(view) ?? new Map<string, Library>();
-    const key = JSON.stringify([scope, from]);
-    const library =
-      libraries.get(key) ??
-      new Library(
-        from === "shared" ? view.records.filter(({ id }) => !view.localIds.has(id)) : view.records,
-        scope,
-      );
-    this.#libraries.set(view, libraries.set(key, library));
-    return library;
+  async read(): Promise<Reading> {
+    await this.store.create();
+    return this.store.reader.read(await this.purged());
+  }
+
+  /** The ids whose purge a person has approved, for the team or for this machine. */
+  async purged(): Promise<ReadonlySet<string>> {
+    return new Set([
+      ...((await this.#teamRules())?.purged ?? []),
+      ...(await this.store.purges.read()).approved,
+    ]);
+  }
+
+  async ledger(): Promise<{ ledger: LedgerEntry[]; localIds: ReadonlySet<string> }> {
+    const { entries, localIds } = (await this.read()).catalog.ledger;
+    return { ledger: entries, localIds: new Set(localIds) };
+  }
+
+  async standing(): Promise<Standing> {
+    return new Standing((await this.ledger()).ledger);
+  }
+
+  /** Every record, in time order. It reads the whole store, so it is for rare operations. */
+  async records(from: "all" | Branch = "all"): Promise<KnowledgeRecord[]> {
+    return [...(await this.read()).catalog.allRecords()]
+      .flatMap(({ entries, localIds }) => {
+        const local = new Set(localIds);
+        return entries.filter(({ id }) => from === "all" || local.has(id) === (from === "local"));
+      })
+      .sort(byTime);
+  }
+
+  async library(scope: Scope): Promise<Library> {
+    return new Library((await this.read()).catalog, scope);
+  }
+
+  /** The wiki that a draft on this branch may draw on: for the team's, nothing that stays on this machine. */
+  async wikiFor(branch: Branch): Promise<Lookups> {
+    if (branch === "local" || (await this.read()).catalog.totals.local === 0)
+      return { portable: await this.library("portable"), all: await this.library("all") };
+    return lookupsIn(await this.records("shared"));
   }
 
   async libraryFor(caller: Caller): Promise<Library> {
@@ -167,13 +216,25 @@ export class Machine {
     const [local, shared] = [(entries.local ?? []).map(toEntry), (entries.shared ?? []).map(toEntry)];
     if (local.length + shared.length === 0) return;
     await this.store.create();
-    await this.store.journal.append({ author: await this.author(), entries: { local, shared } });
-    void this.commitJournal();
+    await this.store.journal
+      .append({ author: await this.author(), entries: { local, shared } })
+      .catch((cause: unknown) => {
+        const advice = "Free some disk space, or make that folder writable.";
+        throw new WikiSkillError(
+          "store-unreadable",
+          `Nothing was stored in ${this.store.root} (${messageOf(cause)}). ${advice}`,
+        );
+      });
+    if (this.options.isResident)
+      this.#commitTimer ??= setTimeout(() => void this.commitJournal(), COMMIT_BATCH_MS);
+    else void this.commitJournal();
     if (shared.length > 0) this.options.onWrite?.();
   }
 
   /** Commits what any process left in the journal. It never throws: it resolves to what went wrong, if anything. */
   commitJournal(): Promise<string | undefined> {
+    clearTimeout(this.#commitTimer);
+    this.#commitTimer = undefined;
     this.#committing = this.#committing
       .then(() => this.store.journal.commit(this.store.repo))
       .then(
@@ -185,13 +246,13 @@ export class Machine {
 
   /** Waits for the commits that are under way, and resolves to what went wrong with the last, if anything. */
   settled(): Promise<string | undefined> {
-    return this.#committing;
+    return this.#commitTimer ? this.commitJournal() : this.#committing;
   }
 
   /** Why what this machine knows may be stale or incomplete. */
   async warnings(): Promise<string[]> {
     const [view, { remote = this.options.remote }, { succeededAt, failure }] = await Promise.all([
-      this.view(),
+      this.read(),
       this.settings(),
       this.store.syncState.read(),
     ]);
@@ -212,9 +273,4 @@ export class Machine {
       bad > 0 && `${count(bad, "file")} cannot be read; \`wikiskill doctor\` names them.`,
     ].filter((warning): warning is string => Boolean(warning));
   }
-}
-
-/** Whether the team knows a pattern id. Naming any other id on the shared branch would leak it. */
-export function isSharedPattern(view: View, patternId: string): boolean {
-  return view.records.some((record) => record.patternId === patternId && !view.localIds.has(record.id));
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { validate, WikiSkillError } from "../model/errors.ts";
 import { choice, patternId, text, withoutBlanks } from "../model/fields.ts";
 import type { Draft, Override } from "../model/ledger.ts";
@@ -12,7 +12,7 @@ import { Standing } from "../skills/standing.ts";
 import { skillProblems, skillWarnings } from "../skills/validate.ts";
 import type { Branch } from "../store/journal.ts";
 import { readAuthoredSkill } from "../store/skill-folders.ts";
-import { findPattern, type Pattern } from "../wiki/fold.ts";
+import type { Pattern } from "../wiki/fold.ts";
 import { parseDocument } from "../wiki/front-matter.ts";
 import type { Redactor } from "../wiki/redact.ts";
 import type { Caller, Machine } from "./machine.ts";
@@ -86,7 +86,7 @@ export async function propose(
               : "Keep recording; the gate is not met yet.",
           };
 
-  const standing = new Standing((await machine.view()).ledger);
+  const standing = await machine.standing();
   const waiting = new Map(standing.waitingDrafts.map((waits) => [waits.skill, waits]));
   return {
     p2Enabled: true,
@@ -124,12 +124,11 @@ async function candidateFor(machine: Machine, caller: Caller, input: ProposeInpu
     input.action === "draft"
       ? (await machine.branchFor(caller.cwd)) === "shared"
       : (await machine.settings()).remote;
-  const { wiki: teams } = await machine.library("portable", "shared");
+  const teams = mayShare ? await machine.wikiFor("shared") : undefined;
   const isShared =
-    mayShare && (input.patternId ? findPattern(teams, input.patternId) : teams.patterns.size > 0);
-  const records = isShared ? "shared" : "all";
-  const library = await machine.library("portable", records);
-  const gate = gateOf((await machine.library("all", records)).wiki, rules);
+    teams && (input.patternId ? teams.portable.find(input.patternId) : teams.portable.ranked[0]);
+  const { portable, all } = teams && isShared ? teams : await machine.wikiFor("local");
+  const gate = gateOf(all, rules);
 
   const usual = rules.policy.gate;
   const differing = (key: keyof Thresholds, asked?: number): number | undefined =>
@@ -143,21 +142,18 @@ async function candidateFor(machine: Machine, caller: Caller, input: ProposeInpu
     ? { ...changed, reason: input.overrideReason }
     : undefined;
 
-  if (
-    input.patternId &&
-    !findPattern(library.wiki, input.patternId) &&
-    findPattern((await machine.libraryFor(caller)).wiki, input.patternId)
-  ) {
+  if (input.patternId && !portable.find(input.patternId)) {
+    (await machine.libraryFor(caller)).require(input.patternId);
     throw new WikiSkillError(
       "refused",
       `${input.patternId} is project-only, and a skill goes to every project.`,
     );
   }
-  const drafted = new Set(new Standing((await machine.view()).ledger).drafts.map((known) => known.patternId));
-  const fresh = library.patterns.find(
+  const drafted = new Set((await machine.standing()).drafts.map((known) => known.patternId));
+  const fresh = portable.ranked.find(
     ({ id, evidence }) => !drafted.has(id) && gate(evidence, override).passes,
   );
-  const pattern = input.patternId ? library.require(input.patternId) : (fresh ?? library.patterns[0]);
+  const pattern = portable.find(input.patternId ?? (fresh ?? portable.ranked[0])?.id ?? "");
   return {
     branch: isShared ? "shared" : "local",
     pattern,
@@ -191,7 +187,7 @@ async function draft(
   const envelope = await machine.envelope();
   const entry: Draft = {
     ...envelope,
-    at: new Standing((await machine.view()).ledger).nextTime(skill, envelope.at),
+    at: (await machine.standing()).nextTime(skill, envelope.at),
     type: "draft",
     skill,
     patternId: pattern.id,
@@ -235,7 +231,7 @@ async function readAuthored(path: string, redactor: Redactor): Promise<Authored>
 }
 
 async function reset(machine: Machine, confirmed = false): Promise<Pick<Proposed, "ok" | "note">> {
-  const { ledger, localIds } = await machine.view();
+  const { ledger, localIds } = await machine.ledger();
   const waiting = new Standing(ledger).waitingDrafts;
   const amount = count(waiting.length, "waiting draft");
   if (!confirmed)

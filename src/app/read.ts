@@ -1,7 +1,7 @@
 import { validate } from "../model/errors.ts";
 import { patternId as patternIdField } from "../model/fields.ts";
 import { composeBriefing } from "../recall/brief.ts";
-import type { Hit } from "../recall/search.ts";
+import type { Hit } from "../wiki/fold.ts";
 import { patternPages } from "../wiki/pattern-page.ts";
 import type { Caller, Machine } from "./machine.ts";
 
@@ -46,12 +46,12 @@ export async function search(
   query: string,
   limit = DEFAULT_SEARCH_LIMIT,
 ): Promise<Results> {
-  const hits = (await machine.libraryFor(caller)).search.search(query, limit);
+  const hits = (await machine.libraryFor(caller)).search(query, limit);
   return { ok: true, results: hits.map(toFound), warnings: await machine.warnings() };
 }
 
 export async function recall(machine: Machine, caller: Caller, output: string): Promise<Results> {
-  const hit = (await machine.libraryFor(caller)).errors.recall(output);
+  const hit = (await machine.libraryFor(caller)).recall(output);
   return { ok: true, results: hit ? [toFound(hit)] : [], warnings: await machine.warnings() };
 }
 
@@ -71,9 +71,8 @@ export async function brief(
   machine: Machine,
   caller: Caller,
 ): Promise<{ ok: true; text: string; patternIds: string[]; warnings: string[] }> {
-  const { patterns } = await machine.libraryFor(caller);
   const briefing = composeBriefing(
-    patterns,
+    await machine.libraryFor(caller),
     (await machine.project(caller.cwd)).id,
     await machine.settings(),
   );

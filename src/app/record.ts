@@ -1,14 +1,15 @@
 import { resolve } from "node:path";
-import { collect, toEntry } from "../model/entries.ts";
+import { isEntry, toEntry } from "../model/entries.ts";
 import { messageOf, WikiSkillError } from "../model/errors.ts";
 import { type KnowledgeRecord, parseRecordInput, type RecordInput } from "../model/records.ts";
 import { count } from "../model/text.ts";
+import { Catalog } from "../recall/catalog.ts";
 import { Checkout } from "../store/checkout.ts";
 import type { Branch } from "../store/journal.ts";
-import { findPattern, type Scope } from "../wiki/fold.ts";
+import type { Scope } from "../wiki/fold.ts";
 import type { Redactor } from "../wiki/redact.ts";
 import { Library } from "./library.ts";
-import { type Caller, isSharedPattern, type Machine } from "./machine.ts";
+import type { Caller, Machine } from "./machine.ts";
 import { type Found, toFound } from "./read.ts";
 
 const SIMILAR_SCORE = 0.3;
@@ -65,7 +66,7 @@ export async function record(
     if (next.type === "again" && !taught.all.has(patternId))
       requireKnown(await notebook.library(scopeOf(next)), patternId, origin);
     if (next.type === "again" && branch === "shared" && !dir && !taught.shared.has(patternId)) {
-      branch = isSharedPattern(await machine.view(), patternId) ? "shared" : "local";
+      branch = (await machine.library("all")).isShared(patternId) ? "shared" : "local";
     }
     taught.all.add(patternId);
     if (branch === "shared") taught.shared.add(patternId);
@@ -152,16 +153,16 @@ function describe(
   library: Library,
   added: KnowledgeRecord,
 ): Pick<Recorded, "occurrences" | "evidence" | "similar" | "note"> {
-  const pattern = findPattern(library.wiki, added.patternId);
+  const pattern = library.find(added.patternId);
   const { evidence = 0, sightings = [] } = pattern ?? {};
   const similar =
     added.type === "lesson" && sightings.length === 1
-      ? library.search
+      ? library
           .search(
             [added.title, added.rootCause, added.general, added.errorDescription].join("\n"),
             SIMILAR_SHOWN + 1,
           )
-          .filter((hit) => hit.pattern !== pattern && hit.score >= SIMILAR_SCORE)
+          .filter((hit) => hit.pattern.id !== pattern?.id && hit.score >= SIMILAR_SCORE)
           .slice(0, SIMILAR_SHOWN)
           .map(toFound)
       : [];
@@ -175,15 +176,15 @@ function describe(
 }
 
 function notebookIn(checkout: Checkout): Notebook {
-  let records: Promise<KnowledgeRecord[]> | undefined;
+  let catalog: Promise<Catalog> | undefined;
   return {
     async library(scope) {
-      records ??= checkout.entries().then((entries) => collect(entries, new Set()).records);
-      return new Library(await records, scope);
+      catalog ??= checkout.entries().then((entries) => Catalog.of(entries.filter(isEntry)));
+      return new Library(await catalog, scope);
     },
     async write({ local, shared }) {
       await checkout.add([...local, ...shared].map(toEntry));
-      records = undefined;
+      catalog = undefined;
     },
   };
 }

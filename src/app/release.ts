@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { validate, WikiSkillError } from "../model/errors.ts";
 import { choice, text, withoutBlanks } from "../model/fields.ts";
 import { count } from "../model/text.ts";
@@ -11,7 +11,7 @@ import type { Caller, Machine } from "./machine.ts";
 import { advanceLocalProposals } from "./proposals/local.ts";
 import { findSkill, type ListedSkill, listSkills, requirePublished } from "./skill-list.ts";
 import { isOnGitHub } from "./team/team.ts";
-import { allReceipts } from "./usage.ts";
+import { usageSince } from "./usage.ts";
 
 export const releaseInput = z.strictObject({
   action: choice("status", "publish", "rollback", "receipts").default("status"),
@@ -71,9 +71,7 @@ export async function release(machine: Machine, caller: Caller, request: unknown
 async function overview(machine: Machine): Promise<Answer> {
   const skills = await listSkills(machine);
   const published = skills.filter(({ state }) => state === "installed").map(({ name }) => name);
-  const draftCount = new Set(
-    new Standing((await machine.view()).ledger).waitingDrafts.map(({ skill }) => skill),
-  ).size;
+  const draftCount = new Set((await machine.standing()).waitingDrafts.map(({ skill }) => skill)).size;
   return {
     draftCount,
     published,
@@ -83,7 +81,7 @@ async function overview(machine: Machine): Promise<Answer> {
 }
 
 async function receipts(machine: Machine, name: string | undefined): Promise<Answer> {
-  const all = await allReceipts(machine);
+  const all = (await usageSince(machine)).receipts;
   const own = all.filter(({ skill }) => name === undefined || findSkill([{ name: skill }], name));
   return {
     name,
@@ -95,7 +93,7 @@ async function receipts(machine: Machine, name: string | undefined): Promise<Ans
 
 /** Asks for a pull request. It never writes a skill. */
 async function publish(machine: Machine, name: string, isConfirmed: boolean): Promise<Answer> {
-  const { ledger, localIds } = await machine.view();
+  const { ledger, localIds } = await machine.ledger();
   const standing = new Standing(ledger);
   const drafts = standing.waitingDrafts.reverse();
   const draft =
@@ -107,12 +105,10 @@ async function publish(machine: Machine, name: string, isConfirmed: boolean): Pr
     throw new WikiSkillError("not-found", `No draft of ${name} is waiting. Make one with propose draft.`);
   const { skill } = draft;
   const branch: Branch = localIds.has(draft.id) ? "local" : "shared";
-  const from = branch === "shared" ? "shared" : "all";
-  const { evidence } = (await machine.library("portable", from)).require(draft.patternId);
-  const gate = gateOf((await machine.library("all", from)).wiki, await machine.rules())(
-    evidence,
-    draft.override,
-  );
+  const { portable, all } = await machine.wikiFor(branch);
+  const { evidence } =
+    portable.find(draft.patternId) ?? (await machine.library("portable")).require(draft.patternId);
+  const gate = gateOf(all, await machine.rules())(evidence, draft.override);
   if (!gate.passes)
     throw new WikiSkillError("refused", `${skill} no longer passes the gate: ${gate.failures.join("; ")}.`);
 
@@ -154,7 +150,7 @@ async function rollback(
 
   const { withdrawn, notes } = await switchOff(machine, skill, tree);
   const branch = venue === "github" ? "shared" : "local";
-  const standing = new Standing((await machine.view()).ledger);
+  const standing = await machine.standing();
   if (!standing.rollbackOf(skill, tree)) {
     // The request has to reach the team, but words from a private project need not.
     const mayExplain =

@@ -16,7 +16,7 @@ import { ruleFilesAt } from "./team/trust.ts";
 
 /** Something that waits for a person's yes or no. */
 export interface Reviewable {
-  /** A skill, or `rules`. */
+  /** A skill, `rules`, or the id of a record to purge. */
   name: string;
   title: string;
   venue: VenueName;
@@ -40,6 +40,7 @@ export async function waitingForReview(
   if (team?.address && !github) warnings.push(`Pull requests on GitHub are not listed: ${NO_TOKEN}.`);
 
   const waiting = team && !team.address && team.unapproved.length > 0 ? [rulesChange(machine, team)] : [];
+  for (const id of (await machine.store.purges.read()).requested) waiting.push(localPurge(machine, id));
   for (const venue of [...(github ? [github] : []), await localVenue(machine)]) {
     const open = (await listProposals(venue)).filter(({ state }) => state === "open");
     waiting.push(...open.reverse().map((proposal) => reviewable(machine, venue, proposal)));
@@ -73,6 +74,25 @@ function reviewable(machine: Machine, venue: Venue, proposal: Proposal): Reviewa
     },
     approve: (method) => alone(() => venue.pulls.merge(proposal, method)),
     reject: () => alone(() => venue.pulls.close(proposal)),
+  };
+}
+
+function localPurge(machine: Machine, id: string): Reviewable {
+  const settle = (isApproved: boolean): Promise<void> =>
+    machine.store.purges.update(({ requested = [], approved = [] }) => ({
+      requested: requested.filter((other) => other !== id),
+      approved: isApproved ? [...approved, id] : approved,
+    }));
+  return {
+    name: id,
+    title: `Purge record ${id}`,
+    venue: "local",
+    async show() {
+      const entries = [...(await machine.records("local")), ...(await machine.ledger()).ledger];
+      return `Merging erases this for good:\n\n${formatJson(entries.find((entry) => entry.id === id) ?? {})}`;
+    },
+    approve: () => settle(true),
+    reject: () => settle(false),
   };
 }
 

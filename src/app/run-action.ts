@@ -1,4 +1,4 @@
-import { connect } from "../github/client.ts";
+import { connect } from "../github/octokit.ts";
 import { GitHubPulls } from "../github/pulls.ts";
 import { collect, type Entry, toEntry } from "../model/entries.ts";
 import { messageOf, WikiSkillError } from "../model/errors.ts";
@@ -10,6 +10,7 @@ import { readRef, remoteRef } from "../store/refs.ts";
 import { Snapshot } from "../store/snapshot.ts";
 import { withScratchRepo } from "../store/store.ts";
 import { defaultBranch, fetchBranches, push, untilPushed } from "../store/transport.ts";
+import { lookupsIn } from "../wiki/fold.ts";
 import type { ActionReport } from "./action-summary.ts";
 import { commitCompiled, planCompile } from "./compile.ts";
 import { advanceProposals } from "./proposals/advance.ts";
@@ -105,7 +106,7 @@ async function work(repo: Repo, { token, repository, serverUrl, apiUrl }: Action
     });
 
   try {
-    Object.assign(report, await advanceProposals(venue, rules, { records, ledger, write }));
+    Object.assign(report, await advanceProposals(venue, rules, { wiki: lookupsIn(records), ledger, write }));
   } catch (error) {
     report.failure = messageOf(error);
     // The wiki does not depend on GitHub's API.

@@ -3,7 +3,6 @@ import { WikiSkillError } from "../model/errors.ts";
 import type { VenueName } from "../model/ledger.ts";
 import { skillNameFor } from "../skills/compose.ts";
 import { type SkillState, stateOf } from "../skills/history.ts";
-import { Standing } from "../skills/standing.ts";
 import { installedSkills, switchOff } from "./installs.ts";
 import type { Machine } from "./machine.ts";
 import { skillSources } from "./skill-sources.ts";
@@ -19,7 +18,7 @@ export interface ListedSkill {
 }
 
 export async function listSkills(machine: Machine): Promise<ListedSkill[]> {
-  const standing = new Standing((await machine.view()).ledger);
+  const standing = await machine.standing();
   const sources = await skillSources(machine, undefined, standing);
   const installed = await installedSkills(machine);
   const { disabled } = await machine.store.installs.read();

@@ -27,7 +27,7 @@ export interface Status {
 export async function status(machine: Machine): Promise<Status> {
   const { store } = machine;
   const trouble = await machine.commitJournal();
-  const view = await machine.view();
+  const view = await machine.read();
   const { remote } = await machine.settings();
   const { succeededAt, withheld } = await store.syncState.read();
   const [synced, shared] = await readRefs(store.repo, REFS.synced, REFS.shared);
@@ -39,10 +39,10 @@ export async function status(machine: Machine): Promise<Status> {
     root: store.root,
     repo: store.repo.dir,
     remote: remote && withoutCredentials(remote),
-    records: view.records.length,
-    patterns: (await machine.library("all")).wiki.patterns.size,
+    records: view.catalog.totals.records,
+    patterns: (await machine.library("all")).cards.length,
     pending: view.uncommitted + unpushed.length,
-    local: view.records.filter(({ id }) => view.localIds.has(id)).length,
+    local: view.catalog.totals.local,
     vanished: view.vanished,
     lastSync: succeededAt,
     installed: [...new Set((await installedSkills(machine)).map(({ name }) => name))],

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { codeOf } from "../model/errors.ts";
 import { contentId, dayOf } from "../model/ids.ts";
-import type { Receipt } from "../model/usage.ts";
+import { joinUsage, type Receipt, type Usage } from "../model/usage.ts";
 import { installedSkills } from "./installs.ts";
 import type { Caller, Machine } from "./machine.ts";
 
@@ -16,10 +16,9 @@ export async function noteSkillLoad(
   if (!installed) return;
   try {
     const branch = await machine.branchFor(caller.cwd);
-    await machine.store.usage.append(installed.proof.venue === "github" ? branch : "local", {
-      at: new Date().toISOString(),
-      skill,
-      via,
+    const at = new Date().toISOString();
+    await machine.store.usage.note(dayOf(at), installed.proof.venue === "github" ? branch : "local", {
+      receipts: [{ at, skill, via }],
     });
   } catch (error) {
     // A project that is off leaves no trace.
@@ -27,23 +26,24 @@ export async function noteSkillLoad(
   }
 }
 
-export async function allReceipts(machine: Machine): Promise<Receipt[]> {
-  const filed = (await machine.view()).usage.flatMap((file) => file.receipts);
-  return [...filed, ...(await machine.store.usage.waiting())];
+/** The whole team's usage from the day of `since` on, with what still waits for its daily file. */
+export async function usageSince(machine: Machine, since?: string): Promise<Usage> {
+  const filed = [...(await machine.read()).catalog.usage(since)].flatMap(({ entries }) => entries);
+  return joinUsage([...filed, await machine.store.usage.waiting()]);
 }
 
 /** Turns each finished day into this machine's usage file for it. */
 export function fileUsage(machine: Machine): Promise<void> {
   return machine.store.usage.closeDays(
     dayOf(new Date().toISOString()),
-    async ({ day, branch, key, receipts }) => {
+    async ({ day, branch, key, usage }) => {
       const at = `${day}T23:59:59.999Z`;
       const file = {
         ...(await machine.envelope()),
         type: "usage" as const,
         id: contentId(at, key),
         at,
-        receipts,
+        ...usage,
       };
       await machine.write({ [branch]: [{ ...file, machine: await machineId(machine) }] });
     },

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf, validate } from "../model/errors.ts";
 import { patternId, skillName, withoutBlanks } from "../model/fields.ts";
 import { contentId, timestamp } from "../model/ids.ts";

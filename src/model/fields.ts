@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { entryId, timestamp } from "./ids.ts";
 import { LIMITS } from "./limits.ts";
 import { figure, unixLines } from "./text.ts";

@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { compareText } from "./text.ts";
 
 /** An id starts with its date, so an entry's path follows from its id alone. */

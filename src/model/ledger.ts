@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { envelope, label, patternId, skillName, text } from "./fields.ts";
 import { entryId, objectId } from "./ids.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice } from "./fields.ts";
 import { timestamp } from "./ids.ts";
 
@@ -42,6 +42,7 @@ export const trust = z.object({
     z.object({
       at: timestamp,
       by: z.string(),
+      pull: z.int().optional(),
       commits: z.array(z.string()),
       before: ruleFiles,
       after: ruleFiles,

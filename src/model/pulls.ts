@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Purpose } from "./ledger.ts";
 
 export const pull = z.object({

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { validate } from "./errors.ts";
 import { choice, envelope, label, patternId, requiredText, text, withoutBlanks } from "./fields.ts";
 import { entryId } from "./ids.ts";

@@ -1,5 +1,5 @@
-import { z } from "zod";
-import { envelope, label, skillName } from "./fields.ts";
+import * as z from "zod";
+import { choice, envelope, label, patternId, skillName } from "./fields.ts";
 import { timestamp } from "./ids.ts";
 
 export const receipt = z.object({
@@ -8,13 +8,56 @@ export const receipt = z.object({
   via: z.enum(["skill-load", "name-gesture"]),
 });
 
-/** One machine's usage on one day. */
-export const usageFile = z.object({
-  type: z.literal("usage"),
-  ...envelope,
-  machine: label,
-  receipts: z.array(receipt).default([]),
+export const vote = z.object({ patternId, vote: choice("helpful", "harmful") });
+
+/** One agent session, as ids and counts. */
+export const sessionRow = z.object({
+  at: timestamp,
+  /** Its host sees skill loads and failures. Where it does not, their absence means nothing. */
+  observed: z.boolean(),
+  /** Present if a control group was being drawn: whether this session fell into it. */
+  holdout: z.boolean().optional(),
+  shown: z.array(patternId).default([]),
+  available: z.array(skillName).default([]),
+  loaded: z.array(skillName).default([]),
+  /** How often each known pattern's failure occurred. */
+  failures: z.record(z.string(), z.int().min(1)).default({}),
 });
 
+export const usage = z.object({
+  receipts: z.array(receipt).default([]),
+  votes: z.array(vote).default([]),
+  sessions: z.array(sessionRow).default([]),
+});
+
+/** One machine's usage on one day. */
+export const usageFile = z.object({ type: z.literal("usage"), ...envelope, machine: label, ...usage.shape });
+
+export type Usage = z.output<typeof usage>;
 export type UsageFile = z.output<typeof usageFile>;
 export type Receipt = z.output<typeof receipt>;
+export type Vote = z.output<typeof vote>;
+export type SessionRow = z.output<typeof sessionRow>;
+export type Tally = Record<Vote["vote"], number>;
+
+export function joinUsage(parts: readonly Usage[]): Usage {
+  return {
+    receipts: parts.flatMap((part) => part.receipts),
+    votes: parts.flatMap((part) => part.votes),
+    sessions: parts.flatMap((part) => part.sessions),
+  };
+}
+
+export function addVotes(tallies: Map<string, Tally>, votes: readonly Vote[]): Map<string, Tally> {
+  for (const cast of votes) {
+    const tally = sumOf([tallies.get(cast.patternId)]);
+    tally[cast.vote]++;
+    tallies.set(cast.patternId, tally);
+  }
+  return tallies;
+}
+
+export function sumOf(tallies: readonly (Tally | undefined)[]): Tally {
+  const total = (key: keyof Tally): number => tallies.reduce((sum, tally) => sum + (tally?.[key] ?? 0), 0);
+  return { helpful: total("helpful"), harmful: total("harmful") };
+}

@@ -1,4 +1,5 @@
 import { version } from "../../package.json";
+import { formatJson } from "./text.ts";
 
 export const VERSION: string = version;
 
@@ -7,6 +8,8 @@ export const FORMAT = 1;
 
 /** Raise it whenever the same records would compile to other bytes. */
 export const COMPILER = 1;
+
+export const MANIFEST = formatJson({ format: FORMAT, compiler: COMPILER });
 
 export const UPGRADE_ADVICE =
   "Install a newer WikiSkill, then run `wikiskill upgrade` so that the Action follows.";

@@ -1,6 +1,6 @@
 import type { Preferences } from "../model/settings.ts";
 import { compareText, oneLine } from "../model/text.ts";
-import type { Pattern } from "../wiki/fold.ts";
+import type { Lookup, Pattern } from "../wiki/fold.ts";
 
 export type BriefLimits = Pick<Preferences, "topN" | "maxIndexLines" | "briefBytes">;
 
@@ -15,6 +15,7 @@ const FRAME =
 
 /** Having happened in this very project counts as much as three sessions elsewhere. */
 const HOME_WEIGHT = 3;
+const CANDIDATES = 200;
 const STATUS_CHARS = 1200;
 
 /** A pattern's problem, cause and fix on one line. */
@@ -23,24 +24,23 @@ function noteOf({ id, title, rootCause = "", general = "", when }: Pattern): str
 }
 
 /** The notes that matter most in a project. One that does not fit is left out, never cut. */
-export function composeBriefing(
-  patterns: readonly Pattern[],
-  project: string,
-  limits: BriefLimits,
-): Briefing {
-  const ranked = patterns
-    .filter((pattern) => pattern.complete)
-    .map((pattern) => {
-      const isHome = pattern.sightings.some((seen) => seen.project === project);
-      return { pattern, weight: Math.max(pattern.evidence, 1) * (isHome ? HOME_WEIGHT : 1) };
-    })
-    .sort((a, b) => b.weight - a.weight || compareText(b.pattern.lastAt, a.pattern.lastAt));
+export function composeBriefing(wiki: Lookup, project: string, limits: BriefLimits): Briefing {
+  const ranked = wiki.ranked
+    .filter(({ complete }) => complete)
+    .map(({ id, evidence, projects, lastAt }) => ({
+      id,
+      lastAt,
+      weight: Math.max(evidence, 1) * (projects.includes(project) ? HOME_WEIGHT : 1),
+    }))
+    .sort((a, b) => b.weight - a.weight || compareText(b.lastAt, a.lastAt));
 
   const lines = [FRAME];
   const patternIds: string[] = [];
   let room = limits.briefBytes - Buffer.byteLength(FRAME);
-  for (const { pattern } of ranked) {
+  for (const { id } of ranked.slice(0, CANDIDATES)) {
     if (patternIds.length === limits.topN || lines.length === limits.maxIndexLines) break;
+    const pattern = wiki.find(id);
+    if (!pattern) continue;
     const line = `- ${noteOf(pattern)}`;
     const size = Buffer.byteLength(line) + 1;
     if (size > room) continue;

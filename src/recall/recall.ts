@@ -1,82 +1,108 @@
-import { compareText } from "../model/text.ts";
+import { distinct } from "../model/collections.ts";
 import type { Pattern } from "../wiki/fold.ts";
-import type { Hit } from "./search.ts";
-import { type OutputLine, stableLines } from "./signature.ts";
-import { termsOf } from "./terms.ts";
+import { type PackedPostings, Postings } from "./postings.ts";
+import type { Audience, Match } from "./search.ts";
+import { type OutputLine, signatureOf, stableLines } from "./signature.ts";
 
 /** The share of a known error's terms that the output must repeat, line against line. */
 const MATCH_SHARE = 0.75;
 const ERRORS_PER_PATTERN = 8;
-/** A failure is stated at the start or the end of a long output. */
-const EDGE_CHARS = 32_000;
 
-/** Words that any failure uses are no evidence of a match. An error text needs two others. */
-const GENERIC = new Set(
-  termsOf("error err fatal failed failure exit exited code status command line non zero"),
-);
-
-interface Signature {
-  pattern: Pattern;
-  lines: ReadonlySet<string>[];
-  size: number;
+export interface SavedErrors {
+  anchors: PackedPostings;
+  signatures: string[];
+  /** The signatures of each document, by number. */
+  ofDocument: number[][];
 }
 
 /** Recognises a failure that was recorded before, and stays silent about any other. */
 export class ErrorIndex {
-  readonly #signatures: Signature[];
+  /** Each signature is filed under so many of its rarest terms that no match can lack them all. */
+  readonly #anchors: Postings;
+  readonly #signatures: string[];
+  readonly #ofDocument: number[][];
+  #numbers: Map<string, number> | undefined;
+  #holders: number[][] | undefined;
 
-  constructor(patterns: readonly Pattern[]) {
-    this.#signatures = patterns
-      .filter((pattern) => pattern.complete)
-      .flatMap((pattern) =>
-        pattern.errors.slice(0, ERRORS_PER_PATTERN).flatMap((error) => signatureOf(pattern, error)),
-      );
+  constructor(saved?: SavedErrors) {
+    this.#anchors = new Postings(saved?.anchors);
+    this.#signatures = saved?.signatures ?? [];
+    this.#ofDocument = saved?.ofDocument ?? [];
   }
 
-  recall(output: string): Hit | undefined {
-    const edges =
-      output.length > 2 * EDGE_CHARS
-        ? `${output.slice(0, EDGE_CHARS)}\n${output.slice(-EDGE_CHARS)}`
-        : output;
-    const lines = stableLines(edges);
+  set(document: number, pattern: Pattern | undefined, frequencyOf: (term: string) => number): void {
+    const errors = pattern?.complete ? pattern.errors.slice(0, ERRORS_PER_PATTERN) : [];
+    const numbers = distinct(errors.map(signatureOf)).map((signature) => this.#file(signature, frequencyOf));
+    if (this.#holders) {
+      for (const old of this.#ofDocument[document] ?? [])
+        this.#holders[old] = this.#holders[old]?.filter((other) => other !== document) ?? [];
+      for (const number of numbers) this.#holders[number] = [...(this.#holders[number] ?? []), document];
+    }
+    this.#ofDocument[document] = numbers;
+  }
+
+  recall(output: string, audience: Audience): Match | undefined {
+    const lines = stableLines(output);
     const present = new Set(lines.flatMap((line) => [...line.terms]));
-    const matches = this.#signatures
-      .filter((known) => sum(known.lines, (line) => overlap(line, present)) >= known.size * MATCH_SHARE)
-      .map(({ pattern, size, lines: known }) => {
-        const matched = sum(known, (line) => bestOverlap(line, lines));
-        return { pattern, matched, score: matched / size };
-      })
-      .filter(({ score }) => score >= MATCH_SHARE);
-    // Of two that fit, the one that explains more of the output is the more specific.
-    const merit = ({ matched, score }: (typeof matches)[number]): number => matched * score ** 2;
-    matches.sort(
-      (a, b) =>
-        merit(b) - merit(a) ||
-        b.pattern.evidence - a.pattern.evidence ||
-        compareText(a.pattern.id, b.pattern.id),
-    );
-    return matches[0];
+    const candidates = new Set<number>();
+    for (const term of present) this.#anchors.of(term).each((number) => candidates.add(number));
+
+    let best: (Match & { merit: number }) | undefined;
+    for (const number of candidates) {
+      const known = (this.#signatures[number] ?? "").split("\n").map((line) => line.split(" "));
+      const size = sum(known, (line) => line.length);
+      if (sum(known, (line) => overlap(line, present)) < size * MATCH_SHARE) continue;
+      const matched = sum(known, (line) => bestOverlap(line, lines));
+      const score = matched / size;
+      // Of two that fit, the one that explains more of the output is the more specific.
+      const merit = matched * score ** 2;
+      if (score < MATCH_SHARE || merit < (best?.merit ?? 0)) continue;
+      for (const document of this.#holdersOf(number)) {
+        const isBetter = !best || merit > best.merit || audience.compare(document, best.document) < 0;
+        if (isBetter && audience.sees(document)) best = { document, score, merit };
+      }
+    }
+    return best;
+  }
+
+  pack(): SavedErrors {
+    return { anchors: this.#anchors.pack(), signatures: this.#signatures, ofDocument: this.#ofDocument };
+  }
+
+  #file(signature: string, frequencyOf: (term: string) => number): number {
+    this.#numbers ??= new Map(this.#signatures.map((text, number) => [text, number]));
+    const known = this.#numbers.get(signature);
+    if (known !== undefined) return known;
+    const number = this.#signatures.push(signature) - 1;
+    const terms = signature
+      .split(/\s/)
+      .map((term) => ({ term, frequency: frequencyOf(term) }))
+      .sort((a, b) => a.frequency - b.frequency);
+    const anchors = terms.slice(0, Math.floor(terms.length * (1 - MATCH_SHARE)) + 1);
+    this.#anchors.set(number, new Map(anchors.map(({ term }) => [term, 1])));
+    this.#numbers.set(signature, number);
+    return number;
+  }
+
+  #holdersOf(signature: number): readonly number[] {
+    if (!this.#holders) {
+      const holders: number[][] = this.#signatures.map(() => []);
+      for (const [document, numbers] of this.#ofDocument.entries())
+        for (const number of numbers) holders[number]?.push(document);
+      this.#holders = holders;
+    }
+    return this.#holders[signature] ?? [];
   }
 }
 
-function signatureOf(pattern: Pattern, error: string): Signature[] {
-  const all = stableLines(error);
-  const lines = [all.filter((line) => line.complains), all]
-    .map((chosen) => chosen.map(({ terms }) => new Set([...terms].filter((term) => !GENERIC.has(term)))))
-    .find((telling) => new Set(telling.flatMap((terms) => [...terms])).size >= 2);
-  return lines ? [{ pattern, lines, size: sum(lines, (line) => line.size) }] : [];
-}
-
-function bestOverlap(known: ReadonlySet<string>, lines: readonly OutputLine[]): number {
+function bestOverlap(known: readonly string[], lines: readonly OutputLine[]): number {
   return lines.reduce((best, line) => Math.max(best, overlap(known, line.terms)), 0);
 }
 
-function overlap(known: ReadonlySet<string>, terms: ReadonlySet<string>): number {
+function overlap(known: readonly string[], terms: ReadonlySet<string>): number {
   return sum(known, (term) => Number(terms.has(term)));
 }
 
-function sum<Item>(items: Iterable<Item>, amountOf: (item: Item) => number): number {
-  let total = 0;
-  for (const item of items) total += amountOf(item);
-  return total;
+function sum<Item>(items: readonly Item[], amountOf: (item: Item) => number): number {
+  return items.reduce((total, item) => total + amountOf(item), 0);
 }

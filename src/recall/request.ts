@@ -1,4 +1,4 @@
-import type { Hit, SearchIndex } from "./search.ts";
+import type { Hit } from "../wiki/fold.ts";
 import { termsOf } from "./terms.ts";
 
 const CANDIDATES = 5;
@@ -10,7 +10,10 @@ const STRONG_SCORE = 0.4;
  * The pattern that a user's request is clearly about, if any. Search always has a best hit, so the
  * request must also repeat most of its title or occasion, or resemble it strongly on several words.
  */
-export function matchRequest(index: SearchIndex, request: string): Hit | undefined {
+export function matchRequest(
+  index: { search(query: string, limit: number): Hit[] },
+  request: string,
+): Hit | undefined {
   const text = request.slice(0, REQUEST_CHARS);
   const asked = wordsOf(text);
   const isRepeated = (headline = ""): boolean => {

@@ -11,6 +11,10 @@ const STOP_WORDS = new Set(
   ),
 );
 
+/** Stemming is most of the cost of indexing, and the same words keep coming back. */
+const wordCache = new Map<string, readonly string[]>();
+const WORDS_CACHED = 50_000;
+
 /**
  * The terms of a text, repeats included. An identifier gives itself and its parts. Chinese has no
  * spaces, so it gives each character and each neighbouring pair: any phrase then matches.
@@ -27,12 +31,21 @@ export function termsOf(text: string): string[] {
       }
       continue;
     }
-    const parts = run.match(IDENTIFIER_PART) ?? [];
-    for (const word of parts.length > 1 ? [run, ...parts] : parts) {
-      const lower = word.toLowerCase();
-      if (!STOP_WORDS.has(lower)) terms.push(stemmer(lower));
-    }
+    for (const term of termsOfWord(run)) terms.push(term);
   }
+  return terms;
+}
+
+function termsOfWord(word: string): readonly string[] {
+  const known = wordCache.get(word);
+  if (known) return known;
+  const parts = word.match(IDENTIFIER_PART) ?? [];
+  const terms = (parts.length > 1 ? [word, ...parts] : parts)
+    .map((part) => part.toLowerCase())
+    .filter((part) => !STOP_WORDS.has(part))
+    .map((part) => stemmer(part));
+  if (wordCache.size === WORDS_CACHED) wordCache.clear();
+  wordCache.set(word, terms);
   return terms;
 }
 

@@ -1,7 +1,7 @@
 import type { Override } from "../model/ledger.ts";
 import type { Rules, Thresholds } from "../model/policy.ts";
 import { count } from "../model/text.ts";
-import type { Wiki } from "../wiki/fold.ts";
+import type { Lookup } from "../wiki/fold.ts";
 
 export interface Gate {
   passes: boolean;
@@ -36,9 +36,9 @@ export function isFrozen(rubric: string): boolean {
 }
 
 /** The gate for one state of the wiki, to be asked about any pattern's evidence. */
-export function gateOf(wiki: Wiki, { policy, rubric }: Rules): GateCheck {
-  const evidenced = [...wiki.patterns.values()].filter((pattern) => pattern.evidence > 0);
-  const lessons = evidenced.reduce((total, pattern) => total + pattern.counted.length, 0);
+export function gateOf(wiki: Lookup, { policy, rubric }: Rules): GateCheck {
+  const evidenced = wiki.ranked.filter((pattern) => pattern.evidence > 0);
+  const lessons = evidenced.reduce((total, pattern) => total + pattern.lessons, 0);
   const rubricFrozen = isFrozen(rubric);
 
   return (evidence, override) => {

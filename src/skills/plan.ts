@@ -4,7 +4,7 @@ import type { Draft, Rollback } from "../model/ledger.ts";
 import type { Policy } from "../model/policy.ts";
 import { proposalBranch, type Verdict } from "../model/pulls.ts";
 import { FORMAT } from "../model/version.ts";
-import { findPattern, type Pattern, type Wiki } from "../wiki/fold.ts";
+import type { Lookup, Pattern, Summary } from "../wiki/fold.ts";
 import { citedPattern, composeSkill, markForReview, renameSkill, skillNameFor } from "./compose.ts";
 import { filesOf, freeze, type SkillFile, type SkillFolder, sameFiles } from "./files.ts";
 import type { Gate, GateCheck } from "./gate.ts";
@@ -23,7 +23,7 @@ export interface Situation {
   policy: Policy;
   standing: Standing;
   /** Folded without project-only lessons, since a skill goes to every project. */
-  wiki: Wiki;
+  wiki: Lookup;
   gate: GateCheck;
   skills: ReadonlyMap<string, TipSkill>;
   openBranches: ReadonlySet<string>;
@@ -48,6 +48,8 @@ export interface Plan {
   held: Held[];
 }
 
+const HELD_LISTED = 50;
+
 /** Decides which pull requests should be open. It looks only at the present state, so a rerun repairs. */
 export function planProposals(situation: Situation): Plan {
   const planner = new Planner(situation);
@@ -64,7 +66,7 @@ export function planProposals(situation: Situation): Plan {
   for (const intent of [...drafts, ...reviews].sort((a, b) => rank(a) - rank(b))) {
     planner.admit(intent, isOpen(intent.skill));
   }
-  if (policy.autoPropose) for (const pattern of wiki.patterns.values()) planner.volunteer(pattern);
+  if (policy.autoPropose) for (const pattern of wiki.ranked) planner.volunteer(pattern);
   return planner.finish();
 }
 
@@ -73,6 +75,8 @@ class Planner {
   readonly #admitted = new Map<string, Intent & { files: SkillFile[] }>();
   readonly #drafts: Draft[] = [];
   readonly #held: Held[] = [];
+  /** The patterns that have a draft in the ledger. */
+  #drafted: Set<string | undefined> | undefined;
 
   constructor(situation: Situation) {
     this.#situation = situation;
@@ -121,17 +125,20 @@ class Planner {
   }
 
   /** Drafts a skill for a pattern that passes the gate and that nobody has drafted or turned down. */
-  volunteer(pattern: Pattern): void {
+  volunteer({ id, evidence }: Summary): void {
     const { gate, standing, skills, wiki } = this.#situation;
-    const skill = skillNameFor(pattern.id);
-    if (!gate(pattern.evidence).passes || skills.has(skill) || standing.isRejected(skill)) return;
-    const drafts = [...standing.drafts, ...this.#drafts];
-    if (drafts.some((draft) => draft.skill === skill || findPattern(wiki, draft.patternId) === pattern))
-      return;
+    if (evidence < this.#situation.policy.gate.evidence || !gate(evidence).passes) return;
+    const skill = skillNameFor(id);
+    this.#drafted ??= new Set(standing.drafts.map((draft) => wiki.find(draft.patternId)?.id));
+    const isDrafted = [...standing.drafts, ...this.#drafts].some((draft) => draft.skill === skill);
+    if (skills.has(skill) || standing.isRejected(skill) || isDrafted || this.#drafted.has(id)) return;
     if (!this.#hasRoomFor(skill)) {
-      this.#hold(skill, `it waits its turn: ${this.#admitted.size} proposals are open`);
+      if (this.#held.length < HELD_LISTED)
+        this.#hold(skill, `it waits its turn: ${this.#admitted.size} proposals are open`);
       return;
     }
+    const pattern = wiki.find(id);
+    if (!pattern) return;
 
     const files = composeSkill(skill, pattern);
     const rejected = standing.drafts
@@ -168,7 +175,7 @@ class Planner {
   #intentOf(draft: Draft): (Intent & { purpose: "publish" }) | undefined {
     const { wiki, skills } = this.#situation;
     const { skill } = draft;
-    const pattern = findPattern(wiki, draft.patternId);
+    const pattern = wiki.find(draft.patternId);
     if (!pattern)
       return this.#hold(skill, `its pattern ${draft.patternId} is retracted or has no portable lesson`);
     const gate = this.#situation.gate(pattern.evidence, draft.override);

@@ -1,5 +1,5 @@
 import { Marked } from "marked";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf, validate } from "../model/errors.ts";
 import { requiredText, skillName } from "../model/fields.ts";
 import { isPortablePath } from "../model/layout.ts";

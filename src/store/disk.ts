@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { createReadStream, statSync } from "node:fs";
 import { mkdir, mkdtemp, open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -14,6 +15,17 @@ const RENAME_ATTEMPTS = 6;
 export function unlessMissing(error: unknown): undefined {
   if (codeOf(error) === "ENOENT") return undefined;
   throw error;
+}
+
+/** Differs whenever the file does, and is "" if there is none. It takes microseconds, so every read can afford it. */
+export function fingerprintOf(path: string): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
+  } catch (error) {
+    if (codeOf(error) === "ENOTDIR") return "";
+    throw error;
+  }
 }
 
 export function scratchName(): string {
@@ -91,6 +103,9 @@ export async function readSource(root: string, path: string, limit: number): Pro
 
 /** Reads a file that the user named, or a stream, giving up as soon as it passes the limit. */
 export async function readInput(source: string | Readable, limit: number): Promise<Uint8Array> {
+  // A pipe or a device does not say how long it is.
+  if (typeof source === "string" && (await isEndless(source)))
+    return readInput(createReadStream(source), limit);
   if (typeof source === "string") {
     const file = await readSource("", source, limit);
     if ("reason" in file) throw new WikiSkillError("invalid-input", `${source} ${file.reason}.`);
@@ -105,6 +120,11 @@ export async function readInput(source: string | Readable, limit: number): Promi
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
+}
+
+async function isEndless(path: string): Promise<boolean> {
+  const stats = await stat(path).catch(() => undefined);
+  return stats !== undefined && !stats.isFile() && !stats.isDirectory();
 }
 
 export interface Listing {

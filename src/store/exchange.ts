@@ -1,10 +1,10 @@
 import { idInPath, isEntry } from "../model/entries.ts";
 import { ENTRY_FOLDERS, PATHS } from "../model/layout.ts";
 import { count } from "../model/text.ts";
-import { MANIFEST } from "../wiki/compile.ts";
+import { MANIFEST } from "../model/version.ts";
 import { type Author, messageFor, type NewCommit, writeCommits } from "./commits.ts";
 import type { Repo } from "./git.ts";
-import { log } from "./history.ts";
+import { isAncestor, log } from "./history.ts";
 import { differences, listFiles, lookUp, type TreeFile } from "./objects.ts";
 import { advanceRef, moveRef, REFS, readRef } from "./refs.ts";
 import { readEntries } from "./snapshot.ts";
@@ -12,6 +12,8 @@ import { readEntries } from "./snapshot.ts";
 export interface Exchange {
   author: Author;
   purged: ReadonlySet<string>;
+  /** On the purge list, approved or not. Such a record is never pushed; until it is approved, it is kept aside. */
+  listed: ReadonlySet<string>;
   /** What to do with records that vanished from the remote. By default they are kept aside. */
   vanished?: "restore" | "accept";
 }
@@ -21,6 +23,8 @@ export interface Rebuilt {
   tip: string | undefined;
   pulled: string[];
   outgoing: string[];
+  /** The remote no longer has the commit that it was last seen at. */
+  wasRewritten: boolean;
 }
 
 /**
@@ -34,9 +38,16 @@ export async function rebuildShared(
 ): Promise<Rebuilt> {
   const synced = await readRef(repo, REFS.synced);
   const base = remoteTip ?? (await writeCommits(repo, undefined, [knowledgeRoot(exchange.author)])) ?? "";
-  const vanished = await keepVanished(repo, synced, remoteTip, exchange);
+  const mayPush = ({ path }: TreeFile): boolean =>
+    !exchange.listed.has(idInPath(path)) && !exchange.purged.has(idInPath(path));
+  const lost = synced
+    ? (await differences(repo, synced, remoteTip, ENTRY_FOLDERS)).flatMap(({ before }) => before ?? [])
+    : [];
+  const vanished = await keepVanished(repo, lost, remoteTip, exchange);
   const restoring =
-    exchange.vanished === "restore" ? [await filesCommit(repo, vanished, exchange.author)] : [];
+    exchange.vanished === "restore"
+      ? [await filesCommit(repo, vanished.filter(mayPush), exchange.author)]
+      : [];
   let pulled: string[] = [];
   let outgoing: string[] = [];
 
@@ -48,23 +59,35 @@ export async function rebuildShared(
       : [];
     const replayed = ownCommits.map(({ message, author, at, changes }): NewCommit => {
       const files = changes.flatMap(({ after }) => after ?? []);
-      const wanted = ({ path }: TreeFile): boolean =>
-        lacking.delete(path) && !exchange.purged.has(idInPath(path));
-      return { message, author, at, changes: files.filter(wanted) };
+      return {
+        message,
+        author,
+        at,
+        changes: files.filter((file) => mayPush(file) && lacking.delete(file.path)),
+      };
     });
+    const heldBack = differing.flatMap(({ before, after }) =>
+      before && !after && !mayPush(before) ? before : [],
+    );
+    if (heldBack.length > 0) await keepVanished(repo, heldBack, remoteTip, exchange);
     const commits = [...replayed, ...restoring];
     pulled = differing.filter(({ before }) => !before).map(({ path }) => path);
     outgoing = commits.flatMap(({ changes }) => changes.map(({ path }) => path));
     return writeCommits(repo, base, commits);
   });
   if (synced !== base) await moveRef(repo, REFS.synced, base, synced);
-  return { tip, pulled, outgoing };
+  return {
+    tip,
+    pulled,
+    outgoing,
+    wasRewritten: synced !== undefined && synced !== base && !(await isAncestor(repo, synced, base)),
+  };
 }
 
 /** Notes that the remote took this commit, which may have restored vanished records. */
 export async function markPushed(repo: Repo, commit: string, exchange: Exchange): Promise<void> {
   await advanceRef(repo, REFS.synced, async () => commit);
-  await keepVanished(repo, commit, commit, exchange);
+  await keepVanished(repo, [], commit, exchange);
 }
 
 /** The first commit of a knowledge branch that the remote does not have. */
@@ -89,13 +112,10 @@ export async function filesCommit(
 /** Sets aside the records that the remote dropped or changed, and returns all that are set aside. */
 async function keepVanished(
   repo: Repo,
-  synced: string | undefined,
+  lost: readonly TreeFile[],
   remoteTip: string | undefined,
   { author, purged, vanished }: Exchange,
 ): Promise<TreeFile[]> {
-  const lost = synced
-    ? (await differences(repo, synced, remoteTip, ENTRY_FOLDERS)).flatMap(({ before }) => before ?? [])
-    : [];
   const parsed = await readEntries(repo, lost);
   const lostRecords = lost.filter(({ path }) => "id" in Object(parsed.get(path)));
   let kept: TreeFile[] = [];

@@ -46,6 +46,16 @@ export async function log(
   });
 }
 
+export async function lastCommitTitled(
+  repo: Repo,
+  tip: string,
+  subject: string,
+): Promise<{ oid: string; time: number } | undefined> {
+  const found = await git(repo, ["log", "-1", "--format=%H %ct", `--grep=^${subject}$`, tip]);
+  const [oid, seconds] = found.toString().trim().split(" ");
+  return oid ? { oid, time: Number(seconds) * 1000 } : undefined;
+}
+
 /** Undefined if the commits share no history, or if either is not in the repository. */
 export async function mergeBase(repo: Repo, a: string, b: string): Promise<string | undefined> {
   const args = ["merge-base", a, b];

@@ -1,6 +1,6 @@
 import { cp, lstat, mkdir, readFile, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { digest } from "../model/ids.ts";
 import { type Proof, proof } from "../model/pulls.ts";
 import { formatJson } from "../model/text.ts";
@@ -88,15 +88,19 @@ export class SkillDir {
     return this.#inWorkshop((workshop) => move(join(this.path, name), join(workshop, scratchName())));
   }
 
+  /** Clears away the remains of an install, even one that was killed. */
+  async sweep(): Promise<void> {
+    await rm(this.#workshop, { recursive: true, force: true });
+    // Another store may be at work beside this one.
+    await rmdir(join(this.path, WORKSHOP)).catch(() => {});
+  }
+
+  get #workshop(): string {
+    return join(this.path, WORKSHOP, digest(this.#root, 8));
+  }
+
   async #inWorkshop(work: (workshop: string) => Promise<void>): Promise<void> {
-    const workshop = join(this.path, WORKSHOP, digest(this.#root, 8));
-    await mkdir(workshop, { recursive: true });
-    try {
-      await work(workshop);
-    } finally {
-      await rm(workshop, { recursive: true, force: true });
-      // Another store may be at work beside this one.
-      await rmdir(join(this.path, WORKSHOP)).catch(() => {});
-    }
+    await mkdir(this.#workshop, { recursive: true });
+    await work(this.#workshop).finally(() => this.sweep());
   }
 }

@@ -1,11 +1,12 @@
-import { readFile, rm } from "node:fs/promises";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { type Entry, type Skipped, toEntry } from "../model/entries.ts";
-import { messageOf, validate } from "../model/errors.ts";
+import { codeOf, messageOf, validate } from "../model/errors.ts";
 import { parseJson } from "../model/text.ts";
 import { type Author, entryCommits, writeCommits } from "./commits.ts";
-import { namesIn, scratchName, unlessMissing, writeDurably } from "./disk.ts";
+import { scratchName, writeDurably } from "./disk.ts";
 import type { Repo } from "./git.ts";
 import { advanceRef, REFS } from "./refs.ts";
 
@@ -27,6 +28,8 @@ const batchFile = z.object({
 export class Journal {
   readonly #dir: string;
   #sequence = 0;
+  /** A file never changes, so it is parsed once. */
+  #parsed = new Map<string, Batch>();
 
   constructor(dir: string) {
     this.#dir = dir;
@@ -37,25 +40,30 @@ export class Journal {
     await writeDurably(join(this.#dir, name.replace(/tmp$/, "json")), JSON.stringify(batch));
   }
 
-  /** A damaged file is reported and left where it is. */
-  async read(): Promise<{ batches: Map<string, Batch>; damaged: Skipped[] }> {
+  /** The waiting batches by file name. A damaged file is reported and left where it is. */
+  read(): { batches: Map<string, Batch>; damaged: Skipped[] } {
     const batches = new Map<string, Batch>();
     const damaged: Skipped[] = [];
-    for (const name of (await namesIn(this.#dir)).filter((file) => file.endsWith(".json"))) {
-      const path = join(this.#dir, name);
-      const text = await readFile(path, "utf8").catch(unlessMissing);
+    const names = existsSync(this.#dir) ? readdirSync(this.#dir) : [];
+    for (const name of names.filter((file) => file.endsWith(".json")).sort()) {
       try {
-        if (text !== undefined) batches.set(path, validate(batchFile, parseJson(text)));
+        batches.set(
+          name,
+          this.#parsed.get(name) ??
+            validate(batchFile, parseJson(readFileSync(join(this.#dir, name), "utf8"))),
+        );
       } catch (error) {
-        damaged.push({ path, reason: messageOf(error) });
+        if (codeOf(error) !== "ENOENT")
+          damaged.push({ path: join(this.#dir, name), reason: messageOf(error) });
       }
     }
+    this.#parsed = batches;
     return { batches, damaged };
   }
 
   /** Commits every waiting batch, whoever wrote it. Doing so twice, or in two processes at once, is harmless. */
   async commit(repo: Repo): Promise<void> {
-    const { batches } = await this.read();
+    const { batches } = this.read();
     for (const branch of ["local", "shared"] as const) {
       const waiting = [...batches.values()]
         .map(({ author, entries }) => ({ author, entries: entries[branch] }))
@@ -65,6 +73,6 @@ export class Journal {
         writeCommits(repo, tip, await entryCommits(repo, tip, waiting)),
       );
     }
-    for (const path of batches.keys()) await rm(path, { force: true });
+    for (const name of batches.keys()) await rm(join(this.#dir, name), { force: true });
   }
 }

@@ -7,7 +7,7 @@ import { git, type Repo } from "./git.ts";
 /** git knows this tree without storing it, so "no commit yet" needs no special case. */
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
-const BATCH_BYTES = 32 * 1024 * 1024;
+const BATCH_BYTES = 8 * 1024 * 1024;
 
 export interface TreeFile {
   path: string;
@@ -99,34 +99,47 @@ export async function* readFiles(
   repo: Repo,
   files: readonly TreeFile[],
   limit: number,
-): AsyncGenerator<SourceFile> {
+): AsyncGenerator<SourceFile[]> {
   const infos = await lookUp(
     repo,
     files.map(({ oid }) => oid),
   );
-  let batch: (TreeFile & ObjectInfo)[] = [];
-  let batchBytes = 0;
+  const unread: SourceFile[] = [];
+  const batches: (TreeFile & ObjectInfo)[][] = [];
+  let room = 0;
   for (const [index, file] of files.entries()) {
     const { path } = file;
     const info = infos[index];
-    if (!isRegular(file)) yield { path, reason: "is a link or a submodule, not a file" };
-    else if (!info)
-      throw new WikiSkillError(
-        "store-unreadable",
-        `${repo.dir} has lost the contents of ${path}. Run \`wikiskill doctor\`.`,
-      );
+    if (!isRegular(file)) unread.push({ path, reason: "is a link or a submodule, not a file" });
+    else if (!info) throw lostContents(repo, path);
     else if (info.size > limit)
-      yield { path, reason: `has ${figure(info.size)} bytes; the limit is ${figure(limit)}` };
+      unread.push({ path, reason: `has ${figure(info.size)} bytes; the limit is ${figure(limit)}` });
     else {
-      batch.push({ ...file, ...info });
-      batchBytes += info.size;
-    }
-    if (batch.length > 0 && (batchBytes > BATCH_BYTES || index === files.length - 1)) {
-      yield* await readBatch(repo, batch);
-      batch = [];
-      batchBytes = 0;
+      if (info.size >= room) {
+        batches.push([]);
+        room = BATCH_BYTES;
+      }
+      batches.at(-1)?.push({ ...file, ...info });
+      room -= info.size;
     }
   }
+  yield unread;
+  // git reads the next batch while the caller works on this one.
+  let reading: Promise<SourceFile[]> = Promise.resolve([]);
+  for (const batch of batches) {
+    const previous = await reading;
+    reading = readBatch(repo, batch);
+    reading.catch(() => {});
+    yield previous;
+  }
+  yield await reading;
+}
+
+function lostContents(repo: Repo, path: string): WikiSkillError {
+  return new WikiSkillError(
+    "store-unreadable",
+    `${repo.dir} has lost the contents of ${path}. Run \`wikiskill doctor --repair\`.`,
+  );
 }
 
 async function readBatch(repo: Repo, batch: readonly (TreeFile & ObjectInfo)[]): Promise<SourceFile[]> {
@@ -150,8 +163,9 @@ export async function readTexts(
   paths: readonly string[],
 ): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
-  for await (const file of readFiles(repo, await listFiles(repo, commit, paths), LIMITS.documentBytes)) {
-    if ("bytes" in file) texts.set(file.path, unixLines(new TextDecoder().decode(file.bytes)));
+  for await (const batch of readFiles(repo, await listFiles(repo, commit, paths), LIMITS.documentBytes)) {
+    for (const file of batch)
+      if ("bytes" in file) texts.set(file.path, unixLines(new TextDecoder().decode(file.bytes)));
   }
   return texts;
 }

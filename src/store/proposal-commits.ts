@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import type isomorphicGit from "isomorphic-git";
 import type { TreeEntry } from "isomorphic-git";
 import { groupBy } from "../model/collections.ts";
 import type { SkillFile } from "../skills/files.ts";
@@ -21,10 +22,8 @@ export interface ProposalCommit {
 type Node = Omit<TreeEntry, "path">;
 
 /** Loaded on demand: recording and searching never need it. */
-async function engine(
-  repo: Repo,
-): Promise<[typeof import("isomorphic-git"), { fs: typeof fs; gitdir: string }]> {
-  return [await import("isomorphic-git"), { fs, gitdir: repo.dir }];
+async function engine(repo: Repo): Promise<[typeof isomorphicGit, { fs: typeof fs; gitdir: string }]> {
+  return [(await import("isomorphic-git")).default, { fs, gitdir: repo.dir }];
 }
 
 export async function writeFolder(repo: Repo, files: readonly SkillFile[]): Promise<string> {

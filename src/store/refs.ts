@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WikiSkillError } from "../model/errors.ts";
+import { fingerprintOf } from "./disk.ts";
 import { git, gitFailure, type Repo, tryGit } from "./git.ts";
 
 export const REFS = {
@@ -31,6 +33,18 @@ export async function readRefs(repo: Repo, ...refs: string[]): Promise<(string |
     throw gitFailure(repo, args, finished);
   const lines = finished.stdout.toString().split("\n");
   return refs.map((ref) => lines.find((line) => line.startsWith(`${ref} `))?.slice(ref.length + 1));
+}
+
+/** Differs whenever one of the refs has moved. It starts no process. */
+export function refsFingerprint(repo: Repo, refs: readonly string[]): string {
+  const loose = refs.map((ref) => {
+    try {
+      return readFileSync(join(repo.dir, ref), "latin1");
+    } catch {
+      return "packed or absent";
+    }
+  });
+  return [...loose, fingerprintOf(join(repo.dir, "packed-refs"))].join();
 }
 
 export async function readRef(repo: Repo, ref: string): Promise<string | undefined> {

@@ -27,10 +27,12 @@ export async function readSkillTree(repo: Repo, name: string, tree: string): Pro
   if (problems.length > 0) return { files: [], problems };
 
   const files: SkillFile[] = [];
-  for await (const file of readFiles(repo, listed, LIMITS.supportFileBytes)) {
-    const executable = listed.some(({ path, mode }) => path === file.path && mode === "100755");
-    if ("reason" in file) problems.push(`${file.path} ${file.reason}`);
-    else files.push({ path: file.path, bytes: Buffer.from(file.bytes), executable });
+  for await (const batch of readFiles(repo, listed, LIMITS.supportFileBytes)) {
+    for (const file of batch) {
+      const executable = listed.some(({ path, mode }) => path === file.path && mode === "100755");
+      if ("reason" in file) problems.push(`${file.path} ${file.reason}`);
+      else files.push({ path: file.path, bytes: Buffer.from(file.bytes), executable });
+    }
   }
   return { files, problems: problems.length > 0 ? problems : skillProblems(name, files) };
 }

@@ -1,20 +1,19 @@
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
-import { type Contents, collect, type Entry, isEntry, type Unreadable } from "../model/entries.ts";
+import * as z from "zod";
 import { messageOf, WikiSkillError } from "../model/errors.ts";
 import { PATHS } from "../model/layout.ts";
 import { trust } from "../model/policy.ts";
 import { pull } from "../model/pulls.ts";
 import { settings } from "../model/settings.ts";
+import { MANIFEST } from "../model/version.ts";
 import { DEFAULT_RUBRIC } from "../skills/gate.ts";
-import { MANIFEST } from "../wiki/compile.ts";
 import { writeCommits } from "./commits.ts";
-import { kindOf, move, withScratchFolder } from "./disk.ts";
+import { fingerprintOf, kindOf, move, withScratchFolder } from "./disk.ts";
 import { git, type Repo } from "./git.ts";
 import { Journal } from "./journal.ts";
-import { advanceRef, pointHead, REFS, readRefs } from "./refs.ts";
-import { Snapshot } from "./snapshot.ts";
+import { Reader, type ReaderOptions } from "./reader.ts";
+import { advanceRef, pointHead, REFS } from "./refs.ts";
 import { StateFile } from "./state-file.ts";
 import { UsageJournal } from "./usage-journal.ts";
 
@@ -36,13 +35,15 @@ const installs = z.object({
   disabled: z.record(z.string(), z.string()).default({}),
 });
 
-/** Everything this machine knows: both branches, what vanished from the remote, and the journal. */
-export interface View extends Contents {
-  /** Entries that stay on this machine. */
-  localIds: ReadonlySet<string>;
-  vanished: number;
-  uncommitted: number;
-}
+const ids = z.array(z.string()).default([]);
+const purges = z.object({
+  /** Records that never left this machine, before and after a person approved their purge. */
+  requested: ids,
+  approved: ids,
+  /** Purged ids that are out of this machine's own history, and when their objects may be deleted. */
+  erased: ids,
+  pruneAfter: z.number().optional(),
+});
 
 /** A machine's root folder. */
 export class Store {
@@ -56,10 +57,10 @@ export class Store {
   readonly trust: StateFile<typeof trustState>;
   readonly localPulls: StateFile<typeof localPulls>;
   readonly installs: StateFile<typeof installs>;
-  readonly snapshots: Record<"local" | "shared" | "vanished", Snapshot>;
-  #last: { key: string; view: View } | undefined;
+  readonly purges: StateFile<typeof purges>;
+  readonly reader: Reader;
 
-  constructor(root: string, env: NodeJS.ProcessEnv, signal?: AbortSignal) {
+  constructor(root: string, { env, signal, ...reading }: Omit<Repo, "dir"> & ReaderOptions) {
     this.root = root;
     this.signal = signal;
     this.repo = { dir: join(root, "repo.git"), env, signal };
@@ -70,13 +71,18 @@ export class Store {
     this.trust = new StateFile(join(root, "trust.json"), trustState);
     this.localPulls = new StateFile(join(root, "proposals.json"), localPulls);
     this.installs = new StateFile(join(root, "installs.json"), installs);
-    const snapshot = (name: string): Snapshot => new Snapshot(this.repo, join(root, "cache", name));
-    this.snapshots = { local: snapshot("local"), shared: snapshot("shared"), vanished: snapshot("vanished") };
+    this.purges = new StateFile(join(root, "purges.json"), purges);
+    this.reader = new Reader(this.repo, this.journal, join(root, "cache"), reading);
+  }
+
+  /** The files that WikiSkill keeps for itself, and can start afresh. */
+  get stateFiles(): { path: string; read(): Promise<unknown> }[] {
+    return [this.syncState, this.trust, this.installs, this.localPulls, this.purges];
   }
 
   /** Creates the store on first use. It appears whole or not at all, even if two processes race. */
   async create(): Promise<void> {
-    if (await kindOf(this.repo.dir)) return;
+    if (fingerprintOf(this.repo.dir)) return;
     const scratch = await mkdir(join(this.root, "journal"), { recursive: true, mode: 0o700 })
       .then(() => mkdtemp(join(this.root, "new-")))
       .catch((cause: unknown) => {
@@ -88,53 +94,14 @@ export class Store {
       });
     try {
       const repo = { ...this.repo, dir: scratch };
-      const changes = [
-        { path: PATHS.manifest, content: MANIFEST },
-        { path: PATHS.rubric, content: DEFAULT_RUBRIC },
-      ];
-      const first = { message: "Create the store\n", author: { name: "WikiSkill", email: "" }, changes };
       await createRepo(repo);
-      await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [first]));
+      await startLocalBranch(repo);
       await pointHead(repo, REFS.local);
       await move(scratch, this.repo.dir);
     } catch (error) {
       await rm(scratch, { recursive: true, force: true });
       if (!(await kindOf(this.repo.dir))) throw error;
     }
-  }
-
-  /** Returns the same object for as long as nothing has changed. */
-  async view(purged: ReadonlySet<string>): Promise<View> {
-    // Journal first: a record leaves it only after its commit, so this order can miss none.
-    const { batches, damaged } = await this.journal.read();
-    const tips = await readRefs(this.repo, REFS.local, REFS.shared, REFS.vanished);
-    const [localTip, sharedTip, vanishedTip] = tips;
-    if (!localTip) {
-      throw new WikiSkillError(
-        "store-unreadable",
-        `${this.repo.dir} has lost its local branch. Run \`wikiskill doctor\`.`,
-      );
-    }
-    const key = JSON.stringify([tips, [...batches.keys()], damaged, [...purged]]);
-    if (this.#last?.key === key) return this.#last.view;
-
-    const waiting = [...batches.values()].map(({ entries }) => entries);
-    const [local, shared, vanished] = await Promise.all([
-      this.snapshots.local.at(localTip),
-      this.snapshots.shared.at(sharedTip),
-      this.snapshots.vanished.at(vanishedTip),
-    ]);
-    const ours = [...waiting.flatMap((batch) => batch.local), ...local];
-    const teams = [...waiting.flatMap((batch) => batch.shared), ...shared, ...vanished];
-    const files = new Map<unknown, Entry | Unreadable>();
-    const localIds = new Set(ours.filter(isEntry).map(({ id }) => id));
-    for (const file of [...ours, ...teams, ...damaged]) files.set(isEntry(file) ? file.id : file, file);
-    for (const file of teams) if (isEntry(file)) localIds.delete(file.id);
-
-    const uncommitted = waiting.reduce((total, batch) => total + batch.local.length + batch.shared.length, 0);
-    const view = { ...collect(files.values(), purged), localIds, vanished: vanished.length, uncommitted };
-    this.#last = { key, view };
-    return view;
   }
 }
 
@@ -149,11 +116,20 @@ export function withScratchRepo<Result>(
   });
 }
 
-async function createRepo(repo: Repo): Promise<void> {
+export async function startLocalBranch(repo: Repo): Promise<void> {
+  const changes = [
+    { path: PATHS.manifest, content: MANIFEST },
+    { path: PATHS.rubric, content: DEFAULT_RUBRIC },
+  ];
+  const first = { message: "Create the store\n", author: { name: "WikiSkill", email: "" }, changes };
+  await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [first]));
+}
+
+export async function createRepo(repo: Repo): Promise<void> {
   await git(repo, ["init", "--bare", "--quiet", "--template=", "--object-format=sha1"]);
 }
 
 /** Packs loose objects once there are enough of them to matter. */
 export async function tidy(repo: Repo): Promise<void> {
-  await git(repo, ["gc", "--auto", "--quiet"]);
+  await git(repo, ["-c", "gc.auto=2000", "gc", "--auto", "--quiet"]);
 }

@@ -1,15 +1,12 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Contents } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
 import { PATHS } from "../model/layout.ts";
-import { formatJson } from "../model/text.ts";
-import { COMPILER, FORMAT, UPGRADE_ADVICE } from "../model/version.ts";
+import { COMPILER, FORMAT, MANIFEST, UPGRADE_ADVICE } from "../model/version.ts";
 import { impactPages } from "../skills/impact-page.ts";
 import { foldWiki } from "./fold.ts";
 import { indexPages, logPages, statsPages } from "./overview-pages.ts";
 import { aliasPages, patternPages, retractedPages } from "./pattern-page.ts";
-
-export const MANIFEST = formatJson({ format: FORMAT, compiler: COMPILER });
 
 /** Every derived file, by path. The same contents give the same bytes. */
 export function compileWiki(contents: Contents, currentManifest: string | undefined): Map<string, string> {

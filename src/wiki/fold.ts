@@ -11,7 +11,7 @@ import {
   type Transfer,
 } from "../model/records.ts";
 import { compareText } from "../model/text.ts";
-import { resolveAliases } from "./aliases.ts";
+import { type Rulings, rulingsOf } from "./aliases.ts";
 import { type Conflict, foldRevisions } from "./revisions.ts";
 
 export interface Pattern {
@@ -53,30 +53,66 @@ export interface Wiki {
 /** Whose `project-only` lessons count: everyone's (the pages), one project's (an agent), or none (a skill). */
 export type Scope = "all" | "portable" | { project: string };
 
-/** Folds records, which must be in time order, into patterns. */
-export function foldWiki(records: readonly KnowledgeRecord[], scope: Scope): Wiki {
-  const restored = new Set(ofType(records, "restore").flatMap((restore) => restore.supersedes));
-  const inForce = records.filter((record) => !restored.has(record.id));
-  const retracted = new Set(ofType(inForce, "retract").flatMap((retract) => retract.records));
-  const aliases = resolveAliases(inForce);
-  const aliasesOf = groupBy([...aliases.keys()].sort(compareText), (alias) => aliases.get(alias));
-
-  const patterns: Pattern[] = [];
-  const wiki: Wiki = { patterns: new Map(), retracted: new Map(), aliases };
-  for (const [id, all] of groupBy(records, ({ patternId }) => aliases.get(patternId) ?? patternId)) {
-    const corrections = all.filter((record): record is Correction => !isSighting(record));
-    const standing = all.filter((record) => !retracted.has(record.id));
-    const folded = foldPattern(standing, scope);
-    if (folded) patterns.push({ ...folded, id, aliases: aliasesOf.get(id) ?? [], corrections });
-    else if (standing.length < all.length) wiki.retracted.set(id, corrections);
-  }
-  patterns.sort((a, b) => b.evidence - a.evidence || compareText(a.id, b.id));
-  for (const pattern of patterns) wiki.patterns.set(pattern.id, pattern);
-  return wiki;
+export interface Hit {
+  pattern: Pattern;
+  /** From 0 to 1. */
+  score: number;
 }
 
-export function findPattern(wiki: Wiki, id: string): Pattern | undefined {
-  return wiki.patterns.get(wiki.aliases.get(id) ?? id);
+/** What ranking and the gate need to know of a pattern. */
+export interface Summary extends Pick<Pattern, "id" | "kind" | "complete" | "evidence" | "lastAt"> {
+  /** The records that are evidence. */
+  lessons: number;
+  projects: string[];
+}
+
+/** A wiki whose patterns may be folded only when they are asked for. */
+export interface Lookup {
+  /** Best evidenced first. */
+  ranked: readonly Summary[];
+  /** By its id or an alias. */
+  find(id: string): Pattern | undefined;
+}
+
+/** Folds records, which must be in time order, into patterns. */
+export function foldWiki(records: readonly KnowledgeRecord[], scope: Scope): Wiki {
+  const rulings = rulingsOf(records);
+  const { aliases } = rulings;
+  const patterns: Pattern[] = [];
+  const retracted = new Map<string, Correction[]>();
+  for (const [id, all] of groupBy(records, ({ patternId }) => aliases.get(patternId) ?? patternId)) {
+    const pattern = foldPattern(id, all, rulings, scope);
+    if (pattern) patterns.push(pattern);
+    else if (all.some((record) => rulings.retracted.has(record.id))) retracted.set(id, correctionsIn(all));
+  }
+  return {
+    patterns: new Map(patterns.sort(byEvidence).map((pattern) => [pattern.id, pattern])),
+    retracted,
+    aliases,
+  };
+}
+
+/** A skill goes to every project, so it is made of portable lessons; the gate counts them all. */
+export interface Lookups {
+  portable: Lookup;
+  all: Lookup;
+}
+
+export function lookupsIn(records: readonly KnowledgeRecord[]): Lookups {
+  return { portable: lookupIn(foldWiki(records, "portable")), all: lookupIn(foldWiki(records, "all")) };
+}
+
+function lookupIn({ patterns, aliases }: Wiki): Lookup {
+  return { ranked: [...patterns.values()].map(summaryOf), find: (id) => patterns.get(aliases.get(id) ?? id) };
+}
+
+export function summaryOf({ id, kind, complete, evidence, lastAt, counted, sightings }: Pattern): Summary {
+  const projects = distinct(sightings.map(({ project }) => project));
+  return { id, kind, complete, evidence, lastAt, lessons: counted.length, projects };
+}
+
+export function byEvidence(a: Pick<Pattern, "id" | "evidence">, b: typeof a): number {
+  return b.evidence - a.evidence || compareText(a.id, b.id);
 }
 
 /** A record with no session counts once for its writer and day. */
@@ -84,10 +120,14 @@ export function sessionOf(sighting: Sighting): string {
   return sighting.session ?? `${sighting.writer}\n${dayOf(sighting.at)}`;
 }
 
-function foldPattern(
-  standing: readonly KnowledgeRecord[],
+/** Folds the records, in time order, of one pattern and its aliases. Undefined if no lesson stands. */
+export function foldPattern(
+  id: string,
+  records: readonly KnowledgeRecord[],
+  rulings: Rulings,
   scope: Scope,
-): Omit<Pattern, "id" | "aliases" | "corrections"> | undefined {
+): Pattern | undefined {
+  const standing = records.filter((record) => !rulings.retracted.has(record.id));
   const { text: revised, conflicts } = foldRevisions(ofType(standing, "revise"));
   const sightings = standing.filter(isSighting).filter((sighting) => isVisible(sighting, revised, scope));
   const lessons = ofType(sightings, "lesson");
@@ -104,6 +144,8 @@ function foldPattern(
   const complete = rootCause !== undefined && general !== undefined;
   const counted = complete ? sightings.filter((seen) => seen.type === "again" || isComplete(seen)) : [];
   return {
+    id,
+    aliases: rulings.aliasesOf.get(id) ?? [],
     kind: revised.kind ?? first.kind,
     title: revised.title ?? first.title,
     rootCause,
@@ -120,9 +162,14 @@ function foldPattern(
     shown: new Set(counted.filter((seen) => seen.lessonShown).map(sessionOf)).size,
     sightings,
     counted,
+    corrections: correctionsIn(records),
     conflicts,
     lastAt: (sightings.at(-1) ?? first).at,
   };
+}
+
+function correctionsIn(records: readonly KnowledgeRecord[]): Correction[] {
+  return records.filter((record): record is Correction => !isSighting(record));
 }
 
 function isComplete(lesson: Lesson): boolean {

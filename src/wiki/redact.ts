@@ -1,5 +1,3 @@
-import { findKnownSecrets } from "./secret-rules.ts";
-
 /** A match is group 1, which stays, then group 2, the secret. */
 const RULES: readonly {
   kind: string;
@@ -79,6 +77,8 @@ export class Redactor {
   }
 
   async text(original: string): Promise<string> {
+    // Loaded on demand: reading never needs it.
+    const { findKnownSecrets } = await import("./secret-rules.ts");
     let text = original;
     for (const { kind, start, end } of (await findKnownSecrets(text)).reverse()) {
       text = text.slice(0, start) + this.#mark(kind) + text.slice(end);

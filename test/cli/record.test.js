@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { agains, lesson } from "../support/lessons.js";
@@ -173,8 +173,8 @@ test("a lock left by a killed git does not block the next record", async ({ mach
 test("a damaged cache changes no answer, and a damaged store is never called empty", async ({ machine }) => {
   await machine.record([lesson(), ...agains("stale-lockfile", 250)]);
   const before = await machine.json("status");
-  expect(existsSync(join(machine.root, "cache", "local"))).toBe(true);
-  writeFileSync(join(machine.root, "cache", "local"), "garbage");
+  const cache = join(machine.root, "cache", readdirSync(join(machine.root, "cache"))[0]);
+  writeFileSync(cache, readFileSync(cache, "latin1").replace("lockfile", "lockfilo"), "latin1");
   expect(await machine.json("status")).toEqual(before);
 
   writeFileSync(join(machine.root, "repo.git", "refs", "heads", "local"), "garbage");

@@ -1,8 +1,6 @@
-import { cpSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { PROJECT, run, succeed, writeFiles } from "../support/programs.js";
-import { test as base } from "../support/test.js";
-import { Model } from "./model.js";
 
 const TOOLS = ["dsh", "node"].map((name) => join(PROJECT, ".tools", name, "node_modules", ".bin"));
 
@@ -64,24 +62,17 @@ export async function publishedRepository(machine) {
       PROJECT,
       "-c",
       "safe.directory=*",
+      "-c",
+      "core.quotePath=false",
       "ls-files",
       "--cached",
       "--others",
       "--exclude-standard",
     )
   ).split("\n");
-  for (const file of files) cpSync(join(PROJECT, file), join(dir, file));
+  for (const file of files.filter((name) => existsSync(join(PROJECT, name))))
+    cpSync(join(PROJECT, file), join(dir, file));
   for (const args of [["init"], ["add", "--all"], ["commit", "--message", "Release"]])
     await machine.git("-C", dir, ...args);
   return { dir, commit: await machine.git("-C", dir, "rev-parse", "HEAD") };
 }
-
-export const test = base.extend({
-  // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's dependencies from this pattern
-  model: async ({}, use) => {
-    const model = await Model.start();
-    await use(model);
-    model.stop();
-  },
-  dsh: async ({ machine, model }, use) => use(await new Dsh(machine, model).add()),
-});

@@ -1,16 +1,18 @@
 import { describe, expect, test } from "vitest";
 import { Library } from "../../src/app/library.ts";
 import { composeBriefing } from "../../src/recall/brief.ts";
+import { Catalog } from "../../src/recall/catalog.ts";
+import { matchRequest } from "../../src/recall/request.ts";
 import { failureKinds, lessonOf } from "../support/lessons.js";
-import { contentsOf, stored } from "../support/records.js";
+import { stored } from "../support/records.js";
 
 const libraryOf = (lessons) =>
-  new Library(contentsOf(lessons.map((fields) => stored(fields.type ?? "lesson", fields))).records, "all");
+  new Library(Catalog.of(lessons.map((fields) => stored("lesson", fields))), "all");
 const kinds = failureKinds();
 const known = kinds.map((kind) => lessonOf(kind));
 
 describe("search", () => {
-  const { search } = libraryOf([
+  const library = libraryOf([
     ...known,
     { patternId: "zh", title: "校验用户身份时重跑gen-itgc后失败" },
     { patternId: "camel", title: "parseConfigFile throws", details: "Only the details mention a zeppelin." },
@@ -28,21 +30,21 @@ describe("search", () => {
     ["push rejected", "git-push-behind"],
     ["EADDRINUSE", "node-port-in-use"],
   ])("%s finds %s first", (query, id) => {
-    expect(search.search(query, 1)[0].pattern.id).toBe(id);
+    expect(library.search(query, 1)[0].pattern.id).toBe(id);
   });
 
   test("finds nothing for words that nobody recorded", () => {
-    expect([search.search("the xylophone", 5), search.search("", 5)]).toEqual([[], []]);
+    expect([library.search("the xylophone", 5), library.search("", 5)]).toEqual([[], []]);
   });
 });
 
 describe("recall", () => {
-  const { errors } = libraryOf(known);
+  const errors = libraryOf(known);
 
   test.each(kinds)(
     "$patternId is recognised under other names, and mistaken for no other kind",
     ({ patternId, failures }) => {
-      const others = libraryOf(known.filter((other) => other.patternId !== patternId)).errors;
+      const others = libraryOf(known.filter((other) => other.patternId !== patternId));
       expect(failures.map(({ output }) => errors.recall(output)?.pattern.id)).toEqual(
         Array(6).fill(patternId),
       );
@@ -57,7 +59,7 @@ describe("recall", () => {
   });
 
   test("works in Chinese, and ignores an error text that says nothing", () => {
-    const { errors: own } = libraryOf([
+    const own = libraryOf([
       { patternId: "zh", errorDescription: "错误：找不到或无法加载主类 com.acme.Main" },
       { patternId: "vague", errorDescription: "Error: command failed with exit code 1" },
     ]);
@@ -69,10 +71,20 @@ describe("recall", () => {
   });
 });
 
+test.each([
+  ["Why does npm ci reject my lockfile?", "stale-lockfile"],
+  ["重定向之后中文变成乱码了", "zh"],
+  ["Add a lockfile section to the docs", undefined],
+  ["请把中文文档翻译一下", undefined],
+  ["hello", undefined],
+])("the request %j recalls %s", (request, id) => {
+  const library = libraryOf([...known, {}, { patternId: "zh", title: "重定向后中文变成乱码" }]);
+  expect(matchRequest(library, request)?.pattern.id).toBe(id);
+});
+
 describe("the briefing", () => {
   const limits = { topN: 8, maxIndexLines: 12, briefBytes: 6000 };
-  const brief = (lessons, other) =>
-    composeBriefing(libraryOf(lessons).patterns, "here", { ...limits, ...other });
+  const brief = (lessons, other) => composeBriefing(libraryOf(lessons), "here", { ...limits, ...other });
 
   test("keeps within each of its limits", () => {
     expect(brief(known).patternIds).toHaveLength(8);

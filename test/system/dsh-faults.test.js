@@ -2,7 +2,8 @@ import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
-import { call, test } from "../dsh/dsh.js";
+import { call } from "../dsh/dsh.js";
+import { test } from "../dsh/test.js";
 import { lesson } from "../support/lessons.js";
 import { PROJECT, writeFiles } from "../support/programs.js";
 
@@ -65,7 +66,9 @@ test("with a remote that hangs, the record waits for the next start and nothing 
     expect(await machine.git("--git-dir", remote, "log", "--format=%s")).toContain("Record stale-lockfile");
   await dsh
     .configure({ remote })
-    .task("Hello", [() => vi.waitFor(pushed, { timeout: 30_000, interval: 300 }).catch(() => {})]);
+    .task("Hello", [
+      () => vi.waitFor(pushed, { timeout: 30_000, interval: 300 }).then(() => ({ text: "done" })),
+    ]);
   await pushed();
 });
 

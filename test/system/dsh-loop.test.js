@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, vi } from "vitest";
-import { bash, call, Dsh, publishedRepository, test } from "../dsh/dsh.js";
+import { bash, call, Dsh, publishedRepository } from "../dsh/dsh.js";
+import { test } from "../dsh/test.js";
 import { USERS } from "../github/server.js";
 import { startSshd } from "../support/sshd.js";
 

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { bash, call, test } from "../dsh/dsh.js";
+import { bash, call } from "../dsh/dsh.js";
+import { test } from "../dsh/test.js";
 import { lesson } from "../support/lessons.js";
 
 const recordsOf = async (machine) => {

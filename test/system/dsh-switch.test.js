@@ -1,7 +1,8 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { call, Dsh, test } from "../dsh/dsh.js";
+import { call, Dsh } from "../dsh/dsh.js";
+import { test } from "../dsh/test.js";
 import { FIXTURES, PROJECT, writeFiles } from "../support/programs.js";
 
 const OLD = join(FIXTURES, "wikiskill-experience");

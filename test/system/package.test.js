@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { call, Dsh, publishedRepository, test } from "../dsh/dsh.js";
+import { call, Dsh, publishedRepository } from "../dsh/dsh.js";
+import { test } from "../dsh/test.js";
 import { lesson } from "../support/lessons.js";
 import { PROJECT, succeed } from "../support/programs.js";
 

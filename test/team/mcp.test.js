@@ -1,25 +1,14 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, vi } from "vitest";
 import { USERS } from "../github/server.js";
 import { lesson, passingTheGate, SKILL } from "../support/lessons.js";
-import { CLI, writeFiles } from "../support/programs.js";
+import { connectMcp } from "../support/mcp.js";
+import { writeFiles } from "../support/programs.js";
 import { test } from "../support/test.js";
 
 async function connect(machine) {
-  const client = new Client({ name: "test", version: "1" });
-  await client.connect(
-    new StdioClientTransport({
-      command: process.execPath,
-      args: [CLI, "mcp"],
-      cwd: machine.cwd,
-      env: JSON.parse(JSON.stringify(machine.env)),
-    }),
-  );
-  onTestFinished(() => client.close());
-  const call = async (name, args) =>
-    (await client.callTool({ name: `wikiskill_${name}`, arguments: args })).structuredContent;
-  return { client, call };
+  const connection = await connectMcp(machine);
+  onTestFinished(() => connection.client.close());
+  return connection;
 }
 
 const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interval: 200 });
@@ -114,7 +103,7 @@ test("a finished day's receipts become one file for the machine, and a local pro
 }) => {
   const { repo, alice } = await world.team();
   const receipt = (day, skill = SKILL) =>
-    JSON.stringify({ at: `${day}T08:00:00Z`, skill, via: "skill-load" });
+    JSON.stringify({ receipts: [{ at: `${day}T08:00:00Z`, skill, via: "skill-load" }] });
   writeFiles(alice.root, {
     "journal/usage/2026-01-05.shared/a.json": receipt("2026-01-05"),
     "journal/usage/2026-01-05.shared/b.json": receipt("2026-01-05"),

@@ -4,7 +4,7 @@ import { messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
 import { briefedIds, briefingIn, recallNote, statusNote } from "../../recall/brief.ts";
 import { matchRequest } from "../../recall/request.ts";
-import type { Hit } from "../../recall/search.ts";
+import type { Hit } from "../../wiki/fold.ts";
 import type { Library } from "../library.ts";
 import type { Caller } from "../machine.ts";
 import { brief } from "../read.ts";
@@ -76,7 +76,7 @@ export class AgentSession {
   async onRequest(text: string): Promise<string | undefined> {
     this.#nudges.startTurn();
     if (isCorrection(text)) this.notice("user-correction", text);
-    const hit = await this.#look(({ errors, search }) => errors.recall(text) ?? matchRequest(search, text));
+    const hit = await this.#look((library) => library.recall(text) ?? matchRequest(library, text));
     const note = hit && this.#offer(hit, "request");
     if (hit && note) this.#forewarned.add(hit.pattern.id);
     return note;
@@ -85,7 +85,7 @@ export class AgentSession {
   /** Returns what to append to a tool's result: a lesson, a nudge, or nothing. */
   async onToolCall({ action, failure }: ToolCall): Promise<string | undefined> {
     if (failure !== undefined) this.notice("tool-failure", `${action}: ${failure}`);
-    const hit = failure === undefined ? undefined : await this.#look(({ errors }) => errors.recall(failure));
+    const hit = failure === undefined ? undefined : await this.#look((library) => library.recall(failure));
     const nudge = this.#nudges.afterCall(
       action,
       hit ? "recalled" : failure === undefined ? "succeeded" : "failed",

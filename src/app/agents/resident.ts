@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../model/errors.ts";
 import { LogFile } from "../../store/log-file.ts";
 import { Machine, type MachineOptions } from "../machine.ts";
-import { init } from "../team/init.ts";
-import { type Synced, sync } from "../team/sync.ts";
+import type { Synced } from "../team/sync.ts";
+import type { UpkeepAnswer } from "./upkeep.ts";
 
 /** Records made close together share one push. */
 const BATCH_MS = 5000;
@@ -30,11 +30,14 @@ export class Resident {
   #syncing: Promise<Synced | undefined> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #hasUnsent = false;
+  /** The sync that is under way has records of ours to push. */
+  #isCarrying = false;
   #isLeaving = false;
 
   constructor(options: Omit<MachineOptions, "signal">) {
     this.machine = new Machine({
       ...options,
+      isResident: true,
       signal: this.#stopping.signal,
       onWrite: () => this.#syncSoon(),
     });
@@ -60,13 +63,12 @@ export class Resident {
 
   /** Runs work whose failure is only logged. */
   attempt<Result>(what: string, work: () => Promise<Result>): Promise<Result | undefined> {
-    const logged = (error: unknown): undefined => void this.log.write(`${what} failed: ${messageOf(error)}`);
-    return this.finish(Promise.resolve().then(work).catch(logged));
+    return this.finish(this.#logFailure(what, work));
   }
 
   /** Joins the sync that is under way, or starts one. */
   sync(): Promise<Synced | undefined> {
-    this.#syncing ??= this.attempt("Syncing", () => this.#syncOnce()).then(async (synced) => {
+    this.#syncing ??= this.#logFailure("Syncing", () => this.#syncOnce()).then(async (synced) => {
       const { syncSeconds } = await this.machine
         .settings()
         .catch(() => ({ syncSeconds: FALLBACK_SYNC_SECONDS }));
@@ -89,13 +91,25 @@ export class Resident {
     this.#isLeaving = true;
     clearTimeout(this.#timer);
     const farewell = async (): Promise<void> => {
-      await Promise.all([...this.#tasks, this.#syncing, this.machine.settled()]);
+      await Promise.all([...this.#tasks]);
+      await this.machine.settled();
+      // A sync that only fetches is not worth keeping the host waiting for.
+      if (this.#hasUnsent || this.#isCarrying) await this.#syncing;
       if (this.#hasUnsent) await this.sync();
     };
     await within(FAREWELL_MS, farewell());
     this.#stopping.abort();
-    await Promise.all([...this.#tasks, this.machine.settled()]);
+    await Promise.all([...this.#tasks, this.#syncing, this.machine.settled()]);
     await this.log.flushed();
+  }
+
+  async #logFailure<Result>(what: string, work: () => Promise<Result>): Promise<Result | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!this.#stopping.signal.aborted) this.log.write(`${what} failed: ${messageOf(error)}`);
+      return undefined;
+    }
   }
 
   #syncSoon(): void {
@@ -108,26 +122,16 @@ export class Resident {
     if (!this.#isLeaving) this.#timer = setTimeout(() => void this.sync(), delayMs).unref();
   }
 
-  async #syncOnce(): Promise<Synced> {
-    const { machine } = this;
+  async #syncOnce(): Promise<Synced | undefined> {
     await this.#ready;
+    this.#isCarrying = this.#hasUnsent;
     this.#hasUnsent = false;
-    const failure = (await machine.hasYetToJoin()) ? await this.#join().catch(messageOf) : undefined;
-    const synced = await sync(machine);
-    if (failure) await machine.store.syncState.update(() => ({ failure }));
-    const { pulled, pushed, installed, withdrawn, error = failure } = synced;
-    if (error || pulled + pushed + installed.length + withdrawn.length > 0) {
-      this.log.write(
-        `Synced: ${JSON.stringify({ pulled, pushed, installed, withdrawn, error, warnings: synced.warnings })}`,
-      );
-    }
-    return { ...synced, ok: !error, error };
-  }
-
-  async #join(): Promise<undefined> {
-    const { remote, notice, steps, warnings } = await init(this.machine, {
-      remote: this.machine.options.remote,
-    });
-    this.log.write([`Joined ${remote}.`, notice, ...steps, ...warnings].join(" "));
+    const { synced, joined } = await this.machine.upkeep<UpkeepAnswer>("sync");
+    if (joined) this.log.write(joined);
+    if (!synced) return undefined;
+    const { pulled, pushed, installed, withdrawn, error, warnings } = synced;
+    if (error || pulled + pushed + installed.length + withdrawn.length > 0)
+      this.log.write(`Synced: ${JSON.stringify({ pulled, pushed, installed, withdrawn, error, warnings })}`);
+    return synced;
   }
 }

@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import {
   formatOldRecord,
   readOldDrafts,
@@ -18,17 +18,10 @@ import { skillProblems } from "../../skills/validate.ts";
 import { writeCommits } from "../../store/commits.ts";
 import { kindOf } from "../../store/disk.ts";
 import { withLock } from "../../store/lock.ts";
-import {
-  appendToMirror,
-  hasOldPlugin,
-  OLD_PLUGIN,
-  readOldFile,
-  retireFlatSkill,
-} from "../../store/old-wiki.ts";
+import { appendToMirror, OLD_PLUGIN, readOldFile, retireFlatSkill } from "../../store/old-wiki.ts";
 import { writeFolder } from "../../store/proposal-commits.ts";
 import { advanceRef, REFS } from "../../store/refs.ts";
 import { dshHome, expandPath } from "../../store/surroundings.ts";
-import { findPattern } from "../../wiki/fold.ts";
 import { importLessons } from "../import.ts";
 import { reconcileSkills, skillDirs } from "../installs.ts";
 import type { Machine } from "../machine.ts";
@@ -73,23 +66,22 @@ export async function takeOver(machine: Machine, configuredRoot?: string): Promi
   });
 }
 
-export async function oldPluginNotice(profileDir: string): Promise<string | undefined> {
-  if (!(await hasOldPlugin(profileDir))) return undefined;
-  return `${OLD_PLUGIN} is still installed, and WikiSkill replaces it. Remove it with: dsh plugin --profile ${basename(profileDir)} remove ${OLD_PLUGIN}`;
-}
-
 /** The old plugin's `mirrorProjectLayer`: a copy of each lesson inside its project. */
-export async function mirrorRecord(machine: Machine, project: string, id: string): Promise<void> {
-  const record = (await machine.view()).records.findLast((candidate) => candidate.id === id);
+export async function mirrorRecord(
+  machine: Machine,
+  project: string,
+  { id, patternId }: { id: string; patternId: string },
+): Promise<void> {
+  const record = (await machine.read()).catalog.recordsOf(patternId).entries.find((each) => each.id === id);
   if (record && isSighting(record)) await appendToMirror(project, dayOf(record.at), formatOldRecord(record));
 }
 
 async function oldDrafts(machine: Machine, root: string): Promise<Entry[]> {
-  const { wiki } = await machine.library("portable");
+  const wiki = await machine.library("portable");
   const envelope = await machine.envelope();
   return readOldDrafts((await readOldFile(root, "p2/deferred-proposals.md")) ?? "").flatMap(
     ({ at, patternId }) => {
-      const pattern = findPattern(wiki, patternId);
+      const pattern = wiki.find(patternId);
       if (!pattern) return [];
       const skill = skillNameFor(patternId);
       return [
@@ -119,6 +111,8 @@ async function oldReceipts(machine: Machine, root: string): Promise<Entry[]> {
       at,
       machine: await machineId(machine),
       receipts,
+      votes: [],
+      sessions: [],
     },
   ];
 }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { codeOf, messageOf, validate, WikiSkillError } from "../../model/errors.ts";
 import { withoutBlanks } from "../../model/fields.ts";
 import { lessonInput } from "../../model/records.ts";
@@ -70,7 +70,7 @@ export function defineTools({ briefingInHint, mirror, ...offered }: ToolOptions 
         const recorded = await record(resident.machine, caller, [{ value }]);
         session.recorded();
         if (mirror)
-          await resident.attempt("Mirroring", () => mirrorRecord(resident.machine, caller.cwd, recorded.id));
+          await resident.attempt("Mirroring", () => mirrorRecord(resident.machine, caller.cwd, recorded));
         return recorded;
       },
     }),

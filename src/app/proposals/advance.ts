@@ -1,4 +1,3 @@
-import type { Contents } from "../../model/entries.ts";
 import { byTime } from "../../model/ids.ts";
 import type { LedgerEntry } from "../../model/ledger.ts";
 import type { Rules } from "../../model/policy.ts";
@@ -7,12 +6,14 @@ import { gateOf } from "../../skills/gate.ts";
 import { type Held, planProposals, type TipSkill } from "../../skills/plan.ts";
 import { Standing } from "../../skills/standing.ts";
 import { readSkillTree, skillTrees } from "../../store/skill-folders.ts";
-import { foldWiki } from "../../wiki/fold.ts";
+import type { Lookups } from "../../wiki/fold.ts";
 import { Clerk, type Step } from "./clerk.ts";
 import { observe } from "./observe.ts";
 import { proposalsAmong, type Venue } from "./venue.ts";
 
-export interface Books extends Pick<Contents, "records" | "ledger"> {
+export interface Books {
+  ledger: readonly LedgerEntry[];
+  wiki: Lookups;
   write(entries: readonly LedgerEntry[]): Promise<void>;
 }
 
@@ -41,13 +42,12 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
     const verdict = isProven ? "proven" : isSettled({ skill }) ? "refuted" : "unknown";
     skills.set(skill, { tree, verdict, ...(await readSkillTree(venue.repo, skill, tree)) });
   }
-  const wiki = foldWiki(books.records, "portable");
   const plan = planProposals({
     now: new Date().toISOString(),
     policy: rules.policy,
     standing,
-    wiki,
-    gate: gateOf(foldWiki(books.records, "all"), rules),
+    wiki: books.wiki.portable,
+    gate: gateOf(books.wiki.all, rules),
     skills,
     openBranches: new Set(open.map(({ branch }) => branch)),
   });

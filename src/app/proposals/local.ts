@@ -9,7 +9,7 @@ export async function advanceLocalProposals(machine: Machine): Promise<Progress>
   const [rules, settings] = [await machine.rules(), await machine.settings()];
   const hasAction = isOnGitHub(settings);
   return withLock(machine.store, "proposals", async () => {
-    const { records, ledger: all, localIds } = await machine.view();
+    const { ledger: all, localIds } = await machine.ledger();
     const ledger = hasAction ? all.filter(({ id }) => localIds.has(id)) : all;
     if (hasAction && ledger.length === 0) return { steps: [], held: [] };
     const venue = await localVenue(machine);
@@ -17,7 +17,7 @@ export async function advanceLocalProposals(machine: Machine): Promise<Progress>
     return advanceProposals(
       venue,
       { ...rules, policy },
-      { records, ledger, write: (local) => machine.write({ local }) },
+      { wiki: await machine.wikiFor("local"), ledger, write: (local) => machine.write({ local }) },
     );
   });
 }

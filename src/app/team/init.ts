@@ -58,8 +58,7 @@ export async function init(machine: Machine, request: InitRequest): Promise<Init
   const synced = await sync(machine);
   const { policy } = await machine.rules();
   const { name, email } = await machine.author();
-  const { records, localIds } = await machine.view();
-  const kept = records.filter(({ id }) => localIds.has(id)).length;
+  const kept = (await machine.read()).catalog.totals.local;
   return {
     ...synced,
     repo: store.repo.dir,
@@ -124,7 +123,7 @@ async function refusePublic(machine: Machine, { address, github, remote }: Team)
   // What a token may not see, and nobody without one may see either, is private.
   const isOpen =
     (github && (await isPublic(github.client))) ??
-    (await isPublic(clientFor(machine, address, remote.timeoutSeconds)));
+    (await isPublic(await clientFor(machine, address, remote.timeoutSeconds)));
   if (!isOpen) return;
   throw new WikiSkillError(
     "refused",

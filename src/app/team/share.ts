@@ -3,11 +3,11 @@ import { type Entry, entryPath } from "../../model/entries.ts";
 import { validate, WikiSkillError } from "../../model/errors.ts";
 import { patternId } from "../../model/fields.ts";
 import { ofType } from "../../model/ledger.ts";
+import type { KnowledgeRecord } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
 import { Standing } from "../../skills/standing.ts";
 import { entryCommits, writeCommits } from "../../store/commits.ts";
 import { advanceRef, REFS } from "../../store/refs.ts";
-import type { View } from "../../store/store.ts";
 import type { Machine } from "../machine.ts";
 import { teamOf } from "./team.ts";
 
@@ -24,9 +24,8 @@ export async function share(machine: Machine, pattern: string | undefined, dryRu
   await teamOf(machine);
   const trouble = await machine.commitJournal();
   if (trouble) throw new WikiSkillError("git-failed", trouble);
-  const view = await machine.view();
   const isChosen = await selectionOf(machine, pattern);
-  const { records, drafts, entries } = localEntries(view, isChosen);
+  const { records, drafts, entries } = await localEntries(machine, isChosen);
 
   if (!dryRun) {
     const { repo } = machine.store;
@@ -57,16 +56,17 @@ async function selectionOf(machine: Machine, pattern: string | undefined): Promi
 }
 
 /** What became of local proposals is this machine's business alone, so it stays. */
-function localEntries(
-  view: View,
+async function localEntries(
+  machine: Machine,
   isChosen: (patternId: string) => boolean,
-): { records: View["records"]; drafts: number; entries: Entry[] } {
-  const isLocal = ({ id }: Entry): boolean => view.localIds.has(id);
-  const records = view.records.filter((record) => isLocal(record) && isChosen(record.patternId));
-  const drafts = new Standing(view.ledger).waitingDrafts.filter(
+): Promise<{ records: KnowledgeRecord[]; drafts: number; entries: Entry[] }> {
+  const { ledger, localIds } = await machine.ledger();
+  const isLocal = ({ id }: Entry): boolean => localIds.has(id);
+  const records = (await machine.records("local")).filter((record) => isChosen(record.patternId));
+  const drafts = new Standing(ledger).waitingDrafts.filter(
     (draft) => isLocal(draft) && isChosen(draft.patternId),
   );
-  const requests = ofType(view.ledger, "publish").filter(
+  const requests = ofType(ledger, "publish").filter(
     (request) => isLocal(request) && drafts.some(({ id }) => id === request.draft),
   );
   return { records, drafts: drafts.length, entries: [...records, ...drafts, ...requests] };

@@ -5,12 +5,14 @@ import { rulesAt } from "../../skills/rules.ts";
 import { type Exchange, markPushed, rebuildShared } from "../../store/exchange.ts";
 import { withLock } from "../../store/lock.ts";
 import { moveRef, REFS, readRef, remoteRef } from "../../store/refs.ts";
+import { Snapshot } from "../../store/snapshot.ts";
 import { tidy } from "../../store/store.ts";
 import { push, untilPushed } from "../../store/transport.ts";
-import { commitCompiled, planCompile } from "../compile.ts";
+import { commitCompiled, isCompileDue, planCompile } from "../compile.ts";
 import { reconcileSkills } from "../installs.ts";
 import type { Machine } from "../machine.ts";
 import { advanceLocalProposals } from "../proposals/local.ts";
+import { erasePurged } from "../purge.ts";
 import { fileUsage } from "../usage.ts";
 import { type FetchedTeam, fetchTeam, teamOf, unapprovedWarning } from "./team.ts";
 
@@ -31,6 +33,7 @@ export interface Synced {
 
 interface Traffic {
   team?: FetchedTeam;
+  wasRewritten?: boolean;
   pulled: number;
   pushed: number;
   warnings: (string | undefined)[];
@@ -41,8 +44,9 @@ export async function sync(machine: Machine, vanished?: Exchange["vanished"]): P
   const { store } = machine;
   await store.create();
   return withLock(store, "sync", async () => {
-    await fileUsage(machine);
-    const traffic: Traffic = { pulled: 0, pushed: 0, warnings: [await machine.commitJournal()] };
+    const traffic: Traffic = { pulled: 0, pushed: 0, warnings: [] };
+    await fileUsage(machine).catch((error: unknown) => traffic.warnings.push(messageOf(error)));
+    traffic.warnings.push(await machine.commitJournal());
     const isJoined = (await machine.settings()).remote !== undefined;
     const failure = isJoined ? await exchangeRecords(machine, traffic, vanished).catch(messageOf) : undefined;
 
@@ -54,7 +58,9 @@ export async function sync(machine: Machine, vanished?: Exchange["vanished"]): P
       withheld,
       ...(isJoined && !failure && { succeededAt: new Date().toISOString() }),
     }));
-    await tidy(store.repo).catch((error: unknown) => traffic.warnings.push(messageOf(error)));
+    await erasePurged(machine, traffic.wasRewritten ?? false)
+      .then(() => tidy(store.repo))
+      .catch((error: unknown) => traffic.warnings.push(messageOf(error)));
 
     const warnings = [
       ...traffic.warnings,
@@ -70,7 +76,7 @@ export async function sync(machine: Machine, vanished?: Exchange["vanished"]): P
       installed,
       withdrawn,
       withheld,
-      vanished: (await machine.view()).vanished,
+      vanished: (await machine.read()).vanished,
       warnings: warnings.filter((warning) => warning !== undefined),
     };
   });
@@ -92,8 +98,9 @@ async function exchangeRecords(
     const { policy, purged } = rulesAt(traffic.team.trust);
     const branch = policy.knowledgeBranch ?? team.skillsBranch;
     const remoteTip = await readRef(repo, remoteRef(branch));
-    const exchange = { author: await machine.author(), purged, vanished };
+    const exchange = { author: await machine.author(), purged, listed: traffic.team.listed, vanished };
     const rebuilt = await rebuildShared(repo, remoteTip, exchange);
+    traffic.wasRewritten ||= rebuilt.wasRewritten;
     traffic.pulled += recordsIn(rebuilt.pulled);
 
     const tip =
@@ -115,12 +122,13 @@ async function withCompiledWiki(
   purged: ReadonlySet<string>,
   traffic: Traffic,
 ): Promise<string | undefined> {
-  const { repo, snapshots } = machine.store;
+  const { repo } = machine.store;
+  if (!tip || !(await isCompileDue(machine, tip))) return tip;
   try {
     const compiled = await commitCompiled(
       repo,
       tip,
-      await planCompile(repo, snapshots.shared, tip, purged),
+      await planCompile(repo, new Snapshot(repo), tip, purged),
       await machine.author(),
     );
     // If a record has just landed on the branch, the pages wait for the next sync.

@@ -1,5 +1,5 @@
 import { addressOf, type GitHubAddress } from "../../github/address.ts";
-import { type Client, connect } from "../../github/client.ts";
+import type { Client } from "../../github/client.ts";
 import { GitHubPulls } from "../../github/pulls.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
@@ -15,6 +15,8 @@ import { foundingTrust, ruleFilesAt, type TrustCheck, updateTrust } from "./trus
 
 export const NO_TOKEN =
   "there is no GitHub token. Set WIKISKILL_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN, or run `gh auth login`; read access is enough";
+
+export const NO_WRITE_TOKEN = `Cannot open a pull request: ${NO_TOKEN.replace(/; read.*/, "")}.`;
 
 /** How to reach the repository that a machine has joined. */
 export interface Team {
@@ -41,12 +43,14 @@ export function isOnGitHub({ remote, apiUrl }: Membership): boolean {
   return remote !== undefined && addressOf(remote, apiUrl) !== undefined;
 }
 
-export function clientFor(
+/** Octokit is loaded only here, so a machine with no GitHub never pays for it. */
+export async function clientFor(
   machine: Machine,
   address: GitHubAddress,
   timeoutSeconds: number,
   token?: string,
-): Client {
+): Promise<Client> {
+  const { connect } = await import("../../github/octokit.ts");
   return connect(address, { token, timeoutSeconds, patienceSeconds: 0, signal: machine.options.signal });
 }
 
@@ -65,7 +69,7 @@ export async function teamOf(machine: Machine, membership?: Membership): Promise
     );
   const address = addressOf(url, apiUrl);
   const token = address && (await findToken(machine.options.env, address.host));
-  const client = address && token ? clientFor(machine, address, timeoutSeconds, token) : undefined;
+  const client = address && token ? await clientFor(machine, address, timeoutSeconds, token) : undefined;
   return {
     remote: { url, timeoutSeconds, onProgress: (text) => machine.progress(text) },
     skillsBranch,
@@ -96,7 +100,7 @@ export async function fetchTeam(machine: Machine, team: Team): Promise<FetchedTe
   if (team.trustsBranch && check.unapproved.length > 0) {
     const files = await ruleFilesAt(repo, tip);
     const trust = withApproval(check.trust, files, "the protected branch", new Date().toISOString());
-    if (!policyProblem(files.policy)) check = { trust, unapproved: [] };
+    if (!policyProblem(files.policy)) check = { ...check, trust, unapproved: [] };
   }
   await machine.store.trust.update(() => ({ trust: check.trust }));
   return { ...team, ...check, tip };

@@ -2,10 +2,10 @@ import type { GitHubPulls } from "../../github/pulls.ts";
 import { messageOf, WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import type { RuleFiles, Trust } from "../../model/policy.ts";
-import type { Pull } from "../../model/pulls.ts";
+import { type Pull, skillOfBranch } from "../../model/pulls.ts";
 import { compareText } from "../../model/text.ts";
 import { objectionTo } from "../../skills/approval.ts";
-import { policyProblem, rulesAt, unapprovedChanges } from "../../skills/rules.ts";
+import { parsePurged, policyProblem, rulesAt, unapprovedChanges } from "../../skills/rules.ts";
 import type { Repo } from "../../store/git.ts";
 import { isAncestor, log } from "../../store/history.ts";
 import { readTexts } from "../../store/objects.ts";
@@ -18,6 +18,8 @@ export interface TrustCheck {
   trust: Trust;
   /** What the branch says that is not in force. */
   unapproved: string[];
+  /** The ids on the branch's purge list, in force or not. */
+  listed: ReadonlySet<string>;
   /** Why it is not known whether those changes were approved. */
   unknown?: string;
 }
@@ -68,17 +70,23 @@ export async function updateTrust(
   const trust = { ...known, changes: [...known.changes] };
   let unknown: string | undefined;
   try {
-    if (github) await addApprovedChanges(repo, trust, commits, github);
+    if (github) await addApprovedChanges({ repo, tip }, trust, commits, github);
   } catch (error) {
     unknown = messageOf(error);
   }
-  const unapproved = unapprovedChanges(rulesAt(trust), await ruleFilesAt(repo, tip));
+  const files = await ruleFilesAt(repo, tip);
+  const unapproved = unapprovedChanges(rulesAt(trust), files);
   const isComplete = commits.length === 0 || (github && !unknown && unapproved.length === 0);
-  return { trust: isComplete ? { ...trust, checkedUpTo: tip } : trust, unapproved, unknown };
+  return {
+    trust: isComplete ? { ...trust, checkedUpTo: tip } : trust,
+    unapproved,
+    unknown,
+    listed: new Set(parsePurged(files.purged)),
+  };
 }
 
 async function addApprovedChanges(
-  repo: Repo,
+  { repo, tip }: { repo: Repo; tip: string },
   trust: Trust,
   commits: readonly string[],
   { pulls, remote }: { pulls: GitHubPulls; remote: Remote },
@@ -87,6 +95,14 @@ async function addApprovedChanges(
   for (const commit of commits) {
     for (const pull of await pulls.introducing(commit)) {
       merged.set(pull.number, { pull, commits: [...(merged.get(pull.number)?.commits ?? []), commit] });
+    }
+  }
+  // A purge rewrites history, and GitHub knows a pull request only by the commits that it had then.
+  if (commits.some((commit) => ![...merged.values()].some((found) => found.commits.includes(commit)))) {
+    for (const pull of await pulls.list()) {
+      const isKnown = merged.has(pull.number) || trust.changes.some((change) => change.pull === pull.number);
+      if (pull.state !== "merged" || isKnown || skillOfBranch(pull.branch)) continue;
+      if (!(await isAncestor(repo, pull.mergeCommit, tip))) merged.set(pull.number, { pull, commits: [] });
     }
   }
   // In order of merging, since each change decides who may approve the next.
@@ -98,6 +114,6 @@ async function addApprovedChanges(
     if (objectionTo(merge, rulesAt(trust, at).policy)) continue;
     const start = await startOf({ repo, fetchHead: () => fetchPullHead(repo, remote, pull) }, pull);
     const [before, after] = [await ruleFilesAt(repo, start), await ruleFilesAt(repo, pull.head)];
-    trust.changes.push({ at, by: merge.by?.login ?? "", commits: brought, before, after });
+    trust.changes.push({ at, by: merge.by?.login ?? "", pull: pull.number, commits: brought, before, after });
   }
 }

@@ -10,7 +10,7 @@ import { push } from "../../store/transport.ts";
 import { paragraphs } from "../../wiki/markdown.ts";
 import type { Machine } from "../machine.ts";
 import { actionFiles } from "./action-files.ts";
-import { fetchTeam, NO_TOKEN, teamOf } from "./team.ts";
+import { fetchTeam, NO_WRITE_TOKEN, teamOf } from "./team.ts";
 
 export interface Upgraded {
   ok: true;
@@ -34,8 +34,7 @@ export async function upgrade(machine: Machine): Promise<Upgraded> {
   );
   if (!address)
     throw new WikiSkillError("refused", "This remote is not on GitHub, so it has no Action to upgrade.");
-  if (!github)
-    throw new WikiSkillError("no-token", `Cannot open a pull request: ${NO_TOKEN.replace(/; read.*/, "")}.`);
+  if (!github) throw new WikiSkillError("no-token", NO_WRITE_TOKEN);
   const current = await actionVersionAt(machine, tip);
   if (current && isNewerVersion(current, VERSION)) {
     throw new WikiSkillError(

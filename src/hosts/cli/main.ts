@@ -1,15 +1,10 @@
+#!/usr/bin/env node
 import { fileURLToPath } from "node:url";
 import { Command, CommanderError } from "commander";
 import { Machine } from "../../app/machine.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { VERSION } from "../../model/version.ts";
 import { Cli } from "./cli.ts";
-import { addCareCommands } from "./commands/care.ts";
-import { addReadingCommands } from "./commands/reading.ts";
-import { addReviewCommand } from "./commands/review.ts";
-import { addSkillCommands } from "./commands/skills.ts";
-import { addTeamCommands } from "./commands/team.ts";
-import { addWritingCommands } from "./commands/writing.ts";
 import { Terminal } from "./terminal.ts";
 
 const EXIT = { failure: 1, usage: 2, interrupted: 130 };
@@ -39,15 +34,19 @@ const machine = new Machine({
 });
 const cli = new Cli(program, machine, terminal);
 
-for (const add of [
-  addWritingCommands,
-  addReadingCommands,
-  addTeamCommands,
-  addSkillCommands,
-  addReviewCommand,
-  addCareCommands,
-])
-  add(cli);
+// Agents call the commands of the first and third group all day, so those load nothing but their own code.
+const GROUPS = [
+  { quick: ["record"], load: () => import("./commands/record.ts") },
+  { load: () => import("./commands/writing.ts") },
+  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./commands/reading.ts") },
+  { load: () => import("./commands/team.ts") },
+  { load: () => import("./commands/skills.ts") },
+  { load: () => import("./commands/review.ts") },
+  { load: () => import("./commands/care.ts") },
+];
+const named = process.argv.slice(2).find((word) => word !== "--json") ?? "";
+const quick = GROUPS.find((group) => group.quick?.includes(named));
+for (const { load } of quick ? [quick] : GROUPS) (await load()).addCommands(cli);
 
 // git runs in a session of its own, where Ctrl-C would not reach it.
 for (const signal of ["SIGINT", "SIGTERM"]) {

@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
+import { oldPluginNotice } from "../../app/agents/old-plugin.ts";
 import { Resident } from "../../app/agents/resident.ts";
-import { oldPluginNotice, takeOver } from "../../app/agents/take-over.ts";
+import { takeOver } from "../../app/agents/take-over.ts";
 import { defineTools } from "../../app/agents/tools.ts";
 import { messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
@@ -43,7 +44,7 @@ export function apply(context: Context, config: unknown): void {
   context.effect(() => {
     resident.start(async () => {
       const notice = context.baseUrl && (await oldPluginNotice(fileURLToPath(context.baseUrl)));
-      if (notice) tell(notice);
+      if (notice) resident.notices.push(notice);
       for (const line of await takeOver(resident.machine, settings.root)) resident.log.write(line);
     });
     return () => resident.stop();

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Preferences, preferences } from "../../model/settings.ts";
 
 const on = z.union([z.boolean(), z.stringbool()]);

@@ -1,13 +1,14 @@
 import { audit } from "../../../app/audit.ts";
 import { getSetting, projectSharing, readConfig, SETTING_HELP, setSetting } from "../../../app/config.ts";
 import { doctor } from "../../../app/doctor.ts";
+import { purge } from "../../../app/purge.ts";
 import { status } from "../../../app/status.ts";
 import { tour } from "../../../app/tour.ts";
 import { oneLine } from "../../../model/text.ts";
 import { columns, type Lines, statusLines } from "../../lines.ts";
 import type { Cli } from "../cli.ts";
 
-export function addCareCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   const { machine } = cli;
   cli.group("Look after it:");
 
@@ -36,16 +37,33 @@ export function addCareCommands(cli: Cli): void {
     );
 
   cli
-    .command("doctor", "check the store, remote, token, workflow and protections", ["wikiskill doctor"])
-    .action(() =>
-      cli.report(doctor(machine), ({ checks }) =>
-        checks.map(({ name, status, detail, fix }) =>
+    .command("doctor", "check the store, remote, token, workflow and protections", [
+      "wikiskill doctor",
+      "wikiskill doctor --repair",
+    ])
+    .option("--repair", "first mend what can be mended, keeping a copy of all that is replaced")
+    .action(({ repair }: { repair?: boolean }) =>
+      cli.report(doctor(machine, repair), ({ checks, repairs }) => [
+        ...repairs,
+        ...checks.map(({ name, status, detail, fix }) =>
           `${status.padEnd(6)}${name.padEnd(15)}${detail}${fix ? `\n→ ${fix}` : ""}`.replaceAll(
             "\n",
             `\n${" ".repeat(21)}`,
           ),
         ),
-      ),
+      ]),
+    );
+
+  cli
+    .command("purge <id...>", "propose erasing records everywhere, as when a secret has slipped through", [
+      "wikiskill purge 20261103-0a1b2c3d4e5f60718293",
+    ])
+    .action((ids: string[]) =>
+      cli.report(purge(machine, ids), ({ steps, rewrite, related }) => [
+        ...steps.map((step, index) => `${index + 1}. ${step}`),
+        rewrite.length > 0 && `\n  ${rewrite.join("\n  ")}`,
+        related.length > 0 && `\nThese drafts may quote it, and can be purged too: ${related.join(" ")}`,
+      ]),
     );
 
   addConfig(cli);

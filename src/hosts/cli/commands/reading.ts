@@ -3,7 +3,7 @@ import { readOutput } from "../../../app/submissions.ts";
 import { foundLines, type Lines } from "../../lines.ts";
 import { type Cli, positiveInteger } from "../cli.ts";
 
-export function addReadingCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   const { machine, caller, terminal } = cli;
   cli.group("Read them:");
 

@@ -8,7 +8,7 @@ import { oneLine } from "../../../model/text.ts";
 import { columns, skillLines } from "../../lines.ts";
 import type { Cli } from "../cli.ts";
 
-export function addReviewCommand(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   cli
     .command("review [skill]", "show each proposal, and let a person at the terminal merge or close it", [
       "wikiskill review",

@@ -9,7 +9,7 @@ import { columns, type Lines } from "../../lines.ts";
 import { type Cli, positiveInteger } from "../cli.ts";
 import { reportSync } from "./team.ts";
 
-export function addSkillCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   cli.group("Turn them into skills:");
   addPropose(cli);
   addRelease(cli);

@@ -7,7 +7,7 @@ import { count, formatJson } from "../../../model/text.ts";
 import { skillLines, syncLines } from "../../lines.ts";
 import type { Cli } from "../cli.ts";
 
-export function addTeamCommands(cli: Cli): void {
+export function addCommands(cli: Cli): void {
   const { machine } = cli;
   cli.group("Share them with a team:");
 

@@ -3,31 +3,17 @@ import type { Command } from "commander";
 import { compileCheckout, compileStore } from "../../../app/compile.ts";
 import { curate } from "../../../app/curate.ts";
 import { importLessons } from "../../../app/import.ts";
-import { record } from "../../../app/record.ts";
-import { readSubmissions } from "../../../app/submissions.ts";
 import type { Skipped } from "../../../model/entries.ts";
 import { count, oneLine } from "../../../model/text.ts";
 import type { Cli } from "../cli.ts";
+import { withLessonText } from "./record.ts";
 
 const FILES_LISTED = 20;
 
-export function addWritingCommands(cli: Cli): void {
-  cli.group("Write lessons:");
-  addRecord(cli);
+export function addCommands(cli: Cli): void {
   addImport(cli);
   addCurate(cli);
   addCompile(cli);
-}
-
-function withLessonText(command: Command): Command {
-  return command
-    .option("--kind <kind>", "failure or strategy")
-    .option("--title <text>", "the problem, in a line")
-    .option("--root-cause <text>", "why it happened")
-    .option("--general <text>", "what to do, as a strategy that works elsewhere too")
-    .option("--error-description <text>", "the error as it was printed; recall matches on it")
-    .option("--when <text>", "when the lesson applies")
-    .option("--transfer <scope>", "universal, conditional (the default) or project-only");
 }
 
 function skippedLines(skipped: readonly Skipped[]): string[] {
@@ -36,48 +22,6 @@ function skippedLines(skipped: readonly Skipped[]): string[] {
 
 function removedLine(redacted: readonly string[]): string | false {
   return redacted.length > 0 && `Removed before storing: ${redacted.join(", ")}.`;
-}
-
-function addRecord(cli: Cli): void {
-  const command = cli
-    .command("record [file]", "record lessons from flags, a JSON object or JSON Lines: all or nothing", [
-      'wikiskill record --pattern-id stale-lockfile --kind failure --title "npm ci rejects the lockfile" \\',
-      '  --root-cause "package.json was edited by hand" --general "Change dependencies with npm"',
-      "wikiskill record --pattern-id stale-lockfile --again",
-      "wikiskill record --file lessons.jsonl",
-    ])
-    .option("--file <file>", "read JSON or JSON Lines from this file; - is standard input")
-    .option("--pattern-id <id>", "a name for the recurring problem, such as stale-lockfile")
-    .option("--again", "a known pattern happened again; needs only --pattern-id");
-  withLessonText(command)
-    .option("--project-context <text>", "what is particular to this project")
-    .option("--evidence <text>", "how the fix was confirmed")
-    .option("--details <text>", "long text: searched and shown, never put in a briefing")
-    .option("--session-id <id>", "the agent session; each counts once as evidence")
-    .option("--workspace-id <folder>", "the project's folder, if not this one")
-    .option("--dir <path>", "write plain files into this checked-out experience repository")
-    .action(
-      async (
-        argument: string | undefined,
-        { file = argument, dir, ...flags }: { file?: string; dir?: string },
-      ) => {
-        const hasFlags = Object.keys(flags).length > 0;
-        if (file !== undefined && hasFlags)
-          command.error("error: give either a file or the lesson's flags, not both");
-        if (file === undefined && !hasFlags && process.stdin.isTTY)
-          command.error("error: give the lesson's flags, or --file");
-        const submissions = hasFlags
-          ? [{ value: flags }]
-          : await readSubmissions((file ?? "-") === "-" ? process.stdin : resolve(file ?? ""));
-        const result = await record(cli.machine, cli.caller, submissions, dir && resolve(dir));
-        await cli.report(result, ({ ids, note, similar }) =>
-          ids.length > 1
-            ? [`Recorded ${count(ids.length, "lesson")}.`]
-            : [note, ...similar.map(({ patternId, title }) => `  ${patternId}: ${oneLine(title)}`)],
-        );
-        if (result.warning) cli.terminal.tell(`warning: ${result.warning}`);
-      },
-    );
 }
 
 function addImport(cli: Cli): void {

@@ -1,0 +1,66 @@
+// Seeded, invented lessons of about 1 KB, five to a pattern, whose words are as unevenly frequent as a language's.
+import { createHash } from "node:crypto";
+import { seeded } from "../../test/support/random.js";
+
+const VOCABULARY = 30_000;
+const SYLLABLES = [..."bdfgklmnprstvz"].flatMap((consonant) =>
+  [..."aeiou"].map((vowel) => consonant + vowel),
+);
+export const RECORDS_PER_PATTERN = 5;
+
+function wordAt(rank) {
+  const { length } = SYLLABLES;
+  return SYLLABLES[rank % length] + (rank < length ? "k" : wordAt(Math.floor(rank / length)));
+}
+
+function writer(seed) {
+  const random = seeded(seed);
+  // Zipf's law, without the 30 commonest words, which a search drops.
+  const word = () => wordAt(Math.floor(30 * (VOCABULARY / 30) ** random()));
+  return (words) => Array.from({ length: words }, word).join(" ");
+}
+
+export function lessonAt(index) {
+  const pattern = Math.floor(index / RECORDS_PER_PATTERN);
+  const [common, own] = [writer(pattern * 2), writer(index * 2 + 1)];
+  return {
+    patternId: `pattern-${pattern}`,
+    kind: "failure",
+    title: common(7),
+    errorDescription: `Error: ${common(10)} in /srv/app/${own(1)}.js:${index % 997}`,
+    rootCause: `${common(10)} ${own(20)}`,
+    general: `${common(10)} ${own(20)}`,
+    when: common(8),
+    evidence: own(20),
+  };
+}
+
+/** A `git fast-import` stream that adds `size` records to main, one commit each, spread over a year. */
+export function history(size) {
+  const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  const commits = Array.from({ length: size }, (_, index) => {
+    const time = Date.UTC(2025, 0, 1) + Math.floor((index / size) * 365 * 86_400) * 1000;
+    const at = new Date(time).toISOString();
+    const day = at.slice(0, 10);
+    const id = `${day.replaceAll("-", "")}-${createHash("sha1").update(String(index)).digest("hex").slice(0, 20)}`;
+    // A pattern's records come from all over the year.
+    const lesson = lessonAt((index * 7919) % size);
+    const record = {
+      type: "lesson",
+      format: 1,
+      id,
+      at,
+      writer: `writer-${index % 12}`,
+      host: "dsh",
+      session: id,
+      ...lesson,
+    };
+    return (
+      `commit refs/heads/main\ncommitter bench <bench@example.invalid> ${time / 1000} +0000\n` +
+      data(`Record ${lesson.patternId}\n\nRecord: ${id}\nPattern: ${lesson.patternId}\n`) +
+      (index === 0 ? "from refs/heads/main^0\n" : "") +
+      `M 100644 inline knowledge/raw/${day.replaceAll("-", "/")}/${id}.json\n${data(`${JSON.stringify(record, null, 2)}\n`)}`
+    );
+  });
+  return commits.join("");
+}

@@ -1,0 +1,55 @@
+// npm run bench [-- SIZE...]. The method and the latest figures are in docs/performance.md.
+import { World } from "../../test/support/world.js";
+import { fullCompile, insideDsh, oneShot, overMcp, syncOfOne, teamOf } from "./measures.js";
+
+const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1000, 10_000, 100_000];
+const figures = {};
+for (const size of sizes) {
+  const world = new World();
+  try {
+    const team = await teamOf(world, size);
+    for (const measure of [
+      overMcp,
+      oneShot,
+      syncOfOne,
+      ...(size === 10_000 ? [insideDsh] : []),
+      fullCompile,
+    ]) {
+      console.error(`${size} records: ${measure.name}`);
+      figures[size] = { ...figures[size], ...(await measure(team)) };
+    }
+  } finally {
+    await world.end();
+  }
+}
+
+const rounded = (value) => Number(value.toPrecision(3));
+const rows = {};
+for (const [size, measured] of Object.entries(figures))
+  for (const [name, value] of Object.entries(measured))
+    rows[name] = { ...rows[name], [size]: rounded(value) };
+console.table(rows);
+
+const [mid, big] = [figures[10_000] ?? {}, figures[100_000] ?? {}];
+const targets = [
+  ["Record over MCP, times faster than the peer", mid.peerRecord / mid.record, ">=", 15],
+  ["Its 95th percentile over the peer's median", mid.recordP95 / mid.peerRecord, "<=", 1],
+  ["Search over MCP, times faster than the peer", mid.peerSearch / mid.search, ">=", 8],
+  ["Record at 100,000 over 10,000", big.record / mid.record, "<=", 2],
+  ["Recall at 100,000 over 10,000", big.recall / mid.recall, "<=", 2],
+  ["Full compile over git cat-file", big.compile / big.catFile, "<=", 6],
+  ["One-shot search over node -e 0", mid.cliSearch / mid.node, "<=", 6],
+  ["One-shot record over node -e 0", mid.cliRecord / mid.node, "<=", 10],
+  ["DSH with the plugin over DSH without", mid.dsh / mid.plainDsh, "<=", 1.15],
+  ["Longest pause of the host, ms", mid.pause, "<=", 50],
+  ["Peak memory to compile, MB", big.compileMb, "<=", 600],
+  ["Peak memory to serve, MB", big.serveMb, "<=", 300],
+].filter(([, value]) => value > 0);
+const verdicts = targets.map(([what, value, relation, target]) => ({
+  what,
+  measured: rounded(value),
+  target: `${relation} ${target}`,
+  met: relation === ">=" ? value >= target : value <= target,
+}));
+console.table(verdicts);
+if (verdicts.some(({ met }) => !met)) process.exitCode = 1;

@@ -1,0 +1,150 @@
+import { readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { Dsh } from "../../test/dsh/dsh.js";
+import { Model } from "../../test/dsh/model.js";
+import { connectMcp } from "../../test/support/mcp.js";
+import { CLI, PROJECT, run, succeed } from "../../test/support/programs.js";
+import { history, lessonAt, RECORDS_PER_PATTERN } from "./data.js";
+import { ensure, median, p95, peakMegabytes, race } from "./timing.js";
+
+const PEER = join(PROJECT, "node_modules/@modelcontextprotocol/server-memory/dist/index.js");
+const PRINT_PEAK =
+  "data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))";
+
+/** A machine that has joined a remote with `size` records. */
+export async function teamOf(world, size) {
+  const [remote, machine] = [await world.bareRemote(), world.machine("alice")];
+  await machine.json("init", "--remote", remote);
+  await succeed("git", ["--git-dir", remote, "fast-import", "--quiet"], {
+    env: machine.env,
+    input: history(size),
+  });
+  await machine.git("--git-dir", remote, "gc", "--quiet");
+  ensure((await machine.json("sync")).pulled === size, "records are missing");
+  return { world, remote, machine, size };
+}
+
+const known = ({ size }, round) => lessonAt((round * 3571) % size);
+const queryFor = ({ title }) => title.split(" ").slice(0, 3).join(" ");
+const entityOf = (lesson, name) => ({ name, entityType: "lesson", observations: Object.values(lesson) });
+
+export async function overMcp(team) {
+  const { machine, size } = team;
+  const file = join(machine.home, "memory.jsonl");
+  const lines = Array.from({ length: size }, (_, index) => ({
+    type: "entity",
+    ...entityOf(lessonAt(index), `r${index}`),
+  }));
+  writeFileSync(file, lines.map((line) => JSON.stringify(line)).join("\n"));
+  const peer = await connectMcp({ ...machine, env: { ...machine.env, MEMORY_FILE_PATH: file } }, [PEER]);
+  const ours = await connectMcp(machine);
+  const ask = async (name, values) =>
+    ensure(!(await peer.client.callTool({ name, arguments: values })).isError, name);
+
+  // The lessons are new, so every fifth starts a pattern and is compared with all the others.
+  const times = await race(size > 10_000 ? 60 : 150, {
+    record: async (round) =>
+      ensure((await ours.call("record", lessonAt(size + round))).ok, "a record failed"),
+    peerRecord: (round) =>
+      ask("create_entities", { entities: [entityOf(lessonAt(size + round), `n${round}`)] }),
+    async search(round) {
+      const { results } = await ours.call("search", { query: queryFor(known(team, round)) });
+      ensure(results.length > 0, "a search found nothing");
+    },
+    peerSearch: (round) => ask("search_nodes", { query: queryFor(known(team, round)) }),
+    async recall(round) {
+      const { patternId, errorDescription } = known(team, round);
+      ensure(
+        (await ours.call("search", { error: errorDescription })).results[0]?.patternId === patternId,
+        "a recall missed",
+      );
+    },
+  });
+  const serveMb = peakMegabytes(ours.pid);
+  await Promise.all([ours.client.close(), peer.client.close()]);
+  const medians = Object.fromEntries(Object.entries(times).map(([name, all]) => [name, median(all)]));
+  return { ...medians, recordP95: p95(times.record), serveMb };
+}
+
+export async function oneShot(team) {
+  const { machine, size } = team;
+  await machine.json("sync");
+  const times = await race(11, {
+    node: () => run(process.execPath, ["-e", "0"], { env: machine.env }),
+    search: (round) => machine.json("search", queryFor(known(team, round))),
+    record: (round) => machine.record(lessonAt(2 * size + round)),
+  });
+  return { node: median(times.node), cliSearch: median(times.search), cliRecord: median(times.record) };
+}
+
+export async function fullCompile({ world, remote, machine }) {
+  const repo = join(machine.root, "repo.git");
+  const listing = await machine.inStore("ls-tree", "-r", "--format=%(objectname)", "shared", "knowledge/raw");
+  const objects = join(world.dir, "objects");
+  writeFileSync(objects, `${listing}\n`);
+  // The branch as it was before any page was compiled, so that every page has to be written.
+  const bare = await machine.git(
+    "--git-dir",
+    remote,
+    "log",
+    "-1",
+    "--format=%H",
+    "--committer=bench",
+    "main",
+  );
+  const [tip, peaks] = [await machine.inStore("rev-parse", "shared"), []];
+  const times = await race(3, {
+    catFile: () =>
+      succeed("sh", ["-c", 'git --git-dir "$0" cat-file --batch <"$1" >/dev/null', repo, objects], {
+        env: machine.env,
+      }),
+    async compile() {
+      await machine.inStore("update-ref", "refs/heads/shared", bare);
+      rmSync(join(machine.root, "cache"), { recursive: true, force: true });
+      const { stdout, stderr } = await run(
+        process.execPath,
+        ["--import", PRINT_PEAK, CLI, "compile", "--json"],
+        { env: machine.env },
+      );
+      const { changed, records } = JSON.parse(stdout);
+      ensure(changed > records / RECORDS_PER_PATTERN, "pages were not written");
+      peaks.push(Number(/peak (\d+)/.exec(stderr)[1]) / 1024);
+    },
+  });
+  await machine.inStore("update-ref", "refs/heads/shared", tip);
+  return { catFile: median(times.catFile), compile: median(times.compile), compileMb: Math.max(...peaks) };
+}
+
+export async function syncOfOne({ remote, machine, size }) {
+  const bytesIn = (dir) =>
+    readdirSync(dir, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .reduce((total, entry) => total + statSync(join(entry.parentPath, entry.name)).size, 0);
+  await machine.json("sync");
+  const [before, rounds] = [bytesIn(remote), 7];
+  const { sync } = await race(rounds, {
+    record: (round) => machine.record(lessonAt(3 * size + round)),
+    sync: async () => ensure((await machine.json("sync")).pushed === 1, "nothing was pushed"),
+  });
+  return { sync: median(sync), syncBytes: (bytesIn(remote) - before) / rounds };
+}
+
+export async function insideDsh({ world, machine }) {
+  const model = await Model.start();
+  const [ours, plain] = [await new Dsh(machine, model).add(), new Dsh(world.machine("plain"), model)];
+  await plain.task("Hello");
+  const times = await race(11, {
+    dsh: async () => ensure((await ours.task("Hello")).requests[0].system.includes("Cause:"), "no briefing"),
+    plainDsh: () => plain.task("Hello"),
+  });
+  model.stop();
+  const host = fileURLToPath(new URL("bare-host.js", import.meta.url));
+  const pauses = [];
+  for (let round = 0; round < 5; round++) {
+    const { ok, pause } = JSON.parse(await succeed(process.execPath, [host], machine));
+    ensure(ok, "the plugin did not work");
+    pauses.push(pause);
+  }
+  return { dsh: median(times.dsh), plainDsh: median(times.plainDsh), pause: Math.max(...pauses) };
+}

@@ -1,0 +1,148 @@
+import { distinct } from "../model/collections.ts";
+import { type Entry, entryPath } from "../model/entries.ts";
+import { validate, WikiSkillError } from "../model/errors.ts";
+import { entryId } from "../model/ids.ts";
+import { PATHS } from "../model/layout.ts";
+import { ofType } from "../model/ledger.ts";
+import { withoutCredentials } from "../model/remote.ts";
+import { count } from "../model/text.ts";
+import { parsePurged } from "../skills/rules.ts";
+import { writeProposalCommit } from "../store/proposal-commits.ts";
+import { readRef, remoteRef } from "../store/refs.ts";
+import { PRUNE_GRACE_MINUTES, pruneUnreachable, rewriteOwnHistory } from "../store/scrub.ts";
+import { push, untilPushed } from "../store/transport.ts";
+import { paragraphs } from "../wiki/markdown.ts";
+import type { Machine } from "./machine.ts";
+import { fetchTeam, NO_WRITE_TOKEN, teamOf } from "./team/team.ts";
+import { ruleFilesAt } from "./team/trust.ts";
+
+export interface Purge {
+  ok: true;
+  ids: string[];
+  url?: string;
+  /** Drafts of the same patterns, which may quote the records. */
+  related: string[];
+  steps: string[];
+  /** The commands of the step that rewrites the remote's history. */
+  rewrite: string[];
+}
+
+const ERASURE = `Each machine erases its own copy at its first sync ${PRUNE_GRACE_MINUTES} minutes or more after it has seen this.`;
+
+/** Proposes that records be dropped everywhere. Nothing goes until a person has approved it. */
+export async function purge(machine: Machine, typed: readonly string[]): Promise<Purge> {
+  const ids = distinct(typed.map((id) => validate(entryId, id.trim().toLowerCase(), id))).sort();
+  const { ledger, localIds } = await machine.ledger();
+  const local = new Set([...localIds, ...(await machine.records("local")).map(({ id }) => id)]);
+  const known = new Map<string, Entry>(
+    [...(await machine.records()), ...ledger].map((entry) => [entry.id, entry]),
+  );
+  const entries = ids.map((id) => {
+    const entry = known.get(id);
+    if (entry) return entry;
+    throw new WikiSkillError(
+      "not-found",
+      `There is no record ${id} here. \`wikiskill show PATTERN\` links to each of its records.`,
+    );
+  });
+  const patterns = entries.map((entry) => Object(entry).patternId);
+  const related = ofType(ledger, "draft")
+    .filter(({ id, patternId }) => patterns.includes(patternId) && !ids.includes(id))
+    .map(({ id }) => id);
+
+  const [ours, teams] = [ids.filter((id) => local.has(id)), entries.filter(({ id }) => !local.has(id))];
+  await machine.store.purges.update(({ requested = [] }) => ({
+    requested: distinct([...requested, ...ours]),
+  }));
+  const steps = ["If it holds a credential, revoke that now: erasing a copy does not make it secret again."];
+  if (ours.length > 0)
+    steps.push(`Approve the purge of ${count(ours.length, "local record")} with \`wikiskill review\`.`);
+  if (teams.length === 0) return { ok: true, ids, related, steps: [...steps, ERASURE], rewrite: [] };
+
+  const url = await proposeToTeam(
+    machine,
+    teams.map(({ id }) => id),
+  );
+  const remote = quoted(withoutCredentials((await machine.settings()).remote ?? ""));
+  return {
+    ok: true,
+    ids,
+    url,
+    related,
+    steps: [
+      ...steps,
+      url
+        ? `Have a reviewer merge ${url}, and wait for the Action, which deletes the file and compiles the pages without it.`
+        : "The ids are now on the branch's purge list. On each machine, approve that with `wikiskill review`.",
+      "Only then, with force pushes allowed for the moment, run the commands below. They need git-filter-repo.",
+      ...(url
+        ? ["Ask GitHub Support to drop cached views and pull request refs, which no push can reach."]
+        : []),
+      ERASURE,
+    ],
+    rewrite: [
+      `git clone --bare --no-local ${remote} purge.git`,
+      `git -C purge.git filter-repo --invert-paths --path-glob "${PATHS.knowledge}/*.md" ${teams.map((entry) => `--path ${entryPath(entry)}`).join(" ")}`,
+      `git -C purge.git push --force --all ${remote}`,
+    ],
+  };
+}
+
+/** Erases this machine's own copies, whenever the purge list has grown or the remote's history was rewritten. */
+export async function erasePurged(machine: Machine, wasRewritten: boolean): Promise<void> {
+  const { store } = machine;
+  const purged = await machine.purged();
+  if (purged.size === 0) return;
+  const { erased, pruneAfter } = await store.purges.read();
+  if (wasRewritten || [...purged].some((id) => !erased.includes(id))) {
+    await rewriteOwnHistory(store, purged);
+    await store.purges.update(() => ({
+      erased: [...purged],
+      pruneAfter: Date.now() + PRUNE_GRACE_MINUTES * 60_000,
+    }));
+  } else if (pruneAfter !== undefined && Date.now() >= pruneAfter) {
+    await rewriteOwnHistory(store, purged);
+    await pruneUnreachable(store);
+    await store.purges.update(() => ({ pruneAfter: undefined }));
+  }
+}
+
+/** The address of the pull request. Without GitHub the change is pushed, and each machine approves it. */
+async function proposeToTeam(machine: Machine, ids: readonly string[]): Promise<string | undefined> {
+  const { repo } = machine.store;
+  const team = await teamOf(machine);
+  if (team.address && !team.github) throw new WikiSkillError("no-token", NO_WRITE_TOKEN);
+  const branch = team.github ? `wikiskill/purge/${ids[0]}` : team.skillsBranch;
+  const title = `Purge ${count(ids.length, "record")}`;
+  await untilPushed(repo, async () => {
+    const { tip } = await fetchTeam(machine, team);
+    const { purged } = await ruleFilesAt(repo, tip);
+    const added = ids.filter((id) => !parsePurged(purged).includes(id));
+    if (added.length === 0)
+      throw new WikiSkillError(
+        "refused",
+        `${PATHS.purged} lists that already. \`wikiskill doctor\` says why it is not in force.`,
+      );
+    const commit = await writeProposalCommit(repo, {
+      parents: [tip],
+      replace: new Map([
+        [PATHS.purged, { file: Buffer.from(`${[purged.trimEnd(), ...added].join("\n")}\n`) }],
+      ]),
+      message: `${title}\n`,
+      author: await machine.author(),
+    });
+    const lease = team.github && ((await readRef(repo, remoteRef(branch))) ?? "");
+    return push(repo, team.remote, commit, branch, lease);
+  });
+  const body = paragraphs(
+    "Merging makes every machine drop these records for good, and never push or import them again:",
+    ids.map((id) => `- \`${id}\``).join("\n"),
+    "They stay in this repository's history until it is rewritten; `wikiskill purge` printed the steps.",
+  );
+  return (await team.github?.pulls.open(branch, { title, body }))?.url;
+}
+
+/** Double quotes mean the same to a POSIX shell, PowerShell and cmd. */
+function quoted(text: string): string {
+  return /^[\w@:/.-]+$/.test(text) ? text : `"${text}"`;
+}

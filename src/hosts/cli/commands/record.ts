@@ -1,0 +1,60 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { record } from "../../../app/record.ts";
+import { readSubmissions } from "../../../app/submissions.ts";
+import { count, oneLine } from "../../../model/text.ts";
+import type { Cli } from "../cli.ts";
+
+export function withLessonText(command: Command): Command {
+  return command
+    .option("--kind <kind>", "failure or strategy")
+    .option("--title <text>", "the problem, in a line")
+    .option("--root-cause <text>", "why it happened")
+    .option("--general <text>", "what to do, as a strategy that works elsewhere too")
+    .option("--error-description <text>", "the error as it was printed; recall matches on it")
+    .option("--when <text>", "when the lesson applies")
+    .option("--transfer <scope>", "universal, conditional (the default) or project-only");
+}
+
+export function addCommands(cli: Cli): void {
+  cli.group("Write lessons:");
+  const command = cli
+    .command("record [file]", "record lessons from flags, a JSON object or JSON Lines: all or nothing", [
+      'wikiskill record --pattern-id stale-lockfile --kind failure --title "npm ci rejects the lockfile" \\',
+      '  --root-cause "package.json was edited by hand" --general "Change dependencies with npm"',
+      "wikiskill record --pattern-id stale-lockfile --again",
+      "wikiskill record --file lessons.jsonl",
+    ])
+    .option("--file <file>", "read JSON or JSON Lines from this file; - is standard input")
+    .option("--pattern-id <id>", "a name for the recurring problem, such as stale-lockfile")
+    .option("--again", "a known pattern happened again; needs only --pattern-id");
+  withLessonText(command)
+    .option("--project-context <text>", "what is particular to this project")
+    .option("--evidence <text>", "how the fix was confirmed")
+    .option("--details <text>", "long text: searched and shown, never put in a briefing")
+    .option("--session-id <id>", "the agent session; each counts once as evidence")
+    .option("--workspace-id <folder>", "the project's folder, if not this one")
+    .option("--dir <path>", "write plain files into this checked-out experience repository")
+    .action(
+      async (
+        argument: string | undefined,
+        { file = argument, dir, ...flags }: { file?: string; dir?: string },
+      ) => {
+        const hasFlags = Object.keys(flags).length > 0;
+        if (file !== undefined && hasFlags)
+          command.error("error: give either a file or the lesson's flags, not both");
+        if (file === undefined && !hasFlags && process.stdin.isTTY)
+          command.error("error: give the lesson's flags, or --file");
+        const submissions = hasFlags
+          ? [{ value: flags }]
+          : await readSubmissions((file ?? "-") === "-" ? process.stdin : resolve(file ?? ""));
+        const result = await record(cli.machine, cli.caller, submissions, dir && resolve(dir));
+        await cli.report(result, ({ ids, note, similar }) =>
+          ids.length > 1
+            ? [`Recorded ${count(ids.length, "lesson")}.`]
+            : [note, ...similar.map(({ patternId, title }) => `  ${patternId}: ${oneLine(title)}`)],
+        );
+        if (result.warning) cli.terminal.tell(`warning: ${result.warning}`);
+      },
+    );
+}

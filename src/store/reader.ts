@@ -1,0 +1,205 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import { type Entry, isEntry, parseEntry, type Unreadable } from "../model/entries.ts";
+import { WikiSkillError } from "../model/errors.ts";
+import { ENTRY_FOLDERS } from "../model/layout.ts";
+import { figure } from "../model/text.ts";
+import { VERSION } from "../model/version.ts";
+import { Catalog, type SavedCatalog } from "../recall/catalog.ts";
+import {
+  type CatalogFile,
+  discardCatalogs,
+  newestCatalog,
+  openCatalog,
+  writeCatalog,
+} from "./catalog-file.ts";
+import type { Repo } from "./git.ts";
+import type { Journal } from "./journal.ts";
+import { differences, type TreeFile } from "./objects.ts";
+import { REFS, readRefs, refsFingerprint } from "./refs.ts";
+import { entryFiles } from "./snapshot.ts";
+
+/** Raise it when a saved catalog of this release would be read wrongly. */
+const CATALOG_VERSION = `${VERSION}/1`;
+const BRANCHES = [REFS.vanished, REFS.shared, REFS.local];
+const BREATHE_EVERY_MS = 10;
+/** More than this many new files are indexed by `delegate`, where there is one. */
+const INLINE_FILES = 300;
+
+/** Everything this machine knows: both branches, what vanished from the remote, and the journal. */
+export interface Reading {
+  catalog: Catalog;
+  skipped: Unreadable[];
+  vanished: number;
+  uncommitted: number;
+}
+
+export interface ReaderOptions {
+  /** Has another process save the catalog, so that a long-lived host neither stalls nor grows. */
+  delegate?: () => Promise<unknown>;
+  onProgress?: (text: string) => void;
+}
+
+/** What a catalog was built from. */
+interface Basis {
+  version: string;
+  tips: (string | undefined)[];
+  purged: string;
+  skipped: Unreadable[];
+  vanished: number;
+}
+
+interface State extends Basis {
+  catalog: Catalog;
+  file?: CatalogFile<unknown>;
+  fingerprint?: string;
+}
+
+/** Keeps a catalog level with the store. It runs git only when a ref has moved, and then reads only what differs. */
+export class Reader {
+  readonly #repo: Repo;
+  readonly #journal: Journal;
+  readonly #dir: string;
+  readonly #options: ReaderOptions;
+  #state: State | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+  #seen = new WeakSet<object>();
+
+  constructor(repo: Repo, journal: Journal, cacheDir: string, options: ReaderOptions) {
+    this.#repo = repo;
+    this.#journal = journal;
+    this.#dir = cacheDir;
+    this.#options = options;
+  }
+
+  read(purged: ReadonlySet<string>): Promise<Reading> {
+    const reading = this.#turn.then(() => this.#refresh(purged));
+    // Calls take turns, and what one leaves half done is not built on.
+    this.#turn = reading.catch(() => {
+      this.#state = undefined;
+    });
+    return reading;
+  }
+
+  /** The catalog as it was last saved, whatever has become of the repository. */
+  async saved(): Promise<Catalog | undefined> {
+    return (await this.#load())?.catalog;
+  }
+
+  async #refresh(purged: ReadonlySet<string>): Promise<Reading> {
+    // Journal first: a record leaves it only after its commit, so this order can miss none.
+    const { batches, damaged } = this.#journal.read();
+    const fingerprint = `${refsFingerprint(this.#repo, BRANCHES)} ${[...purged]}`;
+    let state = this.#state?.file?.isUntouched() === false ? undefined : this.#state;
+    if (state?.fingerprint !== fingerprint) state = { ...(await this.#follow(state, purged)), fingerprint };
+    if (state.catalog !== this.#state?.catalog) this.#seen = new WeakSet();
+    this.#state = state;
+
+    const { catalog } = state;
+    let uncommitted = 0;
+    for (const batch of batches.values()) {
+      const { local, shared } = batch.entries;
+      uncommitted += local.length + shared.length;
+      if (this.#seen.has(batch)) continue;
+      this.#seen.add(batch);
+      for (const entry of local) if (!purged.has(entry.id)) catalog.add(entry, true);
+      for (const entry of shared) if (!purged.has(entry.id)) catalog.add(entry, false);
+    }
+    await this.#paced(catalog.settle(), (left) => `Indexing: ${figure(left)} patterns to go`);
+    if (!this.#options.delegate && isDue(catalog)) await this.#save(state);
+    return { catalog, skipped: [...state.skipped, ...damaged], vanished: state.vanished, uncommitted };
+  }
+
+  async #follow(known: State | undefined, purged: ReadonlySet<string>): Promise<State> {
+    const isOutdone = known && isDue(known.catalog) && (await newestCatalog(this.#dir)) !== known.file?.name;
+    let [state, tips] = await Promise.all([
+      known && !isOutdone ? known : this.#load(),
+      readRefs(this.#repo, ...BRANCHES),
+    ]);
+    if (!tips.at(-1)) {
+      const advice = "Run `wikiskill doctor --repair`.";
+      throw new WikiSkillError("store-unreadable", `${this.#repo.dir} has lost its local branch. ${advice}`);
+    }
+    const blank = (): State => ({
+      version: CATALOG_VERSION,
+      tips: [],
+      purged: [...purged].join(),
+      skipped: [],
+      vanished: 0,
+      catalog: new Catalog(),
+    });
+    const plan = async (): Promise<[State, TreeFile[][]]> => {
+      const added = state?.purged === blank().purged && (await this.#addedSince(state, tips).catch(() => {}));
+      if (state && added) return [state, added];
+      const everything = (await this.#addedSince(blank(), tips)) ?? [];
+      // It may hold a record that has been purged.
+      if (state) await discardCatalogs(this.#dir);
+      return [blank(), everything];
+    };
+
+    let [base, added] = await plan();
+    if (this.#options.delegate && added.flat().length > INLINE_FILES) {
+      await this.#options.delegate();
+      [state, tips] = [await this.#load(), await readRefs(this.#repo, ...BRANCHES)];
+      [base, added] = await plan();
+    }
+    await this.#take(base, added, purged);
+    return { ...base, tips };
+  }
+
+  /** Undefined if a file was changed or removed, which is rare enough to start over for. */
+  async #addedSince({ tips: old }: Basis, tips: Basis["tips"]): Promise<TreeFile[][] | undefined> {
+    const changes = await Promise.all(
+      tips.map((tip, index) => differences(this.#repo, old[index], tip, ENTRY_FOLDERS)),
+    );
+    if (changes.some((branch) => branch.some(({ before }) => before))) return undefined;
+    return changes.map((branch) => branch.flatMap(({ after }) => after ?? []));
+  }
+
+  async #take(state: State, added: readonly TreeFile[][], purged: ReadonlySet<string>): Promise<void> {
+    const [vanished = [], shared = [], local = []] = added;
+    // Where the remote has altered a record, the copy that was set aside is the original.
+    const originals = new Set(vanished.map(({ path }) => path));
+    const teams = [...vanished, ...shared.filter(({ path }) => !originals.has(path))];
+    state.vanished += vanished.length;
+    for (const files of [teams, local]) {
+      const take = (parsed: Entry | Unreadable): void => {
+        if (!isEntry(parsed)) state.skipped.push(parsed);
+        else if (!purged.has(parsed.id)) state.catalog.add(parsed, files === local);
+      };
+      for await (const batch of entryFiles(this.#repo, files)) {
+        const steps = (function* () {
+          for (const file of batch) yield take(parseEntry(file));
+        })();
+        await this.#paced(steps, () => `Reading: ${figure(state.catalog.totals.records)} records`);
+      }
+    }
+  }
+
+  async #paced<Step>(steps: Iterable<Step>, describe: (step: Step) => string): Promise<void> {
+    let since = performance.now();
+    for (const step of steps) {
+      if (performance.now() - since < BREATHE_EVERY_MS) continue;
+      this.#options.onProgress?.(describe(step));
+      await breathe(undefined, { signal: this.#repo.signal });
+      since = performance.now();
+    }
+  }
+
+  async #load(): Promise<State | undefined> {
+    const file = await openCatalog<Basis & { saved: SavedCatalog }>(this.#dir);
+    if (file?.head.version !== CATALOG_VERSION) return undefined;
+    const { saved, ...basis } = file.head;
+    return { ...basis, catalog: new Catalog(saved, file.read), file };
+  }
+
+  async #save({ catalog, file: _, fingerprint: __, ...basis }: State): Promise<void> {
+    catalog.added = 0;
+    // A read must not fail because the disk is full.
+    await writeCatalog(this.#dir, (put) => ({ ...basis, saved: catalog.save(put) })).catch(() => {});
+  }
+}
+
+/** Saving costs about as much as indexing one record in 400 again. */
+function isDue({ added, totals }: Catalog): boolean {
+  return added >= Math.max(25, totals.records / 400);
+}

@@ -12,6 +12,12 @@ const RULES: readonly {
   { kind: "url-password", pattern: /(:\/\/[^\s/:@[]{0,200}:)([^\s/]{1,500})(?=@)/g, isSecret: isLiteral },
   { kind: "url-password", pattern: /(https?:\/\/)([\w-]{20,500})(?=@)/g },
   {
+    kind: "url-password",
+    pattern: /(\bcurl\b[^\n]{0,200}?\s(?:-u|--user)[ =]["']?[^\s:"']+:)([^\s"']+)/g,
+    isSecret: isLiteral,
+  },
+  { kind: "assignment", pattern: /(\bcookie:[^\n]{0,200}?\b\w*(?:session|sid|auth)\w*=)([\w%.+/=-]{16,})/gi },
+  {
     kind: "bearer-token",
     pattern: /(\bbearer\s+|\bauthorization["']?\s*[:=]\s*["']?(?:basic|token)\s+)([\w.~+/=-]{8,})/gi,
     isSecret: (value) => isLiteral(value) && !isWords(value),
@@ -19,7 +25,8 @@ const RULES: readonly {
   { kind: "jwt", pattern: /()(\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/g },
   {
     kind: "api-key",
-    pattern: /()(\bsk-[A-Za-z0-9]{24,}|\b[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|\bAIza[\w-]{35})/g,
+    pattern:
+      /()(\bsk-(?:[A-Za-z0-9]{24,}|(?:proj|ant|svcacct)-[\w-]{24,})|\bglpat-[\w-]{20,}|\bhf_[A-Za-z]{34}|\bpypi-AgE[\w-]{50,}|\b[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|\bAIza[\w-]{35})/g,
   },
   {
     kind: "assignment",

@@ -18,7 +18,7 @@ const BUNDLES = [
   },
   {
     outdir: "action/dist",
-    entryPoints: { index: "src/hosts/action/main.ts" },
+    entryPoints: { index: "src/hosts/action/main.ts", probe: "src/hosts/dsh/probe.ts" },
     outExtension: { ".js": ".mjs" },
   },
 ];

@@ -24,7 +24,7 @@ const { title, errorDescription } = lessonAt(35);
 const assembly = { variables: {} };
 listeners["agent/created"]({ agent });
 await listeners["system-prompt/assemble"](assembly, { agent }, async () => assembly);
-const messages = [{ source: { kind: "user" }, content: [{ text: title }] }];
+const messages = [{ source: { kind: "user" }, content: [{ type: "text", text: title }] }];
 await listeners["agent/pre-step"]({ agent, messages }, async () => ({ kind: "enter" }));
 const failure = { isError: true, error: { message: errorDescription } };
 await listeners["tools/post-execute"]({ name: "bash", arguments: {}, agent }, failure, async () => ({}));

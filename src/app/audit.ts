@@ -41,7 +41,10 @@ export interface Audit {
 
 const RECORD_FOLDERS = [PATHS.raw, PATHS.ledger];
 
-const DEEDS: Record<Exclude<Entry["type"], "outcome" | "usage">, [event: string, verb: string]> = {
+const DEEDS: Record<
+  Exclude<Entry["type"], "outcome" | "usage" | "checkup">,
+  [event: string, verb: string]
+> = {
   lesson: ["recorded", "recorded"],
   again: ["recorded", "recorded again"],
   revise: ["revised", "revised"],
@@ -51,6 +54,8 @@ const DEEDS: Record<Exclude<Entry["type"], "outcome" | "usage">, [event: string,
   draft: ["drafted", "drafted"],
   publish: ["requested", "asked for a review of"],
   rollback: ["requested", "asked to roll back"],
+  pin: ["pinned", "changed the pin of"],
+  verdict: ["evaluated", "evaluated"],
   reset: ["discarded", "discarded the waiting drafts"],
 };
 
@@ -95,9 +100,9 @@ async function concernsOf(
   const library = await machine.library("all");
   const canonical = (id: string): string => library.canonical(id);
   const drafts = ofType(ledger, "draft").filter(
-    ({ skill, patternId }) => skill === name || canonical(patternId) === canonical(name),
+    ({ skill, patternId }) => skill === name || canonical(patternId ?? "") === canonical(name),
   );
-  const patterns = new Set([name, ...drafts.map(({ patternId }) => patternId)].map(canonical));
+  const patterns = new Set([name, ...drafts.flatMap(({ patternId }) => patternId ?? [])].map(canonical));
   const skills = new Set([name, skillNameFor(name), ...drafts.map(({ skill }) => skill)]);
   return (item) => {
     const { skill, patternId } = Object(item);
@@ -121,7 +126,7 @@ function entryEvents(
   );
 
   return [...batches.values()].flatMap(([entry, ...others]): AuditEvent[] => {
-    if (!entry) return [];
+    if (!entry || entry.type === "checkup") return [];
     const commit = commitOf(entry);
     if (entry.type === "outcome") {
       const { at, skill, pull } = entry;

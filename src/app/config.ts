@@ -80,7 +80,7 @@ function keyOf(name: string): Key {
 function parseTyped(machine: Machine, key: Key, typed: string): unknown {
   const usual = preferences.parse({})[key];
   if (typeof usual === "boolean") return validate(z.stringbool(), typed, key);
-  if (typeof usual === "number") return /^\s*-?\d+\s*$/.test(typed) ? Number(typed) : typed;
+  if (typeof usual === "number") return /^\s*-?\d*\.?\d+\s*$/.test(typed) ? Number(typed) : typed;
   if (!Array.isArray(usual)) return typed;
   const folders = typed.startsWith("[")
     ? validate(z.array(z.string()), parseJson(typed, key), key)

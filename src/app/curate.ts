@@ -1,119 +1,182 @@
 import * as z from "zod";
-import { validate, WikiSkillError } from "../model/errors.ts";
-import { choice, patternId, requiredText, withoutBlanks } from "../model/fields.ts";
-import { after } from "../model/ids.ts";
-import { ofType } from "../model/ledger.ts";
-import { type Correction, revisedText } from "../model/records.ts";
-import { count } from "../model/text.ts";
-import type { Library } from "./library.ts";
+import { type Duplicate, duplicatesOf } from "../learn/duplicates.ts";
+import { distinct } from "../model/collections.ts";
+import { codeOf, messageOf, validate, WikiSkillError } from "../model/errors.ts";
+import { choice, patternId, text, withoutBlanks } from "../model/fields.ts";
+import { type KnowledgeRecord, parseRecordInput, revisedText } from "../model/records.ts";
+import { compareText, count } from "../model/text.ts";
+import { Catalog } from "../recall/catalog.ts";
+import type { Branch } from "../store/journal.ts";
+import { mergeFamily } from "../wiki/aliases.ts";
+import type { Redactor } from "../wiki/redact.ts";
+import { toCorrection } from "./corrections.ts";
+import { Library } from "./library.ts";
 import type { Caller, Machine } from "./machine.ts";
+import { toRecord } from "./record.ts";
+import { castVote } from "./usage.ts";
 
-export const curateInput = z.strictObject({
-  action: choice("revise", "retract", "restore", "merge"),
-  patternId,
-  reason: requiredText,
+const MOST_OPERATIONS = 1000;
+/** `duplicates` compares the patterns last seen with all the others. */
+const RECENT_PATTERNS = 2000;
+const DUPLICATES_OFFERED = 20;
+
+export const curateInput = z.looseObject({
+  action: choice(
+    "add",
+    "revise",
+    "retract",
+    "merge",
+    "restore",
+    "helpful",
+    "harmful",
+    "duplicates",
+  ).optional(),
+  patternId: patternId.optional(),
+  reason: text().optional(),
   into: patternId.optional(),
   ...revisedText.shape,
+  operations: z.array(z.record(z.string(), z.unknown())).min(1).max(MOST_OPERATIONS).optional(),
+  dryRun: z.boolean().optional(),
 });
-
-type CurateInput = z.output<typeof curateInput>;
-type Common = "format" | "id" | "at" | "writer" | "host" | "patternId" | "reason";
-/** What tells one kind of correction from another. */
-type Particulars = Correction extends infer Kind
-  ? Kind extends Correction
-    ? Omit<Kind, Common>
-    : never
-  : never;
 
 export interface Curated {
   ok: true;
-  id: string;
+  /** The last of `ids`. */
+  id?: string;
+  ids: string[];
+  dryRun: boolean;
+  duplicates: Duplicate[];
   note: string;
   redacted: string[];
 }
 
-/** A correction is one more record: nothing that was recorded is ever changed. */
+/** One operation or a batch, all or nothing. Each is one more record: nothing that was recorded is ever changed. */
 export async function curate(machine: Machine, caller: Caller, request: unknown): Promise<Curated> {
-  const redactor = machine.redactor();
-  const input = await redactor.fields(validate(curateInput, withoutBlanks(request)));
+  const { operations, dryRun = false, ...single } = validate(curateInput, withoutBlanks(request));
   const library = await machine.libraryFor(caller);
-  const { particulars, note } = correctionFor(library, input);
-  const envelope = await machine.envelope();
-  const correction = {
-    ...envelope,
-    at: after(envelope.at, library.catalog.recordsOf(input.patternId).entries),
-    ...particulars,
-    patternId: input.patternId,
-    reason: input.reason,
-    host: caller.host,
-    model: caller.model,
-    session: caller.session,
-    project: (await machine.project(caller.cwd)).id,
-  };
-  const isKnownToTeam = [input.patternId, input.into].every((id) => id === undefined || library.isShared(id));
-  const branch = await machine.branchFor(caller.cwd);
-  await machine.write({ [isKnownToTeam ? branch : "local"]: [correction] });
-  return { ok: true, id: correction.id, note, redacted: redactor.kinds };
-}
-
-function correctionFor(library: Library, input: CurateInput): { particulars: Particulars; note: string } {
-  const { action, patternId: id, reason: _, into, ...text } = input;
-  const fields = Object.keys(text).filter((key) => Object(text)[key] !== undefined);
-  if (action !== "revise" && fields.length > 0)
-    throw refusal(`${fields.join(", ")}: only revise takes new text.`);
-  if ((action === "merge") !== (into !== undefined))
-    throw refusal("into: merge needs it, and nothing else takes it.");
-
-  switch (action) {
-    case "revise": {
-      if (fields.length === 0)
-        throw refusal(`Give the new text for one of: ${revisedText.keyof().options.join(", ")}.`);
-      const supersedes = idsOf(ofType(library.require(id).corrections, "revise"));
-      return {
-        particulars: { type: "revise", text, supersedes },
-        note: `Revised ${fields.join(", ")} of ${id}.`,
-      };
-    }
-    case "retract": {
-      const { sightings, corrections } = library.require(id);
-      return {
-        particulars: { type: "retract", records: idsOf([...sightings, ...ofType(corrections, "revise")]) },
-        note: `Retracted ${id} and its ${count(sightings.length, "record")}. A restore undoes this.`,
-      };
-    }
-    case "merge": {
-      const [source, target] = [library.require(id), library.require(into ?? "")];
-      if (source === target) throw refusal(`${id} and ${into} are one pattern already.`);
-      if (source.id !== id)
-        throw refusal(`${id} is an alias of ${source.id}. Merge that, or restore ${id} first.`);
-      return {
-        particulars: { type: "merge", into: into ?? "" },
-        note: `${id} is now an alias of ${target.id}.`,
-      };
-    }
-    case "restore":
-      return restorationOf(library, id);
+  const nothing = { ok: true as const, ids: [], dryRun, duplicates: [], redacted: [] };
+  if (operations && single.action)
+    throw new WikiSkillError("invalid-input", "Give either action or operations.");
+  if (single.action === "duplicates") {
+    const recent = library.cards.sort((a, b) => compareText(b.lastAt, a.lastAt)).slice(0, RECENT_PATTERNS);
+    const found = duplicatesOf(
+      recent.flatMap(({ id }) => library.find(id) ?? []),
+      library,
+    );
+    return {
+      ...nothing,
+      duplicates: found.slice(0, DUPLICATES_OFFERED),
+      note: `${count(found.length, "likely duplicate")}.`,
+    };
   }
-}
+  if (single.action === "helpful" || single.action === "harmful") {
+    const { id } = library.require(validate(patternId, single.patternId, "patternId"));
+    if (!dryRun) await castVote(machine, caller, { patternId: id, vote: single.action });
+    return { ...nothing, note: `Noted that ${id} was ${single.action}.` };
+  }
 
-/** Undoes a pattern's retractions or, if it has none, the merge that made it an alias. */
-function restorationOf(library: Library, id: string): { particulars: Particulars; note: string } {
-  const corrections = library.isRetracted(id) ? library.correctionsOf(id) : library.require(id).corrections;
-  const undone = new Set(ofType(corrections, "restore").flatMap((restore) => restore.supersedes));
-  const standing = corrections.filter((correction) => !undone.has(correction.id));
-  const retractions = ofType(standing, "retract");
-  const merges = ofType(standing, "merge").filter((merge) => merge.patternId === id);
-  if (retractions.length + merges.length === 0) throw refusal(`${id} is neither retracted nor merged.`);
+  const requests = operations?.map((operation) => ({
+    reason: single.reason,
+    ...Object(withoutBlanks(operation)),
+  })) ?? [single];
+  const batch = new Batch(machine, caller, library, await scratchLibrary(machine, caller, library, requests));
+  for (const [index, operation] of requests.entries()) {
+    await batch.add(operation).catch((error: unknown) => {
+      if (!operations || !(error instanceof WikiSkillError)) throw error;
+      throw new WikiSkillError(
+        error.code,
+        `Operation ${index + 1}: ${messageOf(error)} Nothing was changed.`,
+      );
+    });
+  }
+  if (!dryRun) await machine.write(batch.entries);
+  const ids = dryRun ? [] : batch.ids;
   return {
-    particulars: { type: "restore", supersedes: idsOf(retractions.length > 0 ? retractions : merges) },
-    note: retractions.length > 0 ? `Restored ${id}.` : `${id} is a pattern of its own again.`,
+    ok: true,
+    id: ids.at(-1),
+    ids,
+    dryRun,
+    duplicates: batch.duplicates(),
+    note: [dryRun && "A dry run, so nothing was changed:", ...batch.notes].filter(Boolean).join(" "),
+    redacted: batch.redactor.kinds,
   };
 }
 
-function idsOf(records: readonly { id: string }[]): string[] {
-  return records.map(({ id }) => id);
+/** A copy of the patterns that a batch names, in which each operation can see the ones before it. */
+async function scratchLibrary(
+  machine: Machine,
+  caller: Caller,
+  { catalog }: Library,
+  requests: readonly Record<string, unknown>[],
+): Promise<Library> {
+  const named = requests.flatMap((request) =>
+    [request.patternId, request.into].map((id) => patternId.safeParse(id).data),
+  );
+  const scratch = new Catalog();
+  for (const id of mergeFamily(distinct(named), catalog.rulings)) {
+    const { entries, localIds } = catalog.recordsOf(id);
+    for (const record of entries) scratch.add(record, localIds.includes(record.id));
+  }
+  return new Library(scratch, { project: (await machine.project(caller.cwd)).id });
 }
 
-function refusal(message: string): WikiSkillError {
-  return new WikiSkillError("invalid-input", message);
+class Batch {
+  readonly entries: Record<Branch, KnowledgeRecord[]> = { local: [], shared: [] };
+  readonly ids: string[] = [];
+  readonly notes: string[] = [];
+  readonly redactor: Redactor;
+  readonly #machine: Machine;
+  readonly #caller: Caller;
+  readonly #whole: Library;
+  readonly #scratch: Library;
+
+  constructor(machine: Machine, caller: Caller, whole: Library, scratch: Library) {
+    this.redactor = machine.redactor();
+    this.#machine = machine;
+    this.#caller = caller;
+    this.#whole = whole;
+    this.#scratch = scratch;
+  }
+
+  async add(request: Record<string, unknown>): Promise<void> {
+    const { record, note } = await this.#recordFor(request).catch((error: unknown) => {
+      // Only the whole wiki can say which ids are similar.
+      const id = String(request.patternId);
+      if (codeOf(error) === "not-found" && !this.#scratch.find(id)) this.#whole.require(id);
+      throw error;
+    });
+    const named =
+      record.type === "lesson" ? [] : [record.patternId, ...(record.type === "merge" ? [record.into] : [])];
+    const wanted = await this.#machine.branchFor(this.#caller.cwd);
+    const branch = named.every((id) => this.#scratch.isShared(id)) ? wanted : "local";
+    this.#scratch.catalog.add(record, branch === "local");
+    this.entries[branch].push(record);
+    this.ids.push(record.id);
+    this.notes.push(note);
+  }
+
+  /** The likely twins of what was added or revised, leaving out those that the batch has dealt with. */
+  duplicates(): Duplicate[] {
+    const scratch = this.#scratch;
+    const reworded = Object.values(this.entries)
+      .flat()
+      .filter(({ type }) => type === "lesson" || type === "revise");
+    return duplicatesOf(
+      reworded.flatMap((record) => scratch.find(record.patternId) ?? []),
+      this.#whole,
+    )
+      .filter((pair) =>
+        [pair.patternId, pair.into].every((id) => scratch.canonical(id) === id && !scratch.isRetracted(id)),
+      )
+      .slice(0, DUPLICATES_OFFERED);
+  }
+
+  async #recordFor(request: Record<string, unknown>): Promise<{ record: KnowledgeRecord; note: string }> {
+    const { action, reason: _, ...lesson } = request;
+    if (String(action).trim().toLowerCase() !== "add")
+      return toCorrection(this.#machine, this.#caller, this.#scratch, request, this.redactor);
+    const input = parseRecordInput({ ...lesson, again: false });
+    const record = await toRecord(this.#machine, this.#caller, input, this.#caller.cwd, this.redactor);
+    return { record, note: `Added to ${record.patternId}.` };
+  }
 }

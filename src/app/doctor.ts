@@ -18,9 +18,9 @@ import { rulesAt } from "../skills/rules.ts";
 import { gitAsUser } from "../store/git.ts";
 import { objectAt } from "../store/objects.ts";
 import { damageIn } from "../store/repair.ts";
-import { installedSkills } from "./installs.ts";
 import type { Machine } from "./machine.ts";
 import { repair } from "./repair.ts";
+import { installedSkills } from "./skill-dirs.ts";
 import { type FetchedTeam, fetchTeam, NO_TOKEN, teamOf, unapprovedWarning } from "./team/team.ts";
 import { actionVersionAt } from "./team/upgrade.ts";
 
@@ -66,6 +66,14 @@ export async function doctor(machine: Machine, mend = false): Promise<Diagnosis>
     return report();
   await check("records", () => checkRecords(machine));
   await check("skills", () => checkSkills(machine));
+  if ((await machine.settings()).reviewEnabled) {
+    await check("reviewer", async () => {
+      const { problem, testedOn } = await machine.store.reviews.state.read();
+      return problem
+        ? fail(problem)
+        : fine(testedOn ? `It works on ${testedOn}.` : "It tests itself at DSH's next session.");
+    });
+  }
   let team: FetchedTeam | undefined;
   await check("remote", async () => {
     const { remote } = await machine.settings();

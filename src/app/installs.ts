@@ -1,14 +1,16 @@
+import { join } from "node:path";
 import { distinct } from "../model/collections.ts";
 import { messageOf } from "../model/errors.ts";
 import type { Proof, Verdict } from "../model/pulls.ts";
-import type { Held } from "../skills/plan.ts";
+import { versionOf } from "../skills/files.ts";
+import type { Held } from "../skills/intents.ts";
 import type { Standing } from "../skills/standing.ts";
-import { type Installed, SkillDir } from "../store/installed-skills.ts";
+import type { Installed, SkillDir } from "../store/installed-skills.ts";
 import { withLock } from "../store/lock.ts";
-import { readSkillTree } from "../store/skill-folders.ts";
-import { defaultSkillDir, expandPath } from "../store/surroundings.ts";
+import { readAuthoredSkill, readSkillTree } from "../store/skill-folders.ts";
 import type { Machine } from "./machine.ts";
 import { isReverted } from "./proposals/proof.ts";
+import { allSkillDirs, installedSkills, skillDirs } from "./skill-dirs.ts";
 import { type SkillSource, skillSources } from "./skill-sources.ts";
 import type { FetchedTeam } from "./team/team.ts";
 
@@ -28,27 +30,6 @@ interface Decision {
 }
 
 export const SWITCHED_OFF = "it is switched off on this machine; `wikiskill skill enable` undoes that";
-
-export async function skillDirs(machine: Machine): Promise<SkillDir[]> {
-  const { env } = machine.options;
-  const { skillDirs: configured } = await machine.settings();
-  const paths =
-    configured.length > 0 ? configured.map((path) => expandPath(path, env)) : [defaultSkillDir(env)];
-  return distinct(paths).map((path) => new SkillDir(path, machine.store.root));
-}
-
-/** The folders in use, and any that were and may still hold our skills. */
-async function allSkillDirs(machine: Machine): Promise<SkillDir[]> {
-  const paths = [
-    ...(await skillDirs(machine)).map(({ path }) => path),
-    ...(await machine.store.installs.read()).folders,
-  ];
-  return distinct(paths).map((path) => new SkillDir(path, machine.store.root));
-}
-
-export async function installedSkills(machine: Machine): Promise<Installed[]> {
-  return (await Promise.all((await allSkillDirs(machine)).map((dir) => dir.list()))).flat();
-}
 
 /** Makes the skill folders hold exactly the proven skills. Without a fresh `team`, nothing new of the team's is installed. */
 export async function reconcileSkills(machine: Machine, team: FetchedTeam | undefined): Promise<Reconciled> {
@@ -155,11 +136,15 @@ async function apply(
   )
     return;
   if (!present && (await dir.holds(skill))) {
-    result.withheld.push({
-      skill,
-      reason: `${dir.path} has a skill of that name that WikiSkill did not install`,
-    });
-    return;
+    const { originals } = await machine.store.installs.read();
+    if (!originals.includes(await readAuthoredSkill(join(dir.path, skill)).then(versionOf, () => ""))) {
+      result.withheld.push({
+        skill,
+        reason: `${dir.path} has a skill of that name that WikiSkill did not install`,
+      });
+      return;
+    }
+    await dir.keepOriginal(skill);
   }
   const saved = present && (await dir.saveEdits(present));
   if (saved) result.notes.push(`${skill} had been edited by hand. That copy is now in ${saved}.`);

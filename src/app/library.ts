@@ -1,7 +1,6 @@
 import { WikiSkillError } from "../model/errors.ts";
 import { type Correction, isSighting } from "../model/records.ts";
 import { compareText } from "../model/text.ts";
-import { sumOf, type Tally } from "../model/usage.ts";
 import { type Card, type Catalog, isVisible } from "../recall/catalog.ts";
 import type { Audience, Match } from "../recall/search.ts";
 import { byEvidence, type Hit, type Lookup, type Pattern, type Scope } from "../wiki/fold.ts";
@@ -78,11 +77,6 @@ export class Library implements Lookup {
   isShared(id: string): boolean {
     const { entries, localIds } = this.catalog.recordsOf(id);
     return entries.length > localIds.length;
-  }
-
-  /** Votes that have reached a daily usage file. */
-  votesFor({ id, aliases }: Pattern): Tally {
-    return sumOf([id, ...aliases].map((each) => this.catalog.votes.get(each)));
   }
 
   search(query: string, limit: number): Hit[] {

@@ -28,6 +28,8 @@ export interface MachineOptions {
   env: NodeJS.ProcessEnv;
   /** The folder of the installed package, which holds the action's bundle. */
   packageDir: string;
+  /** For the Action, which is copied out of the package. */
+  probeFile?: string;
   root?: string;
   /** A host's own settings, which win over the machine's. */
   overrides?: Partial<Preferences>;
@@ -50,6 +52,7 @@ export interface Caller {
   session?: string;
   /** Stands in for it where the host cannot tell sessions apart and the caller does not say. */
   defaultSession?: string;
+  provider?: string;
   model?: string;
   wasBriefed?: boolean;
   /** The patterns that the agent was shown before it set to work. */
@@ -96,8 +99,12 @@ export class Machine {
     return new Redactor(homeOf(this.options.env));
   }
 
+  settingsNow(): Settings {
+    return { ...this.store.settings.readNow(), ...this.options.overrides };
+  }
+
   async settings(): Promise<Settings> {
-    return { ...(await this.store.settings.read()), ...this.options.overrides };
+    return this.settingsNow();
   }
 
   async author(): Promise<Author> {
@@ -155,6 +162,7 @@ export class Machine {
       policy: policy.parse({ compiler: "machines", gate: { lessons, patterns, evidence } }),
       rubric,
       purged: new Set(),
+      cases: (await this.store.installs.read()).cases,
     };
   }
 
@@ -256,6 +264,7 @@ export class Machine {
       this.settings(),
       this.store.syncState.read(),
     ]);
+    const { problem } = (await this.settings()).reviewEnabled ? await this.store.reviews.state.read() : {};
     const isStale = succeededAt !== undefined && Date.now() - Date.parse(succeededAt) > STALE_AFTER_MS;
     const newer = view.skipped.filter((file) => file.newerFormat).length;
     const bad = view.skipped.length - newer;
@@ -269,6 +278,7 @@ export class Machine {
       view.vanished > 0 &&
         `${count(view.vanished, "record")} vanished from the remote and ${view.vanished === 1 ? "is" : "are"} kept here. ` +
           "Run `wikiskill sync --restore` or `wikiskill sync --accept`.",
+      problem,
       newer > 0 && `${count(newer, "record")} in a newer format cannot be read. ${UPGRADE_ADVICE}`,
       bad > 0 && `${count(bad, "file")} cannot be read; \`wikiskill doctor\` names them.`,
     ].filter((warning): warning is string => Boolean(warning));

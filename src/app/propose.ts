@@ -1,30 +1,35 @@
 import * as z from "zod";
 import { validate, WikiSkillError } from "../model/errors.ts";
 import { choice, patternId, text, withoutBlanks } from "../model/fields.ts";
-import type { Draft, Override } from "../model/ledger.ts";
+import type { Override } from "../model/ledger.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Thresholds } from "../model/policy.ts";
-import { count, decodeText } from "../model/text.ts";
+import { count } from "../model/text.ts";
 import { type Authored, composeSkill, skillNameFor } from "../skills/compose.ts";
-import { freeze, isText, SKILL_FILE, type SkillFile, textOf } from "../skills/files.ts";
+import { SKILL_FILE, textOf } from "../skills/files.ts";
 import { describeOverride, type Gate, gateOf } from "../skills/gate.ts";
 import { Standing } from "../skills/standing.ts";
-import { skillProblems, skillWarnings } from "../skills/validate.ts";
 import type { Branch } from "../store/journal.ts";
 import { readAuthoredSkill } from "../store/skill-folders.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { parseDocument } from "../wiki/front-matter.ts";
 import type { Redactor } from "../wiki/redact.ts";
+import { type Drafted, patchSkill, readSkill, redactFiles, saveDraft } from "./drafts.ts";
 import type { Caller, Machine } from "./machine.ts";
 
 const figure = z.int().min(1).max(1000).optional();
 
 export const proposeInput = z.strictObject({
-  action: choice("status", "draft", "reset").default("status"),
+  action: choice("status", "draft", "read", "patch", "reset").default("status"),
   patternId: patternId.optional(),
   name: z.string().optional(),
   description: text().optional(),
   instructions: text(LIMITS.skillFileChars).optional(),
+  version: z.string().optional(),
+  path: z.string().optional(),
+  old: z.string().optional(),
+  new: z.string().max(LIMITS.supportFileBytes).optional(),
+  absorbs: z.array(z.string()).optional(),
   minCases: figure,
   minRepeat: figure,
   minScenes: figure,
@@ -48,8 +53,8 @@ export interface Proposed {
   override?: string;
   rubricFrozen: boolean;
   deferredCount: number;
-  drafts: { name: string; patternId: string; requested: boolean }[];
-  proposal?: { id: string; name: string; patternId: string; files: string[]; text: string };
+  drafts: { name: string; patternId?: string; requested: boolean }[];
+  proposal?: Drafted["proposal"];
   note: string;
   warnings: string[];
 }
@@ -61,6 +66,16 @@ interface Candidate {
   gate: Gate;
   override?: Override;
   usual: Thresholds;
+}
+
+/** All that the propose tool does. Reading and patching concern a skill, not the gate. */
+export function proposeOrPatch(machine: Machine, caller: Caller, request: unknown): Promise<object> {
+  const { action, name, patternId: id, ...patch } = validate(proposeInput, withoutBlanks(request));
+  if (action !== "read" && action !== "patch") return propose(machine, caller, request);
+  const skill = validate(z.string(), name ?? id, "name");
+  return action === "read"
+    ? readSkill(machine, skill, patch.path)
+    : patchSkill(machine, caller, skill, patch);
 }
 
 /** `from` is a skill that a person wrote. Only the command line may name one: an agent's tool reads no files. */
@@ -107,7 +122,7 @@ export async function propose(
     drafts: [...waiting].map(([name, waits]) => ({
       name,
       patternId: waits.patternId,
-      requested: standing.isRequested(waits),
+      requested: standing.requestFor(waits) !== undefined,
     })),
     warnings: await machine.warnings(),
     ...outcome,
@@ -180,46 +195,17 @@ async function draft(
   } = await redactor.fields(input);
   const skill = skillNameFor(name);
   const files = composeSkill(skill, pattern, { ...written, description, instructions });
-  const problems = skillProblems(skill, files);
-  if (problems.length > 0)
-    throw new WikiSkillError("invalid-input", `The draft ${skill} was refused: ${problems.join("; ")}.`);
-
-  const envelope = await machine.envelope();
-  const entry: Draft = {
-    ...envelope,
-    at: (await machine.standing()).nextTime(skill, envelope.at),
-    type: "draft",
-    skill,
-    patternId: pattern.id,
-    files: freeze(files),
-    override: override && (await redactor.fields(override)),
-  };
-  await machine.write({ [branch]: [entry] });
-  const notes = [
-    `Drafted ${skill}. It is not a skill until a person merges it: ask for that with release publish.`,
-    redactor.kinds.length > 0 && `Removed before storing: ${redactor.kinds.join(", ")}.`,
-    ...skillWarnings(files),
-  ];
-  const proposal = {
-    id: entry.id,
-    name: skill,
-    patternId: pattern.id,
-    files: files.map(({ path }) => path),
-    text: textOf(files, SKILL_FILE) ?? "",
-  };
-  return { ok: true, proposal, note: notes.filter(Boolean).join(" ") };
+  if (from === undefined && (await machine.standing()).isHandsOff(skill))
+    throw new WikiSkillError("refused", `${skill} is pinned, or a person wrote it, so it is left alone.`);
+  const fields = { skill, patternId: pattern.id, override: override && (await redactor.fields(override)) };
+  return saveDraft(machine, branch, files, redactor, {
+    ...fields,
+    byPerson: from === undefined ? undefined : true,
+  });
 }
 
 async function readAuthored(path: string, redactor: Redactor): Promise<Authored> {
-  const files: SkillFile[] = [];
-  for (const file of await readAuthoredSkill(path)) {
-    const isReadable = isText(file) || file.path === SKILL_FILE;
-    files.push(
-      isReadable
-        ? { ...file, bytes: Buffer.from(await redactor.text(decodeText(file.bytes, file.path))) }
-        : file,
-    );
-  }
+  const files = await redactFiles(await readAuthoredSkill(path), redactor);
   const main = textOf(files, SKILL_FILE);
   if (main === undefined) throw new WikiSkillError("not-found", `${path} has no ${SKILL_FILE}.`);
   const { data, body } = parseDocument(main.trimStart());

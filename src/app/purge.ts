@@ -7,13 +7,10 @@ import { ofType } from "../model/ledger.ts";
 import { withoutCredentials } from "../model/remote.ts";
 import { count } from "../model/text.ts";
 import { parsePurged } from "../skills/rules.ts";
-import { writeProposalCommit } from "../store/proposal-commits.ts";
-import { readRef, remoteRef } from "../store/refs.ts";
 import { PRUNE_GRACE_MINUTES, pruneUnreachable, rewriteOwnHistory } from "../store/scrub.ts";
-import { push, untilPushed } from "../store/transport.ts";
 import { paragraphs } from "../wiki/markdown.ts";
 import type { Machine } from "./machine.ts";
-import { fetchTeam, NO_WRITE_TOKEN, teamOf } from "./team/team.ts";
+import { proposeRuleChange } from "./team/rule-change.ts";
 import { ruleFilesAt } from "./team/trust.ts";
 
 export interface Purge {
@@ -47,7 +44,7 @@ export async function purge(machine: Machine, typed: readonly string[]): Promise
   });
   const patterns = entries.map((entry) => Object(entry).patternId);
   const related = ofType(ledger, "draft")
-    .filter(({ id, patternId }) => patterns.includes(patternId) && !ids.includes(id))
+    .filter(({ id, patternId }) => patternId && patterns.includes(patternId) && !ids.includes(id))
     .map(({ id }) => id);
 
   const [ours, teams] = [ids.filter((id) => local.has(id)), entries.filter(({ id }) => !local.has(id))];
@@ -107,39 +104,26 @@ export async function erasePurged(machine: Machine, wasRewritten: boolean): Prom
   }
 }
 
-/** The address of the pull request. Without GitHub the change is pushed, and each machine approves it. */
-async function proposeToTeam(machine: Machine, ids: readonly string[]): Promise<string | undefined> {
-  const { repo } = machine.store;
-  const team = await teamOf(machine);
-  if (team.address && !team.github) throw new WikiSkillError("no-token", NO_WRITE_TOKEN);
-  const branch = team.github ? `wikiskill/purge/${ids[0]}` : team.skillsBranch;
-  const title = `Purge ${count(ids.length, "record")}`;
-  await untilPushed(repo, async () => {
-    const { tip } = await fetchTeam(machine, team);
-    const { purged } = await ruleFilesAt(repo, tip);
-    const added = ids.filter((id) => !parsePurged(purged).includes(id));
-    if (added.length === 0)
-      throw new WikiSkillError(
-        "refused",
-        `${PATHS.purged} lists that already. \`wikiskill doctor\` says why it is not in force.`,
-      );
-    const commit = await writeProposalCommit(repo, {
-      parents: [tip],
-      replace: new Map([
-        [PATHS.purged, { file: Buffer.from(`${[purged.trimEnd(), ...added].join("\n")}\n`) }],
-      ]),
-      message: `${title}\n`,
-      author: await machine.author(),
-    });
-    const lease = team.github && ((await readRef(repo, remoteRef(branch))) ?? "");
-    return push(repo, team.remote, commit, branch, lease);
+function proposeToTeam(machine: Machine, ids: readonly string[]): Promise<string | undefined> {
+  return proposeRuleChange(machine, {
+    branch: `wikiskill/purge/${ids[0]}`,
+    title: `Purge ${count(ids.length, "record")}`,
+    body: paragraphs(
+      "Merging makes every machine drop these records for good, and never push or import them again:",
+      ids.map((id) => `- \`${id}\``).join("\n"),
+      "They stay in this repository's history until it is rewritten; `wikiskill purge` printed the steps.",
+    ),
+    async replace(tip) {
+      const { purged } = await ruleFilesAt(machine.store.repo, tip);
+      const added = ids.filter((id) => !parsePurged(purged).includes(id));
+      if (added.length === 0)
+        throw new WikiSkillError(
+          "refused",
+          `${PATHS.purged} lists that already. \`wikiskill doctor\` says why it is not in force.`,
+        );
+      return new Map([[PATHS.purged, { file: Buffer.from(`${[purged.trimEnd(), ...added].join("\n")}\n`) }]]);
+    },
   });
-  const body = paragraphs(
-    "Merging makes every machine drop these records for good, and never push or import them again:",
-    ids.map((id) => `- \`${id}\``).join("\n"),
-    "They stay in this repository's history until it is rewritten; `wikiskill purge` printed the steps.",
-  );
-  return (await team.github?.pulls.open(branch, { title, body }))?.url;
 }
 
 /** Double quotes mean the same to a POSIX shell, PowerShell and cmd. */

@@ -1,9 +1,11 @@
 import { validate } from "../model/errors.ts";
 import { patternId as patternIdField } from "../model/fields.ts";
+import { isOftenHarmful, type Tally } from "../model/usage.ts";
 import { composeBriefing } from "../recall/brief.ts";
 import type { Hit } from "../wiki/fold.ts";
 import { patternPages } from "../wiki/pattern-page.ts";
 import type { Caller, Machine } from "./machine.ts";
+import { votesLookup } from "./usage.ts";
 
 // What an agent may ask of the wiki. Each answer says when it may be stale.
 
@@ -16,6 +18,8 @@ export interface Found {
   when?: string;
   evidence: number;
   complete: boolean;
+  /** Absent while there are none. */
+  votes?: Tally;
 }
 
 export interface Results {
@@ -47,24 +51,35 @@ export async function search(
   limit = DEFAULT_SEARCH_LIMIT,
 ): Promise<Results> {
   const hits = (await machine.libraryFor(caller)).search(query, limit);
-  return { ok: true, results: hits.map(toFound), warnings: await machine.warnings() };
+  return resultsOf(machine, hits);
 }
 
 export async function recall(machine: Machine, caller: Caller, output: string): Promise<Results> {
   const hit = (await machine.libraryFor(caller)).recall(output);
-  return { ok: true, results: hit ? [toFound(hit)] : [], warnings: await machine.warnings() };
+  return resultsOf(machine, hit ? [hit] : []);
+}
+
+async function resultsOf(machine: Machine, hits: readonly Hit[]): Promise<Results> {
+  const votesFor = await votesLookup(machine);
+  const results = hits.map((hit) => {
+    const votes = votesFor(hit.pattern);
+    return { ...toFound(hit), votes: votes.helpful + votes.harmful > 0 ? votes : undefined };
+  });
+  return { ok: true, results, warnings: await machine.warnings() };
 }
 
 export async function show(
   machine: Machine,
   caller: Caller,
   id: string,
-): Promise<{ ok: true; patternId: string; page: string; warnings: string[] }> {
+): Promise<{ ok: true; patternId: string; page: string; votes: Tally; warnings: string[] }> {
   const pattern = (await machine.libraryFor(caller)).require(validate(patternIdField, id, "The pattern id"));
   const page = patternPages(pattern)
     .map(([, text]) => text)
     .join("\n");
-  return { ok: true, patternId: pattern.id, page, warnings: await machine.warnings() };
+  const votes = (await votesLookup(machine))(pattern);
+  const flag = isOftenHarmful(votes) ? [`${pattern.id} is often voted harmful. Revise or retract it.`] : [];
+  return { ok: true, patternId: pattern.id, page, votes, warnings: [...flag, ...(await machine.warnings())] };
 }
 
 export async function brief(

@@ -106,7 +106,7 @@ export async function record(
   };
 }
 
-async function toRecord(
+export async function toRecord(
   machine: Machine,
   caller: Caller,
   input: RecordInput,

@@ -6,11 +6,11 @@ import type { Receipt } from "../model/usage.ts";
 import { gateOf } from "../skills/gate.ts";
 import { Standing } from "../skills/standing.ts";
 import type { Branch } from "../store/journal.ts";
-import { skillDirs, switchOff } from "./installs.ts";
+import { switchOff } from "./installs.ts";
 import type { Caller, Machine } from "./machine.ts";
-import { advanceLocalProposals } from "./proposals/local.ts";
+import { askToRemove, passOn } from "./requests.ts";
+import { skillDirs } from "./skill-dirs.ts";
 import { findSkill, type ListedSkill, listSkills, requirePublished } from "./skill-list.ts";
-import { isOnGitHub } from "./team/team.ts";
 import { usageSince } from "./usage.ts";
 
 export const releaseInput = z.strictObject({
@@ -105,12 +105,14 @@ async function publish(machine: Machine, name: string, isConfirmed: boolean): Pr
     throw new WikiSkillError("not-found", `No draft of ${name} is waiting. Make one with propose draft.`);
   const { skill } = draft;
   const branch: Branch = localIds.has(draft.id) ? "local" : "shared";
-  const { portable, all } = await machine.wikiFor(branch);
-  const { evidence } =
-    portable.find(draft.patternId) ?? (await machine.library("portable")).require(draft.patternId);
-  const gate = gateOf(all, await machine.rules())(evidence, draft.override);
-  if (!gate.passes)
-    throw new WikiSkillError("refused", `${skill} no longer passes the gate: ${gate.failures.join("; ")}.`);
+  if (draft.patternId !== undefined) {
+    const { portable, all } = await machine.wikiFor(branch);
+    const { evidence } =
+      portable.find(draft.patternId) ?? (await machine.library("portable")).require(draft.patternId);
+    const { passes, failures } = gateOf(all, await machine.rules())(evidence, draft.override);
+    if (!passes)
+      throw new WikiSkillError("refused", `${skill} no longer passes the gate: ${failures.join("; ")}.`);
+  }
 
   const names = { name, publishedName: skill };
   if (!isConfirmed)
@@ -119,7 +121,7 @@ async function publish(machine: Machine, name: string, isConfirmed: boolean): Pr
       ...UNCONFIRMED,
       note: `This would ask a person to review ${skill}. Only their merge publishes it.`,
     };
-  if (!standing.isRequested(draft)) {
+  if (!standing.requestFor(draft)) {
     await machine.write({
       [branch]: [{ ...(await machine.envelope()), type: "publish", skill, draft: draft.id }],
     });
@@ -149,52 +151,12 @@ async function rollback(
     };
 
   const { withdrawn, notes } = await switchOff(machine, skill, tree);
-  const branch = venue === "github" ? "shared" : "local";
-  const standing = await machine.standing();
-  if (!standing.rollbackOf(skill, tree)) {
-    // The request has to reach the team, but words from a private project need not.
-    const mayExplain =
-      branch === "local" || (await machine.branchFor(caller.cwd).catch(() => "off")) === "shared";
-    const envelope = await machine.envelope();
-    const request = {
-      ...envelope,
-      at: standing.nextTime(skill, envelope.at),
-      type: "rollback" as const,
-      skill,
-      tree,
-    };
-    await machine.write({
-      [branch]: [
-        { ...request, reason: mayExplain && reason ? await machine.redactor().text(reason) : undefined },
-      ],
-    });
-  }
+  const branch = await askToRemove(machine, caller, { name: skill, tree, venue }, { reason });
   const done = [`${skill} is switched off on this machine, and its revert is asked for.`, ...notes].join(" ");
   return {
     ...names,
     dryRun: false,
     removed: withdrawn.length > 0,
     ...(await passOn(machine, branch, skill, done)),
-  };
-}
-
-/** Hands a request to whoever opens proposals for it, and says what comes next. */
-async function passOn(
-  machine: Machine,
-  branch: Branch,
-  skill: string,
-  done: string,
-): Promise<Pick<Answer, "note" | "needsSync">> {
-  const needsSync = branch === "shared";
-  if (needsSync && isOnGitHub(await machine.settings())) {
-    return {
-      needsSync,
-      note: `${done} The Action opens the pull request after the next sync, for a person to merge.`,
-    };
-  }
-  const waits = (await advanceLocalProposals(machine)).held.find((held) => held.skill === skill);
-  return {
-    needsSync,
-    note: `${done} ${waits ? `For now ${waits.reason}.` : "A person decides with `wikiskill review`."}`,
   };
 }

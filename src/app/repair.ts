@@ -68,7 +68,10 @@ async function rebuild(machine: Machine): Promise<string[]> {
   });
   await machine.settled();
   const advice = url ? " `wikiskill share --all --dry-run` lists those that now stay on this machine." : "";
-  return [...done, `Saved ${count(found.length, "record")}, all that could still be read.${advice}`];
+  return [
+    ...done,
+    `Saved ${count(found.length, "record")}, all that could still be read. One that was in no cache and on no remote may be lost with the damaged bytes.${advice}`,
+  ];
 }
 
 function entriesIn(catalog: Catalog | undefined): Record<"local" | "shared", Entry[]> {

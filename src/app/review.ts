@@ -1,5 +1,5 @@
+import { groupBy } from "../model/collections.ts";
 import { WikiSkillError } from "../model/errors.ts";
-import { PATHS } from "../model/layout.ts";
 import type { VenueName } from "../model/ledger.ts";
 import type { MergeMethod } from "../model/pulls.ts";
 import { formatJson } from "../model/text.ts";
@@ -7,12 +7,12 @@ import { policyProblem, rulesAt, withApproval } from "../skills/rules.ts";
 import { patchBetween } from "../store/history.ts";
 import { withLock } from "../store/lock.ts";
 import { EMPTY_TREE } from "../store/objects.ts";
+import { REFS } from "../store/refs.ts";
 import type { Machine } from "./machine.ts";
 import { advanceLocalProposals } from "./proposals/local.ts";
-import { startOf } from "./proposals/proof.ts";
-import { listProposals, localVenue, type Proposal, type Venue } from "./proposals/venue.ts";
+import { listProposals, localVenue, type Proposal, startOf, type Venue } from "./proposals/venue.ts";
 import { type FetchedTeam, fetchTeam, NO_TOKEN, teamOf, venueOf } from "./team/team.ts";
-import { ruleFilesAt } from "./team/trust.ts";
+import { RULE_PATHS, ruleFilesAt } from "./team/trust.ts";
 
 /** Something that waits for a person's yes or no. */
 export interface Reviewable {
@@ -41,9 +41,14 @@ export async function waitingForReview(
 
   const waiting = team && !team.address && team.unapproved.length > 0 ? [rulesChange(machine, team)] : [];
   for (const id of (await machine.store.purges.read()).requested) waiting.push(localPurge(machine, id));
+  if (remote === undefined) waiting.push(...(await localCases(machine)));
   for (const venue of [...(github ? [github] : []), await localVenue(machine)]) {
     const open = (await listProposals(venue)).filter(({ state }) => state === "open");
-    waiting.push(...open.reverse().map((proposal) => reviewable(machine, venue, proposal)));
+    waiting.push(
+      ...[...groupBy(open.reverse(), ({ number }) => number).values()]
+        .map(([proposal]) => proposal)
+        .map((proposal) => reviewable(machine, venue, proposal)),
+    );
   }
   return { waiting, warnings };
 }
@@ -77,6 +82,22 @@ function reviewable(machine: Machine, venue: Venue, proposal: Proposal): Reviewa
   };
 }
 
+async function localCases({ store }: Machine): Promise<Reviewable[]> {
+  const [{ cases: approved }, { cases }] = [
+    await store.installs.read(),
+    await ruleFilesAt(store.repo, REFS.local),
+  ];
+  return Object.entries(cases)
+    .filter(([name, tree]) => approved[name] !== tree)
+    .map(([name, tree]) => ({
+      name,
+      title: `Add the evaluation case ${name}`,
+      venue: "local",
+      show: () => patchBetween(store.repo, EMPTY_TREE, tree),
+      approve: () => store.installs.update((stored) => ({ cases: { ...stored.cases, [name]: tree } })),
+    }));
+}
+
 function localPurge(machine: Machine, id: string): Reviewable {
   const settle = (isApproved: boolean): Promise<void> =>
     machine.store.purges.update(({ requested = [], approved = [] }) => ({
@@ -103,7 +124,7 @@ function rulesChange(machine: Machine, { tip, trust, unapproved }: FetchedTeam):
     title: `Change ${unapproved.join("; ")}`,
     venue: "local",
     async show() {
-      const files = await patchBetween(repo, EMPTY_TREE, tip, [PATHS.policy, PATHS.rubric, PATHS.purged]);
+      const files = await patchBetween(repo, EMPTY_TREE, tip, RULE_PATHS);
       return `The policy in force:\n\n${formatJson(rulesAt(trust).policy)}\nThe rules on the branch:\n\n${files}`;
     },
     async approve() {

@@ -3,6 +3,8 @@ import { GitHubPulls } from "../github/pulls.ts";
 import { collect, type Entry, toEntry } from "../model/entries.ts";
 import { messageOf, WikiSkillError } from "../model/errors.ts";
 import { PATHS } from "../model/layout.ts";
+import type { Evaluation } from "../model/ledger.ts";
+import { joinUsage } from "../model/usage.ts";
 import { rulesAt } from "../skills/rules.ts";
 import { entryCommits, writeCommits } from "../store/commits.ts";
 import type { Repo } from "../store/git.ts";
@@ -31,18 +33,25 @@ const TIMEOUT_SECONDS = 120;
 const RATE_LIMIT_PATIENCE_SECONDS = 180;
 
 /** One run of the Action. It works from the branch tips, whatever event started it. */
-export function runAction(run: ActionRun): Promise<ActionReport> {
-  const credentials = Buffer.from(`x-access-token:${run.token}`).toString("base64");
-  const env = {
-    ...run.env,
-    GIT_CONFIG_COUNT: "1",
-    GIT_CONFIG_KEY_0: `http.${run.serverUrl}/.extraheader`,
-    GIT_CONFIG_VALUE_0: `Authorization: Basic ${credentials}`,
-  };
-  return withScratchRepo(env, (repo) => work(repo, run));
+export function runAction(run: ActionRun, verdicts: readonly Evaluation[]): Promise<ActionReport> {
+  return withScratchRepo(gitEnvironment(run), (repo) => work(repo, run, verdicts));
 }
 
-async function work(repo: Repo, { token, repository, serverUrl, apiUrl }: ActionRun): Promise<ActionReport> {
+/** Gives git the token without writing it anywhere. */
+export function gitEnvironment({ env, token, serverUrl }: ActionRun): NodeJS.ProcessEnv {
+  return {
+    ...env,
+    GIT_CONFIG_COUNT: "1",
+    GIT_CONFIG_KEY_0: `http.${serverUrl}/.extraheader`,
+    GIT_CONFIG_VALUE_0: `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`,
+  };
+}
+
+async function work(
+  repo: Repo,
+  { token, repository, serverUrl, apiUrl }: ActionRun,
+  verdicts: readonly Evaluation[],
+): Promise<ActionReport> {
   const webUrl = `${serverUrl}/${repository}`;
   const remote = { url: `${webUrl}.git`, timeoutSeconds: TIMEOUT_SECONDS };
   const [owner = "", name = ""] = repository.split("/");
@@ -71,7 +80,7 @@ async function work(repo: Repo, { token, repository, serverUrl, apiUrl }: Action
   const snapshot = new Snapshot(repo);
   const author = botAuthor(venue);
   let head = await readRef(repo, remoteRef(branch));
-  const { records, ledger, skipped } = collect(await snapshot.at(head), rules.purged);
+  const { records, ledger, usage, skipped } = collect(await snapshot.at(head), rules.purged);
   const report: ActionReport = {
     records: records.length,
     changed: 0,
@@ -93,7 +102,7 @@ async function work(repo: Repo, { token, repository, serverUrl, apiUrl }: Action
       const noted = await writeCommits(
         repo,
         head,
-        await entryCommits(repo, head, [{ author, entries: entries.map(toEntry) }]),
+        await entryCommits(repo, head, [{ author, entries: [...verdicts, ...entries].map(toEntry) }]),
       );
       const compilation = await planCompile(repo, snapshot, noted, rules.purged);
       const isOurs = rules.policy.compiler === "action";
@@ -106,7 +115,13 @@ async function work(repo: Repo, { token, repository, serverUrl, apiUrl }: Action
     });
 
   try {
-    Object.assign(report, await advanceProposals(venue, rules, { wiki: lookupsIn(records), ledger, write }));
+    const books = {
+      wiki: lookupsIn(records),
+      ledger: [...ledger, ...verdicts],
+      usageSince: async (time: string) => joinUsage(usage.filter(({ at }) => at >= time)),
+      write,
+    };
+    Object.assign(report, await advanceProposals(venue, rules, books));
   } catch (error) {
     report.failure = messageOf(error);
     // The wiki does not depend on GitHub's API.

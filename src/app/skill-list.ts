@@ -3,8 +3,9 @@ import { WikiSkillError } from "../model/errors.ts";
 import type { VenueName } from "../model/ledger.ts";
 import { skillNameFor } from "../skills/compose.ts";
 import { type SkillState, stateOf } from "../skills/history.ts";
-import { installedSkills, switchOff } from "./installs.ts";
+import { switchOff } from "./installs.ts";
 import type { Machine } from "./machine.ts";
+import { installedSkills } from "./skill-dirs.ts";
 import { skillSources } from "./skill-sources.ts";
 import { type Synced, sync } from "./team/sync.ts";
 
@@ -13,6 +14,7 @@ export interface ListedSkill {
   /** `installed`, `disabled` and `withheld` speak of this machine; the rest, of the ledger. */
   state: SkillState | "installed" | "disabled" | "withheld";
   detail?: string;
+  pinned?: boolean;
   /** The version that is installed or, failing that, on a branch. */
   version?: { tree: string; venue: VenueName };
 }
@@ -26,7 +28,11 @@ export async function listSkills(machine: Machine): Promise<ListedSkill[]> {
   const names = [
     ...installed.map(({ name }) => name),
     ...sources.flatMap(({ trees }) => [...trees.keys()]),
-    ...[...standing.waitingDrafts, ...standing.outcomes].map(({ skill }) => skill),
+    ...[
+      ...standing.waitingDrafts,
+      ...standing.drafts.filter((draft) => draft.imported),
+      ...standing.outcomes,
+    ].map(({ skill }) => skill),
   ];
   return distinct(names)
     .sort()
@@ -35,12 +41,24 @@ export async function listSkills(machine: Machine): Promise<ListedSkill[]> {
       if (proof) {
         const where = proof.venue === "local" ? ", on this machine alone" : "";
         const detail = proof.merge ? `approved by ${proof.merge.by}${where}` : "from the trusted branch";
-        return { name, state: "installed", detail, version: { tree: proof.tree, venue: proof.venue } };
+        return {
+          name,
+          state: "installed",
+          detail,
+          pinned: standing.isPinned(name),
+          version: { tree: proof.tree, venue: proof.venue },
+        };
       }
       const [version] = sources.flatMap(({ trees, venue }) =>
         trees.has(name) ? [{ tree: trees.get(name) ?? "", venue }] : [],
       );
-      if (!version) return { name, state: stateOf(standing, name) };
+      const absorbedInto = standing.archivalOf(name)?.absorbedInto;
+      if (!version)
+        return {
+          name,
+          state: stateOf(standing, name),
+          detail: absorbedInto && `absorbed into ${absorbedInto}`,
+        };
       if (disabled[name] === version.tree) return { name, state: "disabled", version };
       return {
         name,

@@ -1,10 +1,12 @@
 import { ENTRY_FOLDERS } from "../model/layout.ts";
 import { withoutCredentials } from "../model/remote.ts";
-import type { Held } from "../skills/plan.ts";
+import { isOftenHarmful } from "../model/usage.ts";
+import type { Held } from "../skills/intents.ts";
 import { differences } from "../store/objects.ts";
 import { REFS, readRefs } from "../store/refs.ts";
-import { installedSkills } from "./installs.ts";
 import type { Machine } from "./machine.ts";
+import { installedSkills } from "./skill-dirs.ts";
+import { votedPatterns } from "./usage.ts";
 
 export interface Status {
   ok: true;
@@ -21,6 +23,8 @@ export interface Status {
   lastSync?: string;
   installed: string[];
   withheld: Held[];
+  /** Patterns that are often voted harmful. */
+  flagged: string[];
   warnings: string[];
 }
 
@@ -47,6 +51,7 @@ export async function status(machine: Machine): Promise<Status> {
     lastSync: succeededAt,
     installed: [...new Set((await installedSkills(machine)).map(({ name }) => name))],
     withheld,
+    flagged: (await votedPatterns(machine)).filter(isOftenHarmful).map(({ id }) => id),
     warnings: [...(await machine.warnings()), ...(trouble ? [trouble] : [])],
   };
 }

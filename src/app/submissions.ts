@@ -21,6 +21,10 @@ export async function readSubmissions(source: string | Readable): Promise<Submis
     : [{ value }];
 }
 
+export async function readText(path: string): Promise<string> {
+  return decodeText(await readInput(path, LIMITS.supportFileBytes), path);
+}
+
 /** A program's output is whatever bytes it printed, so none are refused. */
 export async function readOutput(source: Readable): Promise<string> {
   return new TextDecoder().decode(await readInput(source, LIMITS.inputBytes));

@@ -1,4 +1,5 @@
 import type { Found } from "../app/read.ts";
+import type { ListedSkill } from "../app/skill-list.ts";
 import type { Status } from "../app/status.ts";
 import type { Synced } from "../app/team/sync.ts";
 import { count, figure, oneLine } from "../model/text.ts";
@@ -22,13 +23,15 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
 }
 
 export function foundLines(results: readonly Found[]): Lines {
-  return results.flatMap(({ patternId, title, score, rootCause, general, evidence, complete }, index) => [
-    index > 0 && "",
-    `${patternId}  (${score.toFixed(2)}, ${complete ? count(evidence, "session") : "incomplete"})`,
-    `  ${oneLine(title)}`,
-    rootCause && `  Cause: ${oneLine(rootCause)}`,
-    general && `  Fix:   ${oneLine(general)}`,
-  ]);
+  return results.flatMap(
+    ({ patternId, title, score, rootCause, general, evidence, complete, votes }, index) => [
+      index > 0 && "",
+      `${patternId}  (${score.toFixed(2)}, ${complete ? count(evidence, "session") : "incomplete"}${votes ? `, ${votes.helpful} helpful, ${votes.harmful} harmful` : ""})`,
+      `  ${oneLine(title)}`,
+      rootCause && `  Cause: ${oneLine(rootCause)}`,
+      general && `  Fix:   ${oneLine(general)}`,
+    ],
+  );
 }
 
 export function skillLines({ installed = [], withdrawn = [], withheld = [] }: Partial<Synced>): Lines {
@@ -53,6 +56,7 @@ export function statusLines({
   patterns,
   installed,
   withheld,
+  flagged,
 }: Status): Lines {
   return [
     ...columns([
@@ -63,5 +67,16 @@ export function statusLines({
       ["Skills", installed.join(", ") || "none"],
     ]),
     ...skillLines({ withheld }),
+    ...flagged.map((id) => `${id} is often voted harmful. Revise or retract it.`),
   ];
+}
+
+export function skillRows(skills: readonly (ListedSkill & { use?: string })[]): string[] {
+  return columns(
+    skills.map(({ name, state, use, pinned, detail }) => [
+      oneLine(name),
+      state,
+      oneLine([pinned && "pinned", use, detail].filter(Boolean).join("; ")),
+    ]),
+  );
 }

@@ -6,6 +6,8 @@ export interface ImportedLesson {
   /** The file, and the line if it holds several. */
   path: string;
   lesson: Omit<Lesson, "type" | "format" | "writer" | "host" | "project">;
+  /** Why the source no longer showed it. It is imported as retracted. */
+  archived?: string;
   /** The folder that the lesson was learned in, if the source says. */
   workspace?: string;
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { Marked, type Token } from "marked";
 import { messageOf } from "../model/errors.ts";
-import { contentId, digest, UNDATED } from "../model/ids.ts";
+import { contentId, slugOf, UNDATED } from "../model/ids.ts";
 import { LIMITS } from "../model/limits.ts";
 import { parseDocument } from "../wiki/front-matter.ts";
 import { parseDate } from "./dates.ts";
@@ -62,7 +62,7 @@ function lessonOf(path: string, text: string): ImportedLesson["lesson"] {
   return {
     id: contentId(dated ?? UNDATED, text.replace(/\s+/g, " ")),
     at: dated ?? (fileDate ? parseDate(fileDate) : UNDATED),
-    patternId: patternIdOf(
+    patternId: slugOf(
       /^(readme|index|notes?|lessons?|\d*)$/i.test(stem) ? title : stem.replace(FILE_DATE, ""),
       title,
     ),
@@ -122,14 +122,4 @@ function openingOf(section: readonly Token[]): string {
     .filter(({ type }) => !["space", "heading", "hr", "html"].includes(type))
     .map((block) => (block.type === "code" ? block.text : block.raw).trim());
   return /[:：]\**$/.test(first) ? `${first}\n${second}`.trim() : first;
-}
-
-function patternIdOf(name: string, title: string): string {
-  const slug = name
-    .toLowerCase()
-    .replace(/[^a-z0-9]+/g, "-")
-    .slice(0, 100)
-    .replace(/^-|-$/g, "");
-  // Dropping a name's Chinese characters could make two lessons one.
-  return slug && !/[^\p{ASCII}]/u.test(name) ? slug : `${slug || "lesson"}-${digest(title, 8)}`;
 }

@@ -17,6 +17,7 @@ export type ErrorCode =
   | "no-token"
   | "github-failed"
   | "not-known-yet"
+  | "run-failed"
   | "invalid-policy";
 
 /** An expected failure. Its message names the cause and the way out, and is safe to show. */

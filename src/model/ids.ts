@@ -54,3 +54,14 @@ export function after(at: string, earlier: readonly (Stamp | undefined)[]): stri
 export function byTime(a: Stamp, b: Stamp): number {
   return compareText(a.at, b.at) || compareText(a.id, b.id);
 }
+
+/** A pattern id for a name in any language. */
+export function slugOf(name: string, title = name): string {
+  const slug = name
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .slice(0, 100)
+    .replace(/^-|-$/g, "");
+  // Dropping a name's Chinese characters could make two lessons one.
+  return slug && !/[^\p{ASCII}]/u.test(name) ? slug : `${slug || "lesson"}-${digest(title, 8)}`;
+}

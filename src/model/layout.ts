@@ -8,6 +8,9 @@ export const PATHS = {
   ledger: "knowledge/ledger",
   usage: "knowledge/usage",
   skills: "skills",
+  archive: "archive",
+  cases: ".github/wikiskill/cases",
+  evaluationWorkflow: ".github/workflows/wikiskill-evaluate.yml",
   rules: ".github/wikiskill",
   policy: ".github/wikiskill/policy.json",
   rubric: ".github/wikiskill/rubric.md",
@@ -36,6 +39,11 @@ export function isDerived(path: string): boolean {
 
 export function skillFolder(name: string): string {
   return `${PATHS.skills}/${name}`;
+}
+
+/** What is left of an archived skill. It is no SKILL.md, so no installer offers it. */
+export function archiveNote(name: string): string {
+  return `${PATHS.archive}/${name}.md`;
 }
 
 /** Whether a relative path is legal on Windows too, and stays inside its folder. */

@@ -23,30 +23,83 @@ const draft = z.object({
   type: z.literal("draft"),
   ...envelope,
   skill: skillName,
-  patternId,
+  /** Absent for a patched, restored or imported skill. */
+  patternId: patternId.optional(),
   files: z.array(draftFile),
   override: override.optional(),
   /** The near-duplicate draft that this one turns into a change of `skill`. */
   copyOf: entryId.optional(),
+  /** The published tree that it patches. */
+  base: objectId.optional(),
+  /** The skills that its pull request archives. */
+  absorbs: z.array(skillName).optional(),
+  /** A person wrote its files. */
+  byPerson: z.boolean().optional(),
+  imported: z
+    .object({ history: label, archived: z.boolean().optional(), absorbedInto: skillName.optional() })
+    .optional(),
 });
 
-const publish = z.object({ type: z.literal("publish"), ...envelope, skill: skillName, draft: entryId });
+const publish = z.object({
+  type: z.literal("publish"),
+  ...envelope,
+  skill: skillName,
+  draft: entryId,
+  /** It shares one pull request with the other imported skills. */
+  together: z.boolean().optional(),
+});
+
+const pin = z.object({ type: z.literal("pin"), ...envelope, skill: skillName, pinned: z.boolean() });
 
 const rollback = z.object({
   type: z.literal("rollback"),
   ...envelope,
   skill: skillName,
   tree: objectId,
+  /** The bot found it `idle` or doing `harm`, or a person archives it as `unwanted`. */
+  cause: z.enum(["idle", "harm", "unwanted"]).optional(),
   reason: text().optional(),
 });
 
 const reset = z.object({ type: z.literal("reset"), ...envelope, drafts: z.array(entryId) });
 
+const venue = z.enum(["github", "local"]);
+const use = z.enum(["active", "stale", "idle", "unknown"]);
+
+/** What the weekly check read from the clock and the usage files. */
+const checkup = z.object({
+  type: z.literal("checkup"),
+  ...envelope,
+  venue,
+  skills: z.array(z.object({ skill: skillName, use, idleDays: z.int() })),
+});
+
+const scores = { baseline: z.number().min(0).max(1), candidate: z.number().min(0).max(1) };
+
+export const evaluation = z.object({
+  type: z.literal("verdict"),
+  ...envelope,
+  skill: skillName,
+  tree: objectId,
+  /** Hashes of the skill's files, the rubric and the cases, and the model's name. */
+  basis: z.object({ skill: label, rubric: label, cases: label, model: label }),
+  result: z.object({
+    decision: z.enum(["accepted", "deferred", "rejected"]),
+    ...scores,
+    interval: z.tuple([z.number(), z.number()]),
+    /** On each side. */
+    runs: z.int(),
+    /** The runs in which the agent loaded the skill, if it says. */
+    loaded: z.int().optional(),
+    cases: z.array(z.object({ name: label, ...scores })),
+  }),
+});
+
 /** What became of a pull request. Anyone can push one, so it may deny a skill but never proves one. */
 const outcome = z.object({
   type: z.literal("outcome"),
   ...envelope,
-  venue: z.enum(["github", "local"]),
+  venue,
   pull: z.int(),
   skill: skillName,
   purpose: z.enum(["publish", "review", "revert"]),
@@ -60,7 +113,16 @@ const outcome = z.object({
   reason: text().optional(),
 });
 
-export const ledgerEntry = z.discriminatedUnion("type", [draft, publish, rollback, reset, outcome]);
+export const ledgerEntry = z.discriminatedUnion("type", [
+  draft,
+  publish,
+  rollback,
+  reset,
+  outcome,
+  pin,
+  checkup,
+  evaluation,
+]);
 
 export type LedgerEntry = z.output<typeof ledgerEntry>;
 export type Draft = z.output<typeof draft>;
@@ -68,6 +130,9 @@ export type DraftFile = z.output<typeof draftFile>;
 export type Override = z.output<typeof override>;
 export type Rollback = z.output<typeof rollback>;
 export type Outcome = z.output<typeof outcome>;
+export type Checkup = z.output<typeof checkup>;
+export type Use = z.output<typeof use>;
+export type Evaluation = z.output<typeof evaluation>;
 export type Purpose = Outcome["purpose"];
 export type VenueName = Outcome["venue"];
 

@@ -25,13 +25,29 @@ export const policy = z.object({
       evidence: threshold.default(5),
     })
     .prefault({}),
+  lifecycle: z
+    .object({
+      staleDays: threshold.default(14),
+      archiveDays: threshold.default(30),
+      checkEveryDays: threshold.default(7),
+      autoArchive: z.boolean().default(true),
+    })
+    .prefault({}),
+  requireEvaluation: z.boolean().default(false),
+  /** A verdict that was reached on any other model is void. */
+  evaluationModel: z.string().trim().min(1).max(200).default("deepseek-v4-flash"),
 });
 
 export type Policy = z.output<typeof policy>;
 export type Thresholds = Policy["gate"];
 
-/** The text of the files under .github/wikiskill/ at one commit. */
-const ruleFiles = z.object({ policy: z.string(), rubric: z.string(), purged: z.string() });
+/** The files under .github/wikiskill/ at one commit: their text, and the tree of each case. */
+const ruleFiles = z.object({
+  policy: z.string(),
+  rubric: z.string(),
+  purged: z.string(),
+  cases: z.record(z.string(), z.string()).default({}),
+});
 
 /** The rules as first committed, and each later change that a reviewer approved. */
 export const trust = z.object({
@@ -58,4 +74,5 @@ export interface Rules {
   policy: Policy;
   rubric: string;
   purged: ReadonlySet<string>;
+  cases: Record<string, string>;
 }

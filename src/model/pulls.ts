@@ -48,6 +48,9 @@ export interface PullRequests {
 
 export const UPGRADE_BRANCH = "wikiskill/upgrade";
 
+/** Its one pull request proposes all the imported skills. */
+export const ADOPTION_BRANCH = "wikiskill/adopt";
+
 export function proposalBranch(purpose: Purpose, skill: string): string {
   return `wikiskill/${purpose === "revert" ? "revert" : "skill"}/${skill}`;
 }

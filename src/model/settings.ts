@@ -9,6 +9,14 @@ function wholeNumber(min: number, max: number, fallback: number): z.ZodDefault<z
   return z.int().min(min).max(max).default(fallback);
 }
 
+function toggle(fallback: boolean): z.ZodDefault<z.ZodBoolean> {
+  return z.boolean().default(fallback);
+}
+
+function words(fallback = ""): z.ZodDefault<z.ZodString> {
+  return z.string().trim().max(2000).default(fallback);
+}
+
 /** What `wikiskill config set` may change. */
 export const preferences = z.object({
   apiUrl: z
@@ -31,6 +39,29 @@ export const preferences = z.object({
   p2MinCases: wholeNumber(1, 1000, 20).describe("gate without a remote: lessons"),
   p2MinScenes: wholeNumber(1, 1000, 3).describe("gate without a remote: distinct patterns"),
   p2MinRepeat: wholeNumber(1, 1000, 5).describe("gate without a remote: evidence for the pattern"),
+  reviewEnabled: toggle(false).describe("have a model review finished turns; it spends tokens"),
+  nudgeAfterToolIters: wholeNumber(1, 1000, 10).describe("model steps between two reviews of a session"),
+  maxTranscriptChars: wholeNumber(1000, 400_000, 40_000).describe("most characters that one review reads"),
+  reviewAgentProvider: words().describe("the reviewer's provider, if not the session's"),
+  reviewAgentModel: words().describe("the reviewer's model, if not the session's"),
+  reviewTimeoutMs: wholeNumber(1000, 3_600_000, 900_000).describe("how long one review may take"),
+  consolidateEnabled: toggle(false).describe("each week, have the reviewer fold overlapping skills into one"),
+  autoRecord: toggle(false).describe("record a repeated failure from a template, as incomplete"),
+  failThreshold: wholeNumber(2, 20, 2).describe("agent sessions in which a failure must recur"),
+  playbookPath: words().describe("the playbook, from the project's folder; the plugin then tends it"),
+  maxEntries: wholeNumber(1, 1000, 60).describe("most lessons in the playbook"),
+  trackSessions: toggle(true).describe("leave a row of ids and counts for each agent session"),
+  holdout: z.number().min(0).max(1).default(0).describe("share of sessions that get no briefing or recall"),
+  evaluateCommand: words().describe("the shell command of the agent that evaluates, if not DSH"),
+  evaluateSkillDir: words(".dsh/skills").describe("where in its home that agent finds skills"),
+  selfProtection: toggle(true).describe("keep DSH's agents from changing the store or approving skills"),
+  guardEnabled: toggle(false).describe("make DSH's agents declare deletes, pushes and publishing"),
+  protectedPaths: z
+    .array(z.string().min(1))
+    .default([])
+    .describe("more paths that the guard never lets be deleted"),
+  declarationMinutes: wholeNumber(1, 1440, 30).describe("how long a declaration lasts"),
+  claimMinutes: wholeNumber(1, 1440, 120).describe("how long a claim on a path lasts"),
 });
 
 /** The machine's settings, shared by every host. Keys of a newer WikiSkill are kept. */

@@ -12,6 +12,8 @@ export const vote = z.object({ patternId, vote: choice("helpful", "harmful") });
 
 /** One agent session, as ids and counts. */
 export const sessionRow = z.object({
+  /** Random. A session that lasts past midnight has a row in two files, and the later one counts. */
+  id: label,
   at: timestamp,
   /** Its host sees skill loads and failures. Where it does not, their absence means nothing. */
   observed: z.boolean(),
@@ -44,7 +46,7 @@ export function joinUsage(parts: readonly Usage[]): Usage {
   return {
     receipts: parts.flatMap((part) => part.receipts),
     votes: parts.flatMap((part) => part.votes),
-    sessions: parts.flatMap((part) => part.sessions),
+    sessions: [...new Map(parts.flatMap((part) => part.sessions.map((row) => [row.id, row]))).values()],
   };
 }
 
@@ -60,4 +62,9 @@ export function addVotes(tallies: Map<string, Tally>, votes: readonly Vote[]): M
 export function sumOf(tallies: readonly (Tally | undefined)[]): Tally {
   const total = (key: keyof Tally): number => tallies.reduce((sum, tally) => sum + (tally?.[key] ?? 0), 0);
   return { helpful: total("helpful"), harmful: total("harmful") };
+}
+
+/** A lesson that a person should look at. */
+export function isOftenHarmful({ helpful, harmful }: Tally): boolean {
+  return harmful >= 3 && harmful > helpful;
 }

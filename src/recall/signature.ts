@@ -58,3 +58,11 @@ export function signatureOf(error: string): string | undefined {
     .map((terms) => terms.join(" "))
     .join("\n");
 }
+
+/** The lines of an output that state its fault, or all of it if none does. */
+export function complaintsIn(output: string): string {
+  const lines = withoutStackFrames(stripVTControlCharacters(output)).split("\n");
+  return (
+    lines.some((line) => COMPLAINT.test(line)) ? lines.filter((line) => COMPLAINT.test(line)) : lines
+  ).join("\n");
+}

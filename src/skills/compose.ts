@@ -1,4 +1,4 @@
-import { digest } from "../model/ids.ts";
+import { dayOf, digest } from "../model/ids.ts";
 import { patternPagePath } from "../model/layout.ts";
 import { LIMITS } from "../model/limits.ts";
 import { oneLine } from "../model/text.ts";
@@ -54,7 +54,14 @@ export function renameSkill(files: readonly SkillFile[], name: string): SkillFil
 
 /** A pull request has to change a skill before its merge can prove it. */
 export function markForReview(files: readonly SkillFile[], tree: string): SkillFile[] {
-  const note = `These files first reached the skills branch without review, as tree ${tree}.`;
+  return withNote(files, `These files first reached the skills branch without review, as tree ${tree}.`);
+}
+
+export function markRestored(files: readonly SkillFile[], at: string): SkillFile[] {
+  return withNote(files, `Restored from the archive on ${dayOf(at)}.`);
+}
+
+function withNote(files: readonly SkillFile[], note: string): SkillFile[] {
   return withFile(files, textFile(PURPOSE_FILE, paragraphs(textOf(files, PURPOSE_FILE)?.trimEnd(), note)));
 }
 

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { digest } from "../model/ids.ts";
 import type { Draft, DraftFile } from "../model/ledger.ts";
 import { decodeText } from "../model/text.ts";
 
@@ -36,6 +37,17 @@ export function withFile(files: readonly SkillFile[], file: SkillFile): SkillFil
 
 export function sameFiles(a: readonly SkillFile[], b: readonly SkillFile[]): boolean {
   return a.length === b.length && a.every((x) => b.some((y) => x.path === y.path && x.bytes.equals(y.bytes)));
+}
+
+/** Differs whenever the files' git tree would. */
+export function versionOf(files: readonly SkillFile[]): string {
+  return digest(
+    files
+      .map(({ path, bytes, executable }) => `${path} ${executable} ${digest(bytes, 64)}`)
+      .sort()
+      .join("\n"),
+    12,
+  );
 }
 
 export function filesOf(draft: Draft): SkillFile[] {

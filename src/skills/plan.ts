@@ -1,44 +1,28 @@
 import { groupBy } from "../model/collections.ts";
 import { contentId } from "../model/ids.ts";
-import type { Draft, Rollback } from "../model/ledger.ts";
-import type { Policy } from "../model/policy.ts";
-import { proposalBranch, type Verdict } from "../model/pulls.ts";
+import type { Draft, Evaluation } from "../model/ledger.ts";
+import type { Rules } from "../model/policy.ts";
+import { proposalBranch } from "../model/pulls.ts";
 import { FORMAT } from "../model/version.ts";
-import type { Lookup, Pattern, Summary } from "../wiki/fold.ts";
+import type { Lookup, Summary } from "../wiki/fold.ts";
 import { citedPattern, composeSkill, markForReview, renameSkill, skillNameFor } from "./compose.ts";
-import { filesOf, freeze, type SkillFile, type SkillFolder, sameFiles } from "./files.ts";
-import type { Gate, GateCheck } from "./gate.ts";
-import type { Standing } from "./standing.ts";
+import { verdictFor } from "./evaluation.ts";
+import { filesOf, freeze, type SkillFile, sameFiles } from "./files.ts";
+import type { GateCheck } from "./gate.ts";
+import type { Held, Intent, Publication, TipSkill } from "./intents.ts";
+import { isArchival, type Standing } from "./standing.ts";
 import { findTwin } from "./twins.ts";
 import { skillProblems } from "./validate.ts";
 
-/** A skill at the tip of the skills branch. */
-export interface TipSkill extends SkillFolder {
-  tree: string;
-  verdict: Verdict["kind"];
-}
-
 export interface Situation {
   now: string;
-  policy: Policy;
+  rules: Rules;
   standing: Standing;
   /** Folded without project-only lessons, since a skill goes to every project. */
   wiki: Lookup;
   gate: GateCheck;
   skills: ReadonlyMap<string, TipSkill>;
   openBranches: ReadonlySet<string>;
-}
-
-/** A pull request that should be open. */
-export type Intent = { skill: string; source: string } & (
-  | { purpose: "publish"; files: SkillFile[]; draft: Draft; pattern: Pattern; gate: Gate }
-  | { purpose: "review"; files: SkillFile[] }
-  | { purpose: "revert"; request: Rollback; restore?: string }
-);
-
-export interface Held {
-  skill: string;
-  reason: string;
 }
 
 export interface Plan {
@@ -48,12 +32,14 @@ export interface Plan {
   held: Held[];
 }
 
+type Candidate = Exclude<Intent, { purpose: "revert" }>;
+
 const HELD_LISTED = 50;
 
 /** Decides which pull requests should be open. It looks only at the present state, so a rerun repairs. */
 export function planProposals(situation: Situation): Plan {
   const planner = new Planner(situation);
-  const { standing, policy, wiki, openBranches } = situation;
+  const { standing, rules, wiki, openBranches } = situation;
   const isOpen = (skill: string): boolean => openBranches.has(proposalBranch("publish", skill));
   const drafts = planner.chooseDrafts();
   const reviews = planner
@@ -61,18 +47,18 @@ export function planProposals(situation: Situation): Plan {
     .filter(({ skill }) => !drafts.some((draft) => draft.skill === skill));
 
   // What is already open keeps its place; then what people asked for; then what the bot found.
-  const rank = (intent: Intent): number =>
-    isOpen(intent.skill) ? 0 : intent.purpose !== "publish" ? 2 : standing.isRequested(intent.draft) ? 1 : 3;
-  for (const intent of [...drafts, ...reviews].sort((a, b) => rank(a) - rank(b))) {
+  const rank = (intent: Candidate): number =>
+    isOpen(intent.skill) ? 0 : intent.purpose === "review" ? 2 : standing.requestFor(intent.draft) ? 1 : 3;
+  for (const intent of [...drafts, ...reviews].sort((a, b) => rank(a) - rank(b)))
     planner.admit(intent, isOpen(intent.skill));
-  }
-  if (policy.autoPropose) for (const pattern of wiki.ranked) planner.volunteer(pattern);
+  if (rules.policy.autoPropose) for (const pattern of wiki.ranked) planner.volunteer(pattern);
   return planner.finish();
 }
 
 class Planner {
   readonly #situation: Situation;
-  readonly #admitted = new Map<string, Intent & { files: SkillFile[] }>();
+  /** With `requireEvaluation`, one that lacks a verdict holds its place but is not opened. */
+  readonly #admitted = new Map<string, Candidate>();
   readonly #drafts: Draft[] = [];
   readonly #held: Held[] = [];
   /** The patterns that have a draft in the ledger. */
@@ -83,10 +69,10 @@ class Planner {
   }
 
   /** For each skill, its newest draft that is wanted and fit to propose. */
-  chooseDrafts(): (Intent & { purpose: "publish" })[] {
-    const { standing, policy } = this.#situation;
+  chooseDrafts(): Publication[] {
+    const { standing, rules } = this.#situation;
     const wanted = standing.waitingDrafts.filter(
-      (draft) => policy.autoPropose || standing.isRequested(draft),
+      (draft) => (rules.policy.autoPropose && !draft.imported) || standing.requestFor(draft),
     );
     return [...groupBy(wanted, (draft) => draft.skill).values()].flatMap((drafts) => {
       for (const draft of drafts.reverse()) {
@@ -97,22 +83,37 @@ class Planner {
     });
   }
 
-  unreviewedSkills(): (Intent & { purpose: "review" })[] {
+  unreviewedSkills(): Candidate[] {
     const { skills, standing } = this.#situation;
     return [...skills].flatMap(([skill, { tree, verdict, files, problems }]) => {
       if (problems.length > 0)
         return this.#hold(skill, `it is not a valid skill: ${problems.join("; ")}`) ?? [];
       if (verdict !== "refuted" || standing.isDecided(tree) || standing.rollbackOf(skill, tree)) return [];
-      return [{ purpose: "review", skill, source: tree, files: markForReview(files, tree) }];
+      const marked = markForReview(files, tree);
+      return [
+        {
+          purpose: "review",
+          skill,
+          source: tree,
+          files: marked,
+          evaluation: this.#verdictFor(skill, marked),
+        },
+      ];
     });
   }
 
-  admit(intent: Intent & { files: SkillFile[] }, isOpen: boolean): void {
-    const isNew = !isOpen && !this.#situation.skills.has(intent.skill);
-    const twin = isNew ? findTwin(intent.files, this.#ourSkills()) : undefined;
+  admit(intent: Candidate, isOpen: boolean): void {
+    const { skills, rules } = this.#situation;
+    // An imported or restored skill is known by its name, so it keeps it.
+    const mayRename =
+      !isOpen && !skills.has(intent.skill) && intent.purpose === "publish" && intent.pattern !== undefined;
+    const twin = mayRename ? findTwin(intent.files, this.#ourSkills()) : undefined;
     const skill = twin ?? intent.skill;
-    if (!isOpen && !this.#hasRoomFor(skill)) {
-      this.#hold(intent.skill, `it waits its turn: ${this.#admitted.size} proposals are open`);
+    const { decision = "accepted" } = intent.evaluation?.result ?? {};
+    if (rules.policy.requireEvaluation && decision !== "accepted") {
+      this.#hold(intent.skill, `its evaluation was ${decision}`);
+    } else if (!isOpen && !isAdoption(intent) && !this.#hasRoomFor(skill)) {
+      this.#holdForRoom(intent.skill);
     } else if (twin && intent.purpose === "publish") {
       this.#hold(
         intent.skill,
@@ -126,18 +127,13 @@ class Planner {
 
   /** Drafts a skill for a pattern that passes the gate and that nobody has drafted or turned down. */
   volunteer({ id, evidence }: Summary): void {
-    const { gate, standing, skills, wiki } = this.#situation;
-    if (evidence < this.#situation.policy.gate.evidence || !gate(evidence).passes) return;
+    const { gate, standing, skills, wiki, rules } = this.#situation;
+    if (evidence < rules.policy.gate.evidence || !gate(evidence).passes) return;
     const skill = skillNameFor(id);
-    this.#drafted ??= new Set(standing.drafts.map((draft) => wiki.find(draft.patternId)?.id));
+    this.#drafted ??= new Set(standing.drafts.map(({ patternId }) => patternId && wiki.find(patternId)?.id));
     const isDrafted = [...standing.drafts, ...this.#drafts].some((draft) => draft.skill === skill);
     if (skills.has(skill) || standing.isRejected(skill) || isDrafted || this.#drafted.has(id)) return;
-    if (!this.#hasRoomFor(skill)) {
-      if (this.#held.length < HELD_LISTED)
-        this.#hold(skill, `it waits its turn: ${this.#admitted.size} proposals are open`);
-      return;
-    }
-    const pattern = wiki.find(id);
+    const pattern = this.#hasRoomFor(skill) ? wiki.find(id) : this.#holdForRoom(skill);
     if (!pattern) return;
 
     const files = composeSkill(skill, pattern);
@@ -160,36 +156,73 @@ class Planner {
   }
 
   finish(): Plan {
-    const { skills, standing } = this.#situation;
+    const { skills, standing, rules } = this.#situation;
     const reverts = [...skills].flatMap(([skill, { tree }]): Intent[] => {
       const request = standing.rollbackOf(skill, tree);
       if (!request) return [];
-      const published = standing.publications.filter((outcome) => outcome.skill === skill);
-      const before = published.findLast((outcome) => outcome.tree === tree)?.before;
-      const restore = published.some((outcome) => outcome.tree === before) ? before : undefined;
-      return [{ purpose: "revert", skill, source: request.id, request, restore }];
+      const before = isArchival(request) ? undefined : standing.publicationOf(skill, tree)?.before;
+      return [
+        {
+          purpose: "revert",
+          skill,
+          source: request.id,
+          request,
+          restore: before && standing.publicationOf(skill, before)?.tree,
+        },
+      ];
     });
-    return { drafts: this.#drafts, intents: [...reverts, ...this.#admitted.values()], held: this.#held };
+    const ready = [...this.#admitted.values()].filter(
+      ({ skill, evaluation }) =>
+        evaluation ||
+        !rules.policy.requireEvaluation ||
+        this.#hold(skill, `it waits for \`wikiskill evaluate ${skill}\``),
+    );
+    return { drafts: this.#drafts, intents: [...reverts, ...ready], held: this.#held };
   }
 
-  #intentOf(draft: Draft): (Intent & { purpose: "publish" }) | undefined {
-    const { wiki, skills } = this.#situation;
-    const { skill } = draft;
-    const pattern = wiki.find(draft.patternId);
-    if (!pattern)
-      return this.#hold(skill, `its pattern ${draft.patternId} is retracted or has no portable lesson`);
-    const gate = this.#situation.gate(pattern.evidence, draft.override);
-    if (!gate.passes) return this.#hold(skill, `it does not pass the gate: ${gate.failures.join("; ")}`);
+  #intentOf(draft: Draft): Publication | undefined {
+    const { wiki, skills, standing } = this.#situation;
+    const { skill, patternId, base, absorbs = [] } = draft;
+    const pattern = patternId === undefined ? undefined : wiki.find(patternId);
+    if (patternId !== undefined && !pattern)
+      return this.#hold(skill, `its pattern ${patternId} is retracted or has no portable lesson`);
+    const gate = pattern && this.#situation.gate(pattern.evidence, draft.override);
+    if (gate && !gate.passes)
+      return this.#hold(skill, `it does not pass the gate: ${gate.failures.join("; ")}`);
     const files = filesOf(draft);
     const problems = skillProblems(skill, files);
     if (problems.length > 0)
       return this.#hold(skill, `its draft is not a valid skill: ${problems.join("; ")}`);
-    if (sameFiles(files, skills.get(skill)?.files ?? [])) return undefined;
-    return { purpose: "publish", skill, source: draft.id, files, draft, pattern, gate };
+    if (sameFiles(files, skills.get(skill)?.files ?? []) && absorbs.length === 0) return undefined;
+
+    const guarded = [...(skills.has(skill) && !draft.byPerson ? [skill] : []), ...absorbs].find((name) =>
+      standing.isHandsOff(name),
+    );
+    if (guarded) return this.#hold(skill, `${guarded} is pinned, or a person wrote it`);
+    if (base !== undefined && base !== skills.get(skill)?.tree)
+      return this.#hold(skill, "the skill has changed since its draft read it");
+    const gone = absorbs.find((name) => skills.get(name)?.verdict !== "proven");
+    if (gone) return this.#hold(skill, `${gone}, which it absorbs, is not published`);
+    const together = standing.requestFor(draft)?.together;
+    return {
+      purpose: "publish",
+      skill,
+      source: draft.id,
+      files,
+      draft,
+      pattern,
+      gate,
+      together,
+      evaluation: this.#verdictFor(skill, files),
+    };
+  }
+
+  #verdictFor(skill: string, files: readonly SkillFile[]): Evaluation | undefined {
+    return verdictFor(this.#situation.standing.ledger, skill, files, this.#situation.rules);
   }
 
   #addDraft(basis: Pick<Draft, "skill" | "patternId"> & Partial<Draft>, files: SkillFile[]): void {
-    const { standing, policy, now } = this.#situation;
+    const { standing, rules, now } = this.#situation;
     const at = standing.nextTime(basis.skill, new Date(Date.parse(now) + this.#drafts.length).toISOString());
     const id = contentId(at, `draft ${basis.skill} ${basis.copyOf ?? basis.patternId} ${at}`);
     const draft: Draft = {
@@ -198,7 +231,7 @@ class Planner {
       format: FORMAT,
       id,
       at,
-      writer: basis.writer ?? policy.bot,
+      writer: basis.writer ?? rules.policy.bot,
       files: freeze(files),
     };
     const intent = this.#intentOf(draft);
@@ -209,19 +242,31 @@ class Planner {
 
   /** Open proposals, and published skills that came from a pattern. People's own are never a target. */
   #ourSkills(): Map<string, SkillFile[]> {
-    const published = [...this.#situation.skills].filter(
-      ([, { verdict, problems, files }]) =>
-        verdict === "proven" && problems.length === 0 && citedPattern(files),
+    const { skills, standing } = this.#situation;
+    const published = [...skills].filter(
+      ([name, { verdict, problems, files }]) =>
+        verdict === "proven" && problems.length === 0 && citedPattern(files) && !standing.isHandsOff(name),
     );
-    const open = [...this.#admitted].filter(([, { purpose }]) => purpose === "publish");
+    const open = [...this.#admitted].filter(([, intent]) => intent.purpose === "publish" && intent.pattern);
     return new Map([...published, ...open].map(([name, { files }]) => [name, files]));
   }
 
   #hasRoomFor(skill: string): boolean {
-    return this.#admitted.has(skill) || this.#admitted.size < this.#situation.policy.maxOpenProposals;
+    const taken = [...this.#admitted.values()].filter((intent) => !isAdoption(intent));
+    return this.#admitted.has(skill) || taken.length < this.#situation.rules.policy.maxOpenProposals;
+  }
+
+  #holdForRoom(skill: string): undefined {
+    const { maxOpenProposals } = this.#situation.rules.policy;
+    if (this.#held.length < HELD_LISTED)
+      this.#hold(skill, `it waits its turn: ${maxOpenProposals} proposals are open`);
   }
 
   #hold(skill: string, reason: string): undefined {
     this.#held.push({ skill, reason });
   }
+}
+
+function isAdoption(intent: Intent): boolean {
+  return intent.purpose === "publish" && intent.together === true;
 }

@@ -1,15 +1,19 @@
 import { groupBy } from "../model/collections.ts";
 import { entryPath } from "../model/entries.ts";
-import { PATHS, patternPagePath } from "../model/layout.ts";
+import { PATHS, patternPagePath, skillFolder } from "../model/layout.ts";
+import type { Draft, Evaluation } from "../model/ledger.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Thresholds } from "../model/policy.ts";
 import type { PullText } from "../model/pulls.ts";
 import { count, decodeText, figure, oneLine } from "../model/text.ts";
 import { type Pattern, sessionOf } from "../wiki/fold.ts";
 import { day, fenced, paragraphs, table } from "../wiki/markdown.ts";
+import { describeResult } from "./evaluation.ts";
 import { isText, SKILL_FILE, type SkillFile } from "./files.ts";
+import type { Gate } from "./gate.ts";
 import { describeOverride } from "./gate.ts";
-import type { Intent, TipSkill } from "./plan.ts";
+import type { Intent, Publication, TipSkill } from "./intents.ts";
+import { isArchival } from "./standing.ts";
 import { skillWarnings } from "./validate.ts";
 
 // Recorded text appears only inside fences, where it cannot mention anyone, close an issue or be HTML.
@@ -18,31 +22,49 @@ import { skillWarnings } from "./validate.ts";
 export const WITHDRAWN = "**Withdrawn by WikiSkill**";
 
 const SESSIONS_LISTED = 8;
-const ROOM_FOR_THE_REST = 20_000;
+const CASES_LISTED = 30;
+const ADOPTIONS_SHOWN = 25;
+const ROOM_FOR_THE_REST = 25_000;
+const NO_GATE =
+  "**The gate was skipped:** this is patched, restored or imported text, and cites no evidence.";
 
 export interface PullContext {
-  /** The skill as the branch has it now. */
-  current?: TipSkill;
+  /** The skills as the branch has them now. */
+  skills: ReadonlyMap<string, TipSkill>;
   policyGate: Thresholds;
   /** A Markdown link to a file of the repository, or its path where there is no web page. */
   linkTo: (label: string, path: string) => string;
 }
 
-export function pullTextOf(intent: Intent, context: PullContext): PullText {
+/** Several intents share a pull request only when imported skills are adopted. */
+export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: PullContext): PullText {
+  const [intent] = intents;
   const { skill } = intent;
+  const current = context.skills.get(skill);
   switch (intent.purpose) {
-    case "publish":
+    case "publish": {
+      if (intent.together) return adoptionText(intents.filter((each) => each.purpose === "publish"));
+      const { pattern, gate, draft } = intent;
+      const absorbed = draft.absorbs?.map((name) => `\`${name}\``).join(", ");
       return {
-        title: `${context.current ? "Update" : "Publish"} skill ${skill}`,
+        title: absorbed
+          ? `Consolidate skills into ${skill}`
+          : `${current ? "Update" : "Publish"} skill ${skill}`,
         body: paragraphs(
           `Merging installs \`${skill}\` for every agent of the team. Closing rejects it until someone drafts it anew.`,
-          context.current?.verdict === "refuted" && unreviewedWarning(),
+          absorbed &&
+            `It also archives ${absorbed}, as absorbed into \`${skill}\`. Check that nothing of theirs is lost.`,
+          current?.verdict === "refuted" && unreviewedWarning(),
+          "## The skill",
           ...showSkill(intent.files),
-          ...showEvidence(intent.pattern, context),
-          ...showGate(intent, context),
+          ...showEvaluation(intent.evaluation),
+          ...(pattern && gate
+            ? [...showEvidence(pattern, context), ...showGate(gate, draft, context)]
+            : ["## Gate", NO_GATE]),
           ...showUndo(skill),
         ),
       };
+    }
     case "review":
       return {
         title: `Review skill ${skill}`,
@@ -50,23 +72,80 @@ export function pullTextOf(intent: Intent, context: PullContext): PullText {
           `No machine installs \`${skill}\` as it stands. Merging approves it for every agent of the team; ` +
             "closing leaves it uninstalled.",
           unreviewedWarning(),
+          "## The skill",
           ...showSkill(intent.files),
+          ...showEvaluation(intent.evaluation),
           ...showUndo(skill),
         ),
       };
     case "revert":
       return {
-        title: `Roll back skill ${skill}`,
+        title: `${isArchival(intent.request) ? "Archive" : "Roll back"} skill ${skill}`,
         body: paragraphs(
           intent.restore
             ? `Merging returns \`${skill}\` to its previous approved version on every machine.`
             : `Merging removes \`${skill}\` from every machine.`,
           `It was ${context.linkTo("requested", entryPath(intent.request))} by:`,
           fenced(`${oneLine(intent.request.writer)}: ${intent.request.reason ?? "no reason given"}`),
-          "No pattern page changes. Closing keeps the skill, except on the machine that asked.",
+          intent.request.cause === "harm" &&
+            "This compares sessions before and after, so something else that changed meanwhile may be the cause.",
+          isArchival(intent.request) && `\`wikiskill skill restore ${skill}\` proposes it again.`,
+          intent.request.cause
+            ? `No pattern page changes. Closing keeps the skill; \`wikiskill skill pin ${skill}\` keeps the bot from asking again.`
+            : "No pattern page changes. Closing keeps the skill, except on the machine that asked.",
         ),
       };
   }
+}
+
+function adoptionText(skills: readonly Publication[]): PullText {
+  const room = (LIMITS.pullBodyChars - ROOM_FOR_THE_REST) / skills.length;
+  const sections = skills
+    .slice(0, ADOPTIONS_SHOWN)
+    .flatMap(({ skill, files, draft, evaluation }) => [
+      `## \`${skill}\``,
+      fenced(draft.imported?.history ?? ""),
+      ...showSkill(files, room),
+      evaluation && `Its evaluation was ${describeResult(evaluation.result)}.`,
+    ]);
+  return {
+    title: `Adopt ${count(skills.length, "imported skill")}`,
+    body: paragraphs(
+      "An agent wrote these skills in another tool. Merging installs them all for every agent of the team; closing rejects them all.",
+      NO_GATE,
+      ...sections,
+      skills.length > ADOPTIONS_SHOWN && `**${skills.length - ADOPTIONS_SHOWN} more are in the diff only.**`,
+      ...showUndo("NAME"),
+    ),
+  };
+}
+
+/** The file that stays in archive/. */
+export function archiveNoteOf(skill: string, absorbedInto?: string): string {
+  return paragraphs(
+    `# ${skill}`,
+    absorbedInto
+      ? `Absorbed into [${absorbedInto}](../${skillFolder(absorbedInto)}/${SKILL_FILE}).`
+      : "Archived.",
+    `\`wikiskill skill restore ${skill}\` proposes it again.`,
+  );
+}
+
+function showEvaluation(evaluation: Evaluation | undefined): string[] {
+  if (!evaluation)
+    return ["## Evaluation", "None holds for these files, this rubric, these cases and this model."];
+  const { result, basis, writer } = evaluation;
+  const rows = result.cases
+    .slice(0, CASES_LISTED)
+    .map(
+      ({ name, baseline, candidate }) =>
+        `${baseline.toFixed(2)} -> ${candidate.toFixed(2)}  ${oneLine(name)}`,
+    );
+  return [
+    "## Evaluation",
+    `It was ${describeResult(result)}.`,
+    fenced([...rows, oneLine(`On ${basis.model}, as reported by ${writer}.`)].join("\n")),
+  ];
 }
 
 export function withdrawalText(reason: string): string {
@@ -83,8 +162,8 @@ function unreviewedWarning(): string {
   );
 }
 
-function showSkill(files: readonly SkillFile[]): string[] {
-  let room = LIMITS.pullBodyChars - ROOM_FOR_THE_REST;
+function showSkill(files: readonly SkillFile[], limit = LIMITS.pullBodyChars - ROOM_FOR_THE_REST): string[] {
+  let room = limit;
   const shown: string[] = [];
   const unshown: string[] = [];
   for (const file of files.toSorted(
@@ -104,7 +183,7 @@ function showSkill(files: readonly SkillFile[]): string[] {
   const rest =
     `**${count(unshown.length, "file is", "files are")} binary or too long to show here. ` +
     `Read all of the folder on this pull request's branch before you merge.**\n\n${fenced(unshown.slice(0, 20).join("\n"))}`;
-  return ["## The skill", ...skillWarnings(files), ...shown, ...(unshown.length > 0 ? [rest] : [])];
+  return [...skillWarnings(files), ...shown, ...(unshown.length > 0 ? [rest] : [])];
 }
 
 function showEvidence(pattern: Pattern, { linkTo }: PullContext): string[] {
@@ -126,10 +205,7 @@ function showEvidence(pattern: Pattern, { linkTo }: PullContext): string[] {
   ];
 }
 
-function showGate(
-  { gate, draft }: Intent & { purpose: "publish" },
-  { policyGate, linkTo }: PullContext,
-): string[] {
+function showGate(gate: Gate, draft: Draft, { policyGate, linkTo }: PullContext): string[] {
   const { figures, thresholds } = gate;
   const override = draft.override && [
     `> [!IMPORTANT]\n> **Override.** The drafter changed the gate: ${describeOverride(draft.override, policyGate)}.`,

@@ -26,6 +26,7 @@ export function rulesIn(files: RuleFiles): Rules {
     policy: parsePolicy(files.policy),
     rubric: files.rubric,
     purged: new Set(parsePurged(files.purged)),
+    cases: files.cases,
   };
 }
 
@@ -43,6 +44,7 @@ export function rulesAt({ founding, changes }: Trust, time?: string): Rules {
       policy: policy.parse(applyChange(rules.policy, from, to)),
       rubric: before.rubric === after.rubric ? rules.rubric : after.rubric,
       purged: new Set(changeList([...rules.purged], parsePurged(before.purged), parsePurged(after.purged))),
+      cases: changeCases(rules.cases, before.cases, after.cases),
     };
   }
   return rules;
@@ -50,8 +52,8 @@ export function rulesAt({ founding, changes }: Trust, time?: string): Rules {
 
 /** Puts `files` in force as they stand, for a machine that approves changes by itself. */
 export function withApproval(trust: Trust, files: RuleFiles, by: string, at: string): Trust {
-  const { policy: inForce, rubric, purged } = rulesAt(trust);
-  const before = { policy: formatJson(inForce), rubric, purged: [...purged].join("\n") };
+  const { policy: inForce, rubric, purged, cases } = rulesAt(trust);
+  const before = { policy: formatJson(inForce), rubric, purged: [...purged].join("\n"), cases };
   return { ...trust, changes: [...trust.changes, { at, by, commits: [], before, after: files }] };
 }
 
@@ -70,7 +72,21 @@ export function unapprovedChanges(inForce: Rules, files: RuleFiles): string[] {
       .map((key) => `${key} in ${PATHS.policy}`),
     ...(inForce.rubric === stated.rubric ? [] : [PATHS.rubric]),
     ...(isDeepStrictEqual(inForce.purged, stated.purged) ? [] : [PATHS.purged]),
+    ...changedCases(inForce.cases, stated.cases).map((name) => `${PATHS.cases}/${name}`),
   ];
+}
+
+export function changedCases(before: Rules["cases"], after: Rules["cases"]): string[] {
+  return Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]);
+}
+
+/** A diff shows only part of a case, so it approves the case only if the rest was approved already. */
+function changeCases(inForce: Rules["cases"], before: Rules["cases"], after: Rules["cases"]): Rules["cases"] {
+  const approved = changedCases(before, after).filter(
+    (name) => !before[name] || !after[name] || before[name] === inForce[name],
+  );
+  const merged = { ...inForce, ...Object.fromEntries(approved.map((name) => [name, after[name]])) };
+  return Object.fromEntries(Object.entries(merged).flatMap(([name, tree]) => (tree ? [[name, tree]] : [])));
 }
 
 function applyChange(value: unknown, before: unknown, after: unknown): unknown {

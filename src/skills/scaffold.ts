@@ -62,6 +62,63 @@ jobs:
 `;
 }
 
+/** It does nothing until the repository's variable WIKISKILL_EVALUATE is `true`. */
+export function evaluationWorkflowFile(): string {
+  const checkout = `- uses: actions/checkout@v5
+        with:
+          sparse-checkout: ${PATHS.action}
+          persist-credentials: false`;
+  return `# Written by WikiSkill. To switch it on, see "In a workflow" in its docs/evaluation.md.
+name: WikiSkill evaluation
+
+on:
+  schedule:
+    - cron: "47 3 * * *"
+  workflow_dispatch:
+
+permissions: {}
+
+jobs:
+  # The agent runs here, so this job has the model's key and no way to write.
+  evaluate:
+    if: vars.WIKISKILL_EVALUATE == 'true'
+    runs-on: ubuntu-latest
+    timeout-minutes: 300
+    permissions:
+      contents: read
+      pull-requests: read
+    outputs:
+      verdicts: \${{ steps.evaluate.outputs.verdicts }}
+    steps:
+      ${checkout}
+      - name: Install the agent
+        run: bash -ec "$INSTALL"
+        env:
+          INSTALL: \${{ vars.WIKISKILL_AGENT_INSTALL }}
+      - id: evaluate
+        uses: ./${PATHS.action}
+        with:
+          evaluate: true
+          agent-command: \${{ vars.WIKISKILL_AGENT_COMMAND }}
+        env:
+          DEEPSEEK_API_KEY: \${{ secrets.WIKISKILL_MODEL_KEY }}
+
+  record:
+    needs: evaluate
+    if: \${{ !cancelled() && needs.evaluate.outputs.verdicts != '' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    permissions:
+      contents: write
+      pull-requests: write
+    steps:
+      ${checkout}
+      - uses: ./${PATHS.action}
+        with:
+          verdicts: \${{ needs.evaluate.outputs.verdicts }}
+`;
+}
+
 /** Rulesets in the form that GitHub's API and its "Import a ruleset" button take. */
 export function rulesetsFor(skillsBranch: string, knowledgeBranch: string): object[] {
   const ruleset = (name: string, branch: string, ...rules: object[]): object => ({

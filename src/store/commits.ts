@@ -80,7 +80,7 @@ export function messageFor(entries: readonly Entry[]): string {
   const trailers = distinct(
     entries.flatMap((entry) => [
       `Record: ${entry.id}`,
-      "patternId" in entry ? `Pattern: ${entry.patternId}` : undefined,
+      "patternId" in entry && entry.patternId ? `Pattern: ${entry.patternId}` : undefined,
       "skill" in entry ? `Skill: ${entry.skill}` : undefined,
     ]),
   );
@@ -106,6 +106,12 @@ function subjectFor(entry: Entry): string {
       return `Ask to ${entry.type === "publish" ? "publish" : "roll back"} ${entry.skill}`;
     case "outcome":
       return `Note that the proposal for ${entry.skill} was ${entry.event}`;
+    case "pin":
+      return `${entry.pinned ? "Pin" : "Unpin"} ${entry.skill}`;
+    case "verdict":
+      return `Note that the evaluation of ${entry.skill} was ${entry.result.decision}`;
+    case "checkup":
+      return "Check how the skills are used";
     case "reset":
       return "Discard waiting drafts";
     case "usage":

@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { SourceFile } from "../model/entries.ts";
 import { codeOf, messageOf, WikiSkillError } from "../model/errors.ts";
 import { figure } from "../model/text.ts";
+import type { SkillFile } from "../skills/files.ts";
 
 const RENAME_ATTEMPTS = 6;
 
@@ -57,7 +58,7 @@ export async function move(from: string, to: string): Promise<void> {
   }
 }
 
-export async function writeFlushed(path: string, content: string | Uint8Array, mode: number): Promise<void> {
+async function writeFlushed(path: string, content: string | Uint8Array, mode: number): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const file = await open(path, "wx", mode);
   try {
@@ -66,6 +67,13 @@ export async function writeFlushed(path: string, content: string | Uint8Array, m
   } finally {
     await file.close();
   }
+}
+
+/** Writes files that must not exist yet. Their paths have been checked. */
+export async function writeFiles(dir: string, files: readonly SkillFile[]): Promise<void> {
+  await mkdir(dir, { recursive: true });
+  for (const { path, bytes, executable } of files)
+    await writeFlushed(join(dir, path), bytes, executable ? 0o777 : 0o666);
 }
 
 /** After this, a power cut leaves the new file; during it, the old file or the new, never a part. */

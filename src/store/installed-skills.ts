@@ -4,8 +4,8 @@ import * as z from "zod";
 import { digest } from "../model/ids.ts";
 import { type Proof, proof } from "../model/pulls.ts";
 import { formatJson } from "../model/text.ts";
-import type { SkillFile } from "../skills/files.ts";
-import { move, namesIn, scratchName, unlessMissing, walk, writeFlushed } from "./disk.ts";
+import { type SkillFile, textFile } from "../skills/files.ts";
+import { move, namesIn, scratchName, unlessMissing, walk, writeFiles } from "./disk.ts";
 
 const MARKER = ".wikiskill.json";
 /** Skill loaders look one level deep, so they never see a skill being written in here. */
@@ -64,13 +64,10 @@ export class SkillDir {
     return this.#inWorkshop(async (workshop) => {
       const [staged, target] = [join(workshop, scratchName()), join(this.path, approval.skill)];
       const hashes = Object.fromEntries(files.map(({ path, bytes }) => [path, digest(bytes, 32)]));
-      for (const { path, bytes, executable } of files)
-        await writeFlushed(join(staged, path), bytes, executable ? 0o777 : 0o666);
-      await writeFlushed(
-        join(staged, MARKER),
-        formatJson({ store: this.#root, proof: approval, files: hashes }),
-        0o666,
-      );
+      await writeFiles(staged, [
+        ...files,
+        textFile(MARKER, formatJson({ store: this.#root, proof: approval, files: hashes })),
+      ]);
       await move(target, join(workshop, scratchName())).catch(unlessMissing);
       await move(staged, target);
     });
@@ -82,6 +79,11 @@ export class SkillDir {
     const saved = join(this.#root, "edited-skills", `${skill.name}-${Date.now()}`);
     await cp(skill.path, saved, { recursive: true });
     return saved;
+  }
+
+  /** Keeps a copy of the folder that an adopted skill is about to replace. */
+  async keepOriginal(name: string): Promise<void> {
+    await cp(join(this.path, name), join(this.#root, "adopted-skills", name), { recursive: true });
   }
 
   withdraw(name: string): Promise<void> {

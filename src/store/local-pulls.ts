@@ -1,8 +1,7 @@
 import { WikiSkillError } from "../model/errors.ts";
-import { skillFolder } from "../model/layout.ts";
-import { type Merge, type Pull, type PullRequests, type PullText, skillOfBranch } from "../model/pulls.ts";
+import type { Merge, Pull, PullRequests, PullText } from "../model/pulls.ts";
 import type { Author } from "./commits.ts";
-import { objectAt } from "./objects.ts";
+import { differences } from "./objects.ts";
 import { writeProposalCommit } from "./proposal-commits.ts";
 import { advanceRef, REFS, readRef, readRefs } from "./refs.ts";
 import type { Store } from "./store.ts";
@@ -62,18 +61,18 @@ export class LocalPulls implements PullRequests {
 
   async merge(pull: Pull): Promise<void> {
     const { repo } = this.#store;
-    const folder = skillFolder(skillOfBranch(pull.branch) ?? "");
     if ((await readRef(repo, `refs/heads/${pull.branch}`)) !== pull.head) {
       throw new WikiSkillError(
         "refused",
         `Proposal ${pull.number} changed after you saw it. Review it again.`,
       );
     }
-    const tree = await objectAt(repo, pull.head, folder);
+    const changed = await differences(repo, `${pull.head}^`, pull.head, []);
+    const replace = new Map(changed.map(({ path, after }) => [path, after && { blob: after }]));
     const mergeCommit = await advanceRef(repo, REFS.local, (tip = pull.base) =>
       writeProposalCommit(repo, {
         parents: [tip, pull.head],
-        replace: new Map([[folder, tree ? { tree } : undefined]]),
+        replace,
         message: `Merge local proposal ${pull.number}: ${pull.title}\n\nThis approval counts on this machine alone.\n`,
         author: this.#person,
       }),

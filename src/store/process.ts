@@ -1,4 +1,5 @@
-import { spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import spawn from "cross-spawn";
 import { WikiSkillError } from "../model/errors.ts";
 
 export interface RunOptions {
@@ -7,6 +8,10 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Ends the program when it has printed nothing for this long. */
   silenceMs?: number;
+  /** Ends it, and all that it has started, after this long. */
+  timeoutMs?: number;
+  cwd?: string;
+  shell?: boolean;
   onStderr?: (text: string) => void;
 }
 
@@ -19,21 +24,28 @@ export interface Finished {
 
 /** Runs a program that can neither prompt nor outlive its abort signal. */
 export function run(command: string, args: readonly string[], options: RunOptions): Promise<Finished> {
-  const { env, input, signal, silenceMs, onStderr } = options;
+  const { env, input, signal, silenceMs, timeoutMs, cwd, shell, onStderr } = options;
+  const limitMs = timeoutMs ?? silenceMs;
   return new Promise((resolve, reject) => {
     const stopped = (): WikiSkillError =>
       new WikiSkillError("busy", "WikiSkill was stopped before it had finished.");
     if (signal?.aborted) return reject(stopped());
     // In a session of its own, ssh has no terminal to ask a question on.
-    const detached = silenceMs !== undefined && process.platform !== "win32";
-    const child = spawn(command, args, { env, detached, windowsHide: true });
+    const detached = limitMs !== undefined && process.platform !== "win32";
+    const child = spawn(command, args, {
+      env,
+      cwd,
+      shell,
+      detached,
+      windowsHide: true,
+    }) as ChildProcessWithoutNullStreams;
     const stdout: Buffer[] = [];
     let stderr = "";
     let timedOut = false;
 
     const end = (): void => {
       try {
-        if (detached && child.pid) process.kill(-child.pid);
+        if (detached && child.pid) process.kill(-child.pid, timeoutMs === undefined ? "SIGTERM" : "SIGKILL");
         else child.kill();
       } catch {
         // It had ended already.
@@ -45,17 +57,19 @@ export function run(command: string, args: readonly string[], options: RunOption
       timedOut = true;
       end();
     };
-    const timer = silenceMs === undefined ? undefined : setTimeout(giveUp, silenceMs);
+    const timer = limitMs === undefined ? undefined : setTimeout(giveUp, limitMs);
     signal?.addEventListener("abort", end);
 
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       stderr += text;
-      timer?.refresh();
+      if (silenceMs !== undefined) timer?.refresh();
       onStderr?.(text);
     });
     // A program that exits without reading its input says why by itself.
     child.stdin.on("error", () => {}).end(input);
+    // What an agent leaves running, such as a server, would hold the pipes open and spoil the next run.
+    if (timeoutMs !== undefined) child.on("exit", () => setTimeout(end, 100));
     child.on("error", reject).on("close", (code) => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", end);

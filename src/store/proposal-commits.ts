@@ -5,11 +5,13 @@ import { groupBy } from "../model/collections.ts";
 import type { SkillFile } from "../skills/files.ts";
 import { type Author, safeAuthor } from "./commits.ts";
 import type { Repo } from "./git.ts";
+import type { TreeFile } from "./objects.ts";
 
 // Commits for people to review are built from git objects with isomorphic-git: no work tree, no index.
 
-/** What a path becomes: a folder of new files, a tree that git has, one file, or nothing. */
-export type Replacement = { files: readonly SkillFile[] } | { tree: string } | { file: Buffer } | undefined;
+/** What a path becomes: a folder of new files, a tree or file that git has, one new file, or nothing. */
+export type Replacement =
+  { files: readonly SkillFile[] } | { tree: string } | { blob: TreeFile } | { file: Buffer } | undefined;
 
 export interface ProposalCommit {
   /** The first is the base. */
@@ -52,6 +54,8 @@ export async function writeProposalCommit(repo: Repo, proposal: ProposalCommit):
 
   const nodeOf = async (replacement: Replacement): Promise<Node | undefined> => {
     if (!replacement) return undefined;
+    if ("blob" in replacement)
+      return { type: "blob", mode: replacement.blob.mode, oid: replacement.blob.oid };
     if ("file" in replacement)
       return { type: "blob", mode: "100644", oid: await git.writeBlob({ ...at, blob: replacement.file }) };
     return folderNode("tree" in replacement ? replacement.tree : await writeFolder(repo, replacement.files));

@@ -82,14 +82,34 @@ async function dropBadObjects(repo: Repo): Promise<void> {
   await rm(join(repo.dir, "objects", "info"), { recursive: true, force: true });
   for (const pack of (await namesIn(packs)).filter((name) => name.endsWith(".pack"))) {
     if ((await tryGit(repo, ["verify-pack", join(packs, pack)])).code === 0) continue;
+    const index = await readFile(join(packs, pack.replace(/pack$/, "idx"))).catch(() => undefined);
+    const listing = index ? (await tryGit(repo, ["show-index"], index)).stdout.toString() : "";
+    const rescued = await readablePacks(repo, listing.match(/[0-9a-f]{40}/g) ?? []);
     const bytes = await readFile(join(packs, pack));
     for (const name of await namesIn(packs))
       if (name.startsWith(pack.replace(/pack$/, ""))) await rm(join(packs, name), { force: true });
-    await tryGit(repo, ["unpack-objects", "-r", "-q"], bytes);
+    // With its index gone too, all that is left is to read the pack from the start.
+    for (const part of rescued.length > 0 ? rescued : [bytes])
+      await tryGit(repo, ["unpack-objects", "-r", "-q"], part);
   }
   const { stderr } = await tryGit(repo, ["fsck", "--no-dangling", "--no-progress"]);
   for (const [, folder = "", name = ""] of stderr.matchAll(/objects\/([0-9a-f]{2})\/([0-9a-f]{38})/g))
     await rm(join(repo.dir, "objects", folder, name), { force: true });
+}
+
+/** Halves a list of objects until only the unreadable ones are left out. */
+async function readablePacks(repo: Repo, oids: readonly string[]): Promise<Buffer[]> {
+  if (oids.length === 0) return [];
+  const { code, stdout } = await tryGit(
+    repo,
+    ["pack-objects", "--stdout", "--no-reuse-object", "-q"],
+    `${oids.join("\n")}\n`,
+  );
+  if (code === 0) return [stdout];
+  const half = oids.length >> 1;
+  return half === 0
+    ? []
+    : [...(await readablePacks(repo, oids.slice(0, half))), ...(await readablePacks(repo, oids.slice(half)))];
 }
 
 async function dropBrokenRefs(repo: Repo): Promise<string[]> {

@@ -9,21 +9,39 @@ import { kindOf, readInput, walk } from "./disk.ts";
 import { git, type Repo } from "./git.ts";
 import { listFiles, lookUp, readFiles } from "./objects.ts";
 
-/** The tree of each folder under skills/ in a commit, by name. */
-export async function skillTrees(repo: Repo, commit: string | undefined): Promise<Map<string, string>> {
-  const listing = commit ? (await git(repo, ["ls-tree", "-z", commit, `${PATHS.skills}/`])).toString() : "";
-  const folders = listing.matchAll(/(?<=^|\0)040000 tree (\w{40})\tskills\/([^\0]+)/g);
-  return new Map([...folders].map(([, tree = "", name = ""]) => [name, tree]));
+/** The tree of each folder under skills/, or under another folder, by name. */
+export async function skillTrees(
+  repo: Repo,
+  commit: string | undefined,
+  parent: string = PATHS.skills,
+): Promise<Map<string, string>> {
+  const listing = commit ? (await git(repo, ["ls-tree", "-z", commit, `${parent}/`])).toString() : "";
+  const folders = listing.matchAll(/(?<=^|\0)040000 tree (\w{40})\t([^\0]+)/g);
+  return new Map([...folders].map(([, tree = "", path = ""]) => [path.slice(parent.length + 1), tree]));
 }
 
 /** Reads and validates a skill from git. Anyone may have pushed it. */
 export async function readSkillTree(repo: Repo, name: string, tree: string): Promise<SkillFolder> {
+  const { files, problems } = await readTreeFiles(repo, tree);
+  return { files, problems: problems.length > 0 ? problems : skillProblems(name, files) };
+}
+
+/** Reads a small folder from git, unless something in it could not be written out safely. */
+export async function readTreeFiles(
+  repo: Repo,
+  tree: string,
+  leniency?: "may have dot files",
+): Promise<SkillFolder> {
+  const judged = (path: string): string =>
+    leniency ? path.replace(/(^|\/)\.(?!git(\/|$))(?=\w)/gi, "$1dot.") : path;
   const listed = await listFiles(repo, tree);
   const infos = await lookUp(
     repo,
     listed.map(({ oid }) => oid),
   );
-  const problems = layoutProblems(listed.map(({ path }, index) => ({ path, size: infos[index]?.size ?? 0 })));
+  const problems = layoutProblems(
+    listed.map(({ path }, index) => ({ path: judged(path), size: infos[index]?.size ?? 0 })),
+  );
   if (problems.length > 0) return { files: [], problems };
 
   const files: SkillFile[] = [];
@@ -34,16 +52,22 @@ export async function readSkillTree(repo: Repo, name: string, tree: string): Pro
       else files.push({ path: file.path, bytes: Buffer.from(file.bytes), executable });
     }
   }
-  return { files, problems: problems.length > 0 ? problems : skillProblems(name, files) };
+  return { files, problems };
 }
 
 /** Reads a skill that a person wrote: a folder, or a lone Markdown file. Hidden files are left out. */
-export async function readAuthoredSkill(path: string): Promise<SkillFile[]> {
+export function readAuthoredSkill(path: string): Promise<SkillFile[]> {
+  return readFolder(path, (name) => name.startsWith("."));
+}
+
+export function readCaseFolder(path: string): Promise<SkillFile[]> {
+  return readFolder(path, (name) => [".git", ".DS_Store", "node_modules"].includes(name));
+}
+
+async function readFolder(path: string, skip: (name: string) => boolean): Promise<SkillFile[]> {
   const isFolder = (await kindOf(path)) === "folder";
   const root = isFolder ? path : dirname(path);
-  const { files, links } = isFolder
-    ? await walk(path, "", (name) => name.startsWith("."))
-    : { files: [basename(path)], links: [] };
+  const { files, links } = isFolder ? await walk(path, "", skip) : { files: [basename(path)], links: [] };
   if (links.length > 0)
     throw new WikiSkillError("refused", `${join(root, links[0] ?? "")} is a link. A skill holds only files.`);
   if (files.length > LIMITS.skillFiles) {

@@ -1,9 +1,11 @@
+import { readFileSync, statSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import type { z } from "zod";
 import { messageOf, validate, WikiSkillError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
-import { decodeText, formatJson, parseJson } from "../model/text.ts";
-import { fingerprintOf, readInput, writeDurably } from "./disk.ts";
+import { decodeText, figure, formatJson, parseJson } from "../model/text.ts";
+import { fingerprintOf, writeDurably } from "./disk.ts";
 import { withLock } from "./lock.ts";
 
 /** A small JSON file in the root that several processes read and change. A missing one reads as `{}`. */
@@ -18,25 +20,29 @@ export class StateFile<Schema extends z.ZodType<object>> {
   }
 
   /** Returns the same object for as long as the file has not changed. */
-  async read(): Promise<z.output<Schema>> {
+  readNow(): z.output<Schema> {
     const fingerprint = fingerprintOf(this.path);
     if (this.#last?.fingerprint === fingerprint) return this.#last.value;
-    const value = await this.#stored()
-      .then((stored) => validate(this.#schema, stored, this.path))
-      .catch((error: unknown) => {
-        throw new WikiSkillError(
-          "store-unreadable",
-          `${messageOf(error)}. Mend it, or run \`wikiskill doctor\`.`,
-        );
-      });
-    this.#last = { fingerprint, value };
-    return value;
+    try {
+      this.#last = { fingerprint, value: validate(this.#schema, this.#stored(), this.path) };
+      return this.#last.value;
+    } catch (error) {
+      throw new WikiSkillError(
+        "store-unreadable",
+        `${messageOf(error)}. Mend it, or run \`wikiskill doctor\`.`,
+      );
+    }
+  }
+
+  async read(): Promise<z.output<Schema>> {
+    return this.readNow();
   }
 
   /** Sets the keys that `change` returns and leaves the rest as stored, so defaults are never written down. */
-  update(change: (stored: Partial<z.output<Schema>>) => Partial<z.output<Schema>>): Promise<void> {
-    return withLock({ root: dirname(this.path) }, basename(this.path), async () => {
-      const stored = Object(await this.#stored());
+  async update(change: (stored: Partial<z.output<Schema>>) => Partial<z.output<Schema>>): Promise<void> {
+    await mkdir(dirname(this.path), { recursive: true, mode: 0o700 });
+    await withLock({ root: dirname(this.path) }, basename(this.path), async () => {
+      const stored = Object(this.#stored());
       const next = { ...stored, ...change(stored) };
       validate(this.#schema, next);
       if (formatJson(next) !== formatJson(stored)) await writeDurably(this.path, formatJson(next));
@@ -44,9 +50,13 @@ export class StateFile<Schema extends z.ZodType<object>> {
     });
   }
 
-  async #stored(): Promise<unknown> {
-    if (!fingerprintOf(this.path)) return {};
-    const text = decodeText(await readInput(this.path, LIMITS.inputBytes), this.path);
-    return parseJson(text.trim() || "{}", this.path);
+  #stored(): unknown {
+    const { size = 0 } = (fingerprintOf(this.path) && statSync(this.path)) || {};
+    if (size > LIMITS.entryBytes)
+      throw new WikiSkillError(
+        "too-large",
+        `${this.path} has ${figure(size)} bytes; the limit is ${figure(LIMITS.entryBytes)}`,
+      );
+    return parseJson((size > 0 && decodeText(readFileSync(this.path), this.path).trim()) || "{}", this.path);
   }
 }

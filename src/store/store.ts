@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { messageOf, WikiSkillError } from "../model/errors.ts";
 import { PATHS } from "../model/layout.ts";
+import { failures } from "../model/learning.ts";
 import { trust } from "../model/policy.ts";
 import { pull } from "../model/pulls.ts";
 import { settings } from "../model/settings.ts";
@@ -10,10 +11,12 @@ import { MANIFEST } from "../model/version.ts";
 import { DEFAULT_RUBRIC } from "../skills/gate.ts";
 import { writeCommits } from "./commits.ts";
 import { fingerprintOf, kindOf, move, withScratchFolder } from "./disk.ts";
+import { EventLog } from "./event-log.ts";
 import { git, type Repo } from "./git.ts";
 import { Journal } from "./journal.ts";
 import { Reader, type ReaderOptions } from "./reader.ts";
 import { advanceRef, pointHead, REFS } from "./refs.ts";
+import { ReviewQueue } from "./review-queue.ts";
 import { StateFile } from "./state-file.ts";
 import { UsageJournal } from "./usage-journal.ts";
 
@@ -31,6 +34,10 @@ const installs = z.object({
   folders: z.array(z.string()).default([]),
   /** The old wikis whose lessons and skills have been taken over. */
   takenOver: z.array(z.string()).default([]),
+  /** The versions of imported skill folders, which their approved copies may replace. */
+  originals: z.array(z.string()).default([]),
+  /** With no remote: the tree of each evaluation case that a person has approved. */
+  cases: z.record(z.string(), z.string()).default({}),
   /** The tree at which each skill was switched off. */
   disabled: z.record(z.string(), z.string()).default({}),
 });
@@ -58,6 +65,9 @@ export class Store {
   readonly localPulls: StateFile<typeof localPulls>;
   readonly installs: StateFile<typeof installs>;
   readonly purges: StateFile<typeof purges>;
+  readonly failures: StateFile<typeof failures>;
+  readonly reviews: ReviewQueue;
+  readonly activity: EventLog;
   readonly reader: Reader;
 
   constructor(root: string, { env, signal, ...reading }: Omit<Repo, "dir"> & ReaderOptions) {
@@ -72,12 +82,23 @@ export class Store {
     this.localPulls = new StateFile(join(root, "proposals.json"), localPulls);
     this.installs = new StateFile(join(root, "installs.json"), installs);
     this.purges = new StateFile(join(root, "purges.json"), purges);
+    this.failures = new StateFile(join(root, "failures.json"), failures);
+    this.reviews = new ReviewQueue(join(root, "reviews"));
+    this.activity = new EventLog(join(root, "logs", "activity"));
     this.reader = new Reader(this.repo, this.journal, join(root, "cache"), reading);
   }
 
   /** The files that WikiSkill keeps for itself, and can start afresh. */
   get stateFiles(): { path: string; read(): Promise<unknown> }[] {
-    return [this.syncState, this.trust, this.installs, this.localPulls, this.purges];
+    return [
+      this.syncState,
+      this.trust,
+      this.installs,
+      this.localPulls,
+      this.purges,
+      this.failures,
+      this.reviews.state,
+    ];
   }
 
   /** Creates the store on first use. It appears whole or not at all, even if two processes race. */

@@ -36,8 +36,12 @@ export function defaultRoot(env: Env): string {
   return expandPath(env.WIKISKILL_HOME || join(dshHome(env), "wikiskill"), env);
 }
 
+export function dshSkillDir(env: Env): string {
+  return join(dshHome(env), "skills");
+}
+
 export function defaultSkillDir(env: Env): string {
-  return expandPath(env.WIKISKILL_SKILLS_DIR || join(dshHome(env), "skills"), env);
+  return expandPath(env.WIKISKILL_SKILLS_DIR || dshSkillDir(env), env);
 }
 
 async function askGit(env: Env, ...args: string[]): Promise<string> {

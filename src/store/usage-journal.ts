@@ -1,9 +1,12 @@
-import { readFile, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { compareText } from "../model/text.ts";
-import { joinUsage, type Usage, usage } from "../model/usage.ts";
+import { joinUsage, type Usage, usage, type Vote } from "../model/usage.ts";
 import { move, namesIn, scratchName, unlessMissing, writeDurably } from "./disk.ts";
 import type { Branch } from "./journal.ts";
+
+const VOTE = "vote-";
 
 /** One finished day's usage for one branch. */
 export interface UsageDay {
@@ -25,6 +28,21 @@ export class UsageJournal {
   /** A later note with the same `name` on the same day takes the earlier one's place. */
   async note(day: string, branch: Branch, noted: Partial<Usage>, name = scratchName()): Promise<void> {
     await writeDurably(join(this.#dir, `${day}.${branch}`, `${name}.json`), JSON.stringify(noted));
+  }
+
+  /** A voter's later vote takes the earlier one's place. */
+  async vote(day: string, branch: Branch, cast: Vote, voter: string): Promise<void> {
+    await this.note(day, branch, { votes: [cast] }, `${VOTE}${voter}`);
+  }
+
+  /** Every search shows them, so they are read without the rest. */
+  waitingVotes(): Vote[] {
+    const listed = (dir: string): string[] =>
+      existsSync(dir) ? readdirSync(dir).map((name) => join(dir, name)) : [];
+    const files = listed(this.#dir)
+      .flatMap(listed)
+      .filter((path) => basename(path).startsWith(VOTE));
+    return files.flatMap((path) => readNote(path)?.votes ?? []);
   }
 
   async waiting(): Promise<Usage> {
@@ -51,15 +69,18 @@ export class UsageJournal {
   }
 
   async #read(folder: string): Promise<Usage> {
-    const notes: Usage[] = [];
-    for (const name of (await namesIn(join(this.#dir, folder))).filter((file) => file.endsWith(".json"))) {
-      // A damaged note is one uncounted load, vote or session.
-      await readFile(join(this.#dir, folder, name), "utf8")
-        .then((text) => notes.push(usage.parse(JSON.parse(text))))
-        .catch(() => {});
-    }
-    const joined = joinUsage(notes);
+    const names = (await namesIn(join(this.#dir, folder))).filter((file) => file.endsWith(".json"));
+    const joined = joinUsage(names.flatMap((name) => readNote(join(this.#dir, folder, name)) ?? []));
     joined.receipts.sort((a, b) => compareText(a.at, b.at));
     return joined;
+  }
+}
+
+/** A damaged note is one uncounted load, vote or session. */
+function readNote(path: string): Usage | undefined {
+  try {
+    return usage.parse(JSON.parse(readFileSync(path, "utf8")));
+  } catch {
+    return undefined;
   }
 }

@@ -17,7 +17,7 @@ export function compileWiki(contents: Contents, currentManifest: string | undefi
     [PATHS.manifest, MANIFEST],
     ...indexPages(wiki),
     ...logPages(records),
-    ...statsPages(wiki, records),
+    ...statsPages(wiki, contents),
     ...impactPages(contents),
     ...[...wiki.patterns.values()].flatMap(patternPages),
     ...[...wiki.retracted].flatMap(([id, corrections]) => retractedPages(id, corrections)),

@@ -16,6 +16,14 @@ export function inline(text: string): string {
     .replace(/^(\d+)([.)](?: |$))/, "$1\\$2");
 }
 
+/** The text that `inline` was given. */
+export function uninline(markdown: string): string {
+  return markdown
+    .split(/((?<![`\\])`[^`]+`(?!`))/)
+    .map((part, index) => (index % 2 === 1 ? part : part.replace(/\\([\\`*[\]<|~$&_#>+=.)-])/g, "$1")))
+    .join("");
+}
+
 /** Recorded text in a fence that nothing inside it can close. */
 export function fenced(text: string, language = "text"): string {
   const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);

@@ -1,8 +1,9 @@
 import { groupBy } from "../model/collections.ts";
-import { entryPath } from "../model/entries.ts";
+import { type Contents, entryPath } from "../model/entries.ts";
 import { patternPagePath } from "../model/layout.ts";
 import { isSighting, type KnowledgeRecord } from "../model/records.ts";
 import { count, figure } from "../model/text.ts";
+import { addVotes, isOftenHarmful, sumOf } from "../model/usage.ts";
 import { type Pattern, sessionOf, type Wiki } from "./fold.ts";
 import { day, inline, link, table } from "./markdown.ts";
 import { type Page, paginate } from "./paging.ts";
@@ -52,7 +53,11 @@ export function logPages(records: readonly KnowledgeRecord[]): Page[] {
   ];
 }
 
-export function statsPages(wiki: Wiki, records: readonly KnowledgeRecord[]): Page[] {
+export function statsPages(wiki: Wiki, { records, usage }: Contents): Page[] {
+  const votes = addVotes(
+    new Map(),
+    usage.flatMap((file) => file.votes),
+  );
   const patterns = [...wiki.patterns.values()];
   const sightings = patterns.flatMap((pattern) => pattern.sightings);
   const totals = {
@@ -64,11 +69,19 @@ export function statsPages(wiki: Wiki, records: readonly KnowledgeRecord[]): Pag
     "Agent sessions": new Set(sightings.map(sessionOf)).size,
     Writers: new Set(sightings.map((seen) => seen.writer)).size,
   };
+  const flagged = (votes.size > 0 ? patterns : [])
+    .map(({ id, aliases }) => ({ id, ...sumOf([id, ...aliases].map((each) => votes.get(each))) }))
+    .filter(isOftenHarmful)
+    .map(
+      ({ id, helpful, harmful }) =>
+        `- ${link(`\`${id}\``, STATS, patternPagePath(id))}: ${harmful} harmful, ${helpful} helpful`,
+    );
   return paginate(STATS, "Figures", [
     table(
       ["What", "Count"],
       Object.entries(totals).map(([what, total]) => [what, figure(total)]),
     ),
+    ...(flagged.length > 0 ? ["## Often voted harmful", "Revise or retract these.", ...flagged] : []),
     "## Most recurrent",
     table(
       ["Pattern", "Sessions", "Of those, shown the lesson first", "Last seen"],

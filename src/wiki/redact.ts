@@ -26,7 +26,7 @@ const RULES: readonly {
   {
     kind: "api-key",
     pattern:
-      /()(\bsk-(?:[A-Za-z0-9]{24,}|(?:proj|ant|svcacct)-[\w-]{24,})|\bglpat-[\w-]{20,}|\bhf_[A-Za-z]{34}|\bpypi-AgE[\w-]{50,}|\b[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|\bAIza[\w-]{35})/g,
+      /()(\bsk-(?:[A-Za-z0-9]{24,}|(?:proj|ant|svcacct)-[\w-]{24,})|\bpypi-AgE[\w-]{50,}|\b[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|\bAIza[\w-]{35})/g,
   },
   {
     kind: "assignment",

@@ -86,6 +86,8 @@ export class Model {
   async #reply(request) {
     this.requests.push(request);
     const step = (request.all.startsWith("Subtask") ? this.subagentScript : this.script)[request.step];
-    return (await (typeof step === "function" ? step(request) : step)) ?? { text: "done" };
+    const reply = await (typeof step === "function" ? step(request) : step);
+    // A step that only waits for something ends the turn.
+    return reply?.constructor === Object ? reply : { text: "done" };
   }
 }

@@ -66,9 +66,7 @@ test("with a remote that hangs, the record waits for the next start and nothing 
     expect(await machine.git("--git-dir", remote, "log", "--format=%s")).toContain("Record stale-lockfile");
   await dsh
     .configure({ remote })
-    .task("Hello", [
-      () => vi.waitFor(pushed, { timeout: 30_000, interval: 300 }).then(() => ({ text: "done" })),
-    ]);
+    .task("Hello", [() => vi.waitFor(pushed, { timeout: 30_000, interval: 300 })]);
   await pushed();
 });
 

@@ -53,8 +53,8 @@ test("after a purge and its printed steps, no machine brings the record back or 
     expect(await machine.json("status")).toMatchObject({ installed: [SKILL], vanished: 0, warnings: [] });
     expect(await machine.everythingStored()).not.toContain(SECRET);
   }
-  // With no token it cannot tell whether a reviewer agreed, so it keeps its own record and never pushes it.
-  expect((await tokenless.json("status")).vanished).toBe(1);
+  // With no token it cannot tell whether a reviewer agreed, so it keeps the records and never pushes them.
+  expect((await tokenless.json("status")).vanished).toBe(2);
 });
 
 test("a record that never left the machine is erased once a person agrees, and all else stays", async ({

@@ -31,8 +31,15 @@ const DAMAGE = {
   async "a pack"(machine) {
     await machine.inStore("gc", "--quiet");
     const packs = join(machine.root, "repo.git", "objects", "pack");
-    const pack = readdirSync(packs).find((name) => name.endsWith(".pack"));
-    overwrite(join(packs, pack), (bytes) => bytes.fill(7, 200, 260));
+    const pack = join(
+      packs,
+      readdirSync(packs).find((name) => name.endsWith(".pack")),
+    );
+    const listing = await machine.inStore("verify-pack", "--verbose", pack);
+    const offset = Number(
+      new RegExp(`${await machine.inStore("rev-parse", "local")} .* (\\d+)$`, "m").exec(listing)[1],
+    );
+    overwrite(pack, (bytes) => bytes.fill(7, offset + 10, offset + 40));
   },
 };
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../model/errors.ts";
+import { type Preferences, preferences } from "../../model/settings.ts";
 import { LogFile } from "../../store/log-file.ts";
 import { Machine, type MachineOptions } from "../machine.ts";
 import type { Synced } from "../team/sync.ts";
@@ -10,7 +11,6 @@ import type { UpkeepAnswer } from "./upkeep.ts";
 const BATCH_MS = 5000;
 /** DSH gives a plugin five seconds to unload. */
 const FAREWELL_MS = 3000;
-const FALLBACK_SYNC_SECONDS = 300;
 
 /** Resolves to undefined when the time is up, and leaves no timer behind. */
 export async function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
@@ -25,6 +25,8 @@ export class Resident {
   /** What the user should know about the host's set-up. */
   readonly notices: string[] = [];
   readonly #stopping = new AbortController();
+  readonly #leaving = new AbortController();
+  readonly #background = new Set<Promise<unknown>>();
   readonly #tasks = new Set<Promise<unknown>>();
   #ready: Promise<unknown> = Promise.resolve();
   #syncing: Promise<Synced | undefined> | undefined;
@@ -32,7 +34,6 @@ export class Resident {
   #hasUnsent = false;
   /** The sync that is under way has records of ours to push. */
   #isCarrying = false;
-  #isLeaving = false;
 
   constructor(options: Omit<MachineOptions, "signal">) {
     this.machine = new Machine({
@@ -47,6 +48,20 @@ export class Resident {
   /** Settles once the work that comes before the first briefing is done. It never involves the network. */
   get ready(): Promise<unknown> {
     return this.#ready;
+  }
+
+  /** With the defaults in place of a settings file that cannot be read, which the briefing reports. */
+  get settings(): Preferences {
+    try {
+      return this.machine.settingsNow();
+    } catch {
+      return { ...preferences.parse({}), ...this.machine.options.overrides };
+    }
+  }
+
+  /** Aborts as soon as the host starts to unload. */
+  get leaving(): AbortSignal {
+    return this.#leaving.signal;
   }
 
   start(prepare: () => Promise<void> = async () => {}): void {
@@ -66,12 +81,17 @@ export class Resident {
     return this.finish(this.#logFailure(what, work));
   }
 
+  /** The same for work that is cut short, not waited for, when the host unloads. */
+  inBackground<Result>(what: string, work: () => Promise<Result>): Promise<Result | undefined> {
+    const running = this.#logFailure(what, work).finally(() => this.#background.delete(running));
+    this.#background.add(running);
+    return running;
+  }
+
   /** Joins the sync that is under way, or starts one. */
   sync(): Promise<Synced | undefined> {
-    this.#syncing ??= this.#logFailure("Syncing", () => this.#syncOnce()).then(async (synced) => {
-      const { syncSeconds } = await this.machine
-        .settings()
-        .catch(() => ({ syncSeconds: FALLBACK_SYNC_SECONDS }));
+    this.#syncing ??= this.inBackground("Syncing", () => this.#syncOnce()).then((synced) => {
+      const { syncSeconds } = this.settings;
       this.#syncing = undefined;
       // Jitter keeps a team's machines from falling into step.
       this.#schedule(this.#hasUnsent ? BATCH_MS : syncSeconds * 1000 * (0.8 + 0.4 * Math.random()));
@@ -88,7 +108,7 @@ export class Resident {
 
   /** Gives the last records a moment to get out; what does not goes at the next start. Nothing is left running. */
   async stop(): Promise<void> {
-    this.#isLeaving = true;
+    this.#leaving.abort();
     clearTimeout(this.#timer);
     const farewell = async (): Promise<void> => {
       await Promise.all([...this.#tasks]);
@@ -99,7 +119,7 @@ export class Resident {
     };
     await within(FAREWELL_MS, farewell());
     this.#stopping.abort();
-    await Promise.all([...this.#tasks, this.#syncing, this.machine.settled()]);
+    await Promise.all([...this.#tasks, ...this.#background, this.machine.settled()]);
     await this.log.flushed();
   }
 
@@ -119,7 +139,7 @@ export class Resident {
 
   #schedule(delayMs: number): void {
     clearTimeout(this.#timer);
-    if (!this.#isLeaving) this.#timer = setTimeout(() => void this.sync(), delayMs).unref();
+    if (!this.leaving.aborted) this.#timer = setTimeout(() => void this.sync(), delayMs).unref();
   }
 
   async #syncOnce(): Promise<Synced | undefined> {

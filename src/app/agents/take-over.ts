@@ -22,11 +22,12 @@ import { appendToMirror, OLD_PLUGIN, readOldFile, retireFlatSkill } from "../../
 import { writeFolder } from "../../store/proposal-commits.ts";
 import { advanceRef, REFS } from "../../store/refs.ts";
 import { dshHome, expandPath } from "../../store/surroundings.ts";
-import { importLessons } from "../import.ts";
-import { reconcileSkills, skillDirs } from "../installs.ts";
+import { importLessons } from "../import/import.ts";
+import { reconcileSkills } from "../installs.ts";
 import type { Machine } from "../machine.ts";
 import { commitProposal } from "../proposals/branch.ts";
 import { localVenue } from "../proposals/venue.ts";
+import { skillDirs } from "../skill-dirs.ts";
 import { machineId } from "../usage.ts";
 
 /**
@@ -140,7 +141,7 @@ async function adopt(machine: Machine, skill: string): Promise<string> {
   const tree = await writeFolder(venue.repo, files);
   await venue.moveBranch(
     branch,
-    await commitProposal(venue, { skill, purpose: "publish", source: tree }, title, tree),
+    await commitProposal(venue, title, [{ skill, purpose: "publish", source: tree, tree }]),
     await venue.branchTip(branch),
   );
   await venue.pulls.merge(

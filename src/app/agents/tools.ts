@@ -3,10 +3,11 @@ import { codeOf, messageOf, validate, WikiSkillError } from "../../model/errors.
 import { withoutBlanks } from "../../model/fields.ts";
 import { lessonInput } from "../../model/records.ts";
 import { curate, curateInput } from "../curate.ts";
-import { propose, proposeInput } from "../propose.ts";
+import { proposeInput, proposeOrPatch } from "../propose.ts";
 import { recall, search, show } from "../read.ts";
 import { record } from "../record.ts";
 import { release, releaseInput } from "../release.ts";
+import { repeatedFailures } from "../repeated-failures.ts";
 import type { AgentSession } from "./agent-session.ts";
 import { mirrorRecord } from "./take-over.ts";
 
@@ -26,11 +27,12 @@ export interface ToolOptions {
   /** For hosts that cannot promise to put the briefing in the prompt. */
   briefingInHint?: boolean;
   mirror?: boolean;
+  reflect?: (session: AgentSession) => Promise<object>;
 }
 
 interface Definition<Shape extends z.ZodRawShape> {
   description: string;
-  input: z.ZodObject<Shape>;
+  input: z.ZodObject<Shape, z.core.$ZodObjectConfig>;
   help?: Partial<Record<keyof Shape, string>>;
   isReadOnly?: true;
   run(session: AgentSession, args: unknown): Promise<object>;
@@ -44,7 +46,7 @@ const searchInput = z.strictObject({
 });
 
 /** The tools of every host. Each word here is paid for in every request, so there are few. */
-export function defineTools({ briefingInHint, mirror, ...offered }: ToolOptions = {}): Tool[] {
+export function defineTools({ briefingInHint, mirror, reflect, ...offered }: ToolOptions = {}): Tool[] {
   const tools = [
     define("wikiskill_record", {
       description:
@@ -83,7 +85,11 @@ export function defineTools({ briefingInHint, mirror, ...offered }: ToolOptions 
       async run(session) {
         const briefing = briefingInHint ? await session.briefing() : undefined;
         if (briefing) session.delivered(briefing);
-        const lines = session.signals.map(({ kind, text }) => `- ${kind}: ${text}`);
+        const repeated = await repeatedFailures(session.resident.machine, session.caller);
+        const lines = [
+          ...session.signals.map(({ kind, text }) => `- ${kind}: ${text}`),
+          ...repeated.map((line) => `- repeated-failure: ${line}`),
+        ];
         const note =
           lines.length > 0
             ? "These are hints only. Record one if its cause would trip another agent."
@@ -111,24 +117,33 @@ export function defineTools({ briefingInHint, mirror, ...offered }: ToolOptions 
     }),
     define("wikiskill_curate", {
       description:
-        "Correct a pattern: revise its text, retract it if wrong, merge it into its twin, or restore it to undo those two. Nothing is erased.",
+        "Correct a pattern: revise its text, retract it if wrong, merge it into its twin, or restore it to undo those two; each needs a reason, and nothing is erased. " +
+        "Vote a lesson that you followed helpful or harmful. duplicates lists likely twins.",
       input: curateInput,
-      help: { into: "For merge: the pattern that remains." },
+      help: {
+        into: "For merge: the pattern that remains.",
+        operations: "A batch, all or nothing: objects with these same keys.",
+      },
       run: ({ resident, caller }, args) => curate(resident.machine, caller, args),
     }),
     offered.propose !== false &&
       define("wikiskill_propose", {
         description:
-          "Check whether a pattern has the evidence for a skill (status), draft the skill, or discard all waiting drafts (reset). A draft is not a skill.",
+          "Check whether a pattern has the evidence for a skill (status), draft the skill, or discard all waiting drafts (reset). " +
+          "To improve a skill, read it by name, then patch it. A draft is not a skill.",
         input: proposeInput,
         help: {
           patternId: "Default: the best one with no draft.",
           description: "When an agent should load the skill.",
           instructions: "Its Markdown body. Default: composed from the pattern.",
+          version: "For patch: as read returned it.",
+          path: "Default: SKILL.md. Or a file in references/, scripts/, templates/ or assets/.",
+          old: "Text that occurs once. Without it, new is the whole file.",
+          absorbs: "Skills that the patched one replaces.",
           minRepeat: "The min* figures override the gate; the reviewer is told.",
           confirmReset: "Only if the user asked for the reset.",
         },
-        run: ({ resident, caller }, args) => propose(resident.machine, caller, args),
+        run: ({ resident, caller }, args) => proposeOrPatch(resident.machine, caller, args),
       }),
     offered.release !== false &&
       define("wikiskill_release", {
@@ -139,8 +154,30 @@ export function defineTools({ briefingInHint, mirror, ...offered }: ToolOptions 
         help: { confirm: "Only after the user agreed.", approvalToken: "Older form of confirm." },
         run: ({ resident, caller }, args) => release(resident.machine, caller, args),
       }),
+    reflect !== undefined &&
+      define("wikiskill_reflect", {
+        description:
+          "Have the reviewer read this session now, and record what it taught. It costs a model call.",
+        input: z.object({}),
+        run: reflect,
+      }),
   ];
   return tools.filter((tool) => tool !== false);
+}
+
+/** The reviewer searches, reads, records, corrects and drafts. It neither discards drafts nor overrides the gate. */
+export function defineReviewerTools(): Tool[] {
+  const isForPeople = ([key, value]: [string, unknown]): boolean =>
+    value !== null && (/^min|^confirmReset$/.test(key) || (key === "action" && /reset/i.test(String(value))));
+  return defineTools({ release: false })
+    .filter(({ name }) => name !== "wikiskill_hint")
+    .map((tool) => ({
+      ...tool,
+      call: async (session, args) =>
+        Object.entries(Object(args)).some(isForPeople)
+          ? { ok: false, code: "refused", note: "The reviewer may not reset drafts or override the gate." }
+          : tool.call(session, args),
+    }));
 }
 
 function define<Shape extends z.ZodRawShape>(
@@ -150,8 +187,11 @@ function define<Shape extends z.ZodRawShape>(
   const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
   const described = Object.entries(properties).map(([key, property]) => {
     // Limits are checked, and explained, when a call breaks them.
-    const { type, enum: choices } = Object(property);
-    return [key, { type, enum: choices, description: Object(help)[key] }];
+    const { type, enum: choices, items } = Object(property);
+    return [
+      key,
+      { type, enum: choices, items: items && { type: items.type }, description: Object(help)[key] },
+    ];
   });
   return {
     name,

@@ -1,9 +1,12 @@
 import { byTime } from "../../model/ids.ts";
 import type { LedgerEntry } from "../../model/ledger.ts";
 import type { Rules } from "../../model/policy.ts";
-import { proposalBranch } from "../../model/pulls.ts";
+import type { Usage } from "../../model/usage.ts";
+import { checkUp, DAY_MS, isCheckupDue } from "../../skills/checkup.ts";
 import { gateOf } from "../../skills/gate.ts";
-import { type Held, planProposals, type TipSkill } from "../../skills/plan.ts";
+import { IMPACT_DAYS } from "../../skills/impact.ts";
+import type { Held, TipSkill } from "../../skills/intents.ts";
+import { planProposals } from "../../skills/plan.ts";
 import { Standing } from "../../skills/standing.ts";
 import { readSkillTree, skillTrees } from "../../store/skill-folders.ts";
 import type { Lookups } from "../../wiki/fold.ts";
@@ -14,6 +17,7 @@ import { proposalsAmong, type Venue } from "./venue.ts";
 export interface Books {
   ledger: readonly LedgerEntry[];
   wiki: Lookups;
+  usageSince(time: string): Promise<Usage>;
   write(entries: readonly LedgerEntry[]): Promise<void>;
 }
 
@@ -25,42 +29,48 @@ export interface Progress {
 /** Brings a venue's pull requests in line with the ledger. Any step may fail: the next run finishes it. */
 export async function advanceProposals(venue: Venue, rules: Rules, books: Books): Promise<Progress> {
   const pulls = await venue.pulls.list();
-  const proposals = proposalsAmong(pulls, venue);
+  const proposals = await proposalsAmong(pulls, venue);
   const open = proposals.filter(({ state }) => state === "open");
-  const recorded = books.ledger.filter((entry) => entry.type !== "outcome" || entry.venue === venue.name);
+  const recorded = books.ledger.filter((entry) => !("venue" in entry) || entry.venue === venue.name);
   const { outcomes, unknown } = await observe(venue, proposals, recorded);
   const isSettled = ({ skill }: { skill: string }): boolean => unknown.every((held) => held.skill !== skill);
-  const ledger = [...recorded, ...outcomes].sort(byTime);
-  const standing = new Standing(
-    ledger,
-    open.map(({ number }) => number),
-  );
+  const reopened = open.map(({ number }) => number);
+  const observed = new Standing([...recorded, ...outcomes].sort(byTime), reopened);
 
   const skills = new Map<string, TipSkill>();
   for (const [skill, tree] of await skillTrees(venue.repo, venue.tip)) {
-    const isProven = standing.publications.some((merged) => merged.skill === skill && merged.tree === tree);
+    const isProven = observed.publicationOf(skill, tree) !== undefined;
     const verdict = isProven ? "proven" : isSettled({ skill }) ? "refuted" : "unknown";
     skills.set(skill, { tree, verdict, ...(await readSkillTree(venue.repo, skill, tree)) });
   }
+  const now = new Date().toISOString();
+  const checked: LedgerEntry[] = [];
+  if (isCheckupDue(observed, rules.policy, now)) {
+    const usage = await books.usageSince(new Date(Date.now() - IMPACT_DAYS * DAY_MS).toISOString());
+    const published = [...skills].flatMap(([skill, { tree }]) => observed.publicationOf(skill, tree) ?? []);
+    checked.push(
+      ...checkUp(
+        { now, policy: rules.policy, standing: observed, wiki: books.wiki.all, usage },
+        published,
+        venue.name,
+      ),
+    );
+  }
+  const ledger = [...observed.ledger, ...checked];
+  const standing = new Standing(ledger, reopened);
   const plan = planProposals({
-    now: new Date().toISOString(),
-    policy: rules.policy,
+    now,
+    rules,
     standing,
     wiki: books.wiki.portable,
     gate: gateOf(books.wiki.all, rules),
     skills,
     openBranches: new Set(open.map(({ branch }) => branch)),
   });
-  await books.write([...outcomes, ...plan.drafts]);
+  await books.write([...outcomes, ...checked, ...plan.drafts]);
 
-  const clerk = new Clerk(venue, rules, pulls, skills);
-  for (const proposal of open.filter(isSettled)) {
-    if (plan.intents.some(({ purpose, skill }) => proposalBranch(purpose, skill) === proposal.branch))
-      continue;
-    const reason = plan.held.find(({ skill }) => skill === proposal.skill)?.reason;
-    await clerk.withdraw(proposal, reason ?? "what it was built from was discarded or has been overtaken");
-  }
-  for (const intent of plan.intents.filter(isSettled)) await clerk.propose(intent);
+  const clerk = new Clerk(venue, rules, { pulls, open }, skills);
+  await clerk.carryOut(plan.intents, plan.held, isSettled);
 
   if (clerk.changed.length > 0) {
     await books.write((await observe(venue, clerk.changed, [...ledger, ...plan.drafts])).outcomes);

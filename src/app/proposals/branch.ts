@@ -1,20 +1,34 @@
-import { skillFolder } from "../../model/layout.ts";
+import { archiveNote, PATHS, skillFolder } from "../../model/layout.ts";
 import type { Purpose } from "../../model/ledger.ts";
 import { proposalBranch } from "../../model/pulls.ts";
 import type { Author } from "../../store/commits.ts";
-import { isAncestor, log, trailerOf } from "../../store/history.ts";
-import { lookUp } from "../../store/objects.ts";
-import { writeProposalCommit } from "../../store/proposal-commits.ts";
-import type { Span } from "./proof.ts";
+import { isAncestor, log } from "../../store/history.ts";
+import { differences } from "../../store/objects.ts";
+import { type Replacement, writeProposalCommit } from "../../store/proposal-commits.ts";
+import { skillTrees } from "../../store/skill-folders.ts";
 import type { Proposal, Venue } from "./venue.ts";
 
 // A proposal's branch is one commit whose trailers say what it was built from. Labels and titles hold no state.
 
-export interface BranchState extends Span {
+/** What a proposal does to one skill. */
+export interface SkillChange {
+  skill: string;
+  purpose: Purpose;
+  source: string;
+  /** Absent if the skill is removed. */
+  tree?: string;
+  /** What stays in its place in the archive. */
+  note?: string;
+}
+
+export interface BranchState {
   /** Nobody but the bot has committed to it. */
   isOurs: boolean;
-  isOnBase: boolean;
+  /** It makes exactly these changes, and the base has not moved inside any of their folders. */
+  makes(changes: readonly SkillChange[]): boolean;
 }
+
+const TRAILERS = /^Skill: (\S+)\nSkill-Tree: (\w+)\nPurpose: (\w+)\nBuilt-From: (\S{1,200})$/gm;
 
 export function botAuthor(venue: Venue): Author {
   const name = venue.policyAt().bot;
@@ -26,32 +40,38 @@ export function botAuthor(venue: Venue): Author {
 
 export function commitProposal(
   venue: Venue,
-  { skill, purpose, source }: { skill: string; purpose: Purpose; source: string },
   title: string,
-  tree: string | undefined,
+  changes: readonly SkillChange[],
 ): Promise<string> {
+  const replacements = changes.flatMap(({ skill, tree, note }): [string, Replacement][] => [
+    [skillFolder(skill), tree ? { tree } : undefined],
+    [archiveNote(skill), note ? { file: Buffer.from(note) } : undefined],
+  ]);
   return writeProposalCommit(venue.repo, {
     parents: [venue.tip],
-    replace: new Map([[skillFolder(skill), tree ? { tree } : undefined]]),
-    message: `${title}\n\nSkill: ${skill}\nSkill-Tree: ${tree ?? "none"}\nPurpose: ${purpose}\nBuilt-From: ${source}\n`,
+    replace: new Map(replacements),
+    message: `${title}\n\n${changes.map(trailersOf).join("")}`,
     author: botAuthor(venue),
   });
 }
 
-export async function inspectBranch(venue: Venue, head: string, skill: string): Promise<BranchState> {
-  const folder = skillFolder(skill);
-  const [commit] = await log(venue.repo, ["-1", head]);
+export async function inspectBranch({ repo, tip }: Venue, head: string): Promise<BranchState> {
+  const [commit] = await log(repo, ["-1", head]);
   const [parent] = commit?.parents ?? [];
-  const [before, tree] = await lookUp(venue.repo, [`${parent}:${folder}`, `${head}:${folder}`]);
-  const isOurs =
-    commit?.parents.length === 1 &&
-    trailerOf(commit, "Skill-Tree") === (tree?.oid ?? "none") &&
-    commit.changes.every(({ path }) => path.startsWith(`${folder}/`));
+  const [stated, trees] = [changesIn(commit?.message), await skillTrees(repo, head)];
+  const isStated = (path: string): boolean =>
+    stated.some(({ skill }) => path.startsWith(`${skillFolder(skill)}/`) || path === archiveNote(skill));
+  const isOnBase = await isAncestor(repo, parent, tip);
+  const moved = isOnBase ? await differences(repo, parent, tip, [PATHS.skills, PATHS.archive]) : [];
+  const effect = (changes: readonly SkillChange[]): string => changes.map(trailersOf).join("");
   return {
-    isOurs,
-    isOnBase: await isAncestor(venue.repo, parent, venue.tip),
-    before: before?.oid,
-    tree: tree?.oid,
+    isOurs:
+      commit?.parents.length === 1 &&
+      stated.length > 0 &&
+      stated.every(({ skill, tree }) => trees.get(skill) === tree) &&
+      commit.changes.every(({ path }) => isStated(path)),
+    makes: (changes) =>
+      isOnBase && effect(stated) === effect(changes) && !moved.some(({ path }) => isStated(path)),
   };
 }
 
@@ -60,16 +80,29 @@ export async function originOf(
   venue: Venue,
   proposal: Proposal,
 ): Promise<{ purpose: Purpose; source?: string }> {
+  const { skill, branch, head } = proposal;
   await venue.fetchHead(proposal);
   const [commit] = await log(venue.repo, [
     "-1",
     "--all-match",
     "--grep=^Built-From: ",
-    `--grep=^Skill: ${proposal.skill}$`,
-    proposal.head,
+    `--grep=^Skill: ${skill}$`,
+    head,
   ]);
-  const isReview = trailerOf(commit, "Purpose") === "review";
-  const purpose =
-    proposal.branch === proposalBranch("revert", proposal.skill) ? "revert" : isReview ? "review" : "publish";
-  return { purpose, source: trailerOf(commit, "Built-From") };
+  const { purpose = "publish", source } =
+    changesIn(commit?.message).find((change) => change.skill === skill) ?? {};
+  return { purpose: branch === proposalBranch("revert", skill) ? "revert" : purpose, source };
+}
+
+function trailersOf({ skill, tree = "none", purpose, source }: SkillChange): string {
+  return `Skill: ${skill}\nSkill-Tree: ${tree}\nPurpose: ${purpose}\nBuilt-From: ${source}\n`;
+}
+
+function changesIn(message = ""): SkillChange[] {
+  return [...message.matchAll(TRAILERS)].map(([, skill = "", tree, purpose, source = ""]) => ({
+    skill,
+    source,
+    tree: tree === "none" ? undefined : tree,
+    purpose: purpose === "review" || purpose === "revert" ? purpose : "publish",
+  }));
 }

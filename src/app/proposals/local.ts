@@ -1,6 +1,7 @@
 import { withLock } from "../../store/lock.ts";
 import type { Machine } from "../machine.ts";
 import { isOnGitHub } from "../team/team.ts";
+import { usageSince } from "../usage.ts";
 import { advanceProposals, type Progress } from "./advance.ts";
 import { localVenue } from "./venue.ts";
 
@@ -17,7 +18,12 @@ export async function advanceLocalProposals(machine: Machine): Promise<Progress>
     return advanceProposals(
       venue,
       { ...rules, policy },
-      { wiki: await machine.wikiFor("local"), ledger, write: (local) => machine.write({ local }) },
+      {
+        wiki: await machine.wikiFor("local"),
+        ledger,
+        usageSince: (time) => usageSince(machine, time),
+        write: (local) => machine.write({ local }),
+      },
     );
   });
 }

@@ -3,7 +3,7 @@ import { after, byTime, contentId } from "../../model/ids.ts";
 import type { LedgerEntry, Outcome } from "../../model/ledger.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { FORMAT } from "../../model/version.ts";
-import type { Held } from "../../skills/plan.ts";
+import type { Held } from "../../skills/intents.ts";
 import { WITHDRAWN } from "../../skills/pull-text.ts";
 import { Standing } from "../../skills/standing.ts";
 import { originOf } from "./branch.ts";
@@ -33,10 +33,12 @@ export async function observe(
   const note = ({ pull, skill }: Pick<Outcome, "pull" | "skill">, news: News): void => {
     // GitHub's times are whole seconds, and a commit's time is whatever its author's clock said.
     const causes = known.filter(
-      (entry) => entry.id === news.source || (entry.type === "outcome" && entry.pull === pull),
+      (entry) =>
+        entry.id === news.source ||
+        (entry.type === "outcome" && entry.pull === pull && entry.skill === skill),
     );
     const at = after(news.at, causes);
-    const id = contentId(at, `${venue.name} ${pull} ${news.event} ${news.at}`);
+    const id = contentId(at, `${venue.name} ${pull} ${skill} ${news.event} ${news.at}`);
     const outcome: Outcome = {
       ...news,
       type: "outcome",
@@ -54,7 +56,9 @@ export async function observe(
 
   for (const proposal of proposals.toReversed()) {
     const { number: pull, skill, state, closedAt = "" } = proposal;
-    const noted = known.filter((entry): entry is Outcome => entry.type === "outcome" && entry.pull === pull);
+    const noted = known.filter(
+      (entry): entry is Outcome => entry.type === "outcome" && entry.pull === pull && entry.skill === skill,
+    );
     const endings = state === "merged" ? ["merged", "unproven"] : ["closed", "withdrawn"];
     const needsEnding =
       state !== "open" && !noted.some(({ event, at }) => endings.includes(event) && at >= closedAt);

@@ -1,37 +1,17 @@
-import { WikiSkillError } from "../../model/errors.ts";
 import { skillFolder } from "../../model/layout.ts";
-import { type Proof, type Pull, proposalBranch, type Verdict } from "../../model/pulls.ts";
+import { type Proof, proposalBranch, type Verdict } from "../../model/pulls.ts";
 import { objectionTo } from "../../skills/approval.ts";
 import { pullName } from "../../skills/history.ts";
 import type { Standing } from "../../skills/standing.ts";
 import type { Repo } from "../../store/git.ts";
-import { isAncestor, type LoggedCommit, log, mergeBase } from "../../store/history.ts";
+import { isAncestor, type LoggedCommit, log } from "../../store/history.ts";
 import { lookUp } from "../../store/objects.ts";
-import type { Proposal, Venue } from "./venue.ts";
+import { type Proposal, startOf, type Venue } from "./venue.ts";
 
 /** A skill's tree at the two ends of a pull request's diff. */
 export interface Span {
   before?: string;
   tree?: string;
-}
-
-/** The commit that a pull request's diff starts from. */
-export async function startOf(
-  venue: Pick<Venue, "repo" | "fetchHead">,
-  pull: Pull,
-): Promise<string | undefined> {
-  await venue.fetchHead(pull);
-  const [head] = await lookUp(venue.repo, [pull.head]);
-  if (!head)
-    throw new WikiSkillError(
-      "not-known-yet",
-      `The commits of pull request ${pull.number} cannot be fetched.`,
-    );
-  // After history was rewritten the base may be gone, but the head still holds what it was built on.
-  return (
-    (await mergeBase(venue.repo, pull.base, pull.head)) ??
-    (await lookUp(venue.repo, [`${pull.head}^`]))[0]?.oid
-  );
 }
 
 export async function spanOf(venue: Venue, proposal: Proposal): Promise<Span> {
@@ -86,7 +66,7 @@ export async function isReverted(
 ): Promise<boolean> {
   if (!merge) return false;
   return (
-    standing.isReverted({ venue, pull: merge.pull }) ||
+    standing.isReverted({ venue, skill, pull: merge.pull }) ||
     (await findRevert(repo, tip, skill, merge)) !== undefined
   );
 }
@@ -100,7 +80,12 @@ export async function prove(
 ): Promise<Verdict> {
   const objections: string[] = [];
   for (const proposal of proposals) {
-    if (proposal.state !== "merged" || proposal.branch !== proposalBranch("publish", skill)) continue;
+    if (
+      proposal.state !== "merged" ||
+      proposal.skill !== skill ||
+      proposal.branch === proposalBranch("revert", skill)
+    )
+      continue;
     const span = await spanOf(venue, proposal);
     if (span.tree !== tree) continue;
     const verdict = await judgeMerge(venue, proposal, span);

@@ -1,11 +1,16 @@
+import { distinct } from "../../model/collections.ts";
+import { WikiSkillError } from "../../model/errors.ts";
+import { skillName } from "../../model/fields.ts";
 import { PATHS } from "../../model/layout.ts";
 import type { VenueName } from "../../model/ledger.ts";
 import type { Policy, Trust } from "../../model/policy.ts";
-import { type Pull, type PullRequests, skillOfBranch } from "../../model/pulls.ts";
+import { ADOPTION_BRANCH, type Pull, type PullRequests, skillOfBranch } from "../../model/pulls.ts";
 import { sameLogin } from "../../skills/approval.ts";
 import { rulesAt } from "../../skills/rules.ts";
 import type { Repo } from "../../store/git.ts";
+import { mergeBase } from "../../store/history.ts";
 import { LOCAL_BOT, LocalPulls } from "../../store/local-pulls.ts";
+import { differences, lookUp } from "../../store/objects.ts";
 import { moveRef, REFS, readRef, remoteRef } from "../../store/refs.ts";
 import { fetchPullHead, push, type Remote } from "../../store/transport.ts";
 import type { Machine } from "../machine.ts";
@@ -77,9 +82,39 @@ export async function listProposals(venue: Venue): Promise<Proposal[]> {
   return proposalsAmong(await venue.pulls.list(), venue);
 }
 
-export function proposalsAmong(pulls: readonly Pull[], venue: Venue): Proposal[] {
-  return pulls.flatMap((pull) => {
-    const skill = skillOfBranch(pull.branch);
-    return skill && sameLogin(pull.author, venue.policyAt(pull.closedAt).bot) ? [{ ...pull, skill }] : [];
-  });
+/** An adoption is one proposal for each skill that its diff adds. */
+export async function proposalsAmong(pulls: readonly Pull[], venue: Venue): Promise<Proposal[]> {
+  const proposals: Proposal[] = [];
+  for (const pull of pulls.filter(({ author, closedAt }) =>
+    sameLogin(author, venue.policyAt(closedAt).bot),
+  )) {
+    const skills =
+      pull.branch === ADOPTION_BRANCH ? await skillsChangedBy(venue, pull) : [skillOfBranch(pull.branch)];
+    for (const skill of distinct(skills)) proposals.push({ ...pull, skill });
+  }
+  return proposals;
+}
+
+async function skillsChangedBy(venue: Venue, pull: Pull): Promise<(string | undefined)[]> {
+  const changed = await differences(venue.repo, await startOf(venue, pull), pull.head, [PATHS.skills]);
+  return changed.map(({ after }) => skillName.safeParse(after?.path.split("/")[1]).data);
+}
+
+/** The commit that a pull request's diff starts from. */
+export async function startOf(
+  venue: Pick<Venue, "repo" | "fetchHead">,
+  pull: Pull,
+): Promise<string | undefined> {
+  await venue.fetchHead(pull);
+  const [head] = await lookUp(venue.repo, [pull.head]);
+  if (!head)
+    throw new WikiSkillError(
+      "not-known-yet",
+      `The commits of pull request ${pull.number} cannot be fetched.`,
+    );
+  // After history was rewritten the base may be gone, but the head still holds what it was built on.
+  return (
+    (await mergeBase(venue.repo, pull.base, pull.head)) ??
+    (await lookUp(venue.repo, [`${pull.head}^`]))[0]?.oid
+  );
 }

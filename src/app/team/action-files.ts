@@ -4,7 +4,7 @@ import { LIMITS } from "../../model/limits.ts";
 import type { Policy } from "../../model/policy.ts";
 import { decodeText } from "../../model/text.ts";
 import { VERSION } from "../../model/version.ts";
-import { workflowFile } from "../../skills/scaffold.ts";
+import { evaluationWorkflowFile, workflowFile } from "../../skills/scaffold.ts";
 import { readInput, walk } from "../../store/disk.ts";
 import type { Machine } from "../machine.ts";
 
@@ -17,6 +17,7 @@ export async function actionFiles(
   const source = join(machine.options.packageDir, "action");
   const files = new Map<string, string>([
     [PATHS.workflow, workflowFile(skillsBranch, policy)],
+    [PATHS.evaluationWorkflow, evaluationWorkflowFile()],
     [PATHS.actionVersion, `${VERSION}\n`],
   ]);
   for (const path of new Set(["action.yml", ...(await walk(source)).files])) {

@@ -64,10 +64,13 @@ async function localEntries(
   const isLocal = ({ id }: Entry): boolean => localIds.has(id);
   const records = (await machine.records("local")).filter((record) => isChosen(record.patternId));
   const drafts = new Standing(ledger).waitingDrafts.filter(
-    (draft) => isLocal(draft) && isChosen(draft.patternId),
+    (draft) => isLocal(draft) && isChosen(draft.patternId ?? ""),
   );
   const requests = ofType(ledger, "publish").filter(
     (request) => isLocal(request) && drafts.some(({ id }) => id === request.draft),
   );
-  return { records, drafts: drafts.length, entries: [...records, ...drafts, ...requests] };
+  const remarks = [...ofType(ledger, "pin"), ...ofType(ledger, "verdict")].filter(
+    (entry) => isLocal(entry) && drafts.some(({ skill }) => skill === entry.skill),
+  );
+  return { records, drafts: drafts.length, entries: [...records, ...drafts, ...requests, ...remarks] };
 }

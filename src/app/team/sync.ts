@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
-import type { Held } from "../../skills/plan.ts";
+import type { Held } from "../../skills/intents.ts";
 import { rulesAt } from "../../skills/rules.ts";
 import { type Exchange, markPushed, rebuildShared } from "../../store/exchange.ts";
 import { withLock } from "../../store/lock.ts";
@@ -53,6 +53,7 @@ export async function sync(machine: Machine, vanished?: Exchange["vanished"]): P
     machine.progress("Checking skills");
     await advanceLocalProposals(machine);
     const { installed, withdrawn, withheld, notes } = await reconcileSkills(machine, traffic.team);
+    const { failure: lastFailure } = await store.syncState.read();
     await store.syncState.update(() => ({
       failure,
       withheld,
@@ -61,6 +62,19 @@ export async function sync(machine: Machine, vanished?: Exchange["vanished"]): P
     await erasePurged(machine, traffic.wasRewritten ?? false)
       .then(() => tidy(store.repo))
       .catch((error: unknown) => traffic.warnings.push(messageOf(error)));
+
+    const { pulled, pushed } = traffic;
+    const isNews = failure !== lastFailure || pulled + pushed + installed.length + withdrawn.length > 0;
+    const text =
+      failure ??
+      `Pulled ${pulled}, pushed ${pushed}, installed ${installed.length}, withdrew ${withdrawn.length}.`;
+    if (isNews)
+      store.activity.append({
+        kind: "sync",
+        ok: !failure,
+        text,
+        details: { pulled, pushed, installed, withdrawn },
+      });
 
     const warnings = [
       ...traffic.warnings,

@@ -9,10 +9,12 @@ import { parsePurged, policyProblem, rulesAt, unapprovedChanges } from "../../sk
 import type { Repo } from "../../store/git.ts";
 import { isAncestor, log } from "../../store/history.ts";
 import { readTexts } from "../../store/objects.ts";
+import { skillTrees } from "../../store/skill-folders.ts";
 import { fetchPullHead, type Remote } from "../../store/transport.ts";
-import { startOf } from "../proposals/proof.ts";
+import { startOf } from "../proposals/venue.ts";
 
-const RULE_PATHS = [PATHS.policy, PATHS.rubric, PATHS.purged];
+const TEXT_PATHS = [PATHS.policy, PATHS.rubric, PATHS.purged];
+export const RULE_PATHS = [...TEXT_PATHS, PATHS.cases];
 
 export interface TrustCheck {
   trust: Trust;
@@ -25,9 +27,9 @@ export interface TrustCheck {
 }
 
 export async function ruleFilesAt(repo: Repo, commit: string | undefined): Promise<RuleFiles> {
-  const texts = await readTexts(repo, commit, RULE_PATHS);
-  const [policy = "", rubric = "", purged = ""] = RULE_PATHS.map((path) => texts.get(path));
-  return { policy, rubric, purged };
+  const texts = await readTexts(repo, commit, TEXT_PATHS);
+  const [policy = "", rubric = "", purged = ""] = TEXT_PATHS.map((path) => texts.get(path));
+  return { policy, rubric, purged, cases: Object.fromEntries(await skillTrees(repo, commit, PATHS.cases)) };
 }
 
 /** The rules as first committed, or undefined if the branch has never had a policy. */

@@ -58,7 +58,9 @@ export async function upgrade(machine: Machine): Promise<Upgraded> {
 
   const proposed = await readRef(repo, remoteRef(UPGRADE_BRANCH));
   const isPushed =
-    proposed && (await differences(repo, proposed, commit, [PATHS.action, PATHS.workflow])).length === 0;
+    proposed &&
+    (await differences(repo, proposed, commit, [PATHS.action, PATHS.workflow, PATHS.evaluationWorkflow]))
+      .length === 0;
   if (!isPushed && !(await push(repo, remote, commit, UPGRADE_BRANCH, proposed ?? ""))) {
     throw new WikiSkillError("busy", `${UPGRADE_BRANCH} has just moved. Try again.`);
   }

@@ -1,8 +1,11 @@
+import { fileURLToPath } from "node:url";
 import * as core from "@actions/core";
 import { jobSummary } from "../../app/action-summary.ts";
-import { runAction } from "../../app/run-action.ts";
-import { messageOf } from "../../model/errors.ts";
-import { count, oneLine } from "../../model/text.ts";
+import { evaluateWaitingDrafts } from "../../app/evaluate/in-workflow.ts";
+import { type ActionRun, runAction } from "../../app/run-action.ts";
+import { messageOf, validate } from "../../model/errors.ts";
+import { evaluation } from "../../model/ledger.ts";
+import { count, oneLine, parseJson } from "../../model/text.ts";
 
 /** The runner obeys `::command::` at the start of a line, and `##[command]` anywhere in one. */
 function inert(text: string): string {
@@ -15,16 +18,23 @@ function required(name: string): string {
   return value.replace(/\/+$/, "");
 }
 
-try {
-  const token = core.getInput("token", { required: true });
-  core.setSecret(token);
-  const report = await runAction({
-    env: process.env,
-    token,
-    repository: required("GITHUB_REPOSITORY"),
-    serverUrl: required("GITHUB_SERVER_URL"),
-    apiUrl: required("GITHUB_API_URL"),
-  });
+async function evaluate(run: ActionRun): Promise<void> {
+  const probeFile = fileURLToPath(new URL("probe.mjs", import.meta.url));
+  const { verdicts, failures } = await evaluateWaitingDrafts(
+    { ...run, probeFile, command: core.getInput("agent-command") },
+    (line) => core.info(inert(line)),
+  );
+  core.setOutput("verdicts", verdicts.length > 0 ? verdicts : "");
+  for (const failure of failures) core.setFailed(inert(failure));
+}
+
+async function compileAndPropose(run: ActionRun): Promise<void> {
+  const verdicts = validate(
+    evaluation.array(),
+    parseJson(core.getInput("verdicts") || "[]", "verdicts"),
+    "verdicts",
+  );
+  const report = await runAction(run, verdicts);
 
   core.info(`Compiled ${count(report.records, "record")}; ${count(report.changed, "file")} changed.`);
   for (const { did, skill, url } of report.steps) core.info(inert(`${did}: ${skill} ${url}`));
@@ -33,12 +43,23 @@ try {
   for (const change of report.unapproved)
     core.warning(inert(`Not in force, since no reviewer merged it: ${change}`));
   core.setOutput("changed", report.changed);
-  core.setOutput(
-    "pull-requests",
-    report.steps.filter(({ did }) => did !== "withdrawn").map(({ pull }) => pull),
-  );
+  core.setOutput("pull-requests", [
+    ...new Set(report.steps.filter(({ did }) => did !== "withdrawn").map(({ pull }) => pull)),
+  ]);
   if (report.failure) core.setFailed(inert(report.failure));
   if (process.env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(jobSummary(report)).write();
+}
+
+try {
+  const token = core.getInput("token", { required: true });
+  core.setSecret(token);
+  await (core.getInput("evaluate").toLowerCase() === "true" ? evaluate : compileAndPropose)({
+    env: process.env,
+    token,
+    repository: required("GITHUB_REPOSITORY"),
+    serverUrl: required("GITHUB_SERVER_URL"),
+    apiUrl: required("GITHUB_API_URL"),
+  });
 } catch (error) {
   core.setFailed(inert(messageOf(error)));
 }

@@ -34,14 +34,17 @@ const machine = new Machine({
 });
 const cli = new Cli(program, machine, terminal);
 
-// Agents call the commands of the first and third group all day, so those load nothing but their own code.
+// Agents call the `quick` commands all day, so those load nothing but their own code.
 const GROUPS = [
   { quick: ["record"], load: () => import("./commands/record.ts") },
   { load: () => import("./commands/writing.ts") },
+  { load: () => import("./commands/playbook.ts") },
   { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./commands/reading.ts") },
   { load: () => import("./commands/team.ts") },
   { load: () => import("./commands/skills.ts") },
   { load: () => import("./commands/review.ts") },
+  { load: () => import("./commands/upkeep.ts") },
+  { load: () => import("./commands/proof.ts") },
   { load: () => import("./commands/care.ts") },
 ];
 const named = process.argv.slice(2).find((word) => word !== "--json") ?? "";

@@ -1,20 +1,25 @@
 import { join } from "node:path";
 import type { AgentSession } from "../../app/agents/agent-session.ts";
-import { skillDirs } from "../../app/installs.ts";
+import type { Reviewer } from "../../app/agents/reviewer.ts";
 import type { Machine } from "../../app/machine.ts";
 import { search } from "../../app/read.ts";
+import { skillDirs } from "../../app/skill-dirs.ts";
 import { status } from "../../app/status.ts";
 import { messageOf } from "../../model/errors.ts";
 import { printable } from "../../model/text.ts";
 import { foundLines, type Lines, statusLines, syncLines } from "../lines.ts";
 import type { CommandResult } from "./host.ts";
 
-export const COMMAND_HINT = "[status | search <text> | sync]";
+export const COMMAND_HINT = "[status | search <text> | sync | reflect]";
 
-/** `/wikiskill`, which makes no model call. */
-export async function runCommand(session: AgentSession, input: string): Promise<CommandResult> {
+/** `/wikiskill`, which makes no model call except to reflect. */
+export async function runCommand(
+  session: AgentSession,
+  reviewer: Reviewer,
+  input: string,
+): Promise<CommandResult> {
   const { machine, notices, log } = session.resident;
-  const { kind, lines } = await answer(session, input.trim()).then(
+  const { kind, lines } = await answer(session, reviewer, input.trim()).then(
     (found) => ({ kind: "success" as const, lines: found }),
     (error: unknown) => ({ kind: "error" as const, lines: [messageOf(error)] }),
   );
@@ -28,7 +33,8 @@ export async function runCommand(session: AgentSession, input: string): Promise<
   return { kind, text: printable(all.filter((line) => typeof line === "string").join("\n")) };
 }
 
-async function answer({ resident, caller }: AgentSession, input: string): Promise<Lines> {
+async function answer(session: AgentSession, reviewer: Reviewer, input: string): Promise<Lines> {
+  const { resident, caller } = session;
   const [verb = "", ...words] = input.split(/\s+/);
   await resident.ready;
   switch (verb.toLowerCase()) {
@@ -41,6 +47,11 @@ async function answer({ resident, caller }: AgentSession, input: string): Promis
       if (words.length === 0) break;
       const { results, warnings } = await search(resident.machine, caller, words.join(" "));
       return [...foundLines(results), results.length === 0 && "No pattern matches.", ...warnings];
+    }
+    case "reflect": {
+      const { ok, note } = await reviewer.reflect(session);
+      if (!ok) throw new Error(note);
+      return [note];
     }
     case "sync": {
       const synced = await resident.syncAfresh();

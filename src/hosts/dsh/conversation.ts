@@ -1,8 +1,7 @@
-import { randomUUID } from "node:crypto";
 import type { ToolCall } from "../../app/agents/agent-session.ts";
 import type { Resident } from "../../app/agents/resident.ts";
-import { noteSkillLoad } from "../../app/usage.ts";
-import type { Context, Execution, Message, Session, ToolResult } from "./host.ts";
+import { type Context, type Execution, messageOf, type Session, type ToolResult, textIn } from "./host.ts";
+import { isReviewer } from "./run-agent.ts";
 import type { Sessions } from "./sessions.ts";
 
 // Every listener does its work inside `resident.attempt`: a throw would fail the turn, and a stray rejection would end DSH.
@@ -17,10 +16,11 @@ export function addBriefing(context: Context, resident: Resident, sessions: Sess
   context.on("system-prompt/assemble", async (assembly, { agent }, next) => {
     const briefing =
       agent &&
+      !isReviewer(agent.session) &&
       (await resident.attempt("Briefing", () =>
         sessions.of(agent.session).briefing(agent.session.requestHeader()?.system),
       ));
-    assembly.variables[BRIEFING] = briefing ?? "";
+    assembly.variables[BRIEFING] = briefing || "";
     return next();
   });
 }
@@ -36,8 +36,7 @@ export function followConversation(
     skill: unknown,
     via: "skill-load" | "name-gesture",
   ): Promise<void> => {
-    if (withReceipts && typeof skill === "string")
-      await noteSkillLoad(resident.machine, sessions.of(session).caller, skill, via);
+    if (withReceipts && typeof skill === "string") await sessions.of(session).onSkillLoad(skill, via);
   };
 
   context.on("agent/created", ({ agent }) => {
@@ -55,7 +54,7 @@ export function followConversation(
         agent.session.header.origin === "subagent"
           ? []
           : messages.filter(({ source }) => source.kind === "user");
-      const text = typed.flatMap(({ content }) => content.map((block) => block.text ?? "")).join("\n");
+      const text = textIn(typed.flatMap(({ content }) => content));
       return text && decision.kind === "enter" ? sessions.of(agent.session).onRequest(text) : undefined;
     });
     return note ? { ...decision, messages: [...(decision.messages ?? []), messageOf(note)] } : decision;
@@ -64,7 +63,8 @@ export function followConversation(
   context.on("tools/post-execute", async (exec, result, next) => {
     const decision = await next();
     const note = await resident.attempt("Reading a tool's result", async () => {
-      if (!exec.agent || exec.name.startsWith("wikiskill_")) return undefined;
+      if (!exec.agent || isReviewer(exec.agent.session) || exec.name.startsWith("wikiskill_"))
+        return undefined;
       if (exec.name === "skill" && !result.isError)
         await noteLoad(exec.agent.session, Object(result.value).name, "skill-load");
       return sessions.of(exec.agent.session).onToolCall(toolCallOf(exec, result));
@@ -75,13 +75,14 @@ export function followConversation(
   });
 
   context.on("session/event", (session, { type, data }) => {
-    if (!["assistant/message", "user/message", "turn/end"].includes(type)) return;
+    if (!["assistant/message", "user/message", "turn/end"].includes(type) || isReviewer(session)) return;
     void resident.attempt("Reading an event", async () => {
       // A preset may drop our section, so what counts is the prompt that the model answered.
       if (type === "assistant/message") sessions.of(session).delivered(session.requestHeader()?.system ?? "");
       if (data.source?.kind === "skill-invocation") await noteLoad(session, data.source.name, "name-gesture");
       if (data.reason?.kind === "error")
         sessions.of(session).notice("step-error", data.reason.error?.message ?? "The turn failed.");
+      if (type === "turn/end" && session.header.origin !== "subagent") await sessions.of(session).afterTurn();
     });
   });
 }
@@ -95,16 +96,12 @@ function toolCallOf({ name, arguments: args }: Execution, { isError, error, valu
       : undefined;
   const action = program ? `${name} ${program}` : name;
   if (isError) return { action, failure: error?.message ?? "" };
-  const { exitCode, timedOut, stdout, stderr } = Object(value);
+  const { exitCode, timedOut, stdout, stderr, sandbox } = Object(value);
   if (!timedOut && (typeof exitCode !== "number" || exitCode === 0)) return { action };
   return {
     action,
     failure:
-      [stdout?.text, stderr?.text].filter(Boolean).join("\n") ||
+      [stdout?.text, stderr?.text, sandbox?.denied && "(sandbox)"].filter(Boolean).join("\n") ||
       (timedOut ? "timed out" : `exit code ${exitCode}`),
   };
-}
-
-function messageOf(text: string): Message {
-  return { id: randomUUID(), role: "user", content: [{ type: "text", text }], source: { kind: "wikiskill" } };
 }

@@ -1,16 +1,27 @@
 // The part of DSH that the plugin uses. DSH's own packages change between releases, so none is imported.
 
+import { randomUUID } from "node:crypto";
+import type { Tool } from "../../app/agents/tools.ts";
+
+export interface Block {
+  type: string;
+  text?: string;
+  /** Of a tool's result. */
+  content?: Block[];
+  isError?: boolean;
+}
+
 export interface Message {
   id: string;
   role: "user";
-  content: { type: string; text?: string }[];
+  content: Block[];
   source: { kind: string; name?: string };
 }
 
 export interface Session {
   header: { id: string; cwd?: string; parentSession?: string; origin?: "subagent" };
   /** What the model was last sent. */
-  requestHeader(): { system?: string; config: { model?: string } } | undefined;
+  requestHeader(): { system?: string; config: { provider?: string; model?: string } } | undefined;
 }
 
 export interface Agent {
@@ -32,7 +43,12 @@ export interface ToolResult {
 /** The `data` of the events that the plugin reads. */
 export interface SessionEvent {
   type: string;
-  data: Partial<Message> & { reason?: { kind: string; error?: { message?: string } } };
+  data: Partial<Message> & {
+    message?: { content: Block[] };
+    name?: string;
+    arguments?: string;
+    reason?: { kind: string; error?: { message?: string } };
+  };
 }
 
 type Next<Decision> = () => Promise<Decision>;
@@ -53,6 +69,7 @@ interface Events {
     context: { agent?: Agent },
     next: Next<Assembly>,
   ): Promise<Assembly>;
+  "tools/result"(exec: Execution, result: ToolResult): void;
   "tools/post-execute"(
     exec: Execution,
     result: ToolResult,
@@ -65,6 +82,26 @@ export interface CommandResult {
   text: string;
 }
 
+interface HostTool {
+  name: string;
+  description: string;
+  parameters: object;
+  output: { schema: object; render(args: unknown, value: unknown): Block[] };
+  execute(args: unknown, exec: Execution): Promise<unknown>;
+}
+
+interface Agents {
+  create(options: {
+    sessionId: string;
+    meta: object;
+    agentOptions: object;
+    setup(own: Context): void;
+  }): Promise<{
+    agent: { followup(message: Message): void; whenIdle(): Promise<void> };
+    dispose(): Promise<void>;
+  }>;
+}
+
 export interface Context {
   /** The profile's folder. */
   baseUrl?: string;
@@ -72,18 +109,17 @@ export interface Context {
   effect(start: () => () => Promise<void>): void;
   inject(services: string[], use: (context: Context) => void): void;
   get(service: "workingDirectory"): { get(session: Session): string | undefined } | undefined;
+  get(service: "agents"): Agents | undefined;
   tools: {
-    register(tool: {
-      name: string;
-      description: string;
-      parameters: object;
-      output: { schema: object; render(args: unknown, value: unknown): Message["content"] };
-      execute(args: unknown, exec: Execution): Promise<unknown>;
-    }): void;
+    register(tool: HostTool): void;
+    restrict(filter: { allow: string[] }): void;
+    /** A string denies the call. */
+    guard(judge: (exec: Execution) => string | undefined): void;
   };
   systemPrompt: {
     variable(name: string, provider: () => string): void;
-    section(section: { name: string; order: number; text: string }): void;
+    section(section: { name: string; order: number; text: string; complete?: boolean }): void;
+    suppressRuntimeContext(): void;
   };
   commands: {
     register(command: {
@@ -93,4 +129,20 @@ export interface Context {
       handler(invocation: { agent?: Agent; rawInput: string }): Promise<CommandResult>;
     }): void;
   };
+}
+
+export function messageOf(text: string): Message {
+  return { id: randomUUID(), role: "user", content: [{ type: "text", text }], source: { kind: "wikiskill" } };
+}
+
+export function textIn(blocks: readonly Block[] = []): string {
+  return blocks.flatMap(({ type, text }) => (type === "text" && text) || []).join("\n");
+}
+
+export function toolOf(
+  { name, description, parameters }: Omit<Tool, "call">,
+  execute: HostTool["execute"],
+): HostTool {
+  const render = (_: unknown, value: unknown): Block[] => [{ type: "text", text: JSON.stringify(value) }];
+  return { name, description, parameters, output: { schema: { type: "object" }, render }, execute };
 }

@@ -1,13 +1,16 @@
 import { fileURLToPath } from "node:url";
 import { oldPluginNotice } from "../../app/agents/old-plugin.ts";
 import { Resident } from "../../app/agents/resident.ts";
+import { Reviewer } from "../../app/agents/reviewer.ts";
 import { takeOver } from "../../app/agents/take-over.ts";
 import { defineTools } from "../../app/agents/tools.ts";
 import { messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
 import { COMMAND_HINT, runCommand } from "./command.ts";
 import { addBriefing, followConversation } from "./conversation.ts";
-import type { Context } from "./host.ts";
+import { type Context, toolOf } from "./host.ts";
+import { feedReviewer } from "./reviews.ts";
+import { agentRunner } from "./run-agent.ts";
 import { Sessions } from "./sessions.ts";
 import { readSettings } from "./settings.ts";
 
@@ -23,7 +26,8 @@ export function apply(context: Context, config: unknown): void {
     overrides: settings.overrides,
     remote: settings.remote || undefined,
   });
-  const sessions = new Sessions(context, resident, settings);
+  const sessions = new Sessions(context, resident, { ...settings, isObserved: settings.p3Enabled });
+  const reviewer = new Reviewer(resident, agentRunner(context));
 
   // DSH's logger prints nothing, and standard output is the agent's answer.
   const tell = (notice: string): void => {
@@ -54,29 +58,22 @@ export function apply(context: Context, config: unknown): void {
     propose: settings.p2Enabled,
     release: settings.p3Enabled,
     mirror: settings.mirrorProjectLayer,
+    reflect: resident.settings.reviewEnabled ? (session) => reviewer.reflect(session) : undefined,
   })) {
     add(tool.name, () =>
-      context.tools.register({
-        name: tool.name,
-        description: tool.description,
-        parameters: tool.parameters,
-        output: {
-          schema: { type: "object" },
-          render: (_, value) => [{ type: "text", text: JSON.stringify(value) }],
-        },
-        execute: (args, { agent }) => tool.call(sessions.of(agent?.session), args),
-      }),
+      context.tools.register(toolOf(tool, (args, { agent }) => tool.call(sessions.of(agent?.session), args))),
     );
   }
+  add("the reviewer", () => feedReviewer(context, resident, sessions, reviewer));
   if (settings.injectSection) add("the briefing", () => addBriefing(context, resident, sessions));
   add("its listeners", () => followConversation(context, resident, sessions, settings.p3Enabled));
   context.inject(["commands"], ({ commands }) =>
     add("/wikiskill", () =>
       commands.register({
         name: "wikiskill",
-        description: "WikiSkill: status, search or sync",
+        description: "WikiSkill: status, search, sync or reflect",
         input: { hint: COMMAND_HINT },
-        handler: ({ agent, rawInput }) => runCommand(sessions.of(agent?.session), rawInput),
+        handler: ({ agent, rawInput }) => runCommand(sessions.of(agent?.session), reviewer, rawInput),
       }),
     ),
   );

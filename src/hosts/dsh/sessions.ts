@@ -1,4 +1,4 @@
-import { AgentSession, type Habits } from "../../app/agents/agent-session.ts";
+import { AgentSession, type Habits, SessionTally } from "../../app/agents/agent-session.ts";
 import type { Resident } from "../../app/agents/resident.ts";
 import type { Caller } from "../../app/machine.ts";
 import type { Context, Session } from "./host.ts";
@@ -9,8 +9,8 @@ export class Sessions {
   readonly #resident: Resident;
   readonly #habits: Habits;
   readonly #sessions = new WeakMap<Session, AgentSession>();
-  /** The root session of each sub-agent, by id, so that a sub-agent's sub-agent finds it too. */
-  readonly #roots = new Map<string, string>();
+  /** By id, so that a sub-agent, and its own sub-agents, find their root session and its tally. */
+  readonly #roots = new Map<string, { id: string; tally: SessionTally }>();
 
   constructor(context: Context, resident: Resident, habits: Habits) {
     this.#context = context;
@@ -26,20 +26,27 @@ export class Sessions {
     if (known) return known;
 
     const { id, origin, parentSession } = session.header;
-    if (origin === "subagent" && parentSession)
-      this.#roots.set(id, this.#roots.get(parentSession) ?? parentSession);
-    const created = new AgentSession(this.#resident, () => this.#callerOf(session), this.#habits);
+    const parent = origin === "subagent" ? parentSession : undefined;
+    const root = this.#roots.get(parent ?? id) ?? { id: parent ?? id, tally: new SessionTally() };
+    this.#roots.set(id, root);
+    const created = new AgentSession(
+      this.#resident,
+      () => this.#callerOf(session, root.id),
+      this.#habits,
+      root.tally,
+    );
     this.#sessions.set(session, created);
     return created;
   }
 
-  #callerOf(session: Session): Caller {
+  #callerOf(session: Session, root: string): Caller {
     const cwd = this.#context.get("workingDirectory")?.get(session) ?? session.header.cwd;
     return {
       host: "dsh",
       cwd: cwd ?? process.cwd(),
       knowsWorkspace: cwd !== undefined,
-      session: this.#roots.get(session.header.id) ?? session.header.id,
+      session: root,
+      provider: session.requestHeader()?.config.provider,
       model: session.requestHeader()?.config.model,
     };
   }

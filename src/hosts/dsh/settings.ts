@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type Preferences, preferences } from "../../model/settings.ts";
 
-const on = z.union([z.boolean(), z.stringbool()]);
+const on = z.boolean();
 const path = z.string().trim();
 
 /** The plugin's own settings, with their defaults. */
@@ -19,16 +19,9 @@ const OWN = {
   p3SkillRoot: path.default(""),
 };
 
-/** The machine's settings that a profile may set for itself. */
-const NUMBERS = [
-  "topN",
-  "maxIndexLines",
-  "briefBytes",
-  "p2MinCases",
-  "p2MinRepeat",
-  "p2MinScenes",
-  "syncSeconds",
-] as const;
+/** What a profile may not set for itself: whom to trust and what to share are the machine's to say. */
+const MACHINE_ONLY = ["apiUrl", "sharing", "trustProtectedBranch", "evaluateCommand", "evaluateSkillDir"];
+const SHARED = Object.entries(preferences.shape).filter(([key]) => !MACHINE_ONLY.includes(key));
 
 export type PluginSettings = z.output<z.ZodObject<typeof OWN>> & {
   overrides: Partial<Preferences>;
@@ -45,16 +38,13 @@ export function readSettings(config: unknown): PluginSettings {
 
   for (const [typed, value] of Object.entries((isMap && config) || {})) {
     const matches = (key: string): boolean => key.toLowerCase() === typed.toLowerCase();
-    const number = NUMBERS.find(matches);
-    const [key, schema] = Object.entries(OWN).find(([name]) => matches(name)) ?? [];
+    const [key, schema] = [...Object.entries(OWN), ...SHARED].find(([name]) => matches(name)) ?? [];
+    const parsed = schema?.safeParse(coerced(schema, value));
     if (value === null) continue;
-    if (number && value !== "" && Number.isFinite(Number(value))) {
-      const { minValue, maxValue } = preferences.shape[number].unwrap();
-      overrides[number] = Math.min(Math.max(Math.round(Number(value)), minValue ?? 1), maxValue ?? 1);
-    } else if (key && schema?.safeParse(value).success) own[key] = value;
+    if (key && parsed?.success) Object.assign(key in OWN ? own : overrides, { [key]: parsed.data });
     else
       problems.push(
-        number || key
+        key
           ? `The setting ${typed} has a value of the wrong type, so it is ignored.`
           : `There is no setting ${typed}.`,
       );
@@ -62,4 +52,12 @@ export function readSettings(config: unknown): PluginSettings {
   const settings = z.object(OWN).parse(own);
   if (settings.p3SkillRoot) overrides.skillDirs = [settings.p3SkillRoot];
   return { ...settings, overrides, problems };
+}
+
+function coerced(schema: z.ZodType, value: unknown): unknown {
+  const inner = schema instanceof z.ZodDefault ? schema.unwrap() : schema;
+  if (inner instanceof z.ZodBoolean) return z.stringbool().safeParse(value).data ?? value;
+  if (!(inner instanceof z.ZodNumber) || value === "" || !Number.isFinite(Number(value))) return value;
+  const number = inner.safeParse(0.5).success ? Number(value) : Math.round(Number(value));
+  return Math.min(Math.max(number, inner.minValue ?? 0), inner.maxValue ?? 0);
 }

@@ -56,6 +56,7 @@ export async function serveMcp(
 
   const left = once(process.stdin, "end");
   await server.connect(new StdioServerTransport());
+  void resident.attempt("Noting the session", () => session.afterTurn());
   await Promise.race([left, interrupted]);
   await resident.stop();
   await server.close();

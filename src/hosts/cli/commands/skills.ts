@@ -2,18 +2,14 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { type Proposed, propose } from "../../../app/propose.ts";
 import { release } from "../../../app/release.ts";
-import { disableSkill, enableSkill, type ListedSkill, listSkills } from "../../../app/skill-list.ts";
-import { sync } from "../../../app/team/sync.ts";
-import { oneLine } from "../../../model/text.ts";
-import { columns, type Lines } from "../../lines.ts";
+import { columns, type Lines, skillRows } from "../../lines.ts";
 import { type Cli, positiveInteger } from "../cli.ts";
-import { reportSync } from "./team.ts";
+import { reportRequest } from "./team.ts";
 
 export function addCommands(cli: Cli): void {
   cli.group("Turn them into skills:");
   addPropose(cli);
   addRelease(cli);
-  addSkill(cli);
 }
 
 function withOverrides(command: Command): Command {
@@ -111,14 +107,8 @@ function addRelease(cli: Cli): void {
     cli.command(usage, summary, [`wikiskill release ${usage.replace(/[<[].*/, "stale-lockfile")}`], parent);
   const request =
     (action: string) =>
-    async (name: string, { dryRun, reason }: { dryRun?: boolean; reason?: string }): Promise<void> => {
-      const result = await release(machine, caller, { action, name, reason, confirm: !dryRun });
-      const { error } = result.needsSync ? await sync(machine) : {};
-      await cli.report(
-        { ...result, warnings: error ? [`The request waits for the next sync. ${error}`] : [] },
-        ({ note }) => [note],
-      );
-    };
+    (name: string, { dryRun, reason }: { dryRun?: boolean; reason?: string }): Promise<void> =>
+      reportRequest(cli, release(machine, caller, { action, name, reason, confirm: !dryRun }));
 
   subcommand("status", "list drafts, proposals and published skills").action(() =>
     cli.report(release(machine, caller, {}), ({ skills = [], note }) => [...skillRows(skills), note]),
@@ -136,29 +126,4 @@ function addRelease(cli: Cli): void {
       note,
     ]),
   );
-}
-
-function addSkill(cli: Cli): void {
-  const { machine } = cli;
-  const parent = cli.command("skill", "list skills, or switch one off and on for this machine", [
-    "wikiskill skill list",
-    "wikiskill skill disable stale-lockfile",
-  ]);
-  cli
-    .command("list", "list skills and where each stands", [], parent)
-    .action(async () =>
-      cli.report({ ok: true, skills: await listSkills(machine) }, ({ skills }) => skillRows(skills)),
-    );
-  cli
-    .command("disable <name>", "take a skill off this machine, and tell nobody", [], parent)
-    .action((name: string) =>
-      cli.report(disableSkill(machine, name), (skill) => [`${skill.name} is switched off on this machine.`]),
-    );
-  cli
-    .command("enable <name>", "let a skill that was switched off or rolled back here come back", [], parent)
-    .action(async (name: string) => reportSync(cli, await enableSkill(machine, name)));
-}
-
-function skillRows(skills: readonly ListedSkill[]): string[] {
-  return columns(skills.map(({ name, state, detail = "" }) => [oneLine(name), state, oneLine(detail)]));
 }

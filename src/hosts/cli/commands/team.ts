@@ -88,3 +88,16 @@ export function reportSync(cli: Cli, result: Synced): Promise<void> {
   if (result.error) cli.terminal.tell(`error: ${result.error}`);
   return cli.report(result, syncLines);
 }
+
+/** A request for the team is sent at once. */
+export async function reportRequest(
+  cli: Cli,
+  pending: Promise<{ ok: true; note: string; needsSync?: boolean }>,
+): Promise<void> {
+  const result = await pending;
+  const { error } = result.needsSync ? await sync(cli.machine) : {};
+  await cli.report(
+    { ...result, warnings: error ? [`The request waits for the next sync. ${error}`] : [] },
+    ({ note }) => [note],
+  );
+}

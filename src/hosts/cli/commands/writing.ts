@@ -2,9 +2,11 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { compileCheckout, compileStore } from "../../../app/compile.ts";
 import { curate } from "../../../app/curate.ts";
-import { importLessons } from "../../../app/import.ts";
+import { importLessons } from "../../../app/import/import.ts";
+import { readSubmissions } from "../../../app/submissions.ts";
 import type { Skipped } from "../../../model/entries.ts";
 import { count, oneLine } from "../../../model/text.ts";
+import { columns } from "../../lines.ts";
 import type { Cli } from "../cli.ts";
 import { withLessonText } from "./record.ts";
 
@@ -27,38 +29,79 @@ function removedLine(redacted: readonly string[]): string | false {
 function addImport(cli: Cli): void {
   cli
     .command(
-      "import <path>",
-      "import Markdown lessons or a dsh-wikiskill-experience wiki, leaving them untouched",
-      ["wikiskill import docs/solutions --dry-run", "wikiskill import ~/.dsh/experience/wiki"],
+      "import [path]",
+      "import Markdown lessons, or the data of a plugin that WikiSkill replaces, leaving it untouched",
+      [
+        "wikiskill import docs/solutions --dry-run",
+        "wikiskill import                  # from the four plugins' default places",
+      ],
     )
     .option("--dry-run", "say what would be imported")
-    .action((path: string, { dryRun }: { dryRun?: boolean }) =>
-      cli.report(importLessons(cli.machine, resolve(path), { dryRun }), (result) => [
-        `${dryRun ? "Would import" : "Imported"} ${count(result.imported, "lesson")} (${result.format}).`,
-        result.alreadyPresent > 0 && `Already there: ${result.alreadyPresent}.`,
-        result.incomplete > 0 &&
-          `Incomplete: ${result.incomplete}. Search finds those, but without a cause and a method they are no evidence.`,
-        removedLine(result.redacted),
-        ...skippedLines(result.skipped),
-      ]),
+    .action((path: string | undefined, { dryRun }: { dryRun?: boolean }) =>
+      cli.report(
+        importLessons(cli.machine, path === undefined ? cli.caller : resolve(path), { dryRun }),
+        (result) => [
+          `${dryRun ? "Would import" : "Imported"} ${result.imported} (${result.formats.join(", ")}).`,
+          result.alreadyPresent > 0 && `Already there: ${result.alreadyPresent}.`,
+          result.archived > 0 && `Archived, as they were: ${result.archived}.`,
+          result.incomplete > 0 &&
+            `Incomplete: ${result.incomplete}. Search finds those, but without a cause and a method they are no evidence.`,
+          result.drafts.length > 0 &&
+            `Drafts: ${result.drafts.join(", ")}. \`wikiskill skill adopt\` proposes them in one pull request.`,
+          result.leftAlone.length > 0 &&
+            oneLine(
+              `Left alone, since no agent is known to have written them: ${result.leftAlone.join(", ")}.`,
+            ),
+          removedLine(result.redacted),
+          ...skippedLines(result.skipped),
+          result.advice.length > 0 && "\nOn by default there, and off here:",
+          ...columns(result.advice.map(({ what, command }) => [`  ${what}`, command])),
+        ],
+      ),
     );
 }
 
 function addCurate(cli: Cli): void {
-  const parent = cli.command("curate", "correct a pattern with a new record", [
+  const parent = cli.command("curate", "correct a pattern with a new record, vote on it, or find its twins", [
     'wikiskill curate revise stale-lockfile --general "Run npm install first" --reason "clearer"',
     'wikiskill curate merge old-lockfile --into stale-lockfile --reason "the same problem"',
+    "wikiskill curate batch operations.jsonl --dry-run",
   ]);
+  const run = (request: object): Promise<void> =>
+    cli.report(curate(cli.machine, cli.caller, request), ({ note, redacted, duplicates }) => [
+      note,
+      removedLine(redacted),
+      ...duplicates.map(
+        ({ patternId, into, score }) =>
+          `  wikiskill curate merge ${patternId} --into ${into} --reason twins  # ${score}`,
+      ),
+    ]);
+  cli
+    .command(
+      "batch <file>",
+      "add, revise, retract, merge and restore from JSON or JSON Lines: all or nothing",
+      [],
+      parent,
+    )
+    .option("--reason <text>", "for the operations that give none")
+    .option("--dry-run", "say what would happen")
+    .action(async (file: string, flags: object) => {
+      const submissions = await readSubmissions(file === "-" ? process.stdin : resolve(file));
+      await run({ operations: submissions.map(({ value }) => value), ...flags });
+    });
+  cli
+    .command("duplicates", "list patterns that are likely the same", [], parent)
+    .action(() => run({ action: "duplicates" }));
+  for (const action of ["helpful", "harmful"])
+    cli
+      .command(`${action} <pattern>`, `vote that a lesson was ${action}`, [], parent)
+      .action((patternId: string) => run({ action, patternId }));
   const correction = (action: string, summary: string, example: string): Command =>
     cli
       .command(`${action} <pattern>`, summary, [`wikiskill curate ${action} ${example}`], parent)
       .requiredOption("--reason <text>", "why; it is shown on the pattern's page")
-      .action((patternId: string, flags: object) =>
-        cli.report(curate(cli.machine, cli.caller, { action, patternId, ...flags }), ({ note, redacted }) => [
-          note,
-          removedLine(redacted),
-        ]),
-      );
+      .option("--dry-run", "say what would happen")
+      .action((patternId: string, flags: object) => run({ action, patternId, ...flags }));
 
   withLessonText(
     correction(

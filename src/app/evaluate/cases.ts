@@ -1,0 +1,80 @@
+import { basename, join } from "node:path";
+import type * as z from "zod";
+import { validate, WikiSkillError } from "../../model/errors.ts";
+import { patternId, skillName } from "../../model/fields.ts";
+import { slugOf } from "../../model/ids.ts";
+import { PATHS } from "../../model/layout.ts";
+import { parseJson } from "../../model/text.ts";
+import { CASE_FILE, caseFile, scaffoldCase } from "../../skills/evaluation.ts";
+import { type SkillFile, textOf } from "../../skills/files.ts";
+import { kindOf, writeFiles } from "../../store/disk.ts";
+import { readCaseFolder, readTreeFiles } from "../../store/skill-folders.ts";
+import { redactFiles } from "../drafts.ts";
+import type { Caller, Machine } from "../machine.ts";
+import { proposeRuleChange } from "../team/rule-change.ts";
+
+export interface Case extends z.output<typeof caseFile> {
+  name: string;
+  files: SkillFile[];
+}
+
+/** A case runs commands on this machine, so only the versions that a reviewer approved are ever read. */
+export async function approvedCases(machine: Machine): Promise<Case[]> {
+  const cases: Case[] = [];
+  for (const [name, tree] of Object.entries((await machine.rules()).cases).sort()) {
+    const { files, problems } = await readTreeFiles(machine.store.repo, tree, "may have dot files");
+    if (problems.length > 0)
+      throw new WikiSkillError("invalid-input", `The case ${name}: ${problems.join("; ")}.`);
+    cases.push(parseCase(name, files));
+  }
+  return cases;
+}
+
+export async function newCase(
+  machine: Machine,
+  caller: Caller,
+  id: string,
+): Promise<{ ok: true; path: string; note: string }> {
+  const pattern = (await machine.libraryFor(caller)).require(validate(patternId, id, "The pattern id"));
+  const isCheckout = await kindOf(join(caller.cwd, PATHS.rules));
+  const path = join(
+    caller.cwd,
+    isCheckout ? PATHS.cases : "",
+    slugOf(pattern.id).slice(0, 60).replace(/-$/, ""),
+  );
+  if (await kindOf(path)) throw new WikiSkillError("refused", `${path} exists already.`);
+  await writeFiles(path, scaffoldCase(pattern));
+  return {
+    ok: true,
+    path,
+    note: `Fill in ${CASE_FILE}, files/ and check/ in ${path}, then propose it with \`wikiskill evaluate --add-case\`.`,
+  };
+}
+
+export async function addCase(
+  machine: Machine,
+  path: string,
+): Promise<{ ok: true; url?: string; note: string }> {
+  const name = validate(skillName, basename(path), "The case's folder name");
+  const redactor = machine.redactor();
+  const { files } = parseCase(name, await redactFiles(await readCaseFolder(path), redactor));
+  const url = await proposeRuleChange(machine, {
+    branch: `wikiskill/case/${name}`,
+    title: `Add the evaluation case ${name}`,
+    body: "Merging lets `wikiskill evaluate` run this case. Its check is a command that runs on the evaluating machine: read it as you would any script.",
+    replace: async () => new Map([[`${PATHS.cases}/${name}`, { files }]]),
+  });
+  const removed = redactor.kinds.length > 0 ? ` Removed first: ${redactor.kinds.join(", ")}.` : "";
+  return {
+    ok: true,
+    url,
+    note: `It will run once a reviewer has ${url ? `merged ${url}` : "approved it with `wikiskill review`"}.${removed}`,
+  };
+}
+
+function parseCase(name: string, files: SkillFile[]): Case {
+  const [subject, text] = [`${name}/${CASE_FILE}`, textOf(files, CASE_FILE)];
+  if (text === undefined)
+    throw new WikiSkillError("invalid-input", `${subject} is missing, or is not UTF-8 text.`);
+  return { name, files, ...validate(caseFile, parseJson(text, subject), subject) };
+}

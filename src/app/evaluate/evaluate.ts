@@ -1,0 +1,156 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { messageOf, WikiSkillError } from "../../model/errors.ts";
+import { PATHS } from "../../model/layout.ts";
+import type { Evaluation } from "../../model/ledger.ts";
+import { count } from "../../model/text.ts";
+import { markForReview } from "../../skills/compose.ts";
+import { basisOf, describeResult, FEWEST_RUNS, judge, scoreIn, type Trial } from "../../skills/evaluation.ts";
+import type { SkillFile } from "../../skills/files.ts";
+import { writeFolder } from "../../store/proposal-commits.ts";
+import { readSkillTree } from "../../store/skill-folders.ts";
+import { runTrial } from "../../store/trial.ts";
+import { latestOf } from "../drafts.ts";
+import type { Machine } from "../machine.ts";
+import { listSkills } from "../skill-list.ts";
+import { approvedCases, type Case } from "./cases.ts";
+
+export interface EvaluateOptions {
+  runs?: number;
+  /** In place of the policy's. Such a verdict does not count for a pull request. */
+  model?: string;
+  /** Told how many runs there will be, before the first starts. */
+  announce?: (plan: string) => void;
+}
+
+export type Evaluated = Evaluation["result"] & {
+  ok: true;
+  skill: string;
+  id: string;
+  model: string;
+  note: string;
+  warnings: string[];
+};
+
+/** Evaluates a skill, and writes the verdict into the ledger. */
+export async function evaluate(
+  machine: Machine,
+  name: string,
+  options: EvaluateOptions = {},
+): Promise<Evaluated> {
+  const { verdict, isLocal } = await runEvaluation(machine, name, options);
+  await machine.write({ [isLocal ? "local" : "shared"]: [verdict] });
+  const { skill, id, basis, result } = verdict;
+  const { evaluationModel } = (await machine.rules()).policy;
+  const warnings =
+    basis.model === evaluationModel
+      ? []
+      : [`The policy's model is ${evaluationModel}, so no pull request will count this verdict.`];
+  return {
+    ok: true,
+    skill,
+    id,
+    model: basis.model,
+    ...result,
+    note: `${skill} is ${describeResult(result)}.`,
+    warnings,
+  };
+}
+
+/** Runs each approved case with the published skills, then with the candidate as well, in turns. */
+export async function runEvaluation(
+  machine: Machine,
+  name: string,
+  { runs = FEWEST_RUNS, model, announce }: EvaluateOptions,
+): Promise<{ verdict: Evaluation; isLocal: boolean }> {
+  if (runs < FEWEST_RUNS)
+    throw new WikiSkillError("invalid-input", `A case needs at least ${FEWEST_RUNS} runs on each side.`);
+  const [rules, cases] = [await machine.rules(), await approvedCases(machine)];
+  if (cases.length === 0) {
+    throw new WikiSkillError(
+      "not-found",
+      `No case in ${PATHS.cases}/ has been approved by a reviewer. Start one with \`wikiskill evaluate --new-case PATTERN\`.`,
+    );
+  }
+  const { skill, files, isLocal, sides } = await contestOf(machine, name);
+  const basis = { ...basisOf(files, rules), ...(model && { model }) };
+  const total = cases.length * runs * 2;
+  announce?.(
+    `${count(total, "agent run")} on ${basis.model}: ${count(cases.length, "case")}, ${runs} times each without ${skill} and with it.`,
+  );
+
+  const trials: Trial[] = [];
+  for (let round = 0; round < runs; round++) {
+    for (const each of cases) {
+      // Whichever goes second may profit from a warm cache, so they take turns at it.
+      for (const withCandidate of round % 2 === 0 ? [false, true] : [true, false]) {
+        const label = `Run ${trials.length + 1} of ${total} (${each.name}, ${withCandidate ? "with" : "without"} the skill)`;
+        machine.progress(label);
+        const { score, loaded } = await tryCase(
+          machine,
+          each,
+          sides[withCandidate ? "candidate" : "baseline"],
+          basis.model,
+        ).catch((error: unknown) => {
+          throw new WikiSkillError(
+            "run-failed",
+            `${label} could not take place, so there is no verdict. ${messageOf(error)}`,
+          );
+        });
+        trials.push({ case: each.name, withCandidate, score, loaded: loaded?.includes(skill) });
+      }
+    }
+  }
+  const envelope = await machine.envelope();
+  const at = (await machine.standing()).nextTime(skill, envelope.at);
+  const tree = await writeFolder(machine.store.repo, files);
+  return {
+    isLocal,
+    verdict: { ...envelope, at, type: "verdict", skill, tree, basis, result: judge(trials) },
+  };
+}
+
+type Skills = Map<string, readonly SkillFile[]>;
+
+async function contestOf(
+  machine: Machine,
+  name: string,
+): Promise<{
+  skill: string;
+  files: SkillFile[];
+  isLocal: boolean;
+  sides: Record<"baseline" | "candidate", Skills>;
+}> {
+  const { name: skill, draft, base = "", isLocal, files: latest } = await latestOf(machine, name);
+  const baseline: Skills = new Map();
+  for (const { name: other, state, version } of await listSkills(machine)) {
+    if (version && ["installed", "disabled"].includes(state))
+      baseline.set(other, (await readSkillTree(machine.store.repo, other, version.tree)).files);
+  }
+  // With no draft, a published skill is tried against its absence, and an unreviewed one as the bot would propose it.
+  const files = draft || baseline.delete(skill) ? latest : markForReview(latest, base);
+  const kept = [...baseline].filter(([other]) => !draft?.absorbs?.includes(other));
+  return { skill, files, isLocal, sides: { baseline, candidate: new Map([...kept, [skill, files]]) } };
+}
+
+async function tryCase(
+  machine: Machine,
+  tried: Case,
+  skills: Skills,
+  model: string,
+): Promise<{ score: number; loaded?: string[] }> {
+  const { env, signal, packageDir, probeFile } = machine.options;
+  const { evaluateCommand: command, evaluateSkillDir: skillDir } = await machine.settings();
+  const probe = pathToFileURL(probeFile ?? join(packageDir, "action", "dist", "probe.mjs")).href;
+  const { output, loaded } = await runTrial({
+    ...tried,
+    skills,
+    env,
+    signal,
+    agent: { command, model, skillDir, probe },
+  });
+  const score = scoreIn(output);
+  if (score === undefined)
+    throw new WikiSkillError("run-failed", "The check's last line is not a score from 0 to 1.");
+  return { score, loaded };
+}

@@ -1,0 +1,58 @@
+import type { Rollback, VenueName } from "../model/ledger.ts";
+import type { Branch } from "../store/journal.ts";
+import type { Caller, Machine } from "./machine.ts";
+import { advanceLocalProposals } from "./proposals/local.ts";
+import { isOnGitHub } from "./team/team.ts";
+import { usageBranch } from "./usage.ts";
+
+/** Something that has been asked of the reviewers. */
+export interface Request {
+  ok: true;
+  /** It is for the team, and waits for a sync. */
+  needsSync: boolean;
+  note: string;
+}
+
+/** Asks for the pull request that reverts or archives a skill, unless that has been asked already. */
+export async function askToRemove(
+  machine: Machine,
+  caller: Caller,
+  { name: skill, tree, venue }: { name: string; tree: string; venue: VenueName },
+  { reason, cause }: Pick<Rollback, "reason" | "cause">,
+): Promise<Branch> {
+  const branch = venue === "github" ? "shared" : "local";
+  const standing = await machine.standing();
+  const open = standing.rollbackOf(skill, tree);
+  if (open && open.cause !== "idle") return branch;
+  // The request has to reach the team, but words from a private project need not.
+  const mayExplain = branch === "local" || (await usageBranch(machine, caller)) === "shared";
+  const envelope = await machine.envelope();
+  const at = standing.nextTime(skill, envelope.at);
+  const explained = mayExplain && reason ? await machine.redactor().text(reason) : undefined;
+  await machine.write({
+    [branch]: [{ ...envelope, at, type: "rollback", skill, tree, cause, reason: explained }],
+  });
+  return branch;
+}
+
+/** Hands a request to whoever opens proposals for it, and says what comes next. */
+export async function passOn(
+  machine: Machine,
+  branch: Branch,
+  skill: string,
+  done: string,
+): Promise<Request> {
+  const needsSync = branch === "shared";
+  if (needsSync && isOnGitHub(await machine.settings()))
+    return {
+      ok: true,
+      needsSync,
+      note: `${done} The Action opens the pull request after the next sync, for a person to merge.`,
+    };
+  const waits = (await advanceLocalProposals(machine)).held.find((held) => held.skill === skill);
+  return {
+    ok: true,
+    needsSync,
+    note: `${done} ${waits ? `For now ${waits.reason}.` : "A person decides with `wikiskill review`."}`,
+  };
+}

@@ -1,0 +1,47 @@
+import { signatureOf } from "../recall/signature.ts";
+import { jaccard, termsOf } from "../recall/terms.ts";
+import { byEvidence, type Hit, type Pattern } from "../wiki/fold.ts";
+
+const LIKELY = 0.5;
+/** Two lessons about one error need less wording in common. */
+const SAME_ERROR_BONUS = 0.3;
+const NEIGHBOURS = 4;
+
+/** A merge worth considering. The better evidenced of the two would remain. */
+export interface Duplicate {
+  patternId: string;
+  into: string;
+  score: number;
+}
+
+/** Search only narrows the field; the score rests on the two texts alone, so it is the same on every machine. */
+export function duplicatesOf(
+  patterns: readonly Pattern[],
+  index: { search(query: string, limit: number): Hit[] },
+): Duplicate[] {
+  const found = new Map<string, Duplicate>();
+  for (const pattern of patterns) {
+    for (const { pattern: other } of index.search(
+      `${wordingOf(pattern)}\n${pattern.errors[0] ?? ""}`,
+      NEIGHBOURS,
+    )) {
+      const [stays, goes] = byEvidence(pattern, other) < 0 ? [pattern, other] : [other, pattern];
+      const score = stays.id === goes.id ? 0 : likeness(stays, goes);
+      if (score >= LIKELY) found.set(`${goes.id} ${stays.id}`, { patternId: goes.id, into: stays.id, score });
+    }
+  }
+  return [...found.keys()]
+    .sort()
+    .flatMap((key) => found.get(key) ?? [])
+    .sort((a, b) => b.score - a.score);
+}
+
+function likeness(a: Pattern, b: Pattern): number {
+  const [ours, theirs] = [a, b].map(({ errors }) => signatureOf(errors[0] ?? ""));
+  const shared = jaccard(new Set(termsOf(wordingOf(a))), new Set(termsOf(wordingOf(b))));
+  return Number(Math.min(1, shared + (ours && ours === theirs ? SAME_ERROR_BONUS : 0)).toFixed(2));
+}
+
+function wordingOf({ title, rootCause = "", general = "" }: Pattern): string {
+  return `${title}\n${rootCause}\n${general}`;
+}

@@ -1,0 +1,52 @@
+import * as z from "zod";
+
+// What a machine keeps for itself in order to learn. None of it is ever shared.
+
+const failureGroup = z.object({
+  action: z.string(),
+  class: z.string(),
+  excerpt: z.string(),
+  project: z.string(),
+  isPrivate: z.boolean(),
+  isRecorded: z.boolean(),
+  /** Hashes of the agent sessions that met it. */
+  sessions: z.array(z.string()),
+  lastAt: z.string(),
+});
+
+/** By signature, the longest unseen first. */
+export const failures = z.object({ groups: z.record(z.string(), failureGroup).default({}) });
+
+const route = z.object({ provider: z.string().optional(), model: z.string().optional() });
+
+/** The redacted part of an agent session that has not been reviewed yet. */
+export const unreviewed = z.object({ steps: z.number().default(0), transcript: z.string().default("") });
+
+export const reviewJob = z.object({
+  kind: z.enum(["review", "consolidation"]).default("review"),
+  task: z.string().default(""),
+  cwd: z.string().default(""),
+  session: z.string().optional(),
+  route: route.default({}),
+  attempts: z.number().default(0),
+});
+
+export const reviewerState = z.object({
+  /** The model that the self-test last passed on. */
+  testedOn: z.string().optional(),
+  problem: z.string().optional(),
+  consolidatedAt: z.number().optional(),
+});
+
+export const activityEvent = z.object({
+  at: z.string(),
+  kind: z.enum(["review", "sync", "guard", "claim"]),
+  ok: z.boolean(),
+  text: z.string(),
+  details: z.record(z.string(), z.unknown()).optional(),
+});
+
+export type FailureGroup = z.output<typeof failureGroup>;
+export type Route = z.output<typeof route>;
+export type ReviewJob = z.output<typeof reviewJob>;
+export type ActivityEvent = z.output<typeof activityEvent>;

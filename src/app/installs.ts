@@ -64,7 +64,7 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
       if (allowed.reason) result.withheld.push({ skill, reason: allowed.reason });
       for (const dir of dirs) {
         // A folder that is no longer in use gets nothing new, but what it holds stays current.
-        if (!inUse.includes(dir.path) && !(await dir.find(skill))) continue;
+        if (!inUse.includes(dir.path) && !dir.find(skill)) continue;
         await apply(machine, dir, allowed, result).catch((error: unknown) =>
           result.withheld.push({ skill, reason: `${dir.path} cannot be changed: ${messageOf(error)}` }),
         );
@@ -128,7 +128,7 @@ async function apply(
   { skill, proof, keep }: Decision,
   result: Reconciled,
 ): Promise<void> {
-  const present = await dir.find(skill);
+  const present = dir.find(skill);
   if (
     proof
       ? present?.proof.tree === proof.tree && present.proof.merge?.pull === proof.merge?.pull

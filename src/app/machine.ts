@@ -14,6 +14,7 @@ import { rulesAt } from "../skills/rules.ts";
 import { Standing } from "../skills/standing.ts";
 import type { Author } from "../store/commits.ts";
 import type { Branch } from "../store/journal.ts";
+import { withLock } from "../store/lock.ts";
 import { readTexts } from "../store/objects.ts";
 import type { Reading } from "../store/reader.ts";
 import { REFS } from "../store/refs.ts";
@@ -37,6 +38,8 @@ export interface MachineOptions {
   remote?: string;
   /** Long-lived hosts commit in batches, and leave heavy indexing to a child process. */
   isResident?: boolean;
+  /** Nobody is waiting for its commits. */
+  isPatient?: boolean;
   onWrite?: () => void;
   signal?: AbortSignal;
   onProgress?: (text: string) => void;
@@ -50,7 +53,9 @@ export interface Caller {
   knowsWorkspace?: boolean;
   /** The root agent session. */
   session?: string;
-  /** Stands in for it where the host cannot tell sessions apart and the caller does not say. */
+  /** The agent itself, which may be a sub-agent. */
+  agent?: string;
+  /** Stands in for the session where the host cannot tell sessions apart and the caller does not say. */
   defaultSession?: string;
   provider?: string;
   model?: string;
@@ -61,6 +66,7 @@ export interface Caller {
 
 /** Records that arrive this close together share one run of git. Each still gets its own commit. */
 const COMMIT_BATCH_MS = 200;
+const LOCK_PATIENCE_MS = 1500;
 const STALE_AFTER_MS = 24 * 3600_000;
 
 /** One machine's store, as every operation sees it. A host keeps one for as long as it runs. */
@@ -244,12 +250,35 @@ export class Machine {
     clearTimeout(this.#commitTimer);
     this.#commitTimer = undefined;
     this.#committing = this.#committing
-      .then(() => this.store.journal.commit(this.store.repo))
+      .then(() => this.#commitWaiting())
       .then(
         () => undefined,
         (error: unknown) => `Records are safe in the journal but not committed yet: ${messageOf(error)}`,
       );
     return this.#committing;
+  }
+
+  async #commitWaiting(): Promise<void> {
+    const { journal, repo } = this.store;
+    if (journal.read().batches.size > 0) await this.withBranches(() => journal.commit(repo));
+  }
+
+  /**
+   * Refs move by compare and swap, so this lock only saves writers from repeating each other's work.
+   * A command does not wait long for it: its holder may be dead.
+   */
+  async withBranches<Result>(work: () => Promise<Result>): Promise<Result> {
+    let hasStarted = false;
+    const start = (): Promise<Result> => {
+      hasStarted = true;
+      return work();
+    };
+    return withLock(this.store, "commit", start, this.options.isPatient ? undefined : LOCK_PATIENCE_MS).catch(
+      (error: unknown) => {
+        if (hasStarted) throw error;
+        return work();
+      },
+    );
   }
 
   /** Waits for the commits that are under way, and resolves to what went wrong with the last, if anything. */

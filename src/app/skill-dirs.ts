@@ -21,5 +21,5 @@ export async function allSkillDirs(machine: Machine): Promise<SkillDir[]> {
 }
 
 export async function installedSkills(machine: Machine): Promise<Installed[]> {
-  return (await Promise.all((await allSkillDirs(machine)).map((dir) => dir.list()))).flat();
+  return (await allSkillDirs(machine)).flatMap((dir) => dir.list());
 }

@@ -131,7 +131,7 @@ async function noteOtherHosts(machine: Machine): Promise<void> {
   const others = machine.options.overrides?.skillDirs
     ? []
     : (await skillDirs(machine)).filter(({ path }) => path !== dsh);
-  const installed = (await Promise.all(others.map((dir) => dir.list()))).flat();
+  const installed = others.flatMap((dir) => dir.list());
   for (const [venue, branch] of [
     ["github", "shared"],
     ["local", "local"],

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { cp, lstat, mkdir, readFile, rm, rmdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
@@ -5,7 +6,7 @@ import { digest } from "../model/ids.ts";
 import { type Proof, proof } from "../model/pulls.ts";
 import { formatJson } from "../model/text.ts";
 import { type SkillFile, textFile } from "../skills/files.ts";
-import { move, namesIn, scratchName, unlessMissing, walk, writeFiles } from "./disk.ts";
+import { fingerprintOf, move, scratchName, unlessMissing, walk, writeFiles } from "./disk.ts";
 
 const MARKER = ".wikiskill.json";
 /** Skill loaders look one level deep, so they never see a skill being written in here. */
@@ -31,18 +32,22 @@ export class SkillDir {
     this.#root = storeRoot;
   }
 
-  async list(): Promise<Installed[]> {
-    const found = await Promise.all((await namesIn(this.path)).map((name) => this.find(name)));
-    return found.filter((skill) => skill !== undefined);
+  /** Synchronous, since the guard needs it. */
+  list(): Installed[] {
+    return (fingerprintOf(this.path) ? readdirSync(this.path).sort() : []).flatMap(
+      (name) => this.find(name) ?? [],
+    );
   }
 
-  async find(name: string): Promise<Installed | undefined> {
+  find(name: string): Installed | undefined {
     const path = join(this.path, name);
-    const found = await readFile(join(path, MARKER), "utf8")
-      .then((text) => marker.parse(JSON.parse(text)))
-      .catch(() => undefined);
-    // A copy under another name is a person's own skill.
-    return found?.store === this.#root && found.proof.skill === name ? { name, path, ...found } : undefined;
+    try {
+      const found = marker.parse(JSON.parse(readFileSync(join(path, MARKER), "utf8")));
+      // A copy under another name is a person's own skill.
+      return found.proof.skill === name && found.store === this.#root ? { name, path, ...found } : undefined;
+    } catch {
+      return undefined;
+    }
   }
 
   /** Whether a skill of this name is here, as a folder or as a flat file. */

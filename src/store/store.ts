@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { messageOf, WikiSkillError } from "../model/errors.ts";
+import { board } from "../model/guard.ts";
 import { PATHS } from "../model/layout.ts";
 import { failures } from "../model/learning.ts";
 import { trust } from "../model/policy.ts";
@@ -68,6 +69,8 @@ export class Store {
   readonly failures: StateFile<typeof failures>;
   readonly reviews: ReviewQueue;
   readonly activity: EventLog;
+  readonly claims: StateFile<typeof board>;
+  readonly guardLog: EventLog;
   readonly reader: Reader;
 
   constructor(root: string, { env, signal, ...reading }: Omit<Repo, "dir"> & ReaderOptions) {
@@ -85,6 +88,8 @@ export class Store {
     this.failures = new StateFile(join(root, "failures.json"), failures);
     this.reviews = new ReviewQueue(join(root, "reviews"));
     this.activity = new EventLog(join(root, "logs", "activity"));
+    this.claims = new StateFile(join(root, "claims.json"), board);
+    this.guardLog = new EventLog(join(root, "logs", "guard"));
     this.reader = new Reader(this.repo, this.journal, join(root, "cache"), reading);
   }
 
@@ -96,6 +101,7 @@ export class Store {
       this.installs,
       this.localPulls,
       this.purges,
+      this.claims,
       this.failures,
       this.reviews.state,
     ];

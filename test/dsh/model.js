@@ -10,6 +10,7 @@ function requestOf(body) {
   const { messages, tools = [] } = body;
   const sinceLastAnswer = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
   return {
+    model: body.model,
     tools: tools.map((tool) => tool.function),
     system: textOf(messages[0]),
     /** All that the model has been told after the system prompt, and what of it is new. */
@@ -36,6 +37,10 @@ export class Model {
   script = [];
   /** The same, for a sub-agent whose task starts with "Subtask". */
   subagentScript = [];
+  /** The reviewer's requests, and its scripts. */
+  reviews = [];
+  reviewerScript = [];
+  selfTestScript = [{ tool: "wikiskill_search", args: { query: "self-test" } }];
 
   static async start() {
     const model = new Model();
@@ -84,8 +89,17 @@ export class Model {
   }
 
   async #reply(request) {
-    this.requests.push(request);
-    const step = (request.all.startsWith("Subtask") ? this.subagentScript : this.script)[request.step];
+    const isReviewer = request.system.startsWith("You are WikiSkill's reviewer");
+    this[isReviewer ? "reviews" : "requests"].push(request);
+    const isSelfTest = request.all.startsWith("This is a self-test");
+    const script = isSelfTest
+      ? this.selfTestScript
+      : isReviewer
+        ? this.reviewerScript
+        : request.all.startsWith("Subtask")
+          ? this.subagentScript
+          : this.script;
+    const step = script[request.step];
     const reply = await (typeof step === "function" ? step(request) : step);
     // A step that only waits for something ends the turn.
     return reply?.constructor === Object ? reply : { text: "done" };

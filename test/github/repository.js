@@ -12,8 +12,6 @@ export class Refusal extends Error {
   }
 }
 
-const now = () => new Date().toISOString().replace(/\.\d+/, "");
-
 export class Repository {
   pulls = [];
   activity = [];
@@ -21,6 +19,7 @@ export class Repository {
   actionsMayOpenPulls = true;
   workflowState = "active";
   runs = [];
+  daysAhead = 0;
   #rules = new Map();
 
   constructor(root, env) {
@@ -92,7 +91,7 @@ export class Repository {
         after: to,
         activity_type: kind,
         actor,
-        timestamp: now(),
+        timestamp: this.#now(),
       });
     }
     for (const pull of this.pulls.filter(({ state }) => state === "open")) {
@@ -123,7 +122,7 @@ export class Repository {
       baseBranch,
       title,
       body,
-      createdAt: now(),
+      createdAt: this.#now(),
       approvals: [],
     };
     this.#follow(pull, branches.get(branch));
@@ -132,7 +131,7 @@ export class Repository {
   }
 
   close(pull) {
-    Object.assign(pull, { state: "closed", closedAt: now() });
+    Object.assign(pull, { state: "closed", closedAt: this.#now() });
   }
 
   /** The merge button. */
@@ -171,6 +170,10 @@ export class Repository {
       this.#contains(pull.mergeCommit, commit) &&
       !this.#contains(pull.baseBeforeMerge, commit)
     );
+  }
+
+  #now() {
+    return new Date(Date.now() + this.daysAhead * 86_400_000).toISOString().replace(/\.\d+/, "");
   }
 
   #follow(pull, head) {

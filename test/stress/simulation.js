@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { USERS } from "../github/server.js";
 import { agains, lesson, passingTheGate, skillFile } from "../support/lessons.js";
+import { daysAhead } from "../support/programs.js";
 import { seeded } from "../support/random.js";
 import { assertHolds } from "./checks.js";
 
 const NAMES = ["alice", "bob", "carol", "dave", "erin"];
 const PATTERNS = ["stale-lockfile", "tar-not-gzip", "node-port-in-use", "fresh"];
-const DAY_MS = 86_400_000;
 const PUSH = /POST .*git-receive-pack/;
 
 /** Five machines and the Action, doing everything in a random order against real repositories. */
@@ -28,8 +28,7 @@ class Simulation {
     this.repo = this.github.repo;
     this.machines = NAMES.map((name) => world.machine(name, { user: name === "alice" ? name : "bob" }));
     for (const machine of this.machines) {
-      machine.env.NODE_OPTIONS = `--import=${new URL("clock.js", import.meta.url)}`;
-      machine.env.CLOCK_SKEW_MS = String(random.pick([0, 90_000, -90_000, 3 * DAY_MS, -400 * DAY_MS]));
+      Object.assign(machine.env, daysAhead(random.pick([0, 0.001, -0.001, 3, -400])));
       await machine.json("init", "--remote", this.github.url);
     }
     const [first] = this.machines;

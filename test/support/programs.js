@@ -52,3 +52,11 @@ export function writeFiles(root, files) {
   }
   return root;
 }
+
+/** The variables that move a Node program's clock. */
+export function daysAhead(days) {
+  return {
+    NODE_OPTIONS: `--import=${new URL("clock.js", import.meta.url)}`,
+    CLOCK_SKEW_MS: String(days * 86_400_000),
+  };
+}

@@ -64,7 +64,7 @@ export class World {
   }
 
   /** Runs the built action as the runner would: a process, given only variables. */
-  async tryAction() {
+  async tryAction(variables = {}) {
     const runner = join(this.dir, "runner");
     const [summary, outputs] = [join(runner, "summary.md"), join(runner, "outputs")];
     const env = {
@@ -76,6 +76,7 @@ export class World {
       GITHUB_API_URL: this.github.apiUrl,
       GITHUB_STEP_SUMMARY: summary,
       GITHUB_OUTPUT: outputs,
+      ...variables,
     };
     for (const file of [summary, outputs]) writeFileSync(file, "");
     const result = await run(process.execPath, [join(PROJECT, "action", "dist", "index.mjs")], {
@@ -85,8 +86,8 @@ export class World {
     return { ...result, summary: readFileSync(summary, "utf8"), outputs: readFileSync(outputs, "utf8") };
   }
 
-  async action() {
-    const result = await this.tryAction();
+  async action(variables) {
+    const result = await this.tryAction(variables);
     if (result.code !== 0) throw new Error(`The Action failed:\n${result.stdout}\n${result.stderr}`);
     return result;
   }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { USERS } from "../github/server.js";
 import { lesson, passingTheGate, SKILL } from "../support/lessons.js";
-import { succeed } from "../support/programs.js";
+import { daysAhead, succeed } from "../support/programs.js";
 import { atTerminal } from "../support/terminal.js";
 import { test } from "../support/test.js";
 
@@ -15,8 +15,7 @@ async function syncLater(machine) {
   const objects = join(machine.root, "repo.git", "objects");
   const then = Date.now() / 1000 - 600;
   for (const path of readdirSync(objects, { recursive: true })) utimesSync(join(objects, path), then, then);
-  const clock = new URL("../stress/clock.js", import.meta.url);
-  await machine.json("sync", { env: { NODE_OPTIONS: `--import=${clock}`, CLOCK_SKEW_MS: "600000" } });
+  await machine.json("sync", { env: daysAhead(0.01) });
 }
 
 test("after a purge and its printed steps, no machine brings the record back or keeps it", async ({

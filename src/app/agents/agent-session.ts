@@ -3,6 +3,7 @@ import { Nudges } from "../../learn/nudges.ts";
 import { isCorrection, type Signal, withSignal } from "../../learn/signals.ts";
 import { Trajectory } from "../../learn/trajectory.ts";
 import { messageOf } from "../../model/errors.ts";
+import type { Declaration } from "../../model/guard.ts";
 import { digest } from "../../model/ids.ts";
 import { oneLine } from "../../model/text.ts";
 import type { Receipt } from "../../model/usage.ts";
@@ -50,6 +51,7 @@ export class AgentSession {
   readonly resident: Resident;
   readonly trajectory = new Trajectory();
   readonly tally: SessionTally;
+  readonly declarations: Declaration[] = [];
   readonly #caller: () => Caller;
   readonly #habits: Habits;
   readonly #nudges = new Nudges();

@@ -39,6 +39,7 @@ export class Resident {
     this.machine = new Machine({
       ...options,
       isResident: true,
+      isPatient: true,
       signal: this.#stopping.signal,
       onWrite: () => this.#syncSoon(),
     });

@@ -3,6 +3,7 @@ import { codeOf, messageOf, validate, WikiSkillError } from "../../model/errors.
 import { withoutBlanks } from "../../model/fields.ts";
 import { lessonInput } from "../../model/records.ts";
 import { curate, curateInput } from "../curate.ts";
+import { guardInput, useGuard } from "../declarations.ts";
 import { proposeInput, proposeOrPatch } from "../propose.ts";
 import { recall, search, show } from "../read.ts";
 import { record } from "../record.ts";
@@ -27,6 +28,7 @@ export interface ToolOptions {
   /** For hosts that cannot promise to put the briefing in the prompt. */
   briefingInHint?: boolean;
   mirror?: boolean;
+  guard?: boolean;
   reflect?: (session: AgentSession) => Promise<object>;
 }
 
@@ -153,6 +155,20 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         input: releaseInput,
         help: { confirm: "Only after the user agreed.", approvalToken: "Older form of confirm." },
         run: ({ resident, caller }, args) => release(resident.machine, caller, args),
+      }),
+    offered.guard === true &&
+      define("wikiskill_guard", {
+        description:
+          "prepare declares one delete, push or publish before you run it. claim keeps other agents from writing to paths; release ends that; board lists claims.",
+        input: guardInput,
+        help: {
+          targets: "Paths to delete.",
+          target: "Where you push or publish.",
+          scope: "For a bulk delete, with the next three.",
+          revision: "Act only if the board is unchanged.",
+        },
+        run: ({ resident, caller, declarations }, args) =>
+          useGuard(resident.machine, caller, args, declarations),
       }),
     reflect !== undefined &&
       define("wikiskill_reflect", {

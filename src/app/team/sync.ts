@@ -113,7 +113,7 @@ async function exchangeRecords(
     const branch = policy.knowledgeBranch ?? team.skillsBranch;
     const remoteTip = await readRef(repo, remoteRef(branch));
     const exchange = { author: await machine.author(), purged, listed: traffic.team.listed, vanished };
-    const rebuilt = await rebuildShared(repo, remoteTip, exchange);
+    const rebuilt = await machine.withBranches(() => rebuildShared(repo, remoteTip, exchange));
     traffic.wasRewritten ||= rebuilt.wasRewritten;
     traffic.pulled += recordsIn(rebuilt.pulled);
 

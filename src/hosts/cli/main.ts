@@ -46,6 +46,7 @@ const GROUPS = [
   { load: () => import("./commands/upkeep.ts") },
   { load: () => import("./commands/proof.ts") },
   { load: () => import("./commands/care.ts") },
+  { quick: ["guard"], load: () => import("./commands/guard.ts") },
 ];
 const named = process.argv.slice(2).find((word) => word !== "--json") ?? "";
 const quick = GROUPS.find((group) => group.quick?.includes(named));

@@ -8,6 +8,7 @@ import { messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
 import { COMMAND_HINT, runCommand } from "./command.ts";
 import { addBriefing, followConversation } from "./conversation.ts";
+import { addGuard } from "./guard.ts";
 import { type Context, toolOf } from "./host.ts";
 import { feedReviewer } from "./reviews.ts";
 import { agentRunner } from "./run-agent.ts";
@@ -58,12 +59,14 @@ export function apply(context: Context, config: unknown): void {
     propose: settings.p2Enabled,
     release: settings.p3Enabled,
     mirror: settings.mirrorProjectLayer,
+    guard: resident.settings.guardEnabled,
     reflect: resident.settings.reviewEnabled ? (session) => reviewer.reflect(session) : undefined,
   })) {
     add(tool.name, () =>
       context.tools.register(toolOf(tool, (args, { agent }) => tool.call(sessions.of(agent?.session), args))),
     );
   }
+  add("the guard", () => addGuard(context, resident, sessions));
   add("the reviewer", () => feedReviewer(context, resident, sessions, reviewer));
   if (settings.injectSection) add("the briefing", () => addBriefing(context, resident, sessions));
   add("its listeners", () => followConversation(context, resident, sessions, settings.p3Enabled));

@@ -46,6 +46,7 @@ export class Sessions {
       cwd: cwd ?? process.cwd(),
       knowsWorkspace: cwd !== undefined,
       session: root,
+      agent: session.header.id,
       provider: session.requestHeader()?.config.provider,
       model: session.requestHeader()?.config.model,
     };

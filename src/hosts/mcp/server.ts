@@ -27,7 +27,7 @@ export async function serveMcp(
   resident.start();
   const caller = { host: "mcp", cwd: process.cwd(), defaultSession: randomUUID() };
   const session = new AgentSession(resident, () => caller, { recall: false, nudge: false });
-  const tools = defineTools({ briefingInHint: true });
+  const tools = defineTools({ briefingInHint: true, guard: resident.settings.guardEnabled });
 
   // The low-level server takes JSON Schema, so both hosts serve the very same definitions.
   const instructions = [INSTRUCTIONS, await session.briefing()].filter(Boolean).join("\n\n");

@@ -1,6 +1,7 @@
 import { audit } from "../../../app/audit.ts";
 import { getSetting, projectSharing, readConfig, SETTING_HELP, setSetting } from "../../../app/config.ts";
 import { doctor } from "../../../app/doctor.ts";
+import { guardEvents } from "../../../app/guard-log.ts";
 import { purge } from "../../../app/purge.ts";
 import { status } from "../../../app/status.ts";
 import { tour } from "../../../app/tour.ts";
@@ -22,18 +23,27 @@ export function addCommands(cli: Cli): void {
       "tell from git history who recorded, proposed, merged and reverted what",
       ["wikiskill audit", "wikiskill audit stale-lockfile"],
     )
-    .action((subject: string | undefined) =>
-      cli.report(audit(machine, subject), ({ events, tampered }) => [
-        ...columns(
-          events.map(({ at, commit, text }) => [minute(at), commit?.slice(0, 8) ?? "", oneLine(text)]),
-        ),
-        tampered.length === 0 && "No record was edited or deleted.",
-        ...tampered.map(({ path, change, actor, at, commit }) =>
-          oneLine(
-            `${path} was ${change} ${at ? `by ${actor} on ${minute(at)}, in ${commit?.slice(0, 8)}` : "by a merge or a rewrite of history"}`,
-          ),
-        ),
-      ]),
+    .option("--guard", "show the guard's decisions on this machine instead")
+    .action((subject: string | undefined, { guard }: { guard?: boolean }) =>
+      guard
+        ? cli.report(guardEvents(machine), ({ events }) => [
+            events.length === 0 && "The guard has decided nothing yet.",
+            ...events.map(
+              ({ at, ok, text, details }) =>
+                `${minute(at)}  ${ok ? "allowed" : "refused"}  ${oneLine(String(details?.subject))}\n  ${oneLine(text)}`,
+            ),
+          ])
+        : cli.report(audit(machine, subject), ({ events, tampered }) => [
+            ...columns(
+              events.map(({ at, commit, text }) => [minute(at), commit?.slice(0, 8) ?? "", oneLine(text)]),
+            ),
+            tampered.length === 0 && "No record was edited or deleted.",
+            ...tampered.map(({ path, change, actor, at, commit }) =>
+              oneLine(
+                `${path} was ${change} ${at ? `by ${actor} on ${minute(at)}, in ${commit?.slice(0, 8)}` : "by a merge or a rewrite of history"}`,
+              ),
+            ),
+          ]),
     );
 
   cli

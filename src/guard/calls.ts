@@ -1,0 +1,50 @@
+import { type Effect, type Place, pathOf, withHome } from "./effects.ts";
+import { effectsOf } from "./programs.ts";
+import { readScript } from "./shell.ts";
+
+const LONGEST_COMMAND = 200_000;
+const PATH_KEYS = ["file_path", "path", "filePath", "notebook_path", "destination", "source"];
+const WRITING_TOOL = /(^|_)(write|edit|editor|create|append|insert|patch|replace|move|rename)(_|$)/;
+const DELETING_TOOL = /(^|_)(delete|remove)_(file|dir|directory|folder)s?$/;
+
+export interface Call {
+  name: string;
+  arguments: unknown;
+  cwd: string;
+}
+
+/** What a tool call would do. The text that a tool writes, searches for or hands to a sub-agent is never read as a command. */
+export function effectsOfCall(
+  { name, arguments: given, cwd }: Call,
+  env: Record<string, string | undefined>,
+  home: string,
+): Effect[] {
+  const args = Object(given);
+  const variables = Object.entries({ ...env, HOME: home }).map(
+    ([key, text = ""]) => [key, [{ text }]] as [string, { text: string }[]],
+  );
+  const place: Place = {
+    cwd: { text: cwd },
+    home,
+    variables: new Map(variables),
+    depth: 0,
+    read: readScript,
+    run: effectsOf,
+  };
+  const at = (text: string): ReturnType<typeof pathOf> => pathOf({ text: withHome(text, home) }, place);
+  const paths = PATH_KEYS.flatMap((key) => (typeof args[key] === "string" ? [at(args[key])] : []));
+
+  if (/merge_pull_request$/.test(name))
+    return [{ kind: "merge", cwd: "", words: [`${args.owner}/${args.repo}`] }];
+  if (DELETING_TOOL.test(name)) return paths.map((path) => ({ kind: "delete", path }));
+  if (WRITING_TOOL.test(name))
+    return args.command === "view" ? [] : paths.map((path) => ({ kind: "write", path }));
+  if (typeof args.command !== "string") return [];
+  if (args.command.length > LONGEST_COMMAND) return [{ kind: "too-deep" }];
+  if (typeof args.workdir === "string") place.cwd = at(args.workdir);
+  return readScript(
+    args.command,
+    /pwsh|powershell/i.test(name) ? "powershell" : name === "cmd" ? "cmd" : "sh",
+    place,
+  );
+}

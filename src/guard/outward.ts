@@ -1,0 +1,121 @@
+import { type Effect, type Invocation, optionIn, type Place, parseArguments, type Word } from "./effects.ts";
+import { gitCommand } from "./files.ts";
+import { requestEffects } from "./requests.ts";
+
+const PUBLISHERS: Record<string, RegExp> = {
+  npm: /^(un)?publish$/,
+  pnpm: /^publish$/,
+  yarn: /^(npm )?publish$/,
+  bun: /^publish$/,
+  cargo: /^publish$/,
+  poetry: /^publish$/,
+  uv: /^publish$/,
+  twine: /^upload/,
+  gem: /^push/,
+};
+const GH_WRITES =
+  /^(create|comment|close|reopen|merge|edit|delete|review|upload|ready|transfer|archive|rename|set|run)$/;
+const GH_VALUED =
+  /^-[RXfFHbtBq]$|^--(repo|method|field|raw-field|header|input|body|title|base|jq|hostname|subject|body-file)$/;
+const HTTP_VALUED =
+  /^-[XHdFTouAebw]$|^--(request|header|data\S*|form|json|upload-file|output|user|url|method|post-\w+)$|^-(method|uri|body|headers|contenttype|infile|outfile)$/i;
+const WRITING_METHOD = /^(post|put|patch|delete)$/i;
+
+/** What a program sends to other people. */
+export function outwardEffects(
+  name: string,
+  args: readonly Word[],
+  { input }: Invocation,
+  place: Place,
+): Effect[] {
+  const texts = args.map(({ text }) => text);
+  if (texts.some((text) => /^--(dry-run|help)$/.test(text))) return [];
+  if (name === "git") return pushEffects(args, place);
+  if (name === "gh") return ghEffects(args, input, place);
+  if (/^(curl|wget|invoke-(restmethod|webrequest)|irm|iwr)$/.test(name))
+    return httpEffects(name, args, place);
+
+  const operands = parseArguments(
+    args,
+    /^--(filter|prefix|tag|access|registry|workspace|otp|context)$|^-[CFwt]$/,
+  ).operands.map(({ text }) => text);
+  if (/^(docker|podman)$/.test(name)) {
+    const pushes =
+      /^(image )?push /.test(operands.join(" ")) ||
+      (/^build/.test(operands[0] ?? "") && texts.includes("--push"));
+    return pushes
+      ? [
+          {
+            kind: "outward",
+            what: `${name} push`,
+            target: [texts.includes("--push") ? name : (operands.at(-1) ?? name)],
+          },
+        ]
+      : [];
+  }
+  const verb = Object.hasOwn(PUBLISHERS, name) ? PUBLISHERS[name] : undefined;
+  return verb?.test(operands[0] ?? "") || verb?.test(operands.slice(0, 2).join(" "))
+    ? [{ kind: "outward", what: `${name} publish`, target: [name] }]
+    : [];
+}
+
+function pushEffects(args: readonly Word[], place: Place): Effect[] {
+  const { command, rest } = gitCommand(args, place);
+  const { options, operands } = parseArguments(rest, /^(-o|--push-option|--repo)$/);
+  if (command !== "push" || optionIn(options, /^-\w*n/)) return [];
+  const target = operands.map(({ text }) => text);
+  const isForced =
+    optionIn(options, /^--(force(-with-lease)?|delete|mirror|prune)$|^-\w*[fd]/) !== undefined ||
+    target.slice(1).some((refspec) => /^[+:]./.test(refspec));
+  return [{ kind: "outward", what: "git push", target: target.length > 0 ? target : ["origin"], isForced }];
+}
+
+function ghEffects(args: readonly Word[], input: Invocation["input"], place: Place): Effect[] {
+  const { options, operands } = parseArguments(args, GH_VALUED);
+  const [group = "", verb = "", subject] = operands.map(({ text }) => text);
+  const repository = (optionIn(options, /^(-R|--repo)$/) ?? place.variables.get("GH_REPO")?.[0])?.text;
+  if (group === "api") {
+    const body = [...args.map(({ text }) => text), typeof input === "string" ? input : ""].join(" ");
+    const method =
+      optionIn(options, /^(-X|--method)$/)?.text ??
+      (optionIn(options, /^(-[fF]|--(raw-)?field|--input)$/) ? "POST" : "GET");
+    if (verb === "graphql" ? !/\bmutation\b/.test(body) : !WRITING_METHOD.test(method)) return [];
+    const merges = requestEffects("gh api", [`github/${verb}`], body, place).filter(
+      ({ kind }) => kind === "merge",
+    );
+    return [...merges, { kind: "outward", what: "gh api", target: [verb] }];
+  }
+  if (!GH_WRITES.test(verb) || /^(config|alias|extension|auth)$/.test(group)) return [];
+  const target = [
+    group,
+    verb,
+    ...(subject && verb !== "create" ? [subject] : []),
+    ...(repository ? [repository] : []),
+  ];
+  const merge: Effect[] =
+    group === "pr" && verb === "merge"
+      ? [{ kind: "merge", cwd: repository ? "" : place.cwd.text, words: target }]
+      : [];
+  return [...merge, { kind: "outward", what: `gh ${group} ${verb}`, target }];
+}
+
+function httpEffects(name: string, args: readonly Word[], place: Place): Effect[] {
+  // `-sSX POST` and `-sd x` end in the option that takes the value.
+  const split = args.flatMap((word) =>
+    name === "curl" && /^-[sSLfkiv]+[XdFT]/.test(word.text)
+      ? [{ text: `-${word.text.replace(/^-[sSLfkiv]+/, "")}` }]
+      : [word],
+  );
+  const { options, operands } = parseArguments(
+    split,
+    name === "curl" ? new RegExp(HTTP_VALUED.source) : HTTP_VALUED,
+  );
+  const hasBody =
+    optionIn(options, name === "curl" ? /^(-[dFT]|--(data\S*|form|json|upload-file))$/ : /^--post-/) &&
+    !optionIn(options, /^(-G|--get)$/);
+  const method = optionIn(options, /^(-X|--request|--?[mM]ethod)$/)?.text ?? (hasBody ? "POST" : "GET");
+  const urls = [optionIn(options, /^--?ur[il]$/i), ...operands].flatMap((word) => word?.text ?? []);
+  return WRITING_METHOD.test(method)
+    ? requestEffects(name, urls, args.map(({ text }) => text).join(" "), place)
+    : [];
+}

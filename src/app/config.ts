@@ -56,13 +56,13 @@ export async function projectSharing(
   caller: Caller,
   mode?: string,
 ): Promise<{ ok: true; project: string; name: string; sharing: Sharing }> {
-  const { id, name } = await machine.project(caller.cwd);
+  const { id, name, folder } = await machine.project(caller.cwd);
   if (mode !== undefined) {
-    const entry = { name, sharing: validate(sharing, mode, "sharing") };
+    const entry = { name, folder, sharing: validate(sharing, mode, "sharing") };
     await machine.store.create();
     await machine.store.settings.update(({ projects }) => ({ projects: { ...projects, [id]: entry } }));
   }
-  return { ok: true, project: id, name, sharing: sharingOf(await machine.settings(), [id]) };
+  return { ok: true, project: id, name, sharing: sharingOf(await machine.settings(), [{ id, folder }]) };
 }
 
 function keyOf(name: string): Key {

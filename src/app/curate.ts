@@ -1,5 +1,6 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import * as z from "zod";
-import { type Duplicate, duplicatesOf } from "../learn/duplicates.ts";
+import { type Duplicate, ranked, twinsOf } from "../learn/duplicates.ts";
 import { distinct } from "../model/collections.ts";
 import { codeOf, messageOf, validate, WikiSkillError } from "../model/errors.ts";
 import { choice, patternId, text, withoutBlanks } from "../model/fields.ts";
@@ -59,10 +60,12 @@ export async function curate(machine: Machine, caller: Caller, request: unknown)
     throw new WikiSkillError("invalid-input", "Give either action or operations.");
   if (single.action === "duplicates") {
     const recent = library.cards.sort((a, b) => compareText(b.lastAt, a.lastAt)).slice(0, RECENT_PATTERNS);
-    const found = duplicatesOf(
-      recent.flatMap(({ id }) => library.find(id) ?? []),
-      library,
-    );
+    const pairs: Duplicate[] = [];
+    for (const { id } of recent) {
+      pairs.push(...twinsOf(library.require(id), library));
+      await breathe();
+    }
+    const found = ranked(pairs);
     return {
       ...nothing,
       duplicates: found.slice(0, DUPLICATES_OFFERED),
@@ -148,11 +151,14 @@ class Batch {
     const named =
       record.type === "lesson" ? [] : [record.patternId, ...(record.type === "merge" ? [record.into] : [])];
     const wanted = await this.#machine.branchFor(this.#caller.cwd);
-    const branch = named.every((id) => this.#scratch.isShared(id)) ? wanted : "local";
+    const branch =
+      named.every((id) => this.#scratch.isShared(id)) && !this.#rewordsLocalText(record) ? wanted : "local";
     this.#scratch.catalog.add(record, branch === "local");
     this.entries[branch].push(record);
     this.ids.push(record.id);
-    this.notes.push(note);
+    this.notes.push(
+      branch === wanted ? note : `${note} That stays on this machine, like the records that it acts on.`,
+    );
   }
 
   /** The likely twins of what was added or revised, leaving out those that the batch has dealt with. */
@@ -161,14 +167,36 @@ class Batch {
     const reworded = Object.values(this.entries)
       .flat()
       .filter(({ type }) => type === "lesson" || type === "revise");
-    return duplicatesOf(
-      reworded.flatMap((record) => scratch.find(record.patternId) ?? []),
-      this.#whole,
+    return ranked(
+      reworded
+        .flatMap((record) => scratch.find(record.patternId) ?? [])
+        .flatMap((pattern) => twinsOf(pattern, this.#whole)),
     )
       .filter((pair) =>
         [pair.patternId, pair.into].every((id) => scratch.canonical(id) === id && !scratch.isRetracted(id)),
       )
       .slice(0, DUPLICATES_OFFERED);
+  }
+
+  /** New text is usually the old with a few words changed, so it is as private as the old. */
+  #rewordsLocalText(record: KnowledgeRecord): boolean {
+    const pattern = record.type === "revise" && this.#scratch.find(record.patternId);
+    if (!pattern) return false;
+    const teams = [pattern.id, ...pattern.aliases].flatMap((id) => {
+      const { entries, localIds } = this.#scratch.catalog.recordsOf(id);
+      return entries
+        .filter((each) => !localIds.includes(each.id))
+        .map((each) => Object(each.type === "revise" ? each.text : each));
+    });
+    const standing = Object({
+      ...pattern,
+      kind: undefined,
+      transfer: undefined,
+      errorDescription: pattern.errors[0],
+    });
+    return Object.keys(record.text).some(
+      (field) => standing[field] && !teams.some((text) => text[field] === standing[field]),
+    );
   }
 
   async #recordFor(request: Record<string, unknown>): Promise<{ record: KnowledgeRecord; note: string }> {

@@ -29,7 +29,10 @@ interface Decision {
   reason?: string;
 }
 
-export const SWITCHED_OFF = "it is switched off on this machine; `wikiskill skill enable` undoes that";
+/** A rollback switches one tree off; `skill disable` switches off this. */
+export const EVERY_VERSION = "*";
+
+const SWITCHED_OFF = "it is switched off on this machine; `wikiskill skill enable` undoes that";
 
 /** Makes the skill folders hold exactly the proven skills. Without a fresh `team`, nothing new of the team's is installed. */
 export async function reconcileSkills(machine: Machine, team: FetchedTeam | undefined): Promise<Reconciled> {
@@ -54,13 +57,18 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
     await machine.store.installs.update(() => ({
       folders: dirs.map(({ path }) => path),
       disabled: Object.fromEntries(
-        Object.entries(disabled).filter(([skill, tree]) => isAround(skill, tree, sources, held)),
+        Object.entries(disabled).filter(
+          ([skill, tree]) => tree === EVERY_VERSION || isAround(skill, tree, sources, held),
+        ),
       ),
     }));
     for (const dir of dirs) await dir.sweep().catch(() => {});
     for (const decision of decisions) {
       const { skill, proof } = decision;
-      const allowed = proof && disabled[skill] === proof.tree ? { skill, reason: SWITCHED_OFF } : decision;
+      const allowed =
+        proof && [proof.tree, EVERY_VERSION].includes(disabled[skill] ?? "")
+          ? { skill, reason: SWITCHED_OFF }
+          : decision;
       if (allowed.reason) result.withheld.push({ skill, reason: allowed.reason });
       for (const dir of dirs) {
         // A folder that is no longer in use gets nothing new, but what it holds stays current.
@@ -74,7 +82,7 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
   });
 }
 
-/** Takes one version of a skill out of every folder at once, and keeps it out. Needs no network. */
+/** Takes a skill out of every folder at once, and keeps it out. Needs no network. */
 export function switchOff(machine: Machine, skill: string, tree: string): Promise<Reconciled> {
   return withLock(machine.store, "skills", async () => {
     const result: Reconciled = { installed: [], withdrawn: [], withheld: [], notes: [] };

@@ -85,6 +85,16 @@ export class Library implements Lookup {
       .flatMap((match) => this.#hitOf(match) ?? []);
   }
 
+  /** The best matches among the wanted cards, with no pattern folded. */
+  searchCards(query: string, limit: number, isWanted: (card: Card) => boolean): Card[] {
+    const { cards, search } = this.catalog;
+    const sees = (document: number): boolean =>
+      this.#audience.sees(document) && cards[document] !== undefined && isWanted(cards[document]);
+    return search
+      .search(query, limit, { ...this.#audience, sees })
+      .flatMap(({ document }) => cards[document] ?? []);
+  }
+
   recall(output: string): Hit | undefined {
     const match = this.catalog.errors.recall(output, this.#audience);
     return match && this.#hitOf(match);

@@ -125,6 +125,16 @@ export class Machine {
     return project;
   }
 
+  /** For work that was put off: its folder may have gone since, and with it the way to tell its project. */
+  assumeProject(folder: string, project: Project): void {
+    this.#projects.set(folder, Promise.resolve(project));
+  }
+
+  /** The projects that this process has met. */
+  projectsSeen(): Promise<Project[]> {
+    return Promise.all(this.#projects.values());
+  }
+
   /** The start of a new entry. */
   async envelope(): Promise<Stamp & { format: typeof FORMAT; writer: string }> {
     return { format: FORMAT, writer: (await this.author()).name, ...this.#stamp() };
@@ -134,10 +144,7 @@ export class Machine {
   async branchFor(...folders: string[]): Promise<Branch> {
     const settings = await this.settings();
     const projects = await Promise.all(distinct(folders).map((folder) => this.project(folder)));
-    const sharing = sharingOf(
-      settings,
-      projects.map(({ id }) => id),
-    );
+    const sharing = sharingOf(settings, projects);
     if (sharing === "off") {
       throw new WikiSkillError(
         "refused",
@@ -230,6 +237,7 @@ export class Machine {
     const [local, shared] = [(entries.local ?? []).map(toEntry), (entries.shared ?? []).map(toEntry)];
     if (local.length + shared.length === 0) return;
     await this.store.create();
+    if (shared.length > 0 && !this.settingsNow().remote) await this.#noteIntendedTeam();
     await this.store.journal
       .append({ author: await this.author(), entries: { local, shared } })
       .catch((cause: unknown) => {
@@ -243,6 +251,11 @@ export class Machine {
       this.#commitTimer ??= setTimeout(() => void this.commitJournal(), COMMIT_BATCH_MS);
     else void this.commitJournal();
     if (shared.length > 0) this.options.onWrite?.();
+  }
+
+  async #noteIntendedTeam(): Promise<void> {
+    const name = repositoryName(absoluteRemote(this.options.remote ?? ""));
+    await this.store.syncState.update(({ meantFor = [] }) => ({ meantFor: distinct([...meantFor, name]) }));
   }
 
   /** Commits what any process left in the journal. It never throws: it resolves to what went wrong, if anything. */

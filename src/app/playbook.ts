@@ -114,9 +114,9 @@ async function pendingIn(
   const { edits, clashes } = editsIn({ ...playbook, entries }, (id) => library.find(id));
   const isAdded = (edit: Edit): boolean =>
     edit.action === "add" &&
-    library.catalog
-      .recordsOf(slugOf(edit.text.title ?? ""))
-      .entries.some((record) => record.type === "lesson" && record.general === edit.text.general);
+    (library.find(slugOf(edit.text.title ?? ""))?.sightings ?? []).some((seen) =>
+      Object.entries(edit.text).every(([field, value]) => (Object(seen)[field] ?? "") === (value ?? "")),
+    );
   return { edits: edits.filter((edit) => !isAdded(edit)), clashes };
 }
 

@@ -48,8 +48,9 @@ export async function purge(machine: Machine, typed: readonly string[]): Promise
     .map(({ id }) => id);
 
   const [ours, teams] = [ids.filter((id) => local.has(id)), entries.filter(({ id }) => !local.has(id))];
-  await machine.store.purges.update(({ requested = [] }) => ({
+  await machine.store.purges.update(({ requested = [], withheld = [] }) => ({
     requested: distinct([...requested, ...ours]),
+    withheld: distinct([...withheld, ...teams.map(({ id }) => id)]),
   }));
   const steps = ["If it holds a credential, revoke that now: erasing a copy does not make it secret again."];
   if (ours.length > 0)

@@ -1,8 +1,9 @@
-import type { Entry } from "../model/entries.ts";
+import { type Entry, idInPath } from "../model/entries.ts";
 import { count } from "../model/text.ts";
 import type { Catalog } from "../recall/catalog.ts";
 import { kindOf } from "../store/disk.ts";
 import { withLock } from "../store/lock.ts";
+import { listFiles } from "../store/objects.ts";
 import { pointHead, REFS, readRef } from "../store/refs.ts";
 import { damageIn, mendRepo, salvageEntries, setAside, sweep } from "../store/repair.ts";
 import { startLocalBranch } from "../store/store.ts";
@@ -60,8 +61,11 @@ async function rebuild(machine: Machine): Promise<string[]> {
 
   // Where it is not known that a record was meant for the team, it stays here. One that the team has counts as theirs.
   const purged = await machine.purged();
-  const found = (await salvageEntries(repo)).filter(({ id }) => !purged.has(id));
-  const teams = new Set(cached.shared.map(({ id }) => id));
+  const vanished = new Set(
+    (await listFiles(repo, await readRef(repo, REFS.vanished))).map(({ path }) => idInPath(path)),
+  );
+  const found = (await salvageEntries(repo)).filter(({ id }) => !purged.has(id) && !vanished.has(id));
+  const teams = new Set(broken.includes(REFS.vanished) ? [] : cached.shared.map(({ id }) => id));
   await machine.write({
     local: found.filter(({ id }) => !teams.has(id)),
     shared: found.filter(({ id }) => teams.has(id)),

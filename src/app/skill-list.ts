@@ -3,7 +3,7 @@ import { WikiSkillError } from "../model/errors.ts";
 import type { VenueName } from "../model/ledger.ts";
 import { skillNameFor } from "../skills/compose.ts";
 import { type SkillState, stateOf } from "../skills/history.ts";
-import { switchOff } from "./installs.ts";
+import { EVERY_VERSION, switchOff } from "./installs.ts";
 import type { Machine } from "./machine.ts";
 import { installedSkills } from "./skill-dirs.ts";
 import { skillSources } from "./skill-sources.ts";
@@ -59,7 +59,8 @@ export async function listSkills(machine: Machine): Promise<ListedSkill[]> {
           state: stateOf(standing, name),
           detail: absorbedInto && `absorbed into ${absorbedInto}`,
         };
-      if (disabled[name] === version.tree) return { name, state: "disabled", version };
+      if ([version.tree, EVERY_VERSION].includes(disabled[name] ?? ""))
+        return { name, state: "disabled", version };
       return {
         name,
         state: "withheld",
@@ -96,7 +97,11 @@ export async function disableSkill(
   name: string,
 ): Promise<{ ok: true; name: string; warnings: string[] }> {
   const skill = await requirePublished(machine, name);
-  return { ok: true, name: skill.name, warnings: (await switchOff(machine, skill.name, skill.tree)).notes };
+  return {
+    ok: true,
+    name: skill.name,
+    warnings: (await switchOff(machine, skill.name, EVERY_VERSION)).notes,
+  };
 }
 
 /** The skill comes back the way any skill arrives: by a sync that finds its proof. */

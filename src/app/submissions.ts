@@ -21,6 +21,10 @@ export async function readSubmissions(source: string | Readable): Promise<Submis
     : [{ value }];
 }
 
+export async function readJson(source: Readable): Promise<unknown> {
+  return parseJson(decodeText(await readInput(source, LIMITS.documentBytes), "The request"), "The request");
+}
+
 export async function readText(path: string): Promise<string> {
   return decodeText(await readInput(path, LIMITS.supportFileBytes), path);
 }

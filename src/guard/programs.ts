@@ -47,7 +47,7 @@ const INTERPRETERS: readonly [name: RegExp, option: RegExp][] = [
 ];
 
 const SETTINGS_OF_PEOPLE =
-  /^(selfProtection|guardEnabled|protectedPaths|declarationMinutes|trustProtectedBranch|apiUrl|skillDirs|evaluateCommand)$/i;
+  /^(selfProtection|guardEnabled|protectedPaths|declarationMinutes|trustProtectedBranch|sharing|apiUrl|skillDirs|evaluateCommand)$/i;
 
 export function nameOf(word: Word | undefined): string {
   return (word?.text ?? "")
@@ -163,8 +163,11 @@ function ownEffects(name: string, args: readonly Word[]): Effect[] {
   const isByFile = /^(node|bun)$/.test(name) && /wikiskill|(^|\/)dist\/cli\.js$/.test(texts[0] ?? "");
   if (!isByFile && !/^(dsh-)?wikiskill$/.test(name)) return [];
   const [command, verb, key = ""] = texts.slice(isByFile ? 1 : 0);
-  if (optionIn(options, /^(-h|--help|--list)$/)) return [];
+  if (optionIn(options, /^(-h|--help|--list|--dry-run)$/)) return [];
   if (command === "review") return [{ kind: "overreach", what: "run `wikiskill review`" }];
+  if (command === "share" || options.has("--allow-public") || (verb === "project" && /^shared$/i.test(key)))
+    return [{ kind: "overreach", what: "decide what is shared" }];
+  if (options.has("--accept")) return [{ kind: "overreach", what: "let records go" }];
   return command === "config" && verb !== "get" && SETTINGS_OF_PEOPLE.test(key)
     ? [{ kind: "overreach", what: `change the setting ${key}` }]
     : [];

@@ -1,3 +1,4 @@
+import { compareText } from "../model/text.ts";
 import { signatureOf } from "../recall/signature.ts";
 import { jaccard, termsOf } from "../recall/terms.ts";
 import { byEvidence, type Hit, type Pattern } from "../wiki/fold.ts";
@@ -15,25 +16,25 @@ export interface Duplicate {
 }
 
 /** Search only narrows the field; the score rests on the two texts alone, so it is the same on every machine. */
-export function duplicatesOf(
-  patterns: readonly Pattern[],
+export function twinsOf(
+  pattern: Pattern,
   index: { search(query: string, limit: number): Hit[] },
 ): Duplicate[] {
-  const found = new Map<string, Duplicate>();
-  for (const pattern of patterns) {
-    for (const { pattern: other } of index.search(
-      `${wordingOf(pattern)}\n${pattern.errors[0] ?? ""}`,
-      NEIGHBOURS,
-    )) {
+  return index
+    .search(`${wordingOf(pattern)}\n${pattern.errors[0] ?? ""}`, NEIGHBOURS)
+    .flatMap(({ pattern: other }) => {
       const [stays, goes] = byEvidence(pattern, other) < 0 ? [pattern, other] : [other, pattern];
       const score = stays.id === goes.id ? 0 : likeness(stays, goes);
-      if (score >= LIKELY) found.set(`${goes.id} ${stays.id}`, { patternId: goes.id, into: stays.id, score });
-    }
-  }
-  return [...found.keys()]
-    .sort()
-    .flatMap((key) => found.get(key) ?? [])
-    .sort((a, b) => b.score - a.score);
+      return score >= LIKELY ? [{ patternId: goes.id, into: stays.id, score }] : [];
+    });
+}
+
+/** Each pair once, the likeliest first. */
+export function ranked(pairs: readonly Duplicate[]): Duplicate[] {
+  const keyOf = ({ patternId, into }: Duplicate): string => `${patternId} ${into}`;
+  return [...new Map(pairs.map((pair) => [keyOf(pair), pair])).values()].sort(
+    (a, b) => b.score - a.score || compareText(keyOf(a), keyOf(b)),
+  );
 }
 
 function likeness(a: Pattern, b: Pattern): number {

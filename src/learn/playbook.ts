@@ -46,9 +46,11 @@ export function formatPlaybook(
 ): string {
   const entries = patterns.map((pattern) => {
     const fields = (["when", "rootCause", "general"] as const).map((field) =>
-      `- ${LABELS[field]}: ${inline(pattern[field] ?? "")}`.trimEnd(),
+      `- ${LABELS[field]}: ${marked(pattern[field])}`.trimEnd(),
     );
-    return [`## ${inline(pattern.title)}\n`, `- ${LABELS.id}: \`${pattern.id}\``, ...fields].join("\n");
+    return [`## ${marked(oneLine(pattern.title))}\n`, `- ${LABELS.id}: \`${pattern.id}\``, ...fields].join(
+      "\n",
+    );
   });
   const hashes = patterns.map((pattern) => `${pattern.id} ${hashesOf(pattern).join(" ")}\n`);
   return paragraphs(
@@ -76,7 +78,8 @@ export function parsePlaybook(text: string): Playbook {
   for (const [index, line] of lines.entries()) {
     const entry = entries.at(-1);
     const heading = isCode ? undefined : /^\s*#{2,3}\s+(.+)/.exec(line)?.[1];
-    const [, label, rest = ""] = (!isCode && LABELLED.exec(line.trim())) || [];
+    const [, label, rest = ""] =
+      (!isCode && !(field && line.startsWith("  ")) && LABELLED.exec(line.trim())) || [];
     if (/^\s*```[^`]*$/.test(line)) isCode = !isCode;
     if (heading) {
       entries.push({ title: uninline(heading.trim()), line: index + 1 });
@@ -89,11 +92,11 @@ export function parsePlaybook(text: string): Playbook {
       if (field && entry[field] !== undefined)
         throw refusal(`line ${index + 1} is a second "${label}" of one lesson`);
       if (field) entry[field] = field === "id" ? rest.replaceAll("`", "").toLowerCase() : uninline(rest);
-    } else if (line.trim()) {
-      if (!field || field === "id") throw refusal(`line ${index + 1} belongs to none of When, Cause and Fix`);
-      entry[field] = `${entry[field]}\n${line}`.trim();
-    }
+    } else if (field && field !== "id") {
+      entry[field] += `\n${(isCode ? line : uninline(line)).replace(/^ {1,2}/, "")}`;
+    } else if (line.trim()) throw refusal(`line ${index + 1} belongs to none of When, Cause and Fix`);
   }
+  for (const entry of entries) for (const key of FIELDS) entry[key] &&= entry[key].trim();
   const twice = entries.find(({ id }, index) => id && entries.findIndex((other) => other.id === id) < index);
   if (twice)
     throw refusal(
@@ -151,9 +154,20 @@ export function editsIn(
   return { edits, clashes };
 }
 
+/** Further lines are indented, so that they stay lines and cannot pass for a label. */
+function marked(text = ""): string {
+  return text
+    .split("\n")
+    .map((line) => line.trim() && line.replace(/\S.*/s, inline))
+    .join("\n  ");
+}
+
+/** Of each field as the file will give it back, so that one which nobody touched never looks edited. */
 function hashesOf(pattern: Pattern): string[] {
   const records = [...pattern.sightings, ...pattern.corrections].map(({ id }) => id).join();
-  return [...FIELDS.map((field) => pattern[field]), records].map(hashOf);
+  return [...FIELDS.map((field) => marked(pattern[field]).split("\n").map(uninline).join("\n")), records].map(
+    hashOf,
+  );
 }
 
 function hashOf(text = ""): string {

@@ -26,6 +26,7 @@ export const reviewJob = z.object({
   kind: z.enum(["review", "consolidation"]).default("review"),
   task: z.string().default(""),
   cwd: z.string().default(""),
+  project: z.object({ id: z.string(), name: z.string(), folder: z.string() }).optional(),
   session: z.string().optional(),
   route: route.default({}),
   attempts: z.number().default(0),

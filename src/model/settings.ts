@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import * as z from "zod";
 import { choice } from "./fields.ts";
 import { branchName } from "./policy.ts";
@@ -69,14 +70,25 @@ export const settings = z.looseObject({
   ...preferences.shape,
   remote: z.string().optional(),
   skillsBranch: branchName.default("main"),
-  projects: z.record(z.string(), z.object({ name: z.string(), sharing })).default({}),
+  projects: z
+    .record(z.string(), z.object({ name: z.string(), folder: z.string().optional(), sharing }))
+    .default({}),
 });
 
 export type Preferences = z.output<typeof preferences>;
 export type Settings = z.output<typeof settings>;
 
-/** The most private of the projects' settings. */
-export function sharingOf(current: Settings, projects: readonly string[]): Sharing {
-  const modes = projects.map((id) => current.projects[id]?.sharing ?? current.sharing);
+/**
+ * The most private of the projects' settings. A project's id changes when it gains a remote, and a folder
+ * with no repository has one for each subfolder, so a private setting also covers the folder that it was made in.
+ */
+export function sharingOf(current: Settings, projects: readonly { id: string; folder: string }[]): Sharing {
+  const around = (inner: string): Sharing[] =>
+    Object.values(current.projects)
+      .filter(({ folder }) => folder !== undefined && `${inner}${sep}`.startsWith(`${folder}${sep}`))
+      .map((entry) => entry.sharing);
+  const modes = projects.flatMap(
+    ({ id, folder }) => current.projects[id]?.sharing ?? [current.sharing, ...around(folder)],
+  );
   return modes.includes("off") ? "off" : modes.includes("local") ? "local" : "shared";
 }

@@ -26,6 +26,8 @@ export interface SavedCatalog {
   search: SavedSearch;
   errors: SavedErrors;
   votes: Map<string, Tally>;
+  /** New lessons and repeats, by day. */
+  daily: Map<string, { lessons: number; repeats: number }>;
   totals: { records: number; local: number };
 }
 
@@ -51,6 +53,7 @@ export class Catalog {
   readonly search: SearchIndex;
   readonly errors: ErrorIndex;
   readonly votes: Map<string, Tally>;
+  readonly daily: SavedCatalog["daily"];
   readonly totals: SavedCatalog["totals"];
   /** Entries added since it was loaded. */
   added = 0;
@@ -66,6 +69,7 @@ export class Catalog {
     this.search = new SearchIndex(saved?.search);
     this.errors = new ErrorIndex(saved?.errors);
     this.votes = saved?.votes ?? new Map();
+    this.daily = saved?.daily ?? new Map();
     this.totals = saved?.totals ?? { records: 0, local: 0 };
     this.#spans = saved?.spans ?? new Map();
     this.#read = read;
@@ -126,6 +130,11 @@ export class Catalog {
     if (!isRecord(entry)) return;
     this.totals.records++;
     this.#unsettled.add(key);
+    if (isSighting(entry)) {
+      const day = this.daily.get(dayOf(entry.at)) ?? { lessons: 0, repeats: 0 };
+      day[entry.type === "lesson" ? "lessons" : "repeats"]++;
+      this.daily.set(dayOf(entry.at), day);
+    }
     if (isSighting(entry) || entry.type === "revise") return;
     this.#file(RULINGS, entry, isLocal);
     this.#rulings = undefined;
@@ -150,8 +159,8 @@ export class Catalog {
       const span = this.#opened.has(key) ? undefined : this.#spans.get(key);
       spans.set(key, put(span ? this.#read(span) : Buffer.from(JSON.stringify(this.#drawer(key)))));
     }
-    const { cards, votes, totals } = this;
-    return { spans, cards, votes, totals, search: this.search.pack(), errors: this.errors.pack() };
+    const { cards, votes, daily, totals } = this;
+    return { spans, cards, votes, daily, totals, search: this.search.pack(), errors: this.errors.pack() };
   }
 
   #refold(id: string): void {

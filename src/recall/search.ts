@@ -25,6 +25,7 @@ const TITLE_WEIGHT = 3;
 /** Past this many postings, a query's commoner terms only rank the best candidates that its rarer ones found. */
 const POSTINGS_BUDGET = 12_000;
 const FINALISTS = 100;
+const SMALL_WIKI = 100;
 /** Rarities drift as the wiki grows. */
 const REWEIGH_AFTER_GROWTH = 1.02;
 
@@ -62,6 +63,8 @@ export class SearchIndex {
   }
 
   search(query: string, limit: number, audience: Audience): Match[] {
+    // In a small wiki a few changes shift every rarity, and packing makes them exact.
+    if (this.unpacked > 0 && this.#norms.length <= SMALL_WIKI) this.pack();
     this.#weighChanged();
     const terms = [...tally(termsOf(query))]
       .map(([term, repeats]) => {

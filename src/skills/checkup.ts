@@ -49,7 +49,7 @@ export function checkUp(ward: Ward, published: readonly Outcome[], venue: Checku
           reason: `Since it was published, things are ${describeImpact(impact)}.`,
         },
       ];
-    const reason = `No agent of the team has loaded it for ${idleDays} days.`;
+    const reason = `No load has been reported for ${idleDays} days. Projects that are local or off report none.`;
     return use === "idle" && policy.lifecycle.autoArchive ? [{ ...request, cause: "idle", reason }] : [];
   });
   const uses = skills.map(({ merge: { skill }, use, idleDays }) => ({ skill, use, idleDays }));

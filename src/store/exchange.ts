@@ -3,7 +3,7 @@ import { ENTRY_FOLDERS, PATHS } from "../model/layout.ts";
 import { count } from "../model/text.ts";
 import { MANIFEST } from "../model/version.ts";
 import { type Author, messageFor, type NewCommit, writeCommits } from "./commits.ts";
-import type { Repo } from "./git.ts";
+import { git, type Repo } from "./git.ts";
 import { isAncestor, log } from "./history.ts";
 import { differences, listFiles, lookUp, type TreeFile } from "./objects.ts";
 import { advanceRef, moveRef, REFS, readRef } from "./refs.ts";
@@ -88,6 +88,14 @@ export async function rebuildShared(
 export async function markPushed(repo: Repo, commit: string, exchange: Exchange): Promise<void> {
   await advanceRef(repo, REFS.synced, async () => commit);
   await keepVanished(repo, [], commit, exchange);
+}
+
+/** Moves all of a shared branch that was never pushed to the local one: it was meant for another team. */
+export async function keepSharedLocal(repo: Repo, author: Author): Promise<void> {
+  const shared = await readRef(repo, REFS.shared);
+  const commit = await filesCommit(repo, await listFiles(repo, shared, ENTRY_FOLDERS), author);
+  await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [commit]));
+  if (shared) await git(repo, ["update-ref", "-d", REFS.shared, shared]);
 }
 
 /** The first commit of a knowledge branch that the remote does not have. */

@@ -23,6 +23,8 @@ import { UsageJournal } from "./usage-journal.ts";
 
 const syncState = z.object({
   machine: z.string().optional(),
+  /** The teams that shared records were written for, before any had been joined. */
+  meantFor: z.array(z.string()).default([]),
   succeededAt: z.string().optional(),
   failure: z.string().optional(),
   withheld: z.array(z.object({ skill: z.string(), reason: z.string() })).default([]),
@@ -45,6 +47,8 @@ const installs = z.object({
 
 const ids = z.array(z.string()).default([]);
 const purges = z.object({
+  /** The team's records that this machine has asked to purge, and so does not push. */
+  withheld: ids,
   /** Records that never left this machine, before and after a person approved their purge. */
   requested: ids,
   approved: ids,

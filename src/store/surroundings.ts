@@ -16,6 +16,7 @@ export interface Project {
   id: string;
   /** For this machine's settings. It is never recorded. */
   name: string;
+  folder: string;
 }
 
 const GH_TIMEOUT_MS = 5000;
@@ -68,8 +69,9 @@ export async function projectAt(folder: string, env: Env): Promise<Project> {
     askGit(env, "-C", folder, "rev-parse", "--show-toplevel"),
   ]);
   const url = (/^remote\.origin\.url (.+)$/m.exec(remotes) ?? /^\S+ (.+)$/m.exec(remotes))?.[1];
-  const name = url ? repositoryName(url) : await realpath(top || folder).catch(() => folder);
-  return { id: digest(name, 12), name: url ? name : basename(name) };
+  const real = await realpath(top || folder).catch(() => resolve(folder));
+  const name = url ? repositoryName(url) : real;
+  return { id: digest(name, 12), name: url ? name : basename(name), folder: real };
 }
 
 export async function findToken(env: Env, host: string): Promise<string | undefined> {

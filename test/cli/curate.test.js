@@ -161,6 +161,16 @@ describe("the playbook", () => {
     expect((await machine.json("playbook", "apply")).edits).toEqual([]);
   });
 
+  test("keeps lines and backslashes, touched or not", async ({ machine }) => {
+    const general = "Run:\n\n```sh\ncd app\n  npm ci # clean\n```\nFix: none, tpyo";
+    await machine.record(lesson({ patternId: "lines", general, rootCause: "write \\`grep a\\.b\\` so" }));
+    const { edit } = await opened(machine);
+    edit((text) => text.replace("tpyo", "typo"));
+    expect((await machine.json("playbook", "apply")).edits).toEqual([
+      { action: "revise", patternId: "lines", text: { general: general.replace("tpyo", "typo") } },
+    ]);
+  });
+
   test("reports a clash with a newer record, and overwrites neither side", async ({ machine }) => {
     const { path, edit } = await opened(machine);
     edit((text) =>

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
@@ -49,7 +49,8 @@ test("with a remote that hangs, the record waits for the next start and nothing 
   await new Promise((resolve) => silent.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => silent.close());
 
-  dsh.configure({ remote: `http://127.0.0.1:${silent.address().port}/experience.git` });
+  const address = `http://127.0.0.1:${silent.address().port}/experience.git`;
+  dsh.configure({ remote: address });
   const { code, requests } = await dsh.task("Hello", [
     () =>
       vi
@@ -61,12 +62,18 @@ test("with a remote that hangs, the record waits for the next start and nothing 
   await vi.waitFor(() => expect(sockets.size).toBe(0));
   expect(readdirSync(machine.root, { recursive: true }).filter((path) => path.endsWith(".lock"))).toEqual([]);
 
-  const remote = await world.bareRemote();
+  // Another machine has the same start, and then joins another team, which must not get the record.
+  const [remote, twin] = [await world.bareRemote(), world.machine("twin")];
+  cpSync(machine.root, twin.root, { recursive: true });
+  expect(await twin.json("init", "--remote", remote)).toMatchObject({
+    pushed: 0,
+    notice: expect.stringContaining("1 earlier record"),
+  });
+
+  await machine.git("config", "--global", `url.${remote}.insteadOf`, address);
   const pushed = async () =>
     expect(await machine.git("--git-dir", remote, "log", "--format=%s")).toContain("Record stale-lockfile");
-  await dsh
-    .configure({ remote })
-    .task("Hello", [() => vi.waitFor(pushed, { timeout: 30_000, interval: 300 })]);
+  await dsh.task("Hello", [() => vi.waitFor(pushed, { timeout: 30_000, interval: 300 })]);
   await pushed();
 });
 

@@ -172,3 +172,41 @@ test("the user's git set-up cannot redirect or block our commits", async ({ worl
   await alice.json("sync");
   expect([repo.files("knowledge/raw").length, readdirSync(elsewhere)]).toEqual([1, []]);
 });
+
+test("a local project stays local in its subfolders, when it gains a remote, and for what is imported in it", async ({
+  machine,
+  world,
+}) => {
+  await machine.json("init", "--remote", await world.bareRemote());
+  await machine.json("config", "project", "local");
+  await machine.record(lesson(), { cwd: machine.folder("project/src") });
+  await machine.git("init");
+  await machine.git("remote", "add", "origin", "ssh://127.0.0.1:1/client.git");
+  await machine.record(lesson());
+  expect(
+    (await machine.json("import", writeFiles(machine.folder("downloads"), { "a.md": "# A note" }))).shared,
+  ).toBe(0);
+  expect(await machine.json("sync")).toMatchObject({ pushed: 0 });
+});
+
+test("a record is not pushed while its purge waits, nor is the rewording of a local one", async ({
+  world,
+}) => {
+  const bob = world.machine("bob");
+  const { id: early } = await bob.record(lesson({ rootCause: "Globex set it up so." }));
+  const { github, repo } = await world.team({ lessons: lesson() });
+  await bob.json("init", "--remote", github.url);
+  await bob.json(
+    "curate",
+    "revise",
+    "stale-lockfile",
+    "--root-cause",
+    "Globex set it up.",
+    "--reason",
+    "typo",
+  );
+  await bob.json("purge", (await bob.record(lesson({ patternId: "slip", title: "Globex" }))).id, early);
+  expect((await bob.json("sync")).pushed).toBe(0);
+  expect(repo.git("log", "-p", "--all")).not.toContain("Globex");
+  expect((await bob.json("share", "--all", "--dry-run")).shared).toBe(1);
+});

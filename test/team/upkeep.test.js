@@ -151,6 +151,18 @@ test("a patch needs the version that was read, may add files, and may absorb oth
   expect(openPulls(repo)).toEqual([]);
 });
 
+test("a disabled skill stays off when a new version is merged", async ({ world }) => {
+  const { alice, repo } = await world.teamWithSkill();
+  await world.action();
+  await alice.json("sync");
+  await alice.json("skill", "disable", SKILL);
+  await patch(alice, SKILL, "--path", "references/a.md", "--new", "More.");
+  await alice.json("sync");
+  await world.action();
+  repo.merge(openPulls(repo)[0], USERS.alice);
+  expect((await alice.json("sync")).installed).toEqual([]);
+});
+
 test("skill validate judges a folder as the Action would", async ({ machine }) => {
   writeFiles(machine.cwd, {
     "good/SKILL.md": skillFile("good"),

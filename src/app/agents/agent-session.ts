@@ -7,7 +7,7 @@ import type { Declaration } from "../../model/guard.ts";
 import { digest } from "../../model/ids.ts";
 import { oneLine } from "../../model/text.ts";
 import type { Receipt } from "../../model/usage.ts";
-import { briefedIds, briefingIn, recallNote, statusNote } from "../../recall/brief.ts";
+import { briefedIds, briefingIn, RECALL_BYTES, recallNote, statusNote } from "../../recall/brief.ts";
 import { matchRequest } from "../../recall/request.ts";
 import type { Hit } from "../../wiki/fold.ts";
 import type { Library } from "../library.ts";
@@ -21,7 +21,6 @@ import { type Resident, within } from "./resident.ts";
 /** The longest that a turn waits for the store. Sync is never waited for. */
 const PATIENCE_MS = 4000;
 const RECALL_LESSONS = 5;
-const RECALL_BYTES = 6000;
 
 export interface Habits {
   recall: boolean;

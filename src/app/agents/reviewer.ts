@@ -103,6 +103,7 @@ export class Reviewer {
       kind: "review",
       task,
       cwd: caller.cwd,
+      project: await machine.project(caller.cwd),
       session: caller.session,
       route: { provider: caller.provider, model: caller.model },
       attempts: 0,
@@ -190,9 +191,10 @@ export class Reviewer {
 
   /** Throws only when the host is stopping, which costs the job no attempt. */
   async #run(
-    job: Pick<ReviewJob, "task" | "cwd" | "session" | "route">,
+    job: Pick<ReviewJob, "task" | "cwd" | "project" | "session" | "route">,
   ): Promise<Reflection & { calls: number }> {
     const { machine } = this.#resident;
+    if (job.project) machine.assumeProject(job.cwd, job.project);
     const { reviewTimeoutMs } = await machine.settings();
     const route = await this.#routeFor(job.route);
     // What it records is evidence from the session that it read, and so counts once with that session's own.

@@ -43,9 +43,13 @@ export async function takeOver(machine: Machine, configuredRoot?: string): Promi
   await store.create();
   return withLock(store, "proposals", async () => {
     if (await isDone()) return [];
-    const { imported = 0, skipped = [] } = await importLessons(machine, join(root, "raw"), {
-      keepLocal: true,
-    }).catch((error: unknown) => {
+    const { imported = 0, skipped = [] } = await importLessons(
+      machine,
+      { path: join(root, "raw"), cwd: root },
+      {
+        keepLocal: true,
+      },
+    ).catch((error: unknown) => {
       if (codeOf(error) !== "not-found") throw error;
       return { imported: undefined, skipped: undefined };
     });

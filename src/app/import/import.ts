@@ -27,6 +27,8 @@ export interface Imported {
   /** The skills that are now drafts. */
   drafts: string[];
   leftAlone: string[];
+  /** The records that go to the team. */
+  shared: number;
   alreadyPresent: number;
   skipped: Skipped[];
   /** What those plugins did by default and WikiSkill does not. */
@@ -46,23 +48,27 @@ const OFF_BY_DEFAULT: readonly [formats: Format[], what: string, key: keyof Sett
 /** Reads another tool's data, which it leaves untouched, and adds what is new as one commit. */
 export async function importLessons(
   machine: Machine,
-  from: string | { cwd: string },
+  { path, cwd }: { path?: string; cwd: string },
   { dryRun = false, keepLocal = false } = {},
 ): Promise<Imported> {
-  const paths = typeof from === "string" ? [from] : await defaultLocations(machine.options.env, from.cwd);
-  const sources = await Promise.all(paths.map((path) => readImportSource(path, typeof from === "string")));
+  const paths = path === undefined ? await defaultLocations(machine.options.env, cwd) : [path];
+  const sources = await Promise.all(paths.map((each) => readImportSource(each, path !== undefined)));
   const formats = distinct(sources.flatMap((source) => [...source.formats]));
   if (formats.length === 0 && sources.every(({ results }) => results.length === 0)) {
     throw new WikiSkillError(
       "not-found",
-      typeof from === "string"
-        ? `${from} holds neither Markdown files nor the data of a plugin that WikiSkill replaces.`
+      path !== undefined
+        ? `${path} holds neither Markdown files nor the data of a plugin that WikiSkill replaces.`
         : "No plugin that WikiSkill replaces has left data in its default place. Give a path.",
     );
   }
 
   const present = [...(await machine.records()), ...(await machine.ledger()).ledger].map(({ id }) => id);
-  const intake = new Intake(machine, new Set([...present, ...(await machine.purged())]), keepLocal);
+  const intake = new Intake(
+    machine,
+    new Set([...present, ...(await machine.purged())]),
+    keepLocal || (await machine.branchFor(cwd)) === "local",
+  );
   for (const source of sources) await intake.take(source);
   if (!dryRun) {
     await machine.write(intake.entries);
@@ -77,6 +83,7 @@ export async function importLessons(
     format: formats[0],
     formats,
     ...intake.tally,
+    shared: intake.entries.shared.length,
     leftAlone: sources.flatMap(({ leftAlone }) => leftAlone),
     advice: OFF_BY_DEFAULT.filter(
       ([of, , key]) => !settings[key] && of.some((format) => formats.includes(format)),
@@ -162,7 +169,7 @@ class Intake {
     const isNew = await this.#add(path, {
       type: "draft",
       id,
-      at,
+      at: (await this.#machine.standing()).nextTime(name, at),
       skill: name,
       files: freeze(files),
       imported,

@@ -7,6 +7,7 @@ import { absoluteRemote, repositoryName, withoutCredentials } from "../../model/
 import { preferences } from "../../model/settings.ts";
 import { count } from "../../model/text.ts";
 import { rulesetsFor } from "../../skills/scaffold.ts";
+import { keepSharedLocal } from "../../store/exchange.ts";
 import { mergeBase } from "../../store/history.ts";
 import { withLock } from "../../store/lock.ts";
 import { pointHead, REFS, readRef, remoteRef } from "../../store/refs.ts";
@@ -113,6 +114,13 @@ async function join(
     created = await found(machine, team, tip, await firstPolicy(team, request));
     return created;
   });
+  if (
+    !settings.remote &&
+    (await store.syncState.read()).meantFor.some((name) => name !== repositoryName(url))
+  ) {
+    await machine.commitJournal();
+    await keepSharedLocal(store.repo, await machine.author());
+  }
   await store.settings.update(() => ({ remote: url, apiUrl, skillsBranch }));
   await pointHead(store.repo, REFS.shared);
   return { team, created };

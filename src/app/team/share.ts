@@ -61,8 +61,11 @@ async function localEntries(
   isChosen: (patternId: string) => boolean,
 ): Promise<{ records: KnowledgeRecord[]; drafts: number; entries: Entry[] }> {
   const { ledger, localIds } = await machine.ledger();
-  const isLocal = ({ id }: Entry): boolean => localIds.has(id);
-  const records = (await machine.records("local")).filter((record) => isChosen(record.patternId));
+  const { requested } = await machine.store.purges.read();
+  const isLocal = ({ id }: Entry): boolean => localIds.has(id) && !requested.includes(id);
+  const records = (await machine.records("local")).filter(
+    ({ id, patternId: named }) => isChosen(named) && !requested.includes(id),
+  );
   const drafts = new Standing(ledger).waitingDrafts.filter(
     (draft) => isLocal(draft) && isChosen(draft.patternId ?? ""),
   );

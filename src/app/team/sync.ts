@@ -112,7 +112,13 @@ async function exchangeRecords(
     const { policy, purged } = rulesAt(traffic.team.trust);
     const branch = policy.knowledgeBranch ?? team.skillsBranch;
     const remoteTip = await readRef(repo, remoteRef(branch));
-    const exchange = { author: await machine.author(), purged, listed: traffic.team.listed, vanished };
+    const withheld = vanished === "restore" ? [] : (await machine.store.purges.read()).withheld;
+    const exchange = {
+      author: await machine.author(),
+      purged,
+      listed: new Set([...traffic.team.listed, ...withheld]),
+      vanished,
+    };
     const rebuilt = await machine.withBranches(() => rebuildShared(repo, remoteTip, exchange));
     traffic.wasRewritten ||= rebuilt.wasRewritten;
     traffic.pulled += recordsIn(rebuilt.pulled);

@@ -1,6 +1,7 @@
 // The part of DSH that the plugin uses. DSH's own packages change between releases, so none is imported.
 
 import { randomUUID } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Tool } from "../../app/agents/tools.ts";
 
 export interface Block {
@@ -106,9 +107,10 @@ export interface Context {
   /** The profile's folder. */
   baseUrl?: string;
   on<Name extends keyof Events>(name: Name, listener: Events[Name]): void;
-  effect(start: () => () => Promise<void>): void;
+  effect(start: () => () => unknown): void;
   inject(services: string[], use: (context: Context) => void): void;
   get(service: "workingDirectory"): { get(session: Session): string | undefined } | undefined;
+  get(service: "connection"): { requestRejection?(request: IncomingMessage): number | undefined } | undefined;
   get(service: "agents"): Agents | undefined;
   tools: {
     register(tool: HostTool): void;
@@ -120,6 +122,13 @@ export interface Context {
     variable(name: string, provider: () => string): void;
     section(section: { name: string; order: number; text: string; complete?: boolean }): void;
     suppressRuntimeContext(): void;
+  };
+  webServer: {
+    register(route: {
+      kind: "prefix";
+      path: string;
+      handler(request: IncomingMessage, response: ServerResponse): unknown;
+    }): () => void;
   };
   commands: {
     register(command: {

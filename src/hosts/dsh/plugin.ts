@@ -14,6 +14,7 @@ import { feedReviewer } from "./reviews.ts";
 import { agentRunner } from "./run-agent.ts";
 import { Sessions } from "./sessions.ts";
 import { readSettings } from "./settings.ts";
+import { addDashboard } from "./web.ts";
 
 export const name = "wikiskill";
 export const inject = ["tools", "systemPrompt"];
@@ -70,6 +71,7 @@ export function apply(context: Context, config: unknown): void {
   add("the reviewer", () => feedReviewer(context, resident, sessions, reviewer));
   if (settings.injectSection) add("the briefing", () => addBriefing(context, resident, sessions));
   add("its listeners", () => followConversation(context, resident, sessions, settings.p3Enabled));
+  context.inject(["webServer"], (web) => add("the dashboard", () => addDashboard(web, resident)));
   context.inject(["commands"], ({ commands }) =>
     add("/wikiskill", () =>
       commands.register({

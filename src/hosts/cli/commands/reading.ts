@@ -44,6 +44,18 @@ export function addCommands(cli: Cli): void {
     });
 
   cli
+    .command("dashboard", "serve a page that shows what the agents have learned, on this machine only", [
+      "wikiskill dashboard --port 4310",
+    ])
+    .option("--port <n>", "the port, if not any free one", positiveInteger)
+    .action(async ({ port = 0 }: { port?: number }) => {
+      const { serveDashboard } = await import("../../dashboard/server.ts");
+      const { url, stop } = await serveDashboard(machine.options, port);
+      await cli.report({ ok: true, url }, () => [`The dashboard is at ${url}`, "Press Ctrl-C to stop it."]);
+      await cli.takeOverInterrupts().then(stop);
+    });
+
+  cli
     .command("brief", "print what a new agent session is told in this project", ["wikiskill brief"])
     .action(() =>
       cli.report(brief(machine, caller), ({ text }) => {

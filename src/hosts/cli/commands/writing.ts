@@ -39,9 +39,10 @@ function addImport(cli: Cli): void {
     .option("--dry-run", "say what would be imported")
     .action((path: string | undefined, { dryRun }: { dryRun?: boolean }) =>
       cli.report(
-        importLessons(cli.machine, path === undefined ? cli.caller : resolve(path), { dryRun }),
+        importLessons(cli.machine, { path: path && resolve(path), cwd: cli.caller.cwd }, { dryRun }),
         (result) => [
           `${dryRun ? "Would import" : "Imported"} ${result.imported} (${result.formats.join(", ")}).`,
+          result.shared > 0 && `For the team, at the next sync: ${count(result.shared, "record")}.`,
           result.alreadyPresent > 0 && `Already there: ${result.alreadyPresent}.`,
           result.archived > 0 && `Archived, as they were: ${result.archived}.`,
           result.incomplete > 0 &&

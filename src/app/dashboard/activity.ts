@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { liveClaims } from "../../guard/claims.ts";
+import type { Claim } from "../../model/guard.ts";
+import { type ActivityEvent, activityEvent } from "../../model/learning.ts";
+import { compareText } from "../../model/text.ts";
+import { VERSION } from "../../model/version.ts";
+import type { Machine } from "../machine.ts";
+import { status } from "../status.ts";
+import { PAGE_SIZE, type Paged, paged, pageNumber } from "./paging.ts";
+
+const MOST_EVENTS = 2000;
+
+export const activityQuery = z.object({
+  kind: activityEvent.shape.kind.or(z.literal("")).default(""),
+  page: pageNumber,
+});
+
+export interface Activity {
+  events: Paged<ActivityEvent>;
+  claims: Claim[];
+  technical: Record<string, unknown>;
+}
+
+export async function activity(
+  machine: Machine,
+  { kind, page }: z.output<typeof activityQuery>,
+): Promise<Activity> {
+  const { store } = machine;
+  const events = [
+    ...(await store.activity.latest(MOST_EVENTS)),
+    ...(await store.guardLog.latest(MOST_EVENTS)),
+  ]
+    .filter((event) => !kind || event.kind === kind)
+    .sort((a, b) => compareText(b.at, a.at));
+  const { root, remote, lastSync, records, pending, local, vanished } = await status(machine);
+  return {
+    events: paged(events, page, (event) => event),
+    claims: liveClaims(await store.claims.read(), new Date().toISOString()).slice(0, PAGE_SIZE),
+    technical: {
+      version: VERSION,
+      node: process.version,
+      root,
+      remote,
+      lastSync,
+      records,
+      pending,
+      local,
+      vanished,
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { composeBriefing, recallNote, statusNote } from "../../recall/brief.ts";
+import type { Machine } from "../machine.ts";
+import { PAGE_SIZE } from "./paging.ts";
+
+const project = z
+  .string()
+  .regex(/^[0-9a-f]{12}$/)
+  .optional();
+
+export const briefingQuery = z.object({ project });
+export const recallQuery = z.object({ project, output: z.string() });
+
+export interface AgentsView {
+  project: string;
+  /** A project is recorded as a hash, so only those of this machine have a name. */
+  projects: { id: string; name?: string }[];
+  text: string;
+  notes: number;
+  bytes: number;
+  limit: number;
+}
+
+export async function agentsView(machine: Machine, cwd: string, wanted?: string): Promise<AgentsView> {
+  const [settings, here] = [await machine.settings(), await machine.project(cwd)];
+  const id = wanted ?? here.id;
+  const named = [
+    here,
+    ...(await machine.projectsSeen()),
+    ...Object.entries(settings.projects).map(([key, { name }]) => ({ id: key, name })),
+  ];
+  const names = new Map<string, string | undefined>(named.map((each) => [each.id, each.name]));
+  for (const other of (await machine.library("all")).ranked.flatMap(({ projects }) => projects))
+    if (!names.has(other) && names.size < PAGE_SIZE) names.set(other, undefined);
+
+  const briefing = composeBriefing(await machine.library({ project: id }), id, settings);
+  const text = [briefing.text, statusNote(await machine.warnings())].filter(Boolean).join("\n");
+  const projects = [...names].map(([key, name]) => ({ id: key, name }));
+  return {
+    project: id,
+    projects,
+    text,
+    notes: briefing.patternIds.length,
+    bytes: Buffer.byteLength(text),
+    limit: settings.briefBytes,
+  };
+}
+
+/** What an agent would be told after this failure. Nothing is recorded or counted. */
+export async function tryRecall(
+  machine: Machine,
+  cwd: string,
+  { project: id, output }: z.output<typeof recallQuery>,
+): Promise<{ patternId?: string; text?: string }> {
+  const hit = (await machine.library({ project: id ?? (await machine.project(cwd)).id })).recall(output);
+  return hit ? { patternId: hit.pattern.id, text: recallNote(hit.pattern, "failure") } : {};
+}

@@ -1,0 +1,74 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { OPERATIONS, readAsset } from "../../app/dashboard/api.ts";
+import type { Machine } from "../../app/machine.ts";
+import { readJson } from "../../app/submissions.ts";
+import { codeOf, messageOf } from "../../model/errors.ts";
+
+const ASSETS = new Map<string, [name: Parameters<typeof readAsset>[1], type: string]>([
+  ["", ["index.html", "text/html; charset=utf-8"]],
+  ["page.js", ["page.js", "text/javascript; charset=utf-8"]],
+  ["page.css", ["page.css", "text/css; charset=utf-8"]],
+  ["icon.svg", ["icon.svg", "image/svg+xml"]],
+]);
+
+const HEADERS = {
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'self'",
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+  "cache-control": "no-store",
+};
+
+const STATUS: Record<string, number> = { "invalid-input": 400, "not-found": 404, "too-large": 413 };
+
+/** Answers a request for `path`, which is what follows the dashboard's own address. It never throws. */
+export async function answer(
+  machine: Machine,
+  path: string,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  try {
+    if (!isSameOrigin(request)) return refuse(response, 403, "The dashboard answers only its own page.");
+    const [route = "", query] = path.split(/\?(.*)/s);
+    const [asset, operation] = [
+      ASSETS.get(route),
+      OPERATIONS.get(`${request.method} ${route.replace(/^api\//, "")}`),
+    ];
+    if (asset && request.method === "GET")
+      return send(response, 200, asset[1], await readAsset(machine, asset[0]));
+    if (!operation) return refuse(response, 404, "There is no such route.");
+    const input =
+      request.method === "GET"
+        ? Object.fromEntries(new URLSearchParams(query))
+        : Object(await readJson(request));
+    send(response, 200, "application/json", JSON.stringify(await operation(machine, input, process.cwd())));
+  } catch (error) {
+    refuse(response, STATUS[codeOf(error) ?? ""] ?? 503, messageOf(error));
+  }
+}
+
+export function refuse(response: ServerResponse, status: number, error: string): void {
+  send(response, status, "application/json", JSON.stringify({ error }));
+}
+
+/** Checking the name too defeats DNS rebinding, where a foreign name is pointed at this machine. */
+export function isFromLoopback({ headers, socket }: IncomingMessage): boolean {
+  return (
+    /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i.test(headers.host ?? "") &&
+    /^(::1|(::ffff:)?127\.)/.test(socket.remoteAddress ?? "")
+  );
+}
+
+/** Browsers name the origin of every write, so a write without one is refused too. */
+function isSameOrigin({ method, headers }: IncomingMessage): boolean {
+  const isForeignFetch =
+    /-site$/.test(String(headers["sec-fetch-site"])) && headers["sec-fetch-dest"] !== "document";
+  if (headers.origin === undefined) return method === "GET" && !isForeignFetch;
+  return headers.origin.replace(/^https?:\/\//, "") === headers.host;
+}
+
+function send(response: ServerResponse, status: number, type: string, body: string | Uint8Array): void {
+  response.writeHead(status, { ...HEADERS, "content-type": type }).end(body);
+}

@@ -7,6 +7,8 @@ inputs:
   token:
     description: Needs write access to contents and pull requests. Its account must be the policy's bot.
     default: ${{ github.token }}
+  cache:
+    description: A folder that keeps the fetched history between runs.
   evaluate:
     description: Only evaluate the waiting drafts, and write nothing. The token then needs read access alone.
     default: "false"

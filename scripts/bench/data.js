@@ -36,13 +36,16 @@ export function lessonAt(index) {
 }
 
 /** A `git fast-import` stream that adds `size` records to main, one commit each, spread over a year. */
-export function history(size) {
+export function history(size, firstId = 0) {
   const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
   const commits = Array.from({ length: size }, (_, index) => {
     const time = Date.UTC(2025, 0, 1) + Math.floor((index / size) * 365 * 86_400) * 1000;
     const at = new Date(time).toISOString();
     const day = at.slice(0, 10);
-    const id = `${day.replaceAll("-", "")}-${createHash("sha1").update(String(index)).digest("hex").slice(0, 20)}`;
+    const id = `${day.replaceAll("-", "")}-${createHash("sha1")
+      .update(String(firstId + index))
+      .digest("hex")
+      .slice(0, 20)}`;
     // A pattern's records come from all over the year.
     const lesson = lessonAt((index * 7919) % size);
     const record = {

@@ -1,6 +1,15 @@
 // npm run bench [-- SIZE...]. The method and the latest figures are in docs/performance.md.
 import { World } from "../../test/support/world.js";
-import { fullCompile, insideDsh, oneShot, overMcp, syncOfOne, teamOf } from "./measures.js";
+import {
+  dashboard,
+  fullCompile,
+  insideDsh,
+  oneShot,
+  overMcp,
+  syncOfOne,
+  teamOf,
+  theAction,
+} from "./measures.js";
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1000, 10_000, 100_000];
 const figures = {};
@@ -12,6 +21,8 @@ for (const size of sizes) {
       overMcp,
       oneShot,
       syncOfOne,
+      dashboard,
+      theAction,
       ...(size === 10_000 ? [insideDsh] : []),
       fullCompile,
     ]) {

@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Dsh } from "../../test/dsh/dsh.js";
 import { Model } from "../../test/dsh/model.js";
+import { ask, startDashboard } from "../../test/support/dashboard.js";
 import { connectMcp } from "../../test/support/mcp.js";
 import { CLI, PROJECT, run, succeed } from "../../test/support/programs.js";
+import { World } from "../../test/support/world.js";
 import { history, lessonAt, RECORDS_PER_PATTERN } from "./data.js";
 import { ensure, median, p95, peakMegabytes, race } from "./timing.js";
 
@@ -39,7 +41,7 @@ export async function overMcp(team) {
   writeFileSync(file, lines.map((line) => JSON.stringify(line)).join("\n"));
   const peer = await connectMcp({ ...machine, env: { ...machine.env, MEMORY_FILE_PATH: file } }, [PEER]);
   const ours = await connectMcp(machine);
-  const ask = async (name, values) =>
+  const askPeer = async (name, values) =>
     ensure(!(await peer.client.callTool({ name, arguments: values })).isError, name);
 
   // The lessons are new, so every fifth starts a pattern and is compared with all the others.
@@ -47,12 +49,12 @@ export async function overMcp(team) {
     record: async (round) =>
       ensure((await ours.call("record", lessonAt(size + round))).ok, "a record failed"),
     peerRecord: (round) =>
-      ask("create_entities", { entities: [entityOf(lessonAt(size + round), `n${round}`)] }),
+      askPeer("create_entities", { entities: [entityOf(lessonAt(size + round), `n${round}`)] }),
     async search(round) {
       const { results } = await ours.call("search", { query: queryFor(known(team, round)) });
       ensure(results.length > 0, "a search found nothing");
     },
-    peerSearch: (round) => ask("search_nodes", { query: queryFor(known(team, round)) }),
+    peerSearch: (round) => askPeer("search_nodes", { query: queryFor(known(team, round)) }),
     async recall(round) {
       const { patternId, errorDescription } = known(team, round);
       ensure(
@@ -127,7 +129,48 @@ export async function syncOfOne({ remote, machine, size }) {
     record: (round) => machine.record(lessonAt(3 * size + round)),
     sync: async () => ensure((await machine.json("sync")).pushed === 1, "nothing was pushed"),
   });
-  return { sync: median(sync), syncBytes: (bytesIn(remote) - before) / rounds };
+  return {
+    sync: median(sync),
+    syncBytes: (bytesIn(remote) - before) / rounds,
+    storeMb: bytesIn(machine.root) / 2 ** 20,
+  };
+}
+
+export async function dashboard(team) {
+  const { url, stop } = await startDashboard(team.machine);
+  const get = async (route) => ensure((await ask(url, `api/${route}`)).status === 200, route);
+  const times = await race(7, {
+    overview: () => get("overview"),
+    typing: (round) => get(`patterns?q=${encodeURIComponent(queryFor(known(team, round)))}`),
+    pattern: (round) => get(`pattern?id=${known(team, round).patternId}`),
+    commits: (round) => get(`commits?id=${known(team, round).patternId}`),
+  });
+  await stop();
+  return Object.fromEntries(Object.entries(times).map(([name, all]) => [`${name}Page`, median(all)]));
+}
+
+/** A run that finds one new record, with last week's cache and without. */
+export async function theAction({ size }) {
+  const world = new World();
+  const { alice, repo } = await world.team();
+  await succeed("git", ["--git-dir", repo.dir, "fast-import", "--quiet"], {
+    env: alice.env,
+    input: history(size),
+  });
+  const cached = { INPUT_CACHE: join(world.dir, "cache.git") };
+  await world.action(cached);
+  repo.git("gc", "--quiet");
+  let added = 0;
+  const afterOneRecord = (variables) => async () => {
+    await succeed("git", ["--git-dir", repo.dir, "fast-import", "--quiet"], {
+      env: alice.env,
+      input: history(1, size + ++added),
+    });
+    ensure(!(await world.action(variables)).summary.includes(" 0 files changed"), "nothing was compiled");
+  };
+  const times = await race(1, { action: afterOneRecord(), cachedAction: afterOneRecord(cached) });
+  await world.end();
+  return { action: times.action[0], cachedAction: times.cachedAction[0] };
 }
 
 export async function insideDsh({ world, machine }) {

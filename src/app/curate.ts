@@ -1,11 +1,11 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import * as z from "zod";
 import { type Duplicate, ranked, twinsOf } from "../learn/duplicates.ts";
 import { distinct } from "../model/collections.ts";
 import { codeOf, messageOf, validate, WikiSkillError } from "../model/errors.ts";
-import { choice, patternId, text, withoutBlanks } from "../model/fields.ts";
-import { type KnowledgeRecord, parseRecordInput, revisedText } from "../model/records.ts";
+import { patternId, withoutBlanks } from "../model/fields.ts";
+import { type KnowledgeRecord, parseRecordInput } from "../model/records.ts";
 import { compareText, count } from "../model/text.ts";
+import { curateInput } from "../model/tool-inputs.ts";
 import { Catalog } from "../recall/catalog.ts";
 import type { Branch } from "../store/journal.ts";
 import { mergeFamily } from "../wiki/aliases.ts";
@@ -16,29 +16,9 @@ import type { Caller, Machine } from "./machine.ts";
 import { toRecord } from "./record.ts";
 import { castVote } from "./usage.ts";
 
-const MOST_OPERATIONS = 1000;
 /** `duplicates` compares the patterns last seen with all the others. */
 const RECENT_PATTERNS = 2000;
 const DUPLICATES_OFFERED = 20;
-
-export const curateInput = z.looseObject({
-  action: choice(
-    "add",
-    "revise",
-    "retract",
-    "merge",
-    "restore",
-    "helpful",
-    "harmful",
-    "duplicates",
-  ).optional(),
-  patternId: patternId.optional(),
-  reason: text().optional(),
-  into: patternId.optional(),
-  ...revisedText.shape,
-  operations: z.array(z.record(z.string(), z.unknown())).min(1).max(MOST_OPERATIONS).optional(),
-  dryRun: z.boolean().optional(),
-});
 
 export interface Curated {
   ok: true;

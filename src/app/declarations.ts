@@ -1,32 +1,18 @@
 import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
-import * as z from "zod";
+import type * as z from "zod";
 import { liveClaims, withClaims, withoutClaims } from "../guard/claims.ts";
 import { isWithin } from "../guard/paths.ts";
 import { messageOf, validate, WikiSkillError } from "../model/errors.ts";
-import { choice, label, withoutBlanks } from "../model/fields.ts";
+import { withoutBlanks } from "../model/fields.ts";
 import { type Board, board, type Declaration } from "../model/guard.ts";
 import { count } from "../model/text.ts";
+import { guardInput } from "../model/tool-inputs.ts";
 import { fingerprintOf, kindOf } from "../store/disk.ts";
 import { countFiles, locate, sha256Of } from "../store/ground.ts";
 import { expandPath } from "../store/surroundings.ts";
 import { agentOf, logDecision } from "./guard-log.ts";
 import type { Caller, Machine } from "./machine.ts";
-
-const paths = z.array(z.string().min(1).max(4096)).max(500).optional();
-
-export const guardInput = z.strictObject({
-  action: choice("prepare", "claim", "release", "board"),
-  targets: paths,
-  target: z.string().max(4096).optional(),
-  scope: z.string().optional(),
-  expectedCount: z.int().min(1).optional(),
-  backup: z.string().optional(),
-  backupSha256: z.string().optional(),
-  paths,
-  owner: label.optional(),
-  revision: z.int().optional(),
-});
 
 type GuardInput = z.output<typeof guardInput>;
 type Particulars = Declaration extends infer Kind
@@ -50,7 +36,7 @@ export async function useGuard(
   declarations: Declaration[] = [],
 ): Promise<Guarded> {
   const input = validate(guardInput, withoutBlanks(request));
-  if (input.action === "board") return boardOf(await machine.store.claims.read(), "These paths are claimed.");
+  if (input.action === "board") return boardOf(await machine.store.claims.read());
   const log = (ok: boolean, text: string): Promise<void> =>
     logDecision(
       machine,
@@ -146,16 +132,16 @@ async function changeClaims(
         : withoutClaims(current, agent, wanted, now, revision);
     return changed;
   });
-  return boardOf(changed, action === "claim" ? `Claimed until ${expiresAt}.` : "Released.");
+  return boardOf(changed, `${action === "claim" ? "Claimed" : "Released"} ${typed.join(", ") || "all"}.`);
 }
 
-function boardOf(current: Board, note: string): Guarded {
+function boardOf(current: Board, note?: string): Guarded {
   const claims = liveClaims(current, new Date().toISOString());
   return {
     ok: true,
     revision: current.revision,
     claims,
-    note: claims.length > 0 ? note : "Nothing is claimed.",
+    note: note ?? `${count(claims.length, "path")} claimed.`,
   };
 }
 

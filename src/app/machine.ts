@@ -17,7 +17,7 @@ import type { Branch } from "../store/journal.ts";
 import { withLock } from "../store/lock.ts";
 import { readTexts } from "../store/objects.ts";
 import type { Reading } from "../store/reader.ts";
-import { REFS } from "../store/refs.ts";
+import { REFS, readRefs } from "../store/refs.ts";
 import { Store } from "../store/store.ts";
 import { defaultRoot, expandPath, homeOf, identify, type Project, projectAt } from "../store/surroundings.ts";
 import { runUpkeep } from "../store/upkeep.ts";
@@ -38,8 +38,8 @@ export interface MachineOptions {
   remote?: string;
   /** Long-lived hosts commit in batches, and leave heavy indexing to a child process. */
   isResident?: boolean;
-  /** Nobody is waiting for its commits. */
-  isPatient?: boolean;
+  /** Nobody is waiting for its commits and pushes. */
+  isBackground?: boolean;
   onWrite?: () => void;
   signal?: AbortSignal;
   onProgress?: (text: string) => void;
@@ -65,7 +65,7 @@ export interface Caller {
 }
 
 /** Records that arrive this close together share one run of git. Each still gets its own commit. */
-const COMMIT_BATCH_MS = 200;
+const COMMIT_BATCH_MS = 750;
 const LOCK_PATIENCE_MS = 1500;
 const STALE_AFTER_MS = 24 * 3600_000;
 
@@ -156,6 +156,15 @@ export class Machine {
     return hasTeam && sharing === "shared" ? "shared" : "local";
   }
 
+  /** Whether something for the team is still to be committed or pushed. */
+  async hasUnsent(): Promise<boolean> {
+    const [shared, synced] = await readRefs(this.store.repo, REFS.shared, REFS.synced);
+    return (
+      shared !== synced ||
+      [...this.store.journal.read().batches.values()].some(({ entries }) => entries.shared.length > 0)
+    );
+  }
+
   async hasYetToJoin(): Promise<boolean> {
     const [wanted, { remote }] = [this.options.remote, await this.settings()];
     return (
@@ -229,7 +238,8 @@ export class Machine {
   }
 
   async libraryFor(caller: Caller): Promise<Library> {
-    return this.library({ project: (await this.project(caller.cwd)).id });
+    const [{ id }, { catalog }] = await Promise.all([this.project(caller.cwd), this.read()]);
+    return new Library(catalog, { project: id });
   }
 
   /** The entries are safe, and can be read, once this returns. Their commit follows by itself. */
@@ -272,8 +282,9 @@ export class Machine {
   }
 
   async #commitWaiting(): Promise<void> {
-    const { journal, repo } = this.store;
-    if (journal.read().batches.size > 0) await this.withBranches(() => journal.commit(repo));
+    const { journal, repo, reader } = this.store;
+    if (journal.read().batches.size > 0)
+      await this.withBranches(() => journal.commit(repo, (step) => reader.expect(step)));
   }
 
   /**
@@ -286,12 +297,15 @@ export class Machine {
       hasStarted = true;
       return work();
     };
-    return withLock(this.store, "commit", start, this.options.isPatient ? undefined : LOCK_PATIENCE_MS).catch(
-      (error: unknown) => {
-        if (hasStarted) throw error;
-        return work();
-      },
-    );
+    return withLock(
+      this.store,
+      "commit",
+      start,
+      this.options.isBackground ? undefined : LOCK_PATIENCE_MS,
+    ).catch((error: unknown) => {
+      if (hasStarted) throw error;
+      return work();
+    });
   }
 
   /** Waits for the commits that are under way, and resolves to what went wrong with the last, if anything. */

@@ -79,7 +79,6 @@ export async function applyPlaybook(
 
 /** What the plugin does by itself once `playbookPath` is set. Returns what the user should know. */
 export async function tendPlaybook(machine: Machine, caller: Caller): Promise<string | undefined> {
-  if (!(await machine.settings()).playbookPath) return undefined;
   const { path, text } = await readPlaybook(machine, caller);
   if (!text)
     return (await ownLessons(machine, caller)).length > 0

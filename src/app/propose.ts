@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { validate, WikiSkillError } from "../model/errors.ts";
-import { choice, patternId, text, withoutBlanks } from "../model/fields.ts";
+import { withoutBlanks } from "../model/fields.ts";
 import type { Override } from "../model/ledger.ts";
-import { LIMITS } from "../model/limits.ts";
 import type { Thresholds } from "../model/policy.ts";
 import { count } from "../model/text.ts";
+import { proposeInput } from "../model/tool-inputs.ts";
 import { type Authored, composeSkill, skillNameFor } from "../skills/compose.ts";
 import { SKILL_FILE, textOf } from "../skills/files.ts";
 import { describeOverride, type Gate, gateOf } from "../skills/gate.ts";
@@ -16,26 +16,6 @@ import { parseDocument } from "../wiki/front-matter.ts";
 import type { Redactor } from "../wiki/redact.ts";
 import { type Drafted, patchSkill, readSkill, redactFiles, saveDraft } from "./drafts.ts";
 import type { Caller, Machine } from "./machine.ts";
-
-const figure = z.int().min(1).max(1000).optional();
-
-export const proposeInput = z.strictObject({
-  action: choice("status", "draft", "read", "patch", "reset").default("status"),
-  patternId: patternId.optional(),
-  name: z.string().optional(),
-  description: text().optional(),
-  instructions: text(LIMITS.skillFileChars).optional(),
-  version: z.string().optional(),
-  path: z.string().optional(),
-  old: z.string().optional(),
-  new: z.string().max(LIMITS.supportFileBytes).optional(),
-  absorbs: z.array(z.string()).optional(),
-  minCases: figure,
-  minRepeat: figure,
-  minScenes: figure,
-  overrideReason: text().optional(),
-  confirmReset: z.boolean().optional(),
-});
 
 type ProposeInput = z.output<typeof proposeInput>;
 

@@ -74,7 +74,9 @@ export async function purge(machine: Machine, typed: readonly string[]): Promise
         : "The ids are now on the branch's purge list. On each machine, approve that with `wikiskill review`.",
       "Only then, with force pushes allowed for the moment, run the commands below. They need git-filter-repo.",
       ...(url
-        ? ["Ask GitHub Support to drop cached views and pull request refs, which no push can reach."]
+        ? [
+            "Delete the Action's caches with `gh cache delete --all`, and ask GitHub Support to drop cached views and pull request refs, which no push can reach.",
+          ]
         : []),
       ERASURE,
     ],

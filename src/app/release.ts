@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { validate, WikiSkillError } from "../model/errors.ts";
-import { choice, text, withoutBlanks } from "../model/fields.ts";
+import { withoutBlanks } from "../model/fields.ts";
 import { count } from "../model/text.ts";
+import { releaseInput } from "../model/tool-inputs.ts";
 import type { Receipt } from "../model/usage.ts";
 import { gateOf } from "../skills/gate.ts";
 import { Standing } from "../skills/standing.ts";
@@ -12,14 +13,6 @@ import { askToRemove, passOn } from "./requests.ts";
 import { skillDirs } from "./skill-dirs.ts";
 import { findSkill, type ListedSkill, listSkills, requirePublished } from "./skill-list.ts";
 import { usageSince } from "./usage.ts";
-
-export const releaseInput = z.strictObject({
-  action: choice("status", "publish", "rollback", "receipts").default("status"),
-  name: z.string().optional(),
-  reason: text().optional(),
-  confirm: z.boolean().optional(),
-  approvalToken: z.string().optional(),
-});
 
 type ReleaseInput = z.output<typeof releaseInput>;
 

@@ -10,7 +10,7 @@ import { entryCommits, writeCommits } from "../store/commits.ts";
 import type { Repo } from "../store/git.ts";
 import { readRef, remoteRef } from "../store/refs.ts";
 import { Snapshot } from "../store/snapshot.ts";
-import { withScratchRepo } from "../store/store.ts";
+import { createRepo, withScratchRepo } from "../store/store.ts";
 import { defaultBranch, fetchBranches, push, untilPushed } from "../store/transport.ts";
 import { lookupsIn } from "../wiki/fold.ts";
 import type { ActionReport } from "./action-summary.ts";
@@ -33,8 +33,16 @@ const TIMEOUT_SECONDS = 120;
 const RATE_LIMIT_PATIENCE_SECONDS = 180;
 
 /** One run of the Action. It works from the branch tips, whatever event started it. */
-export function runAction(run: ActionRun, verdicts: readonly Evaluation[]): Promise<ActionReport> {
-  return withScratchRepo(gitEnvironment(run), (repo) => work(repo, run, verdicts));
+export async function runAction(
+  run: ActionRun,
+  verdicts: readonly Evaluation[],
+  cache: string,
+): Promise<ActionReport> {
+  const env = gitEnvironment(run);
+  if (!cache) return withScratchRepo(env, (repo) => work(repo, run, verdicts));
+  // It only saves fetching objects. Every ref is fetched again, and every conclusion is drawn again.
+  await createRepo({ dir: cache, env });
+  return work({ dir: cache, env }, run, verdicts);
 }
 
 /** Gives git the token without writing it anywhere. */

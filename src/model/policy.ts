@@ -16,6 +16,8 @@ export const policy = z.object({
   bot: z.string().default("github-actions[bot]"),
   compiler: choice("action", "machines").default("action"),
   knowledgeBranch: branchName.optional(),
+  /** The Action runs this often, instead of at every push of a record. `upgrade` writes it into the workflow. */
+  compileEveryHours: z.int().min(1).max(24).optional(),
   autoPropose: z.boolean().default(true),
   maxOpenProposals: threshold.default(3),
   gate: z

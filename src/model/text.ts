@@ -12,7 +12,7 @@ export function decodeText(bytes: Uint8Array, subject = "the file"): string {
 }
 
 export function unixLines(text: string): string {
-  return text.replace(/\r\n?/g, "\n");
+  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 
 export function parseJson(text: string, subject = "the file"): unknown {
@@ -35,10 +35,13 @@ export const INVISIBLE =
 
 /** Spells out invisible characters, so that text can neither hide anything nor steer a terminal. */
 export function printable(text: string): string {
+  if (!/[^ -~\n]/.test(text)) return text;
   return text.replace(INVISIBLE, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
 }
 
 export function oneLine(text: string): string {
+  // Most text is one line of ASCII already, and a compile passes all of it through here.
+  if (!/[^ -~]| {2}/.test(text)) return text.trim();
   return printable(text.replace(/\s+/g, " ").trim());
 }
 

@@ -6,7 +6,8 @@ import { isSighting, type KnowledgeRecord } from "../model/records.ts";
 import { addVotes, type Tally, type UsageFile } from "../model/usage.ts";
 import { mergeFamily, type Rulings, rulingsOf } from "../wiki/aliases.ts";
 import { foldPattern, type Pattern, type Scope, type Summary, summaryOf } from "../wiki/fold.ts";
-import { ErrorIndex, type SavedErrors } from "./recall.ts";
+import type { PackedPostings } from "./postings.ts";
+import { ErrorIndex, type Signatures } from "./recall.ts";
 import { type SavedSearch, SearchIndex } from "./search.ts";
 
 /** Where a drawer's JSON lies in the saved catalog. */
@@ -14,6 +15,7 @@ export type Span = [start: number, length: number];
 
 /** A pattern as one kind of reader sees it. Only a pattern with project-only lessons has more than one. */
 export interface Card extends Summary {
+  title: string;
   /** Absent if it is the same for everyone. */
   scope?: Scope;
   /** On a portable card: the projects that have a card of their own. */
@@ -24,10 +26,12 @@ export interface SavedCatalog {
   spans: Map<string, Span>;
   cards: (Card | undefined)[];
   search: SavedSearch;
-  errors: SavedErrors;
+  errors: { anchors: PackedPostings; signatures: Span };
   votes: Map<string, Tally>;
   /** New lessons and repeats, by day. */
   daily: Map<string, { lessons: number; repeats: number }>;
+  /** When each writer was last heard from. */
+  writers: Map<string, string>;
   totals: { records: number; local: number };
 }
 
@@ -54,6 +58,7 @@ export class Catalog {
   readonly errors: ErrorIndex;
   readonly votes: Map<string, Tally>;
   readonly daily: SavedCatalog["daily"];
+  readonly writers: SavedCatalog["writers"];
   readonly totals: SavedCatalog["totals"];
   /** Entries added since it was loaded. */
   added = 0;
@@ -67,9 +72,12 @@ export class Catalog {
   constructor(saved?: SavedCatalog, read: (span: Span) => Buffer = () => Buffer.alloc(0)) {
     this.cards = saved?.cards ?? [];
     this.search = new SearchIndex(saved?.search);
-    this.errors = new ErrorIndex(saved?.errors);
+    const signatures = (): Signatures =>
+      saved ? JSON.parse(read(saved.errors.signatures).toString()) : { texts: [], ofDocument: [] };
+    this.errors = new ErrorIndex((term) => this.search.frequencyOf(term), signatures, saved?.errors.anchors);
     this.votes = saved?.votes ?? new Map();
     this.daily = saved?.daily ?? new Map();
+    this.writers = saved?.writers ?? new Map();
     this.totals = saved?.totals ?? { records: 0, local: 0 };
     this.#spans = saved?.spans ?? new Map();
     this.#read = read;
@@ -126,6 +134,7 @@ export class Catalog {
     if (isRecord(entry)) this.totals.local += localChange;
     if (!isNew) return;
     this.added++;
+    if (entry.at > (this.writers.get(entry.writer) ?? "")) this.writers.set(entry.writer, entry.at);
     if (entry.type === "usage") addVotes(this.votes, entry.votes);
     if (!isRecord(entry)) return;
     this.totals.records++;
@@ -159,8 +168,19 @@ export class Catalog {
       const span = this.#opened.has(key) ? undefined : this.#spans.get(key);
       spans.set(key, put(span ? this.#read(span) : Buffer.from(JSON.stringify(this.#drawer(key)))));
     }
-    const { cards, votes, daily, totals } = this;
-    return { spans, cards, votes, daily, totals, search: this.search.pack(), errors: this.errors.pack() };
+    const { anchors, ...signatures } = this.errors.pack();
+    const errors = { anchors, signatures: put(Buffer.from(JSON.stringify(signatures))) };
+    const { cards, votes, daily, writers, totals } = this;
+    return {
+      spans,
+      cards,
+      votes,
+      daily,
+      writers,
+      totals,
+      search: this.search.pack(),
+      errors,
+    };
   }
 
   #refold(id: string): void {
@@ -182,9 +202,9 @@ export class Catalog {
     documents.forEach((document, index) => {
       const reader = readers[index];
       const pattern = reader && foldPattern(id, records, this.rulings, reader.scope ?? "all");
-      this.cards[document] = pattern && { ...summaryOf(pattern), ...reader };
+      this.cards[document] = pattern && { ...summaryOf(pattern), title: pattern.title, ...reader };
       this.search.set(document, pattern);
-      this.errors.set(document, pattern, (term) => this.search.frequencyOf(term));
+      this.errors.set(document, pattern);
     });
   }
 

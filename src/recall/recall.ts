@@ -8,9 +8,9 @@ import { type OutputLine, signatureOf, stableLines } from "./signature.ts";
 const MATCH_SHARE = 0.75;
 const ERRORS_PER_PATTERN = 8;
 
-export interface SavedErrors {
-  anchors: PackedPostings;
-  signatures: string[];
+/** The bulk of the index. It is read only when a failure is to be recalled. */
+export interface Signatures {
+  texts: string[];
   /** The signatures of each document, by number. */
   ofDocument: number[][];
 }
@@ -19,20 +19,36 @@ export interface SavedErrors {
 export class ErrorIndex {
   /** Each signature is filed under so many of its rarest terms that no match can lack them all. */
   readonly #anchors: Postings;
-  readonly #signatures: string[];
-  readonly #ofDocument: number[][];
+  readonly #load: () => Signatures;
+  #signatures: string[] = [];
+  #ofDocument: number[][] = [];
+  #isLoaded = false;
   #numbers: Map<string, number> | undefined;
   #holders: number[][] | undefined;
 
-  constructor(saved?: SavedErrors) {
-    this.#anchors = new Postings(saved?.anchors);
-    this.#signatures = saved?.signatures ?? [];
-    this.#ofDocument = saved?.ofDocument ?? [];
+  /** Error texts by document. Most commands never recall, so they are filed only when one does. */
+  readonly #unfiled = new Map<number, string[]>();
+  readonly #frequencyOf: (term: string) => number;
+
+  constructor(frequencyOf: (term: string) => number, load: () => Signatures, anchors?: PackedPostings) {
+    this.#frequencyOf = frequencyOf;
+    this.#load = load;
+    this.#anchors = new Postings(anchors);
   }
 
-  set(document: number, pattern: Pattern | undefined, frequencyOf: (term: string) => number): void {
-    const errors = pattern?.complete ? pattern.errors.slice(0, ERRORS_PER_PATTERN) : [];
-    const numbers = distinct(errors.map(signatureOf)).map((signature) => this.#file(signature, frequencyOf));
+  set(document: number, pattern: Pattern | undefined): void {
+    this.#unfiled.set(document, pattern?.complete ? pattern.errors.slice(0, ERRORS_PER_PATTERN) : []);
+  }
+
+  #catchUp(): void {
+    if (!this.#isLoaded) ({ texts: this.#signatures, ofDocument: this.#ofDocument } = this.#load());
+    this.#isLoaded = true;
+    for (const [document, errors] of this.#unfiled) this.#refile(document, errors);
+    this.#unfiled.clear();
+  }
+
+  #refile(document: number, errors: readonly string[]): void {
+    const numbers = distinct(errors.map(signatureOf)).map((signature) => this.#file(signature));
     if (this.#holders) {
       for (const old of this.#ofDocument[document] ?? [])
         this.#holders[old] = this.#holders[old]?.filter((other) => other !== document) ?? [];
@@ -42,6 +58,7 @@ export class ErrorIndex {
   }
 
   recall(output: string, audience: Audience): Match | undefined {
+    this.#catchUp();
     const lines = stableLines(output);
     const present = new Set(lines.flatMap((line) => [...line.terms]));
     const candidates = new Set<number>();
@@ -65,18 +82,19 @@ export class ErrorIndex {
     return best;
   }
 
-  pack(): SavedErrors {
-    return { anchors: this.#anchors.pack(), signatures: this.#signatures, ofDocument: this.#ofDocument };
+  pack(): Signatures & { anchors: PackedPostings } {
+    this.#catchUp();
+    return { anchors: this.#anchors.pack(), texts: this.#signatures, ofDocument: this.#ofDocument };
   }
 
-  #file(signature: string, frequencyOf: (term: string) => number): number {
+  #file(signature: string): number {
     this.#numbers ??= new Map(this.#signatures.map((text, number) => [text, number]));
     const known = this.#numbers.get(signature);
     if (known !== undefined) return known;
     const number = this.#signatures.push(signature) - 1;
     const terms = signature
       .split(/\s/)
-      .map((term) => ({ term, frequency: frequencyOf(term) }))
+      .map((term) => ({ term, frequency: this.#frequencyOf(term) }))
       .sort((a, b) => a.frequency - b.frequency);
     const anchors = terms.slice(0, Math.floor(terms.length * (1 - MATCH_SHARE)) + 1);
     this.#anchors.set(number, new Map(anchors.map(({ term }) => [term, 1])));

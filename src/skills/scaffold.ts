@@ -27,16 +27,18 @@ Change the files in \`${PATHS.rules}/\` by pull request; a direct push has no ef
   ]);
 }
 
-export function workflowFile(skillsBranch: string, { knowledgeBranch }: Policy): string {
+export function workflowFile(skillsBranch: string, { knowledgeBranch, compileEveryHours }: Policy): string {
   // A push to a separate knowledge branch starts nothing, so there the schedule does the work.
-  const cron = knowledgeBranch ? "17 * * * *" : "17 3 * * *";
+  const hours = compileEveryHours ?? (knowledgeBranch ? 1 : 24);
+  const cron = `17 ${hours === 24 ? "3" : `*/${hours}`} * * *`;
+  const quiet = [PATHS.usage, ...(compileEveryHours ? [PATHS.raw] : [])].map((folder) => `"${folder}/**"`);
   return `# Written by WikiSkill. \`wikiskill upgrade\` proposes the current version.
 name: WikiSkill
 
 on:
   push:
     branches: [${JSON.stringify(skillsBranch)}]
-    paths-ignore: ["${PATHS.usage}/**"]
+    paths-ignore: [${quiet.join(", ")}]
   schedule:
     - cron: "${cron}"
   workflow_dispatch:
@@ -58,7 +60,16 @@ jobs:
         with:
           sparse-checkout: ${PATHS.action}
           persist-credentials: false
+      # History is fetched whole once a week. Every other run fetches only what is new.
+      - id: week
+        run: date +week=%G-%V >>"$GITHUB_OUTPUT"
+      - uses: actions/cache@v4
+        with:
+          path: \${{ runner.temp }}/wikiskill.git
+          key: wikiskill-\${{ steps.week.outputs.week }}
       - uses: ./${PATHS.action}
+        with:
+          cache: \${{ runner.temp }}/wikiskill.git
 `;
 }
 

@@ -1,5 +1,15 @@
 import { createHash } from "node:crypto";
-import { closeSync, fstatSync, mkdirSync, openSync, read, readSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  futimesSync,
+  mkdirSync,
+  openSync,
+  read,
+  readSync,
+  writeFileSync,
+} from "node:fs";
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -43,7 +53,9 @@ export async function openCatalog<Head>(dir: string): Promise<CatalogFile<Head> 
     descriptors.register(readSpan, fd);
     const { size, mtimeMs } = fstatSync(fd);
     const end = size - CHECKSUM_BYTES;
-    if (!(await checksumOf(fd, end)).equals(readSpan([end, CHECKSUM_BYTES]))) return undefined;
+    // A file that still has the time it was flushed with has not been written to since.
+    const isAsSaved = mtimeMs === savedAt(name) * 1000;
+    if (!isAsSaved && !(await checksumOf(fd, end)).equals(readSpan([end, CHECKSUM_BYTES]))) return undefined;
     const start = readSpan([end - POSITION_BYTES, POSITION_BYTES]).readUIntBE(0, POSITION_BYTES);
     const head = deserialize(readSpan([start, end - POSITION_BYTES - start]));
     return { name, head, read: readSpan, isUntouched: () => fstatSync(fd).mtimeMs === mtimeMs };
@@ -73,6 +85,8 @@ export async function writeCatalog(
     put(position);
     writeFileSync(fd, hash.digest());
     const name = `${Date.now()}-${process.pid}.catalog`;
+    futimesSync(fd, savedAt(name), savedAt(name));
+    fsyncSync(fd);
     await move(scratch, join(dir, name));
     await discardCatalogs(dir, name);
   } finally {
@@ -89,6 +103,11 @@ export async function discardCatalogs(dir: string, except?: string): Promise<voi
     if (!name.endsWith(".tmp") || !(await isBeingWritten().catch(() => true)))
       await rm(path, { force: true }).catch(() => {});
   }
+}
+
+/** In whole seconds, and a little early, so that no later write can have the same time. */
+function savedAt(name: string): number {
+  return Math.floor(Number.parseInt(name, 10) / 1000) - 10;
 }
 
 async function checksumOf(fd: number, end: number): Promise<Buffer> {

@@ -5,8 +5,8 @@ import { WikiSkillError } from "../model/errors.ts";
 import { ENTRY_FOLDERS, isDerived, PATHS } from "../model/layout.ts";
 import { LIMITS } from "../model/limits.ts";
 import { formatJson, unixLines } from "../model/text.ts";
+import type { Page } from "../wiki/paging.ts";
 import type { Change } from "./commits.ts";
-import { changesBetween } from "./derived.ts";
 import { kindOf, readSource, unlessMissing, walk, writeDurably } from "./disk.ts";
 
 /** A checked-out experience repository, worked on as plain files. Links are never followed. */
@@ -61,11 +61,15 @@ export class Checkout {
     }
   }
 
-  async derivedChanges(wanted: ReadonlyMap<string, string>): Promise<Change[]> {
-    const current = new Map<string, string | undefined>();
-    for (const path of (await walk(this.#dir, PATHS.knowledge)).files.filter(isDerived))
-      current.set(path, await this.text(path));
-    return changesBetween(current, wanted, (text) => text);
+  async derivedChanges(pages: Iterable<Page>): Promise<Change[]> {
+    const wanted = new Map(pages);
+    const present = (await walk(this.#dir, PATHS.knowledge)).files.filter(isDerived);
+    const changes: Change[] = present
+      .filter((path) => !wanted.has(path))
+      .map((path) => ({ path, removed: true }));
+    for (const [path, content] of wanted)
+      if ((await this.text(path)) !== content) changes.push({ path, content });
+    return changes;
   }
 
   async apply(changes: readonly Change[]): Promise<void> {

@@ -1,36 +1,34 @@
 import { createHash } from "node:crypto";
 import { isDerived, PATHS } from "../model/layout.ts";
+import type { Page } from "../wiki/paging.ts";
 import type { Change } from "./commits.ts";
-import type { Repo } from "./git.ts";
+import { git, type Repo } from "./git.ts";
 import { listFiles } from "./objects.ts";
 
-/** What it takes for a commit's derived files to become `wanted`. */
+/**
+ * What it takes for a commit's derived files to become `wanted`. git stores each changed page
+ * while the next is being made, so no more than one is ever in memory.
+ */
 export async function derivedChanges(
   repo: Repo,
   commit: string | undefined,
-  wanted: ReadonlyMap<string, string>,
+  wanted: Iterable<Page>,
 ): Promise<Change[]> {
   const files = (await listFiles(repo, commit, [PATHS.knowledge])).filter(({ path }) => isDerived(path));
-  const current = new Map(files.map(({ path, oid }) => [path, oid]));
-  return changesBetween(current, wanted, (text) =>
-    createHash("sha1")
-      .update(`blob ${Buffer.byteLength(text)}\0`)
-      .update(text)
-      .digest("hex"),
-  );
-}
-
-export function changesBetween(
-  current: ReadonlyMap<string, string | undefined>,
-  wanted: ReadonlyMap<string, string>,
-  fingerprint: (text: string) => string,
-): Change[] {
-  return [
-    ...[...wanted]
-      .filter(([path, text]) => current.get(path) !== fingerprint(text))
-      .map(([path, content]) => ({ path, content })),
-    ...[...current.keys()]
-      .filter((path) => !wanted.has(path))
-      .map((path) => ({ path, removed: true as const })),
-  ];
+  const unwanted = new Map(files.map(({ path, oid }) => [path, oid]));
+  const changes: Change[] = [];
+  function* blobs(): Generator<Buffer> {
+    for (const [path, text] of wanted) {
+      const bytes = Buffer.from(text);
+      const oid = createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+      const isCurrent = unwanted.get(path) === oid;
+      unwanted.delete(path);
+      if (isCurrent) continue;
+      changes.push({ path, oid, mode: "100644" });
+      yield Buffer.concat([Buffer.from(`blob\ndata ${bytes.length}\n`), bytes]);
+    }
+    yield Buffer.from("done\n");
+  }
+  await git(repo, ["-c", "pack.compression=1", "fast-import", "--quiet", "--done", "--depth=0"], blobs());
+  return [...changes, ...[...unwanted.keys()].map((path) => ({ path, removed: true as const }))];
 }

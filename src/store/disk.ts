@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { createReadStream, statSync } from "node:fs";
-import { mkdir, mkdtemp, open, readdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { closeSync, createReadStream, fsync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, readFile, rename, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 import type { SourceFile } from "../model/entries.ts";
 import { codeOf, messageOf, WikiSkillError } from "../model/errors.ts";
 import { figure } from "../model/text.ts";
@@ -58,15 +59,20 @@ export async function move(from: string, to: string): Promise<void> {
   }
 }
 
-async function writeFlushed(path: string, content: string | Uint8Array, mode: number): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
-  const file = await open(path, "wx", mode);
+/** Only the flush can be slow, so only it leaves this thread. */
+async function flushing(fd: number, write: () => void = () => {}): Promise<void> {
   try {
-    await file.writeFile(content);
-    await file.sync();
+    write();
+    await promisify(fsync)(fd);
   } finally {
-    await file.close();
+    closeSync(fd);
   }
+}
+
+async function writeFlushed(path: string, content: string | Uint8Array, mode: number): Promise<void> {
+  mkdirSync(dirname(path), { recursive: true });
+  const fd = openSync(path, "wx", mode);
+  await flushing(fd, () => writeFileSync(fd, content));
 }
 
 /** Writes files that must not exist yet. Their paths have been checked. */
@@ -87,9 +93,7 @@ export async function writeDurably(path: string, content: string | Uint8Array, m
     throw error;
   }
   // Windows cannot flush a folder, and journals the rename by itself.
-  if (process.platform === "win32") return;
-  const folder = await open(dirname(path), "r");
-  await folder.sync().finally(() => folder.close());
+  if (process.platform !== "win32") await flushing(openSync(dirname(path), "r"));
 }
 
 function overLimit(size: string, limit: number): string {

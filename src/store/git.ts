@@ -32,6 +32,7 @@ export async function gitAsUser(args: readonly string[], options: RunOptions): P
   const env = {
     ...Object.fromEntries(inherited),
     LC_ALL: "C",
+    GIT_DEFAULT_REF_FORMAT: "files",
     GIT_TERMINAL_PROMPT: "0",
     GCM_INTERACTIVE: "never",
     SSH_ASKPASS_REQUIRE: "never",
@@ -65,7 +66,8 @@ export async function git(repo: Repo, args: readonly string[], input?: RunOption
   return finished.stdout;
 }
 
-export function gitFailure(repo: Repo, [command]: readonly string[], { stderr }: Finished): WikiSkillError {
+export function gitFailure(repo: Repo, args: readonly string[], { stderr }: Finished): WikiSkillError {
+  const command = args.find((word) => /^[a-z-]{2,}$/.test(word) && word !== "-c");
   return new WikiSkillError(
     "git-failed",
     `git ${command} failed in ${repo.dir}: ${complaintIn(stderr)}. Run \`wikiskill doctor\`.`,

@@ -18,6 +18,14 @@ export interface Batch {
   entries: Record<Branch, Entry[]>;
 }
 
+/** The commit `to` is `from` with these entries. */
+export interface Step {
+  branch: Branch;
+  from: string | undefined;
+  to: string | undefined;
+  entries: Entry[];
+}
+
 const entries = z.array(z.unknown().transform(toEntry));
 const batchFile = z.object({
   author: z.object({ name: z.string(), email: z.string() }),
@@ -62,16 +70,18 @@ export class Journal {
   }
 
   /** Commits every waiting batch, whoever wrote it. Doing so twice, or in two processes at once, is harmless. */
-  async commit(repo: Repo): Promise<void> {
+  async commit(repo: Repo, announce: (step: Step) => void): Promise<void> {
     const { batches } = this.read();
     for (const branch of ["local", "shared"] as const) {
       const waiting = [...batches.values()]
         .map(({ author, entries }) => ({ author, entries: entries[branch] }))
         .filter(({ entries }) => entries.length > 0);
       if (waiting.length === 0) continue;
-      await advanceRef(repo, REFS[branch], async (tip) =>
-        writeCommits(repo, tip, await entryCommits(repo, tip, waiting)),
-      );
+      await advanceRef(repo, REFS[branch], async (from) => {
+        const to = await writeCommits(repo, from, await entryCommits(repo, from, waiting));
+        announce({ branch, from, to, entries: waiting.flatMap((batch) => batch.entries) });
+        return to;
+      });
     }
     for (const name of batches.keys()) await rm(join(this.#dir, name), { force: true });
   }

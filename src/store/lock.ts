@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import lockfile from "proper-lockfile";
 import { codeOf, WikiSkillError } from "../model/errors.ts";
 
 /** A live holder keeps its lock fresh, so one this old belongs to a process that died. */
@@ -14,6 +13,7 @@ export async function withLock<Result>(
   work: () => Promise<Result>,
   patienceMs = PATIENCE_MS,
 ): Promise<Result> {
+  const { default: lockfile } = await import("proper-lockfile");
   // Refs move by compare and swap, so a lock lost while a laptop slept costs only repeated work.
   const options = { realpath: false, stale: STALE_MS, onCompromised: (): void => {} };
   // The library's own retries cannot be aborted, and an unloading host must not be kept waiting.

@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import type { SourceFile } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -7,6 +8,7 @@ import { git, type Repo } from "./git.ts";
 /** git knows this tree without storing it, so "no commit yet" needs no special case. */
 export const EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
+const SLICE_FILES = 32;
 const BATCH_BYTES = 8 * 1024 * 1024;
 
 export interface TreeFile {
@@ -130,9 +132,17 @@ export async function* readFiles(
     const previous = await reading;
     reading = readBatch(repo, batch);
     reading.catch(() => {});
-    yield previous;
+    yield* inSlices(previous);
   }
-  yield await reading;
+  yield* inSlices(await reading);
+}
+
+/** Between two slices the event loop runs, which also empties the pipe that git is writing to. */
+async function* inSlices(files: readonly SourceFile[]): AsyncGenerator<SourceFile[]> {
+  for (let start = 0; start < files.length; start += SLICE_FILES) {
+    if (start > 0) await breathe();
+    yield files.slice(start, start + SLICE_FILES);
+  }
 }
 
 function lostContents(repo: Repo, path: string): WikiSkillError {

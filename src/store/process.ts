@@ -1,10 +1,11 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { Readable } from "node:stream";
 import spawn from "cross-spawn";
 import { WikiSkillError } from "../model/errors.ts";
 
 export interface RunOptions {
   env: NodeJS.ProcessEnv;
-  input?: string | Uint8Array;
+  input?: string | Uint8Array | Generator<Uint8Array>;
   signal?: AbortSignal;
   /** Ends the program when it has printed nothing for this long. */
   silenceMs?: number;
@@ -53,6 +54,10 @@ export function run(command: string, args: readonly string[], options: RunOption
       child.stdout.destroy();
       child.stderr.destroy();
     };
+    const fail = (error: Error): void => {
+      reject(error);
+      end();
+    };
     const giveUp = (): void => {
       timedOut = true;
       end();
@@ -67,7 +72,10 @@ export function run(command: string, args: readonly string[], options: RunOption
       onStderr?.(text);
     });
     // A program that exits without reading its input says why by itself.
-    child.stdin.on("error", () => {}).end(input);
+    child.stdin.on("error", () => {});
+    if (typeof input === "object" && "next" in input)
+      Readable.from(input).on("error", fail).pipe(child.stdin);
+    else child.stdin.end(input);
     // What an agent leaves running, such as a server, would hold the pipes open and spoil the next run.
     if (timeoutMs !== undefined) child.on("exit", () => setTimeout(end, 100));
     child.on("error", reject).on("close", (code) => {

@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { type Entry, isEntry, parseEntry, type Unreadable } from "../model/entries.ts";
+import { isEntry, parseEntry, type Unreadable } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
 import { ENTRY_FOLDERS } from "../model/layout.ts";
 import { figure } from "../model/text.ts";
@@ -13,14 +13,16 @@ import {
   writeCatalog,
 } from "./catalog-file.ts";
 import type { Repo } from "./git.ts";
-import type { Journal } from "./journal.ts";
+import type { Journal, Step } from "./journal.ts";
 import { differences, type TreeFile } from "./objects.ts";
-import { REFS, readRefs, refsFingerprint } from "./refs.ts";
+import { REFS, readRefs } from "./refs.ts";
 import { entryFiles } from "./snapshot.ts";
 
 /** Raise it when a saved catalog of this release would be read wrongly. */
-const CATALOG_VERSION = `${VERSION}/1`;
+const CATALOG_VERSION = `${VERSION}/2`;
 const BRANCHES = [REFS.vanished, REFS.shared, REFS.local];
+const STEPS_EXPECTED = 16;
+const MOST_UNSAVED = 2000;
 const BREATHE_EVERY_MS = 10;
 /** More than this many new files are indexed by `delegate`, where there is one. */
 const INLINE_FILES = 300;
@@ -51,7 +53,6 @@ interface Basis {
 interface State extends Basis {
   catalog: Catalog;
   file?: CatalogFile<unknown>;
-  fingerprint?: string;
 }
 
 /** Keeps a catalog level with the store. It runs git only when a ref has moved, and then reads only what differs. */
@@ -62,6 +63,7 @@ export class Reader {
   readonly #options: ReaderOptions;
   #state: State | undefined;
   #turn: Promise<unknown> = Promise.resolve();
+  #expected: Step[] = [];
   #seen = new WeakSet<object>();
 
   constructor(repo: Repo, journal: Journal, cacheDir: string, options: ReaderOptions) {
@@ -80,6 +82,11 @@ export class Reader {
     return reading;
   }
 
+  /** Told of this process's own commits, it need not ask git what they hold. */
+  expect(step: Step): void {
+    if (step.from !== step.to) this.#expected = [...this.#expected.slice(-STEPS_EXPECTED), step];
+  }
+
   /** The catalog as it was last saved, whatever has become of the repository. */
   async saved(): Promise<Catalog | undefined> {
     return (await this.#load())?.catalog;
@@ -88,9 +95,19 @@ export class Reader {
   async #refresh(purged: ReadonlySet<string>): Promise<Reading> {
     // Journal first: a record leaves it only after its commit, so this order can miss none.
     const { batches, damaged } = this.#journal.read();
-    const fingerprint = `${refsFingerprint(this.#repo, BRANCHES)} ${[...purged]}`;
+    const tips = await readRefs(this.#repo, ...BRANCHES);
     let state = this.#state?.file?.isUntouched() === false ? undefined : this.#state;
-    if (state?.fingerprint !== fingerprint) state = { ...(await this.#follow(state, purged)), fingerprint };
+    if (state) this.#takeOwnSteps(state, tips, purged);
+    // Own commits alone never lead to `follow`, which is what lets go of all that has been added since the last save.
+    if (
+      state &&
+      this.#options.delegate &&
+      state.catalog.added > MOST_UNSAVED &&
+      (await newestCatalog(this.#dir)) !== state.file?.name
+    )
+      state = undefined;
+    if (state?.purged !== [...purged].join() || state.tips.join() !== tips.join())
+      state = await this.#follow(state, tips, purged);
     if (state.catalog !== this.#state?.catalog) this.#seen = new WeakSet();
     this.#state = state;
 
@@ -104,17 +121,31 @@ export class Reader {
       for (const entry of local) if (!purged.has(entry.id)) catalog.add(entry, true);
       for (const entry of shared) if (!purged.has(entry.id)) catalog.add(entry, false);
     }
-    await this.#paced(catalog.settle(), (left) => `Indexing: ${figure(left)} patterns to go`);
+    await this.#settle(catalog);
     if (!this.#options.delegate && isDue(catalog)) await this.#save(state);
     return { catalog, skipped: [...state.skipped, ...damaged], vanished: state.vanished, uncommitted };
   }
 
-  async #follow(known: State | undefined, purged: ReadonlySet<string>): Promise<State> {
+  #takeOwnSteps(state: State, tips: Basis["tips"], purged: ReadonlySet<string>): void {
+    for (const [index, ref] of BRANCHES.entries()) {
+      const steps: Step[] = [];
+      for (let tip = tips[index]; tip !== state.tips[index]; tip = steps[0]?.from) {
+        const step = this.#expected.find(({ branch, to }) => REFS[branch] === ref && to === tip);
+        if (!step) return;
+        steps.unshift(step);
+      }
+      for (const { entries, branch } of steps)
+        for (const entry of entries) if (!purged.has(entry.id)) state.catalog.add(entry, branch === "local");
+      state.tips[index] = tips[index];
+      this.#expected = this.#expected.filter((step) => !steps.includes(step));
+    }
+  }
+
+  async #follow(known: State | undefined, seen: Basis["tips"], purged: ReadonlySet<string>): Promise<State> {
     const isOutdone = known && isDue(known.catalog) && (await newestCatalog(this.#dir)) !== known.file?.name;
-    let [state, tips] = await Promise.all([
-      known && !isOutdone ? known : this.#load(),
-      readRefs(this.#repo, ...BRANCHES),
-    ]);
+    let state = known && !isOutdone ? known : await this.#load();
+    // A catalog that another process has just saved may be ahead of the tips that were seen.
+    let tips = state === known ? seen : await readRefs(this.#repo, ...BRANCHES);
     if (!tips.at(-1)) {
       const advice = "Run `wikiskill doctor --repair`.";
       throw new WikiSkillError("store-unreadable", `${this.#repo.dir} has lost its local branch. ${advice}`);
@@ -162,24 +193,21 @@ export class Reader {
     const teams = [...vanished, ...shared.filter(({ path }) => !originals.has(path))];
     state.vanished += vanished.length;
     for (const files of [teams, local]) {
-      const take = (parsed: Entry | Unreadable): void => {
-        if (!isEntry(parsed)) state.skipped.push(parsed);
-        else if (!purged.has(parsed.id)) state.catalog.add(parsed, files === local);
-      };
       for await (const batch of entryFiles(this.#repo, files)) {
-        const steps = (function* () {
-          for (const file of batch) yield take(parseEntry(file));
-        })();
-        await this.#paced(steps, () => `Reading: ${figure(state.catalog.totals.records)} records`);
+        for (const parsed of batch.map(parseEntry)) {
+          if (!isEntry(parsed)) state.skipped.push(parsed);
+          else if (!purged.has(parsed.id)) state.catalog.add(parsed, files === local);
+        }
+        this.#options.onProgress?.(`Reading: ${figure(state.catalog.totals.records)} records`);
       }
     }
   }
 
-  async #paced<Step>(steps: Iterable<Step>, describe: (step: Step) => string): Promise<void> {
+  async #settle(catalog: Catalog): Promise<void> {
     let since = performance.now();
-    for (const step of steps) {
+    for (const left of catalog.settle()) {
       if (performance.now() - since < BREATHE_EVERY_MS) continue;
-      this.#options.onProgress?.(describe(step));
+      this.#options.onProgress?.(`Indexing: ${figure(left)} patterns to go`);
       await breathe(undefined, { signal: this.#repo.signal });
       since = performance.now();
     }
@@ -192,7 +220,7 @@ export class Reader {
     return { ...basis, catalog: new Catalog(saved, file.read), file };
   }
 
-  async #save({ catalog, file: _, fingerprint: __, ...basis }: State): Promise<void> {
+  async #save({ catalog, file: _, ...basis }: State): Promise<void> {
     catalog.added = 0;
     // A read must not fail because the disk is full.
     await writeCatalog(this.#dir, (put) => ({ ...basis, saved: catalog.save(put) })).catch(() => {});

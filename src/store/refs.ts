@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { WikiSkillError } from "../model/errors.ts";
-import { fingerprintOf } from "./disk.ts";
+import { codeOf, WikiSkillError } from "../model/errors.ts";
+import { unlessMissing } from "./disk.ts";
 import { git, gitFailure, type Repo, tryGit } from "./git.ts";
 
 export const REFS = {
@@ -25,26 +25,26 @@ export function remoteRef(branch: string): string {
   return `refs/remotes/origin/${branch}`;
 }
 
+/** Reads the files that git keeps them in: every read of the store needs its tips, and a process costs 7 ms. */
 export async function readRefs(repo: Repo, ...refs: string[]): Promise<(string | undefined)[]> {
-  const args = ["for-each-ref", "--format=%(refname) %(objectname)", ...refs];
-  const finished = await tryGit(repo, args);
-  // git only warns of a damaged ref, which would then pass for an empty store.
-  if (finished.code !== 0 || /ignoring broken ref/.test(finished.stderr))
-    throw gitFailure(repo, args, finished);
-  const lines = finished.stdout.toString().split("\n");
-  return refs.map((ref) => lines.find((line) => line.startsWith(`${ref} `))?.slice(ref.length + 1));
-}
-
-/** Differs whenever one of the refs has moved. It starts no process. */
-export function refsFingerprint(repo: Repo, refs: readonly string[]): string {
-  const loose = refs.map((ref) => {
+  const textOf = (name: string): string | undefined => {
     try {
-      return readFileSync(join(repo.dir, ref), "latin1");
-    } catch {
-      return "packed or absent";
+      return readFileSync(join(repo.dir, name), "latin1");
+    } catch (error) {
+      return codeOf(error) === "EISDIR" ? undefined : unlessMissing(error);
     }
+  };
+  // Loose first: packing writes a ref into packed-refs before it removes the loose one.
+  const loose = refs.map(textOf);
+  const packed = (loose.includes(undefined) && textOf("packed-refs")?.split("\n")) || [];
+  return refs.map((ref, index) => {
+    const tip = loose[index]?.trim() ?? packed.find((line) => line.endsWith(` ${ref}`))?.split(" ")[0];
+    if (tip === undefined || /^[0-9a-f]{40}$/.test(tip)) return tip;
+    throw new WikiSkillError(
+      "store-unreadable",
+      `${join(repo.dir, ref)} is a broken ref. Run \`wikiskill doctor --repair\`.`,
+    );
   });
-  return [...loose, fingerprintOf(join(repo.dir, "packed-refs"))].join();
 }
 
 export async function readRef(repo: Repo, ref: string): Promise<string | undefined> {

@@ -25,6 +25,7 @@ const syncState = z.object({
   machine: z.string().optional(),
   /** The teams that shared records were written for, before any had been joined. */
   meantFor: z.array(z.string()).default([]),
+  pushedAt: z.number().optional(),
   succeededAt: z.string().optional(),
   failure: z.string().optional(),
   withheld: z.array(z.object({ skill: z.string(), reason: z.string() })).default([]),

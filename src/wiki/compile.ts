@@ -6,23 +6,25 @@ import { COMPILER, FORMAT, MANIFEST, UPGRADE_ADVICE } from "../model/version.ts"
 import { impactPages } from "../skills/impact-page.ts";
 import { foldWiki } from "./fold.ts";
 import { indexPages, logPages, statsPages } from "./overview-pages.ts";
+import type { Page } from "./paging.ts";
 import { aliasPages, patternPages, retractedPages } from "./pattern-page.ts";
 
-/** Every derived file, by path. The same contents give the same bytes. */
-export function compileWiki(contents: Contents, currentManifest: string | undefined): Map<string, string> {
+/** Every derived file, one at a time. The same contents give the same bytes. */
+export function compileWiki(contents: Contents, currentManifest: string | undefined): Iterable<Page> {
   refuseNewer(contents, currentManifest);
-  const { records } = contents;
-  const wiki = foldWiki(records, "all");
-  return new Map([
-    [PATHS.manifest, MANIFEST],
-    ...indexPages(wiki),
-    ...logPages(records),
-    ...statsPages(wiki, contents),
-    ...impactPages(contents),
-    ...[...wiki.patterns.values()].flatMap(patternPages),
-    ...[...wiki.retracted].flatMap(([id, corrections]) => retractedPages(id, corrections)),
-    ...[...wiki.aliases].flatMap(([alias, target]) => aliasPages(alias, target)),
-  ]);
+  return pagesOf(contents);
+}
+
+function* pagesOf(contents: Contents): Generator<Page> {
+  const wiki = foldWiki(contents.records, "all");
+  yield [PATHS.manifest, MANIFEST];
+  yield* indexPages(wiki);
+  yield* logPages(contents.records);
+  yield* statsPages(wiki, contents);
+  yield* impactPages(contents);
+  for (const pattern of wiki.patterns.values()) yield* patternPages(pattern);
+  for (const [id, corrections] of wiki.retracted) yield* retractedPages(id, corrections);
+  for (const [alias, target] of wiki.aliases) yield* aliasPages(alias, target);
 }
 
 function refuseNewer({ skipped }: Contents, currentManifest = ""): void {

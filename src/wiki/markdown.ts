@@ -1,19 +1,21 @@
-import { posix } from "node:path";
 import { dayOf, UNDATED } from "../model/ids.ts";
 import { oneLine, printable } from "../model/text.ts";
 
 const CODE_SPAN = /((?<!`)`[^`]+`(?!`))/;
+const MAY_HOLD_MARKUP = /[\\`*[\]<|~$&_#]/;
 const MARKUP =
   /[\\`*[\]<|]|~(?=.*~)|\$(?=.*\$)|&(?=#?\w+;)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|(?<=\s)#+$/gu;
 
 /** Recorded text as one line of Markdown that renders as that text. Its own code spans stay code. */
 export function inline(text: string): string {
-  return oneLine(text)
-    .split(CODE_SPAN)
-    .map((part, index) => (index % 2 === 1 ? part : part.replace(MARKUP, "\\$&")))
-    .join("")
-    .replace(/^[#>+=-]/, "\\$&")
-    .replace(/^(\d+)([.)](?: |$))/, "$1\\$2");
+  const line = oneLine(text);
+  const escaped = MAY_HOLD_MARKUP.test(line)
+    ? line
+        .split(CODE_SPAN)
+        .map((part, index) => (index % 2 === 1 ? part : part.replace(MARKUP, "\\$&")))
+        .join("")
+    : line;
+  return escaped.replace(/^[#>+=-]/, "\\$&").replace(/^(\d+)([.)](?: |$))/, "$1\\$2");
 }
 
 /** The text that `inline` was given. */
@@ -33,7 +35,9 @@ export function fenced(text: string, language = "text"): string {
 
 /** A link from one file of the repository to another. `label` is already Markdown. */
 export function link(label: string, from: string, to: string): string {
-  return `[${label}](${posix.relative(`/${posix.dirname(from)}`, `/${to}`)})`;
+  const [here, there] = [from.split("/"), to.split("/")];
+  const shared = here.findIndex((part, index) => index === here.length - 1 || part !== there[index]);
+  return `[${label}](${"../".repeat(here.length - 1 - shared)}${there.slice(shared).join("/")})`;
 }
 
 export function day(at: string): string {

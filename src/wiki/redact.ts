@@ -1,3 +1,5 @@
+import type { SecretSpan } from "./secret-rules.ts";
+
 /** A match is group 1, which stays, then group 2, the secret. */
 const RULES: readonly {
   kind: string;
@@ -70,6 +72,14 @@ function shortenHomes(text: string, home: string): string {
   return (home.length > 3 ? text.replace(ownHome, "~") : text).replace(HOME_FOLDER, "~");
 }
 
+let secretRules: Promise<typeof import("./secret-rules.ts")> | undefined;
+
+/** The rules are loaded on demand, since reading never needs them. */
+async function knownSecretsIn(text: string): Promise<SecretSpan[]> {
+  secretRules ??= import("./secret-rules.ts");
+  return (await secretRules).findKnownSecrets(text);
+}
+
 /** Removes secrets from text and writes home folders as `~`, remembering the kinds of thing it removed. */
 export class Redactor {
   readonly #home: string;
@@ -84,12 +94,13 @@ export class Redactor {
   }
 
   async text(original: string): Promise<string> {
-    // Loaded on demand: reading never needs it.
-    const { findKnownSecrets } = await import("./secret-rules.ts");
+    return this.#without(await knownSecretsIn(original), original);
+  }
+
+  #without(known: readonly SecretSpan[], original: string): string {
     let text = original;
-    for (const { kind, start, end } of (await findKnownSecrets(text)).reverse()) {
+    for (const { kind, start, end } of known.toReversed())
       text = text.slice(0, start) + this.#mark(kind) + text.slice(end);
-    }
     for (const { kind, pattern, isSecret } of RULES) {
       text = text.replace(pattern, (match, lead: string, value: string) =>
         isSecret?.(value, lead) === false ? match : lead + this.#mark(kind),
@@ -101,9 +112,11 @@ export class Redactor {
   /** Redacts every string field of a flat object. */
   async fields<Fields extends object>(fields: Fields): Promise<Fields> {
     const redacted = { ...fields };
-    for (const [key, value] of Object.entries(fields)) {
-      if (typeof value === "string") Object.assign(redacted, { [key]: await this.text(value) });
-    }
+    const texts = Object.entries(fields).filter(([, value]) => typeof value === "string");
+    // A scan costs much the same whatever its length, and nearly every lesson is clean.
+    const isClean = (await knownSecretsIn(texts.map(([, value]) => value).join("\n\n"))).length === 0;
+    for (const [key, value] of texts)
+      Object.assign(redacted, { [key]: isClean ? this.#without([], value) : await this.text(value) });
     return redacted;
   }
 

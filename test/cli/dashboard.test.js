@@ -55,6 +55,6 @@ test("lists come in pages, and the briefing is the very one that an agent gets",
   const { url } = await started(machine);
   const get = async (route) => JSON.parse((await ask(url, `api/${route}`)).text);
   expect(await get("patterns?page=3")).toMatchObject({ total: 45, pages: 3, items: { length: 5 } });
-  expect((await get("patterns?q=lockfile&kind=strategy")).total).toBe(5);
+  expect((await get("patterns?q=lockf&kind=strategy")).total).toBe(5);
   expect((await get("briefing")).text).toBe((await machine.json("brief")).text);
 });

@@ -1,5 +1,5 @@
 // What differs on Windows, tried on any system. The `portable` job of the CI workflow runs all of `npm test` there.
-import { readdirSync, readFileSync } from "node:fs";
+import { openSync, readdirSync, readFileSync } from "node:fs";
 import * as fs from "node:fs/promises";
 import { join } from "node:path";
 import { afterEach, expect, vi } from "vitest";
@@ -7,6 +7,7 @@ import { writeDurably } from "../../src/store/disk.ts";
 import { lesson } from "../support/lessons.js";
 import { test } from "../support/test.js";
 
+vi.mock("node:fs", { spy: true });
 vi.mock("node:fs/promises", { spy: true });
 
 const { platform } = process;
@@ -33,7 +34,7 @@ test("a rename that keeps failing leaves the old file and no other", async ({ wo
 test("a folder is not opened for flushing", async ({ world }) => {
   Object.defineProperty(process, "platform", { value: "win32" });
   await writeDurably(join(world.dir, "file"), "text");
-  expect(fs.open.mock.calls.map(([path]) => path)).toEqual([expect.stringMatching(/\.tmp$/)]);
+  expect(openSync.mock.calls.map(([path]) => path)).toEqual([expect.stringMatching(/\.tmp$/)]);
 });
 
 test("a home folder with a Chinese name and a space works, and is recorded as ~", async ({ world }) => {

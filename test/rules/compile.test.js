@@ -9,7 +9,7 @@ import { compileWiki } from "../../src/wiki/compile.ts";
 import { fenced, inline } from "../../src/wiki/markdown.ts";
 import { contentsOf, SEED, stored } from "../support/records.js";
 
-const compile = (records, manifest) => compileWiki(contentsOf(records), manifest);
+const compile = (records, manifest) => new Map(compileWiki(contentsOf(records), manifest));
 const PIECES = [
   "`",
   "```",

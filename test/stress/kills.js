@@ -44,7 +44,7 @@ export async function killWriters(world, { kills, seed }) {
     async commit() {
       const { client, call, pid } = await connectMcp(machine);
       for (let made = 0; made < 3; made++) acknowledged.push((await call("record", lesson())).id);
-      await sleep(100 + random() * 200);
+      await sleep(650 + random() * 200);
       process.kill(pid, "SIGKILL");
       await client.close();
       return true;

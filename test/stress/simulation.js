@@ -177,7 +177,7 @@ class Simulation {
   }
 }
 
-export async function simulate(world, seed, steps = 30) {
+export async function simulate(world, seed, steps = 24) {
   const simulation = new Simulation(world, seed);
   try {
     await simulation.start();

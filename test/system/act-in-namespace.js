@@ -3,7 +3,7 @@ import { networkInterfaces } from "node:os";
 import { join } from "node:path";
 import { tokenOf } from "../github/server.js";
 import { passingTheGate } from "../support/lessons.js";
-import { cleanEnv, run } from "../support/programs.js";
+import { cleanEnv, run, writeFiles } from "../support/programs.js";
 import { World } from "../support/world.js";
 
 // act opens a socket towards a public address at every start, and no flag stops it.
@@ -22,10 +22,16 @@ try {
   };
   const flags =
     "push -P ubuntu-latest=-self-hosted --action-offline-mode --no-cache-server --container-daemon-socket - --artifact-server-addr 127.0.0.1";
+  // The real actions/cache would have to be downloaded, so here it does nothing.
+  const cache = writeFiles(join(world.dir, "cache-action"), {
+    "action.yml":
+      "name: cache\ninputs: { path: {}, key: {} }\nruns: { using: composite, steps: [{ run: 'true', shell: sh }] }\n",
+  });
   const act = await run(
     "act",
     [
       ...flags.split(" "),
+      ...["--local-repository", `actions/cache@v4=${cache}`],
       ...["--github-instance", new URL(github.origin).host, "-s", `GITHUB_TOKEN=${tokenOf("actions")}`],
       ...Object.entries(variables).flatMap(([name, value]) => ["--env", `${name}=${value}`]),
     ],

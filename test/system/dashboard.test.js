@@ -166,7 +166,7 @@ test("empty, loading and unavailable each say what to do", async ({ machine }) =
   await shows(page.getByRole("alert"), "Start it again");
 });
 
-test("inside the real dsh web: the panel, its routes, and /wikiskill", async ({ machine, model }) => {
+test("inside the real dsh web: the panel and its routes", async ({ machine, model }) => {
   await machine.record(lesson());
   const dsh = (await new Dsh(machine, model).add(PROJECT, "web")).configure({ topN: 3 }, "web");
   const { url, stop } = await startServer(

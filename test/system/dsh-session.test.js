@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { bash, call } from "../dsh/dsh.js";
 import { test } from "../dsh/test.js";
 import { lesson } from "../support/lessons.js";
+import { succeed, writeFiles } from "../support/programs.js";
 
 const recordsOf = async (machine) => {
   const paths = (await machine.inStore("ls-tree", "-r", "--name-only", "HEAD", "knowledge/raw")).split("\n");
@@ -131,4 +132,42 @@ test("a sub-agent counts as its root session", async ({ dsh, machine, model }) =
   ]);
   const records = await recordsOf(machine);
   expect(records.map(({ session }) => session)).toEqual([records[0].session, records[0].session]);
+});
+
+test("/wikiskill answers through DSH's command service, and prints a command that reaches the same store", async ({
+  dsh,
+  machine,
+}) => {
+  await machine.record(lesson());
+  // A headless run has nobody to type a command, so this plugin lets the model do it.
+  const typist = writeFiles(machine.folder("typist"), {
+    "package.json": JSON.stringify({
+      name: "typist",
+      version: "1.0.0",
+      type: "module",
+      main: "index.js",
+      dsh: { bundle: { patch: "./patch.yml" } },
+    }),
+    "patch.yml": JSON.stringify([{ insert: [{ id: "typist", name: "typist" }] }]),
+    "index.js": `export const inject = ["tools", "commands"];
+      export const apply = (ctx) => void ctx.tools.register({
+        name: "type", description: "Type", parameters: { type: "object" }, output: { schema: {}, render: (_, text) => [{ type: "text", text }] },
+        execute: async ({ line }, { agent, signal }) => (await ctx.commands.execute(agent, line, [], signal)).result.text });`,
+  });
+  const lines = ["", " search lockfile", " sync", " reflect", " nonsense"];
+  const { requests } = await (await dsh.add(typist)).task(
+    "Hello",
+    lines.map((rest) => ({ tool: "type", args: { line: `/wikiskill${rest}` } })),
+  );
+  expect(requests.slice(1).map(({ result }) => result)).toEqual(
+    [/Records +1/, /^stale-lockfile/, /^Pulled 0 records/, /^Nothing to save/, /^Usage/].map((text) =>
+      expect.stringMatching(text),
+    ),
+  );
+  const command = /other commands: (.*) --help/.exec(requests[1].result)[1];
+  expect(
+    await succeed("sh", ["-c", `${command} search lockfile`], {
+      env: { ...machine.env, HOME: machine.folder("elsewhere") },
+    }),
+  ).toContain("stale-lockfile");
 });

@@ -6,14 +6,12 @@ import { test } from "../support/test.js";
 
 const CLEAN = { code: 0, stdout: "", stderr: "" };
 
-test.for([[[]], [["--protected"]]])(
-  "actionlint accepts the workflow of init %j",
+test.for([[[]], [["--protected"]], [["--compile-every-hours", "4"]]])(
+  "actionlint accepts the workflows of init %j",
   async ([flags], { world }) => {
     const { github, alice } = await world.team({ flags });
     await alice.git("clone", "--quiet", github.url, "checkout");
-    expect(
-      await run("actionlint", [".github/workflows/wikiskill.yml"], { cwd: join(alice.cwd, "checkout") }),
-    ).toEqual(CLEAN);
+    expect(await run("actionlint", [], { cwd: join(alice.cwd, "checkout") })).toEqual(CLEAN);
   },
 );
 

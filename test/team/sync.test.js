@@ -2,8 +2,11 @@ import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { entryPath } from "../../src/model/entries.ts";
 import { agains, lesson } from "../support/lessons.js";
+import { connectMcp } from "../support/mcp.js";
 import { writeFiles } from "../support/programs.js";
+import { stored } from "../support/records.js";
 import { test } from "../support/test.js";
 
 async function pair(world) {
@@ -209,4 +212,24 @@ test("a record is not pushed while its purge waits, nor is the rewording of a lo
   expect((await bob.json("sync")).pushed).toBe(0);
   expect(repo.git("log", "-p", "--all")).not.toContain("Globex");
   expect((await bob.json("share", "--all", "--dry-run")).shared).toBe(1);
+});
+
+test("in a large team a machine spaces its background pushes, but a person's sync goes at once", async ({
+  world,
+  machine,
+}) => {
+  const remote = await world.bareRemote();
+  await machine.json("init", "--remote", remote);
+  const records = Array.from({ length: 20 }, (_, n) =>
+    stored("lesson", { writer: `writer-${n}`, at: new Date().toISOString() }),
+  );
+  await machine.edit(
+    remote,
+    Object.fromEntries(records.map((record) => [entryPath(record), JSON.stringify(record)])),
+  );
+  await machine.json("sync");
+  const { client, call } = await connectMcp(machine);
+  await call("record", lesson());
+  await client.close();
+  expect((await machine.json("sync")).pushed).toBe(1);
 });

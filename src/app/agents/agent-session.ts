@@ -12,7 +12,6 @@ import { matchRequest } from "../../recall/request.ts";
 import type { Hit } from "../../wiki/fold.ts";
 import type { Library } from "../library.ts";
 import type { Caller } from "../machine.ts";
-import { tendPlaybook } from "../playbook.ts";
 import { brief } from "../read.ts";
 import { noteFailure } from "../repeated-failures.ts";
 import { noteSession, noteSkillLoad } from "../usage.ts";
@@ -132,7 +131,7 @@ export class AgentSession {
       holdout: await this.#isHeldOut(),
       ...counts,
     });
-    const trouble = await tendPlaybook(machine, this.caller);
+    const trouble = await this.#tendPlaybook();
     if (trouble) log.write(trouble);
   }
 
@@ -167,6 +166,13 @@ export class AgentSession {
     return hit;
   }
 
+  async #tendPlaybook(): Promise<string | undefined> {
+    const { machine, settings } = this.resident;
+    return settings.playbookPath
+      ? (await import("../playbook.ts")).tendPlaybook(machine, this.#caller())
+      : undefined;
+  }
+
   #forewarn(id: string): void {
     this.#forewarned.add(id);
     this.tally.shown.add(id);
@@ -183,7 +189,7 @@ export class AgentSession {
     };
     const read = async (): Promise<{ text: string; warnings: string[] }> => {
       await ready;
-      const playbook = await tendPlaybook(machine, this.#caller()).catch(messageOf);
+      const playbook = await this.#tendPlaybook().catch(messageOf);
       const { text, warnings } = await brief(machine, this.#caller());
       return {
         text: (await this.#isHeldOut()) ? "" : text,

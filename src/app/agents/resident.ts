@@ -9,6 +9,7 @@ import type { UpkeepAnswer } from "./upkeep.ts";
 
 /** Records made close together share one push. */
 const BATCH_MS = 5000;
+const SETTLING_MS = 1000;
 /** DSH gives a plugin five seconds to unload. */
 const FAREWELL_MS = 3000;
 
@@ -39,7 +40,7 @@ export class Resident {
     this.machine = new Machine({
       ...options,
       isResident: true,
-      isPatient: true,
+      isBackground: true,
       signal: this.#stopping.signal,
       onWrite: () => this.#syncSoon(),
     });
@@ -67,7 +68,17 @@ export class Resident {
 
   start(prepare: () => Promise<void> = async () => {}): void {
     this.#ready = this.attempt("Starting", () => this.machine.store.create().then(prepare));
-    void this.sync();
+    void this.attempt("Looking for unsent records", async () => {
+      await this.#ready;
+      this.#hasUnsent ||= await this.machine.hasUnsent();
+      if (this.#hasUnsent || (await this.machine.hasYetToJoin())) void this.sync();
+    });
+    this.refresh();
+  }
+
+  /** Syncs in a moment, when the host's own start no longer needs the processor. */
+  refresh(): void {
+    this.#schedule(SETTLING_MS);
   }
 
   /** Makes stopping wait for this work. */

@@ -6,7 +6,6 @@ import { count } from "../../model/text.ts";
 import { withLock } from "../../store/lock.ts";
 import type { Caller } from "../machine.ts";
 import { repeatedFailures } from "../repeated-failures.ts";
-import { overlappingSkills } from "../skill-upkeep.ts";
 import { usageBranch } from "../usage.ts";
 import { AgentSession } from "./agent-session.ts";
 import type { Resident } from "./resident.ts";
@@ -120,7 +119,7 @@ export class Reviewer {
       return;
     // From a private project, its draft would never reach the team.
     if ((await machine.settings()).remote && (await usageBranch(machine, caller)) !== "shared") return;
-    const skills = await overlappingSkills(machine);
+    const skills = await (await import("../skill-upkeep.ts")).overlappingSkills(machine);
     if (skills.length === 0) return;
     await reviews.add({
       kind: "consolidation",

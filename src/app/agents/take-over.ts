@@ -16,12 +16,10 @@ import { composeSkill, skillNameFor } from "../../skills/compose.ts";
 import { freeze, SKILL_FILE, textFile } from "../../skills/files.ts";
 import { skillProblems } from "../../skills/validate.ts";
 import { writeCommits } from "../../store/commits.ts";
-import { kindOf } from "../../store/disk.ts";
 import { withLock } from "../../store/lock.ts";
 import { appendToMirror, OLD_PLUGIN, readOldFile, retireFlatSkill } from "../../store/old-wiki.ts";
 import { writeFolder } from "../../store/proposal-commits.ts";
 import { advanceRef, REFS } from "../../store/refs.ts";
-import { dshHome, expandPath } from "../../store/surroundings.ts";
 import { importLessons } from "../import/import.ts";
 import { reconcileSkills } from "../installs.ts";
 import type { Machine } from "../machine.ts";
@@ -34,15 +32,11 @@ import { machineId } from "../usage.ts";
  * Takes over from dsh-wikiskill-experience, once for each old wiki, and says what it did. The wiki is
  * only read, and all of it stays on this machine until the user shares it. Every step can be repeated.
  */
-export async function takeOver(machine: Machine, configuredRoot?: string): Promise<string[]> {
-  const { store, options } = machine;
-  const root = expandPath(configuredRoot || join(dshHome(options.env), "experience", "wiki"), options.env);
-  const isDone = async (): Promise<boolean> => (await store.installs.read()).takenOver.includes(root);
-  if (!(await kindOf(join(root, "raw"))) || (await isDone())) return [];
-
+export async function takeOver(machine: Machine, root: string): Promise<string[]> {
+  const { store } = machine;
   await store.create();
   return withLock(store, "proposals", async () => {
-    if (await isDone()) return [];
+    if ((await store.installs.read()).takenOver.includes(root)) return [];
     const { imported = 0, skipped = [] } = await importLessons(
       machine,
       { path: join(root, "raw"), cwd: root },

@@ -2,15 +2,11 @@ import * as z from "zod";
 import { codeOf, messageOf, validate, WikiSkillError } from "../../model/errors.ts";
 import { withoutBlanks } from "../../model/fields.ts";
 import { lessonInput } from "../../model/records.ts";
-import { curate, curateInput } from "../curate.ts";
-import { guardInput, useGuard } from "../declarations.ts";
-import { proposeInput, proposeOrPatch } from "../propose.ts";
+import { curateInput, guardInput, proposeInput, releaseInput, searchInput } from "../../model/tool-inputs.ts";
 import { recall, search, show } from "../read.ts";
 import { record } from "../record.ts";
-import { release, releaseInput } from "../release.ts";
 import { repeatedFailures } from "../repeated-failures.ts";
 import type { AgentSession } from "./agent-session.ts";
-import { mirrorRecord } from "./take-over.ts";
 
 export interface Tool {
   name: string;
@@ -40,13 +36,6 @@ interface Definition<Shape extends z.ZodRawShape> {
   run(session: AgentSession, args: unknown): Promise<object>;
 }
 
-const searchInput = z.strictObject({
-  query: z.string().optional(),
-  error: z.string().optional(),
-  patternId: z.string().optional(),
-  limit: z.int().min(1).max(50).optional(),
-});
-
 /** The tools of every host. Each word here is paid for in every request, so there are few. */
 export function defineTools({ briefingInHint, mirror, reflect, ...offered }: ToolOptions = {}): Tool[] {
   const tools = [
@@ -74,7 +63,9 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         const recorded = await record(resident.machine, caller, [{ value }]);
         session.recorded();
         if (mirror)
-          await resident.attempt("Mirroring", () => mirrorRecord(resident.machine, caller.cwd, recorded));
+          await resident.attempt("Mirroring", async () =>
+            (await import("./take-over.ts")).mirrorRecord(resident.machine, caller.cwd, recorded),
+          );
         return recorded;
       },
     }),
@@ -126,7 +117,8 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         into: "For merge: the pattern that remains.",
         operations: "A batch, all or nothing: objects with these same keys.",
       },
-      run: ({ resident, caller }, args) => curate(resident.machine, caller, args),
+      run: async ({ resident, caller }, args) =>
+        (await import("../curate.ts")).curate(resident.machine, caller, args),
     }),
     offered.propose !== false &&
       define("wikiskill_propose", {
@@ -145,7 +137,8 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
           minRepeat: "The min* figures override the gate; the reviewer is told.",
           confirmReset: "Only if the user asked for the reset.",
         },
-        run: ({ resident, caller }, args) => proposeOrPatch(resident.machine, caller, args),
+        run: async ({ resident, caller }, args) =>
+          (await import("../propose.ts")).proposeOrPatch(resident.machine, caller, args),
       }),
     offered.release !== false &&
       define("wikiskill_release", {
@@ -154,7 +147,8 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
           "rollback switches a skill off here and asks for its revert. Both are dry runs until confirmed.",
         input: releaseInput,
         help: { confirm: "Only after the user agreed.", approvalToken: "Older form of confirm." },
-        run: ({ resident, caller }, args) => release(resident.machine, caller, args),
+        run: async ({ resident, caller }, args) =>
+          (await import("../release.ts")).release(resident.machine, caller, args),
       }),
     offered.guard === true &&
       define("wikiskill_guard", {
@@ -167,8 +161,8 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
           scope: "For a bulk delete, with the next three.",
           revision: "Act only if the board is unchanged.",
         },
-        run: ({ resident, caller, declarations }, args) =>
-          useGuard(resident.machine, caller, args, declarations),
+        run: async ({ resident, caller, declarations }, args) =>
+          (await import("../declarations.ts")).useGuard(resident.machine, caller, args, declarations),
       }),
     reflect !== undefined &&
       define("wikiskill_reflect", {

@@ -18,7 +18,7 @@ export async function doUpkeep(
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
 ): Promise<UpkeepAnswer> {
-  const machine = new Machine({ ...options, env, signal, isPatient: true });
+  const machine = new Machine({ ...options, env, signal, isBackground: true });
   if (task === "index") return machine.read().then(() => ({}));
   if (!(await machine.hasYetToJoin())) return { synced: await sync(machine) };
   try {

@@ -1,6 +1,7 @@
 import { groupBy } from "../../model/collections.ts";
 import { dayOf } from "../../model/ids.ts";
 import type { Thresholds } from "../../model/policy.ts";
+import { parseRemote } from "../../model/remote.ts";
 import { DAY_MS } from "../../skills/checkup.ts";
 import { gateOf } from "../../skills/gate.ts";
 import type { Held } from "../../skills/intents.ts";
@@ -35,7 +36,7 @@ export async function overview(machine: Machine): Promise<Overview> {
   const { figures, thresholds, rubricFrozen } = gateOf(library, await machine.rules())(0);
   const rowOf = await rowsFor(machine);
   return {
-    remote,
+    remote: remote && parseRemote(remote).path,
     lastSync,
     totals: { records, patterns, skills: installed.length, pending },
     waiting: {

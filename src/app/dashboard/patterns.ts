@@ -94,7 +94,12 @@ export async function listPatterns(
     projectOnly: ({ scope }: Card) => scope !== undefined,
   };
   const isWanted = (card: Card): boolean => (!kind || card.kind === kind) && tests[show](card);
-  const cards = q.trim() ? library.searchCards(q, MOST_HITS, isWanted) : library.ranked.filter(isWanted);
+  // A word that is still being typed is no term yet, so titles and ids that merely hold the text count too.
+  const typed = q.trim().toLowerCase();
+  const named = library.ranked.filter(
+    (card) => isWanted(card) && (!typed || `${card.id} ${card.title}`.toLowerCase().includes(typed)),
+  );
+  const cards = typed ? distinct([...library.searchCards(q, MOST_HITS, isWanted), ...named]) : named;
   if (sort === "recent") cards.sort((a, b) => compareText(b.lastAt, a.lastAt));
   return paged(cards, page, ({ id }) => rowOf(library.require(id)));
 }

@@ -25,6 +25,7 @@ export interface InitRequest {
   protected?: boolean;
   allowPublic?: boolean;
   reviewers?: string[];
+  compileEveryHours?: number;
 }
 
 export interface Initialised extends Partial<Omit<Synced, "ok" | "warnings">> {
@@ -154,8 +155,9 @@ async function refuseOtherTeam(machine: Machine, team: Team, joined: string): Pr
 async function firstPolicy({ address, github }: Team, request: InitRequest): Promise<Policy> {
   const user = github && (await currentUser(github.client));
   const reviewers = [...new Set([...(user ? [user.login] : []), ...(request.reviewers ?? [])])];
-  return policySchema.parse({
+  return validate(policySchema, {
     reviewers,
+    compileEveryHours: request.compileEveryHours,
     compiler: address ? "action" : "machines",
     knowledgeBranch: request.protected ? KNOWLEDGE_BRANCH : undefined,
   });

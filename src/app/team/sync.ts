@@ -1,5 +1,6 @@
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
+import { pushGapMs } from "../../model/pace.ts";
 import type { Held } from "../../skills/intents.ts";
 import { rulesAt } from "../../skills/rules.ts";
 import { type Exchange, markPushed, rebuildShared } from "../../store/exchange.ts";
@@ -127,13 +128,21 @@ async function exchangeRecords(
       policy.compiler === "machines"
         ? await withCompiledWiki(machine, rebuilt.tip, purged, traffic)
         : rebuilt.tip;
-    if (!tip || tip === remoteTip) return true;
+    if (!tip || tip === remoteTip || (await isTooSoon(machine))) return true;
     machine.progress("Pushing");
     if (!(await push(repo, team.remote, tip, branch))) return false;
     await markPushed(repo, tip, exchange);
+    await machine.store.syncState.update(() => ({ pushedAt: Date.now() }));
     traffic.pushed = recordsIn(rebuilt.outgoing);
     return true;
   });
+}
+
+/** A sync that a person asked for always pushes. */
+async function isTooSoon(machine: Machine): Promise<boolean> {
+  if (!machine.options.isBackground) return false;
+  const [{ pushedAt = 0 }, { catalog }] = [await machine.store.syncState.read(), await machine.read()];
+  return Math.abs(Date.now() - pushedAt) < pushGapMs(catalog.writers.values(), Date.now());
 }
 
 async function withCompiledWiki(

@@ -34,7 +34,7 @@ async function compileAndPropose(run: ActionRun): Promise<void> {
     parseJson(core.getInput("verdicts") || "[]", "verdicts"),
     "verdicts",
   );
-  const report = await runAction(run, verdicts);
+  const report = await runAction(run, verdicts, core.getInput("cache"));
 
   core.info(`Compiled ${count(report.records, "record")}; ${count(report.changed, "file")} changed.`);
   for (const { did, skill, url } of report.steps) core.info(inert(`${did}: ${skill} ${url}`));

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { fileURLToPath } from "node:url";
 import { Command, CommanderError } from "commander";
+import { config as zodConfig } from "zod";
 import { Machine } from "../../app/machine.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { VERSION } from "../../model/version.ts";
@@ -16,7 +17,7 @@ Examples:
   npm test 2>&1 | wikiskill recall                 has anyone met this failure?
   wikiskill help record                            options and examples of one command`;
 
-const terminal = new Terminal();
+const terminal = await Terminal.open();
 const interruption = new AbortController();
 const program = new Command("wikiskill")
   .description("Lessons become commits, commits become a wiki, and a person's merge publishes a skill.")
@@ -27,7 +28,8 @@ const program = new Command("wikiskill")
   .addHelpText("after", EXAMPLES)
   .exitOverride();
 const machine = new Machine({
-  env: process.env,
+  // Each program that is started reads all of it, and a copy is much quicker to read.
+  env: { ...process.env },
   packageDir: fileURLToPath(new URL("..", import.meta.url)),
   signal: interruption.signal,
   onProgress: (text) => terminal.progress(text),
@@ -50,6 +52,8 @@ const GROUPS = [
 ];
 const named = process.argv.slice(2).find((word) => word !== "--json") ?? "";
 const quick = GROUPS.find((group) => group.quick?.includes(named));
+// Compiling a parser for each schema pays off only over many records.
+if (quick && named !== "mcp") zodConfig({ jitless: true });
 for (const { load } of quick ? [quick] : GROUPS) (await load()).addCommands(cli);
 
 // git runs in a session of its own, where Ctrl-C would not reach it.

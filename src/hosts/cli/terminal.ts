@@ -1,5 +1,5 @@
-import { createInterface } from "node:readline/promises";
-import yoctoSpinner from "yocto-spinner";
+import { isatty } from "node:tty";
+import type { Spinner } from "yocto-spinner";
 import { formatJson, oneLine, printable } from "../../model/text.ts";
 import type { Lines } from "../lines.ts";
 
@@ -10,8 +10,19 @@ const PLAIN_PROGRESS_EVERY_MS = 5000;
 
 /** Results go to standard output and all else to standard error. No recorded text can steer the terminal. */
 export class Terminal {
-  readonly #spinner = yoctoSpinner({ stream: process.stderr, handleSignals: false });
+  #spinner: Spinner | undefined;
   #quietSince = Date.now();
+
+  /** Only a terminal needs a spinner, so a call from an agent loads none. */
+  static async open(): Promise<Terminal> {
+    const terminal = new Terminal();
+    if (isatty(2))
+      terminal.#spinner = (await import("yocto-spinner")).default({
+        stream: process.stderr,
+        handleSignals: false,
+      });
+    return terminal;
+  }
 
   get hasPerson(): boolean {
     return Boolean(process.stdin.isTTY && process.stderr.isTTY);
@@ -21,8 +32,8 @@ export class Terminal {
     const quiet = Date.now() - this.#quietSince;
     if (!process.stderr.isTTY) {
       if (quiet > PLAIN_PROGRESS_EVERY_MS) this.tell(`${text}…`);
-    } else if (this.#spinner.isSpinning) this.#spinner.text = oneLine(text);
-    else if (quiet > PROGRESS_DELAY_MS) this.#spinner.start(oneLine(text));
+    } else if (this.#spinner?.isSpinning) this.#spinner.text = oneLine(text);
+    else if (quiet > PROGRESS_DELAY_MS) this.#spinner?.start(oneLine(text));
   }
 
   print(lines: Lines): void {
@@ -45,6 +56,7 @@ export class Terminal {
 
   /** The answer in lower case, or "" if the input ended. */
   async ask(question: string): Promise<string> {
+    const { createInterface } = await import("node:readline/promises");
     const prompt = createInterface({ input: process.stdin, output: process.stderr });
     const answer = await prompt.question(question).catch(() => "");
     prompt.close();
@@ -52,7 +64,7 @@ export class Terminal {
   }
 
   #write(stream: NodeJS.WriteStream, text: string): void {
-    if (this.#spinner.isSpinning) this.#spinner.stop();
+    if (this.#spinner?.isSpinning) this.#spinner.stop();
     this.#quietSince = Date.now();
     stream.write(text);
   }

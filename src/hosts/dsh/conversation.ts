@@ -42,7 +42,7 @@ export function followConversation(
   context.on("agent/created", ({ agent }) => {
     void resident.attempt("Starting a session", async () => {
       sessions.of(agent.session);
-      if (agent.session.header.origin !== "subagent") void resident.sync();
+      if (agent.session.header.origin !== "subagent") resident.refresh();
     });
   });
 

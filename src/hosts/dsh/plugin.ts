@@ -1,8 +1,7 @@
 import { fileURLToPath } from "node:url";
-import { oldPluginNotice } from "../../app/agents/old-plugin.ts";
+import { oldPluginNotice, takeOverOldWiki } from "../../app/agents/old-plugin.ts";
 import { Resident } from "../../app/agents/resident.ts";
 import { Reviewer } from "../../app/agents/reviewer.ts";
-import { takeOver } from "../../app/agents/take-over.ts";
 import { defineTools } from "../../app/agents/tools.ts";
 import { messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
@@ -51,7 +50,7 @@ export function apply(context: Context, config: unknown): void {
     resident.start(async () => {
       const notice = context.baseUrl && (await oldPluginNotice(fileURLToPath(context.baseUrl)));
       if (notice) resident.notices.push(notice);
-      for (const line of await takeOver(resident.machine, settings.root)) resident.log.write(line);
+      for (const line of await takeOverOldWiki(resident.machine, settings.root)) resident.log.write(line);
     });
     return () => resident.stop();
   });

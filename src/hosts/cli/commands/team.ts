@@ -5,7 +5,7 @@ import { type Synced, sync } from "../../../app/team/sync.ts";
 import { upgrade } from "../../../app/team/upgrade.ts";
 import { count, formatJson } from "../../../model/text.ts";
 import { skillLines, syncLines } from "../../lines.ts";
-import type { Cli } from "../cli.ts";
+import { type Cli, positiveInteger } from "../cli.ts";
 
 export function addCommands(cli: Cli): void {
   const { machine } = cli;
@@ -22,6 +22,11 @@ export function addCommands(cli: Cli): void {
       "keep records on a branch of their own, so that the default branch can be protected",
     )
     .option("--reviewer <login...>", "who may publish skills, beside yourself")
+    .option(
+      "--compile-every-hours <n>",
+      "run the Action on a schedule, not at every push; it saves minutes",
+      positiveInteger,
+    )
     .option("--api-url <url>", "GitHub's API, if it does not follow from the remote")
     .option("--allow-public", "join even though anyone can read the repository")
     .action(async ({ reviewer, ...flags }: InitRequest & { reviewer?: string[] }) => {

@@ -27,7 +27,9 @@ export function Bars({ title, labels, series, areShares = false }: BarsProps): J
     const colourOf = (name: string): string => style.getPropertyValue(`--${name}`);
     Chart.defaults.color = colourOf("quiet");
     Chart.defaults.font.family = style.fontFamily;
-    const format = areShares ? { style: "percent" as const } : { maximumFractionDigits: 0 };
+    const format = areShares
+      ? { style: "percent" as const, minimumFractionDigits: 0, maximumFractionDigits: 0 }
+      : { maximumFractionDigits: 0 };
     const values = {
       beginAtZero: true,
       max: areShares ? 1 : undefined,

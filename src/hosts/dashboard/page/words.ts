@@ -26,7 +26,7 @@ export const WORDS = {
   pageOf: ["Page {0} of {1}", "第 {0} 页，共 {1} 页"],
   all: ["All", "全部"],
 
-  syncedWith: ["{0}, synced {1}", "{0}，同步于{1}"],
+  syncedWith: ["{0} · last sync: {1}", "{0} · 上次同步：{1}"],
   never: ["never", "从未"],
   alone: [
     "On this machine only. `wikiskill init --remote URL` shares it with a team.",
@@ -34,7 +34,7 @@ export const WORDS = {
   ],
   records: ["Records", "记录"],
   installedSkills: ["Installed skills", "已安装技能"],
-  pending: ["Waiting to sync", "等待同步"],
+  pending: ["Not synced", "未同步"],
   waiting: ["Waiting for a person", "等待人工处理"],
   nothingWaits: ["Nothing needs you right now.", "目前没有需要你处理的事项。"],
   proposal: ["Proposal", "提案"],

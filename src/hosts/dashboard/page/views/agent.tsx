@@ -27,7 +27,15 @@ export function AgentView({ query }: { query: Query }): JSX.Element {
               </label>
             </div>
             <Card title={t("briefing")} aside={t("size", notes, bytes, limit)}>
-              {text ? <pre class="tall">{text}</pre> : <Empty text={t("noBriefing")} />}
+              {text ? (
+                <pre class="briefing">
+                  {text.split("\n").map((line) => (
+                    <span key={line}>{line}</span>
+                  ))}
+                </pre>
+              ) : (
+                <Empty text={t("noBriefing")} />
+              )}
             </Card>
             <Card title={t("tryRecall")}>
               <textarea

@@ -11,6 +11,7 @@ import { type LoggedCommit, log } from "../store/history.ts";
 import { listFiles, lookUp } from "../store/objects.ts";
 import { REFS, readRefs, remoteRef } from "../store/refs.ts";
 import type { Machine } from "./machine.ts";
+import { warningsOf } from "./warnings.ts";
 
 export interface AuditEvent {
   at: string;
@@ -62,7 +63,7 @@ const DEEDS: Record<
 /** Tells from git history who did what to a skill or a pattern, or to all of them. */
 export async function audit(machine: Machine, subject?: string): Promise<Audit> {
   const { repo } = machine.store;
-  await machine.commitJournal();
+  await machine.committer.commit();
   const view = { records: await machine.records(), ...(await machine.ledger()) };
   const tips = await readRefs(
     repo,
@@ -86,7 +87,7 @@ export async function audit(machine: Machine, subject?: string): Promise<Audit> 
   const tampered = (await tamperingIn(repo, commits, distinct([shared, local]))).filter(
     ({ path }) => !purged.has(idInPath(path)),
   );
-  return { ok: true, events, tampered, warnings: await machine.warnings() };
+  return { ok: true, events, tampered, warnings: await warningsOf(machine) };
 }
 
 /** A skill's story includes its patterns, and a pattern's includes its skills. */

@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../model/durations.ts";
 import { collect, idInPath, type Skipped } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
 import { PATHS } from "../model/layout.ts";
@@ -16,7 +17,7 @@ import type { Machine } from "./machine.ts";
 
 const COMPILE_SUBJECT = "Compile the wiki";
 const SMALL_WIKI_RECORDS = 500;
-const COMPILE_EVERY_MS = 3600_000;
+const COMPILE_EVERY_MS = HOUR_MS;
 
 export interface Compiled {
   /** False when only checking, and something is out of date. */
@@ -73,7 +74,7 @@ export async function compileStore(machine: Machine, check: boolean): Promise<Co
   const purged = await machine.purged();
   const branch = (await machine.settings()).remote ? "shared" : "local";
   let compilation: Compilation = { changes: [], records: 0, skipped: [] };
-  await machine.commitJournal();
+  await machine.committer.commit();
   machine.progress("Compiling");
   await advanceRef(repo, REFS[branch], async (tip) => {
     if (!tip)

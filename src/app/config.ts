@@ -1,6 +1,6 @@
 import { delimiter } from "node:path";
 import * as z from "zod";
-import { validate, WikiSkillError } from "../model/errors.ts";
+import { invalidInput, validate, WikiSkillError } from "../model/errors.ts";
 import { withoutCredentials } from "../model/remote.ts";
 import {
   type Preferences,
@@ -12,7 +12,8 @@ import {
 } from "../model/settings.ts";
 import { parseJson } from "../model/text.ts";
 import { expandPath } from "../store/surroundings.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Caller } from "./caller.ts";
+import type { Machine } from "./machine.ts";
 
 type Key = keyof Preferences;
 
@@ -71,10 +72,7 @@ function keyOf(name: string): Key {
   if (key) return key;
   if (name === "remote")
     throw new WikiSkillError("refused", "Join a repository with `wikiskill init --remote URL`.");
-  throw new WikiSkillError(
-    "invalid-input",
-    `There is no setting ${name}. The settings are ${keys.join(", ")}.`,
-  );
+  throw invalidInput(`There is no setting ${name}. The settings are ${keys.join(", ")}.`);
 }
 
 function parseTyped(machine: Machine, key: Key, typed: string): unknown {

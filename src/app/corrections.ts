@@ -1,13 +1,14 @@
 import * as z from "zod";
-import { validate, WikiSkillError } from "../model/errors.ts";
+import { invalidInput, validate } from "../model/errors.ts";
 import { choice, patternId, requiredText, withoutBlanks } from "../model/fields.ts";
 import { after } from "../model/ids.ts";
 import { ofType } from "../model/ledger.ts";
 import { type Correction, revisedText } from "../model/records.ts";
 import { count } from "../model/text.ts";
 import type { Redactor } from "../wiki/redact.ts";
+import type { Caller } from "./caller.ts";
 import type { Library } from "./library.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 
 const correctionInput = z.strictObject({
   action: choice("revise", "retract", "restore", "merge"),
@@ -55,14 +56,14 @@ function correctionFor(library: Library, input: CorrectionInput): { particulars:
   const { action, patternId: id, reason: _, into, ...text } = input;
   const fields = Object.keys(text).filter((key) => Object(text)[key] !== undefined);
   if (action !== "revise" && fields.length > 0)
-    throw refusal(`${fields.join(", ")}: only revise takes new text.`);
+    throw invalidInput(`${fields.join(", ")}: only revise takes new text.`);
   if ((action === "merge") !== (into !== undefined))
-    throw refusal("into: merge needs it, and nothing else takes it.");
+    throw invalidInput("into: merge needs it, and nothing else takes it.");
 
   switch (action) {
     case "revise": {
       if (fields.length === 0)
-        throw refusal(`Give the new text for one of: ${revisedText.keyof().options.join(", ")}.`);
+        throw invalidInput(`Give the new text for one of: ${revisedText.keyof().options.join(", ")}.`);
       const supersedes = idsOf(ofType(library.require(id).corrections, "revise"));
       return {
         particulars: { type: "revise", text, supersedes },
@@ -78,9 +79,9 @@ function correctionFor(library: Library, input: CorrectionInput): { particulars:
     }
     case "merge": {
       const [source, target] = [library.require(id), library.require(into ?? "")];
-      if (source.id === target.id) throw refusal(`${id} and ${into} are one pattern already.`);
+      if (source.id === target.id) throw invalidInput(`${id} and ${into} are one pattern already.`);
       if (source.id !== id)
-        throw refusal(`${id} is an alias of ${source.id}. Merge that, or restore ${id} first.`);
+        throw invalidInput(`${id} is an alias of ${source.id}. Merge that, or restore ${id} first.`);
       return {
         particulars: { type: "merge", into: into ?? "" },
         note: `${id} is now an alias of ${target.id}.`,
@@ -98,7 +99,7 @@ function restorationOf(library: Library, id: string): { particulars: Particulars
   const standing = corrections.filter((correction) => !undone.has(correction.id));
   const retractions = ofType(standing, "retract");
   const merges = ofType(standing, "merge").filter((merge) => merge.patternId === id);
-  if (retractions.length + merges.length === 0) throw refusal(`${id} is neither retracted nor merged.`);
+  if (retractions.length + merges.length === 0) throw invalidInput(`${id} is neither retracted nor merged.`);
   return {
     particulars: { type: "restore", supersedes: idsOf(retractions.length > 0 ? retractions : merges) },
     note: retractions.length > 0 ? `Restored ${id}.` : `${id} is a pattern of its own again.`,
@@ -107,8 +108,4 @@ function restorationOf(library: Library, id: string): { particulars: Particulars
 
 function idsOf(records: readonly { id: string }[]): string[] {
   return records.map(({ id }) => id);
-}
-
-function refusal(message: string): WikiSkillError {
-  return new WikiSkillError("invalid-input", message);
 }

@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { type Duplicate, ranked, twinsOf } from "../learn/duplicates.ts";
 import { distinct } from "../model/collections.ts";
-import { codeOf, messageOf, validate, WikiSkillError } from "../model/errors.ts";
+import { codeOf, invalidInput, messageOf, validate, WikiSkillError } from "../model/errors.ts";
 import { patternId, withoutBlanks } from "../model/fields.ts";
 import { type KnowledgeRecord, parseRecordInput } from "../model/records.ts";
 import { compareText, count } from "../model/text.ts";
@@ -10,9 +10,10 @@ import { Catalog } from "../recall/catalog.ts";
 import type { Branch } from "../store/journal.ts";
 import { mergeFamily } from "../wiki/aliases.ts";
 import type { Redactor } from "../wiki/redact.ts";
+import type { Caller } from "./caller.ts";
 import { toCorrection } from "./corrections.ts";
 import { Library } from "./library.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 import { toRecord } from "./record.ts";
 import { castVote } from "./usage.ts";
 
@@ -36,8 +37,7 @@ export async function curate(machine: Machine, caller: Caller, request: unknown)
   const { operations, dryRun = false, ...single } = validate(curateInput, withoutBlanks(request));
   const library = await machine.libraryFor(caller);
   const nothing = { ok: true as const, ids: [], dryRun, duplicates: [], redacted: [] };
-  if (operations && single.action)
-    throw new WikiSkillError("invalid-input", "Give either action or operations.");
+  if (operations && single.action) throw invalidInput("Give either action or operations.");
   if (single.action === "duplicates") {
     const recent = library.cards.sort((a, b) => compareText(b.lastAt, a.lastAt)).slice(0, RECENT_PATTERNS);
     const pairs: Duplicate[] = [];

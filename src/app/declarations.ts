@@ -3,7 +3,8 @@ import { resolve } from "node:path";
 import type * as z from "zod";
 import { liveClaims, withClaims, withoutClaims } from "../guard/claims.ts";
 import { isWithin } from "../guard/paths.ts";
-import { messageOf, validate, WikiSkillError } from "../model/errors.ts";
+import { MINUTE_MS } from "../model/durations.ts";
+import { invalidInput, messageOf, validate } from "../model/errors.ts";
 import { withoutBlanks } from "../model/fields.ts";
 import { type Board, board, type Declaration } from "../model/guard.ts";
 import { count } from "../model/text.ts";
@@ -11,8 +12,9 @@ import { guardInput } from "../model/tool-inputs.ts";
 import { fingerprintOf, kindOf } from "../store/disk.ts";
 import { countFiles, locate, sha256Of } from "../store/ground.ts";
 import { expandPath } from "../store/surroundings.ts";
+import type { Caller } from "./caller.ts";
 import { agentOf, logDecision } from "./guard-log.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 
 type GuardInput = z.output<typeof guardInput>;
 type Particulars = Declaration extends infer Kind
@@ -76,11 +78,11 @@ async function prepare(
 async function particularsOf(input: GuardInput, fullPathOf: (path: string) => string): Promise<Particulars> {
   const { targets, target, scope: typed } = input;
   if ([targets?.length, target, typed].filter(Boolean).length !== 1)
-    throw refusal(
+    throw invalidInput(
       "Give one of targets (to delete), scope (to delete in bulk) and target (to push or publish).",
     );
   if (targets?.some((path) => /[*?]/.test(path)))
-    throw refusal("targets: name each path; a wildcard covers nothing.");
+    throw invalidInput("targets: name each path; a wildcard covers nothing.");
   if (targets?.length)
     return { kind: "delete", targets: targets.map((path) => locate(fullPathOf(path), false)) };
   if (target) {
@@ -98,7 +100,7 @@ async function particularsOf(input: GuardInput, fullPathOf: (path: string) => st
   } = validate(guardInput.required({ expectedCount: true, backup: true, backupSha256: true }), input);
   const [scope, backup] = [locate(fullPathOf(typed ?? "")), locate(fullPathOf(named))];
   if ((await kindOf(backup)) !== "file" || isWithin(backup, scope))
-    throw refusal("backup: must be a file, such as an archive, outside the scope.");
+    throw invalidInput("backup: must be a file, such as an archive, outside the scope.");
   const fingerprint = fingerprintOf(backup);
   if (
     (await sha256Of(backup)) !==
@@ -107,9 +109,10 @@ async function particularsOf(input: GuardInput, fullPathOf: (path: string) => st
       .toLowerCase()
       .replace(/^sha-?256:/, "")
   )
-    throw refusal("backupSha256: is not the SHA-256 of that file.");
+    throw invalidInput("backupSha256: is not the SHA-256 of that file.");
   const present = countFiles(scope, undefined, expectedCount);
-  if (present < expectedCount) throw refusal(`expectedCount: ${scope} holds only ${count(present, "file")}.`);
+  if (present < expectedCount)
+    throw invalidInput(`expectedCount: ${scope} holds only ${count(present, "file")}.`);
   return { kind: "bulk", scope, expectedCount, backup, fingerprint };
 }
 
@@ -120,7 +123,7 @@ async function changeClaims(
 ): Promise<Guarded> {
   const [agent, now] = [agentOf(caller), new Date().toISOString()];
   const wanted = typed.map((path) => locate(fullPath(machine, caller, path)));
-  if (action === "claim" && wanted.length === 0) throw refusal("paths: name what to claim.");
+  if (action === "claim" && wanted.length === 0) throw invalidInput("paths: name what to claim.");
   const expiresAt = inMinutes((await machine.settings()).claimMinutes);
   const claims = wanted.map((path) => ({ path, agent, owner: owner ?? agent, expiresAt }));
   let changed = board.parse({});
@@ -150,9 +153,5 @@ function fullPath({ options }: Machine, { cwd }: Caller, path: string): string {
 }
 
 function inMinutes(minutes: number): string {
-  return new Date(Date.now() + minutes * 60_000).toISOString();
-}
-
-function refusal(message: string): WikiSkillError {
-  return new WikiSkillError("invalid-input", message);
+  return new Date(Date.now() + minutes * MINUTE_MS).toISOString();
 }

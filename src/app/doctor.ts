@@ -110,7 +110,7 @@ async function checkStore(machine: Machine): Promise<Finding> {
       faults.join("\n"),
       "Run `wikiskill doctor --repair`. It keeps a copy of all that it replaces.",
     );
-  const trouble = await machine.commitJournal();
+  const trouble = await machine.committer.commit();
   return trouble
     ? fail(trouble, "Free some disk space, or make the folder writable.")
     : fine(`${store.root} is sound.`);

@@ -1,4 +1,4 @@
-import { WikiSkillError } from "../model/errors.ts";
+import { invalidInput, WikiSkillError } from "../model/errors.ts";
 import type { Draft } from "../model/ledger.ts";
 import { decodeText } from "../model/text.ts";
 import {
@@ -16,7 +16,8 @@ import { skillProblems, skillWarnings } from "../skills/validate.ts";
 import type { Branch } from "../store/journal.ts";
 import { readSkillTree } from "../store/skill-folders.ts";
 import type { Redactor } from "../wiki/redact.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Caller } from "./caller.ts";
+import type { Machine } from "./machine.ts";
 import { findSkill, listSkills } from "./skill-list.ts";
 
 const SUPPORT_FOLDER = /^(references|scripts|templates|assets)\/./;
@@ -60,8 +61,7 @@ export async function latestOf(machine: Machine, typed: string): Promise<Latest>
       `There is no skill or waiting draft ${typed}. \`wikiskill skill list\` names them.`,
     );
   const { files, problems } = await readSkillTree(machine.store.repo, name, version.tree);
-  if (problems.length > 0)
-    throw new WikiSkillError("invalid-input", `${name} is not a valid skill: ${problems.join("; ")}.`);
+  if (problems.length > 0) throw invalidInput(`${name} is not a valid skill: ${problems.join("; ")}.`);
   return { name, files, base: version.tree, isLocal: version.venue === "local" };
 }
 
@@ -129,11 +129,9 @@ export async function saveDraft(
 ): Promise<Drafted> {
   const { skill, patternId } = fields;
   const problems = skillProblems(skill, files);
-  if (problems.length > 0)
-    throw new WikiSkillError("invalid-input", `The draft ${skill} was refused: ${problems.join("; ")}.`);
-  const envelope = await machine.envelope();
-  const at = (await machine.standing()).nextTime(skill, envelope.at);
-  await machine.write({ [branch]: [{ ...envelope, at, type: "draft", ...fields, files: freeze(files) }] });
+  if (problems.length > 0) throw invalidInput(`The draft ${skill} was refused: ${problems.join("; ")}.`);
+  const envelope = await machine.envelopeFor(skill);
+  await machine.write({ [branch]: [{ ...envelope, type: "draft", ...fields, files: freeze(files) }] });
   const notes = [
     `Drafted ${skill}. It is not a skill until a person merges it: ask for that with release publish.`,
     redactor.kinds.length > 0 && `Removed before storing: ${redactor.kinds.join(", ")}.`,
@@ -170,16 +168,17 @@ function patchedFile(
   { path = SKILL_FILE, old, new: replacement }: Patch,
   isAbsorbing: boolean,
 ): SkillFile {
-  const refusal = (message: string): WikiSkillError => new WikiSkillError("invalid-input", message);
   if (path !== SKILL_FILE && !SUPPORT_FOLDER.test(path))
-    throw refusal(`path: must be ${SKILL_FILE}, or lie in references/, scripts/, templates/ or assets/.`);
+    throw invalidInput(
+      `path: must be ${SKILL_FILE}, or lie in references/, scripts/, templates/ or assets/.`,
+    );
   if (old === undefined && replacement === undefined)
-    throw refusal(
+    throw invalidInput(
       `Give old and new, or new alone for a whole file.${isAbsorbing ? " A skill that absorbs others must take in their content." : ""}`,
     );
   const parts = old === undefined ? ["", ""] : (textOf(files, path) ?? "").split(old);
   if (parts.length !== 2)
-    throw refusal(`old: occurs ${parts.length - 1} times in ${path}, and must occur once.`);
+    throw invalidInput(`old: occurs ${parts.length - 1} times in ${path}, and must occur once.`);
   return {
     ...textFile(path, parts.join(replacement ?? "")),
     executable: files.some((file) => file.path === path && file.executable),

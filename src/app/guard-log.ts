@@ -1,5 +1,6 @@
 import type { ActivityEvent } from "../model/learning.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Caller } from "./caller.ts";
+import type { Machine } from "./machine.ts";
 
 const LOGGED_CHARS = 600;
 

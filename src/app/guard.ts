@@ -10,8 +10,9 @@ import { fingerprintOf } from "../store/disk.ts";
 import { countFiles, gitConfigAround, locate } from "../store/ground.ts";
 import { SkillDir } from "../store/installed-skills.ts";
 import { defaultSkillDir, dshHome, expandPath, homeOf } from "../store/surroundings.ts";
+import type { Caller } from "./caller.ts";
 import { agentOf } from "./guard-log.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 
 const SYSTEM_FOLDERS = ["/bin", "/boot", "/etc", "/lib", "/sbin", "/usr", "/System"];
 const SHARED_FOLDERS = ["/home", "/Users", "/opt", "/tmp", "/var"];

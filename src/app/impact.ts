@@ -1,10 +1,12 @@
+import { daysAgo } from "../model/durations.ts";
 import { WikiSkillError } from "../model/errors.ts";
 import type { Evaluation, Use } from "../model/ledger.ts";
-import { DAY_MS, publishedAs, useOf } from "../skills/checkup.ts";
+import { publishedAs, useOf } from "../skills/checkup.ts";
 import { describeImpact, IMPACT_DAYS, type Impact, skillImpact, wikiImpact } from "../skills/impact.ts";
 import type { Machine } from "./machine.ts";
 import { findSkill, listSkills } from "./skill-list.ts";
 import { usageSince } from "./usage.ts";
+import { warningsOf } from "./warnings.ts";
 
 export interface SkillImpact extends Impact {
   name: string;
@@ -32,7 +34,7 @@ export async function impact(machine: Machine, name?: string): Promise<ImpactRep
     await machine.rules(),
   ];
   const now = new Date().toISOString();
-  const usage = await usageSince(machine, new Date(Date.now() - IMPACT_DAYS * DAY_MS).toISOString());
+  const usage = await usageSince(machine, daysAgo(IMPACT_DAYS));
   const skills = (await listSkills(machine)).flatMap(({ name: skill, version }): SkillImpact[] => {
     const merge = version && standing.publicationOf(skill, version.tree);
     if (!merge || (name !== undefined && !findSkill([{ name: skill }], name))) return [];
@@ -60,6 +62,6 @@ export async function impact(machine: Machine, name?: string): Promise<ImpactRep
     ok: true,
     skills,
     wiki: control.without.sessions + control.with.sessions > 0 ? { ...control, text } : undefined,
-    warnings: await machine.warnings(),
+    warnings: await warningsOf(machine),
   };
 }

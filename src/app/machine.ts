@@ -8,13 +8,12 @@ import { policy, type Rules, type Trust } from "../model/policy.ts";
 import type { KnowledgeRecord } from "../model/records.ts";
 import { absoluteRemote, repositoryName } from "../model/remote.ts";
 import { type Preferences, type Settings, sharingOf } from "../model/settings.ts";
-import { count } from "../model/text.ts";
-import { FORMAT, UPGRADE_ADVICE } from "../model/version.ts";
+import { FORMAT } from "../model/version.ts";
 import { rulesAt } from "../skills/rules.ts";
 import { Standing } from "../skills/standing.ts";
 import type { Author } from "../store/commits.ts";
+import { type CommitHabits, Committer } from "../store/committer.ts";
 import type { Branch } from "../store/journal.ts";
-import { withLock } from "../store/lock.ts";
 import { readTexts } from "../store/objects.ts";
 import type { Reading } from "../store/reader.ts";
 import { REFS, readRefs } from "../store/refs.ts";
@@ -23,9 +22,10 @@ import { defaultRoot, expandPath, homeOf, identify, type Project, projectAt } fr
 import { runUpkeep } from "../store/upkeep.ts";
 import { type Lookups, lookupsIn, type Scope } from "../wiki/fold.ts";
 import { Redactor } from "../wiki/redact.ts";
+import type { Caller } from "./caller.ts";
 import { Library } from "./library.ts";
 
-export interface MachineOptions {
+export interface MachineOptions extends CommitHabits {
   env: NodeJS.ProcessEnv;
   /** The folder of the installed package, which holds the action's bundle. */
   packageDir: string;
@@ -36,49 +36,20 @@ export interface MachineOptions {
   overrides?: Partial<Preferences>;
   /** The repository that a host is set to join. Its records are meant for the team even before that has worked. */
   remote?: string;
-  /** Long-lived hosts commit in batches, and leave heavy indexing to a child process. */
-  isResident?: boolean;
-  /** Nobody is waiting for its commits and pushes. */
-  isBackground?: boolean;
   onWrite?: () => void;
   signal?: AbortSignal;
   onProgress?: (text: string) => void;
 }
 
-/** Who is asking, as far as the host knows. */
-export interface Caller {
-  host: string;
-  cwd: string;
-  /** The host knows that `cwd` is the agent's workspace, so a caller's `workspaceId` does not count. */
-  knowsWorkspace?: boolean;
-  /** The root agent session. */
-  session?: string;
-  /** The agent itself, which may be a sub-agent. */
-  agent?: string;
-  /** Stands in for the session where the host cannot tell sessions apart and the caller does not say. */
-  defaultSession?: string;
-  provider?: string;
-  model?: string;
-  wasBriefed?: boolean;
-  /** The patterns that the agent was shown before it set to work. */
-  shown?: ReadonlySet<string>;
-}
-
-/** Records that arrive this close together share one run of git. Each still gets its own commit. */
-const COMMIT_BATCH_MS = 750;
-const LOCK_PATIENCE_MS = 1500;
-const STALE_AFTER_MS = 24 * 3600_000;
-
 /** One machine's store, as every operation sees it. A host keeps one for as long as it runs. */
 export class Machine {
   readonly options: MachineOptions;
   readonly store: Store;
+  readonly committer: Committer;
   readonly #stamp = createStamper(Date.now);
   readonly #projects = new Map<string, Promise<Project>>();
   readonly #rulesOf = new WeakMap<Trust, Rules>();
   #author: Author | undefined;
-  #commitTimer: NodeJS.Timeout | undefined;
-  #committing: Promise<string | undefined> = Promise.resolve(undefined);
 
   constructor(options: MachineOptions) {
     const { root, env, signal, onProgress, isResident } = options;
@@ -90,6 +61,7 @@ export class Machine {
       onProgress,
       delegate,
     });
+    this.committer = new Committer(this.store, options);
   }
 
   upkeep<Answer>(task: "sync" | "index"): Promise<Answer> {
@@ -138,6 +110,12 @@ export class Machine {
   /** The start of a new entry. */
   async envelope(): Promise<Stamp & { format: typeof FORMAT; writer: string }> {
     return { format: FORMAT, writer: (await this.author()).name, ...this.#stamp() };
+  }
+
+  /** The start of a skill's next ledger entry, which no slow clock can put behind its last. */
+  async envelopeFor(skill: string): ReturnType<Machine["envelope"]> {
+    const envelope = await this.envelope();
+    return { ...envelope, at: (await this.standing()).nextTime(skill, envelope.at) };
   }
 
   /** Where something written in these folders belongs. The most private setting decides. */
@@ -257,86 +235,12 @@ export class Machine {
           `Nothing was stored in ${this.store.root} (${messageOf(cause)}). ${advice}`,
         );
       });
-    if (this.options.isResident)
-      this.#commitTimer ??= setTimeout(() => void this.commitJournal(), COMMIT_BATCH_MS);
-    else void this.commitJournal();
+    this.committer.commitSoon();
     if (shared.length > 0) this.options.onWrite?.();
   }
 
   async #noteIntendedTeam(): Promise<void> {
     const name = repositoryName(absoluteRemote(this.options.remote ?? ""));
     await this.store.syncState.update(({ meantFor = [] }) => ({ meantFor: distinct([...meantFor, name]) }));
-  }
-
-  /** Commits what any process left in the journal. It never throws: it resolves to what went wrong, if anything. */
-  commitJournal(): Promise<string | undefined> {
-    clearTimeout(this.#commitTimer);
-    this.#commitTimer = undefined;
-    this.#committing = this.#committing
-      .then(() => this.#commitWaiting())
-      .then(
-        () => undefined,
-        (error: unknown) => `Records are safe in the journal but not committed yet: ${messageOf(error)}`,
-      );
-    return this.#committing;
-  }
-
-  async #commitWaiting(): Promise<void> {
-    const { journal, repo, reader } = this.store;
-    if (journal.read().batches.size > 0)
-      await this.withBranches(() => journal.commit(repo, (step) => reader.expect(step)));
-  }
-
-  /**
-   * Refs move by compare and swap, so this lock only saves writers from repeating each other's work.
-   * A command does not wait long for it: its holder may be dead.
-   */
-  async withBranches<Result>(work: () => Promise<Result>): Promise<Result> {
-    let hasStarted = false;
-    const start = (): Promise<Result> => {
-      hasStarted = true;
-      return work();
-    };
-    return withLock(
-      this.store,
-      "commit",
-      start,
-      this.options.isBackground ? undefined : LOCK_PATIENCE_MS,
-    ).catch((error: unknown) => {
-      if (hasStarted) throw error;
-      return work();
-    });
-  }
-
-  /** Waits for the commits that are under way, and resolves to what went wrong with the last, if anything. */
-  settled(): Promise<string | undefined> {
-    return this.#commitTimer ? this.commitJournal() : this.#committing;
-  }
-
-  /** Why what this machine knows may be stale or incomplete. */
-  async warnings(): Promise<string[]> {
-    const [view, { remote = this.options.remote }, { succeededAt, failure }] = await Promise.all([
-      this.read(),
-      this.settings(),
-      this.store.syncState.read(),
-    ]);
-    const { problem } = (await this.settings()).reviewEnabled ? await this.store.reviews.state.read() : {};
-    const isStale = succeededAt !== undefined && Date.now() - Date.parse(succeededAt) > STALE_AFTER_MS;
-    const newer = view.skipped.filter((file) => file.newerFormat).length;
-    const bad = view.skipped.length - newer;
-    return [
-      remote && !succeededAt && "The team's lessons have not been fetched yet. Run `wikiskill sync`.",
-      remote &&
-        succeededAt &&
-        (failure || isStale) &&
-        `The team's lessons are as of ${succeededAt}. Run \`wikiskill sync\`.`,
-      remote && failure && `The last sync failed: ${failure}`,
-      view.vanished > 0 &&
-        `${count(view.vanished, "record")} vanished from the remote and ${view.vanished === 1 ? "is" : "are"} kept here. ` +
-          "Run `wikiskill sync --restore` or `wikiskill sync --accept`.",
-      problem,
-      newer > 0 && `${count(newer, "record")} in a newer format cannot be read. ${UPGRADE_ADVICE}`,
-      bad > 0 && `${count(bad, "file")} cannot be read; \`wikiskill doctor\` names them.`,
-    ].filter((warning): warning is string => Boolean(warning));
   }
 }

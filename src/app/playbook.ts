@@ -13,8 +13,9 @@ import { LIMITS } from "../model/limits.ts";
 import { count, decodeText } from "../model/text.ts";
 import { kindOf, readInput, writeDurably } from "../store/disk.ts";
 import { expandPath } from "../store/surroundings.ts";
+import type { Caller } from "./caller.ts";
 import { curate } from "./curate.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 
 const DEFAULT_PATH = ".wikiskill/playbook.md";
 

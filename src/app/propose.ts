@@ -14,8 +14,10 @@ import { readAuthoredSkill } from "../store/skill-folders.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { parseDocument } from "../wiki/front-matter.ts";
 import type { Redactor } from "../wiki/redact.ts";
+import type { Caller } from "./caller.ts";
 import { type Drafted, patchSkill, readSkill, redactFiles, saveDraft } from "./drafts.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Machine } from "./machine.ts";
+import { warningsOf } from "./warnings.ts";
 
 type ProposeInput = z.output<typeof proposeInput>;
 
@@ -104,7 +106,7 @@ export async function propose(
       patternId: waits.patternId,
       requested: standing.requestFor(waits) !== undefined,
     })),
-    warnings: await machine.warnings(),
+    warnings: await warningsOf(machine),
     ...outcome,
     note: overridden
       ? `${outcome.note} The gate was overridden (${overridden}); the pull request says so.`

@@ -1,4 +1,5 @@
 import { distinct } from "../model/collections.ts";
+import { MINUTE_MS } from "../model/durations.ts";
 import { type Entry, entryPath } from "../model/entries.ts";
 import { validate, WikiSkillError } from "../model/errors.ts";
 import { entryId } from "../model/ids.ts";
@@ -7,7 +8,8 @@ import { ofType } from "../model/ledger.ts";
 import { withoutCredentials } from "../model/remote.ts";
 import { count } from "../model/text.ts";
 import { parsePurged } from "../skills/rules.ts";
-import { PRUNE_GRACE_MINUTES, pruneUnreachable, rewriteOwnHistory } from "../store/scrub.ts";
+import { PRUNE_GRACE_MINUTES, pruneUnreachable } from "../store/packing.ts";
+import { rewriteOwnHistory } from "../store/scrub.ts";
 import { paragraphs } from "../wiki/markdown.ts";
 import type { Machine } from "./machine.ts";
 import { proposeRuleChange } from "./team/rule-change.ts";
@@ -98,11 +100,11 @@ export async function erasePurged(machine: Machine, wasRewritten: boolean): Prom
     await rewriteOwnHistory(store, purged);
     await store.purges.update(() => ({
       erased: [...purged],
-      pruneAfter: Date.now() + PRUNE_GRACE_MINUTES * 60_000,
+      pruneAfter: Date.now() + PRUNE_GRACE_MINUTES * MINUTE_MS,
     }));
   } else if (pruneAfter !== undefined && Date.now() >= pruneAfter) {
     await rewriteOwnHistory(store, purged);
-    await pruneUnreachable(store);
+    await pruneUnreachable(store.repo);
     await store.purges.update(() => ({ pruneAfter: undefined }));
   }
 }

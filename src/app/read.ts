@@ -4,8 +4,10 @@ import { isOftenHarmful, type Tally } from "../model/usage.ts";
 import { composeBriefing } from "../recall/brief.ts";
 import type { Hit } from "../wiki/fold.ts";
 import { patternPages } from "../wiki/pattern-page.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Caller } from "./caller.ts";
+import type { Machine } from "./machine.ts";
 import { votesLookup } from "./usage.ts";
+import { warningsOf } from "./warnings.ts";
 
 // What an agent may ask of the wiki. Each answer says when it may be stale.
 
@@ -65,7 +67,7 @@ async function resultsOf(machine: Machine, hits: readonly Hit[]): Promise<Result
     const votes = votesFor(hit.pattern);
     return { ...toFound(hit), votes: votes.helpful + votes.harmful > 0 ? votes : undefined };
   });
-  return { ok: true, results, warnings: await machine.warnings() };
+  return { ok: true, results, warnings: await warningsOf(machine) };
 }
 
 export async function show(
@@ -79,7 +81,13 @@ export async function show(
     .join("\n");
   const votes = (await votesLookup(machine))(pattern);
   const flag = isOftenHarmful(votes) ? [`${pattern.id} is often voted harmful. Revise or retract it.`] : [];
-  return { ok: true, patternId: pattern.id, page, votes, warnings: [...flag, ...(await machine.warnings())] };
+  return {
+    ok: true,
+    patternId: pattern.id,
+    page,
+    votes,
+    warnings: [...flag, ...(await warningsOf(machine))],
+  };
 }
 
 export async function brief(
@@ -91,5 +99,5 @@ export async function brief(
     (await machine.project(caller.cwd)).id,
     await machine.settings(),
   );
-  return { ok: true, ...briefing, warnings: await machine.warnings() };
+  return { ok: true, ...briefing, warnings: await warningsOf(machine) };
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { isEntry, toEntry } from "../model/entries.ts";
-import { messageOf, WikiSkillError } from "../model/errors.ts";
+import { invalidInput, messageOf, WikiSkillError } from "../model/errors.ts";
 import { type KnowledgeRecord, parseRecordInput, type RecordInput } from "../model/records.ts";
 import { count } from "../model/text.ts";
 import { Catalog } from "../recall/catalog.ts";
@@ -8,8 +8,9 @@ import { Checkout } from "../store/checkout.ts";
 import type { Branch } from "../store/journal.ts";
 import type { Scope } from "../wiki/fold.ts";
 import type { Redactor } from "../wiki/redact.ts";
+import type { Caller } from "./caller.ts";
 import { Library } from "./library.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 import { type Found, toFound } from "./read.ts";
 
 const SIMILAR_SCORE = 0.3;
@@ -76,7 +77,7 @@ export async function record(
   }
 
   const last = records.at(-1);
-  if (!last) throw new WikiSkillError("invalid-input", "There is nothing to record: the input is empty.");
+  if (!last) throw invalidInput("There is nothing to record: the input is empty.");
   await notebook.write(entries);
 
   const { kinds } = redactor;
@@ -116,10 +117,7 @@ export async function toRecord(
   const { workspaceId: _, ...given } = input;
   const { sessionId, ...text } = await redactor.fields(given);
   if (text.patternId !== input.patternId) {
-    throw new WikiSkillError(
-      "invalid-input",
-      "patternId: looks like a secret. Name the mistake instead, such as stale-lockfile.",
-    );
+    throw invalidInput("patternId: looks like a secret. Name the mistake instead, such as stale-lockfile.");
   }
   const provenance = {
     ...(await machine.envelope()),

@@ -70,7 +70,7 @@ async function rebuild(machine: Machine): Promise<string[]> {
     local: found.filter(({ id }) => !teams.has(id)),
     shared: found.filter(({ id }) => teams.has(id)),
   });
-  await machine.settled();
+  await machine.committer.settled();
   const advice = url ? " `wikiskill share --all --dry-run` lists those that now stay on this machine." : "";
   return [
     ...done,

@@ -4,7 +4,8 @@ import { toEntry } from "../model/entries.ts";
 import { digest, slugOf } from "../model/ids.ts";
 import type { FailureGroup } from "../model/learning.ts";
 import { compareText, count } from "../model/text.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Caller } from "./caller.ts";
+import type { Machine } from "./machine.ts";
 import { usageBranch } from "./usage.ts";
 
 const GROUPS_KEPT = 300;

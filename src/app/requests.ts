@@ -1,6 +1,7 @@
 import type { Rollback, VenueName } from "../model/ledger.ts";
 import type { Branch } from "../store/journal.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Caller } from "./caller.ts";
+import type { Machine } from "./machine.ts";
 import { advanceLocalProposals } from "./proposals/local.ts";
 import { isOnGitHub } from "./team/team.ts";
 import { usageBranch } from "./usage.ts";
@@ -26,11 +27,10 @@ export async function askToRemove(
   if (open && open.cause !== "idle") return branch;
   // The request has to reach the team, but words from a private project need not.
   const mayExplain = branch === "local" || (await usageBranch(machine, caller)) === "shared";
-  const envelope = await machine.envelope();
-  const at = standing.nextTime(skill, envelope.at);
+  const envelope = await machine.envelopeFor(skill);
   const explained = mayExplain && reason ? await machine.redactor().text(reason) : undefined;
   await machine.write({
-    [branch]: [{ ...envelope, at, type: "rollback", skill, tree, cause, reason: explained }],
+    [branch]: [{ ...envelope, type: "rollback", skill, tree, cause, reason: explained }],
   });
   return branch;
 }

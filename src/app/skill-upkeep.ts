@@ -8,8 +8,9 @@ import { skillProblems, skillWarnings } from "../skills/validate.ts";
 import { kindOf } from "../store/disk.ts";
 import type { Branch } from "../store/journal.ts";
 import { readAuthoredSkill, readSkillTree } from "../store/skill-folders.ts";
+import type { Caller } from "./caller.ts";
 import { latestOf, saveDraft } from "./drafts.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Machine } from "./machine.ts";
 import { askToRemove, passOn, type Request } from "./requests.ts";
 import { findSkill, listSkills, requirePublished } from "./skill-list.ts";
 
@@ -17,9 +18,8 @@ import { findSkill, listSkills, requirePublished } from "./skill-list.ts";
 export async function pinSkill(machine: Machine, typed: string, pinned: boolean): Promise<Request> {
   const { name: skill, venue } = await requirePublished(machine, typed);
   const branch = venue === "github" ? "shared" : "local";
-  const envelope = await machine.envelope();
-  const at = (await machine.standing()).nextTime(skill, envelope.at);
-  await machine.write({ [branch]: [{ ...envelope, at, type: "pin", skill, pinned }] });
+  const envelope = await machine.envelopeFor(skill);
+  await machine.write({ [branch]: [{ ...envelope, type: "pin", skill, pinned }] });
   const note = pinned
     ? `${skill} is pinned: nothing will propose to change, absorb or archive it.`
     : `${skill} is no longer pinned.`;

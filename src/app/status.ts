@@ -7,6 +7,7 @@ import { REFS, readRefs } from "../store/refs.ts";
 import type { Machine } from "./machine.ts";
 import { installedSkills } from "./skill-dirs.ts";
 import { votedPatterns } from "./usage.ts";
+import { warningsOf } from "./warnings.ts";
 
 export interface Status {
   ok: true;
@@ -30,7 +31,7 @@ export interface Status {
 
 export async function status(machine: Machine): Promise<Status> {
   const { store } = machine;
-  const trouble = await machine.commitJournal();
+  const trouble = await machine.committer.commit();
   const view = await machine.read();
   const { remote } = await machine.settings();
   const { succeededAt, withheld } = await store.syncState.read();
@@ -52,6 +53,6 @@ export async function status(machine: Machine): Promise<Status> {
     installed: [...new Set((await installedSkills(machine)).map(({ name }) => name))],
     withheld,
     flagged: (await votedPatterns(machine)).filter(isOftenHarmful).map(({ id }) => id),
-    warnings: [...(await machine.warnings()), ...(trouble ? [trouble] : [])],
+    warnings: [...(await warningsOf(machine)), ...(trouble ? [trouble] : [])],
   };
 }

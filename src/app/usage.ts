@@ -15,7 +15,8 @@ import {
 import type { Branch } from "../store/journal.ts";
 import { dshSkillDir } from "../store/surroundings.ts";
 import type { Pattern } from "../wiki/fold.ts";
-import type { Caller, Machine } from "./machine.ts";
+import type { Caller } from "./caller.ts";
+import type { Machine } from "./machine.ts";
 import { installedSkills, skillDirs } from "./skill-dirs.ts";
 
 // Only what the team already knows of, its own skills and pattern ids, is ever named in a shared usage file.

@@ -1,9 +1,10 @@
+import { DAY_MS, MINUTE_MS } from "../model/durations.ts";
 import { WikiSkillError } from "../model/errors.ts";
 import type { Pull } from "../model/pulls.ts";
 import type { Client } from "./client.ts";
 
-const LOG_LAG_MS = 5 * 60_000;
-const SURELY_LOGGED_MS = 30 * 86_400_000;
+const LOG_LAG_MS = 5 * MINUTE_MS;
+const SURELY_LOGGED_MS = 30 * DAY_MS;
 
 /**
  * Pushing a pull request's commits to its base marks it merged too. Only the repository's activity

@@ -1,4 +1,4 @@
-import { WikiSkillError } from "../model/errors.ts";
+import { invalidInput } from "../model/errors.ts";
 
 const YEAR_FIRST = /^(\d{4})\s*[-/.年]?\s*(\d{1,2})\s*[-/.月]?\s*(\d{1,2})\s*日?(?:[T ]\s*(\d.*))?$/;
 const YEAR_LAST = /^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})$/;
@@ -13,7 +13,7 @@ export function parseDate(value: unknown): string {
   const parsed = new Date(`${date}T${zoned.replaceAll(" ", "").replace(/^\d:/, "0$&")}`);
   // Date takes 30 February for a day in March.
   if (Number.isNaN(parsed.getTime()) || new Date(date).getUTCDate() !== Number(day)) {
-    throw new WikiSkillError("invalid-input", `the date "${text}" cannot be read; write it as YYYY-MM-DD`);
+    throw invalidInput(`the date "${text}" cannot be read; write it as YYYY-MM-DD`);
   }
   return parsed.toISOString();
 }
@@ -26,10 +26,7 @@ function partsOf(text: string): (string | undefined)[] {
   if (Number(first) > 12 || (year && Number(first) === Number(second))) return [year, second, first];
   if (Number(second) > 12) return [year, first, second];
   if (year) {
-    throw new WikiSkillError(
-      "invalid-input",
-      `the date "${text}" may be day or month first; write it as YYYY-MM-DD`,
-    );
+    throw invalidInput(`the date "${text}" may be day or month first; write it as YYYY-MM-DD`);
   }
 
   const month = MONTHS.findIndex((name) => text.toLowerCase().includes(name)) + 1;

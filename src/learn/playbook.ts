@@ -1,4 +1,4 @@
-import { WikiSkillError } from "../model/errors.ts";
+import { invalidInput, type WikiSkillError } from "../model/errors.ts";
 import { digest } from "../model/ids.ts";
 import { count, oneLine } from "../model/text.ts";
 import type { Pattern } from "../wiki/fold.ts";
@@ -175,5 +175,5 @@ function hashOf(text = ""): string {
 }
 
 function refusal(cause: string): WikiSkillError {
-  return new WikiSkillError("invalid-input", `The playbook cannot be read: ${cause}.`);
+  return invalidInput(`The playbook cannot be read: ${cause}.`);
 }

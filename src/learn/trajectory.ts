@@ -1,7 +1,7 @@
 /** One long tool result must not push the rest of a task out of the reviewer's sight. */
 const ENTRY_CHARS = 2400;
 /** The most that any setting of `maxTranscriptChars` asks for. */
-export const MOST_TRANSCRIPT_CHARS = 400_000;
+const MOST_TRANSCRIPT_CHARS = 400_000;
 /** Enough to see any secret whole that a cut would otherwise split. */
 const UNCUT_CHARS = 64_000;
 

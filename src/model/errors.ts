@@ -31,6 +31,10 @@ export class WikiSkillError extends Error {
   }
 }
 
+export function invalidInput(message: string, options?: ErrorOptions): WikiSkillError {
+  return new WikiSkillError("invalid-input", message, options);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -53,5 +57,5 @@ export function validate<Schema extends z.ZodType>(
   const faults = result.error.issues.map(({ path, message }) =>
     path.length > 0 ? `${path.join(".")}: ${message}` : message,
   );
-  throw new WikiSkillError("invalid-input", `${subject ? `${subject}: ` : ""}${faults.join("; ")}`);
+  throw invalidInput(`${subject ? `${subject}: ` : ""}${faults.join("; ")}`);
 }

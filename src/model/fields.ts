@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { entryId, timestamp } from "./ids.ts";
-import { LIMITS } from "./limits.ts";
-import { figure, unixLines } from "./text.ts";
+import { LIMITS, overLimit } from "./limits.ts";
+import { unixLines } from "./text.ts";
 import { FORMAT } from "./version.ts";
 
 /** Text as people type it: any line ends and outer blanks, within a limit. */
@@ -10,7 +10,7 @@ export function text(limit: number = LIMITS.fieldChars): z.ZodString {
     .string()
     .overwrite((value) => unixLines(value).trim())
     .refine((value) => value.length <= limit, {
-      error: ({ input }) => `has ${figure(String(input).length)} characters; the limit is ${figure(limit)}`,
+      error: ({ input }) => overLimit(String(input).length, "characters", limit),
     });
 }
 

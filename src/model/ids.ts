@@ -1,5 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import * as z from "zod";
+import { DAY_MS } from "./durations.ts";
 import { compareText } from "./text.ts";
 
 /** An id starts with its date, so an entry's path follows from its id alone. */
@@ -40,7 +41,7 @@ export function createStamper(clock: () => number): () => Stamp {
     sequence = now === previous ? sequence + 1 : 0;
     previous = now;
     const at = new Date(now).toISOString();
-    const order = ((now % 86_400_000) * 0x1000 + sequence).toString(16).padStart(10, "0");
+    const order = ((now % DAY_MS) * 0x1000 + sequence).toString(16).padStart(10, "0");
     return { id: `${dayOf(at).replaceAll("-", "")}-${order}${randomBytes(5).toString("hex")}`, at };
   };
 }

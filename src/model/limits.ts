@@ -1,3 +1,5 @@
+import { figure } from "./text.ts";
+
 const MIB = 1024 * 1024;
 
 /** Past any of these the input is refused with its measured size. Nothing is cut silently. */
@@ -21,3 +23,7 @@ export const LIMITS = {
   pageBytes: 480_000,
   pullBodyChars: 60_000,
 } as const;
+
+export function overLimit(amount: number, unit: "bytes" | "characters" | "files", limit: number): string {
+  return `has ${figure(amount)} ${unit}; the limit is ${figure(limit)}`;
+}

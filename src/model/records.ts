@@ -29,7 +29,7 @@ export const lessonInput = z.strictObject({
 });
 
 /** The short form: "this happened again". */
-export const againInput = z.strictObject({
+const againInput = z.strictObject({
   patternId,
   again: z.literal(true),
   ...lessonText.pick({ errorDescription: true, projectContext: true, evidence: true }).shape,

@@ -1,4 +1,4 @@
-import { messageOf, WikiSkillError } from "./errors.ts";
+import { invalidInput, messageOf } from "./errors.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -7,7 +7,7 @@ export function decodeText(bytes: Uint8Array, subject = "the file"): string {
   try {
     return unixLines(utf8.decode(bytes));
   } catch (cause) {
-    throw new WikiSkillError("invalid-input", `${subject} is not UTF-8 text; save it as UTF-8`, { cause });
+    throw invalidInput(`${subject} is not UTF-8 text; save it as UTF-8`, { cause });
   }
 }
 
@@ -21,7 +21,7 @@ export function parseJson(text: string, subject = "the file"): unknown {
   } catch (cause) {
     // V8 quotes the text around the fault, and that text has not been redacted.
     const detail = messageOf(cause).replace(/, (\.\.\.)?".*$/s, "");
-    throw new WikiSkillError("invalid-input", `${subject} is not valid JSON (${detail})`, { cause });
+    throw invalidInput(`${subject} is not valid JSON (${detail})`, { cause });
   }
 }
 

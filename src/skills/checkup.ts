@@ -1,3 +1,4 @@
+import { DAY_MS, HOUR_MS } from "../model/durations.ts";
 import { contentId } from "../model/ids.ts";
 import type { Checkup, LedgerEntry, Outcome, Rollback, Use } from "../model/ledger.ts";
 import type { Policy } from "../model/policy.ts";
@@ -8,9 +9,8 @@ import type { Lookup } from "../wiki/fold.ts";
 import { describeImpact, type Published, skillImpact } from "./impact.ts";
 import type { Standing } from "./standing.ts";
 
-export const DAY_MS = 86_400_000;
 /** A daily schedule starts a little early or late. */
-const SLACK_MS = 3 * 3600_000;
+const SLACK_MS = 3 * HOUR_MS;
 
 export interface Ward {
   now: string;

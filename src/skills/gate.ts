@@ -31,7 +31,7 @@ Merge a proposed skill only if all of this holds:
 Change it by pull request, apart from any skill.
 `;
 
-export function isFrozen(rubric: string): boolean {
+function isFrozen(rubric: string): boolean {
   return /^\s*frozen\s*:\s*true\s*$/im.test(rubric);
 }
 

@@ -1,7 +1,7 @@
 import type { SessionRow } from "../model/usage.ts";
 import { type Comparison, compare } from "./statistics.ts";
 
-export const FEWEST_SESSIONS = 30;
+const FEWEST_SESSIONS = 30;
 /** How far back sessions count. */
 export const IMPACT_DAYS = 365;
 /** Looking every week gives chance many tries. At 2.8 it succeeds in fewer than one half-year in twenty. */

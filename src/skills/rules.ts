@@ -4,7 +4,7 @@ import { PATHS } from "../model/layout.ts";
 import { type Policy, policy, type RuleFiles, type Rules, type Trust } from "../model/policy.ts";
 import { compareText, formatJson, parseJson } from "../model/text.ts";
 
-export function parsePolicy(text: string): Policy {
+function parsePolicy(text: string): Policy {
   return validate(policy, parseJson(text, PATHS.policy), PATHS.policy);
 }
 
@@ -21,7 +21,7 @@ export function parsePurged(text: string): string[] {
   return text.toLowerCase().match(/(?<=^[ \t]*)\d{8}-[0-9a-f]{20}\b/gm) ?? [];
 }
 
-export function rulesIn(files: RuleFiles): Rules {
+function rulesIn(files: RuleFiles): Rules {
   return {
     policy: parsePolicy(files.policy),
     rubric: files.rubric,
@@ -76,7 +76,7 @@ export function unapprovedChanges(inForce: Rules, files: RuleFiles): string[] {
   ];
 }
 
-export function changedCases(before: Rules["cases"], after: Rules["cases"]): string[] {
+function changedCases(before: Rules["cases"], after: Rules["cases"]): string[] {
   return Object.keys({ ...before, ...after }).filter((name) => before[name] !== after[name]);
 }
 

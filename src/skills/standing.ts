@@ -167,7 +167,7 @@ export class Standing {
   }
 }
 
-export function isRejection({ event, purpose }: Outcome): boolean {
+function isRejection({ event, purpose }: Outcome): boolean {
   return event === "reverted" || (event === "closed" && purpose !== "revert");
 }
 

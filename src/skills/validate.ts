@@ -3,7 +3,7 @@ import * as z from "zod";
 import { messageOf, validate } from "../model/errors.ts";
 import { requiredText, skillName } from "../model/fields.ts";
 import { isPortablePath } from "../model/layout.ts";
-import { LIMITS } from "../model/limits.ts";
+import { LIMITS, overLimit } from "../model/limits.ts";
 import { decodeText, figure, INVISIBLE, printable } from "../model/text.ts";
 import { parseDocument } from "../wiki/front-matter.ts";
 import { isText, SKILL_FILE, type SkillFile, textOf } from "./files.ts";
@@ -11,8 +11,7 @@ import { isText, SKILL_FILE, type SkillFile, textOf } from "./files.ts";
 const frontMatter = z.object({
   name: skillName,
   description: requiredText.max(LIMITS.skillDescriptionChars, {
-    error: ({ input }) =>
-      `has ${String(input).length} characters; the limit is ${LIMITS.skillDescriptionChars}`,
+    error: ({ input }) => overLimit(String(input).length, "characters", LIMITS.skillDescriptionChars),
   }),
 });
 
@@ -23,17 +22,16 @@ const FRONT_MATTER = /^---\n\w[\s\S]*?\n---\n/;
 export function layoutProblems(files: readonly { path: string; size: number }[]): string[] {
   const total = files.reduce((bytes, { size }) => bytes + size, 0);
   const folded = files.map(({ path }) => path.normalize("NFC").toLowerCase());
-  if (files.length > LIMITS.skillFiles)
-    return [`has ${figure(files.length)} files; the limit is ${LIMITS.skillFiles}`];
+  if (files.length > LIMITS.skillFiles) return [overLimit(files.length, "files", LIMITS.skillFiles)];
   return [
-    total > LIMITS.skillBytes && `has ${figure(total)} bytes; the limit is ${figure(LIMITS.skillBytes)}`,
+    total > LIMITS.skillBytes && overLimit(total, "bytes", LIMITS.skillBytes),
     folded.some((path, i) => folded.some((other, j) => i !== j && `${other}/`.startsWith(`${path}/`))) &&
       "has two paths that clash where letter case is ignored",
     ...files.flatMap(({ path, size }) => [
       !isPortablePath(path) &&
         `${printable(path)} is hidden, leaves the folder, or is not a legal name on Windows`,
       size > LIMITS.supportFileBytes &&
-        `${printable(path)} has ${figure(size)} bytes; the limit is ${figure(LIMITS.supportFileBytes)}`,
+        `${printable(path)} ${overLimit(size, "bytes", LIMITS.supportFileBytes)}`,
     ]),
   ].filter((problem) => problem !== false);
 }
@@ -56,9 +54,7 @@ export function skillWarnings(files: readonly SkillFile[]): string[] {
 
 function documentProblems(name: string, text: string): string[] {
   if (text.length > LIMITS.skillFileChars) {
-    return [
-      `${SKILL_FILE} has ${figure(text.length)} characters; the limit is ${figure(LIMITS.skillFileChars)}`,
-    ];
+    return [`${SKILL_FILE} ${overLimit(text.length, "characters", LIMITS.skillFileChars)}`];
   }
   try {
     const { data, body } = parseDocument(text);

@@ -14,6 +14,7 @@ import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { deserialize, serialize } from "node:v8";
+import { HOUR_MS } from "../model/durations.ts";
 import type { Span } from "../recall/catalog.ts";
 import { move, namesIn, scratchName } from "./disk.ts";
 
@@ -23,7 +24,7 @@ import { move, namesIn, scratchName } from "./disk.ts";
 const POSITION_BYTES = 6;
 const CHECKSUM_BYTES = 20;
 const CHUNK_BYTES = 4 * 1024 * 1024;
-const ABANDONED_MS = 3600_000;
+const ABANDONED_MS = HOUR_MS;
 
 export interface CatalogFile<Head> {
   name: string;

@@ -7,7 +7,8 @@ import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import type { SourceFile } from "../model/entries.ts";
-import { codeOf, messageOf, WikiSkillError } from "../model/errors.ts";
+import { codeOf, invalidInput, messageOf, WikiSkillError } from "../model/errors.ts";
+import { overLimit } from "../model/limits.ts";
 import { figure } from "../model/text.ts";
 import type { SkillFile } from "../skills/files.ts";
 
@@ -96,16 +97,12 @@ export async function writeDurably(path: string, content: string | Uint8Array, m
   if (process.platform !== "win32") await flushing(openSync(dirname(path), "r"));
 }
 
-function overLimit(size: string, limit: number): string {
-  return `has ${size} bytes; the limit is ${figure(limit)}`;
-}
-
 /** Reads `root/path`, or says why not. An oversized file is not read at all. */
 export async function readSource(root: string, path: string, limit: number): Promise<SourceFile> {
   try {
     const { size } = await stat(join(root, path));
     return size > limit
-      ? { path, reason: overLimit(figure(size), limit) }
+      ? { path, reason: overLimit(size, "bytes", limit) }
       : { path, bytes: await readFile(join(root, path)) };
   } catch (error) {
     const known: Record<string, string> = { ENOENT: "does not exist", EISDIR: "is a folder, not a file" };
@@ -120,7 +117,7 @@ export async function readInput(source: string | Readable, limit: number): Promi
     return readInput(createReadStream(source), limit);
   if (typeof source === "string") {
     const file = await readSource("", source, limit);
-    if ("reason" in file) throw new WikiSkillError("invalid-input", `${source} ${file.reason}.`);
+    if ("reason" in file) throw invalidInput(`${source} ${file.reason}.`);
     return file.bytes;
   }
   const chunks: Buffer[] = [];
@@ -128,7 +125,7 @@ export async function readInput(source: string | Readable, limit: number): Promi
   for await (const chunk of source) {
     size += chunk.length;
     if (size > limit)
-      throw new WikiSkillError("too-large", `The input ${overLimit(`over ${figure(limit)}`, limit)}.`);
+      throw new WikiSkillError("too-large", `The input has over ${figure(limit)} bytes, which is the limit.`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);

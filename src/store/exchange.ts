@@ -108,11 +108,7 @@ function knowledgeRoot(author: Author): NewCommit {
 }
 
 /** A commit that adds entries which git already holds. */
-export async function filesCommit(
-  repo: Repo,
-  files: readonly TreeFile[],
-  author: Author,
-): Promise<NewCommit> {
+async function filesCommit(repo: Repo, files: readonly TreeFile[], author: Author): Promise<NewCommit> {
   const entries = [...(await readEntries(repo, files)).values()].filter(isEntry);
   return { message: messageFor(entries), author, changes: files };
 }

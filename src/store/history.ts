@@ -69,10 +69,6 @@ export async function isAncestor(repo: Repo, ancestor: string | undefined, tip: 
   return ancestor !== undefined && (await mergeBase(repo, ancestor, tip)) === ancestor;
 }
 
-export function trailerOf(commit: LoggedCommit | undefined, key: string): string | undefined {
-  return new RegExp(`^${key}: (\\S{1,200})$`, "m").exec(commit?.message ?? "")?.[1];
-}
-
 export async function patchBetween(
   repo: Repo,
   from: string,

@@ -1,8 +1,8 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import type { SourceFile } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
-import { LIMITS } from "../model/limits.ts";
-import { figure, unixLines } from "../model/text.ts";
+import { LIMITS, overLimit } from "../model/limits.ts";
+import { unixLines } from "../model/text.ts";
 import { git, type Repo } from "./git.ts";
 
 /** git knows this tree without storing it, so "no commit yet" needs no special case. */
@@ -92,7 +92,7 @@ export async function listFiles(
   return (await differences(repo, undefined, treeish, paths)).flatMap(({ after }) => after ?? []);
 }
 
-export function isRegular({ mode }: TreeFile): boolean {
+function isRegular({ mode }: TreeFile): boolean {
   return mode.startsWith("100");
 }
 
@@ -114,8 +114,7 @@ export async function* readFiles(
     const info = infos[index];
     if (!isRegular(file)) unread.push({ path, reason: "is a link or a submodule, not a file" });
     else if (!info) throw lostContents(repo, path);
-    else if (info.size > limit)
-      unread.push({ path, reason: `has ${figure(info.size)} bytes; the limit is ${figure(limit)}` });
+    else if (info.size > limit) unread.push({ path, reason: overLimit(info.size, "bytes", limit) });
     else {
       if (info.size >= room) {
         batches.push([]);

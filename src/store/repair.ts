@@ -1,5 +1,6 @@
 import { cp, mkdir, readFile, rm, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { HOUR_MS } from "../model/durations.ts";
 import { type Entry, toEntry } from "../model/entries.ts";
 import { LIMITS } from "../model/limits.ts";
 import { formatJson } from "../model/text.ts";
@@ -10,7 +11,7 @@ import { REFS } from "./refs.ts";
 import { createRepo, type Store, withScratchRepo } from "./store.ts";
 import { fetchBranches, type Remote } from "./transport.ts";
 
-const ABANDONED_MS = 3600_000;
+const ABANDONED_MS = HOUR_MS;
 
 /** What git finds wrong with a repository, if anything. */
 export async function damageIn(repo: Repo): Promise<string | undefined> {

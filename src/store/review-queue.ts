@@ -1,12 +1,13 @@
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { DAY_MS } from "../model/durations.ts";
 import { digest } from "../model/ids.ts";
 import { type ReviewJob, reviewerState, reviewJob, unreviewed } from "../model/learning.ts";
 import { formatJson } from "../model/text.ts";
 import { namesIn, scratchName, writeDurably } from "./disk.ts";
 import { StateFile } from "./state-file.ts";
 
-const FORGOTTEN_AFTER_MS = 30 * 86_400_000;
+const FORGOTTEN_AFTER_MS = 30 * DAY_MS;
 
 /** The reviewer's work, on disk, so that an exit at any moment only postpones it. */
 export class ReviewQueue {

@@ -5,9 +5,6 @@ import { git, tryGit } from "./git.ts";
 import { REFS } from "./refs.ts";
 import type { Store } from "./store.ts";
 
-/** Longer than any writer takes between storing its objects and moving its ref. */
-export const PRUNE_GRACE_MINUTES = 5;
-
 const OWN_BRANCHES = [REFS.local, REFS.vanished, "refs/heads/wikiskill"];
 /** Fetched for one look, and fetched again when needed. */
 const BORROWED = ["refs/pull", "refs/wikiskill/peek"];
@@ -63,8 +60,4 @@ export async function rewriteOwnHistory(
       mergeCommit: pull.mergeCommit && now(pull.mergeCommit),
     })),
   }));
-}
-
-export async function pruneUnreachable({ repo }: Store): Promise<void> {
-  await git(repo, ["gc", "--quiet", `--prune=${PRUNE_GRACE_MINUTES}.minutes.ago`]);
 }

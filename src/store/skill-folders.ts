@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { WikiSkillError } from "../model/errors.ts";
 import { PATHS } from "../model/layout.ts";
-import { LIMITS } from "../model/limits.ts";
+import { LIMITS, overLimit } from "../model/limits.ts";
 import { SKILL_FILE, type SkillFile, type SkillFolder } from "../skills/files.ts";
 import { layoutProblems, skillProblems } from "../skills/validate.ts";
 import { kindOf, readInput, walk } from "./disk.ts";
@@ -71,10 +71,7 @@ async function readFolder(path: string, skip: (name: string) => boolean): Promis
   if (links.length > 0)
     throw new WikiSkillError("refused", `${join(root, links[0] ?? "")} is a link. A skill holds only files.`);
   if (files.length > LIMITS.skillFiles) {
-    throw new WikiSkillError(
-      "too-large",
-      `${path} has ${files.length} files; the limit is ${LIMITS.skillFiles}.`,
-    );
+    throw new WikiSkillError("too-large", `${path} ${overLimit(files.length, "files", LIMITS.skillFiles)}.`);
   }
   const read: SkillFile[] = [];
   for (const file of files) {

@@ -3,8 +3,8 @@ import { mkdir } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import type { z } from "zod";
 import { messageOf, validate, WikiSkillError } from "../model/errors.ts";
-import { LIMITS } from "../model/limits.ts";
-import { decodeText, figure, formatJson, parseJson } from "../model/text.ts";
+import { LIMITS, overLimit } from "../model/limits.ts";
+import { decodeText, formatJson, parseJson } from "../model/text.ts";
 import { fingerprintOf, writeDurably } from "./disk.ts";
 import { withLock } from "./lock.ts";
 
@@ -53,10 +53,7 @@ export class StateFile<Schema extends z.ZodType<object>> {
   #stored(): unknown {
     const { size = 0 } = (fingerprintOf(this.path) && statSync(this.path)) || {};
     if (size > LIMITS.entryBytes)
-      throw new WikiSkillError(
-        "too-large",
-        `${this.path} has ${figure(size)} bytes; the limit is ${figure(LIMITS.entryBytes)}`,
-      );
+      throw new WikiSkillError("too-large", `${this.path} ${overLimit(size, "bytes", LIMITS.entryBytes)}`);
     return parseJson((size > 0 && decodeText(readFileSync(this.path), this.path).trim()) || "{}", this.path);
   }
 }

@@ -160,8 +160,3 @@ export async function startLocalBranch(repo: Repo): Promise<void> {
 export async function createRepo(repo: Repo): Promise<void> {
   await git(repo, ["init", "--bare", "--quiet", "--template=", "--object-format=sha1"]);
 }
-
-/** Packs loose objects once there are enough of them to matter. */
-export async function tidy(repo: Repo): Promise<void> {
-  await git(repo, ["-c", "gc.auto=2000", "gc", "--auto", "--quiet"]);
-}

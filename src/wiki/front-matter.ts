@@ -1,5 +1,5 @@
 import matter from "gray-matter";
-import { messageOf, WikiSkillError } from "../model/errors.ts";
+import { invalidInput, messageOf } from "../model/errors.ts";
 
 export interface Document {
   data: Record<string, unknown>;
@@ -10,7 +10,7 @@ export function parseDocument(text: string): Document {
   // gray-matter would execute front matter that opens with `---js`.
   const language = /^---(?!-)([^\n]*)/.exec(text)?.[1]?.trim();
   if (language && !/^ya?ml$/.test(language)) {
-    throw new WikiSkillError("invalid-input", "its front matter is not YAML; only YAML is read");
+    throw invalidInput("its front matter is not YAML; only YAML is read");
   }
   try {
     // Given no options at all, gray-matter caches a failed parse and returns {} the next time.
@@ -18,7 +18,7 @@ export function parseDocument(text: string): Document {
     return { data: typeof data === "object" && !Array.isArray(data) ? data : {}, body: content };
   } catch (cause) {
     const [detail] = messageOf(cause).split(/:?\n/);
-    throw new WikiSkillError("invalid-input", `its front matter is not valid YAML (${detail})`, { cause });
+    throw invalidInput(`its front matter is not valid YAML (${detail})`, { cause });
   }
 }
 

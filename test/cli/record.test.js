@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "no
 import { join } from "node:path";
 import { expect } from "vitest";
 import { agains, lesson } from "../support/lessons.js";
-import { writeFiles } from "../support/programs.js";
+import { succeed, writeFiles } from "../support/programs.js";
 import { test } from "../support/test.js";
 
 test("a record is one commit, with trailers and without its text", async ({ machine }) => {
@@ -34,6 +34,22 @@ test("a record is one commit, with trailers and without its text", async ({ mach
     /^alice\|Record stale-lockfile\n\nRecord: .*\nPattern: stale-lockfile\n+knowledge\/raw\/\d{4}\/\d\d\/\d\d\/[\w-]+\.json$/,
   );
   expect(await machine.inStore("fsck", "--strict", "--no-dangling")).toBe("");
+});
+
+test("a store that is never synced is packed all the same", async ({ machine }) => {
+  await machine.record(lesson());
+  const blobs = Array.from({ length: 4000 }, (_, index) => `blob\ndata 4\n${1000 + index}\n`).join("");
+  const store = ["--git-dir", join(machine.root, "repo.git")];
+  await succeed("git", [...store, "-c", "fastimport.unpackLimit=9999", "fast-import", "--quiet"], {
+    ...machine,
+    input: blobs,
+  });
+  const loose = async () => Number.parseInt(await machine.inStore("count-objects"), 10);
+  expect(await loose()).toBeGreaterThan(4000);
+
+  await machine.record(lesson());
+  expect(await loose()).toBe(0);
+  expect((await machine.json("status")).records).toBe(2);
 });
 
 test("a batch is all or nothing, and the error names the line and the cause", async ({ machine }) => {

@@ -33,5 +33,9 @@ export async function manyWriters(world, { processes, records }) {
     records,
   );
   assert.equal((await machine.json("status")).records, records);
-  return { acknowledged: acknowledged.length };
+  const kilobytes = (await machine.inStore("count-objects", "-v")).match(/(?<=^size(-pack)?: )\d+/gm);
+  return {
+    acknowledged: acknowledged.length,
+    gitMb: Math.round((Number(kilobytes[0]) + Number(kilobytes[1])) / 1024),
+  };
 }

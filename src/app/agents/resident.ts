@@ -124,14 +124,14 @@ export class Resident {
     clearTimeout(this.#timer);
     const farewell = async (): Promise<void> => {
       await Promise.all([...this.#tasks]);
-      await this.machine.settled();
+      await this.machine.committer.settled();
       // A sync that only fetches is not worth keeping the host waiting for.
       if (this.#hasUnsent || this.#isCarrying) await this.#syncing;
       if (this.#hasUnsent) await this.sync();
     };
     await within(FAREWELL_MS, farewell());
     this.#stopping.abort();
-    await Promise.all([...this.#tasks, ...this.#background, this.machine.settled()]);
+    await Promise.all([...this.#tasks, ...this.#background, this.machine.committer.settled()]);
     await this.log.flushed();
   }
 

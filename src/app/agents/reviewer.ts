@@ -1,10 +1,11 @@
 import { consolidationTask, REVIEWER_ROLE, reviewTask, SELF_TEST_TASK } from "../../learn/review-prompts.ts";
 import { bothEnds } from "../../learn/trajectory.ts";
+import { DAY_MS } from "../../model/durations.ts";
 import { codeOf, messageOf, WikiSkillError } from "../../model/errors.ts";
 import type { ReviewJob, Route } from "../../model/learning.ts";
 import { count } from "../../model/text.ts";
 import { withLock } from "../../store/lock.ts";
-import type { Caller } from "../machine.ts";
+import type { Caller } from "../caller.ts";
 import { repeatedFailures } from "../repeated-failures.ts";
 import { usageBranch } from "../usage.ts";
 import { AgentSession } from "./agent-session.ts";
@@ -15,7 +16,7 @@ const ATTEMPTS = 3;
 /** Long enough to outwait the lock of a process that was killed. */
 const LOCK_PATIENCE_MS = 10_000;
 const MOST_TOOL_CALLS = 40;
-const CONSOLIDATE_EVERY_MS = 7 * 86_400_000;
+const CONSOLIDATE_EVERY_MS = 7 * DAY_MS;
 
 export interface AgentRun {
   role: string;

@@ -50,7 +50,7 @@ export async function takeOver(machine: Machine, root: string): Promise<string[]
     await machine.write({
       local: [...(await oldDrafts(machine, root)), ...(await oldReceipts(machine, root))],
     });
-    await machine.settled();
+    await machine.committer.settled();
     await keepRubric(machine, root);
     const adoptions: string[] = [];
     for (const skill of readOldReleases((await readOldFile(root, "p3/releases.md")) ?? ""))

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { codeOf, messageOf, validate, WikiSkillError } from "../../model/errors.ts";
+import { codeOf, invalidInput, messageOf, validate } from "../../model/errors.ts";
 import { withoutBlanks } from "../../model/fields.ts";
 import { lessonInput } from "../../model/records.ts";
 import { curateInput, guardInput, proposeInput, releaseInput, searchInput } from "../../model/tool-inputs.ts";
@@ -105,7 +105,7 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         if (patternId !== undefined) return show(machine, caller, patternId);
         if (error !== undefined) return recall(machine, caller, error);
         if (query !== undefined) return search(machine, caller, query, limit);
-        throw new WikiSkillError("invalid-input", "Give one of query, error and patternId.");
+        throw invalidInput("Give one of query, error and patternId.");
       },
     }),
     define("wikiskill_curate", {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { composeBriefing, recallNote, statusNote } from "../../recall/brief.ts";
 import type { Machine } from "../machine.ts";
+import { warningsOf } from "../warnings.ts";
 import { PAGE_SIZE } from "./paging.ts";
 
 const project = z
@@ -34,7 +35,7 @@ export async function agentsView(machine: Machine, cwd: string, wanted?: string)
     if (!names.has(other) && names.size < PAGE_SIZE) names.set(other, undefined);
 
   const briefing = composeBriefing(await machine.library({ project: id }), id, settings);
-  const text = [briefing.text, statusNote(await machine.warnings())].filter(Boolean).join("\n");
+  const text = [briefing.text, statusNote(await warningsOf(machine))].filter(Boolean).join("\n");
   const projects = [...names].map(([key, name]) => ({ id: key, name }));
   return {
     project: id,

@@ -1,8 +1,8 @@
 import { groupBy } from "../../model/collections.ts";
+import { daysAgo } from "../../model/durations.ts";
 import { dayOf } from "../../model/ids.ts";
 import type { Thresholds } from "../../model/policy.ts";
 import { parseRemote } from "../../model/remote.ts";
-import { DAY_MS } from "../../skills/checkup.ts";
 import { gateOf } from "../../skills/gate.ts";
 import type { Held } from "../../skills/intents.ts";
 import type { Machine } from "../machine.ts";
@@ -29,9 +29,7 @@ export async function overview(machine: Machine): Promise<Overview> {
   const { remote, lastSync, records, patterns, pending, installed, withheld, flagged, warnings } =
     await status(machine);
   const library = await machine.library("all");
-  const times = Array.from({ length: DAYS }, (_, index) =>
-    new Date(Date.now() - (DAYS - 1 - index) * DAY_MS).toISOString(),
-  );
+  const times = Array.from({ length: DAYS }, (_, index) => daysAgo(DAYS - 1 - index));
   const sessions = groupBy((await usageSince(machine, times[0])).sessions, ({ at }) => dayOf(at));
   const { figures, thresholds, rubricFrozen } = gateOf(library, await machine.rules())(0);
   const rowOf = await rowsFor(machine);

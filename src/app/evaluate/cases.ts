@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import type * as z from "zod";
-import { validate, WikiSkillError } from "../../model/errors.ts";
+import { invalidInput, validate, WikiSkillError } from "../../model/errors.ts";
 import { patternId, skillName } from "../../model/fields.ts";
 import { slugOf } from "../../model/ids.ts";
 import { PATHS } from "../../model/layout.ts";
@@ -9,8 +9,9 @@ import { CASE_FILE, caseFile, scaffoldCase } from "../../skills/evaluation.ts";
 import { type SkillFile, textOf } from "../../skills/files.ts";
 import { kindOf, writeFiles } from "../../store/disk.ts";
 import { readCaseFolder, readTreeFiles } from "../../store/skill-folders.ts";
+import type { Caller } from "../caller.ts";
 import { redactFiles } from "../drafts.ts";
-import type { Caller, Machine } from "../machine.ts";
+import type { Machine } from "../machine.ts";
 import { proposeRuleChange } from "../team/rule-change.ts";
 
 export interface Case extends z.output<typeof caseFile> {
@@ -23,8 +24,7 @@ export async function approvedCases(machine: Machine): Promise<Case[]> {
   const cases: Case[] = [];
   for (const [name, tree] of Object.entries((await machine.rules()).cases).sort()) {
     const { files, problems } = await readTreeFiles(machine.store.repo, tree, "may have dot files");
-    if (problems.length > 0)
-      throw new WikiSkillError("invalid-input", `The case ${name}: ${problems.join("; ")}.`);
+    if (problems.length > 0) throw invalidInput(`The case ${name}: ${problems.join("; ")}.`);
     cases.push(parseCase(name, files));
   }
   return cases;
@@ -74,7 +74,6 @@ export async function addCase(
 
 function parseCase(name: string, files: SkillFile[]): Case {
   const [subject, text] = [`${name}/${CASE_FILE}`, textOf(files, CASE_FILE)];
-  if (text === undefined)
-    throw new WikiSkillError("invalid-input", `${subject} is missing, or is not UTF-8 text.`);
+  if (text === undefined) throw invalidInput(`${subject} is missing, or is not UTF-8 text.`);
   return { name, files, ...validate(caseFile, parseJson(text, subject), subject) };
 }

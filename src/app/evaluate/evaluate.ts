@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { messageOf, WikiSkillError } from "../../model/errors.ts";
+import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import type { Evaluation } from "../../model/ledger.ts";
 import { count } from "../../model/text.ts";
@@ -63,8 +63,7 @@ export async function runEvaluation(
   name: string,
   { runs = FEWEST_RUNS, model, announce }: EvaluateOptions,
 ): Promise<{ verdict: Evaluation; isLocal: boolean }> {
-  if (runs < FEWEST_RUNS)
-    throw new WikiSkillError("invalid-input", `A case needs at least ${FEWEST_RUNS} runs on each side.`);
+  if (runs < FEWEST_RUNS) throw invalidInput(`A case needs at least ${FEWEST_RUNS} runs on each side.`);
   const [rules, cases] = [await machine.rules(), await approvedCases(machine)];
   if (cases.length === 0) {
     throw new WikiSkillError(
@@ -101,12 +100,11 @@ export async function runEvaluation(
       }
     }
   }
-  const envelope = await machine.envelope();
-  const at = (await machine.standing()).nextTime(skill, envelope.at);
+  const envelope = await machine.envelopeFor(skill);
   const tree = await writeFolder(machine.store.repo, files);
   return {
     isLocal,
-    verdict: { ...envelope, at, type: "verdict", skill, tree, basis, result: judge(trials) },
+    verdict: { ...envelope, type: "verdict", skill, tree, basis, result: judge(trials) },
   };
 }
 

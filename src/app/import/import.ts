@@ -1,7 +1,7 @@
 import type { ImportedLesson } from "../../importers/imported.ts";
 import { distinct } from "../../model/collections.ts";
 import { type Entry, type Skipped, toEntry } from "../../model/entries.ts";
-import { messageOf, WikiSkillError } from "../../model/errors.ts";
+import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { after, contentId } from "../../model/ids.ts";
 import type { Settings } from "../../model/settings.ts";
 import { freeze, versionOf } from "../../skills/files.ts";
@@ -163,7 +163,7 @@ class Intake {
     const original = await readAuthoredSkill(path);
     const files = await redactFiles(original, this.redactor);
     const problems = skillProblems(name, files);
-    if (problems.length > 0) throw new WikiSkillError("invalid-input", problems.join("; "));
+    if (problems.length > 0) throw invalidInput(problems.join("; "));
     const id = contentId(at, `${name} ${versionOf(files)} ${isArchived}`);
     const imported = { history, archived: isArchived || undefined, absorbedInto };
     const isNew = await this.#add(path, {

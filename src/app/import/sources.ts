@@ -6,7 +6,7 @@ import { CURATOR_USAGE, type CuratedSkill, readCuratorUsage } from "../../import
 import { isToolMetaLesson, readToolMetaLesson } from "../../importers/tool-meta.ts";
 import { isExperienceLog, readExperienceLog } from "../../importers/wikiskill-experience.ts";
 import { distinct } from "../../model/collections.ts";
-import { messageOf, WikiSkillError } from "../../model/errors.ts";
+import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { decodeText, parseJson } from "../../model/text.ts";
 import { kindOf, namesIn, readSource, walk } from "../../store/disk.ts";
@@ -84,7 +84,7 @@ export async function readImportSource(path: string, mayBeMarkdown: boolean): Pr
     isPredecessors ||= isOurs;
     try {
       const read = await readSource(root, file, isLog ? LIMITS.inputBytes : LIMITS.documentBytes);
-      if ("reason" in read) throw new WikiSkillError("invalid-input", read.reason);
+      if ("reason" in read) throw invalidInput(read.reason);
       const text = decodeText(read.bytes);
       if (isLog) take("dsh-wikiskill-experience", readExperienceLog(file, text));
       else if (isUsage) curated.set(posix.dirname(file), readCuratorUsage(text));

@@ -1,8 +1,9 @@
+import { daysAgo } from "../../model/durations.ts";
 import { byTime } from "../../model/ids.ts";
 import type { LedgerEntry } from "../../model/ledger.ts";
 import type { Rules } from "../../model/policy.ts";
 import type { Usage } from "../../model/usage.ts";
-import { checkUp, DAY_MS, isCheckupDue } from "../../skills/checkup.ts";
+import { checkUp, isCheckupDue } from "../../skills/checkup.ts";
 import { gateOf } from "../../skills/gate.ts";
 import { IMPACT_DAYS } from "../../skills/impact.ts";
 import type { Held, TipSkill } from "../../skills/intents.ts";
@@ -46,7 +47,7 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
   const now = new Date().toISOString();
   const checked: LedgerEntry[] = [];
   if (isCheckupDue(observed, rules.policy, now)) {
-    const usage = await books.usageSince(new Date(Date.now() - IMPACT_DAYS * DAY_MS).toISOString());
+    const usage = await books.usageSince(daysAgo(IMPACT_DAYS));
     const published = [...skills].flatMap(([skill, { tree }]) => observed.publicationOf(skill, tree) ?? []);
     checked.push(
       ...checkUp(

@@ -1,7 +1,7 @@
 import { discoverApiUrl } from "../../github/address.ts";
 import { PULL_REQUEST_SETTING } from "../../github/client.ts";
 import { checkProofAccess, currentUser, isPublic } from "../../github/repository.ts";
-import { messageOf, validate, WikiSkillError } from "../../model/errors.ts";
+import { invalidInput, messageOf, validate, WikiSkillError } from "../../model/errors.ts";
 import { type Policy, policy as policySchema } from "../../model/policy.ts";
 import { absoluteRemote, repositoryName, withoutCredentials } from "../../model/remote.ts";
 import { preferences } from "../../model/settings.ts";
@@ -50,8 +50,7 @@ export async function init(machine: Machine, request: InitRequest): Promise<Init
   await store.create();
   const url = request.remote ? absoluteRemote(request.remote) : (await machine.settings()).remote;
   if (!url) {
-    if (request.protected)
-      throw new WikiSkillError("invalid-input", "--protected sets up a repository, so it needs --remote.");
+    if (request.protected) throw invalidInput("--protected sets up a repository, so it needs --remote.");
     const notice = "Nothing leaves this machine. To share with a team, run `wikiskill init --remote URL`.";
     return { ok: true, repo: store.repo.dir, created: false, notice, steps: [], warnings: [] };
   }
@@ -119,7 +118,7 @@ async function join(
     !settings.remote &&
     (await store.syncState.read()).meantFor.some((name) => name !== repositoryName(url))
   ) {
-    await machine.commitJournal();
+    await machine.committer.commit();
     await keepSharedLocal(store.repo, await machine.author());
   }
   await store.settings.update(() => ({ remote: url, apiUrl, skillsBranch }));

@@ -22,7 +22,7 @@ export interface Shared {
 /** Moves local records to the shared branch: all of them, or one pattern's. The next sync pushes them. */
 export async function share(machine: Machine, pattern: string | undefined, dryRun: boolean): Promise<Shared> {
   await teamOf(machine);
-  const trouble = await machine.commitJournal();
+  const trouble = await machine.committer.commit();
   if (trouble) throw new WikiSkillError("git-failed", trouble);
   const isChosen = await selectionOf(machine, pattern);
   const { records, drafts, entries } = await localEntries(machine, isChosen);

@@ -5,9 +5,9 @@ import type { Held } from "../../skills/intents.ts";
 import { rulesAt } from "../../skills/rules.ts";
 import { type Exchange, markPushed, rebuildShared } from "../../store/exchange.ts";
 import { withLock } from "../../store/lock.ts";
+import { pack } from "../../store/packing.ts";
 import { moveRef, REFS, readRef, remoteRef } from "../../store/refs.ts";
 import { Snapshot } from "../../store/snapshot.ts";
-import { tidy } from "../../store/store.ts";
 import { push, untilPushed } from "../../store/transport.ts";
 import { commitCompiled, isCompileDue, planCompile } from "../compile.ts";
 import { reconcileSkills } from "../installs.ts";
@@ -15,6 +15,7 @@ import type { Machine } from "../machine.ts";
 import { advanceLocalProposals } from "../proposals/local.ts";
 import { erasePurged } from "../purge.ts";
 import { fileUsage } from "../usage.ts";
+import { warningsOf } from "../warnings.ts";
 import { type FetchedTeam, fetchTeam, teamOf, unapprovedWarning } from "./team.ts";
 
 export interface Synced {
@@ -47,7 +48,7 @@ export async function sync(machine: Machine, vanished?: Exchange["vanished"]): P
   return withLock(store, "sync", async () => {
     const traffic: Traffic = { pulled: 0, pushed: 0, warnings: [] };
     await fileUsage(machine).catch((error: unknown) => traffic.warnings.push(messageOf(error)));
-    traffic.warnings.push(await machine.commitJournal());
+    traffic.warnings.push(await machine.committer.commit());
     const isJoined = (await machine.settings()).remote !== undefined;
     const failure = isJoined ? await exchangeRecords(machine, traffic, vanished).catch(messageOf) : undefined;
 
@@ -61,7 +62,7 @@ export async function sync(machine: Machine, vanished?: Exchange["vanished"]): P
       ...(isJoined && !failure && { succeededAt: new Date().toISOString() }),
     }));
     await erasePurged(machine, traffic.wasRewritten ?? false)
-      .then(() => tidy(store.repo))
+      .then(() => pack(store.repo))
       .catch((error: unknown) => traffic.warnings.push(messageOf(error)));
 
     const { pulled, pushed } = traffic;
@@ -81,7 +82,7 @@ export async function sync(machine: Machine, vanished?: Exchange["vanished"]): P
       ...traffic.warnings,
       traffic.team && unapprovedWarning(traffic.team),
       ...notes,
-      ...(failure ? [] : await machine.warnings()),
+      ...(failure ? [] : await warningsOf(machine)),
     ];
     return {
       ok: !failure,
@@ -120,7 +121,7 @@ async function exchangeRecords(
       listed: new Set([...traffic.team.listed, ...withheld]),
       vanished,
     };
-    const rebuilt = await machine.withBranches(() => rebuildShared(repo, remoteTip, exchange));
+    const rebuilt = await machine.committer.withBranches(() => rebuildShared(repo, remoteTip, exchange));
     traffic.wasRewritten ||= rebuilt.wasRewritten;
     traffic.pulled += recordsIn(rebuilt.pulled);
 

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { Caller, Machine } from "../../app/machine.ts";
+import type { Caller } from "../../app/caller.ts";
+import type { Machine } from "../../app/machine.ts";
 import type { Lines } from "../lines.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -52,7 +53,7 @@ export class Cli {
     render: (result: Outcome) => Lines,
   ): Promise<void> {
     const result = await pending;
-    const trouble = await this.machine.settled();
+    const trouble = await this.machine.committer.settled();
     if (this.wantsJson) this.terminal.printJson(result);
     else this.terminal.print(render(result));
     for (const warning of new Set([...(result.warnings ?? []), ...(trouble ? [trouble] : [])]))

@@ -1,6 +1,6 @@
 import type { ToolCall } from "../../app/agents/agent-session.ts";
 import type { Resident } from "../../app/agents/resident.ts";
-import { type Context, type Execution, messageOf, type Session, type ToolResult, textIn } from "./host.ts";
+import { type Context, type Execution, type Session, type ToolResult, textIn, userMessage } from "./host.ts";
 import { isReviewer } from "./run-agent.ts";
 import type { Sessions } from "./sessions.ts";
 
@@ -57,7 +57,7 @@ export function followConversation(
       const text = textIn(typed.flatMap(({ content }) => content));
       return text && decision.kind === "enter" ? sessions.of(agent.session).onRequest(text) : undefined;
     });
-    return note ? { ...decision, messages: [...(decision.messages ?? []), messageOf(note)] } : decision;
+    return note ? { ...decision, messages: [...(decision.messages ?? []), userMessage(note)] } : decision;
   });
 
   context.on("tools/post-execute", async (exec, result, next) => {
@@ -70,7 +70,7 @@ export function followConversation(
       return sessions.of(exec.agent.session).onToolCall(toolCallOf(exec, result));
     });
     return note
-      ? { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), messageOf(note)] }
+      ? { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), userMessage(note)] }
       : decision;
   });
 

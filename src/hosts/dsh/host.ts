@@ -140,7 +140,7 @@ export interface Context {
   };
 }
 
-export function messageOf(text: string): Message {
+export function userMessage(text: string): Message {
   return { id: randomUUID(), role: "user", content: [{ type: "text", text }], source: { kind: "wikiskill" } };
 }
 

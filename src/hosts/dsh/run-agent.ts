@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import type { AgentRun, RunAgent } from "../../app/agents/reviewer.ts";
-import { type Context, messageOf, type Session, toolOf } from "./host.ts";
+import { type Context, type Session, toolOf, userMessage } from "./host.ts";
 
 const ID_PREFIX = "wikiskill-review-";
 
@@ -32,7 +32,7 @@ export function agentRunner(context: Context): RunAgent {
     try {
       signal.throwIfAborted();
       endings.set(sessionId, undefined);
-      handle.agent.followup(messageOf(task));
+      handle.agent.followup(userMessage(task));
       await Promise.race([handle.agent.whenIdle(), once(signal, "abort")]);
       const ending = endings.get(sessionId);
       if (ending !== "completed") throw new Error(ending ?? "It was stopped.");

@@ -1,0 +1,18 @@
+/** Who is asking, as far as the host knows. */
+export interface Caller {
+  host: string;
+  cwd: string;
+  /** The host knows that `cwd` is the agent's workspace, so a caller's `workspaceId` does not count. */
+  knowsWorkspace?: boolean;
+  /** The root agent session. */
+  session?: string;
+  /** The agent itself, which may be a sub-agent. */
+  agent?: string;
+  /** Stands in for the session where the host cannot tell sessions apart and the caller does not say. */
+  defaultSession?: string;
+  provider?: string;
+  model?: string;
+  wasBriefed?: boolean;
+  /** The patterns that the agent was shown before it set to work. */
+  shown?: ReadonlySet<string>;
+}

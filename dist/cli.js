@@ -4,7 +4,7 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   Cli
-} from "./chunks/chunk-E5RFDEEY.js";
+} from "./chunks/chunk-6ODHGXCV.js";
 import {
   Command,
   CommanderError
@@ -14,30 +14,32 @@ import {
 } from "./chunks/chunk-ZWYIUXAQ.js";
 import {
   Machine
-} from "./chunks/chunk-DT6QIBPA.js";
-import "./chunks/chunk-W6KPDIOZ.js";
-import "./chunks/chunk-JFVLRYJP.js";
+} from "./chunks/chunk-TULDDZQL.js";
+import "./chunks/chunk-AUUDQXMD.js";
+import "./chunks/chunk-NJGIX2CN.js";
+import "./chunks/chunk-RG6WBGNN.js";
+import "./chunks/chunk-26CUA45V.js";
 import {
   require_node_tty
 } from "./chunks/chunk-U3E2MODQ.js";
-import "./chunks/chunk-XJ7NNKTS.js";
-import "./chunks/chunk-LWWPNTZC.js";
-import "./chunks/chunk-RDNXZN33.js";
-import "./chunks/chunk-JV5LGASI.js";
-import "./chunks/chunk-TB7XN5AG.js";
+import "./chunks/chunk-SGQRTW5V.js";
+import "./chunks/chunk-YCKAFROZ.js";
+import "./chunks/chunk-NU7R3WJA.js";
+import "./chunks/chunk-QP34Q3WQ.js";
+import "./chunks/chunk-YZZ5UOTW.js";
 import {
   VERSION
-} from "./chunks/chunk-HHR5PVUT.js";
+} from "./chunks/chunk-2D67GMKW.js";
 import {
   config
-} from "./chunks/chunk-TKIVOTR7.js";
+} from "./chunks/chunk-PR5QT3EZ.js";
 import {
   codeOf,
   formatJson,
   messageOf,
   oneLine,
   printable
-} from "./chunks/chunk-PWA3YJJI.js";
+} from "./chunks/chunk-XNXQQM3Y.js";
 import "./chunks/chunk-6CZUVKDT.js";
 import "./chunks/chunk-W5AUCGYY.js";
 import {
@@ -123,17 +125,17 @@ var machine = new Machine({
 });
 var cli = new Cli(program, machine, terminal);
 var GROUPS = [
-  { quick: ["record"], load: () => import("./chunks/record-XGCTYSVU.js") },
-  { load: () => import("./chunks/writing-Z3ARP35I.js") },
-  { load: () => import("./chunks/playbook-SD7NJQ7E.js") },
-  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-OALURUOG.js") },
-  { load: () => import("./chunks/team-MMGVWMXF.js") },
-  { load: () => import("./chunks/skills-C4HNG3UP.js") },
-  { load: () => import("./chunks/review-IJA567MX.js") },
-  { load: () => import("./chunks/upkeep-SBGFTAUA.js") },
-  { load: () => import("./chunks/proof-R7KRC52O.js") },
-  { load: () => import("./chunks/care-UR2BSMU7.js") },
-  { quick: ["guard"], load: () => import("./chunks/guard-NDSSR7J7.js") }
+  { quick: ["record"], load: () => import("./chunks/record-63FLLUGE.js") },
+  { load: () => import("./chunks/writing-BWG6VBPN.js") },
+  { load: () => import("./chunks/playbook-AXKNTKCH.js") },
+  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-MGB6WACB.js") },
+  { load: () => import("./chunks/team-2XXEKIPI.js") },
+  { load: () => import("./chunks/skills-5XPHCLL7.js") },
+  { load: () => import("./chunks/review-NQGKKEEJ.js") },
+  { load: () => import("./chunks/upkeep-H2TMTFQK.js") },
+  { load: () => import("./chunks/proof-YJPFQJSH.js") },
+  { load: () => import("./chunks/care-FIMDATN6.js") },
+  { quick: ["guard"], load: () => import("./chunks/guard-556BVUKB.js") }
 ];
 var named = process.argv.slice(2).find((word) => word !== "--json") ?? "";
 var quick = GROUPS.find((group) => group.quick?.includes(named));

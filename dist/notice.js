@@ -3,13 +3,13 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   oldPluginNotice
-} from "./chunks/chunk-PETQNFVA.js";
-import "./chunks/chunk-S2DWJ3KC.js";
+} from "./chunks/chunk-HPGXGP7Y.js";
+import "./chunks/chunk-N6G4WJEI.js";
 import {
   require_node_url
 } from "./chunks/chunk-ZWYIUXAQ.js";
-import "./chunks/chunk-TKIVOTR7.js";
-import "./chunks/chunk-PWA3YJJI.js";
+import "./chunks/chunk-PR5QT3EZ.js";
+import "./chunks/chunk-XNXQQM3Y.js";
 import "./chunks/chunk-6CZUVKDT.js";
 import "./chunks/chunk-W5AUCGYY.js";
 import {

@@ -3,8 +3,8 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   judgeCall
-} from "./chunks/chunk-PMDQ6TC4.js";
-import "./chunks/chunk-VIQ5C5UM.js";
+} from "./chunks/chunk-ZOETOBMD.js";
+import "./chunks/chunk-ZUF7EBDR.js";
 import {
   logDecision
 } from "./chunks/chunk-7ZNHYVWR.js";
@@ -16,54 +16,58 @@ import {
   defineReviewerTools,
   defineTools,
   repeatedFailures
-} from "./chunks/chunk-IACXOMVY.js";
+} from "./chunks/chunk-26V3EKBS.js";
 import {
   require_node_events
 } from "./chunks/chunk-VQNVBY7S.js";
 import {
   status
-} from "./chunks/chunk-CXTBHLEJ.js";
-import "./chunks/chunk-LRAKVA2M.js";
+} from "./chunks/chunk-72GMRXN7.js";
+import "./chunks/chunk-WHTMVOAR.js";
 import {
   foundLines,
   statusLines,
   syncLines
-} from "./chunks/chunk-PXMKH2KZ.js";
-import "./chunks/chunk-RXKI6IA7.js";
+} from "./chunks/chunk-QFSGSI6S.js";
+import "./chunks/chunk-SSOB5EHP.js";
 import {
   oldPluginNotice,
   takeOverOldWiki
-} from "./chunks/chunk-PETQNFVA.js";
-import "./chunks/chunk-S2DWJ3KC.js";
+} from "./chunks/chunk-HPGXGP7Y.js";
+import "./chunks/chunk-N6G4WJEI.js";
 import {
   require_node_url
 } from "./chunks/chunk-ZWYIUXAQ.js";
-import "./chunks/chunk-DT6QIBPA.js";
+import "./chunks/chunk-TULDDZQL.js";
+import "./chunks/chunk-AUUDQXMD.js";
+import "./chunks/chunk-NJGIX2CN.js";
 import {
-  preferences,
+  preferences
+} from "./chunks/chunk-RG6WBGNN.js";
+import {
   withLock
-} from "./chunks/chunk-W6KPDIOZ.js";
-import "./chunks/chunk-JFVLRYJP.js";
-import "./chunks/chunk-ZSBHHP7F.js";
+} from "./chunks/chunk-26CUA45V.js";
+import "./chunks/chunk-FM73LZ5X.js";
 import {
   search
-} from "./chunks/chunk-3JZ2WBVU.js";
-import "./chunks/chunk-YWCELN5W.js";
-import "./chunks/chunk-QBFZEUHU.js";
+} from "./chunks/chunk-3C6AC4YI.js";
+import "./chunks/chunk-462VWLTI.js";
+import "./chunks/chunk-VEE7C4VY.js";
 import {
   fenced,
   paragraphs,
   skillDirs,
   usageBranch
-} from "./chunks/chunk-PU5BFUG4.js";
-import "./chunks/chunk-BKGR6SFQ.js";
-import "./chunks/chunk-XJ7NNKTS.js";
-import "./chunks/chunk-LWWPNTZC.js";
-import "./chunks/chunk-RDNXZN33.js";
-import "./chunks/chunk-JV5LGASI.js";
-import "./chunks/chunk-TB7XN5AG.js";
-import "./chunks/chunk-HHR5PVUT.js";
+} from "./chunks/chunk-Z2L55F6Q.js";
+import "./chunks/chunk-J6G5P4W3.js";
+import "./chunks/chunk-SGQRTW5V.js";
+import "./chunks/chunk-YCKAFROZ.js";
+import "./chunks/chunk-NU7R3WJA.js";
+import "./chunks/chunk-QP34Q3WQ.js";
+import "./chunks/chunk-YZZ5UOTW.js";
+import "./chunks/chunk-2D67GMKW.js";
 import {
+  DAY_MS,
   ZodBoolean,
   ZodDefault,
   ZodNumber,
@@ -72,7 +76,7 @@ import {
   require_node_crypto,
   string,
   stringbool
-} from "./chunks/chunk-TKIVOTR7.js";
+} from "./chunks/chunk-PR5QT3EZ.js";
 import {
   WikiSkillError,
   codeOf,
@@ -80,7 +84,7 @@ import {
   messageOf,
   oneLine,
   printable
-} from "./chunks/chunk-PWA3YJJI.js";
+} from "./chunks/chunk-XNXQQM3Y.js";
 import {
   require_node_path
 } from "./chunks/chunk-6CZUVKDT.js";
@@ -125,7 +129,7 @@ ${fenced(text, "markdown")}`)
 var ATTEMPTS = 3;
 var LOCK_PATIENCE_MS = 1e4;
 var MOST_TOOL_CALLS = 40;
-var CONSOLIDATE_EVERY_MS = 7 * 864e5;
+var CONSOLIDATE_EVERY_MS = 7 * DAY_MS;
 var Reviewer = class {
   #resident;
   #runAgent;
@@ -199,7 +203,7 @@ var Reviewer = class {
     if (!(await machine.settings()).consolidateEnabled || Date.now() - consolidatedAt < CONSOLIDATE_EVERY_MS)
       return;
     if ((await machine.settings()).remote && await usageBranch(machine, caller) !== "shared") return;
-    const skills = await (await import("./chunks/skill-upkeep-Y4NVDUXY.js")).overlappingSkills(machine);
+    const skills = await (await import("./chunks/skill-upkeep-RW6PMOES.js")).overlappingSkills(machine);
     if (skills.length === 0) return;
     await reviews.add({
       kind: "consolidation",
@@ -378,7 +382,7 @@ async function cliCommand(machine) {
 
 // src/hosts/dsh/host.ts
 var import_node_crypto = __toESM(require_node_crypto(), 1);
-function messageOf2(text) {
+function userMessage(text) {
   return { id: (0, import_node_crypto.randomUUID)(), role: "user", content: [{ type: "text", text }], source: { kind: "wikiskill" } };
 }
 function textIn(blocks = []) {
@@ -416,7 +420,7 @@ function agentRunner(context) {
     try {
       signal.throwIfAborted();
       endings.set(sessionId, void 0);
-      handle.agent.followup(messageOf2(task));
+      handle.agent.followup(userMessage(task));
       await Promise.race([handle.agent.whenIdle(), (0, import_node_events.once)(signal, "abort")]);
       const ending = endings.get(sessionId);
       if (ending !== "completed") throw new Error(ending ?? "It was stopped.");
@@ -467,7 +471,7 @@ function followConversation(context, resident, sessions, withReceipts) {
       const text = textIn(typed.flatMap(({ content }) => content));
       return text && decision.kind === "enter" ? sessions.of(agent.session).onRequest(text) : void 0;
     });
-    return note ? { ...decision, messages: [...decision.messages ?? [], messageOf2(note)] } : decision;
+    return note ? { ...decision, messages: [...decision.messages ?? [], userMessage(note)] } : decision;
   });
   context.on("tools/post-execute", async (exec, result, next) => {
     const decision = await next();
@@ -478,7 +482,7 @@ function followConversation(context, resident, sessions, withReceipts) {
         await noteLoad(exec.agent.session, Object(result.value).name, "skill-load");
       return sessions.of(exec.agent.session).onToolCall(toolCallOf(exec, result));
     });
-    return note ? { ...decision, additionalContexts: [...decision.additionalContexts ?? [], messageOf2(note)] } : decision;
+    return note ? { ...decision, additionalContexts: [...decision.additionalContexts ?? [], userMessage(note)] } : decision;
   });
   context.on("session/event", (session, { type, data }) => {
     if (!["assistant/message", "user/message", "turn/end"].includes(type) || isReviewer(session)) return;
@@ -667,7 +671,7 @@ function coerced(schema, value) {
 var PREFIX = "/wikiskill";
 function addDashboard(context, resident) {
   const serve = async (request, response) => {
-    const { answer: answer2, isFromLoopback, refuse } = await import("./chunks/routes-2LS3KCOO.js");
+    const { answer: answer2, isFromLoopback, refuse } = await import("./chunks/routes-5E5MZMNN.js");
     const connection = context.get("connection");
     const rejection = connection?.requestRejection ? connection.requestRejection(request) : isFromLoopback(request) ? void 0 : 403;
     const path2 = (request.url ?? "").slice(PREFIX.length);

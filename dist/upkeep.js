@@ -3,30 +3,32 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   init
-} from "./chunks/chunk-6PQQEA26.js";
-import "./chunks/chunk-IGUEML7K.js";
+} from "./chunks/chunk-NJ7O3KZK.js";
+import "./chunks/chunk-K46OTB4Y.js";
 import {
   sync
-} from "./chunks/chunk-ZCJE2CLI.js";
-import "./chunks/chunk-QIZVHG2S.js";
+} from "./chunks/chunk-Q547EFEK.js";
+import "./chunks/chunk-7AOOPNUE.js";
 import {
   Machine
-} from "./chunks/chunk-DT6QIBPA.js";
-import "./chunks/chunk-W6KPDIOZ.js";
-import "./chunks/chunk-JFVLRYJP.js";
-import "./chunks/chunk-QBFZEUHU.js";
-import "./chunks/chunk-PU5BFUG4.js";
-import "./chunks/chunk-BKGR6SFQ.js";
-import "./chunks/chunk-XJ7NNKTS.js";
-import "./chunks/chunk-LWWPNTZC.js";
-import "./chunks/chunk-RDNXZN33.js";
-import "./chunks/chunk-JV5LGASI.js";
-import "./chunks/chunk-TB7XN5AG.js";
-import "./chunks/chunk-HHR5PVUT.js";
-import "./chunks/chunk-TKIVOTR7.js";
+} from "./chunks/chunk-TULDDZQL.js";
+import "./chunks/chunk-AUUDQXMD.js";
+import "./chunks/chunk-NJGIX2CN.js";
+import "./chunks/chunk-RG6WBGNN.js";
+import "./chunks/chunk-26CUA45V.js";
+import "./chunks/chunk-VEE7C4VY.js";
+import "./chunks/chunk-Z2L55F6Q.js";
+import "./chunks/chunk-J6G5P4W3.js";
+import "./chunks/chunk-SGQRTW5V.js";
+import "./chunks/chunk-YCKAFROZ.js";
+import "./chunks/chunk-NU7R3WJA.js";
+import "./chunks/chunk-QP34Q3WQ.js";
+import "./chunks/chunk-YZZ5UOTW.js";
+import "./chunks/chunk-2D67GMKW.js";
+import "./chunks/chunk-PR5QT3EZ.js";
 import {
   messageOf
-} from "./chunks/chunk-PWA3YJJI.js";
+} from "./chunks/chunk-XNXQQM3Y.js";
 import "./chunks/chunk-6CZUVKDT.js";
 import "./chunks/chunk-W5AUCGYY.js";
 import {

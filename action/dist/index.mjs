@@ -19218,6 +19218,9 @@ var require_undici = __commonJS({
 });
 
 // src/model/errors.ts
+function invalidInput(message, options2) {
+  return new WikiSkillError("invalid-input", message, options2);
+}
 function messageOf(error3) {
   return error3 instanceof Error ? error3.message : String(error3);
 }
@@ -19232,7 +19235,7 @@ function validate(schema, value, subject) {
   const faults = result.error.issues.map(
     ({ path: path2, message }) => path2.length > 0 ? `${path2.join(".")}: ${message}` : message
   );
-  throw new WikiSkillError("invalid-input", `${subject ? `${subject}: ` : ""}${faults.join("; ")}`);
+  throw invalidInput(`${subject ? `${subject}: ` : ""}${faults.join("; ")}`);
 }
 var WikiSkillError;
 var init_errors = __esm({
@@ -19254,7 +19257,7 @@ function decodeText(bytes, subject = "the file") {
   try {
     return unixLines(utf8.decode(bytes));
   } catch (cause) {
-    throw new WikiSkillError("invalid-input", `${subject} is not UTF-8 text; save it as UTF-8`, { cause });
+    throw invalidInput(`${subject} is not UTF-8 text; save it as UTF-8`, { cause });
   }
 }
 function unixLines(text2) {
@@ -19265,7 +19268,7 @@ function parseJson(text2, subject = "the file") {
     return JSON.parse(text2);
   } catch (cause) {
     const detail = messageOf(cause).replace(/, (\.\.\.)?".*$/s, "");
-    throw new WikiSkillError("invalid-input", `${subject} is not valid JSON (${detail})`, { cause });
+    throw invalidInput(`${subject} is not valid JSON (${detail})`, { cause });
   }
 }
 function formatJson(value) {
@@ -24981,7 +24984,7 @@ function reportIfFoundPrivateKeyJSONFormat({ source, context, t }) {
     }
     context.report({
       message: t("PrivateKeyJSON", {
-        FILE_NAME: source.filePath ? import_node_path15.default.basename(source.filePath) : ""
+        FILE_NAME: source.filePath ? import_node_path16.default.basename(source.filePath) : ""
       }),
       range: [0, source.content.length]
     });
@@ -25435,10 +25438,10 @@ function parseComment(options2) {
   const ruleIdString = commentStart === -1 ? options2 : options2.slice(0, commentStart);
   return ruleIdString.split(/,/).map((arg) => arg.trim()).filter((arg) => arg !== "") ?? [];
 }
-var import_node_path15, commonjsGlobal, regexpStringMatcher, lodash_uniq, hasRequiredLodash_uniq, lodash_uniqwith, hasRequiredLodash_uniqwith, lodash_sortby, hasRequiredLodash_sortby, escapeStringRegexp, hasRequiredEscapeStringRegexp, regexpParse, hasRequiredRegexpParse, hasRequiredRegexpStringMatcher, regexpStringMatcherExports, BUILTIN_IGNORED, messages$o, reportAWSAccessKey, reportAWSSecretAccessKey, reportAWSAccountID, creator$p, TAG_INTEGER, TAG_OCTET_STRING, TAG_NULL, TAG_OID, TAG_SEQUENCE, TAG_CONTEXT_0, OID_DATA, OID_SHA1, OID_SHA256, OID_SHA384, OID_SHA512, MAC_HASHES, MAX_MAC_ITERATIONS, GCP_SERVICE_ACCOUNT_P12_PASSWORD, messages$n, creator$o, messages$m, isPackageFile, isNpmrc, creator$n, messages$l, creator$m, messages$k, BUILTIN_IGNORED_PATTERNS$1, creator$l, messages$j, creator$k, messages$i, creator$j, messages$h, creator$i, messages$g, creator$h, messages$f, creator$g, messages$e, creator$f, messages$d, PEM_CONTENT_PATTERN, creator$e, messages$c, creator$d, messages$b, creator$c, messages$a, typeMap, creator$b, messages$9, creator$a, messages$8, creator$9, messages$7, is1PasswordServiceAccountToken, creator$8, messages$6, BUILTIN_IGNORED_PATTERNS, creator$7, messages$5, serviceTokenPattern, batchTokenPattern, recoveryTokenPattern, creator$6, messages$4, prefixToMessageId, creator$5, messages$3, creator$4, messages$2, creator$3, messages$1, creator$2, HTML_COMMENT_REGEXP, parseComments, CommentState, messages, creator$1, rules;
+var import_node_path16, commonjsGlobal, regexpStringMatcher, lodash_uniq, hasRequiredLodash_uniq, lodash_uniqwith, hasRequiredLodash_uniqwith, lodash_sortby, hasRequiredLodash_sortby, escapeStringRegexp, hasRequiredEscapeStringRegexp, regexpParse, hasRequiredRegexpParse, hasRequiredRegexpStringMatcher, regexpStringMatcherExports, BUILTIN_IGNORED, messages$o, reportAWSAccessKey, reportAWSSecretAccessKey, reportAWSAccountID, creator$p, TAG_INTEGER, TAG_OCTET_STRING, TAG_NULL, TAG_OID, TAG_SEQUENCE, TAG_CONTEXT_0, OID_DATA, OID_SHA1, OID_SHA256, OID_SHA384, OID_SHA512, MAC_HASHES, MAX_MAC_ITERATIONS, GCP_SERVICE_ACCOUNT_P12_PASSWORD, messages$n, creator$o, messages$m, isPackageFile, isNpmrc, creator$n, messages$l, creator$m, messages$k, BUILTIN_IGNORED_PATTERNS$1, creator$l, messages$j, creator$k, messages$i, creator$j, messages$h, creator$i, messages$g, creator$h, messages$f, creator$g, messages$e, creator$f, messages$d, PEM_CONTENT_PATTERN, creator$e, messages$c, creator$d, messages$b, creator$c, messages$a, typeMap, creator$b, messages$9, creator$a, messages$8, creator$9, messages$7, is1PasswordServiceAccountToken, creator$8, messages$6, BUILTIN_IGNORED_PATTERNS, creator$7, messages$5, serviceTokenPattern, batchTokenPattern, recoveryTokenPattern, creator$6, messages$4, prefixToMessageId, creator$5, messages$3, creator$4, messages$2, creator$3, messages$1, creator$2, HTML_COMMENT_REGEXP, parseComments, CommentState, messages, creator$1, rules;
 var init_module2 = __esm({
   "node_modules/@secretlint/secretlint-rule-preset-recommend/module/index.js"() {
-    import_node_path15 = __toESM(require_node_path(), 1);
+    import_node_path16 = __toESM(require_node_path(), 1);
     commonjsGlobal = typeof globalThis !== "undefined" ? globalThis : typeof window !== "undefined" ? window : typeof global !== "undefined" ? global : typeof self !== "undefined" ? self : {};
     regexpStringMatcher = {};
     lodash_sortby = { exports: {} };
@@ -42681,7 +42684,7 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
       }
       return isAbsolute2 ? `/${normalized}` : normalized;
     }
-    function join22(...args) {
+    function join23(...args) {
       if (args.length === 0) return ".";
       let joined;
       for (let i = 0; i < args.length; ++i) {
@@ -43059,7 +43062,7 @@ ${line}`;
       }
     };
     async function writeRefFile(fs4, gitdir, ref, contents) {
-      const filepath = join22(gitdir, ref);
+      const filepath = join23(gitdir, ref);
       const stat7 = await fs4.lstat(filepath);
       if (stat7 && stat7.isDirectory()) await fs4.rmdir(filepath);
       await fs4.write(filepath, contents, "utf8");
@@ -43259,7 +43262,7 @@ ${line}`;
        */
       static async deleteRefs({ fs: fs4, gitdir, refs }) {
         refs.forEach(assertWritableRef);
-        await Promise.all(refs.map((ref) => fs4.rm(join22(gitdir, ref))));
+        await Promise.all(refs.map((ref) => fs4.rm(join23(gitdir, ref))));
         let text2 = await acquireLock(
           "packed-refs",
           async () => fs4.read(`${gitdir}/packed-refs`, { encoding: "utf8" })
@@ -43381,7 +43384,7 @@ ${line}`;
         } catch (err) {
           if (!(err instanceof NotFoundError)) throw err;
         }
-        const entries2 = await fs4.readdir(join22(gitdir, ref));
+        const entries2 = await fs4.readdir(join23(gitdir, ref));
         return entries2 !== null && entries2.length > 0;
       }
       /**
@@ -43738,7 +43741,7 @@ ${line}`;
     }
     function readPackList({ fs: fs4, cache, gitdir, fresh = false }) {
       return cached2(cache, PackListCache, gitdir, fresh, async () => {
-        const list = await fs4.readdir(join22(gitdir, "objects/pack"));
+        const list = await fs4.readdir(join23(gitdir, "objects/pack"));
         return (list || []).filter((x) => x.endsWith(".idx"));
       });
     }
@@ -43756,7 +43759,7 @@ ${line}`;
       });
     }
     function looseDirectory(gitdir, oid) {
-      return join22(gitdir, "objects", oid.slice(0, 2));
+      return join23(gitdir, "objects", oid.slice(0, 2));
     }
     async function readObjectLoose({ fs: fs4, gitdir, oid }) {
       const source = `objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
@@ -44240,7 +44243,7 @@ ${line}`;
           getExternalRefDelta
         });
       }
-      static async fromPack({ pack, getExternalRefDelta, onProgress }) {
+      static async fromPack({ pack: pack2, getExternalRefDelta, onProgress }) {
         const listpackTypes = {
           1: "commit",
           2: "tree",
@@ -44250,7 +44253,7 @@ ${line}`;
           7: "ref-delta"
         };
         const offsetToObject = {};
-        const packfileSha = pack.slice(-20).toString("hex");
+        const packfileSha = pack2.slice(-20).toString("hex");
         const hashes = [];
         const crcs = {};
         const offsets = /* @__PURE__ */ new Map();
@@ -44265,7 +44268,7 @@ ${line}`;
           hashing.length = 0;
           hashingBytes = 0;
         };
-        await listpack([pack], async ({ data, type, reference, offset, num: num2 }) => {
+        await listpack([pack2], async ({ data, type, reference, offset, num: num2 }) => {
           if (totalObjectCount === null) totalObjectCount = num2;
           const percent = Math.floor(
             (totalObjectCount - num2) * 100 / totalObjectCount
@@ -44330,14 +44333,14 @@ ${line}`;
         await hashed();
         const offsetArray = Object.keys(offsetToObject).map(Number);
         for (const [i, start] of offsetArray.entries()) {
-          const end = i + 1 === offsetArray.length ? pack.byteLength - 20 : offsetArray[i + 1];
+          const end = i + 1 === offsetArray.length ? pack2.byteLength - 20 : offsetArray[i + 1];
           const o = offsetToObject[start];
-          const crc = crc32.buf(pack.slice(start, end)) >>> 0;
+          const crc = crc32.buf(pack2.slice(start, end)) >>> 0;
           o.end = end;
           o.crc = crc;
         }
         const p = new _GitPackIndex({
-          pack: Promise.resolve(pack),
+          pack: Promise.resolve(pack2),
           packfileSha,
           crcs,
           hashes,
@@ -44417,8 +44420,8 @@ ${line}`;
         shaBuffer.write(sha, "hex");
         return Buffer.concat([totalBuffer, shaBuffer]);
       }
-      async load({ pack }) {
-        this.pack = pack;
+      async load({ pack: pack2 }) {
+        this.pack = pack2;
       }
       async unload() {
         this.pack = null;
@@ -44454,13 +44457,13 @@ ${line}`;
           96: "ofs_delta",
           112: "ref_delta"
         };
-        const pack = await this.pack;
-        if (!pack) {
+        const pack2 = await this.pack;
+        if (!pack2) {
           throw new InternalError(
             "Could not read packfile data. The packfile may be missing, corrupted, or too large to read into memory."
           );
         }
-        const raw = pack.slice(start);
+        const raw = pack2.slice(start);
         const reader = new BufferCursor(raw);
         const byte = reader.readUInt8();
         const btype = byte & 112;
@@ -44588,15 +44591,15 @@ ${line}`;
               if (p.pack === read2) p.pack = null;
             });
           }
-          const pack = await p.pack;
-          if (!pack) {
+          const pack2 = await p.pack;
+          if (!pack2) {
             p.pack = null;
             throw new InternalError(
               `Could not read packfile at ${packFile}. The file may be missing, corrupted, or too large to read into memory.`
             );
           }
           if (!p._checksumVerification) {
-            p._checksumVerification = verifyPackfile(pack, p.packfileSha);
+            p._checksumVerification = verifyPackfile(pack2, p.packfileSha);
           }
           await p._checksumVerification;
           const result = await p.read({ oid, getExternalRefDelta });
@@ -44607,17 +44610,17 @@ ${line}`;
       }
       return null;
     }
-    async function verifyPackfile(pack, expectedShaFromIndex) {
-      const packTrailer = pack.subarray(-20);
+    async function verifyPackfile(pack2, expectedShaFromIndex) {
+      const packTrailer = pack2.subarray(-20);
       const packTrailerSha = Array.from(packTrailer).map((b) => b.toString(16).padStart(2, "0")).join("");
       if (packTrailerSha !== expectedShaFromIndex) {
         throw new InternalError(
           `Packfile trailer mismatch: expected ${expectedShaFromIndex}, got ${packTrailerSha}. The packfile may be corrupted.`
         );
       }
-      const actualPayloadSha = await shasumRange(pack, {
+      const actualPayloadSha = await shasumRange(pack2, {
         start: 0,
-        end: pack.length - 20
+        end: pack2.length - 20
       });
       if (actualPayloadSha !== expectedShaFromIndex) {
         throw new InternalError(
@@ -45481,9 +45484,9 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         }
         const tree = GitTree.from(object2);
         for (const entry2 of tree) {
-          map.set(join22(filepath, entry2.path), entry2);
+          map.set(join23(filepath, entry2.path), entry2);
         }
-        return tree.entries().map((entry2) => join22(filepath, entry2.path));
+        return tree.entries().map((entry2) => join23(filepath, entry2.path));
       }
       async type(entry) {
         if (entry._type === false) {
@@ -45637,9 +45640,9 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         if (await entry.type() !== "tree") return null;
         const filepath = entry._fullpath;
         const { fs: fs4, dir } = this;
-        const names = await fs4.readdir(join22(dir, filepath));
+        const names = await fs4.readdir(join23(dir, filepath));
         if (names === null) return null;
-        return names.map((name) => join22(filepath, name));
+        return names.map((name) => join23(filepath, name));
       }
       async type(entry) {
         if (entry._type === false) {
@@ -45988,7 +45991,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       } else if (entries2.length) {
         await Promise.all(
           entries2.map((entry) => {
-            const subpath = join22(filepath, entry);
+            const subpath = join23(filepath, entry);
             return fs4.lstat(subpath).then((stat7) => {
               if (!stat7) return;
               return stat7.isDirectory() ? rmRecursive(fs4, subpath) : fs4.rm(subpath);
@@ -46296,7 +46299,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           if (isAbsolute(submoduleGitdir)) {
             return submoduleGitdir;
           }
-          const gitdir = join22(dirname5(dotgit), submoduleGitdir);
+          const gitdir = join23(dirname5(dotgit), submoduleGitdir);
           return gitdir;
         });
       } else {
@@ -46339,7 +46342,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function abortMerge({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       commit: commit2 = "HEAD",
       cache = {}
     }) {
@@ -46431,17 +46434,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @param {string} args.filepath - The path of the file to check.
        * @returns {Promise<boolean>} - `true` if the file is ignored, `false` otherwise.
        */
-      static async isIgnored({ fs: fs4, dir, gitdir = join22(dir, ".git"), filepath }) {
+      static async isIgnored({ fs: fs4, dir, gitdir = join23(dir, ".git"), filepath }) {
         if (basename6(filepath) === ".git") return true;
         if (filepath === ".") return false;
         let excludes = "";
-        const excludesFile = join22(gitdir, "info", "exclude");
+        const excludesFile = join23(gitdir, "info", "exclude");
         if (await fs4.exists(excludesFile)) {
           excludes = await fs4.read(excludesFile, "utf8");
         }
         const pairs = [
           {
-            gitignore: join22(dir, ".gitignore"),
+            gitignore: join23(dir, ".gitignore"),
             filepath
           }
         ];
@@ -46450,7 +46453,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           const folder = pieces.slice(0, i).join("/");
           const file = pieces.slice(i).join("/");
           pairs.push({
-            gitignore: join22(dir, folder, ".gitignore"),
+            gitignore: join23(dir, folder, ".gitignore"),
             filepath: file
           });
         }
@@ -46533,7 +46536,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function add({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       filepath,
       cache = {},
       force = false,
@@ -46599,17 +46602,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           });
           if (ignored) return;
         }
-        const stats = await fs4.lstat(join22(dir, currentFilepath));
+        const stats = await fs4.lstat(join23(dir, currentFilepath));
         if (!stats) throw new NotFoundError(currentFilepath);
         if (stats.isDirectory()) {
-          const children = await fs4.readdir(join22(dir, currentFilepath));
+          const children = await fs4.readdir(join23(dir, currentFilepath));
           if (parallel) {
             const promises4 = children.map(
               (child) => addToIndex({
                 dir,
                 gitdir,
                 fs: fs4,
-                filepath: [join22(currentFilepath, child)],
+                filepath: [join23(currentFilepath, child)],
                 index: index2,
                 cache,
                 force,
@@ -46624,7 +46627,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
                 dir,
                 gitdir,
                 fs: fs4,
-                filepath: [join22(currentFilepath, child)],
+                filepath: [join23(currentFilepath, child)],
                 index: index2,
                 cache,
                 force,
@@ -46634,7 +46637,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             }
           }
         } else {
-          const object2 = stats.isSymbolicLink() ? await fs4.readlink(join22(dir, currentFilepath)).then(posixifyPathBuffer) : await fs4.read(join22(dir, currentFilepath), {
+          const object2 = stats.isSymbolicLink() ? await fs4.readlink(join23(dir, currentFilepath)).then(posixifyPathBuffer) : await fs4.read(join23(dir, currentFilepath), {
             autocrlf,
             hasCrlfInIndex: () => hasCrlfInIndex({
               fs: fs4,
@@ -46670,7 +46673,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       oid,
       getExternalRefDelta
     }) {
-      let list = await fs4.readdir(join22(gitdir, "objects/pack"));
+      let list = await fs4.readdir(join23(gitdir, "objects/pack"));
       list = list.filter((x) => x.endsWith(".idx"));
       for (const filename of list) {
         const indexFile = `${gitdir}/objects/pack/${filename}`;
@@ -47143,7 +47146,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref = "refs/notes/commits",
       oid,
       note,
@@ -47213,7 +47216,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function addRemote({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       remote,
       url: url2,
       force = false
@@ -47283,7 +47286,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref,
       tagger: _tagger,
       message = ref,
@@ -47366,7 +47369,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function branch({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref,
       object: object2,
       checkout: checkout2 = false,
@@ -48132,7 +48135,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onProgress,
       onPostCheckout,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       remote = "origin",
       ref: _ref,
       filepaths,
@@ -48218,7 +48221,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       index: index2,
       ourOid,
       baseOid,
@@ -48505,7 +48508,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       workdir: WORKDIR
     };
     async function checkAndWriteBlob(fs4, gitdir, dir, filepath, oid = null) {
-      const currentFilepath = join22(dir, filepath);
+      const currentFilepath = join23(dir, filepath);
       const stats = await fs4.lstat(currentFilepath);
       if (!stats) throw new NotFoundError(currentFilepath);
       if (stats.isDirectory())
@@ -48679,7 +48682,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
                 stageUpdated.push({
                   filepath,
                   oid,
-                  stats: await fs4.lstat(join22(dir, filepath))
+                  stats: await fs4.lstat(join23(dir, filepath))
                 });
               return {
                 method: "write",
@@ -48693,7 +48696,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       });
       await acquireLock(gitdir, async () => {
         for (const op of ops) {
-          const currentFilepath = join22(dir, op.filepath);
+          const currentFilepath = join23(dir, op.filepath);
           switch (op.method) {
             case "rmdir":
               await assertNoSymlinkInLeadingPath(fs4, dir, op.filepath);
@@ -48899,7 +48902,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function cherryPick({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       oid,
       cache = {},
       committer,
@@ -49423,7 +49426,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {Promise<Set<string>>} - A set of shallow object IDs.
        */
       static async read({ fs: fs4, gitdir }) {
-        const filepath = join22(gitdir, "shallow");
+        const filepath = join23(gitdir, "shallow");
         const oids = /* @__PURE__ */ new Set();
         await acquireLock(filepath, async function() {
           const text2 = await fs4.read(filepath, { encoding: "utf8" });
@@ -49444,7 +49447,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {Promise<void>}
        */
       static async write({ fs: fs4, gitdir, oids }) {
-        const filepath = join22(gitdir, "shallow");
+        const filepath = join23(gitdir, "shallow");
         if (oids.size > 0) {
           const text2 = [...oids].join("\n") + "\n";
           await acquireLock(filepath, async function() {
@@ -49466,12 +49469,12 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         return onAuth(url2, username ? { ...auth2, username } : auth2);
       };
     }
-    function emptyPackfile(pack) {
+    function emptyPackfile(pack2) {
       const pheader = "5041434b";
       const version4 = "00000002";
       const obCount = "00000000";
       const header = pheader + version4 + obCount;
-      return pack.slice(0, 12).toString("hex") === header;
+      return pack2.slice(0, 12).toString("hex") === header;
     }
     function filterCapabilities(server, client) {
       const serverNames = server.map((cap) => cap.split("=", 1)[0]);
@@ -50020,7 +50023,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       }
       if (packfileSha !== "" && !emptyPackfile(packfile)) {
         res.packfile = `objects/pack/pack-${packfileSha}.pack`;
-        const fullpath = join22(gitdir, res.packfile);
+        const fullpath = join23(gitdir, res.packfile);
         await fs4.write(fullpath, packfile);
         const getExternalRefDelta = (oid2) => _readObject({ fs: fs4, cache, gitdir, oid: oid2 });
         const idx = await GitPackIndex.fromPack({
@@ -50036,7 +50039,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       bare = false,
       dir,
-      gitdir = bare ? dir : join22(dir, ".git"),
+      gitdir = bare ? dir : join23(dir, ".git"),
       defaultBranch: defaultBranch2 = "master",
       noHooks = false,
       noConfig = false
@@ -50162,7 +50165,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthFailure,
       onPostCheckout,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       url: url2,
       corsProxy = void 0,
       ref = void 0,
@@ -50229,7 +50232,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       message,
       author,
       committer,
@@ -50278,7 +50281,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function currentBranch({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       fullname = false,
       test = false
     }) {
@@ -50321,7 +50324,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function deleteBranch({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref
     }) {
       try {
@@ -50339,7 +50342,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function deleteRef({ fs: fs4, dir, gitdir = join22(dir, ".git"), ref }) {
+    async function deleteRef({ fs: fs4, dir, gitdir = join23(dir, ".git"), ref }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("ref", ref);
@@ -50361,7 +50364,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function deleteRemote({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       remote
     }) {
       try {
@@ -50383,7 +50386,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       ref = ref.startsWith("refs/tags/") ? ref : `refs/tags/${ref}`;
       await GitRefManager.deleteRef({ fs: fs4, gitdir, ref });
     }
-    async function deleteTag({ fs: fs4, dir, gitdir = join22(dir, ".git"), ref }) {
+    async function deleteTag({ fs: fs4, dir, gitdir = join23(dir, ".git"), ref }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("ref", ref);
@@ -50412,7 +50415,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       getExternalRefDelta
     }) {
       const results = [];
-      let list = await fs4.readdir(join22(gitdir, "objects/pack"));
+      let list = await fs4.readdir(join23(gitdir, "objects/pack"));
       list = list.filter((x) => x.endsWith(".idx"));
       for (const filename of list) {
         const indexFile = `${gitdir}/objects/pack/${filename}`;
@@ -50455,7 +50458,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function expandOid({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       oid,
       cache = {}
     }) {
@@ -50476,7 +50479,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function expandRef({ fs: fs4, dir, gitdir = join22(dir, ".git"), ref }) {
+    async function expandRef({ fs: fs4, dir, gitdir = join23(dir, ".git"), ref }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -50768,7 +50771,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthSuccess,
       onAuthFailure,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref,
       url: url2,
       remote,
@@ -50826,7 +50829,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthSuccess,
       onAuthFailure,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref,
       remote,
       remoteRef: remoteRef2,
@@ -50882,7 +50885,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function findMergeBase({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       oids,
       cache = {}
     }) {
@@ -50904,7 +50907,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       }
     }
     async function _findRoot({ fs: fs4, filepath }) {
-      if (await fs4.exists(join22(filepath, ".git"))) {
+      if (await fs4.exists(join23(filepath, ".git"))) {
         return filepath;
       } else {
         const parent = dirname5(filepath);
@@ -50924,7 +50927,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function getConfig({ fs: fs4, dir, gitdir = join22(dir, ".git"), path: path2 }) {
+    async function getConfig({ fs: fs4, dir, gitdir = join23(dir, ".git"), path: path2 }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -50948,7 +50951,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function getConfigAll({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       path: path2
     }) {
       try {
@@ -51137,11 +51140,11 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       filepath
     }) {
       try {
-        filepath = join22(dir, filepath);
-        const pack = await fs4.read(filepath);
+        filepath = join23(dir, filepath);
+        const pack2 = await fs4.read(filepath);
         const getExternalRefDelta = (oid) => _readObject({ fs: fs4, cache, gitdir, oid });
         const idx = await GitPackIndex.fromPack({
-          pack,
+          pack: pack2,
           getExternalRefDelta,
           onProgress
         });
@@ -51158,7 +51161,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       onProgress,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       filepath,
       cache = {}
     }) {
@@ -51186,7 +51189,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       bare = false,
       dir,
-      gitdir = bare ? dir : join22(dir, ".git"),
+      gitdir = bare ? dir : join23(dir, ".git"),
       defaultBranch: defaultBranch2 = "master",
       noHooks = false,
       noConfig = false
@@ -51264,7 +51267,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function isDescendent({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       oid,
       ancestor,
       depth = -1,
@@ -51293,7 +51296,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function isIgnored({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       filepath
     }) {
       try {
@@ -51317,7 +51320,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function listBranches({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       remote
     }) {
       try {
@@ -51374,17 +51377,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             gitdir,
             oid: entry.oid,
             filenames,
-            prefix: join22(prefix, entry.path)
+            prefix: join23(prefix, entry.path)
           });
         } else {
-          filenames.push(join22(prefix, entry.path));
+          filenames.push(join23(prefix, entry.path));
         }
       }
     }
     async function listFiles2({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref,
       cache = {}
     }) {
@@ -51429,7 +51432,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function listNotes({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref = "refs/notes/commits",
       cache = {}
     }) {
@@ -51453,7 +51456,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function listRefs({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       filepath
     }) {
       try {
@@ -51478,7 +51481,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       );
       return remotes;
     }
-    async function listRemotes({ fs: fs4, dir, gitdir = join22(dir, ".git") }) {
+    async function listRemotes({ fs: fs4, dir, gitdir = join23(dir, ".git") }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -51577,7 +51580,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function listTags({ fs: fs4, dir, gitdir = join22(dir, ".git") }) {
+    async function listTags({ fs: fs4, dir, gitdir = join23(dir, ".git") }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -51630,7 +51633,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       const walks = tree.entries().map(function(entry) {
         let result;
         if (entry.oid === fileId) {
-          result = join22(parentPath, entry.path);
+          result = join23(parentPath, entry.path);
           filepaths.push(result);
         } else if (entry.type === "tree") {
           result = _readObject({
@@ -51647,7 +51650,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
               fileId,
               oid,
               filepaths,
-              parentPath: join22(parentPath, entry.path)
+              parentPath: join23(parentPath, entry.path)
             });
           });
         }
@@ -51845,7 +51848,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function log2({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       filepath,
       ref = "HEAD",
       depth,
@@ -51885,7 +51888,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ours,
       theirs,
       fastForward: fastForward2 = true,
@@ -51962,7 +51965,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       oids
     }) {
       const hash = createSha1();
@@ -52005,7 +52008,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       const packfileSha = packfile.slice(-20).toString("hex");
       const filename = `pack-${packfileSha}.pack`;
       if (write) {
-        await fs4.write(join22(gitdir, `objects/pack/${filename}`), packfile);
+        await fs4.write(join23(gitdir, `objects/pack/${filename}`), packfile);
         return { filename };
       }
       return {
@@ -52016,7 +52019,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function packObjects({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       oids,
       write = false,
       cache = {}
@@ -52048,7 +52051,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthSuccess,
       onAuthFailure,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref,
       url: url2,
       remote,
@@ -52118,7 +52121,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       start,
       finish
     }) {
@@ -52206,7 +52209,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       oids
     }) {
       const visited = /* @__PURE__ */ new Set();
@@ -52510,7 +52513,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthFailure,
       onPrePush,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref,
       remoteRef: remoteRef2,
       remote = "origin",
@@ -52586,7 +52589,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readBlob({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       oid,
       filepath,
       cache = {}
@@ -52612,7 +52615,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readCommit({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       oid,
       cache = {}
     }) {
@@ -52653,7 +52656,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readNote2({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref = "refs/notes/commits",
       oid,
       cache = {}
@@ -52680,7 +52683,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readObject({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       oid,
       format = "parsed",
       filepath = void 0,
@@ -52769,7 +52772,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readTag({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       oid,
       cache = {}
     }) {
@@ -52793,7 +52796,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readTree({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       oid,
       filepath = void 0,
       cache = {}
@@ -52819,7 +52822,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function remove({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       filepath,
       cache = {}
     }) {
@@ -52895,7 +52898,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref = "refs/notes/commits",
       oid,
       author: _author,
@@ -52983,7 +52986,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function renameBranch({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref,
       oldref,
       checkout: checkout2 = false
@@ -53013,7 +53016,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function resetIndex({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       filepath,
       ref,
       cache = {}
@@ -53064,7 +53067,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           gid: 0,
           size: 0
         };
-        const object2 = dir && await fs4.read(join22(dir, filepath));
+        const object2 = dir && await fs4.read(join23(dir, filepath));
         if (object2) {
           workdirOid = await hashObject$1({
             gitdir: updatedGitdir,
@@ -53072,7 +53075,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             object: object2
           });
           if (oid === workdirOid) {
-            stats = await fs4.lstat(join22(dir, filepath));
+            stats = await fs4.lstat(join23(dir, filepath));
           }
         }
         await GitIndexManager.acquire(
@@ -53093,7 +53096,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function resolveRef({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref,
       depth
     }) {
@@ -53118,7 +53121,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function setConfig({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       path: path2,
       value,
       append = false
@@ -53186,7 +53189,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @param {string} args.dir - The working directory.
        * @param {string}[args.gitdir=join(dir, '.git')] - [required] The [git directory](dir-vs-gitdir.md) path
        */
-      constructor({ fs: fs4, dir, gitdir = join22(dir, ".git") }) {
+      constructor({ fs: fs4, dir, gitdir = join23(dir, ".git") }) {
         Object.assign(this, {
           fs: fs4,
           dir,
@@ -53216,7 +53219,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {string} - The file path for the stash reference.
        */
       get refStashPath() {
-        return join22(this.gitdir, _GitStashManager.refStash);
+        return join23(this.gitdir, _GitStashManager.refStash);
       }
       /**
        * Gets the file path for the stash reflogs.
@@ -53224,7 +53227,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {string} - The file path for the stash reflogs.
        */
       get refLogsStashPath() {
-        return join22(this.gitdir, _GitStashManager.refLogsStash);
+        return join23(this.gitdir, _GitStashManager.refLogsStash);
       }
       /**
        * Retrieves the author information for the stash.
@@ -53530,7 +53533,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function stash({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       op = "push",
       message = "",
       refIdx = 0
@@ -53553,7 +53556,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         const _fs = new FileSystem(fs4);
         const updatedGitdir = await discoverGitdir({ fsp: _fs, dotgit: gitdir });
         const folders = ["refs", "logs", "logs/refs"];
-        folders.map((f) => join22(updatedGitdir, f)).forEach(async (folder) => {
+        folders.map((f) => join23(updatedGitdir, f)).forEach(async (folder) => {
           if (!await _fs.exists(folder)) {
             await _fs.mkdir(folder);
           }
@@ -53583,7 +53586,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function status({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       filepath,
       cache = {},
       refresh = true
@@ -53622,7 +53625,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             return "ignored";
           }
         }
-        const stats = await fs4.lstat(join22(dir, filepath));
+        const stats = await fs4.lstat(join23(dir, filepath));
         const H2 = treeOid !== null;
         const I2 = indexEntry !== null;
         const W2 = stats !== null && (H2 || I2 || await hasExactCasePath({ fs: fs4, dir, filepath }));
@@ -53632,7 +53635,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           } else {
             const config3 = await GitConfigManager.get({ fs: fs4, gitdir: updatedGitdir });
             const autocrlf = await config3.get("core.autocrlf");
-            const object2 = await fs4.read(join22(dir, filepath), {
+            const object2 = await fs4.read(join23(dir, filepath), {
               autocrlf,
               hasCrlfInIndex: () => hasCrlfInIndex({
                 fs: fs4,
@@ -53706,7 +53709,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         if (!entries2.some((entry) => entry.normalize() === segment.normalize())) {
           return false;
         }
-        parent = join22(parent, segment);
+        parent = join23(parent, segment);
       }
       return true;
     }
@@ -53755,7 +53758,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function statusMatrix({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref = "HEAD",
       filepaths = ["."],
       filter,
@@ -53828,7 +53831,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function tag({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref,
       object: object2,
       force = false
@@ -53860,7 +53863,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function updateIndex$1({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       cache = {},
       filepath,
       oid,
@@ -53880,7 +53883,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             { fs: fs4, gitdir: updatedGitdir, cache },
             async function(index2) {
               if (!force) {
-                const fileStats2 = await fs4.lstat(join22(dir, filepath));
+                const fileStats2 = await fs4.lstat(join23(dir, filepath));
                 if (fileStats2) {
                   if (fileStats2.isDirectory()) {
                     throw new InvalidFilepathError("directory");
@@ -53898,7 +53901,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         }
         let fileStats;
         if (!oid) {
-          fileStats = await fs4.lstat(join22(dir, filepath));
+          fileStats = await fs4.lstat(join23(dir, filepath));
           if (!fileStats) {
             throw new NotFoundError(
               `file at "${filepath}" on disk and "remove" not set`
@@ -53919,7 +53922,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             let stats;
             if (!oid) {
               stats = fileStats;
-              const object2 = stats.isSymbolicLink() ? await fs4.readlink(join22(dir, filepath)) : await fs4.read(join22(dir, filepath));
+              const object2 = stats.isSymbolicLink() ? await fs4.readlink(join23(dir, filepath)) : await fs4.read(join23(dir, filepath));
               oid = await _writeObject({
                 fs: fs4,
                 gitdir: updatedGitdir,
@@ -53963,7 +53966,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function walk2({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       trees,
       map,
       reduce,
@@ -53991,7 +53994,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function writeBlob({ fs: fs4, dir, gitdir = join22(dir, ".git"), blob }) {
+    async function writeBlob({ fs: fs4, dir, gitdir = join23(dir, ".git"), blob }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -54013,7 +54016,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function writeCommit({
       fs: fs4,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       commit: commit2
     }) {
       try {
@@ -54035,7 +54038,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function writeObject({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       type,
       object: object2,
       format = "parsed",
@@ -54081,7 +54084,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function writeRef({
       fs: _fs,
       dir,
-      gitdir = join22(dir, ".git"),
+      gitdir = join23(dir, ".git"),
       ref,
       value,
       force = false,
@@ -54136,7 +54139,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       });
       return oid;
     }
-    async function writeTag({ fs: fs4, dir, gitdir = join22(dir, ".git"), tag: tag2 }) {
+    async function writeTag({ fs: fs4, dir, gitdir = join23(dir, ".git"), tag: tag2 }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -54153,7 +54156,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function writeTree({ fs: fs4, dir, gitdir = join22(dir, ".git"), tree }) {
+    async function writeTree({ fs: fs4, dir, gitdir = join23(dir, ".git"), tree }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -61401,6 +61404,14 @@ function duration2(params) {
   return _isoDuration(ZodISODuration, params);
 }
 
+// src/model/durations.ts
+var MINUTE_MS = 6e4;
+var HOUR_MS = 60 * MINUTE_MS;
+var DAY_MS = 24 * HOUR_MS;
+function daysAgo(days) {
+  return new Date(Date.now() - days * DAY_MS).toISOString();
+}
+
 // src/model/ids.ts
 init_text();
 var entryId = string2().regex(/^\d{8}-[0-9a-f]{20}$/, "is not a record id");
@@ -61424,7 +61435,7 @@ function createStamper(clock) {
     sequence = now === previous ? sequence + 1 : 0;
     previous = now;
     const at2 = new Date(now).toISOString();
-    const order = (now % 864e5 * 4096 + sequence).toString(16).padStart(10, "0");
+    const order = (now % DAY_MS * 4096 + sequence).toString(16).padStart(10, "0");
     return { id: `${dayOf(at2).replaceAll("-", "")}-${order}${(0, import_node_crypto.randomBytes)(5).toString("hex")}`, at: at2 };
   };
 }
@@ -61512,6 +61523,7 @@ ${fenced(shown.join("\n"))}`;
 init_errors();
 
 // src/model/limits.ts
+init_text();
 var MIB = 1024 * 1024;
 var LIMITS = {
   fieldChars: 8e3,
@@ -61533,13 +61545,16 @@ var LIMITS = {
   pageBytes: 48e4,
   pullBodyChars: 6e4
 };
+function overLimit(amount, unit, limit) {
+  return `has ${figure(amount)} ${unit}; the limit is ${figure(limit)}`;
+}
 
 // src/model/fields.ts
 init_text();
 init_version();
 function text(limit = LIMITS.fieldChars) {
   return string2().overwrite((value) => unixLines(value).trim()).refine((value) => value.length <= limit, {
-    error: ({ input }) => `has ${figure(String(input).length)} characters; the limit is ${figure(limit)}`
+    error: ({ input }) => overLimit(String(input).length, "characters", limit)
   });
 }
 var requiredText = text().min(1, "must not be empty");
@@ -61871,13 +61886,10 @@ async function writeDurably(path2, content, mode = 384) {
   }
   if (process.platform !== "win32") await flushing((0, import_node_fs.openSync)((0, import_node_path.dirname)(path2), "r"));
 }
-function overLimit(size, limit) {
-  return `has ${size} bytes; the limit is ${figure(limit)}`;
-}
 async function readSource(root, path2, limit) {
   try {
     const { size } = await (0, import_promises.stat)((0, import_node_path.join)(root, path2));
-    return size > limit ? { path: path2, reason: overLimit(figure(size), limit) } : { path: path2, bytes: await (0, import_promises.readFile)((0, import_node_path.join)(root, path2)) };
+    return size > limit ? { path: path2, reason: overLimit(size, "bytes", limit) } : { path: path2, bytes: await (0, import_promises.readFile)((0, import_node_path.join)(root, path2)) };
   } catch (error3) {
     const known = { ENOENT: "does not exist", EISDIR: "is a folder, not a file" };
     return { path: path2, reason: known[codeOf(error3) ?? ""] ?? `cannot be read (${messageOf(error3)})` };
@@ -61888,7 +61900,7 @@ async function readInput(source, limit) {
     return readInput((0, import_node_fs.createReadStream)(source), limit);
   if (typeof source === "string") {
     const file = await readSource("", source, limit);
-    if ("reason" in file) throw new WikiSkillError("invalid-input", `${source} ${file.reason}.`);
+    if ("reason" in file) throw invalidInput(`${source} ${file.reason}.`);
     return file.bytes;
   }
   const chunks = [];
@@ -61896,7 +61908,7 @@ async function readInput(source, limit) {
   for await (const chunk of source) {
     size += chunk.length;
     if (size > limit)
-      throw new WikiSkillError("too-large", `The input ${overLimit(`over ${figure(limit)}`, limit)}.`);
+      throw new WikiSkillError("too-large", `The input has over ${figure(limit)} bytes, which is the limit.`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -62313,7 +62325,6 @@ function sharingOf(current, projects) {
 }
 
 // src/app/machine.ts
-init_text();
 init_version();
 
 // src/skills/rules.ts
@@ -62531,6 +62542,9 @@ function isArchival({ cause }) {
   return cause === "idle" || cause === "unwanted";
 }
 
+// src/store/committer.ts
+init_errors();
+
 // src/store/lock.ts
 var import_node_path4 = __toESM(require_node_path(), 1);
 var import_promises3 = __toESM(require_promises2(), 1);
@@ -62552,10 +62566,8 @@ async function withLock({ root, signal }, name, work2, patienceMs = PATIENCE_MS)
   }
 }
 
-// src/store/objects.ts
-var import_promises4 = __toESM(require_promises2(), 1);
-init_errors();
-init_text();
+// src/store/packing.ts
+var import_node_path5 = __toESM(require_node_path(), 1);
 
 // src/store/git.ts
 init_errors();
@@ -62684,7 +62696,79 @@ function complaintIn(output) {
   return lines.slice(-4).join(" ").replace(/\.$/, "") || "it gave no reason";
 }
 
+// src/store/packing.ts
+var MOST_LOOSE = 2048;
+var PRUNE_GRACE_MINUTES = 5;
+var GC = ["-c", "gc.cruftPacks=true", "-c", `gc.auto=${MOST_LOOSE}`, "gc", "--quiet"];
+async function pack(repo) {
+  await git(repo, [...GC, "--auto"]);
+}
+async function packIfCrowded(repo) {
+  if ((await namesIn((0, import_node_path5.join)(repo.dir, "objects", "17"))).length > MOST_LOOSE / 256) await pack(repo);
+}
+async function pruneUnreachable(repo) {
+  await git(repo, [...GC, `--prune=${PRUNE_GRACE_MINUTES}.minutes.ago`]);
+}
+
+// src/store/committer.ts
+var BATCH_MS = 750;
+var LOCK_PATIENCE_MS = 1500;
+var Committer = class {
+  #store;
+  #habits;
+  #timer;
+  #committing = Promise.resolve(void 0);
+  constructor(store, habits) {
+    this.#store = store;
+    this.#habits = habits;
+  }
+  commitSoon() {
+    if (this.#habits.isResident) this.#timer ??= setTimeout(() => void this.commit(), BATCH_MS);
+    else void this.commit();
+  }
+  /** Commits what any process left in the journal. */
+  commit() {
+    clearTimeout(this.#timer);
+    this.#timer = void 0;
+    this.#committing = this.#committing.then(() => this.#commitWaiting()).then(
+      () => void 0,
+      (error3) => `Records are safe in the journal but not committed yet: ${messageOf(error3)}`
+    );
+    return this.#committing;
+  }
+  /** Waits for the commits that are due or under way. */
+  settled() {
+    return this.#timer ? this.commit() : this.#committing;
+  }
+  /**
+   * Refs move by compare and swap, so this lock only saves writers from repeating each other's work.
+   * A command does not wait long for it: its holder may be dead.
+   */
+  async withBranches(work2) {
+    let hasStarted = false;
+    const start = () => {
+      hasStarted = true;
+      return work2();
+    };
+    const patienceMs = this.#habits.isBackground ? void 0 : LOCK_PATIENCE_MS;
+    return withLock(this.#store, "commit", start, patienceMs).catch((error3) => {
+      if (hasStarted) throw error3;
+      return work2();
+    });
+  }
+  async #commitWaiting() {
+    const { journal, repo, reader } = this.#store;
+    if (journal.read().batches.size === 0) return;
+    await this.withBranches(() => journal.commit(repo, (step) => reader.expect(step)));
+    if (!this.#habits.isResident) await packIfCrowded(repo).catch(() => {
+    });
+  }
+};
+
 // src/store/objects.ts
+var import_promises4 = __toESM(require_promises2(), 1);
+init_errors();
+init_text();
 var EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 var SLICE_FILES = 32;
 var BATCH_BYTES = 8 * 1024 * 1024;
@@ -62740,8 +62824,7 @@ async function* readFiles(repo, files, limit) {
     const info2 = infos[index];
     if (!isRegular(file)) unread.push({ path: path2, reason: "is a link or a submodule, not a file" });
     else if (!info2) throw lostContents(repo, path2);
-    else if (info2.size > limit)
-      unread.push({ path: path2, reason: `has ${figure(info2.size)} bytes; the limit is ${figure(limit)}` });
+    else if (info2.size > limit) unread.push({ path: path2, reason: overLimit(info2.size, "bytes", limit) });
     else {
       if (info2.size >= room) {
         batches.push([]);
@@ -62800,7 +62883,7 @@ async function readTexts(repo, commit, paths) {
 // src/store/refs.ts
 var import_node_fs2 = __toESM(require_node_fs(), 1);
 var import_promises5 = __toESM(require_promises(), 1);
-var import_node_path5 = __toESM(require_node_path(), 1);
+var import_node_path6 = __toESM(require_node_path(), 1);
 var import_promises6 = __toESM(require_promises2(), 1);
 init_errors();
 var REFS = {
@@ -62821,7 +62904,7 @@ function remoteRef(branch) {
 async function readRefs(repo, ...refs) {
   const textOf2 = (name) => {
     try {
-      return (0, import_node_fs2.readFileSync)((0, import_node_path5.join)(repo.dir, name), "latin1");
+      return (0, import_node_fs2.readFileSync)((0, import_node_path6.join)(repo.dir, name), "latin1");
     } catch (error3) {
       return codeOf(error3) === "EISDIR" ? void 0 : unlessMissing(error3);
     }
@@ -62833,7 +62916,7 @@ async function readRefs(repo, ...refs) {
     if (tip === void 0 || /^[0-9a-f]{40}$/.test(tip)) return tip;
     throw new WikiSkillError(
       "store-unreadable",
-      `${(0, import_node_path5.join)(repo.dir, ref)} is a broken ref. Run \`wikiskill doctor --repair\`.`
+      `${(0, import_node_path6.join)(repo.dir, ref)} is a broken ref. Run \`wikiskill doctor --repair\`.`
     );
   });
 }
@@ -62866,7 +62949,7 @@ async function advanceRef(repo, ref, build) {
     if (await moveRef(repo, ref, next, tip)) return next;
     await (0, import_promises6.setTimeout)(Math.random() * 20 * 1.5 ** attempt);
   }
-  throw new WikiSkillError("busy", `Other processes keep changing ${(0, import_node_path5.join)(repo.dir, ref)}. Try again.`);
+  throw new WikiSkillError("busy", `Other processes keep changing ${(0, import_node_path6.join)(repo.dir, ref)}. Try again.`);
 }
 async function pointHead(repo, ref) {
   await git(repo, ["symbolic-ref", "HEAD", ref]);
@@ -62874,7 +62957,7 @@ async function pointHead(repo, ref) {
 
 // src/store/store.ts
 var import_promises14 = __toESM(require_promises(), 1);
-var import_node_path12 = __toESM(require_node_path(), 1);
+var import_node_path13 = __toESM(require_node_path(), 1);
 init_errors();
 
 // src/model/guard.ts
@@ -63108,7 +63191,7 @@ function subjectFor(entry) {
 // src/store/event-log.ts
 var import_node_fs3 = __toESM(require_node_fs(), 1);
 var import_promises7 = __toESM(require_promises(), 1);
-var import_node_path6 = __toESM(require_node_path(), 1);
+var import_node_path7 = __toESM(require_node_path(), 1);
 var EventLog = class {
   #dir;
   constructor(dir) {
@@ -63117,7 +63200,7 @@ var EventLog = class {
   /** One write, so the lines of several processes never mix. Starting on a new line isolates a torn one. */
   append(event, at2 = (/* @__PURE__ */ new Date()).toISOString()) {
     (0, import_node_fs3.mkdirSync)(this.#dir, { recursive: true, mode: 448 });
-    (0, import_node_fs3.appendFileSync)((0, import_node_path6.join)(this.#dir, `${at2.slice(0, 7)}.jsonl`), `
+    (0, import_node_fs3.appendFileSync)((0, import_node_path7.join)(this.#dir, `${at2.slice(0, 7)}.jsonl`), `
 ${JSON.stringify({ at: at2, ...event })}`, {
       mode: 384
     });
@@ -63126,7 +63209,7 @@ ${JSON.stringify({ at: at2, ...event })}`, {
   async latest(limit = Number.POSITIVE_INFINITY) {
     const events = [];
     for (const name of (await namesIn(this.#dir)).reverse()) {
-      for (const line of (await (0, import_promises7.readFile)((0, import_node_path6.join)(this.#dir, name), "utf8")).split("\n").reverse()) {
+      for (const line of (await (0, import_promises7.readFile)((0, import_node_path7.join)(this.#dir, name), "utf8")).split("\n").reverse()) {
         if (events.length >= limit) return events;
         try {
           events.push(activityEvent.parse(JSON.parse(line)));
@@ -63141,7 +63224,7 @@ ${JSON.stringify({ at: at2, ...event })}`, {
 // src/store/journal.ts
 var import_node_fs4 = __toESM(require_node_fs(), 1);
 var import_promises8 = __toESM(require_promises(), 1);
-var import_node_path7 = __toESM(require_node_path(), 1);
+var import_node_path8 = __toESM(require_node_path(), 1);
 init_errors();
 init_text();
 var entries = array(unknown().transform(toEntry));
@@ -63159,7 +63242,7 @@ var Journal = class {
   }
   async append(batch) {
     const name = `${Date.now()}-${String(this.#sequence++).padStart(8, "0")}-${scratchName()}`;
-    await writeDurably((0, import_node_path7.join)(this.#dir, name.replace(/tmp$/, "json")), JSON.stringify(batch));
+    await writeDurably((0, import_node_path8.join)(this.#dir, name.replace(/tmp$/, "json")), JSON.stringify(batch));
   }
   /** The waiting batches by file name. A damaged file is reported and left where it is. */
   read() {
@@ -63170,11 +63253,11 @@ var Journal = class {
       try {
         batches.set(
           name,
-          this.#parsed.get(name) ?? validate(batchFile, parseJson((0, import_node_fs4.readFileSync)((0, import_node_path7.join)(this.#dir, name), "utf8")))
+          this.#parsed.get(name) ?? validate(batchFile, parseJson((0, import_node_fs4.readFileSync)((0, import_node_path8.join)(this.#dir, name), "utf8")))
         );
       } catch (error3) {
         if (codeOf(error3) !== "ENOENT")
-          damaged.push({ path: (0, import_node_path7.join)(this.#dir, name), reason: messageOf(error3) });
+          damaged.push({ path: (0, import_node_path8.join)(this.#dir, name), reason: messageOf(error3) });
       }
     }
     this.#parsed = batches;
@@ -63192,7 +63275,7 @@ var Journal = class {
         return to;
       });
     }
-    for (const name of batches.keys()) await (0, import_promises8.rm)((0, import_node_path7.join)(this.#dir, name), { force: true });
+    for (const name of batches.keys()) await (0, import_promises8.rm)((0, import_node_path8.join)(this.#dir, name), { force: true });
   }
 };
 
@@ -64062,13 +64145,13 @@ function isVisible2({ scope, except }, reader) {
 var import_node_crypto3 = __toESM(require_node_crypto(), 1);
 var import_node_fs5 = __toESM(require_node_fs(), 1);
 var import_promises9 = __toESM(require_promises(), 1);
-var import_node_path8 = __toESM(require_node_path(), 1);
+var import_node_path9 = __toESM(require_node_path(), 1);
 var import_node_util4 = __toESM(require_node_util(), 1);
 var import_node_v8 = __toESM(require_node_v8(), 1);
 var POSITION_BYTES = 6;
 var CHECKSUM_BYTES = 20;
 var CHUNK_BYTES = 4 * 1024 * 1024;
-var ABANDONED_MS = 36e5;
+var ABANDONED_MS = HOUR_MS;
 var readAt = (0, import_node_util4.promisify)(import_node_fs5.read);
 var descriptors = new FinalizationRegistry(import_node_fs5.closeSync);
 async function newestCatalog(dir) {
@@ -64078,7 +64161,7 @@ async function openCatalog(dir) {
   const name = await newestCatalog(dir);
   if (!name) return void 0;
   try {
-    const fd = (0, import_node_fs5.openSync)((0, import_node_path8.join)(dir, name), "r");
+    const fd = (0, import_node_fs5.openSync)((0, import_node_path9.join)(dir, name), "r");
     const readSpan = ([start2, length]) => {
       const bytes = Buffer.allocUnsafe(length);
       return bytes.subarray(0, (0, import_node_fs5.readSync)(fd, bytes, 0, length, start2));
@@ -64097,7 +64180,7 @@ async function openCatalog(dir) {
 }
 async function writeCatalog(dir, fill) {
   (0, import_node_fs5.mkdirSync)(dir, { recursive: true });
-  const scratch = (0, import_node_path8.join)(dir, scratchName());
+  const scratch = (0, import_node_path9.join)(dir, scratchName());
   const fd = (0, import_node_fs5.openSync)(scratch, "wx", 384);
   const hash = (0, import_node_crypto3.createHash)("sha1");
   let size = 0;
@@ -64115,7 +64198,7 @@ async function writeCatalog(dir, fill) {
     const name = `${Date.now()}-${process.pid}.catalog`;
     (0, import_node_fs5.futimesSync)(fd, savedAt(name), savedAt(name));
     (0, import_node_fs5.fsyncSync)(fd);
-    await move(scratch, (0, import_node_path8.join)(dir, name));
+    await move(scratch, (0, import_node_path9.join)(dir, name));
     await discardCatalogs(dir, name);
   } finally {
     (0, import_node_fs5.closeSync)(fd);
@@ -64124,7 +64207,7 @@ async function writeCatalog(dir, fill) {
 }
 async function discardCatalogs(dir, except) {
   for (const name of (await namesIn(dir)).filter((other) => other !== except)) {
-    const path2 = (0, import_node_path8.join)(dir, name);
+    const path2 = (0, import_node_path9.join)(dir, name);
     const isBeingWritten = async () => Date.now() - (await (0, import_promises9.stat)(path2)).mtimeMs < ABANDONED_MS;
     if (!name.endsWith(".tmp") || !await isBeingWritten().catch(() => true))
       await (0, import_promises9.rm)(path2, { force: true }).catch(() => {
@@ -64337,13 +64420,13 @@ function isDue({ added, totals }) {
 
 // src/store/review-queue.ts
 var import_promises12 = __toESM(require_promises(), 1);
-var import_node_path10 = __toESM(require_node_path(), 1);
+var import_node_path11 = __toESM(require_node_path(), 1);
 init_text();
 
 // src/store/state-file.ts
 var import_node_fs6 = __toESM(require_node_fs(), 1);
 var import_promises11 = __toESM(require_promises(), 1);
-var import_node_path9 = __toESM(require_node_path(), 1);
+var import_node_path10 = __toESM(require_node_path(), 1);
 init_errors();
 init_text();
 var StateFile = class {
@@ -64373,8 +64456,8 @@ var StateFile = class {
   }
   /** Sets the keys that `change` returns and leaves the rest as stored, so defaults are never written down. */
   async update(change) {
-    await (0, import_promises11.mkdir)((0, import_node_path9.dirname)(this.path), { recursive: true, mode: 448 });
-    await withLock({ root: (0, import_node_path9.dirname)(this.path) }, (0, import_node_path9.basename)(this.path), async () => {
+    await (0, import_promises11.mkdir)((0, import_node_path10.dirname)(this.path), { recursive: true, mode: 448 });
+    await withLock({ root: (0, import_node_path10.dirname)(this.path) }, (0, import_node_path10.basename)(this.path), async () => {
       const stored = Object(this.#stored());
       const next = { ...stored, ...change(stored) };
       validate(this.#schema, next);
@@ -64385,43 +64468,40 @@ var StateFile = class {
   #stored() {
     const { size = 0 } = fingerprintOf(this.path) && (0, import_node_fs6.statSync)(this.path) || {};
     if (size > LIMITS.entryBytes)
-      throw new WikiSkillError(
-        "too-large",
-        `${this.path} has ${figure(size)} bytes; the limit is ${figure(LIMITS.entryBytes)}`
-      );
+      throw new WikiSkillError("too-large", `${this.path} ${overLimit(size, "bytes", LIMITS.entryBytes)}`);
     return parseJson(size > 0 && decodeText((0, import_node_fs6.readFileSync)(this.path), this.path).trim() || "{}", this.path);
   }
 };
 
 // src/store/review-queue.ts
-var FORGOTTEN_AFTER_MS = 30 * 864e5;
+var FORGOTTEN_AFTER_MS = 30 * DAY_MS;
 var ReviewQueue = class {
   state;
   #jobs;
   #sessions;
   constructor(dir) {
-    this.state = new StateFile((0, import_node_path10.join)(dir, "state.json"), reviewerState);
-    this.#jobs = (0, import_node_path10.join)(dir, "jobs");
-    this.#sessions = (0, import_node_path10.join)(dir, "sessions");
+    this.state = new StateFile((0, import_node_path11.join)(dir, "state.json"), reviewerState);
+    this.#jobs = (0, import_node_path11.join)(dir, "jobs");
+    this.#sessions = (0, import_node_path11.join)(dir, "sessions");
   }
   unreviewed(session) {
-    return new StateFile((0, import_node_path10.join)(this.#sessions, `${digest(session, 16)}.json`), unreviewed);
+    return new StateFile((0, import_node_path11.join)(this.#sessions, `${digest(session, 16)}.json`), unreviewed);
   }
   async add(job) {
-    const path2 = (0, import_node_path10.join)(this.#jobs, `${Date.now()}-${scratchName()}.json`);
+    const path2 = (0, import_node_path11.join)(this.#jobs, `${Date.now()}-${scratchName()}.json`);
     await writeDurably(path2, formatJson(job));
     return path2;
   }
   /** Oldest first. */
   async jobs() {
     const names = (await namesIn(this.#jobs)).filter((name) => name.endsWith(".json"));
-    return names.map((name) => new StateFile((0, import_node_path10.join)(this.#jobs, name), reviewJob));
+    return names.map((name) => new StateFile((0, import_node_path11.join)(this.#jobs, name), reviewJob));
   }
   remove({ path: path2 }) {
     return (0, import_promises12.rm)(path2, { force: true });
   }
   async forgetOldSessions() {
-    for (const path2 of (await namesIn(this.#sessions)).map((name) => (0, import_node_path10.join)(this.#sessions, name))) {
+    for (const path2 of (await namesIn(this.#sessions)).map((name) => (0, import_node_path11.join)(this.#sessions, name))) {
       const age = Date.now() - ((await (0, import_promises12.stat)(path2).catch(() => void 0))?.mtimeMs ?? Date.now());
       if (age > FORGOTTEN_AFTER_MS) await (0, import_promises12.rm)(path2, { force: true, recursive: true });
     }
@@ -64431,7 +64511,7 @@ var ReviewQueue = class {
 // src/store/usage-journal.ts
 var import_node_fs7 = __toESM(require_node_fs(), 1);
 var import_promises13 = __toESM(require_promises(), 1);
-var import_node_path11 = __toESM(require_node_path(), 1);
+var import_node_path12 = __toESM(require_node_path(), 1);
 init_text();
 var VOTE = "vote-";
 var UsageJournal = class {
@@ -64441,7 +64521,7 @@ var UsageJournal = class {
   }
   /** A later note with the same `name` on the same day takes the earlier one's place. */
   async note(day2, branch, noted, name = scratchName()) {
-    await writeDurably((0, import_node_path11.join)(this.#dir, `${day2}.${branch}`, `${name}.json`), JSON.stringify(noted));
+    await writeDurably((0, import_node_path12.join)(this.#dir, `${day2}.${branch}`, `${name}.json`), JSON.stringify(noted));
   }
   /** A voter's later vote takes the earlier one's place. */
   async vote(day2, branch, cast, voter) {
@@ -64449,8 +64529,8 @@ var UsageJournal = class {
   }
   /** Every search shows them, so they are read without the rest. */
   waitingVotes() {
-    const listed = (dir) => (0, import_node_fs7.existsSync)(dir) ? (0, import_node_fs7.readdirSync)(dir).map((name) => (0, import_node_path11.join)(dir, name)) : [];
-    const files = listed(this.#dir).flatMap(listed).filter((path2) => (0, import_node_path11.basename)(path2).startsWith(VOTE));
+    const listed = (dir) => (0, import_node_fs7.existsSync)(dir) ? (0, import_node_fs7.readdirSync)(dir).map((name) => (0, import_node_path12.join)(dir, name)) : [];
+    const files = listed(this.#dir).flatMap(listed).filter((path2) => (0, import_node_path12.basename)(path2).startsWith(VOTE));
     return files.flatMap((path2) => readNote(path2)?.votes ?? []);
   }
   async waiting() {
@@ -64461,7 +64541,7 @@ var UsageJournal = class {
     for (const folder of await namesIn(this.#dir)) {
       const isOver = /^[\d-]+\.\w+$/.test(folder) && folder < today2;
       if (isOver)
-        await move((0, import_node_path11.join)(this.#dir, folder), (0, import_node_path11.join)(this.#dir, `${folder}.${scratchName()}`)).catch(
+        await move((0, import_node_path12.join)(this.#dir, folder), (0, import_node_path12.join)(this.#dir, `${folder}.${scratchName()}`)).catch(
           unlessMissing
         );
     }
@@ -64470,12 +64550,12 @@ var UsageJournal = class {
       const noted = await this.#read(key);
       if (Object.values(noted).flat().length > 0)
         await keep({ day: day2, branch: branch === "shared" ? "shared" : "local", key, usage: noted });
-      await (0, import_promises13.rm)((0, import_node_path11.join)(this.#dir, key), { recursive: true, force: true });
+      await (0, import_promises13.rm)((0, import_node_path12.join)(this.#dir, key), { recursive: true, force: true });
     }
   }
   async #read(folder) {
-    const names = (await namesIn((0, import_node_path11.join)(this.#dir, folder))).filter((file) => file.endsWith(".json"));
-    const joined = joinUsage(names.flatMap((name) => readNote((0, import_node_path11.join)(this.#dir, folder, name)) ?? []));
+    const names = (await namesIn((0, import_node_path12.join)(this.#dir, folder))).filter((file) => file.endsWith(".json"));
+    const joined = joinUsage(names.flatMap((name) => readNote((0, import_node_path12.join)(this.#dir, folder, name)) ?? []));
     joined.receipts.sort((a3, b) => compareText(a3.at, b.at));
     return joined;
   }
@@ -64544,21 +64624,21 @@ var Store = class {
   constructor(root, { env, signal, ...reading }) {
     this.root = root;
     this.signal = signal;
-    this.repo = { dir: (0, import_node_path12.join)(root, "repo.git"), env, signal };
-    this.journal = new Journal((0, import_node_path12.join)(root, "journal"));
-    this.usage = new UsageJournal((0, import_node_path12.join)(root, "journal", "usage"));
-    this.settings = new StateFile((0, import_node_path12.join)(root, "settings.json"), settings);
-    this.syncState = new StateFile((0, import_node_path12.join)(root, "sync.json"), syncState);
-    this.trust = new StateFile((0, import_node_path12.join)(root, "trust.json"), trustState);
-    this.localPulls = new StateFile((0, import_node_path12.join)(root, "proposals.json"), localPulls);
-    this.installs = new StateFile((0, import_node_path12.join)(root, "installs.json"), installs);
-    this.purges = new StateFile((0, import_node_path12.join)(root, "purges.json"), purges);
-    this.failures = new StateFile((0, import_node_path12.join)(root, "failures.json"), failures);
-    this.reviews = new ReviewQueue((0, import_node_path12.join)(root, "reviews"));
-    this.activity = new EventLog((0, import_node_path12.join)(root, "logs", "activity"));
-    this.claims = new StateFile((0, import_node_path12.join)(root, "claims.json"), board);
-    this.guardLog = new EventLog((0, import_node_path12.join)(root, "logs", "guard"));
-    this.reader = new Reader(this.repo, this.journal, (0, import_node_path12.join)(root, "cache"), reading);
+    this.repo = { dir: (0, import_node_path13.join)(root, "repo.git"), env, signal };
+    this.journal = new Journal((0, import_node_path13.join)(root, "journal"));
+    this.usage = new UsageJournal((0, import_node_path13.join)(root, "journal", "usage"));
+    this.settings = new StateFile((0, import_node_path13.join)(root, "settings.json"), settings);
+    this.syncState = new StateFile((0, import_node_path13.join)(root, "sync.json"), syncState);
+    this.trust = new StateFile((0, import_node_path13.join)(root, "trust.json"), trustState);
+    this.localPulls = new StateFile((0, import_node_path13.join)(root, "proposals.json"), localPulls);
+    this.installs = new StateFile((0, import_node_path13.join)(root, "installs.json"), installs);
+    this.purges = new StateFile((0, import_node_path13.join)(root, "purges.json"), purges);
+    this.failures = new StateFile((0, import_node_path13.join)(root, "failures.json"), failures);
+    this.reviews = new ReviewQueue((0, import_node_path13.join)(root, "reviews"));
+    this.activity = new EventLog((0, import_node_path13.join)(root, "logs", "activity"));
+    this.claims = new StateFile((0, import_node_path13.join)(root, "claims.json"), board);
+    this.guardLog = new EventLog((0, import_node_path13.join)(root, "logs", "guard"));
+    this.reader = new Reader(this.repo, this.journal, (0, import_node_path13.join)(root, "cache"), reading);
   }
   /** The files that WikiSkill keeps for itself, and can start afresh. */
   get stateFiles() {
@@ -64576,7 +64656,7 @@ var Store = class {
   /** Creates the store on first use. It appears whole or not at all, even if two processes race. */
   async create() {
     if (fingerprintOf(this.repo.dir)) return;
-    const scratch = await (0, import_promises14.mkdir)((0, import_node_path12.join)(this.root, "journal"), { recursive: true, mode: 448 }).then(() => (0, import_promises14.mkdtemp)((0, import_node_path12.join)(this.root, "new-"))).catch((cause) => {
+    const scratch = await (0, import_promises14.mkdir)((0, import_node_path13.join)(this.root, "journal"), { recursive: true, mode: 448 }).then(() => (0, import_promises14.mkdtemp)((0, import_node_path13.join)(this.root, "new-"))).catch((cause) => {
       const advice = "Make it writable, or set WIKISKILL_HOME to another folder.";
       throw new WikiSkillError(
         "store-unreadable",
@@ -64612,29 +64692,26 @@ async function startLocalBranch(repo) {
 async function createRepo(repo) {
   await git(repo, ["init", "--bare", "--quiet", "--template=", "--object-format=sha1"]);
 }
-async function tidy(repo) {
-  await git(repo, ["-c", "gc.auto=2000", "gc", "--auto", "--quiet"]);
-}
 
 // src/store/surroundings.ts
 var import_promises15 = __toESM(require_promises(), 1);
 var import_node_os2 = __toESM(require_node_os(), 1);
-var import_node_path13 = __toESM(require_node_path(), 1);
+var import_node_path14 = __toESM(require_node_path(), 1);
 var GH_TIMEOUT_MS = 5e3;
 function homeOf(env) {
   return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || (0, import_node_os2.homedir)();
 }
 function expandPath(path2, env) {
-  return (0, import_node_path13.resolve)(path2.replace(/^~(?=$|[\\/])/, () => homeOf(env)));
+  return (0, import_node_path14.resolve)(path2.replace(/^~(?=$|[\\/])/, () => homeOf(env)));
 }
 function dshHome(env) {
   return expandPath(env.DSH_HOME || "~/.dsh", env);
 }
 function defaultRoot(env) {
-  return expandPath(env.WIKISKILL_HOME || (0, import_node_path13.join)(dshHome(env), "wikiskill"), env);
+  return expandPath(env.WIKISKILL_HOME || (0, import_node_path14.join)(dshHome(env), "wikiskill"), env);
 }
 function dshSkillDir(env) {
-  return (0, import_node_path13.join)(dshHome(env), "skills");
+  return (0, import_node_path14.join)(dshHome(env), "skills");
 }
 function defaultSkillDir(env) {
   return expandPath(env.WIKISKILL_SKILLS_DIR || dshSkillDir(env), env);
@@ -64658,9 +64735,9 @@ async function projectAt(folder, env) {
     askGit(env, "-C", folder, "rev-parse", "--show-toplevel")
   ]);
   const url2 = (/^remote\.origin\.url (.+)$/m.exec(remotes) ?? /^\S+ (.+)$/m.exec(remotes))?.[1];
-  const real = await (0, import_promises15.realpath)(top || folder).catch(() => (0, import_node_path13.resolve)(folder));
+  const real = await (0, import_promises15.realpath)(top || folder).catch(() => (0, import_node_path14.resolve)(folder));
   const name = url2 ? repositoryName(url2) : real;
-  return { id: digest(name, 12), name: url2 ? name : (0, import_node_path13.basename)(name), folder: real };
+  return { id: digest(name, 12), name: url2 ? name : (0, import_node_path14.basename)(name), folder: real };
 }
 async function findToken(env, host) {
   const given = env.WIKISKILL_GITHUB_TOKEN || env.GH_TOKEN || env.GITHUB_TOKEN;
@@ -64672,10 +64749,10 @@ async function findToken(env, host) {
 }
 
 // src/store/upkeep.ts
-var import_node_path14 = __toESM(require_node_path(), 1);
+var import_node_path15 = __toESM(require_node_path(), 1);
 init_errors();
 async function runUpkeep(job, { packageDir, env, signal }) {
-  const { code, stdout, stderr } = await run(process.execPath, [(0, import_node_path14.join)(packageDir, "dist", "upkeep.js")], {
+  const { code, stdout, stderr } = await run(process.execPath, [(0, import_node_path15.join)(packageDir, "dist", "upkeep.js")], {
     // In a desktop app, `execPath` is Electron.
     env: { ...env, ELECTRON_RUN_AS_NODE: "1" },
     input: JSON.stringify(job),
@@ -64865,18 +64942,14 @@ var Library = class {
 };
 
 // src/app/machine.ts
-var COMMIT_BATCH_MS = 750;
-var LOCK_PATIENCE_MS = 1500;
-var STALE_AFTER_MS = 24 * 36e5;
 var Machine = class {
   options;
   store;
+  committer;
   #stamp = createStamper(Date.now);
   #projects = /* @__PURE__ */ new Map();
   #rulesOf = /* @__PURE__ */ new WeakMap();
   #author;
-  #commitTimer;
-  #committing = Promise.resolve(void 0);
   constructor(options2) {
     const { root, env, signal, onProgress, isResident } = options2;
     const delegate = isResident ? () => this.upkeep("index").catch(() => {
@@ -64888,6 +64961,7 @@ var Machine = class {
       onProgress,
       delegate
     });
+    this.committer = new Committer(this.store, options2);
   }
   upkeep(task) {
     const { packageDir, overrides, remote } = this.options;
@@ -64926,6 +65000,11 @@ var Machine = class {
   /** The start of a new entry. */
   async envelope() {
     return { format: FORMAT, writer: (await this.author()).name, ...this.#stamp() };
+  }
+  /** The start of a skill's next ledger entry, which no slow clock can put behind its last. */
+  async envelopeFor(skill) {
+    const envelope2 = await this.envelope();
+    return { ...envelope2, at: (await this.standing()).nextTime(skill, envelope2.at) };
   }
   /** Where something written in these folders belongs. The most private setting decides. */
   async branchFor(...folders) {
@@ -65020,74 +65099,12 @@ var Machine = class {
         `Nothing was stored in ${this.store.root} (${messageOf(cause)}). ${advice}`
       );
     });
-    if (this.options.isResident)
-      this.#commitTimer ??= setTimeout(() => void this.commitJournal(), COMMIT_BATCH_MS);
-    else void this.commitJournal();
+    this.committer.commitSoon();
     if (shared.length > 0) this.options.onWrite?.();
   }
   async #noteIntendedTeam() {
     const name = repositoryName(absoluteRemote(this.options.remote ?? ""));
     await this.store.syncState.update(({ meantFor = [] }) => ({ meantFor: distinct([...meantFor, name]) }));
-  }
-  /** Commits what any process left in the journal. It never throws: it resolves to what went wrong, if anything. */
-  commitJournal() {
-    clearTimeout(this.#commitTimer);
-    this.#commitTimer = void 0;
-    this.#committing = this.#committing.then(() => this.#commitWaiting()).then(
-      () => void 0,
-      (error3) => `Records are safe in the journal but not committed yet: ${messageOf(error3)}`
-    );
-    return this.#committing;
-  }
-  async #commitWaiting() {
-    const { journal, repo, reader } = this.store;
-    if (journal.read().batches.size > 0)
-      await this.withBranches(() => journal.commit(repo, (step) => reader.expect(step)));
-  }
-  /**
-   * Refs move by compare and swap, so this lock only saves writers from repeating each other's work.
-   * A command does not wait long for it: its holder may be dead.
-   */
-  async withBranches(work2) {
-    let hasStarted = false;
-    const start = () => {
-      hasStarted = true;
-      return work2();
-    };
-    return withLock(
-      this.store,
-      "commit",
-      start,
-      this.options.isBackground ? void 0 : LOCK_PATIENCE_MS
-    ).catch((error3) => {
-      if (hasStarted) throw error3;
-      return work2();
-    });
-  }
-  /** Waits for the commits that are under way, and resolves to what went wrong with the last, if anything. */
-  settled() {
-    return this.#commitTimer ? this.commitJournal() : this.#committing;
-  }
-  /** Why what this machine knows may be stale or incomplete. */
-  async warnings() {
-    const [view, { remote = this.options.remote }, { succeededAt, failure: failure2 }] = await Promise.all([
-      this.read(),
-      this.settings(),
-      this.store.syncState.read()
-    ]);
-    const { problem } = (await this.settings()).reviewEnabled ? await this.store.reviews.state.read() : {};
-    const isStale = succeededAt !== void 0 && Date.now() - Date.parse(succeededAt) > STALE_AFTER_MS;
-    const newer = view.skipped.filter((file) => file.newerFormat).length;
-    const bad = view.skipped.length - newer;
-    return [
-      remote && !succeededAt && "The team's lessons have not been fetched yet. Run `wikiskill sync`.",
-      remote && succeededAt && (failure2 || isStale) && `The team's lessons are as of ${succeededAt}. Run \`wikiskill sync\`.`,
-      remote && failure2 && `The last sync failed: ${failure2}`,
-      view.vanished > 0 && `${count(view.vanished, "record")} vanished from the remote and ${view.vanished === 1 ? "is" : "are"} kept here. Run \`wikiskill sync --restore\` or \`wikiskill sync --accept\`.`,
-      problem,
-      newer > 0 && `${count(newer, "record")} in a newer format cannot be read. ${UPGRADE_ADVICE}`,
-      bad > 0 && `${count(bad, "file")} cannot be read; \`wikiskill doctor\` names them.`
-    ].filter((warning2) => Boolean(warning2));
   }
 };
 
@@ -65100,8 +65117,8 @@ init_client();
 
 // src/github/merge-button.ts
 init_errors();
-var LOG_LAG_MS = 5 * 6e4;
-var SURELY_LOGGED_MS = 30 * 864e5;
+var LOG_LAG_MS = 5 * MINUTE_MS;
+var SURELY_LOGGED_MS = 30 * DAY_MS;
 async function wasPushed({ octokit, repo }, base, pull2) {
   if (pull2.mergeCommit === pull2.head) return true;
   const mergedAt = Date.parse(pull2.closedAt ?? "");
@@ -65223,7 +65240,7 @@ init_errors();
 
 // src/store/transport.ts
 var import_promises16 = __toESM(require_promises(), 1);
-var import_node_path16 = __toESM(require_node_path(), 1);
+var import_node_path17 = __toESM(require_node_path(), 1);
 var import_promises17 = __toESM(require_promises2(), 1);
 init_errors();
 var PUSH_ATTEMPTS = 7;
@@ -65283,7 +65300,7 @@ async function defaultBranch(repo, remote) {
   return withScratchFolder(async (scratch) => {
     const clone2 = ["clone", "--bare", "--template=", "--", remote.url, scratch];
     await demand(repo, remote, ["-c", "init.defaultBranch=main", ...clone2]);
-    return (await (0, import_promises16.readFile)((0, import_node_path16.join)(scratch, "HEAD"), "utf8")).trim().replace("ref: refs/heads/", "");
+    return (await (0, import_promises16.readFile)((0, import_node_path17.join)(scratch, "HEAD"), "utf8")).trim().replace("ref: refs/heads/", "");
   });
 }
 async function push(repo, remote, commit, branch, lease) {
@@ -65326,7 +65343,7 @@ init_errors();
 
 // src/store/checkout.ts
 var import_promises18 = __toESM(require_promises(), 1);
-var import_node_path17 = __toESM(require_node_path(), 1);
+var import_node_path18 = __toESM(require_node_path(), 1);
 init_errors();
 init_text();
 
@@ -65745,7 +65762,7 @@ function readManifest(text2) {
 // src/app/compile.ts
 var COMPILE_SUBJECT = "Compile the wiki";
 var SMALL_WIKI_RECORDS = 500;
-var COMPILE_EVERY_MS = 36e5;
+var COMPILE_EVERY_MS = HOUR_MS;
 async function planCompile(repo, snapshot, commit, purged) {
   const contents = collect(await snapshot.at(commit), purged);
   const manifest = (await readTexts(repo, commit, [PATHS.manifest])).get(PATHS.manifest);
@@ -65804,8 +65821,7 @@ function impactOf(without, withIt, hasFailed) {
 }
 
 // src/skills/checkup.ts
-var DAY_MS = 864e5;
-var SLACK_MS = 3 * 36e5;
+var SLACK_MS = 3 * HOUR_MS;
 function isCheckupDue(standing, { lifecycle }, now) {
   const since = Date.parse(now) - Date.parse(standing.lastCheckup?.at ?? "1970");
   return standing.publications.length > 0 && Math.abs(since) >= lifecycle.checkEveryDays * DAY_MS - SLACK_MS;
@@ -65876,14 +65892,14 @@ init_errors();
 function parseDocument(text2) {
   const language = /^---(?!-)([^\n]*)/.exec(text2)?.[1]?.trim();
   if (language && !/^ya?ml$/.test(language)) {
-    throw new WikiSkillError("invalid-input", "its front matter is not YAML; only YAML is read");
+    throw invalidInput("its front matter is not YAML; only YAML is read");
   }
   try {
     const { data, content } = (0, import_gray_matter.default)(text2, { language: "yaml" });
     return { data: typeof data === "object" && !Array.isArray(data) ? data : {}, body: content };
   } catch (cause) {
     const [detail] = messageOf(cause).split(/:?\n/);
-    throw new WikiSkillError("invalid-input", `its front matter is not valid YAML (${detail})`, { cause });
+    throw invalidInput(`its front matter is not valid YAML (${detail})`, { cause });
   }
 }
 function formatDocument({ data, body }) {
@@ -67722,21 +67738,20 @@ init_text();
 var frontMatter = object({
   name: skillName,
   description: requiredText.max(LIMITS.skillDescriptionChars, {
-    error: ({ input }) => `has ${String(input).length} characters; the limit is ${LIMITS.skillDescriptionChars}`
+    error: ({ input }) => overLimit(String(input).length, "characters", LIMITS.skillDescriptionChars)
   })
 });
 var FRONT_MATTER = /^---\n\w[\s\S]*?\n---\n/;
 function layoutProblems(files) {
   const total = files.reduce((bytes, { size }) => bytes + size, 0);
   const folded = files.map(({ path: path2 }) => path2.normalize("NFC").toLowerCase());
-  if (files.length > LIMITS.skillFiles)
-    return [`has ${figure(files.length)} files; the limit is ${LIMITS.skillFiles}`];
+  if (files.length > LIMITS.skillFiles) return [overLimit(files.length, "files", LIMITS.skillFiles)];
   return [
-    total > LIMITS.skillBytes && `has ${figure(total)} bytes; the limit is ${figure(LIMITS.skillBytes)}`,
+    total > LIMITS.skillBytes && overLimit(total, "bytes", LIMITS.skillBytes),
     folded.some((path2, i) => folded.some((other, j2) => i !== j2 && `${other}/`.startsWith(`${path2}/`))) && "has two paths that clash where letter case is ignored",
     ...files.flatMap(({ path: path2, size }) => [
       !isPortablePath(path2) && `${printable(path2)} is hidden, leaves the folder, or is not a legal name on Windows`,
-      size > LIMITS.supportFileBytes && `${printable(path2)} has ${figure(size)} bytes; the limit is ${figure(LIMITS.supportFileBytes)}`
+      size > LIMITS.supportFileBytes && `${printable(path2)} ${overLimit(size, "bytes", LIMITS.supportFileBytes)}`
     ])
   ].filter((problem) => problem !== false);
 }
@@ -67753,9 +67768,7 @@ function skillWarnings(files) {
 }
 function documentProblems(name, text2) {
   if (text2.length > LIMITS.skillFileChars) {
-    return [
-      `${SKILL_FILE} has ${figure(text2.length)} characters; the limit is ${figure(LIMITS.skillFileChars)}`
-    ];
+    return [`${SKILL_FILE} ${overLimit(text2.length, "characters", LIMITS.skillFileChars)}`];
   }
   try {
     const { data, body } = parseDocument(text2);
@@ -67994,7 +68007,7 @@ function isAdoption(intent) {
 
 // src/store/skill-folders.ts
 var import_promises19 = __toESM(require_promises(), 1);
-var import_node_path18 = __toESM(require_node_path(), 1);
+var import_node_path19 = __toESM(require_node_path(), 1);
 init_errors();
 async function skillTrees(repo, commit, parent = PATHS.skills) {
   const listing2 = commit ? (await git(repo, ["ls-tree", "-z", commit, `${parent}/`])).toString() : "";
@@ -68031,21 +68044,18 @@ function readAuthoredSkill(path2) {
 }
 async function readFolder(path2, skip) {
   const isFolder = await kindOf(path2) === "folder";
-  const root = isFolder ? path2 : (0, import_node_path18.dirname)(path2);
-  const { files, links } = isFolder ? await walk(path2, "", skip) : { files: [(0, import_node_path18.basename)(path2)], links: [] };
+  const root = isFolder ? path2 : (0, import_node_path19.dirname)(path2);
+  const { files, links } = isFolder ? await walk(path2, "", skip) : { files: [(0, import_node_path19.basename)(path2)], links: [] };
   if (links.length > 0)
-    throw new WikiSkillError("refused", `${(0, import_node_path18.join)(root, links[0] ?? "")} is a link. A skill holds only files.`);
+    throw new WikiSkillError("refused", `${(0, import_node_path19.join)(root, links[0] ?? "")} is a link. A skill holds only files.`);
   if (files.length > LIMITS.skillFiles) {
-    throw new WikiSkillError(
-      "too-large",
-      `${path2} has ${files.length} files; the limit is ${LIMITS.skillFiles}.`
-    );
+    throw new WikiSkillError("too-large", `${path2} ${overLimit(files.length, "files", LIMITS.skillFiles)}.`);
   }
   const read2 = [];
   for (const file of files) {
-    const bytes = Buffer.from(await readInput((0, import_node_path18.join)(root, file), LIMITS.supportFileBytes));
+    const bytes = Buffer.from(await readInput((0, import_node_path19.join)(root, file), LIMITS.supportFileBytes));
     const isMain = !isFolder || file.toLowerCase() === SKILL_FILE.toLowerCase();
-    const executable = !isMain && ((await (0, import_promises19.stat)((0, import_node_path18.join)(root, file))).mode & 64) !== 0;
+    const executable = !isMain && ((await (0, import_promises19.stat)((0, import_node_path19.join)(root, file))).mode & 64) !== 0;
     read2.push({ path: isMain ? SKILL_FILE : file, bytes, executable });
   }
   return read2;
@@ -68787,7 +68797,7 @@ async function advanceProposals(venue2, rules2, books) {
   const now = (/* @__PURE__ */ new Date()).toISOString();
   const checked = [];
   if (isCheckupDue(observed, rules2.policy, now)) {
-    const usage2 = await books.usageSince(new Date(Date.now() - IMPACT_DAYS * DAY_MS).toISOString());
+    const usage2 = await books.usageSince(daysAgo(IMPACT_DAYS));
     const published = [...skills].flatMap(([skill, { tree }]) => observed.publicationOf(skill, tree) ?? []);
     checked.push(
       ...checkUp(
@@ -69269,11 +69279,11 @@ async function keepVanished(repo, lost, remoteTip, { author, purged, vanished })
 init_errors();
 
 // src/app/team/action-files.ts
-var import_node_path19 = __toESM(require_node_path(), 1);
+var import_node_path20 = __toESM(require_node_path(), 1);
 init_text();
 init_version();
 async function actionFiles(machine, skillsBranch, policy2) {
-  const source = (0, import_node_path19.join)(machine.options.packageDir, "action");
+  const source = (0, import_node_path20.join)(machine.options.packageDir, "action");
   const files = /* @__PURE__ */ new Map([
     [PATHS.workflow, workflowFile(skillsBranch, policy2)],
     [PATHS.evaluationWorkflow, evaluationWorkflowFile()],
@@ -69281,7 +69291,7 @@ async function actionFiles(machine, skillsBranch, policy2) {
 `]
   ]);
   for (const path2 of /* @__PURE__ */ new Set(["action.yml", ...(await walk(source)).files])) {
-    files.set(`${PATHS.action}/${path2}`, decodeText(await readInput((0, import_node_path19.join)(source, path2), LIMITS.inputBytes)));
+    files.set(`${PATHS.action}/${path2}`, decodeText(await readInput((0, import_node_path20.join)(source, path2), LIMITS.inputBytes)));
   }
   return files;
 }
@@ -69321,20 +69331,20 @@ init_errors();
 // src/model/pace.ts
 var PUSHES_A_MINUTE = 4;
 var SMALL_TEAM = 12;
-var ACTIVE_MS = 14 * 864e5;
+var ACTIVE_MS = 14 * DAY_MS;
 function pushGapMs(lastHeard, now) {
   const writers = [...lastHeard].filter((at2) => now - Date.parse(at2) < ACTIVE_MS).length;
-  return writers > SMALL_TEAM ? writers * 6e4 / PUSHES_A_MINUTE : 0;
+  return writers > SMALL_TEAM ? writers * MINUTE_MS / PUSHES_A_MINUTE : 0;
 }
 
 // src/app/installs.ts
-var import_node_path21 = __toESM(require_node_path(), 1);
+var import_node_path22 = __toESM(require_node_path(), 1);
 init_errors();
 
 // src/store/installed-skills.ts
 var import_node_fs9 = __toESM(require_node_fs(), 1);
 var import_promises20 = __toESM(require_promises(), 1);
-var import_node_path20 = __toESM(require_node_path(), 1);
+var import_node_path21 = __toESM(require_node_path(), 1);
 init_text();
 var MARKER = ".wikiskill.json";
 var WORKSHOP = ".wikiskill-work";
@@ -69353,9 +69363,9 @@ var SkillDir = class {
     );
   }
   find(name) {
-    const path2 = (0, import_node_path20.join)(this.path, name);
+    const path2 = (0, import_node_path21.join)(this.path, name);
     try {
-      const found2 = marker.parse(JSON.parse((0, import_node_fs9.readFileSync)((0, import_node_path20.join)(path2, MARKER), "utf8")));
+      const found2 = marker.parse(JSON.parse((0, import_node_fs9.readFileSync)((0, import_node_path21.join)(path2, MARKER), "utf8")));
       return found2.proof.skill === name && found2.store === this.#root ? { name, path: path2, ...found2 } : void 0;
     } catch {
       return void 0;
@@ -69364,50 +69374,50 @@ var SkillDir = class {
   /** Whether a skill of this name is here, as a folder or as a flat file. */
   async holds(name) {
     const found2 = await Promise.all(
-      [name, `${name}.md`].map((entry) => (0, import_promises20.lstat)((0, import_node_path20.join)(this.path, entry)).catch(unlessMissing))
+      [name, `${name}.md`].map((entry) => (0, import_promises20.lstat)((0, import_node_path21.join)(this.path, entry)).catch(unlessMissing))
     );
     return found2.some(Boolean);
   }
   async isEdited({ path: path2, files }) {
     const present = (await walk(path2, "", (name) => name.startsWith(".") || name === "__pycache__")).files;
-    for (const file of present) if (files[file] !== digest(await (0, import_promises20.readFile)((0, import_node_path20.join)(path2, file)), 32)) return true;
+    for (const file of present) if (files[file] !== digest(await (0, import_promises20.readFile)((0, import_node_path21.join)(path2, file)), 32)) return true;
     return present.length !== Object.keys(files).length;
   }
   /** The skill appears whole, with its proof, in one rename. */
   install(files, approval) {
     return this.#inWorkshop(async (workshop) => {
-      const [staged, target] = [(0, import_node_path20.join)(workshop, scratchName()), (0, import_node_path20.join)(this.path, approval.skill)];
+      const [staged, target] = [(0, import_node_path21.join)(workshop, scratchName()), (0, import_node_path21.join)(this.path, approval.skill)];
       const hashes = Object.fromEntries(files.map(({ path: path2, bytes }) => [path2, digest(bytes, 32)]));
       await writeFiles(staged, [
         ...files,
         textFile(MARKER, formatJson({ store: this.#root, proof: approval, files: hashes }))
       ]);
-      await move(target, (0, import_node_path20.join)(workshop, scratchName())).catch(unlessMissing);
+      await move(target, (0, import_node_path21.join)(workshop, scratchName())).catch(unlessMissing);
       await move(staged, target);
     });
   }
   /** Copies a skill into the store if a person has edited it, and says where. */
   async saveEdits(skill) {
     if (!await this.isEdited(skill)) return void 0;
-    const saved = (0, import_node_path20.join)(this.#root, "edited-skills", `${skill.name}-${Date.now()}`);
+    const saved = (0, import_node_path21.join)(this.#root, "edited-skills", `${skill.name}-${Date.now()}`);
     await (0, import_promises20.cp)(skill.path, saved, { recursive: true });
     return saved;
   }
   /** Keeps a copy of the folder that an adopted skill is about to replace. */
   async keepOriginal(name) {
-    await (0, import_promises20.cp)((0, import_node_path20.join)(this.path, name), (0, import_node_path20.join)(this.#root, "adopted-skills", name), { recursive: true });
+    await (0, import_promises20.cp)((0, import_node_path21.join)(this.path, name), (0, import_node_path21.join)(this.#root, "adopted-skills", name), { recursive: true });
   }
   withdraw(name) {
-    return this.#inWorkshop((workshop) => move((0, import_node_path20.join)(this.path, name), (0, import_node_path20.join)(workshop, scratchName())));
+    return this.#inWorkshop((workshop) => move((0, import_node_path21.join)(this.path, name), (0, import_node_path21.join)(workshop, scratchName())));
   }
   /** Clears away the remains of an install, even one that was killed. */
   async sweep() {
     await (0, import_promises20.rm)(this.#workshop, { recursive: true, force: true });
-    await (0, import_promises20.rmdir)((0, import_node_path20.join)(this.path, WORKSHOP)).catch(() => {
+    await (0, import_promises20.rmdir)((0, import_node_path21.join)(this.path, WORKSHOP)).catch(() => {
     });
   }
   get #workshop() {
-    return (0, import_node_path20.join)(this.path, WORKSHOP, digest(this.#root, 8));
+    return (0, import_node_path21.join)(this.path, WORKSHOP, digest(this.#root, 8));
   }
   async #inWorkshop(work2) {
     await (0, import_promises20.mkdir)(this.#workshop, { recursive: true });
@@ -69620,7 +69630,7 @@ async function apply(machine, dir, { skill, proof: proof2, keep }, result) {
     return;
   if (!present && await dir.holds(skill)) {
     const { originals } = await machine.store.installs.read();
-    if (!originals.includes(await readAuthoredSkill((0, import_node_path21.join)(dir.path, skill)).then(versionOf, () => ""))) {
+    if (!originals.includes(await readAuthoredSkill((0, import_node_path22.join)(dir.path, skill)).then(versionOf, () => ""))) {
       result.withheld.push({
         skill,
         reason: `${dir.path} has a skill of that name that WikiSkill did not install`
@@ -69727,7 +69737,6 @@ init_text();
 
 // src/store/scrub.ts
 init_errors();
-var PRUNE_GRACE_MINUTES = 5;
 var OWN_BRANCHES = [REFS.local, REFS.vanished, "refs/heads/wikiskill"];
 var BORROWED = ["refs/pull", "refs/wikiskill/peek"];
 async function rewriteOwnHistory({ repo, localPulls: localPulls2 }, purged) {
@@ -69772,9 +69781,6 @@ async function rewriteOwnHistory({ repo, localPulls: localPulls2 }, purged) {
     }))
   }));
 }
-async function pruneUnreachable({ repo }) {
-  await git(repo, ["gc", "--quiet", `--prune=${PRUNE_GRACE_MINUTES}.minutes.ago`]);
-}
 
 // src/app/team/rule-change.ts
 init_errors();
@@ -69790,13 +69796,37 @@ async function erasePurged(machine, wasRewritten) {
     await rewriteOwnHistory(store, purged);
     await store.purges.update(() => ({
       erased: [...purged],
-      pruneAfter: Date.now() + PRUNE_GRACE_MINUTES * 6e4
+      pruneAfter: Date.now() + PRUNE_GRACE_MINUTES * MINUTE_MS
     }));
   } else if (pruneAfter !== void 0 && Date.now() >= pruneAfter) {
     await rewriteOwnHistory(store, purged);
-    await pruneUnreachable(store);
+    await pruneUnreachable(store.repo);
     await store.purges.update(() => ({ pruneAfter: void 0 }));
   }
+}
+
+// src/app/warnings.ts
+init_text();
+init_version();
+async function warningsOf(machine) {
+  const [view, { remote = machine.options.remote }, { succeededAt, failure: failure2 }] = await Promise.all([
+    machine.read(),
+    machine.settings(),
+    machine.store.syncState.read()
+  ]);
+  const { problem } = (await machine.settings()).reviewEnabled ? await machine.store.reviews.state.read() : {};
+  const isStale = succeededAt !== void 0 && Date.now() - Date.parse(succeededAt) > DAY_MS;
+  const newer = view.skipped.filter((file) => file.newerFormat).length;
+  const bad = view.skipped.length - newer;
+  return [
+    remote && !succeededAt && "The team's lessons have not been fetched yet. Run `wikiskill sync`.",
+    remote && succeededAt && (failure2 || isStale) && `The team's lessons are as of ${succeededAt}. Run \`wikiskill sync\`.`,
+    remote && failure2 && `The last sync failed: ${failure2}`,
+    view.vanished > 0 && `${count(view.vanished, "record")} vanished from the remote and ${view.vanished === 1 ? "is" : "are"} kept here. Run \`wikiskill sync --restore\` or \`wikiskill sync --accept\`.`,
+    problem,
+    newer > 0 && `${count(newer, "record")} in a newer format cannot be read. ${UPGRADE_ADVICE}`,
+    bad > 0 && `${count(bad, "file")} cannot be read; \`wikiskill doctor\` names them.`
+  ].filter((warning2) => Boolean(warning2));
 }
 
 // src/app/team/sync.ts
@@ -69806,7 +69836,7 @@ async function sync(machine, vanished) {
   return withLock(store, "sync", async () => {
     const traffic = { pulled: 0, pushed: 0, warnings: [] };
     await fileUsage(machine).catch((error3) => traffic.warnings.push(messageOf(error3)));
-    traffic.warnings.push(await machine.commitJournal());
+    traffic.warnings.push(await machine.committer.commit());
     const isJoined = (await machine.settings()).remote !== void 0;
     const failure2 = isJoined ? await exchangeRecords(machine, traffic, vanished).catch(messageOf) : void 0;
     machine.progress("Checking skills");
@@ -69818,7 +69848,7 @@ async function sync(machine, vanished) {
       withheld,
       ...isJoined && !failure2 && { succeededAt: (/* @__PURE__ */ new Date()).toISOString() }
     }));
-    await erasePurged(machine, traffic.wasRewritten ?? false).then(() => tidy(store.repo)).catch((error3) => traffic.warnings.push(messageOf(error3)));
+    await erasePurged(machine, traffic.wasRewritten ?? false).then(() => pack(store.repo)).catch((error3) => traffic.warnings.push(messageOf(error3)));
     const { pulled, pushed } = traffic;
     const isNews = failure2 !== lastFailure || pulled + pushed + installed.length + withdrawn.length > 0;
     const text2 = failure2 ?? `Pulled ${pulled}, pushed ${pushed}, installed ${installed.length}, withdrew ${withdrawn.length}.`;
@@ -69833,7 +69863,7 @@ async function sync(machine, vanished) {
       ...traffic.warnings,
       traffic.team && unapprovedWarning(traffic.team),
       ...notes,
-      ...failure2 ? [] : await machine.warnings()
+      ...failure2 ? [] : await warningsOf(machine)
     ];
     return {
       ok: !failure2,
@@ -69864,7 +69894,7 @@ async function exchangeRecords(machine, traffic, vanished) {
       listed: /* @__PURE__ */ new Set([...traffic.team.listed, ...withheld]),
       vanished
     };
-    const rebuilt = await machine.withBranches(() => rebuildShared(repo, remoteTip, exchange));
+    const rebuilt = await machine.committer.withBranches(() => rebuildShared(repo, remoteTip, exchange));
     traffic.wasRewritten ||= rebuilt.wasRewritten;
     traffic.pulled += recordsIn(rebuilt.pulled);
     const tip = policy2.compiler === "machines" ? await withCompiledWiki(machine, rebuilt.tip, purged, traffic) : rebuilt.tip;
@@ -69907,12 +69937,11 @@ async function init(machine, request2) {
   await store.create();
   const url2 = request2.remote ? absoluteRemote(request2.remote) : (await machine.settings()).remote;
   if (!url2) {
-    if (request2.protected)
-      throw new WikiSkillError("invalid-input", "--protected sets up a repository, so it needs --remote.");
+    if (request2.protected) throw invalidInput("--protected sets up a repository, so it needs --remote.");
     const notice = "Nothing leaves this machine. To share with a team, run `wikiskill init --remote URL`.";
     return { ok: true, repo: store.repo.dir, created: false, notice, steps: [], warnings: [] };
   }
-  const { team, created } = await withLock(store, "sync", () => join18(machine, url2, request2));
+  const { team, created } = await withLock(store, "sync", () => join19(machine, url2, request2));
   const synced = await sync(machine);
   const { policy: policy2 } = await machine.rules();
   const { name, email: email2 } = await machine.author();
@@ -69932,7 +69961,7 @@ async function init(machine, request2) {
     ]
   };
 }
-async function join18(machine, url2, request2) {
+async function join19(machine, url2, request2) {
   const { store } = machine;
   const settings2 = await machine.settings();
   const apiUrl = validate(preferences.shape.apiUrl, request2.apiUrl, "--api-url") ?? settings2.apiUrl ?? await discoverApiUrl(url2);
@@ -69954,7 +69983,7 @@ async function join18(machine, url2, request2) {
     return created;
   });
   if (!settings2.remote && (await store.syncState.read()).meantFor.some((name) => name !== repositoryName(url2))) {
-    await machine.commitJournal();
+    await machine.committer.commit();
     await keepSharedLocal(store.repo, await machine.author());
   }
   await store.settings.update(() => ({ remote: url2, apiUrl, skillsBranch }));
@@ -70009,25 +70038,25 @@ async function accessWarnings({ address, github, trustsBranch }) {
 }
 
 // src/app/evaluate/evaluate.ts
-var import_node_path24 = __toESM(require_node_path(), 1);
+var import_node_path25 = __toESM(require_node_path(), 1);
 var import_node_url = __toESM(require_node_url(), 1);
 init_errors();
 init_text();
 
 // src/store/trial.ts
 var import_promises21 = __toESM(require_promises(), 1);
-var import_node_path22 = __toESM(require_node_path(), 1);
+var import_node_path23 = __toESM(require_node_path(), 1);
 init_errors();
 init_text();
 var WITHHELD = /^(WIKISKILL_|GITHUB_|GH_|INPUT_|ACTIONS_|RUNNER_|GIT_|XDG_|SSH_AUTH_SOCK$|DSH_HOME$|CLAUDE_CONFIG_DIR$|CODEX_HOME$|(OLD)?PWD$|INIT_CWD$)/i;
 function runTrial(plan) {
   return withScratchFolder(async (scratch) => {
     const [workspace = "", home = "", loads = ""] = ["workspace", "home", "loads"].map(
-      (name) => (0, import_node_path22.join)(scratch, name)
+      (name) => (0, import_node_path23.join)(scratch, name)
     );
     await writeFiles(workspace, inFolder(plan.files, "files/"));
     await (0, import_promises21.mkdir)(home);
-    for (const [name, files] of plan.skills) await writeFiles((0, import_node_path22.join)(home, plan.agent.skillDir, name), files);
+    for (const [name, files] of plan.skills) await writeFiles((0, import_node_path23.join)(home, plan.agent.skillDir, name), files);
     const env = {
       ...Object.fromEntries(Object.entries(plan.env).filter(([name]) => !WITHHELD.test(name))),
       HOME: home,
@@ -70080,7 +70109,7 @@ async function writePatch(home, { model, probe }) {
     { insert: [{ id: "wikiskill-probe", name: probe }] }
   ];
   await writeFiles(home, [textFile("patch.yml", JSON.stringify(rows))]);
-  return (0, import_node_path22.join)(home, "patch.yml");
+  return (0, import_node_path23.join)(home, "patch.yml");
 }
 async function demand2(what, { timeoutSeconds }, running) {
   const finished = await running.catch((error3) => {
@@ -70171,36 +70200,32 @@ async function latestOf(machine, typed) {
       `There is no skill or waiting draft ${typed}. \`wikiskill skill list\` names them.`
     );
   const { files, problems } = await readSkillTree(machine.store.repo, name, version3.tree);
-  if (problems.length > 0)
-    throw new WikiSkillError("invalid-input", `${name} is not a valid skill: ${problems.join("; ")}.`);
+  if (problems.length > 0) throw invalidInput(`${name} is not a valid skill: ${problems.join("; ")}.`);
   return { name, files, base: version3.tree, isLocal: version3.venue === "local" };
 }
 
 // src/app/evaluate/cases.ts
-var import_node_path23 = __toESM(require_node_path(), 1);
+var import_node_path24 = __toESM(require_node_path(), 1);
 init_errors();
 init_text();
 async function approvedCases(machine) {
   const cases = [];
   for (const [name, tree] of Object.entries((await machine.rules()).cases).sort()) {
     const { files, problems } = await readTreeFiles(machine.store.repo, tree, "may have dot files");
-    if (problems.length > 0)
-      throw new WikiSkillError("invalid-input", `The case ${name}: ${problems.join("; ")}.`);
+    if (problems.length > 0) throw invalidInput(`The case ${name}: ${problems.join("; ")}.`);
     cases.push(parseCase(name, files));
   }
   return cases;
 }
 function parseCase(name, files) {
   const [subject, text2] = [`${name}/${CASE_FILE}`, textOf(files, CASE_FILE)];
-  if (text2 === void 0)
-    throw new WikiSkillError("invalid-input", `${subject} is missing, or is not UTF-8 text.`);
+  if (text2 === void 0) throw invalidInput(`${subject} is missing, or is not UTF-8 text.`);
   return { name, files, ...validate(caseFile, parseJson(text2, subject), subject) };
 }
 
 // src/app/evaluate/evaluate.ts
 async function runEvaluation(machine, name, { runs = FEWEST_RUNS, model, announce }) {
-  if (runs < FEWEST_RUNS)
-    throw new WikiSkillError("invalid-input", `A case needs at least ${FEWEST_RUNS} runs on each side.`);
+  if (runs < FEWEST_RUNS) throw invalidInput(`A case needs at least ${FEWEST_RUNS} runs on each side.`);
   const [rules2, cases] = [await machine.rules(), await approvedCases(machine)];
   if (cases.length === 0) {
     throw new WikiSkillError(
@@ -70235,12 +70260,11 @@ async function runEvaluation(machine, name, { runs = FEWEST_RUNS, model, announc
       }
     }
   }
-  const envelope2 = await machine.envelope();
-  const at2 = (await machine.standing()).nextTime(skill, envelope2.at);
+  const envelope2 = await machine.envelopeFor(skill);
   const tree = await writeFolder(machine.store.repo, files);
   return {
     isLocal,
-    verdict: { ...envelope2, at: at2, type: "verdict", skill, tree, basis, result: judge(trials) }
+    verdict: { ...envelope2, type: "verdict", skill, tree, basis, result: judge(trials) }
   };
 }
 async function contestOf(machine, name) {
@@ -70257,7 +70281,7 @@ async function contestOf(machine, name) {
 async function tryCase(machine, tried, skills, model) {
   const { env, signal, packageDir, probeFile } = machine.options;
   const { evaluateCommand: command, evaluateSkillDir: skillDir } = await machine.settings();
-  const probe = (0, import_node_url.pathToFileURL)(probeFile ?? (0, import_node_path24.join)(packageDir, "action", "dist", "probe.mjs")).href;
+  const probe = (0, import_node_url.pathToFileURL)(probeFile ?? (0, import_node_path25.join)(packageDir, "action", "dist", "probe.mjs")).href;
   const { output, loaded } = await runTrial({
     ...tried,
     skills,

@@ -45,20 +45,26 @@ function revertRate({ before, weekly, weeks, rate }) {
   return reverts / RUNS;
 }
 
-test.each([
+test.for([
   [50, 8],
   [200, 8],
   [200, 40],
   [1000, 40],
 ])(
   "over 26 weekly checks, a skill with no effect is rarely blamed: %i sessions before, %i a week",
-  (before, weekly) => {
-    expect(revertRate({ before, weekly, weeks: 26, rate: 0.2 })).toBeLessThanOrEqual(0.05);
+  async ([before, weekly], { annotate }) => {
+    const rate = revertRate({ before, weekly, weeks: 26, rate: 0.2 });
+    await annotate(`Revert proposed in ${rate} of the runs`);
+    expect(rate).toBeLessThanOrEqual(0.05);
   },
 );
 
-test("a skill that doubles a 20% failure rate is found by 200 sessions on each side", () => {
-  expect(revertRate({ before: 200, weekly: 8, weeks: 25, rate: 0.4 })).toBeGreaterThanOrEqual(0.8);
+test("a skill that doubles a 20% failure rate is found by 200 sessions on each side", async ({
+  annotate,
+}) => {
+  const rate = revertRate({ before: 200, weekly: 8, weeks: 25, rate: 0.4 });
+  await annotate(`Revert proposed in ${rate} of the runs`);
+  expect(rate).toBeGreaterThanOrEqual(0.8);
 });
 
 test("the control group is compared only with sessions that were in the same draw", () => {

@@ -79,9 +79,7 @@ export function addCommands(cli: Cli): void {
   addConfig(cli);
 
   cli
-    .command("tour", "see record, compile, search, gate and draft at work, in a scratch store", [
-      "wikiskill tour",
-    ])
+    .command("tour", "try record, compile, search, gate and draft in a scratch store", ["wikiskill tour"])
     .action(() =>
       cli.report(tour(machine.options), ({ steps }) =>
         steps.flatMap(({ title, command, lines }, index) => [

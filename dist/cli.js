@@ -14,11 +14,11 @@ import {
 } from "./chunks/chunk-ZWYIUXAQ.js";
 import {
   Machine
-} from "./chunks/chunk-TULDDZQL.js";
+} from "./chunks/chunk-RMVCQLIZ.js";
 import "./chunks/chunk-AUUDQXMD.js";
 import "./chunks/chunk-NJGIX2CN.js";
-import "./chunks/chunk-RG6WBGNN.js";
-import "./chunks/chunk-26CUA45V.js";
+import "./chunks/chunk-HP3ZD3XU.js";
+import "./chunks/chunk-F7CCYAJE.js";
 import {
   require_node_tty
 } from "./chunks/chunk-U3E2MODQ.js";
@@ -126,15 +126,15 @@ var machine = new Machine({
 var cli = new Cli(program, machine, terminal);
 var GROUPS = [
   { quick: ["record"], load: () => import("./chunks/record-63FLLUGE.js") },
-  { load: () => import("./chunks/writing-BWG6VBPN.js") },
+  { load: () => import("./chunks/writing-UOFOCNNN.js") },
   { load: () => import("./chunks/playbook-AXKNTKCH.js") },
-  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-MGB6WACB.js") },
-  { load: () => import("./chunks/team-2XXEKIPI.js") },
-  { load: () => import("./chunks/skills-5XPHCLL7.js") },
-  { load: () => import("./chunks/review-NQGKKEEJ.js") },
-  { load: () => import("./chunks/upkeep-H2TMTFQK.js") },
-  { load: () => import("./chunks/proof-YJPFQJSH.js") },
-  { load: () => import("./chunks/care-FIMDATN6.js") },
+  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-R4GQXT2M.js") },
+  { load: () => import("./chunks/team-PL22EF7I.js") },
+  { load: () => import("./chunks/skills-ATVR736P.js") },
+  { load: () => import("./chunks/review-ZKCDYYP6.js") },
+  { load: () => import("./chunks/upkeep-M655IFNB.js") },
+  { load: () => import("./chunks/proof-BO4TPWGZ.js") },
+  { load: () => import("./chunks/care-CE6XF4J6.js") },
   { quick: ["guard"], load: () => import("./chunks/guard-556BVUKB.js") }
 ];
 var named = process.argv.slice(2).find((word) => word !== "--json") ?? "";

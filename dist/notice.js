@@ -3,7 +3,7 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   oldPluginNotice
-} from "./chunks/chunk-HPGXGP7Y.js";
+} from "./chunks/chunk-L65ONAEJ.js";
 import "./chunks/chunk-N6G4WJEI.js";
 import {
   require_node_url

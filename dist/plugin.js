@@ -16,13 +16,13 @@ import {
   defineReviewerTools,
   defineTools,
   repeatedFailures
-} from "./chunks/chunk-26V3EKBS.js";
+} from "./chunks/chunk-UCHYYHGG.js";
 import {
   require_node_events
 } from "./chunks/chunk-VQNVBY7S.js";
 import {
   status
-} from "./chunks/chunk-72GMRXN7.js";
+} from "./chunks/chunk-UQTYOYPD.js";
 import "./chunks/chunk-WHTMVOAR.js";
 import {
   foundLines,
@@ -33,20 +33,20 @@ import "./chunks/chunk-SSOB5EHP.js";
 import {
   oldPluginNotice,
   takeOverOldWiki
-} from "./chunks/chunk-HPGXGP7Y.js";
+} from "./chunks/chunk-L65ONAEJ.js";
 import "./chunks/chunk-N6G4WJEI.js";
 import {
   require_node_url
 } from "./chunks/chunk-ZWYIUXAQ.js";
-import "./chunks/chunk-TULDDZQL.js";
+import "./chunks/chunk-RMVCQLIZ.js";
 import "./chunks/chunk-AUUDQXMD.js";
 import "./chunks/chunk-NJGIX2CN.js";
 import {
   preferences
-} from "./chunks/chunk-RG6WBGNN.js";
+} from "./chunks/chunk-HP3ZD3XU.js";
 import {
   withLock
-} from "./chunks/chunk-26CUA45V.js";
+} from "./chunks/chunk-F7CCYAJE.js";
 import "./chunks/chunk-FM73LZ5X.js";
 import {
   search
@@ -203,7 +203,7 @@ var Reviewer = class {
     if (!(await machine.settings()).consolidateEnabled || Date.now() - consolidatedAt < CONSOLIDATE_EVERY_MS)
       return;
     if ((await machine.settings()).remote && await usageBranch(machine, caller) !== "shared") return;
-    const skills = await (await import("./chunks/skill-upkeep-RW6PMOES.js")).overlappingSkills(machine);
+    const skills = await (await import("./chunks/skill-upkeep-QSN5WPBT.js")).overlappingSkills(machine);
     if (skills.length === 0) return;
     await reviews.add({
       kind: "consolidation",
@@ -671,7 +671,7 @@ function coerced(schema, value) {
 var PREFIX = "/wikiskill";
 function addDashboard(context, resident) {
   const serve = async (request, response) => {
-    const { answer: answer2, isFromLoopback, refuse } = await import("./chunks/routes-5E5MZMNN.js");
+    const { answer: answer2, isFromLoopback, refuse } = await import("./chunks/routes-A6Q3HCQQ.js");
     const connection = context.get("connection");
     const rejection = connection?.requestRejection ? connection.requestRejection(request) : isFromLoopback(request) ? void 0 : 403;
     const path2 = (request.url ?? "").slice(PREFIX.length);

@@ -3,19 +3,19 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   init
-} from "./chunks/chunk-NJ7O3KZK.js";
-import "./chunks/chunk-K46OTB4Y.js";
+} from "./chunks/chunk-G6JQMWM5.js";
+import "./chunks/chunk-X6JOTYEU.js";
 import {
   sync
-} from "./chunks/chunk-Q547EFEK.js";
+} from "./chunks/chunk-FW2HW56X.js";
 import "./chunks/chunk-7AOOPNUE.js";
 import {
   Machine
-} from "./chunks/chunk-TULDDZQL.js";
+} from "./chunks/chunk-RMVCQLIZ.js";
 import "./chunks/chunk-AUUDQXMD.js";
 import "./chunks/chunk-NJGIX2CN.js";
-import "./chunks/chunk-RG6WBGNN.js";
-import "./chunks/chunk-26CUA45V.js";
+import "./chunks/chunk-HP3ZD3XU.js";
+import "./chunks/chunk-F7CCYAJE.js";
 import "./chunks/chunk-VEE7C4VY.js";
 import "./chunks/chunk-Z2L55F6Q.js";
 import "./chunks/chunk-J6G5P4W3.js";

@@ -62702,12 +62702,16 @@ var PRUNE_GRACE_MINUTES = 5;
 var GC = ["-c", "gc.cruftPacks=true", "-c", `gc.auto=${MOST_LOOSE}`, "gc", "--quiet"];
 async function pack(repo) {
   await git(repo, [...GC, "--auto"]);
+  if (await isCrowded(repo)) await git(repo, GC);
 }
 async function packIfCrowded(repo) {
-  if ((await namesIn((0, import_node_path5.join)(repo.dir, "objects", "17"))).length > MOST_LOOSE / 256) await pack(repo);
+  if (await isCrowded(repo)) await pack(repo);
 }
 async function pruneUnreachable(repo) {
   await git(repo, [...GC, `--prune=${PRUNE_GRACE_MINUTES}.minutes.ago`]);
+}
+async function isCrowded(repo) {
+  return (await namesIn((0, import_node_path5.join)(repo.dir, "objects", "17"))).length > MOST_LOOSE / 256;
 }
 
 // src/store/committer.ts

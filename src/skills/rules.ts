@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, validate } from "../model/errors.ts";
+import { withKeysOf } from "../model/fields.ts";
 import { PATHS } from "../model/layout.ts";
 import { type Policy, policy, type RuleFiles, type Rules, type Trust } from "../model/policy.ts";
 import { compareText, formatJson, parseJson } from "../model/text.ts";
 
 function parsePolicy(text: string): Policy {
-  return validate(policy, parseJson(text, PATHS.policy), PATHS.policy);
+  return validate(policy, withKeysOf(policy, parseJson(text, PATHS.policy)), PATHS.policy);
 }
 
 export function policyProblem(text: string): string | undefined {

@@ -3,6 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import type { z } from "zod";
 import { messageOf, validate, WikiSkillError } from "../model/errors.ts";
+import { withKeysOf } from "../model/fields.ts";
 import { LIMITS, overLimit } from "../model/limits.ts";
 import { decodeText, formatJson, parseJson } from "../model/text.ts";
 import { fingerprintOf, writeDurably } from "./disk.ts";
@@ -54,6 +55,7 @@ export class StateFile<Schema extends z.ZodType<object>> {
     const { size = 0 } = (fingerprintOf(this.path) && statSync(this.path)) || {};
     if (size > LIMITS.entryBytes)
       throw new WikiSkillError("too-large", `${this.path} ${overLimit(size, "bytes", LIMITS.entryBytes)}`);
-    return parseJson((size > 0 && decodeText(readFileSync(this.path), this.path).trim()) || "{}", this.path);
+    const text = size > 0 && decodeText(readFileSync(this.path), this.path).trim();
+    return withKeysOf(this.#schema, parseJson(text || "{}", this.path));
   }
 }

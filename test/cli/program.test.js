@@ -73,6 +73,13 @@ test("config reads, checks and sets the machine's settings", async ({ machine })
   );
 });
 
+test("a setting that was typed in another letter case counts, and can be unset", async ({ machine }) => {
+  writeFiles(machine.root, { "settings.json": '{ "Sharing": "local" }' });
+  expect(await machine.text("config", "get", "sharing")).toContain("local");
+  await machine.text("config", "unset", "sharing");
+  expect(await machine.text("config", "get", "sharing")).toContain("shared");
+});
+
 test("a project that is off records nothing, under any workspace id", async ({ machine }) => {
   await machine.json("config", "project", "off");
   for (const workspaceId of [undefined, machine.folder("other")]) {

@@ -108,6 +108,13 @@ describe("the rules in force", () => {
   const founding = files({ reviewers: ["alice"] });
   const [one, two] = ["1", "2"].map((digit) => `20260101-${digit.repeat(20)}`);
 
+  test("are the same with keys in another letter case", () => {
+    const inForce = (policy) => rulesAt({ founding: files(policy), changes: [] }).policy;
+    expect(inForce({ Reviewers: ["alice"], GATE: { Evidence: 9 } })).toEqual(
+      inForce({ reviewers: ["alice"], gate: { evidence: 9 } }),
+    );
+  });
+
   test("take only what an approved change itself altered", () => {
     const before = files({ reviewers: ["alice", "mallory"], autoPropose: false }, one);
     const after = files(

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import type * as z from "zod";
 import { invalidInput, validate, WikiSkillError } from "../../model/errors.ts";
-import { patternId, skillName } from "../../model/fields.ts";
+import { patternId, skillName, withKeysOf } from "../../model/fields.ts";
 import { slugOf } from "../../model/ids.ts";
 import { PATHS } from "../../model/layout.ts";
 import { parseJson } from "../../model/text.ts";
@@ -75,5 +75,5 @@ export async function addCase(
 function parseCase(name: string, files: SkillFile[]): Case {
   const [subject, text] = [`${name}/${CASE_FILE}`, textOf(files, CASE_FILE)];
   if (text === undefined) throw invalidInput(`${subject} is missing, or is not UTF-8 text.`);
-  return { name, files, ...validate(caseFile, parseJson(text, subject), subject) };
+  return { name, files, ...validate(caseFile, withKeysOf(caseFile, parseJson(text, subject)), subject) };
 }

@@ -50,7 +50,7 @@ export class Library implements Lookup {
     if (this.isRetracted(id)) {
       throw new WikiSkillError(
         "not-found",
-        `The pattern ${id} was retracted. \`wikiskill curate restore ${id}\` brings it back.`,
+        `The pattern ${id} was retracted. \`wikiskill curate restore ${id} --reason WHY\` brings it back.`,
       );
     }
     const near = this.search(id, 3).map((hit) => hit.pattern.id);

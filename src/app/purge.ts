@@ -26,7 +26,7 @@ export interface Purge {
   rewrite: string[];
 }
 
-const ERASURE = `Each machine erases its own copy at its first sync ${PRUNE_GRACE_MINUTES} minutes or more after it has seen this.`;
+const ERASURE = `Each machine erases its own copy at a \`wikiskill sync\` ${PRUNE_GRACE_MINUTES} minutes or more after it has seen this, even with no remote. Write any playbook again, with \`wikiskill playbook --force\`.`;
 
 /** Proposes that records be dropped everywhere. Nothing goes until a person has approved it. */
 export async function purge(machine: Machine, typed: readonly string[]): Promise<Purge> {

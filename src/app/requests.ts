@@ -1,4 +1,4 @@
-import type { Rollback, VenueName } from "../model/ledger.ts";
+import { ofType, type Rollback, type VenueName } from "../model/ledger.ts";
 import type { Branch } from "../store/journal.ts";
 import type { Caller } from "./caller.ts";
 import type { Machine } from "./machine.ts";
@@ -21,7 +21,7 @@ export async function askToRemove(
   { name: skill, tree, venue }: { name: string; tree: string; venue: VenueName },
   { reason, cause }: Pick<Rollback, "reason" | "cause">,
 ): Promise<Branch> {
-  const branch = venue === "github" ? "shared" : "local";
+  const branch = venue === "github" || (await isApprovedByEach(machine, skill)) ? "shared" : "local";
   const standing = await machine.standing();
   const open = standing.rollbackOf(skill, tree);
   if (open && open.cause !== "idle") return branch;
@@ -33,6 +33,15 @@ export async function askToRemove(
     [branch]: [{ ...envelope, type: "rollback", skill, tree, cause, reason: explained }],
   });
   return branch;
+}
+
+/** A team without GitHub shares its drafts, and each machine approves them. So each is asked to take one back. */
+async function isApprovedByEach(machine: Machine, skill: string): Promise<boolean> {
+  const { ledger, localIds } = await machine.ledger();
+  return (
+    !isOnGitHub(await machine.settings()) &&
+    ofType(ledger, "draft").some((draft) => draft.skill === skill && !localIds.has(draft.id))
+  );
 }
 
 /** Hands a request to whoever opens proposals for it, and says what comes next. */

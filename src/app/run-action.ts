@@ -7,6 +7,7 @@ import type { Evaluation } from "../model/ledger.ts";
 import { joinUsage } from "../model/usage.ts";
 import { rulesAt } from "../skills/rules.ts";
 import { entryCommits, writeCommits } from "../store/commits.ts";
+import { knowledgeTip } from "../store/exchange.ts";
 import type { Repo } from "../store/git.ts";
 import { readRef, remoteRef } from "../store/refs.ts";
 import { Snapshot } from "../store/snapshot.ts";
@@ -87,7 +88,7 @@ async function work(
   const branch = rules.policy.knowledgeBranch ?? skillsBranch;
   const snapshot = new Snapshot(repo);
   const author = botAuthor(venue);
-  let head = await readRef(repo, remoteRef(branch));
+  let head = await knowledgeTip(repo, branch, tip);
   const { records, ledger, usage, skipped } = collect(await snapshot.at(head), rules.purged);
   const report: ActionReport = {
     records: records.length,
@@ -105,7 +106,7 @@ async function work(
       hasWritten = true;
       if (isRetry) {
         await fetchBranches(repo, remote);
-        head = await readRef(repo, remoteRef(branch));
+        head = await knowledgeTip(repo, branch, tip);
       }
       const noted = await writeCommits(
         repo,

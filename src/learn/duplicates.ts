@@ -1,14 +1,14 @@
 import { compareText } from "../model/text.ts";
 import { signatureOf } from "../recall/signature.ts";
 import { jaccard, termsOf } from "../recall/terms.ts";
-import { byEvidence, type Hit, type Pattern } from "../wiki/fold.ts";
+import type { Hit, Pattern } from "../wiki/fold.ts";
 
 const LIKELY = 0.5;
 /** Two lessons about one error need less wording in common. */
 const SAME_ERROR_BONUS = 0.3;
 const NEIGHBOURS = 4;
 
-/** A merge worth considering. The better evidenced of the two would remain. */
+/** A merge worth considering. The better evidenced of the two would remain, or else the older. */
 export interface Duplicate {
   patternId: string;
   into: string;
@@ -23,7 +23,7 @@ export function twinsOf(
   return index
     .search(`${wordingOf(pattern)}\n${pattern.errors[0] ?? ""}`, NEIGHBOURS)
     .flatMap(({ pattern: other }) => {
-      const [stays, goes] = byEvidence(pattern, other) < 0 ? [pattern, other] : [other, pattern];
+      const [stays, goes] = bySeniority(pattern, other) < 0 ? [pattern, other] : [other, pattern];
       const score = stays.id === goes.id ? 0 : likeness(stays, goes);
       return score >= LIKELY ? [{ patternId: goes.id, into: stays.id, score }] : [];
     });
@@ -35,6 +35,11 @@ export function ranked(pairs: readonly Duplicate[]): Duplicate[] {
   return [...new Map(pairs.map((pair) => [keyOf(pair), pair])).values()].sort(
     (a, b) => b.score - a.score || compareText(keyOf(a), keyOf(b)),
   );
+}
+
+function bySeniority(a: Pattern, b: Pattern): number {
+  const since = ({ sightings }: Pattern): string => sightings[0]?.at ?? "";
+  return b.evidence - a.evidence || compareText(since(a), since(b)) || compareText(a.id, b.id);
 }
 
 function likeness(a: Pattern, b: Pattern): number {

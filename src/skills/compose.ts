@@ -73,7 +73,8 @@ export function citedPattern(files: readonly SkillFile[]): string | undefined {
 
 /** The longest of the candidates that fits: a description that is cut off misleads. */
 function describe({ id, title, when, general = "" }: Pattern): string {
-  const sentence = (text: string): string => oneLine(text).replace(/(?<![.!?。！？])$/, ".");
+  const sentence = (text: string): string =>
+    oneLine(text).replace(/(?<![.!?。！？])$/, /\p{Script=Han}\s*$/u.test(text) ? "。" : ".");
   const occasion = when ? `${sentence(title)} Use when: ${sentence(when)}` : sentence(title);
   const candidates = [`${occasion} ${sentence(general)}`, occasion, sentence(title)];
   return candidates.find((text) => text.length <= LIMITS.skillDescriptionChars) ?? `How to handle ${id}.`;

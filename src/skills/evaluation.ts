@@ -10,6 +10,7 @@ import { compare, mean, rounded } from "./statistics.ts";
 
 export const CASE_FILE = "case.json";
 export const FEWEST_RUNS = 3;
+export const UNWRITTEN_TASK = "Replace this with a task in which an agent would run into:";
 
 export const caseFile = z.object({
   task: requiredText,
@@ -97,7 +98,7 @@ export function describeResult({
 
 /** A case to fill in. Its check fails until it has been written, so it can never pass for a real one. */
 export function scaffoldCase({ title, errors }: Pattern): SkillFile[] {
-  const task = `Replace this with a task in which an agent would run into: ${title}`;
+  const task = `${UNWRITTEN_TASK} ${title}`;
   return [
     textFile(CASE_FILE, formatJson({ task, check: "node check.mjs", timeoutSeconds: 600 })),
     textFile(

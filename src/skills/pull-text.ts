@@ -1,7 +1,7 @@
 import { groupBy } from "../model/collections.ts";
 import { entryPath } from "../model/entries.ts";
 import { PATHS, patternPagePath, skillFolder } from "../model/layout.ts";
-import type { Draft, Evaluation } from "../model/ledger.ts";
+import type { Draft, Evaluation, VenueName } from "../model/ledger.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Thresholds } from "../model/policy.ts";
 import type { PullText } from "../model/pulls.ts";
@@ -28,7 +28,10 @@ const ROOM_FOR_THE_REST = 25_000;
 const NO_GATE =
   "**The gate was skipped:** this is patched, restored or imported text, and cites no evidence.";
 
+const REACH = { github: "every machine of the team", local: "this machine" };
+
 export interface PullContext {
+  venue: VenueName;
   /** The skills as the branch has them now. */
   skills: ReadonlyMap<string, TipSkill>;
   policyGate: Thresholds;
@@ -41,9 +44,14 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
   const [intent] = intents;
   const { skill } = intent;
   const current = context.skills.get(skill);
+  const reach = REACH[context.venue];
   switch (intent.purpose) {
     case "publish": {
-      if (intent.together) return adoptionText(intents.filter((each) => each.purpose === "publish"));
+      if (intent.together)
+        return adoptionText(
+          intents.filter((each) => each.purpose === "publish"),
+          context,
+        );
       const { pattern, gate, draft } = intent;
       const absorbed = draft.absorbs?.map((name) => `\`${name}\``).join(", ");
       return {
@@ -51,7 +59,7 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
           ? `Consolidate skills into ${skill}`
           : `${current ? "Update" : "Publish"} skill ${skill}`,
         body: paragraphs(
-          `Merging installs \`${skill}\` for every agent of the team. Closing rejects it until someone drafts it anew.`,
+          `Merging installs \`${skill}\` on ${reach}. Closing rejects it until someone drafts it anew.`,
           absorbed &&
             `It also archives ${absorbed}, as absorbed into \`${skill}\`. Check that nothing of theirs is lost.`,
           current?.verdict === "refuted" && unreviewedWarning(),
@@ -61,7 +69,7 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
           ...(pattern && gate
             ? [...showEvidence(pattern, context), ...showGate(gate, draft, context)]
             : ["## Gate", NO_GATE]),
-          ...showUndo(skill),
+          ...showUndo(skill, context),
         ),
       };
     }
@@ -69,13 +77,13 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
       return {
         title: `Review skill ${skill}`,
         body: paragraphs(
-          `No machine installs \`${skill}\` as it stands. Merging approves it for every agent of the team; ` +
+          `No machine installs \`${skill}\` as it stands. Merging approves it for ${reach}; ` +
             "closing leaves it uninstalled.",
           unreviewedWarning(),
           "## The skill",
           ...showSkill(intent.files),
           ...showEvaluation(intent.evaluation),
-          ...showUndo(skill),
+          ...showUndo(skill, context),
         ),
       };
     case "revert":
@@ -83,8 +91,8 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
         title: `${isArchival(intent.request) ? "Archive" : "Roll back"} skill ${skill}`,
         body: paragraphs(
           intent.restore
-            ? `Merging returns \`${skill}\` to its previous approved version on every machine.`
-            : `Merging removes \`${skill}\` from every machine.`,
+            ? `Merging returns \`${skill}\` to its previous approved version on ${reach}.`
+            : `Merging removes \`${skill}\` from ${reach}.`,
           `It was ${context.linkTo("requested", entryPath(intent.request))} by:`,
           fenced(`${oneLine(intent.request.writer)}: ${intent.request.reason ?? "no reason given"}`),
           intent.request.cause === "harm" &&
@@ -98,7 +106,7 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
   }
 }
 
-function adoptionText(skills: readonly Publication[]): PullText {
+function adoptionText(skills: readonly Publication[], context: PullContext): PullText {
   const room = (LIMITS.pullBodyChars - ROOM_FOR_THE_REST) / skills.length;
   const sections = skills
     .slice(0, ADOPTIONS_SHOWN)
@@ -111,11 +119,11 @@ function adoptionText(skills: readonly Publication[]): PullText {
   return {
     title: `Adopt ${count(skills.length, "imported skill")}`,
     body: paragraphs(
-      "An agent wrote these skills in another tool. Merging installs them all for every agent of the team; closing rejects them all.",
+      `An agent wrote these skills in another tool. Merging installs them all on ${REACH[context.venue]}; closing rejects them all.`,
       NO_GATE,
       ...sections,
       skills.length > ADOPTIONS_SHOWN && `**${skills.length - ADOPTIONS_SHOWN} more are in the diff only.**`,
-      ...showUndo("NAME"),
+      ...showUndo("NAME", context),
     ),
   };
 }
@@ -226,7 +234,9 @@ function showGate(gate: Gate, draft: Draft, { policyGate, linkTo }: PullContext)
   ];
 }
 
-function showUndo(skill: string): string[] {
+function showUndo(skill: string, { venue }: PullContext): string[] {
+  if (venue === "local")
+    return ["## To undo", `Run \`wikiskill release rollback ${skill}\`. No pattern page changes.`];
   return [
     "## To undo",
     `Run \`wikiskill release rollback ${skill}\`, press **Revert** on this pull request, or \`git revert\` its ` +

@@ -27,6 +27,12 @@ Change the files in \`${PATHS.rules}/\` by pull request; a direct push has no ef
   ]);
 }
 
+/** The protected layout's ruleset asks for a code owner's approval. GitHub knows those by login only. */
+export function codeOwners({ reviewers, knowledgeBranch }: Policy): [string, string][] {
+  const owners = reviewers.flatMap((login) => (typeof login === "string" ? login.replace(/^@?/, "@") : []));
+  return knowledgeBranch && owners.length > 0 ? [[".github/CODEOWNERS", `* ${owners.join(" ")}\n`]] : [];
+}
+
 export function workflowFile(skillsBranch: string, { knowledgeBranch, compileEveryHours }: Policy): string {
   // A push to a separate knowledge branch starts nothing, so there the schedule does the work.
   const hours = compileEveryHours ?? (knowledgeBranch ? 1 : 24);

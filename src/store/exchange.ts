@@ -6,7 +6,7 @@ import { type Author, messageFor, type NewCommit, writeCommits } from "./commits
 import { git, type Repo } from "./git.ts";
 import { isAncestor, log } from "./history.ts";
 import { differences, listFiles, lookUp, type TreeFile } from "./objects.ts";
-import { advanceRef, moveRef, REFS, readRef } from "./refs.ts";
+import { advanceRef, moveRef, REFS, readRef, remoteRef } from "./refs.ts";
 import { readEntries } from "./snapshot.ts";
 
 export interface Exchange {
@@ -25,6 +25,18 @@ export interface Rebuilt {
   outgoing: string[];
   /** The remote no longer has the commit that it was last seen at. */
   wasRewritten: boolean;
+}
+
+/** Where the remote's records are. When a repository is split, its knowledge branch starts from those it had. */
+export async function knowledgeTip(
+  repo: Repo,
+  branch: string,
+  skillsTip: string,
+): Promise<string | undefined> {
+  const tip = await readRef(repo, remoteRef(branch));
+  if (tip) return tip;
+  const [earlier] = await lookUp(repo, [`${skillsTip}:${PATHS.knowledge}`]);
+  return earlier && skillsTip;
 }
 
 /**

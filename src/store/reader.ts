@@ -2,7 +2,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { isEntry, parseEntry, type Unreadable } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
 import { ENTRY_FOLDERS } from "../model/layout.ts";
-import { figure } from "../model/text.ts";
+import { count } from "../model/text.ts";
 import { VERSION } from "../model/version.ts";
 import { Catalog, type SavedCatalog } from "../recall/catalog.ts";
 import {
@@ -198,7 +198,7 @@ export class Reader {
           if (!isEntry(parsed)) state.skipped.push(parsed);
           else if (!purged.has(parsed.id)) state.catalog.add(parsed, files === local);
         }
-        this.#options.onProgress?.(`Reading: ${figure(state.catalog.totals.records)} records`);
+        this.#options.onProgress?.(`Reading: ${count(state.catalog.totals.records, "record")}`);
       }
     }
   }
@@ -207,7 +207,7 @@ export class Reader {
     let since = performance.now();
     for (const left of catalog.settle()) {
       if (performance.now() - since < BREATHE_EVERY_MS) continue;
-      this.#options.onProgress?.(`Indexing: ${figure(left)} patterns to go`);
+      this.#options.onProgress?.(`Indexing: ${count(left, "pattern")} to go`);
       await breathe(undefined, { signal: this.#repo.signal });
       since = performance.now();
     }

@@ -20,6 +20,7 @@ export interface Project {
 }
 
 const GH_TIMEOUT_MS = 5000;
+export const NO_EMAIL = "wikiskill@localhost";
 
 export function homeOf(env: Env): string {
   return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
@@ -58,7 +59,7 @@ export async function identify(env: Env, repoDir: string): Promise<Author> {
   const name = value("name") || env.GIT_AUTHOR_NAME || env.USER || env.USERNAME || "unknown";
   return {
     name: name.slice(0, LIMITS.labelChars),
-    email: value("email") || env.GIT_AUTHOR_EMAIL || "wikiskill@localhost",
+    email: value("email") || env.GIT_AUTHOR_EMAIL || NO_EMAIL,
   };
 }
 

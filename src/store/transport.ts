@@ -16,6 +16,9 @@ export interface Remote {
 }
 
 const PUSH_ATTEMPTS = 7;
+const BRANCH_MOVED =
+  /^\[rejected\]|cannot lock ref|failed to (update ref|lock)|incorrect old value|already exists/;
+const NO_WRITE_ACCESS = /returned error: 403|Permission to \S+ denied|marked as read only/;
 const FETCH = ["fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
 
 async function talk(repo: Repo, remote: Remote, args: readonly string[]): Promise<Finished> {
@@ -118,17 +121,15 @@ export async function push(
   if (finished.code === 0) return true;
 
   const rejection = /^!\t\S+\t(\[(?:remote )?rejected\].*)$/m.exec(finished.stdout.toString())?.[1];
-  if (!rejection) throw unreachable(remote, finished);
-  if (
-    /^\[rejected\]|cannot lock ref|failed to (update ref|lock)|incorrect old value|already exists/.test(
-      rejection,
-    )
-  )
-    return false;
+  if (rejection && BRANCH_MOVED.test(rejection)) return false;
+  if (!rejection && !NO_WRITE_ACCESS.test(finished.stderr)) throw unreachable(remote, finished);
+  const advice = rejection
+    ? "If the branch is protected, records need a branch of their own: set knowledgeBranch in the policy."
+    : "Ask for write access. Your records wait here.";
+  const cause = [rejection, complaintIn(finished.stderr)].filter(Boolean).join(" ");
   throw new WikiSkillError(
     "push-refused",
-    `${withoutCredentials(remote.url)} refused a push to ${branch}: ${rejection} ${complaintIn(finished.stderr)}. ` +
-      "If the branch is protected, records need a branch of their own: set knowledgeBranch in the policy.",
+    `${withoutCredentials(remote.url)} refused a push to ${branch}: ${cause}. ${advice}`,
   );
 }
 

@@ -98,7 +98,10 @@ describe("validation", () => {
 
 test("a pull request names the files that are too long for its body", () => {
   const files = [textFile("SKILL.md", skillFile("x", "a".repeat(90_000))), textFile("PURPOSE.md", "Why.")];
-  const { body } = pullTextOf([{ purpose: "review", skill: "x", files }], { skills: new Map() });
+  const { body } = pullTextOf([{ purpose: "review", skill: "x", files }], {
+    venue: "github",
+    skills: new Map(),
+  });
   expect(body.length).toBeLessThan(65_536);
   expect(body).toMatch(/too long to show here[\s\S]*SKILL\.md, 90,0\d\d bytes/);
 });

@@ -34,6 +34,26 @@ test("without GitHub, a person merges, closes and rolls back at the terminal", a
   expect(await machine.inStore("fsck", "--strict", "--no-dangling")).toBe("");
 });
 
+test("without GitHub, a rollback of a shared draft is offered to every machine that approved it", async ({
+  world,
+  machine,
+}) => {
+  const [remote, bob] = [await world.bareRemote(), world.machine("bob")];
+  await machine.json("init", "--remote", remote);
+  await machine.record(passingTheGate());
+  await machine.json("propose", "draft", "stale-lockfile");
+  await machine.json("release", "publish", SKILL);
+  await bob.json("init", "--remote", remote);
+  for (const each of [machine, bob]) await atTerminal(each, ["review"], ["m"]);
+
+  await machine.json("release", "rollback", SKILL);
+  await bob.json("sync");
+  expect(bob.skills()).toEqual([SKILL]);
+  const { screen } = await atTerminal(bob, ["review"], ["m"]);
+  expect(screen).toContain(`Merging removes \`${SKILL}\` from this machine`);
+  expect([machine.skills(), bob.skills()]).toEqual([[], []]);
+});
+
 test("without GitHub, a change to the rules waits for each machine's review", async ({ world, machine }) => {
   const remote = await world.bareRemote();
   await machine.json("init", "--remote", remote);

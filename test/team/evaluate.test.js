@@ -48,6 +48,7 @@ test("with requireEvaluation only an accepted skill is proposed, until its verdi
   await alice.edit(github.url, caseFiles("pushed"));
   expect((await alice.attempt("evaluate", SKILL)).error).toContain("has been approved by a reviewer");
   const { path } = await alice.json("evaluate", "--new-case", "stale-lockfile");
+  expect((await alice.attempt("evaluate", "--add-case", path)).error).toContain("the template's task");
   writeFiles(path, caseFiles());
   await alice.json("evaluate", "--add-case", path);
   repo.merge(repo.pulls.at(-1), USERS.alice);

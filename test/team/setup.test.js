@@ -85,6 +85,29 @@ describe.concurrent("init", () => {
       expect.arrayContaining(["stale-lockfile"]),
     ]);
   });
+
+  test.for(["the Action", "a machine"])(
+    "a repository that is split later keeps its records, when %s is first",
+    async (first, { world }) => {
+      const { github, repo, alice } = await world.team({ lessons: [lesson()] });
+      const policy = JSON.stringify({ reviewers: ["alice"], knowledgeBranch: "knowledge" });
+      await alice.edit(github.url, { ".github/wikiskill/policy.json": policy }, { to: "split" });
+      repo.merge(repo.open(USERS.bob, { head: "split" }), USERS.alice);
+      if (first === "the Action") await world.action();
+      await alice.record(lesson({ patternId: "later" }));
+      expect(await alice.json("sync")).toMatchObject({ pushed: 1, vanished: 0, warnings: [] });
+      expect(repo.files("knowledge/raw", "knowledge")).toHaveLength(2);
+      expect((await (await world.joined("bob")).json("status")).records).toBe(2);
+      expect((await alice.json("upgrade")).files).toContain(".github/CODEOWNERS");
+    },
+  );
+
+  test("someone who may only read is told that the push was refused", async ({ world }) => {
+    await world.team();
+    const reader = await world.joined("reader");
+    await reader.record(lesson());
+    expect((await reader.attempt("sync")).error).toMatch(/refused a push to main: .*403.*write access/);
+  });
 });
 
 describe.concurrent("upkeep", () => {

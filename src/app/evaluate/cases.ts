@@ -5,7 +5,7 @@ import { patternId, skillName, withKeysOf } from "../../model/fields.ts";
 import { slugOf } from "../../model/ids.ts";
 import { PATHS } from "../../model/layout.ts";
 import { parseJson } from "../../model/text.ts";
-import { CASE_FILE, caseFile, scaffoldCase } from "../../skills/evaluation.ts";
+import { CASE_FILE, caseFile, scaffoldCase, UNWRITTEN_TASK } from "../../skills/evaluation.ts";
 import { type SkillFile, textOf } from "../../skills/files.ts";
 import { kindOf, writeFiles } from "../../store/disk.ts";
 import { readCaseFolder, readTreeFiles } from "../../store/skill-folders.ts";
@@ -57,7 +57,9 @@ export async function addCase(
 ): Promise<{ ok: true; url?: string; note: string }> {
   const name = validate(skillName, basename(path), "The case's folder name");
   const redactor = machine.redactor();
-  const { files } = parseCase(name, await redactFiles(await readCaseFolder(path), redactor));
+  const { files, task } = parseCase(name, await redactFiles(await readCaseFolder(path), redactor));
+  if (task.startsWith(UNWRITTEN_TASK))
+    throw invalidInput(`${name}/${CASE_FILE} still has the template's task. Fill it in first.`);
   const url = await proposeRuleChange(machine, {
     branch: `wikiskill/case/${name}`,
     title: `Add the evaluation case ${name}`,

@@ -84,6 +84,7 @@ export class Clerk {
       return this.#hold(intents, "it waits its turn");
 
     const text = pullTextOf(intents, {
+      venue: venue.name,
       skills: this.#skills,
       policyGate: this.#rules.policy.gate,
       linkTo: venue.linkTo,

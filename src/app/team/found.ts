@@ -2,7 +2,7 @@ import { WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import type { Policy } from "../../model/policy.ts";
 import { withoutCredentials } from "../../model/remote.ts";
-import { foundingFiles } from "../../skills/scaffold.ts";
+import { codeOwners, foundingFiles } from "../../skills/scaffold.ts";
 import { writeCommits } from "../../store/commits.ts";
 import { listFiles } from "../../store/objects.ts";
 import { push } from "../../store/transport.ts";
@@ -33,8 +33,9 @@ export async function found(
   const files = [
     ...foundingFiles(policy),
     ...(team.address ? await actionFiles(machine, team.skillsBranch, policy) : []),
+    ...codeOwners(policy),
     ...(policy.knowledgeBranch
-      ? codeOwners(policy)
+      ? []
       : compileWiki({ records: [], ledger: [], usage: [], skipped: [] }, undefined)),
   ];
   const changes = files.filter(([path]) => !existing.has(path)).map(([path, content]) => ({ path, content }));
@@ -43,10 +44,4 @@ export async function found(
   ]);
   machine.progress("Setting up the repository");
   return push(repo, team.remote, commit ?? "", team.skillsBranch);
-}
-
-function codeOwners({ reviewers }: Policy): [string, string][] {
-  return reviewers.length > 0
-    ? [[".github/CODEOWNERS", `* ${reviewers.map((login) => `@${login}`).join(" ")}\n`]]
-    : [];
 }

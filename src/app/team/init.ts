@@ -11,6 +11,7 @@ import { keepSharedLocal } from "../../store/exchange.ts";
 import { mergeBase } from "../../store/history.ts";
 import { withLock } from "../../store/lock.ts";
 import { pointHead, REFS, readRef, remoteRef } from "../../store/refs.ts";
+import { NO_EMAIL } from "../../store/surroundings.ts";
 import { defaultBranch, fetchBranches, peekBranch, untilPushed } from "../../store/transport.ts";
 import type { Machine } from "../machine.ts";
 import { found } from "./found.ts";
@@ -60,6 +61,10 @@ export async function init(machine: Machine, request: InitRequest): Promise<Init
   const { policy } = await machine.rules();
   const { name, email } = await machine.author();
   const kept = (await machine.read()).catalog.totals.local;
+  const rulesets =
+    team.address && policy.knowledgeBranch && request.protected
+      ? rulesetsFor(team.skillsBranch, policy.knowledgeBranch)
+      : undefined;
   return {
     ...synced,
     repo: store.repo.dir,
@@ -69,15 +74,20 @@ export async function init(machine: Machine, request: InitRequest): Promise<Init
       `From now on each lesson recorded here is shared with everyone who can read this repository, as ${name} <${email}>, ` +
       "with its time, host, model, session id and a hash of its project; so are drafts and counts of skill use. " +
       "To keep a project's lessons here, run `wikiskill config project local` in it." +
-      (kept > 0 ? ` The ${count(kept, "earlier record")} stay here until \`wikiskill share\`.` : ""),
-    steps: created && team.address ? stepsFor(policy) : [],
-    rulesets:
-      team.address && policy.knowledgeBranch && request.protected
-        ? rulesetsFor(team.skillsBranch, policy.knowledgeBranch)
-        : undefined,
+      (kept > 0
+        ? ` Until \`wikiskill share\`, this machine keeps ${count(kept, "earlier record")} to itself.`
+        : ""),
+    steps: [
+      ...(created && team.address ? stepsFor(policy) : []),
+      ...(rulesets ? ["Import each ruleset below under Settings > Rules > Rulesets."] : []),
+    ],
+    rulesets,
     warnings: [
       ...(request.protected && !policy.knowledgeBranch
         ? ["It has one branch already. To split it, set knowledgeBranch in its policy."]
+        : []),
+      ...(email === NO_EMAIL
+        ? ["git does not know you. To be credited, set user.name and user.email with `git config --global`."]
         : []),
       ...(await accessWarnings(team)),
       ...synced.warnings,
@@ -162,14 +172,13 @@ async function firstPolicy({ address, github }: Team, request: InitRequest): Pro
   });
 }
 
-function stepsFor({ reviewers, knowledgeBranch }: Policy): string[] {
+function stepsFor({ reviewers }: Policy): string[] {
   return [
     `Switch on ${PULL_REQUEST_SETTING}, for the organisation too.`,
     'Leave Settings > General > "Allow auto-merge" off: it credits a merge to whoever enabled it.',
     reviewers.length > 0
       ? `Only ${reviewers.join(", ")} can publish a skill. Add reviewers to .github/wikiskill/policy.json by pull request.`
       : "No token named you, so any person with write access can publish a skill. List reviewers in .github/wikiskill/policy.json by pull request.",
-    ...(knowledgeBranch ? ["Import each ruleset below under Settings > Rules > Rulesets."] : []),
   ];
 }
 

@@ -3,10 +3,10 @@ import { PATHS } from "../../model/layout.ts";
 import { pushGapMs } from "../../model/pace.ts";
 import type { Held } from "../../skills/intents.ts";
 import { rulesAt } from "../../skills/rules.ts";
-import { type Exchange, markPushed, rebuildShared } from "../../store/exchange.ts";
+import { type Exchange, knowledgeTip, markPushed, rebuildShared } from "../../store/exchange.ts";
 import { withLock } from "../../store/lock.ts";
 import { pack } from "../../store/packing.ts";
-import { moveRef, REFS, readRef, remoteRef } from "../../store/refs.ts";
+import { moveRef, REFS } from "../../store/refs.ts";
 import { Snapshot } from "../../store/snapshot.ts";
 import { push, untilPushed } from "../../store/transport.ts";
 import { commitCompiled, isCompileDue, planCompile } from "../compile.ts";
@@ -113,7 +113,7 @@ async function exchangeRecords(
     traffic.team = await fetchTeam(machine, team);
     const { policy, purged } = rulesAt(traffic.team.trust);
     const branch = policy.knowledgeBranch ?? team.skillsBranch;
-    const remoteTip = await readRef(repo, remoteRef(branch));
+    const remoteTip = await knowledgeTip(repo, branch, traffic.team.tip);
     const withheld = vanished === "restore" ? [] : (await machine.store.purges.read()).withheld;
     const exchange = {
       author: await machine.author(),

@@ -3,7 +3,8 @@ import { PATHS } from "../../model/layout.ts";
 import { UPGRADE_BRANCH } from "../../model/pulls.ts";
 import { isNewerVersion, VERSION } from "../../model/version.ts";
 import { rulesAt } from "../../skills/rules.ts";
-import { differences, readTexts } from "../../store/objects.ts";
+import { codeOwners } from "../../skills/scaffold.ts";
+import { differences, objectAt, readTexts } from "../../store/objects.ts";
 import { type Replacement, writeProposalCommit } from "../../store/proposal-commits.ts";
 import { readRef, remoteRef } from "../../store/refs.ts";
 import { push } from "../../store/transport.ts";
@@ -44,8 +45,11 @@ export async function upgrade(machine: Machine): Promise<Upgraded> {
   }
 
   const replace = new Map<string, Replacement>([[PATHS.action, undefined]]);
-  for (const [path, text] of await actionFiles(machine, skillsBranch, rulesAt(trust).policy))
+  const { policy } = rulesAt(trust);
+  for (const [path, text] of await actionFiles(machine, skillsBranch, policy))
     replace.set(path, { file: Buffer.from(text) });
+  for (const [path, text] of codeOwners(policy))
+    if (!(await objectAt(repo, tip, path))) replace.set(path, { file: Buffer.from(text) });
   const title = `Upgrade WikiSkill to ${VERSION}`;
   const commit = await writeProposalCommit(repo, {
     parents: [tip],

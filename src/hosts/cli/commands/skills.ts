@@ -87,9 +87,9 @@ function gateLines({
 }: Proposed): Lines {
   return [
     ...columns([
-      ["Lessons", `${records} of ${thresholds.minCases}`],
-      ["Patterns", `${scenes} of ${thresholds.minScenes}`],
-      ["Sessions", `${maxRepeat} of ${thresholds.minRepeat}${patternId ? `, for ${patternId}` : ""}`],
+      ["Lessons", `${records} (${thresholds.minCases} needed)`],
+      ["Patterns", `${scenes} (${thresholds.minScenes} needed)`],
+      ["Sessions", `${maxRepeat} (${thresholds.minRepeat} needed)${patternId ? `, for ${patternId}` : ""}`],
       ["Rubric", rubricFrozen ? "frozen" : "not frozen"],
       ...drafts.map(({ name, requested }) => ["Draft", `${name}${requested ? ", review asked for" : ""}`]),
     ]),

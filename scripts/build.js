@@ -20,6 +20,23 @@ const requireBuiltins = {
   },
 };
 
+// esbuild makes a chunk for each set of importers, and Node takes a millisecond to link each. If all that loads on
+// demand also imports what every command needs, that becomes one chunk.
+const keepCoreWhole = {
+  name: "keep-core-whole",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\.ts$/ }, ({ path, kind, resolveDir }) =>
+      kind === "dynamic-import"
+        ? { path: relative(".", join(resolveDir, path)).replaceAll("\\", "/"), namespace: "on-demand" }
+        : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "on-demand" }, ({ path }) => ({
+      contents: `import "./src/app/machine.ts"; import "./src/app/read.ts"; export * from "./${path}";`,
+      resolveDir: ".",
+    }));
+  },
+};
+
 const FOR_NODE = {
   plugins: [requireBuiltins],
   platform: "node",
@@ -44,6 +61,7 @@ const BUNDLES = [
       notice: "src/hosts/dsh/notice.ts",
       upkeep: "src/hosts/upkeep/main.ts",
     },
+    plugins: [requireBuiltins, keepCoreWhole],
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
   },

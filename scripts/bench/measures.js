@@ -125,10 +125,14 @@ export async function syncOfOne({ remote, machine, size }) {
       .reduce((total, entry) => total + statSync(join(entry.parentPath, entry.name)).size, 0);
   await machine.json("sync");
   const [before, rounds] = [bytesIn(remote), 7];
-  const { sync } = await race(rounds, {
-    record: (round) => machine.record(lessonAt(3 * size + round)),
-    sync: async () => ensure((await machine.json("sync")).pushed === 1, "nothing was pushed"),
-  });
+  const { sync } = await race(
+    rounds,
+    {
+      record: (round) => machine.record(lessonAt(3 * size + round)),
+      sync: async () => ensure((await machine.json("sync")).pushed === 1, "nothing was pushed"),
+    },
+    { inOrder: true },
+  );
   return {
     sync: median(sync),
     syncBytes: (bytesIn(remote) - before) / rounds,

@@ -1,10 +1,20 @@
 import { readFileSync } from "node:fs";
+import { seeded } from "../../test/support/random.js";
 
-/** Runs each contender once a round, in turns, so that the machine's moods hit all alike. Returns sorted times in ms. */
-export async function race(rounds, contenders) {
+/**
+ * Runs each contender once a round, so that the machine's moods hit all alike. Returns sorted times in ms.
+ * A process goes on collecting garbage after it has answered, so the order is drawn anew for each round.
+ */
+export async function race(rounds, contenders, { inOrder = false } = {}) {
   const times = Object.fromEntries(Object.keys(contenders).map((name) => [name, []]));
+  const random = seeded(1);
   for (let round = 0; round < rounds; round++) {
-    for (const [name, work] of Object.entries(contenders)) {
+    const turns = Object.entries(contenders).map(([name, work]) => ({
+      name,
+      work,
+      lot: inOrder ? 0 : random(),
+    }));
+    for (const { name, work } of turns.sort((a, b) => a.lot - b.lot)) {
       const start = performance.now();
       await work(round);
       times[name].push(performance.now() - start);

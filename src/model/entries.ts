@@ -54,10 +54,9 @@ export function idInPath(path: string): string {
 /** Checks a value against the stored form, which also puts its keys in their stored order. */
 export function toEntry(value: unknown): Entry {
   const { type } = Object(value);
-  return validate(
-    RECORD_TYPES.has(type) ? knowledgeRecord : type === "usage" ? usageFile : ledgerEntry,
-    value,
-  );
+  const schema = RECORD_TYPES.has(type) ? knowledgeRecord : type === "usage" ? usageFile : ledgerEntry;
+  // Entries come by the thousand, so they do get a compiled parser.
+  return schema.safeParse(value).data ?? validate(schema, value);
 }
 
 export function parseEntry(file: SourceFile): Entry | Unreadable {

@@ -51,6 +51,8 @@ export function validate<Schema extends z.ZodType>(
   subject?: string,
 ): z.output<Schema> {
   const result = schema.safeParse(value, {
+    // Compiling a parser for a schema costs more than a few uses of it save.
+    jitless: true,
     error: (issue) => (issue.input === undefined ? "is required" : undefined),
   });
   if (result.success) return result.data;

@@ -74,7 +74,8 @@ export class Reader {
   }
 
   read(purged: ReadonlySet<string>): Promise<Reading> {
-    const reading = this.#turn.then(() => this.#refresh(purged));
+    // Reads seldom wait for anything, so a run of them would keep a host's own work waiting.
+    const reading = this.#turn.then(() => breathe()).then(() => this.#refresh(purged));
     // Calls take turns, and what one leaves half done is not built on.
     this.#turn = reading.catch(() => {
       this.#state = undefined;

@@ -3,7 +3,7 @@ import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, WikiSkillError } from "../model/errors.ts";
-import { unlessMissing } from "./disk.ts";
+import { fingerprintOf, unlessMissing } from "./disk.ts";
 import { git, gitFailure, type Repo, tryGit } from "./git.ts";
 
 export const REFS = {
@@ -28,8 +28,10 @@ export function remoteRef(branch: string): string {
 /** Reads the files that git keeps them in: every read of the store needs its tips, and a process costs 7 ms. */
 export async function readRefs(repo: Repo, ...refs: string[]): Promise<(string | undefined)[]> {
   const textOf = (name: string): string | undefined => {
+    const path = join(repo.dir, name);
     try {
-      return readFileSync(join(repo.dir, name), "latin1");
+      // Some refs are usually absent, and a throw costs more than a look.
+      return fingerprintOf(path) ? readFileSync(path, "latin1") : undefined;
     } catch (error) {
       return codeOf(error) === "EISDIR" ? undefined : unlessMissing(error);
     }

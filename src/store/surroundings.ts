@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { digest } from "../model/ids.ts";
 import { LIMITS } from "../model/limits.ts";
 import { repositoryName } from "../model/remote.ts";
@@ -65,14 +66,21 @@ export async function identify(env: Env, repoDir: string): Promise<Author> {
 
 /** A project is its git remote, so that two clones are one; failing that, its folder. */
 export async function projectAt(folder: string, env: Env): Promise<Project> {
-  const [remotes, top] = await Promise.all([
-    askGit(env, "-C", folder, "config", "--local", "--get-regexp", "^remote\\..*\\.url$"),
-    askGit(env, "-C", folder, "rev-parse", "--show-toplevel"),
-  ]);
+  const place = await realpath(folder).catch(() => undefined);
+  const top = place && workTreeAround(place);
+  const remotes = top
+    ? await askGit(env, "-C", top, "config", "--local", "--get-regexp", "^remote\\..*\\.url$")
+    : "";
   const url = (/^remote\.origin\.url (.+)$/m.exec(remotes) ?? /^\S+ (.+)$/m.exec(remotes))?.[1];
-  const real = await realpath(top || folder).catch(() => resolve(folder));
+  const real = top ?? place ?? resolve(folder);
   const name = url ? repositoryName(url) : real;
   return { id: digest(name, 12), name: url ? name : basename(name), folder: real };
+}
+
+/** Looking is much quicker than starting git to ask. */
+function workTreeAround(folder: string): string | undefined {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : workTreeAround(dirname(folder));
 }
 
 export async function findToken(env: Env, host: string): Promise<string | undefined> {

@@ -9,6 +9,8 @@ import type { UpkeepAnswer } from "./upkeep.ts";
 
 /** Records made close together share one push. */
 const BATCH_MS = 5000;
+/** GitHub advises six pushes a minute for a whole team, so a busy agent must not make one after another. */
+const PUSH_GAP_MS = 30_000;
 const SETTLING_MS = 1000;
 /** DSH gives a plugin five seconds to unload. */
 const FAREWELL_MS = 3000;
@@ -35,6 +37,7 @@ export class Resident {
   #hasUnsent = false;
   /** The sync that is under way has records of ours to push. */
   #isCarrying = false;
+  #carriedAt = Number.NEGATIVE_INFINITY;
 
   constructor(options: Omit<MachineOptions, "signal">) {
     this.machine = new Machine({
@@ -73,6 +76,8 @@ export class Resident {
       this.#hasUnsent ||= await this.machine.hasUnsent();
       if (this.#hasUnsent || (await this.machine.hasYetToJoin())) void this.sync();
     });
+    // git can work while the host is still starting, so that the first briefing need not wait for it.
+    void this.inBackground("Reading", () => this.#ready.then(() => this.machine.read()));
     this.refresh();
   }
 
@@ -106,7 +111,9 @@ export class Resident {
       const { syncSeconds } = this.settings;
       this.#syncing = undefined;
       // Jitter keeps a team's machines from falling into step.
-      this.#schedule(this.#hasUnsent ? BATCH_MS : syncSeconds * 1000 * (0.8 + 0.4 * Math.random()));
+      this.#schedule(
+        this.#hasUnsent ? this.#untilNextPush() : syncSeconds * 1000 * (0.8 + 0.4 * Math.random()),
+      );
       return synced;
     });
     return this.#syncing;
@@ -145,8 +152,13 @@ export class Resident {
   }
 
   #syncSoon(): void {
-    if (!this.#hasUnsent && !this.#syncing) this.#schedule(BATCH_MS);
+    if (!this.#hasUnsent && !this.#syncing) this.#schedule(this.#untilNextPush());
     this.#hasUnsent = true;
+  }
+
+  #untilNextPush(): number {
+    const gapMs = Math.min(PUSH_GAP_MS, this.settings.syncSeconds * 1000);
+    return Math.max(BATCH_MS, this.#carriedAt + gapMs - performance.now());
   }
 
   #schedule(delayMs: number): void {
@@ -157,6 +169,7 @@ export class Resident {
   async #syncOnce(): Promise<Synced | undefined> {
     await this.#ready;
     this.#isCarrying = this.#hasUnsent;
+    if (this.#isCarrying) this.#carriedAt = performance.now();
     this.#hasUnsent = false;
     const { synced, joined } = await this.machine.upkeep<UpkeepAnswer>("sync");
     if (joined) this.log.write(joined);

@@ -60,10 +60,10 @@ export class Reviewer {
 
   /** Starts on whatever waits: the self-test, jobs that an exit cut short, a consolidation. Nobody waits for it. */
   resume({ caller }: AgentSession): void {
-    const { machine } = this.#resident;
+    const { machine, settings } = this.#resident;
+    if (!settings.reviewEnabled) return;
     void this.#inTurn(async () => {
-      if (!(await machine.settings()).reviewEnabled || !(await this.#passesSelfTest(caller.cwd, caller)))
-        return;
+      if (!(await this.#passesSelfTest(caller.cwd, caller))) return;
       await this.#queueConsolidation(caller);
       await this.#drain();
       await machine.store.reviews.forgetOldSessions();

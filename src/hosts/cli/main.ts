@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { fileURLToPath } from "node:url";
 import { Command, CommanderError } from "commander";
-import { config as zodConfig } from "zod";
 import { Machine } from "../../app/machine.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { VERSION } from "../../model/version.ts";
@@ -52,8 +51,6 @@ const GROUPS = [
 ];
 const named = process.argv.slice(2).find((word) => word !== "--json") ?? "";
 const quick = GROUPS.find((group) => group.quick?.includes(named));
-// Compiling a parser for each schema pays off only over many records.
-if (quick && named !== "mcp") zodConfig({ jitless: true });
 for (const { load } of quick ? [quick] : GROUPS) (await load()).addCommands(cli);
 
 // git runs in a session of its own, where Ctrl-C would not reach it.

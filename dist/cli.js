@@ -13,34 +13,19 @@ import {
   require_node_url
 } from "./chunks/chunk-ZWYIUXAQ.js";
 import {
-  Machine
-} from "./chunks/chunk-RMVCQLIZ.js";
-import "./chunks/chunk-AUUDQXMD.js";
-import "./chunks/chunk-NJGIX2CN.js";
-import "./chunks/chunk-HP3ZD3XU.js";
-import "./chunks/chunk-F7CCYAJE.js";
-import {
   require_node_tty
 } from "./chunks/chunk-U3E2MODQ.js";
-import "./chunks/chunk-SGQRTW5V.js";
-import "./chunks/chunk-YCKAFROZ.js";
-import "./chunks/chunk-NU7R3WJA.js";
-import "./chunks/chunk-QP34Q3WQ.js";
-import "./chunks/chunk-YZZ5UOTW.js";
 import {
+  Machine,
   VERSION
-} from "./chunks/chunk-2D67GMKW.js";
-import {
-  config
-} from "./chunks/chunk-PR5QT3EZ.js";
+} from "./chunks/chunk-PWJB3PMN.js";
 import {
   codeOf,
   formatJson,
   messageOf,
   oneLine,
   printable
-} from "./chunks/chunk-XNXQQM3Y.js";
-import "./chunks/chunk-6CZUVKDT.js";
+} from "./chunks/chunk-EYYRG6TS.js";
 import "./chunks/chunk-W5AUCGYY.js";
 import {
   __toESM
@@ -125,21 +110,20 @@ var machine = new Machine({
 });
 var cli = new Cli(program, machine, terminal);
 var GROUPS = [
-  { quick: ["record"], load: () => import("./chunks/record-63FLLUGE.js") },
-  { load: () => import("./chunks/writing-UOFOCNNN.js") },
-  { load: () => import("./chunks/playbook-AXKNTKCH.js") },
-  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-R4GQXT2M.js") },
-  { load: () => import("./chunks/team-PL22EF7I.js") },
-  { load: () => import("./chunks/skills-ATVR736P.js") },
-  { load: () => import("./chunks/review-ZKCDYYP6.js") },
-  { load: () => import("./chunks/upkeep-M655IFNB.js") },
-  { load: () => import("./chunks/proof-BO4TPWGZ.js") },
-  { load: () => import("./chunks/care-CE6XF4J6.js") },
-  { quick: ["guard"], load: () => import("./chunks/guard-556BVUKB.js") }
+  { quick: ["record"], load: () => import("./chunks/record-FRJ7YXWE.js") },
+  { load: () => import("./chunks/writing-DJ5ALKLV.js") },
+  { load: () => import("./chunks/playbook-5Q2M357A.js") },
+  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-A3HQ4WXY.js") },
+  { load: () => import("./chunks/team-YGEBPD3O.js") },
+  { load: () => import("./chunks/skills-AKLRSPQE.js") },
+  { load: () => import("./chunks/review-NBSWJLP7.js") },
+  { load: () => import("./chunks/upkeep-HZS5FBKQ.js") },
+  { load: () => import("./chunks/proof-ANPLEHDB.js") },
+  { load: () => import("./chunks/care-KH2VXA4U.js") },
+  { quick: ["guard"], load: () => import("./chunks/guard-LN6X4VSL.js") }
 ];
 var named = process.argv.slice(2).find((word) => word !== "--json") ?? "";
 var quick = GROUPS.find((group) => group.quick?.includes(named));
-if (quick && named !== "mcp") config({ jitless: true });
 for (const { load } of quick ? [quick] : GROUPS) (await load()).addCommands(cli);
 for (const signal of ["SIGINT", "SIGTERM"]) {
   process.once(signal, () => {

@@ -3,14 +3,12 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   oldPluginNotice
-} from "./chunks/chunk-L65ONAEJ.js";
-import "./chunks/chunk-N6G4WJEI.js";
+} from "./chunks/chunk-ER2I6GAJ.js";
+import "./chunks/chunk-NSPII6W6.js";
 import {
   require_node_url
 } from "./chunks/chunk-ZWYIUXAQ.js";
-import "./chunks/chunk-PR5QT3EZ.js";
-import "./chunks/chunk-XNXQQM3Y.js";
-import "./chunks/chunk-6CZUVKDT.js";
+import "./chunks/chunk-EYYRG6TS.js";
 import "./chunks/chunk-W5AUCGYY.js";
 import {
   __toESM

@@ -3,8 +3,8 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   judgeCall
-} from "./chunks/chunk-ZOETOBMD.js";
-import "./chunks/chunk-ZUF7EBDR.js";
+} from "./chunks/chunk-UVBLFJPA.js";
+import "./chunks/chunk-KRK7HDZY.js";
 import {
   logDecision
 } from "./chunks/chunk-7ZNHYVWR.js";
@@ -16,78 +16,61 @@ import {
   defineReviewerTools,
   defineTools,
   repeatedFailures
-} from "./chunks/chunk-UCHYYHGG.js";
+} from "./chunks/chunk-TYURLV45.js";
+import {
+  status
+} from "./chunks/chunk-66KATRJE.js";
+import "./chunks/chunk-NLX4377I.js";
 import {
   require_node_events
 } from "./chunks/chunk-VQNVBY7S.js";
 import {
-  status
-} from "./chunks/chunk-UQTYOYPD.js";
-import "./chunks/chunk-WHTMVOAR.js";
-import {
   foundLines,
   statusLines,
   syncLines
-} from "./chunks/chunk-QFSGSI6S.js";
-import "./chunks/chunk-SSOB5EHP.js";
+} from "./chunks/chunk-JP72DWZ2.js";
+import "./chunks/chunk-IBYNINCO.js";
 import {
   oldPluginNotice,
   takeOverOldWiki
-} from "./chunks/chunk-L65ONAEJ.js";
-import "./chunks/chunk-N6G4WJEI.js";
+} from "./chunks/chunk-ER2I6GAJ.js";
+import "./chunks/chunk-NSPII6W6.js";
 import {
   require_node_url
 } from "./chunks/chunk-ZWYIUXAQ.js";
-import "./chunks/chunk-RMVCQLIZ.js";
-import "./chunks/chunk-AUUDQXMD.js";
-import "./chunks/chunk-NJGIX2CN.js";
-import {
-  preferences
-} from "./chunks/chunk-HP3ZD3XU.js";
-import {
-  withLock
-} from "./chunks/chunk-F7CCYAJE.js";
-import "./chunks/chunk-FM73LZ5X.js";
+import "./chunks/chunk-KGJ5QHL5.js";
+import "./chunks/chunk-I6QYGKHZ.js";
 import {
   search
-} from "./chunks/chunk-3C6AC4YI.js";
-import "./chunks/chunk-462VWLTI.js";
-import "./chunks/chunk-VEE7C4VY.js";
+} from "./chunks/chunk-COO37WF3.js";
 import {
   fenced,
   paragraphs,
   skillDirs,
   usageBranch
-} from "./chunks/chunk-Z2L55F6Q.js";
-import "./chunks/chunk-J6G5P4W3.js";
-import "./chunks/chunk-SGQRTW5V.js";
-import "./chunks/chunk-YCKAFROZ.js";
-import "./chunks/chunk-NU7R3WJA.js";
-import "./chunks/chunk-QP34Q3WQ.js";
-import "./chunks/chunk-YZZ5UOTW.js";
-import "./chunks/chunk-2D67GMKW.js";
+} from "./chunks/chunk-AIM7YJET.js";
+import {
+  preferences,
+  withLock
+} from "./chunks/chunk-PWJB3PMN.js";
 import {
   DAY_MS,
+  WikiSkillError,
   ZodBoolean,
   ZodDefault,
   ZodNumber,
   boolean,
-  object,
-  require_node_crypto,
-  string,
-  stringbool
-} from "./chunks/chunk-PR5QT3EZ.js";
-import {
-  WikiSkillError,
   codeOf,
   count,
   messageOf,
+  object,
   oneLine,
-  printable
-} from "./chunks/chunk-XNXQQM3Y.js";
-import {
-  require_node_path
-} from "./chunks/chunk-6CZUVKDT.js";
+  printable,
+  require_node_crypto,
+  require_node_path,
+  string,
+  stringbool
+} from "./chunks/chunk-EYYRG6TS.js";
 import "./chunks/chunk-W5AUCGYY.js";
 import {
   __toESM
@@ -148,10 +131,10 @@ var Reviewer = class {
   }
   /** Starts on whatever waits: the self-test, jobs that an exit cut short, a consolidation. Nobody waits for it. */
   resume({ caller }) {
-    const { machine } = this.#resident;
+    const { machine, settings } = this.#resident;
+    if (!settings.reviewEnabled) return;
     void this.#inTurn(async () => {
-      if (!(await machine.settings()).reviewEnabled || !await this.#passesSelfTest(caller.cwd, caller))
-        return;
+      if (!await this.#passesSelfTest(caller.cwd, caller)) return;
       await this.#queueConsolidation(caller);
       await this.#drain();
       await machine.store.reviews.forgetOldSessions();
@@ -203,7 +186,7 @@ var Reviewer = class {
     if (!(await machine.settings()).consolidateEnabled || Date.now() - consolidatedAt < CONSOLIDATE_EVERY_MS)
       return;
     if ((await machine.settings()).remote && await usageBranch(machine, caller) !== "shared") return;
-    const skills = await (await import("./chunks/skill-upkeep-QSN5WPBT.js")).overlappingSkills(machine);
+    const skills = await (await import("./chunks/skill-upkeep-PLHCJ36I.js")).overlappingSkills(machine);
     if (skills.length === 0) return;
     await reviews.add({
       kind: "consolidation",
@@ -671,7 +654,7 @@ function coerced(schema, value) {
 var PREFIX = "/wikiskill";
 function addDashboard(context, resident) {
   const serve = async (request, response) => {
-    const { answer: answer2, isFromLoopback, refuse } = await import("./chunks/routes-A6Q3HCQQ.js");
+    const { answer: answer2, isFromLoopback, refuse } = await import("./chunks/routes-VOAKN76H.js");
     const connection = context.get("connection");
     const rejection = connection?.requestRejection ? connection.requestRejection(request) : isFromLoopback(request) ? void 0 : 403;
     const path2 = (request.url ?? "").slice(PREFIX.length);

@@ -3,33 +3,20 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   init
-} from "./chunks/chunk-G6JQMWM5.js";
-import "./chunks/chunk-X6JOTYEU.js";
+} from "./chunks/chunk-7EURV3EW.js";
+import "./chunks/chunk-3XENT5GL.js";
 import {
   sync
-} from "./chunks/chunk-FW2HW56X.js";
-import "./chunks/chunk-7AOOPNUE.js";
+} from "./chunks/chunk-3JJDN667.js";
+import "./chunks/chunk-ADZEKCUR.js";
+import "./chunks/chunk-I6QYGKHZ.js";
+import "./chunks/chunk-AIM7YJET.js";
 import {
   Machine
-} from "./chunks/chunk-RMVCQLIZ.js";
-import "./chunks/chunk-AUUDQXMD.js";
-import "./chunks/chunk-NJGIX2CN.js";
-import "./chunks/chunk-HP3ZD3XU.js";
-import "./chunks/chunk-F7CCYAJE.js";
-import "./chunks/chunk-VEE7C4VY.js";
-import "./chunks/chunk-Z2L55F6Q.js";
-import "./chunks/chunk-J6G5P4W3.js";
-import "./chunks/chunk-SGQRTW5V.js";
-import "./chunks/chunk-YCKAFROZ.js";
-import "./chunks/chunk-NU7R3WJA.js";
-import "./chunks/chunk-QP34Q3WQ.js";
-import "./chunks/chunk-YZZ5UOTW.js";
-import "./chunks/chunk-2D67GMKW.js";
-import "./chunks/chunk-PR5QT3EZ.js";
+} from "./chunks/chunk-PWJB3PMN.js";
 import {
   messageOf
-} from "./chunks/chunk-XNXQQM3Y.js";
-import "./chunks/chunk-6CZUVKDT.js";
+} from "./chunks/chunk-EYYRG6TS.js";
 import "./chunks/chunk-W5AUCGYY.js";
 import {
   __commonJS,

@@ -19229,6 +19229,8 @@ function codeOf(error3) {
 }
 function validate(schema, value, subject) {
   const result = schema.safeParse(value, {
+    // Compiling a parser for a schema costs more than a few uses of it save.
+    jitless: true,
     error: (issue3) => issue3.input === void 0 ? "is required" : void 0
   });
   if (result.success) return result.data;
@@ -42200,7 +42202,7 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
       }
       return path2;
     }
-    function dirname5(path2) {
+    function dirname6(path2) {
       const last = Math.max(path2.lastIndexOf("/"), path2.lastIndexOf("\\"));
       if (last === -1) return ".";
       if (last === 0) return "/";
@@ -42218,7 +42220,7 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
             children: []
           };
           inodes.set(name, dir);
-          dir.parent = mkdir8(dirname5(name));
+          dir.parent = mkdir8(dirname6(name));
           if (dir.parent && dir.parent !== dir) dir.parent.children.push(dir);
         }
         return inodes.get(name);
@@ -42231,7 +42233,7 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
             basename: basename6(name),
             metadata,
             // This recursively generates any missing parent folders.
-            parent: mkdir8(dirname5(name)),
+            parent: mkdir8(dirname6(name)),
             children: []
           };
           if (file.parent) file.parent.children.push(file);
@@ -45966,7 +45968,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         if (err === null) return;
         if (err.code === "EEXIST") return;
         if (err.code !== "ENOENT") throw err;
-        const parent = dirname5(filepath);
+        const parent = dirname6(filepath);
         if (parent === "." || parent === "/" || parent === filepath) throw err;
         await mkdirp(mkdir8, parent, retries);
         for (let attempt = 0; ; attempt++) {
@@ -46137,7 +46139,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         try {
           await this._writeFile(filepath, contents, options2);
         } catch (err) {
-          await this.mkdir(dirname5(filepath));
+          await this.mkdir(dirname6(filepath));
           await this._writeFile(filepath, contents, options2);
         }
       }
@@ -46299,7 +46301,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           if (isAbsolute(submoduleGitdir)) {
             return submoduleGitdir;
           }
-          const gitdir = join23(dirname5(dotgit), submoduleGitdir);
+          const gitdir = join23(dirname6(dotgit), submoduleGitdir);
           return gitdir;
         });
       } else {
@@ -46333,7 +46335,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         await fs4.rm(path2);
       }
       if (symlink2) {
-        await fs4.mkdir(dirname5(path2));
+        await fs4.mkdir(dirname6(path2));
         await fs4.writelink(path2, Buffer.from(content));
       } else {
         await fs4.write(path2, content, { mode });
@@ -46463,7 +46465,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           const ign = ignore();
           if (index2 === 0) ign.add(excludes);
           ign.add(file);
-          const parentdir = dirname5(p.filepath);
+          const parentdir = dirname6(p.filepath);
           if (parentdir !== "." && ign.ignores(parentdir)) return true;
           if (ignoredStatus) {
             ignoredStatus = !ign.test(p.filepath).unignored;
@@ -50910,7 +50912,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       if (await fs4.exists(join23(filepath, ".git"))) {
         return filepath;
       } else {
-        const parent = dirname5(filepath);
+        const parent = dirname6(filepath);
         if (parent === filepath) {
           throw new NotFoundError(`git root for ${filepath}`);
         }
@@ -53715,9 +53717,9 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     }
     async function getOidAtPath({ fs: fs4, cache, gitdir: updatedGitdir, tree, path: path2 }) {
       if (typeof path2 === "string") path2 = path2.split("/");
-      const dirname6 = path2.shift();
+      const dirname7 = path2.shift();
       for (const entry of tree) {
-        if (entry.path === dirname6) {
+        if (entry.path === dirname7) {
           if (path2.length === 0) {
             return entry.oid;
           }
@@ -61571,6 +61573,20 @@ var patternId = string2().trim().toLowerCase().regex(
 );
 var skillName = string2().max(LIMITS.skillNameChars).regex(/^[a-z0-9]+(-[a-z0-9]+)*$/, "must be lower-case letters and digits, joined by single dashes");
 var envelope = { format: literal(FORMAT), id: entryId, at: timestamp, writer: label };
+function withKeysOf(schema, value) {
+  const object2 = schema instanceof ZodPrefault ? schema.unwrap() : schema;
+  if (!(object2 instanceof ZodObject) || !isMap(value)) return value;
+  const spellings = new Map(Object.keys(object2.shape).map((key) => [key.toLowerCase(), key]));
+  return Object.fromEntries(
+    Object.entries(value).map(([typed, field]) => {
+      const key = spellings.get(typed.toLowerCase()) ?? typed;
+      return [Object.hasOwn(value, key) ? typed : key, withKeysOf(object2.shape[key], field)];
+    })
+  );
+}
+function isMap(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
 
 // src/model/ledger.ts
 var threshold = int().min(1);
@@ -62149,10 +62165,8 @@ function idInPath(path2) {
 }
 function toEntry(value) {
   const { type } = Object(value);
-  return validate(
-    RECORD_TYPES.has(type) ? knowledgeRecord : type === "usage" ? usageFile : ledgerEntry,
-    value
-  );
+  const schema = RECORD_TYPES.has(type) ? knowledgeRecord : type === "usage" ? usageFile : ledgerEntry;
+  return schema.safeParse(value).data ?? validate(schema, value);
 }
 function parseEntry(file) {
   if ("reason" in file) return file;
@@ -62332,7 +62346,7 @@ var import_node_util2 = __toESM(require_node_util(), 1);
 init_errors();
 init_text();
 function parsePolicy(text2) {
-  return validate(policy, parseJson(text2, PATHS.policy), PATHS.policy);
+  return validate(policy, withKeysOf(policy, parseJson(text2, PATHS.policy)), PATHS.policy);
 }
 function policyProblem(text2) {
   try {
@@ -62907,8 +62921,9 @@ function remoteRef(branch) {
 }
 async function readRefs(repo, ...refs) {
   const textOf2 = (name) => {
+    const path2 = (0, import_node_path6.join)(repo.dir, name);
     try {
-      return (0, import_node_fs2.readFileSync)((0, import_node_path6.join)(repo.dir, name), "latin1");
+      return fingerprintOf(path2) ? (0, import_node_fs2.readFileSync)(path2, "latin1") : void 0;
     } catch (error3) {
       return codeOf(error3) === "EISDIR" ? void 0 : unlessMissing(error3);
     }
@@ -64288,7 +64303,7 @@ var Reader = class {
     this.#options = options2;
   }
   read(purged) {
-    const reading = this.#turn.then(() => this.#refresh(purged));
+    const reading = this.#turn.then(() => (0, import_promises10.setImmediate)()).then(() => this.#refresh(purged));
     this.#turn = reading.catch(() => {
       this.#state = void 0;
     });
@@ -64393,7 +64408,7 @@ var Reader = class {
           if (!isEntry(parsed)) state.skipped.push(parsed);
           else if (!purged.has(parsed.id)) state.catalog.add(parsed, files === local);
         }
-        this.#options.onProgress?.(`Reading: ${figure(state.catalog.totals.records)} records`);
+        this.#options.onProgress?.(`Reading: ${count(state.catalog.totals.records, "record")}`);
       }
     }
   }
@@ -64401,7 +64416,7 @@ var Reader = class {
     let since = performance.now();
     for (const left of catalog.settle()) {
       if (performance.now() - since < BREATHE_EVERY_MS) continue;
-      this.#options.onProgress?.(`Indexing: ${figure(left)} patterns to go`);
+      this.#options.onProgress?.(`Indexing: ${count(left, "pattern")} to go`);
       await (0, import_promises10.setImmediate)(void 0, { signal: this.#repo.signal });
       since = performance.now();
     }
@@ -64473,7 +64488,8 @@ var StateFile = class {
     const { size = 0 } = fingerprintOf(this.path) && (0, import_node_fs6.statSync)(this.path) || {};
     if (size > LIMITS.entryBytes)
       throw new WikiSkillError("too-large", `${this.path} ${overLimit(size, "bytes", LIMITS.entryBytes)}`);
-    return parseJson(size > 0 && decodeText((0, import_node_fs6.readFileSync)(this.path), this.path).trim() || "{}", this.path);
+    const text2 = size > 0 && decodeText((0, import_node_fs6.readFileSync)(this.path), this.path).trim();
+    return withKeysOf(this.#schema, parseJson(text2 || "{}", this.path));
   }
 };
 
@@ -64698,10 +64714,12 @@ async function createRepo(repo) {
 }
 
 // src/store/surroundings.ts
+var import_node_fs8 = __toESM(require_node_fs(), 1);
 var import_promises15 = __toESM(require_promises(), 1);
 var import_node_os2 = __toESM(require_node_os(), 1);
 var import_node_path14 = __toESM(require_node_path(), 1);
 var GH_TIMEOUT_MS = 5e3;
+var NO_EMAIL = "wikiskill@localhost";
 function homeOf(env) {
   return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || (0, import_node_os2.homedir)();
 }
@@ -64730,18 +64748,21 @@ async function identify(env, repoDir) {
   const name = value("name") || env.GIT_AUTHOR_NAME || env.USER || env.USERNAME || "unknown";
   return {
     name: name.slice(0, LIMITS.labelChars),
-    email: value("email") || env.GIT_AUTHOR_EMAIL || "wikiskill@localhost"
+    email: value("email") || env.GIT_AUTHOR_EMAIL || NO_EMAIL
   };
 }
 async function projectAt(folder, env) {
-  const [remotes, top] = await Promise.all([
-    askGit(env, "-C", folder, "config", "--local", "--get-regexp", "^remote\\..*\\.url$"),
-    askGit(env, "-C", folder, "rev-parse", "--show-toplevel")
-  ]);
+  const place = await (0, import_promises15.realpath)(folder).catch(() => void 0);
+  const top = place && workTreeAround(place);
+  const remotes = top ? await askGit(env, "-C", top, "config", "--local", "--get-regexp", "^remote\\..*\\.url$") : "";
   const url2 = (/^remote\.origin\.url (.+)$/m.exec(remotes) ?? /^\S+ (.+)$/m.exec(remotes))?.[1];
-  const real = await (0, import_promises15.realpath)(top || folder).catch(() => (0, import_node_path14.resolve)(folder));
+  const real = top ?? place ?? (0, import_node_path14.resolve)(folder);
   const name = url2 ? repositoryName(url2) : real;
   return { id: digest(name, 12), name: url2 ? name : (0, import_node_path14.basename)(name), folder: real };
+}
+function workTreeAround(folder) {
+  if ((0, import_node_fs8.existsSync)((0, import_node_path14.join)(folder, ".git"))) return folder;
+  return (0, import_node_path14.dirname)(folder) === folder ? void 0 : workTreeAround((0, import_node_path14.dirname)(folder));
 }
 async function findToken(env, host) {
   const given = env.WIKISKILL_GITHUB_TOKEN || env.GH_TOKEN || env.GITHUB_TOKEN;
@@ -64905,7 +64926,7 @@ var Library = class {
     if (this.isRetracted(id)) {
       throw new WikiSkillError(
         "not-found",
-        `The pattern ${id} was retracted. \`wikiskill curate restore ${id}\` brings it back.`
+        `The pattern ${id} was retracted. \`wikiskill curate restore ${id} --reason WHY\` brings it back.`
       );
     }
     const near = this.search(id, 3).map((hit) => hit.pattern.id);
@@ -65242,12 +65263,155 @@ function toPull(reply) {
 // src/app/run-action.ts
 init_errors();
 
+// src/store/exchange.ts
+init_text();
+init_version();
+
+// src/store/history.ts
+async function log(repo, range, paths = []) {
+  const format = "--format=%x00/%H%x00%P%x00%an%x00%ae%x00%ct%x00 %B";
+  const flags = [
+    "-z",
+    "--raw",
+    "--no-abbrev",
+    "--no-renames",
+    "--root",
+    "--full-history",
+    "--topo-order",
+    "--reverse"
+  ];
+  const output = (await git(repo, ["log", format, ...flags, ...range, "--", ...paths])).toString();
+  const opening = /\0\/([0-9a-f]{40})\0([0-9a-f ]*)\0([^\0]*)\0([^\0]*)\0(\d*)\0 ([^\0]*)\0/g;
+  const matches = [...output.matchAll(opening)];
+  return matches.map((match, index) => {
+    const [header, oid = "", parents = "", name = "", email2 = "", seconds, message = ""] = match;
+    return {
+      oid,
+      parents: parents.split(" ").filter(Boolean),
+      author: { name, email: email2 },
+      at: new Date(Math.min(Number(seconds), 253402300799) * 1e3).toISOString(),
+      message,
+      changes: parseDifferences(output.slice(match.index + header.length, matches[index + 1]?.index))
+    };
+  });
+}
+async function lastCommitTitled(repo, tip, subject) {
+  const found2 = await git(repo, ["log", "-1", "--format=%H %ct", `--grep=^${subject}$`, tip]);
+  const [oid, seconds] = found2.toString().trim().split(" ");
+  return oid ? { oid, time: Number(seconds) * 1e3 } : void 0;
+}
+async function mergeBase(repo, a3, b) {
+  const args = ["merge-base", a3, b];
+  const finished = await tryGit(repo, args);
+  if (finished.code === 0) return finished.stdout.toString().trim();
+  if (finished.code === 1 || /Not a valid (commit|object) name/.test(finished.stderr)) return void 0;
+  throw gitFailure(repo, args, finished);
+}
+async function isAncestor(repo, ancestor, tip) {
+  return ancestor !== void 0 && await mergeBase(repo, ancestor, tip) === ancestor;
+}
+
+// src/store/exchange.ts
+async function knowledgeTip(repo, branch, skillsTip) {
+  const tip = await readRef(repo, remoteRef(branch));
+  if (tip) return tip;
+  const [earlier] = await lookUp(repo, [`${skillsTip}:${PATHS.knowledge}`]);
+  return earlier && skillsTip;
+}
+async function rebuildShared(repo, remoteTip, exchange) {
+  const synced = await readRef(repo, REFS.synced);
+  const base = remoteTip ?? await writeCommits(repo, void 0, [knowledgeRoot(exchange.author)]) ?? "";
+  const mayPush = ({ path: path2 }) => !exchange.listed.has(idInPath(path2)) && !exchange.purged.has(idInPath(path2));
+  const lost = synced ? (await differences(repo, synced, remoteTip, ENTRY_FOLDERS)).flatMap(({ before }) => before ?? []) : [];
+  const vanished = await keepVanished(repo, lost, remoteTip, exchange);
+  const restoring = exchange.vanished === "restore" ? [await filesCommit(repo, vanished.filter(mayPush), exchange.author)] : [];
+  let pulled = [];
+  let outgoing = [];
+  const tip = await advanceRef(repo, REFS.shared, async (shared) => {
+    const differing = await differences(repo, shared, remoteTip, ENTRY_FOLDERS);
+    const lacking = new Set(differing.filter(({ after: after2 }) => !after2).map(({ path: path2 }) => path2));
+    const ownCommits = shared ? await log(repo, [shared, ...synced ? [`^${synced}`] : []], ENTRY_FOLDERS) : [];
+    const replayed = ownCommits.map(({ message, author, at: at2, changes }) => {
+      const files = changes.flatMap(({ after: after2 }) => after2 ?? []);
+      return {
+        message,
+        author,
+        at: at2,
+        changes: files.filter((file) => mayPush(file) && lacking.delete(file.path))
+      };
+    });
+    const heldBack = differing.flatMap(
+      ({ before, after: after2 }) => before && !after2 && !mayPush(before) ? before : []
+    );
+    if (heldBack.length > 0) await keepVanished(repo, heldBack, remoteTip, exchange);
+    const commits = [...replayed, ...restoring];
+    pulled = differing.filter(({ before }) => !before).map(({ path: path2 }) => path2);
+    outgoing = commits.flatMap(({ changes }) => changes.map(({ path: path2 }) => path2));
+    return writeCommits(repo, base, commits);
+  });
+  if (synced !== base) await moveRef(repo, REFS.synced, base, synced);
+  return {
+    tip,
+    pulled,
+    outgoing,
+    wasRewritten: synced !== void 0 && synced !== base && !await isAncestor(repo, synced, base)
+  };
+}
+async function markPushed(repo, commit, exchange) {
+  await advanceRef(repo, REFS.synced, async () => commit);
+  await keepVanished(repo, [], commit, exchange);
+}
+async function keepSharedLocal(repo, author) {
+  const shared = await readRef(repo, REFS.shared);
+  const commit = await filesCommit(repo, await listFiles(repo, shared, ENTRY_FOLDERS), author);
+  await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [commit]));
+  if (shared) await git(repo, ["update-ref", "-d", REFS.shared, shared]);
+}
+function knowledgeRoot(author) {
+  return {
+    message: "Start the knowledge branch\n",
+    author,
+    changes: [{ path: PATHS.manifest, content: MANIFEST }]
+  };
+}
+async function filesCommit(repo, files, author) {
+  const entries2 = [...(await readEntries(repo, files)).values()].filter(isEntry);
+  return { message: messageFor(entries2), author, changes: files };
+}
+async function keepVanished(repo, lost, remoteTip, { author, purged, vanished }) {
+  const parsed = await readEntries(repo, lost);
+  const lostRecords = lost.filter(({ path: path2 }) => "id" in Object(parsed.get(path2)));
+  let kept = [];
+  await advanceRef(repo, REFS.vanished, async (tip) => {
+    const earlier = await listFiles(repo, tip);
+    const all = [...new Map([...lostRecords, ...earlier].map((file) => [file.path, file])).values()];
+    const onRemote = remoteTip ? await lookUp(
+      repo,
+      all.map(({ path: path2 }) => `${remoteTip}:${path2}`)
+    ) : [];
+    const isMissing = ({ path: path2, oid }, index) => onRemote[index]?.oid !== oid && !purged.has(idInPath(path2));
+    kept = vanished === "accept" ? [] : all.filter(isMissing);
+    const [was, now] = [new Set(earlier), new Set(kept)];
+    const changes = [
+      ...kept.filter((file) => !was.has(file)),
+      ...earlier.filter((file) => !now.has(file)).map(({ path: path2 }) => ({ path: path2, removed: true }))
+    ];
+    return writeCommits(repo, tip, [
+      { message: `Keep ${count(kept.length, "vanished record")}
+`, author, changes }
+    ]);
+  });
+  return kept;
+}
+
 // src/store/transport.ts
 var import_promises16 = __toESM(require_promises(), 1);
 var import_node_path17 = __toESM(require_node_path(), 1);
 var import_promises17 = __toESM(require_promises2(), 1);
 init_errors();
 var PUSH_ATTEMPTS = 7;
+var BRANCH_MOVED = /^\[rejected\]|cannot lock ref|failed to (update ref|lock)|incorrect old value|already exists/;
+var NO_WRITE_ACCESS = /returned error: 403|Permission to \S+ denied|marked as read only/;
 var FETCH = ["fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
 async function talk(repo, remote, args) {
   for (; ; ) {
@@ -65321,14 +65485,13 @@ async function push(repo, remote, commit, branch, lease) {
   const finished = await talk(repo, remote, ["push", ...flags, "--", remote.url, `${commit}:${ref}`]);
   if (finished.code === 0) return true;
   const rejection = /^!\t\S+\t(\[(?:remote )?rejected\].*)$/m.exec(finished.stdout.toString())?.[1];
-  if (!rejection) throw unreachable(remote, finished);
-  if (/^\[rejected\]|cannot lock ref|failed to (update ref|lock)|incorrect old value|already exists/.test(
-    rejection
-  ))
-    return false;
+  if (rejection && BRANCH_MOVED.test(rejection)) return false;
+  if (!rejection && !NO_WRITE_ACCESS.test(finished.stderr)) throw unreachable(remote, finished);
+  const advice = rejection ? "If the branch is protected, records need a branch of their own: set knowledgeBranch in the policy." : "Ask for write access. Your records wait here.";
+  const cause = [rejection, complaintIn(finished.stderr)].filter(Boolean).join(" ");
   throw new WikiSkillError(
     "push-refused",
-    `${withoutCredentials(remote.url)} refused a push to ${branch}: ${rejection} ${complaintIn(finished.stderr)}. If the branch is protected, records need a branch of their own: set knowledgeBranch in the policy.`
+    `${withoutCredentials(remote.url)} refused a push to ${branch}: ${cause}. ${advice}`
   );
 }
 async function untilPushed(repo, attempt) {
@@ -65373,50 +65536,6 @@ data ${bytes.length}
   }
   await git(repo, ["-c", "pack.compression=1", "fast-import", "--quiet", "--done", "--depth=0"], blobs());
   return [...changes, ...[...unwanted.keys()].map((path2) => ({ path: path2, removed: true }))];
-}
-
-// src/store/history.ts
-async function log(repo, range, paths = []) {
-  const format = "--format=%x00/%H%x00%P%x00%an%x00%ae%x00%ct%x00 %B";
-  const flags = [
-    "-z",
-    "--raw",
-    "--no-abbrev",
-    "--no-renames",
-    "--root",
-    "--full-history",
-    "--topo-order",
-    "--reverse"
-  ];
-  const output = (await git(repo, ["log", format, ...flags, ...range, "--", ...paths])).toString();
-  const opening = /\0\/([0-9a-f]{40})\0([0-9a-f ]*)\0([^\0]*)\0([^\0]*)\0(\d*)\0 ([^\0]*)\0/g;
-  const matches = [...output.matchAll(opening)];
-  return matches.map((match, index) => {
-    const [header, oid = "", parents = "", name = "", email2 = "", seconds, message = ""] = match;
-    return {
-      oid,
-      parents: parents.split(" ").filter(Boolean),
-      author: { name, email: email2 },
-      at: new Date(Math.min(Number(seconds), 253402300799) * 1e3).toISOString(),
-      message,
-      changes: parseDifferences(output.slice(match.index + header.length, matches[index + 1]?.index))
-    };
-  });
-}
-async function lastCommitTitled(repo, tip, subject) {
-  const found2 = await git(repo, ["log", "-1", "--format=%H %ct", `--grep=^${subject}$`, tip]);
-  const [oid, seconds] = found2.toString().trim().split(" ");
-  return oid ? { oid, time: Number(seconds) * 1e3 } : void 0;
-}
-async function mergeBase(repo, a3, b) {
-  const args = ["merge-base", a3, b];
-  const finished = await tryGit(repo, args);
-  if (finished.code === 0) return finished.stdout.toString().trim();
-  if (finished.code === 1 || /Not a valid (commit|object) name/.test(finished.stderr)) return void 0;
-  throw gitFailure(repo, args, finished);
-}
-async function isAncestor(repo, ancestor, tip) {
-  return ancestor !== void 0 && await mergeBase(repo, ancestor, tip) === ancestor;
 }
 
 // src/wiki/compile.ts
@@ -65963,7 +66082,7 @@ function citedPattern(files) {
   return typeof cited === "string" ? cited : void 0;
 }
 function describe2({ id, title, when, general = "" }) {
-  const sentence = (text2) => oneLine(text2).replace(/(?<![.!?。！？])$/, ".");
+  const sentence = (text2) => oneLine(text2).replace(/(?<![.!?。！？])$/, new RegExp("\\p{Script=Han}\\s*$", "u").test(text2) ? "。" : ".");
   const occasion = when ? `${sentence(title)} Use when: ${sentence(when)}` : sentence(title);
   const candidates = [`${occasion} ${sentence(general)}`, occasion, sentence(title)];
   return candidates.find((text2) => text2.length <= LIMITS.skillDescriptionChars) ?? `How to handle ${id}.`;
@@ -68098,26 +68217,32 @@ var CASES_LISTED = 30;
 var ADOPTIONS_SHOWN = 25;
 var ROOM_FOR_THE_REST = 25e3;
 var NO_GATE = "**The gate was skipped:** this is patched, restored or imported text, and cites no evidence.";
+var REACH = { github: "every machine of the team", local: "this machine" };
 function pullTextOf(intents, context) {
   const [intent] = intents;
   const { skill } = intent;
   const current = context.skills.get(skill);
+  const reach = REACH[context.venue];
   switch (intent.purpose) {
     case "publish": {
-      if (intent.together) return adoptionText(intents.filter((each) => each.purpose === "publish"));
+      if (intent.together)
+        return adoptionText(
+          intents.filter((each) => each.purpose === "publish"),
+          context
+        );
       const { pattern, gate, draft: draft2 } = intent;
       const absorbed = draft2.absorbs?.map((name) => `\`${name}\``).join(", ");
       return {
         title: absorbed ? `Consolidate skills into ${skill}` : `${current ? "Update" : "Publish"} skill ${skill}`,
         body: paragraphs(
-          `Merging installs \`${skill}\` for every agent of the team. Closing rejects it until someone drafts it anew.`,
+          `Merging installs \`${skill}\` on ${reach}. Closing rejects it until someone drafts it anew.`,
           absorbed && `It also archives ${absorbed}, as absorbed into \`${skill}\`. Check that nothing of theirs is lost.`,
           current?.verdict === "refuted" && unreviewedWarning(),
           "## The skill",
           ...showSkill(intent.files),
           ...showEvaluation(intent.evaluation),
           ...pattern && gate ? [...showEvidence(pattern, context), ...showGate(gate, draft2, context)] : ["## Gate", NO_GATE],
-          ...showUndo(skill)
+          ...showUndo(skill, context)
         )
       };
     }
@@ -68125,19 +68250,19 @@ function pullTextOf(intents, context) {
       return {
         title: `Review skill ${skill}`,
         body: paragraphs(
-          `No machine installs \`${skill}\` as it stands. Merging approves it for every agent of the team; closing leaves it uninstalled.`,
+          `No machine installs \`${skill}\` as it stands. Merging approves it for ${reach}; closing leaves it uninstalled.`,
           unreviewedWarning(),
           "## The skill",
           ...showSkill(intent.files),
           ...showEvaluation(intent.evaluation),
-          ...showUndo(skill)
+          ...showUndo(skill, context)
         )
       };
     case "revert":
       return {
         title: `${isArchival(intent.request) ? "Archive" : "Roll back"} skill ${skill}`,
         body: paragraphs(
-          intent.restore ? `Merging returns \`${skill}\` to its previous approved version on every machine.` : `Merging removes \`${skill}\` from every machine.`,
+          intent.restore ? `Merging returns \`${skill}\` to its previous approved version on ${reach}.` : `Merging removes \`${skill}\` from ${reach}.`,
           `It was ${context.linkTo("requested", entryPath(intent.request))} by:`,
           fenced(`${oneLine(intent.request.writer)}: ${intent.request.reason ?? "no reason given"}`),
           intent.request.cause === "harm" && "This compares sessions before and after, so something else that changed meanwhile may be the cause.",
@@ -68147,7 +68272,7 @@ function pullTextOf(intents, context) {
       };
   }
 }
-function adoptionText(skills) {
+function adoptionText(skills, context) {
   const room = (LIMITS.pullBodyChars - ROOM_FOR_THE_REST) / skills.length;
   const sections = skills.slice(0, ADOPTIONS_SHOWN).flatMap(({ skill, files, draft: draft2, evaluation: evaluation2 }) => [
     `## \`${skill}\``,
@@ -68158,11 +68283,11 @@ function adoptionText(skills) {
   return {
     title: `Adopt ${count(skills.length, "imported skill")}`,
     body: paragraphs(
-      "An agent wrote these skills in another tool. Merging installs them all for every agent of the team; closing rejects them all.",
+      `An agent wrote these skills in another tool. Merging installs them all on ${REACH[context.venue]}; closing rejects them all.`,
       NO_GATE,
       ...sections,
       skills.length > ADOPTIONS_SHOWN && `**${skills.length - ADOPTIONS_SHOWN} more are in the diff only.**`,
-      ...showUndo("NAME")
+      ...showUndo("NAME", context)
     )
   };
 }
@@ -68250,7 +68375,9 @@ function showGate(gate, draft2, { policyGate, linkTo }) {
     ...override2 ?? ["No override."]
   ];
 }
-function showUndo(skill) {
+function showUndo(skill, { venue: venue2 }) {
+  if (venue2 === "local")
+    return ["## To undo", `Run \`wikiskill release rollback ${skill}\`. No pattern page changes.`];
   return [
     "## To undo",
     `Run \`wikiskill release rollback ${skill}\`, press **Revert** on this pull request, or \`git revert\` its commit (with \`-m 1\` for a merge commit). Each machine withdraws the skill at its next sync. No pattern page changes.`
@@ -68258,9 +68385,9 @@ function showUndo(skill) {
 }
 
 // src/store/proposal-commits.ts
-var import_node_fs8 = __toESM(require_node_fs(), 1);
+var import_node_fs9 = __toESM(require_node_fs(), 1);
 async function engine(repo) {
-  return [(await Promise.resolve().then(() => __toESM(require_isomorphic_git(), 1))).default, { fs: import_node_fs8.default, gitdir: repo.dir }];
+  return [(await Promise.resolve().then(() => __toESM(require_isomorphic_git(), 1))).default, { fs: import_node_fs9.default, gitdir: repo.dir }];
 }
 async function writeFolder(repo, files) {
   const [git2, at2] = await engine(repo);
@@ -68433,6 +68560,7 @@ var Clerk = class {
     if (!existing && branch === proposalBranch("publish", intents[0].skill) && this.#isFull())
       return this.#hold(intents, "it waits its turn");
     const text2 = pullTextOf(intents, {
+      venue: venue2.name,
       skills: this.#skills,
       policyGate: this.#rules.policy.gate,
       linkTo: venue2.linkTo
@@ -68953,7 +69081,7 @@ async function work(repo, { token, repository, serverUrl, apiUrl }, verdicts) {
   const branch = rules2.policy.knowledgeBranch ?? skillsBranch;
   const snapshot = new Snapshot(repo);
   const author = botAuthor(venue2);
-  let head = await readRef(repo, remoteRef(branch));
+  let head = await knowledgeTip(repo, branch, tip);
   const { records, ledger, usage: usage2, skipped } = collect(await snapshot.at(head), rules2.purged);
   const report = {
     records: records.length,
@@ -68968,7 +69096,7 @@ async function work(repo, { token, repository, serverUrl, apiUrl }, verdicts) {
     hasWritten = true;
     if (isRetry) {
       await fetchBranches(repo, remote);
-      head = await readRef(repo, remoteRef(branch));
+      head = await knowledgeTip(repo, branch, tip);
     }
     const noted = await writeCommits(
       repo,
@@ -69065,6 +69193,11 @@ Change the files in \`${PATHS.rules}/\` by pull request; a direct push has no ef
 `
     ]
   ]);
+}
+function codeOwners({ reviewers, knowledgeBranch }) {
+  const owners = reviewers.flatMap((login) => typeof login === "string" ? login.replace(/^@?/, "@") : []);
+  return knowledgeBranch && owners.length > 0 ? [[".github/CODEOWNERS", `* ${owners.join(" ")}
+`]] : [];
 }
 function workflowFile(skillsBranch, { knowledgeBranch, compileEveryHours }) {
   const hours = compileEveryHours ?? (knowledgeBranch ? 1 : 24);
@@ -69190,95 +69323,6 @@ function rulesetsFor(skillsBranch, knowledgeBranch) {
   ];
 }
 
-// src/store/exchange.ts
-init_text();
-init_version();
-async function rebuildShared(repo, remoteTip, exchange) {
-  const synced = await readRef(repo, REFS.synced);
-  const base = remoteTip ?? await writeCommits(repo, void 0, [knowledgeRoot(exchange.author)]) ?? "";
-  const mayPush = ({ path: path2 }) => !exchange.listed.has(idInPath(path2)) && !exchange.purged.has(idInPath(path2));
-  const lost = synced ? (await differences(repo, synced, remoteTip, ENTRY_FOLDERS)).flatMap(({ before }) => before ?? []) : [];
-  const vanished = await keepVanished(repo, lost, remoteTip, exchange);
-  const restoring = exchange.vanished === "restore" ? [await filesCommit(repo, vanished.filter(mayPush), exchange.author)] : [];
-  let pulled = [];
-  let outgoing = [];
-  const tip = await advanceRef(repo, REFS.shared, async (shared) => {
-    const differing = await differences(repo, shared, remoteTip, ENTRY_FOLDERS);
-    const lacking = new Set(differing.filter(({ after: after2 }) => !after2).map(({ path: path2 }) => path2));
-    const ownCommits = shared ? await log(repo, [shared, ...synced ? [`^${synced}`] : []], ENTRY_FOLDERS) : [];
-    const replayed = ownCommits.map(({ message, author, at: at2, changes }) => {
-      const files = changes.flatMap(({ after: after2 }) => after2 ?? []);
-      return {
-        message,
-        author,
-        at: at2,
-        changes: files.filter((file) => mayPush(file) && lacking.delete(file.path))
-      };
-    });
-    const heldBack = differing.flatMap(
-      ({ before, after: after2 }) => before && !after2 && !mayPush(before) ? before : []
-    );
-    if (heldBack.length > 0) await keepVanished(repo, heldBack, remoteTip, exchange);
-    const commits = [...replayed, ...restoring];
-    pulled = differing.filter(({ before }) => !before).map(({ path: path2 }) => path2);
-    outgoing = commits.flatMap(({ changes }) => changes.map(({ path: path2 }) => path2));
-    return writeCommits(repo, base, commits);
-  });
-  if (synced !== base) await moveRef(repo, REFS.synced, base, synced);
-  return {
-    tip,
-    pulled,
-    outgoing,
-    wasRewritten: synced !== void 0 && synced !== base && !await isAncestor(repo, synced, base)
-  };
-}
-async function markPushed(repo, commit, exchange) {
-  await advanceRef(repo, REFS.synced, async () => commit);
-  await keepVanished(repo, [], commit, exchange);
-}
-async function keepSharedLocal(repo, author) {
-  const shared = await readRef(repo, REFS.shared);
-  const commit = await filesCommit(repo, await listFiles(repo, shared, ENTRY_FOLDERS), author);
-  await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [commit]));
-  if (shared) await git(repo, ["update-ref", "-d", REFS.shared, shared]);
-}
-function knowledgeRoot(author) {
-  return {
-    message: "Start the knowledge branch\n",
-    author,
-    changes: [{ path: PATHS.manifest, content: MANIFEST }]
-  };
-}
-async function filesCommit(repo, files, author) {
-  const entries2 = [...(await readEntries(repo, files)).values()].filter(isEntry);
-  return { message: messageFor(entries2), author, changes: files };
-}
-async function keepVanished(repo, lost, remoteTip, { author, purged, vanished }) {
-  const parsed = await readEntries(repo, lost);
-  const lostRecords = lost.filter(({ path: path2 }) => "id" in Object(parsed.get(path2)));
-  let kept = [];
-  await advanceRef(repo, REFS.vanished, async (tip) => {
-    const earlier = await listFiles(repo, tip);
-    const all = [...new Map([...lostRecords, ...earlier].map((file) => [file.path, file])).values()];
-    const onRemote = remoteTip ? await lookUp(
-      repo,
-      all.map(({ path: path2 }) => `${remoteTip}:${path2}`)
-    ) : [];
-    const isMissing = ({ path: path2, oid }, index) => onRemote[index]?.oid !== oid && !purged.has(idInPath(path2));
-    kept = vanished === "accept" ? [] : all.filter(isMissing);
-    const [was, now] = [new Set(earlier), new Set(kept)];
-    const changes = [
-      ...kept.filter((file) => !was.has(file)),
-      ...earlier.filter((file) => !now.has(file)).map(({ path: path2 }) => ({ path: path2, removed: true }))
-    ];
-    return writeCommits(repo, tip, [
-      { message: `Keep ${count(kept.length, "vanished record")}
-`, author, changes }
-    ]);
-  });
-  return kept;
-}
-
 // src/app/team/found.ts
 init_errors();
 
@@ -69315,7 +69359,8 @@ async function found(machine, team, tip, policy2) {
   const files = [
     ...foundingFiles(policy2),
     ...team.address ? await actionFiles(machine, team.skillsBranch, policy2) : [],
-    ...policy2.knowledgeBranch ? codeOwners(policy2) : compileWiki({ records: [], ledger: [], usage: [], skipped: [] }, void 0)
+    ...codeOwners(policy2),
+    ...policy2.knowledgeBranch ? [] : compileWiki({ records: [], ledger: [], usage: [], skipped: [] }, void 0)
   ];
   const changes = files.filter(([path2]) => !existing.has(path2)).map(([path2, content]) => ({ path: path2, content }));
   const commit = await writeCommits(repo, tip, [
@@ -69323,10 +69368,6 @@ async function found(machine, team, tip, policy2) {
   ]);
   machine.progress("Setting up the repository");
   return push(repo, team.remote, commit ?? "", team.skillsBranch);
-}
-function codeOwners({ reviewers }) {
-  return reviewers.length > 0 ? [[".github/CODEOWNERS", `* ${reviewers.map((login) => `@${login}`).join(" ")}
-`]] : [];
 }
 
 // src/app/team/sync.ts
@@ -69346,7 +69387,7 @@ var import_node_path22 = __toESM(require_node_path(), 1);
 init_errors();
 
 // src/store/installed-skills.ts
-var import_node_fs9 = __toESM(require_node_fs(), 1);
+var import_node_fs10 = __toESM(require_node_fs(), 1);
 var import_promises20 = __toESM(require_promises(), 1);
 var import_node_path21 = __toESM(require_node_path(), 1);
 init_text();
@@ -69362,14 +69403,14 @@ var SkillDir = class {
   }
   /** Synchronous, since the guard needs it. */
   list() {
-    return (fingerprintOf(this.path) ? (0, import_node_fs9.readdirSync)(this.path).sort() : []).flatMap(
+    return (fingerprintOf(this.path) ? (0, import_node_fs10.readdirSync)(this.path).sort() : []).flatMap(
       (name) => this.find(name) ?? []
     );
   }
   find(name) {
     const path2 = (0, import_node_path21.join)(this.path, name);
     try {
-      const found2 = marker.parse(JSON.parse((0, import_node_fs9.readFileSync)((0, import_node_path21.join)(path2, MARKER), "utf8")));
+      const found2 = marker.parse(JSON.parse((0, import_node_fs10.readFileSync)((0, import_node_path21.join)(path2, MARKER), "utf8")));
       return found2.proof.skill === name && found2.store === this.#root ? { name, path: path2, ...found2 } : void 0;
     } catch {
       return void 0;
@@ -69790,7 +69831,7 @@ async function rewriteOwnHistory({ repo, localPulls: localPulls2 }, purged) {
 init_errors();
 
 // src/app/purge.ts
-var ERASURE = `Each machine erases its own copy at its first sync ${PRUNE_GRACE_MINUTES} minutes or more after it has seen this.`;
+var ERASURE = `Each machine erases its own copy at a \`wikiskill sync\` ${PRUNE_GRACE_MINUTES} minutes or more after it has seen this, even with no remote. Write any playbook again, with \`wikiskill playbook --force\`.`;
 async function erasePurged(machine, wasRewritten) {
   const { store } = machine;
   const purged = await machine.purged();
@@ -69890,7 +69931,7 @@ async function exchangeRecords(machine, traffic, vanished) {
     traffic.team = await fetchTeam(machine, team);
     const { policy: policy2, purged } = rulesAt(traffic.team.trust);
     const branch = policy2.knowledgeBranch ?? team.skillsBranch;
-    const remoteTip = await readRef(repo, remoteRef(branch));
+    const remoteTip = await knowledgeTip(repo, branch, traffic.team.tip);
     const withheld = vanished === "restore" ? [] : (await machine.store.purges.read()).withheld;
     const exchange = {
       author: await machine.author(),
@@ -69950,16 +69991,21 @@ async function init(machine, request2) {
   const { policy: policy2 } = await machine.rules();
   const { name, email: email2 } = await machine.author();
   const kept = (await machine.read()).catalog.totals.local;
+  const rulesets = team.address && policy2.knowledgeBranch && request2.protected ? rulesetsFor(team.skillsBranch, policy2.knowledgeBranch) : void 0;
   return {
     ...synced,
     repo: store.repo.dir,
     remote: withoutCredentials(url2),
     created,
-    notice: `From now on each lesson recorded here is shared with everyone who can read this repository, as ${name} <${email2}>, with its time, host, model, session id and a hash of its project; so are drafts and counts of skill use. To keep a project's lessons here, run \`wikiskill config project local\` in it.` + (kept > 0 ? ` The ${count(kept, "earlier record")} stay here until \`wikiskill share\`.` : ""),
-    steps: created && team.address ? stepsFor(policy2) : [],
-    rulesets: team.address && policy2.knowledgeBranch && request2.protected ? rulesetsFor(team.skillsBranch, policy2.knowledgeBranch) : void 0,
+    notice: `From now on each lesson recorded here is shared with everyone who can read this repository, as ${name} <${email2}>, with its time, host, model, session id and a hash of its project; so are drafts and counts of skill use. To keep a project's lessons here, run \`wikiskill config project local\` in it.` + (kept > 0 ? ` Until \`wikiskill share\`, this machine keeps ${count(kept, "earlier record")} to itself.` : ""),
+    steps: [
+      ...created && team.address ? stepsFor(policy2) : [],
+      ...rulesets ? ["Import each ruleset below under Settings > Rules > Rulesets."] : []
+    ],
+    rulesets,
     warnings: [
       ...request2.protected && !policy2.knowledgeBranch ? ["It has one branch already. To split it, set knowledgeBranch in its policy."] : [],
+      ...email2 === NO_EMAIL ? ["git does not know you. To be credited, set user.name and user.email with `git config --global`."] : [],
       ...await accessWarnings(team),
       ...synced.warnings
     ]
@@ -70023,12 +70069,11 @@ async function firstPolicy({ address, github }, request2) {
     knowledgeBranch: request2.protected ? KNOWLEDGE_BRANCH : void 0
   });
 }
-function stepsFor({ reviewers, knowledgeBranch }) {
+function stepsFor({ reviewers }) {
   return [
     `Switch on ${PULL_REQUEST_SETTING}, for the organisation too.`,
     'Leave Settings > General > "Allow auto-merge" off: it credits a merge to whoever enabled it.',
-    reviewers.length > 0 ? `Only ${reviewers.join(", ")} can publish a skill. Add reviewers to .github/wikiskill/policy.json by pull request.` : "No token named you, so any person with write access can publish a skill. List reviewers in .github/wikiskill/policy.json by pull request.",
-    ...knowledgeBranch ? ["Import each ruleset below under Settings > Rules > Rulesets."] : []
+    reviewers.length > 0 ? `Only ${reviewers.join(", ")} can publish a skill. Add reviewers to .github/wikiskill/policy.json by pull request.` : "No token named you, so any person with write access can publish a skill. List reviewers in .github/wikiskill/policy.json by pull request."
   ];
 }
 async function accessWarnings({ address, github, trustsBranch }) {
@@ -70224,7 +70269,7 @@ async function approvedCases(machine) {
 function parseCase(name, files) {
   const [subject, text2] = [`${name}/${CASE_FILE}`, textOf(files, CASE_FILE)];
   if (text2 === void 0) throw invalidInput(`${subject} is missing, or is not UTF-8 text.`);
-  return { name, files, ...validate(caseFile, parseJson(text2, subject), subject) };
+  return { name, files, ...validate(caseFile, withKeysOf(caseFile, parseJson(text2, subject)), subject) };
 }
 
 // src/app/evaluate/evaluate.ts

@@ -1,4 +1,4 @@
-import { messageOf } from "../model/errors.ts";
+import { codeOf, messageOf } from "../model/errors.ts";
 import { withLock } from "./lock.ts";
 import { packIfCrowded } from "./packing.ts";
 import type { Store } from "./store.ts";
@@ -51,7 +51,8 @@ export class Committer {
 
   /**
    * Refs move by compare and swap, so this lock only saves writers from repeating each other's work.
-   * A command does not wait long for it: its holder may be dead.
+   * A command does not wait long for it: its holder may be dead. Background work outwaits a dead holder, and
+   * never goes ahead of a live one, whom it would only slow down.
    */
   async withBranches<Result>(work: () => Promise<Result>): Promise<Result> {
     let hasStarted = false;
@@ -59,11 +60,13 @@ export class Committer {
       hasStarted = true;
       return work();
     };
-    const patienceMs = this.#habits.isBackground ? undefined : LOCK_PATIENCE_MS;
-    return withLock(this.#store, "commit", start, patienceMs).catch((error: unknown) => {
-      if (hasStarted) throw error;
-      return work();
-    });
+    const { isBackground } = this.#habits;
+    return withLock(this.#store, "commit", start, isBackground ? undefined : LOCK_PATIENCE_MS).catch(
+      (error: unknown) => {
+        if (hasStarted || (isBackground && codeOf(error) === "busy")) throw error;
+        return work();
+      },
+    );
   }
 
   async #commitWaiting(): Promise<void> {

@@ -83,6 +83,7 @@ export class Journal {
         return to;
       });
     }
-    for (const name of batches.keys()) await rm(join(this.#dir, name), { force: true });
+    // One at a time, a busy host would add files faster than it removed them.
+    await Promise.all([...batches.keys()].map((name) => rm(join(this.#dir, name), { force: true })));
   }
 }

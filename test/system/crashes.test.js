@@ -1,13 +1,36 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { killWriters } from "../stress/kills.js";
 import { lesson, SKILL } from "../support/lessons.js";
-import { CLI, succeed } from "../support/programs.js";
+import { connectMcp } from "../support/mcp.js";
+import { CLI, succeed, writeFiles } from "../support/programs.js";
 import { test } from "../support/test.js";
 
 test("writers that are killed lose nothing, and leave no half-written skill", async ({ world }) => {
   const { killed } = await killWriters(world, { kills: 24, seed: 7 });
   expect(killed).toEqual({ record: 6, commit: 6, sync: 6, install: 6 });
+});
+
+test("a host that is killed in the middle of a sync leaves nothing running", async ({ machine }) => {
+  const silent = createServer().listen(0, "127.0.0.1");
+  onTestFinished(() => silent.close());
+  await once(silent, "listening");
+  const remote = `http://127.0.0.1:${silent.address().port}/experience.git`;
+  writeFiles(machine.root, { "settings.json": JSON.stringify({ remote, networkTimeoutSeconds: 3600 }) });
+
+  const [{ pid }, [socket]] = await Promise.all([connectMcp(machine), once(silent, "connection")]);
+  const closed = new Promise((resolve) =>
+    socket
+      .on("error", () => {})
+      .on("close", resolve)
+      .resume(),
+  );
+  process.kill(pid, "SIGKILL");
+  await closed;
+  await machine.json("config", "set", "networkTimeoutSeconds", "1");
+  expect((await machine.attempt("sync")).error).toContain("it was silent for 1 s");
 });
 
 /** Runs a script with a real, small file system at `dir`. `fill N` leaves N pages of it free. */

@@ -3,13 +3,17 @@ import { json } from "node:stream/consumers";
 import { doUpkeep, type UpkeepJob } from "../../app/agents/upkeep.ts";
 import { messageOf } from "../../model/errors.ts";
 
+const ORPHAN_CHECK_MS = 1000;
+
 const stopping = new AbortController();
-for (const signal of ["SIGINT", "SIGTERM"]) {
-  process.once(signal, () => {
-    stopping.abort();
-    process.exit(1);
-  });
-}
+const stop = (): void => {
+  stopping.abort();
+  process.exit(1);
+};
+process.once("SIGINT", stop).once("SIGTERM", stop);
+// A host that is killed cannot end this process, which would then hold its locks for nobody.
+const host = process.ppid;
+setInterval(() => process.ppid !== host && stop(), ORPHAN_CHECK_MS).unref();
 process.stdout.on("error", () => {});
 
 try {

@@ -72,7 +72,7 @@ export async function overMcp(team) {
 export async function oneShot(team) {
   const { machine, size } = team;
   await machine.json("sync");
-  const times = await race(21, {
+  const times = await race(11, {
     node: () => run(process.execPath, ["-e", "0"], { env: machine.env }),
     search: (round) => machine.json("search", queryFor(known(team, round))),
     record: (round) => machine.record(lessonAt(2 * size + round)),
@@ -181,7 +181,7 @@ export async function insideDsh({ world, machine }) {
   const model = await Model.start();
   const [ours, plain] = [await new Dsh(machine, model).add(), new Dsh(world.machine("plain"), model)];
   await plain.task("Hello");
-  const times = await race(21, {
+  const times = await race(11, {
     dsh: async () => ensure((await ours.task("Hello")).requests[0].system.includes("Cause:"), "no briefing"),
     plainDsh: () => plain.task("Hello"),
   });

@@ -18,7 +18,7 @@ import {
 import {
   Machine,
   VERSION
-} from "./chunks/chunk-PWJB3PMN.js";
+} from "./chunks/chunk-BJIVBUL7.js";
 import {
   codeOf,
   formatJson,
@@ -110,17 +110,17 @@ var machine = new Machine({
 });
 var cli = new Cli(program, machine, terminal);
 var GROUPS = [
-  { quick: ["record"], load: () => import("./chunks/record-FRJ7YXWE.js") },
-  { load: () => import("./chunks/writing-DJ5ALKLV.js") },
-  { load: () => import("./chunks/playbook-5Q2M357A.js") },
-  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-A3HQ4WXY.js") },
-  { load: () => import("./chunks/team-YGEBPD3O.js") },
-  { load: () => import("./chunks/skills-AKLRSPQE.js") },
-  { load: () => import("./chunks/review-NBSWJLP7.js") },
-  { load: () => import("./chunks/upkeep-HZS5FBKQ.js") },
-  { load: () => import("./chunks/proof-ANPLEHDB.js") },
-  { load: () => import("./chunks/care-KH2VXA4U.js") },
-  { quick: ["guard"], load: () => import("./chunks/guard-LN6X4VSL.js") }
+  { quick: ["record"], load: () => import("./chunks/record-OXAGNCAH.js") },
+  { load: () => import("./chunks/writing-SAUBE7UD.js") },
+  { load: () => import("./chunks/playbook-YI7IFARR.js") },
+  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-VYUUIQYI.js") },
+  { load: () => import("./chunks/team-JDX5L7EL.js") },
+  { load: () => import("./chunks/skills-UBRECPC3.js") },
+  { load: () => import("./chunks/review-C27F5LWP.js") },
+  { load: () => import("./chunks/upkeep-ITDK7RBS.js") },
+  { load: () => import("./chunks/proof-CSYVQDOM.js") },
+  { load: () => import("./chunks/care-PTMPJZFR.js") },
+  { quick: ["guard"], load: () => import("./chunks/guard-UEITVI7I.js") }
 ];
 var named = process.argv.slice(2).find((word) => word !== "--json") ?? "";
 var quick = GROUPS.find((group) => group.quick?.includes(named));

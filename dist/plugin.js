@@ -3,7 +3,7 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   judgeCall
-} from "./chunks/chunk-UVBLFJPA.js";
+} from "./chunks/chunk-WT5L6UAB.js";
 import "./chunks/chunk-KRK7HDZY.js";
 import {
   logDecision
@@ -16,10 +16,10 @@ import {
   defineReviewerTools,
   defineTools,
   repeatedFailures
-} from "./chunks/chunk-TYURLV45.js";
+} from "./chunks/chunk-SZKGMGI4.js";
 import {
   status
-} from "./chunks/chunk-66KATRJE.js";
+} from "./chunks/chunk-ON5RJD2G.js";
 import "./chunks/chunk-NLX4377I.js";
 import {
   require_node_events
@@ -29,30 +29,30 @@ import {
   statusLines,
   syncLines
 } from "./chunks/chunk-JP72DWZ2.js";
-import "./chunks/chunk-IBYNINCO.js";
+import "./chunks/chunk-CFDWYPAW.js";
 import {
   oldPluginNotice,
   takeOverOldWiki
-} from "./chunks/chunk-ER2I6GAJ.js";
+} from "./chunks/chunk-AICFH2AY.js";
 import "./chunks/chunk-NSPII6W6.js";
 import {
   require_node_url
 } from "./chunks/chunk-ZWYIUXAQ.js";
-import "./chunks/chunk-KGJ5QHL5.js";
-import "./chunks/chunk-I6QYGKHZ.js";
+import "./chunks/chunk-YSLY7KUE.js";
+import "./chunks/chunk-YMLWC6ZG.js";
 import {
   search
-} from "./chunks/chunk-COO37WF3.js";
+} from "./chunks/chunk-YT7WEBUY.js";
 import {
   fenced,
   paragraphs,
   skillDirs,
   usageBranch
-} from "./chunks/chunk-AIM7YJET.js";
+} from "./chunks/chunk-ZL25ZQGH.js";
 import {
   preferences,
   withLock
-} from "./chunks/chunk-PWJB3PMN.js";
+} from "./chunks/chunk-BJIVBUL7.js";
 import {
   DAY_MS,
   WikiSkillError,
@@ -186,7 +186,7 @@ var Reviewer = class {
     if (!(await machine.settings()).consolidateEnabled || Date.now() - consolidatedAt < CONSOLIDATE_EVERY_MS)
       return;
     if ((await machine.settings()).remote && await usageBranch(machine, caller) !== "shared") return;
-    const skills = await (await import("./chunks/skill-upkeep-PLHCJ36I.js")).overlappingSkills(machine);
+    const skills = await (await import("./chunks/skill-upkeep-HSUFVXKA.js")).overlappingSkills(machine);
     if (skills.length === 0) return;
     await reviews.add({
       kind: "consolidation",
@@ -654,7 +654,7 @@ function coerced(schema, value) {
 var PREFIX = "/wikiskill";
 function addDashboard(context, resident) {
   const serve = async (request, response) => {
-    const { answer: answer2, isFromLoopback, refuse } = await import("./chunks/routes-VOAKN76H.js");
+    const { answer: answer2, isFromLoopback, refuse } = await import("./chunks/routes-JN2DOLPT.js");
     const connection = context.get("connection");
     const rejection = connection?.requestRejection ? connection.requestRejection(request) : isFromLoopback(request) ? void 0 : 403;
     const path2 = (request.url ?? "").slice(PREFIX.length);

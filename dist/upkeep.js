@@ -3,17 +3,17 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   init
-} from "./chunks/chunk-7EURV3EW.js";
-import "./chunks/chunk-3XENT5GL.js";
+} from "./chunks/chunk-J6BWPPTD.js";
+import "./chunks/chunk-42G7VC3L.js";
 import {
   sync
-} from "./chunks/chunk-3JJDN667.js";
+} from "./chunks/chunk-3ACQ67UW.js";
 import "./chunks/chunk-ADZEKCUR.js";
-import "./chunks/chunk-I6QYGKHZ.js";
-import "./chunks/chunk-AIM7YJET.js";
+import "./chunks/chunk-YMLWC6ZG.js";
+import "./chunks/chunk-ZL25ZQGH.js";
 import {
   Machine
-} from "./chunks/chunk-PWJB3PMN.js";
+} from "./chunks/chunk-BJIVBUL7.js";
 import {
   messageOf
 } from "./chunks/chunk-EYYRG6TS.js";
@@ -53,13 +53,15 @@ async function doUpkeep({ task, ...options }, env, signal) {
 }
 
 // src/hosts/upkeep/main.ts
+var ORPHAN_CHECK_MS = 1e3;
 var stopping = new AbortController();
-for (const signal of ["SIGINT", "SIGTERM"]) {
-  process.once(signal, () => {
-    stopping.abort();
-    process.exit(1);
-  });
-}
+var stop = () => {
+  stopping.abort();
+  process.exit(1);
+};
+process.once("SIGINT", stop).once("SIGTERM", stop);
+var host = process.ppid;
+setInterval(() => process.ppid !== host && stop(), ORPHAN_CHECK_MS).unref();
 process.stdout.on("error", () => {
 });
 try {

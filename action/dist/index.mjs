@@ -62760,7 +62760,8 @@ var Committer = class {
   }
   /**
    * Refs move by compare and swap, so this lock only saves writers from repeating each other's work.
-   * A command does not wait long for it: its holder may be dead.
+   * A command does not wait long for it: its holder may be dead. Background work outwaits a dead holder, and
+   * never goes ahead of a live one, whom it would only slow down.
    */
   async withBranches(work2) {
     let hasStarted = false;
@@ -62768,11 +62769,13 @@ var Committer = class {
       hasStarted = true;
       return work2();
     };
-    const patienceMs = this.#habits.isBackground ? void 0 : LOCK_PATIENCE_MS;
-    return withLock(this.#store, "commit", start, patienceMs).catch((error3) => {
-      if (hasStarted) throw error3;
-      return work2();
-    });
+    const { isBackground } = this.#habits;
+    return withLock(this.#store, "commit", start, isBackground ? void 0 : LOCK_PATIENCE_MS).catch(
+      (error3) => {
+        if (hasStarted || isBackground && codeOf(error3) === "busy") throw error3;
+        return work2();
+      }
+    );
   }
   async #commitWaiting() {
     const { journal, repo, reader } = this.#store;
@@ -63294,7 +63297,7 @@ var Journal = class {
         return to;
       });
     }
-    for (const name of batches.keys()) await (0, import_promises8.rm)((0, import_node_path8.join)(this.#dir, name), { force: true });
+    await Promise.all([...batches.keys()].map((name) => (0, import_promises8.rm)((0, import_node_path8.join)(this.#dir, name), { force: true })));
   }
 };
 

@@ -44,6 +44,8 @@ export const activityEvent = z.object({
   kind: z.enum(["review", "sync", "guard", "claim"]),
   ok: z.boolean(),
   text: z.string(),
+  /** A call that the guard allowed with no declaration. */
+  isRoutine: z.boolean().optional(),
   details: z.record(z.string(), z.unknown()).optional(),
 });
 

@@ -21,13 +21,17 @@ export class EventLog {
   }
 
   /** Newest first. */
-  async latest(limit = Number.POSITIVE_INFINITY): Promise<ActivityEvent[]> {
+  async latest(
+    limit = Number.POSITIVE_INFINITY,
+    isWanted: (event: ActivityEvent) => boolean = () => true,
+  ): Promise<ActivityEvent[]> {
     const events: ActivityEvent[] = [];
     for (const name of (await namesIn(this.#dir)).reverse()) {
       for (const line of (await readFile(join(this.#dir, name), "utf8")).split("\n").reverse()) {
         if (events.length >= limit) return events;
         try {
-          events.push(activityEvent.parse(JSON.parse(line)));
+          const event = activityEvent.parse(JSON.parse(line));
+          if (isWanted(event)) events.push(event);
         } catch {
           // Empty, or torn by a crash.
         }

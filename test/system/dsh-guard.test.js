@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect } from "vitest";
 import { bash, call } from "../dsh/dsh.js";
 import { test } from "../dsh/test.js";
+import { ask, startDashboard } from "../support/dashboard.js";
 import { writeFiles } from "../support/programs.js";
 
 const write = (path) => ({ tool: "write", args: { file_path: path, content: "new" } });
@@ -20,12 +21,17 @@ test("DSH refuses a delete in a scratch folder, and allows it once after a decla
   });
   const { requests } = await dsh
     .configure({ guardEnabled: true })
-    .task("Tidy up", [remove, doAsTold, remove, remove]);
-  expect([refusals(requests), existsSync(file)]).toEqual([[true, false, false, true], false]);
+    .task("Tidy up", [remove, doAsTold, remove, remove, bash("ls")]);
+  expect([refusals(requests), existsSync(file)]).toEqual([[true, false, false, true, false], false]);
 
   const { events } = await machine.json("audit", "--guard");
-  expect(events.map(({ ok }) => ok)).toEqual([false, true, true, false]);
+  expect(events.map(({ ok }) => ok)).toEqual([false, true, true, false, true]);
   expect(events[0].details.subject).toBe("bash API_KEY=[REDACTED:assignment] rm scratch/a.txt");
+  expect(events[4].details.subject).toBe("bash ls");
+
+  const { url, stop } = await startDashboard(machine);
+  const { text } = await ask(url, "api/activity?kind=guard").finally(stop);
+  expect(JSON.parse(text).events.items).toEqual(events.slice(0, 4).reverse());
 });
 
 test("a claim from another process, or from a parent agent, stops the write tool", async ({
@@ -64,6 +70,7 @@ test("with no setting at all, an agent can neither write to the store nor review
     [true, true, false],
     { topN: 5 },
   ]);
+  expect((await machine.json("audit", "--guard")).events.map(({ ok }) => ok)).toEqual([false, false]);
   expect(
     refusals((await dsh.configure({ selfProtection: false }).task("Hello", script.slice(1))).requests),
   ).toEqual([false, false]);

@@ -28,7 +28,7 @@ export async function activity(
   const { store } = machine;
   const events = [
     ...(await store.activity.latest(MOST_EVENTS)),
-    ...(await store.guardLog.latest(MOST_EVENTS)),
+    ...(await store.guardLog.latest(MOST_EVENTS, ({ isRoutine }) => !isRoutine)),
   ]
     .filter((event) => !kind || event.kind === kind)
     .sort((a, b) => compareText(b.at, a.at));

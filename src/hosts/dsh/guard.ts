@@ -39,13 +39,14 @@ export function addGuard(context: Context, resident: Resident, sessions: Session
   context.tools.guard((exec) => {
     if (exec.name.startsWith("wikiskill_")) return undefined;
     const { allowed, reason, spent } = decide(exec);
-    if (!allowed || spent.length > 0) {
+    // Someone who did not ask for the guard did not ask for a log of every call either.
+    if (!allowed || settings.guardEnabled) {
       const { command, file_path, path } = Object(exec.arguments);
       void resident.attempt("Logging a decision", () =>
         logDecision(
           machine,
           sessions.of(exec.agent?.session).caller,
-          { kind: "guard", ok: allowed, text: reason },
+          { kind: "guard", ok: allowed, text: reason, isRoutine: allowed && spent.length === 0 },
           `${exec.name} ${file_path ?? path ?? command ?? ""}`,
         ),
       );

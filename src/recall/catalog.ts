@@ -74,7 +74,7 @@ export class Catalog {
     this.search = new SearchIndex(saved?.search);
     const signatures = (): Signatures =>
       saved ? JSON.parse(read(saved.errors.signatures).toString()) : { texts: [], ofDocument: [] };
-    this.errors = new ErrorIndex((term) => this.search.frequencyOf(term), signatures, saved?.errors.anchors);
+    this.errors = new ErrorIndex(this.search, signatures, saved?.errors.anchors);
     this.votes = saved?.votes ?? new Map();
     this.daily = saved?.daily ?? new Map();
     this.writers = saved?.writers ?? new Map();

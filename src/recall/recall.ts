@@ -1,8 +1,8 @@
 import { distinct } from "../model/collections.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { type PackedPostings, Postings } from "./postings.ts";
-import type { Audience, Match } from "./search.ts";
-import { type OutputLine, signatureOf, stableLines } from "./signature.ts";
+import type { Audience, Match, SearchIndex } from "./search.ts";
+import { maskedTermsOf, type OutputLine, signatureOf, stableLines } from "./signature.ts";
 
 /** The share of a known error's terms that the output must repeat, line against line. */
 const MATCH_SHARE = 0.75;
@@ -28,10 +28,10 @@ export class ErrorIndex {
 
   /** Error texts by document. Most commands never recall, so they are filed only when one does. */
   readonly #unfiled = new Map<number, string[]>();
-  readonly #frequencyOf: (term: string) => number;
+  readonly #search: SearchIndex;
 
-  constructor(frequencyOf: (term: string) => number, load: () => Signatures, anchors?: PackedPostings) {
-    this.#frequencyOf = frequencyOf;
+  constructor(search: SearchIndex, load: () => Signatures, anchors?: PackedPostings) {
+    this.#search = search;
     this.#load = load;
     this.#anchors = new Postings(anchors);
   }
@@ -64,7 +64,7 @@ export class ErrorIndex {
     const candidates = new Set<number>();
     for (const term of present) this.#anchors.of(term).each((number) => candidates.add(number));
 
-    let best: (Match & { merit: number }) | undefined;
+    let best = { merit: 0, matches: [] as Match[] };
     for (const number of candidates) {
       const known = (this.#signatures[number] ?? "").split("\n").map((line) => line.split(" "));
       const size = sum(known, (line) => line.length);
@@ -73,13 +73,21 @@ export class ErrorIndex {
       const score = matched / size;
       // Of two that fit, the one that explains more of the output is the more specific.
       const merit = matched * score ** 2;
-      if (score < MATCH_SHARE || merit < (best?.merit ?? 0)) continue;
-      for (const document of this.#holdersOf(number)) {
-        const isBetter = !best || merit > best.merit || audience.compare(document, best.document) < 0;
-        if (isBetter && audience.sees(document)) best = { document, score, merit };
+      if (score < MATCH_SHARE || merit < best.merit) continue;
+      for (const document of this.#holdersOf(number).filter(audience.sees)) {
+        if (merit > best.merit) best = { merit, matches: [] };
+        best.matches.push({ document, score });
       }
     }
-    return best;
+    return best.matches.length > 1 ? this.#byNames(best.matches, output, audience) : best.matches[0];
+  }
+
+  /** Two lessons about a missing module differ in nothing but its name. */
+  #byNames(matches: readonly Match[], output: string, audience: Audience): Match | undefined {
+    const names = maskedTermsOf(output).map((term) => this.#search.holdersOf(term));
+    return matches
+      .map((match) => ({ match, shared: sum(names, (name) => Math.sign(name.repeatsIn(match.document))) }))
+      .sort((a, b) => b.shared - a.shared || audience.compare(a.match.document, b.match.document))[0]?.match;
   }
 
   pack(): Signatures & { anchors: PackedPostings } {
@@ -94,7 +102,7 @@ export class ErrorIndex {
     const number = this.#signatures.push(signature) - 1;
     const terms = signature
       .split(/\s/)
-      .map((term) => ({ term, frequency: this.#frequencyOf(term) }))
+      .map((term) => ({ term, frequency: this.#search.holdersOf(term).size }))
       .sort((a, b) => a.frequency - b.frequency);
     const anchors = terms.slice(0, Math.floor(terms.length * (1 - MATCH_SHARE)) + 1);
     this.#anchors.set(number, new Map(anchors.map(({ term }) => [term, 1])));
@@ -114,7 +122,12 @@ export class ErrorIndex {
 }
 
 function bestOverlap(known: readonly string[], lines: readonly OutputLine[]): number {
-  return lines.reduce((best, line) => Math.max(best, overlap(known, line.terms)), 0);
+  return lines.reduce((best, { terms }) => {
+    const shared = overlap(known, terms);
+    // Another name swaps one term for one. A line that lacks a term and also says more is likely another message.
+    const saysOtherwise = shared < known.length && terms.size > known.length;
+    return Math.max(best, shared - Number(saysOtherwise));
+  }, 0);
 }
 
 function overlap(known: readonly string[], terms: ReadonlySet<string>): number {

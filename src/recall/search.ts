@@ -1,6 +1,6 @@
 import { distinct } from "../model/collections.ts";
 import type { Pattern } from "../wiki/fold.ts";
-import { MOST_REPEATS, type PackedPostings, Postings } from "./postings.ts";
+import { type Holders, MOST_REPEATS, type PackedPostings, Postings } from "./postings.ts";
 import { withoutStackFrames } from "./signature.ts";
 import { termsOf } from "./terms.ts";
 
@@ -52,8 +52,8 @@ export class SearchIndex {
     return this.#postings.changed.size;
   }
 
-  frequencyOf(term: string): number {
-    return this.#postings.of(term).size;
+  holdersOf(term: string): Holders {
+    return this.#postings.of(term);
   }
 
   set(document: number, pattern: Pattern | undefined): void {
@@ -126,7 +126,7 @@ export class SearchIndex {
     for (const document of hasGrown ? changed.keys() : this.#unweighed) {
       let square = 0;
       for (const [term, repeats] of changed.get(document) ?? []) {
-        const rarity = rarities.get(term) ?? this.#rarity(this.frequencyOf(term));
+        const rarity = rarities.get(term) ?? this.#rarity(this.holdersOf(term).size);
         rarities.set(term, rarity);
         square += ((WEIGHTS[repeats] ?? 0) * rarity) ** 2;
       }

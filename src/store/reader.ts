@@ -19,7 +19,7 @@ import { REFS, readRefs } from "./refs.ts";
 import { entryFiles } from "./snapshot.ts";
 
 /** Raise it when a saved catalog of this release would be read wrongly. */
-const CATALOG_VERSION = `${VERSION}/2`;
+const CATALOG_VERSION = `${VERSION}/3`;
 const BRANCHES = [REFS.vanished, REFS.shared, REFS.local];
 const STEPS_EXPECTED = 16;
 const MOST_UNSAVED = 2000;

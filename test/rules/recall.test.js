@@ -52,6 +52,49 @@ describe("recall", () => {
     },
   );
 
+  test.each([
+    ["TypeError: ledger.total is not a function", "TypeError: cart.unit_price is not a function"],
+    ["ReferenceError: totalAmount is not defined", "ReferenceError: RETRY_LIMIT is not defined"],
+    ["a.sh: line 1: DB_URL: unbound variable", "b.sh: line 9: port: unbound variable"],
+    ["EADDRINUSE", "Error: listen EADDRINUSE: address already in use :::80"],
+    [
+      "heap out of memory",
+      "FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory",
+    ],
+  ])("%j is recognised in %j", (errorDescription, output) => {
+    expect(libraryOf([{ errorDescription }]).recall(output)?.pattern.id).toBe("stale-lockfile");
+  });
+
+  const rustc = (fault) =>
+    `${fault}\nerror: aborting due to 1 previous error\nFor more information about this error, try it.`;
+  test.each([
+    [
+      "a.c:1:10: fatal error: a.h: No such file or directory",
+      "Error: ENOENT: no such file or directory, open 'b'",
+    ],
+    [
+      "TypeError: 'int' object is not subscriptable",
+      "TypeError: Object of type set is not JSON serializable",
+    ],
+    ["Error: in prepare, no such table: carts", "Error: in prepare, no such column: price"],
+    [rustc("error: mismatched types"), rustc("error: use of moved value")],
+  ])("%j is not mistaken for %j", (errorDescription, output) => {
+    expect(libraryOf([{ errorDescription }]).recall(output)).toBeUndefined();
+  });
+
+  test("of two lessons with one error, the name decides, and then the evidence", () => {
+    const missing = (name) => `ModuleNotFoundError: No module named '${name}'`;
+    const library = libraryOf([
+      { patternId: "opencv", errorDescription: missing("cv2") },
+      ...["a", "b"].map((session) => ({ patternId: "pyyaml", errorDescription: missing("yaml"), session })),
+    ]);
+    expect(["cv2", "yaml", "torch"].map((name) => library.recall(missing(name)).pattern.id)).toEqual([
+      "opencv",
+      "pyyaml",
+      "pyyaml",
+    ]);
+  });
+
   test("sees through colours, CRLF and a long log", () => {
     const noise = Array.from({ length: 20_000 }, (_, n) => `compiled module number${n}`).join("\r\n");
     const output = `${noise}\r\n\u001b[31m${kinds[1].failures[2].output.replaceAll("\n", "\r\n")}\u001b[0m`;

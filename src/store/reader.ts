@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { isEntry, parseEntry, type Unreadable } from "../model/entries.ts";
+import { type Entry, isEntry, parseEntry, type Unreadable } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
 import { ENTRY_FOLDERS } from "../model/layout.ts";
 import { count } from "../model/text.ts";
@@ -12,6 +12,7 @@ import {
   openCatalog,
   writeCatalog,
 } from "./catalog-file.ts";
+import { readSupplement, writeSupplement } from "./catalog-supplement.ts";
 import type { Repo } from "./git.ts";
 import type { Journal, Step } from "./journal.ts";
 import { differences, type TreeFile } from "./objects.ts";
@@ -50,9 +51,13 @@ interface Basis {
   vanished: number;
 }
 
+type Committed = [entry: Entry, isLocal: boolean];
+
 interface State extends Basis {
   catalog: Catalog;
   file?: CatalogFile<unknown>;
+  /** What `file` lacks. Undefined if there is no file to supplement. */
+  since?: Committed[];
 }
 
 /** Keeps a catalog level with the store. It runs git only when a ref has moved, and then reads only what differs. */
@@ -136,7 +141,7 @@ export class Reader {
         steps.unshift(step);
       }
       for (const { entries, branch } of steps)
-        for (const entry of entries) if (!purged.has(entry.id)) state.catalog.add(entry, branch === "local");
+        for (const entry of entries) if (!purged.has(entry.id)) add(state, entry, branch === "local");
       state.tips[index] = tips[index];
       this.#expected = this.#expected.filter((step) => !steps.includes(step));
     }
@@ -175,7 +180,9 @@ export class Reader {
       [base, added] = await plan();
     }
     await this.#take(base, added, purged);
-    return { ...base, tips };
+    const followed = { ...base, tips };
+    if (base.tips.join() !== tips.join() && !isDue(base.catalog)) await this.#supplement(followed);
+    return followed;
   }
 
   /** Undefined if a file was changed or removed, which is rare enough to start over for. */
@@ -197,7 +204,7 @@ export class Reader {
       for await (const batch of entryFiles(this.#repo, files)) {
         for (const parsed of batch.map(parseEntry)) {
           if (!isEntry(parsed)) state.skipped.push(parsed);
-          else if (!purged.has(parsed.id)) state.catalog.add(parsed, files === local);
+          else if (!purged.has(parsed.id)) add(state, parsed, files === local);
         }
         this.#options.onProgress?.(`Reading: ${count(state.catalog.totals.records, "record")}`);
       }
@@ -218,14 +225,29 @@ export class Reader {
     const file = await openCatalog<Basis & { saved: SavedCatalog }>(this.#dir);
     if (file?.head.version !== CATALOG_VERSION) return undefined;
     const { saved, ...basis } = file.head;
-    return { ...basis, catalog: new Catalog(saved, file.read), file };
+    const catalog = new Catalog(saved, file.read);
+    const { since = [], ...later } =
+      readSupplement<Basis & { since: Committed[] }>(this.#dir, file.name) ?? {};
+    for (const committed of since) catalog.add(...committed);
+    return { ...basis, ...later, catalog, file, since };
   }
 
-  async #save({ catalog, file: _, ...basis }: State): Promise<void> {
+  // Neither of these may fail a read because the disk is full.
+  async #save(state: State): Promise<void> {
+    const { catalog, file: _file, since: _since, ...basis } = state;
     catalog.added = 0;
-    // A read must not fail because the disk is full.
+    state.since = undefined;
     await writeCatalog(this.#dir, (put) => ({ ...basis, saved: catalog.save(put) })).catch(() => {});
   }
+
+  async #supplement({ catalog: _, file, ...content }: State): Promise<void> {
+    if (file && content.since) await writeSupplement(this.#dir, file.name, content).catch(() => {});
+  }
+}
+
+function add({ catalog, since }: State, ...committed: Committed): void {
+  catalog.add(...committed);
+  since?.push(committed);
 }
 
 /** Saving costs about as much as indexing one record in 400 again. */

@@ -200,6 +200,23 @@ test("a damaged cache changes no answer, and a damaged store is never called emp
   });
 });
 
+test("what was committed since the cache was saved is read from git once, and again if that copy is damaged", async ({
+  machine,
+}) => {
+  await machine.record([lesson(), ...agains("stale-lockfile", 30)]);
+  await machine.json("status");
+  await machine.record(lesson({ patternId: "later", title: "A zeppelin" }));
+  expect(await machine.found("zeppelin")).toEqual(["later"]);
+  const withoutGit = { env: { PATH: "" } };
+  expect(await machine.found("zeppelin", withoutGit)).toEqual(["later"]);
+
+  const cache = join(machine.root, "cache");
+  const supplement = join(cache, readdirSync(cache).at(-1));
+  writeFileSync(supplement, readFileSync(supplement).fill(0, 100, 104));
+  expect((await machine.attempt("search", "zeppelin", withoutGit)).exit).toBe(1);
+  expect(await machine.found("zeppelin")).toEqual(["later"]);
+});
+
 test("two clones are one project, whose project-only lessons no other sees", async ({ machine }) => {
   const [one, two, other] = ["one", "two", "other"].map((name) => machine.folder(name));
   for (const [cwd, url] of [

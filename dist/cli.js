@@ -18,7 +18,7 @@ import {
 import {
   Machine,
   VERSION
-} from "./chunks/chunk-BJIVBUL7.js";
+} from "./chunks/chunk-DX5UM4GG.js";
 import {
   codeOf,
   formatJson,
@@ -110,17 +110,17 @@ var machine = new Machine({
 });
 var cli = new Cli(program, machine, terminal);
 var GROUPS = [
-  { quick: ["record"], load: () => import("./chunks/record-OXAGNCAH.js") },
-  { load: () => import("./chunks/writing-SAUBE7UD.js") },
-  { load: () => import("./chunks/playbook-YI7IFARR.js") },
-  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-VYUUIQYI.js") },
-  { load: () => import("./chunks/team-JDX5L7EL.js") },
-  { load: () => import("./chunks/skills-UBRECPC3.js") },
-  { load: () => import("./chunks/review-C27F5LWP.js") },
-  { load: () => import("./chunks/upkeep-ITDK7RBS.js") },
-  { load: () => import("./chunks/proof-CSYVQDOM.js") },
-  { load: () => import("./chunks/care-PTMPJZFR.js") },
-  { quick: ["guard"], load: () => import("./chunks/guard-UEITVI7I.js") }
+  { quick: ["record"], load: () => import("./chunks/record-OH4LFTAZ.js") },
+  { load: () => import("./chunks/writing-46H7G33T.js") },
+  { load: () => import("./chunks/playbook-V5PHQIQK.js") },
+  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-IXC3I6PH.js") },
+  { load: () => import("./chunks/team-EHXL7NWI.js") },
+  { load: () => import("./chunks/skills-C6WWH5VI.js") },
+  { load: () => import("./chunks/review-2MYRUATD.js") },
+  { load: () => import("./chunks/upkeep-AWHJMDVK.js") },
+  { load: () => import("./chunks/proof-NIJT3EJQ.js") },
+  { load: () => import("./chunks/care-2HSJRKJY.js") },
+  { quick: ["guard"], load: () => import("./chunks/guard-PEIQ6MAY.js") }
 ];
 var named = process.argv.slice(2).find((word) => word !== "--json") ?? "";
 var quick = GROUPS.find((group) => group.quick?.includes(named));

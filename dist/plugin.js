@@ -3,7 +3,7 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   judgeCall
-} from "./chunks/chunk-WT5L6UAB.js";
+} from "./chunks/chunk-5BJQE7OT.js";
 import "./chunks/chunk-KRK7HDZY.js";
 import {
   logDecision
@@ -16,10 +16,10 @@ import {
   defineReviewerTools,
   defineTools,
   repeatedFailures
-} from "./chunks/chunk-SZKGMGI4.js";
+} from "./chunks/chunk-K6ZAHVFE.js";
 import {
   status
-} from "./chunks/chunk-ON5RJD2G.js";
+} from "./chunks/chunk-Y6SB32VR.js";
 import "./chunks/chunk-NLX4377I.js";
 import {
   require_node_events
@@ -29,30 +29,30 @@ import {
   statusLines,
   syncLines
 } from "./chunks/chunk-JP72DWZ2.js";
-import "./chunks/chunk-CFDWYPAW.js";
+import "./chunks/chunk-R4Q3DYB6.js";
 import {
   oldPluginNotice,
   takeOverOldWiki
-} from "./chunks/chunk-AICFH2AY.js";
+} from "./chunks/chunk-GEURAIYH.js";
 import "./chunks/chunk-NSPII6W6.js";
 import {
   require_node_url
 } from "./chunks/chunk-ZWYIUXAQ.js";
-import "./chunks/chunk-YSLY7KUE.js";
-import "./chunks/chunk-YMLWC6ZG.js";
+import "./chunks/chunk-GA2X65ER.js";
+import "./chunks/chunk-G2IN57RL.js";
 import {
   search
-} from "./chunks/chunk-YT7WEBUY.js";
+} from "./chunks/chunk-6KQD7ZUW.js";
 import {
   fenced,
   paragraphs,
   skillDirs,
   usageBranch
-} from "./chunks/chunk-ZL25ZQGH.js";
+} from "./chunks/chunk-EOFGYKIA.js";
 import {
   preferences,
   withLock
-} from "./chunks/chunk-BJIVBUL7.js";
+} from "./chunks/chunk-DX5UM4GG.js";
 import {
   DAY_MS,
   WikiSkillError,
@@ -186,7 +186,7 @@ var Reviewer = class {
     if (!(await machine.settings()).consolidateEnabled || Date.now() - consolidatedAt < CONSOLIDATE_EVERY_MS)
       return;
     if ((await machine.settings()).remote && await usageBranch(machine, caller) !== "shared") return;
-    const skills = await (await import("./chunks/skill-upkeep-HSUFVXKA.js")).overlappingSkills(machine);
+    const skills = await (await import("./chunks/skill-upkeep-G6JNNCN4.js")).overlappingSkills(machine);
     if (skills.length === 0) return;
     await reviews.add({
       kind: "consolidation",
@@ -522,14 +522,14 @@ function addGuard(context, resident, sessions) {
   context.tools.guard((exec) => {
     if (exec.name.startsWith("wikiskill_")) return void 0;
     const { allowed, reason, spent } = decide(exec);
-    if (!allowed || spent.length > 0) {
+    if (!allowed || settings.guardEnabled) {
       const { command, file_path, path: path2 } = Object(exec.arguments);
       void resident.attempt(
         "Logging a decision",
         () => logDecision(
           machine,
           sessions.of(exec.agent?.session).caller,
-          { kind: "guard", ok: allowed, text: reason },
+          { kind: "guard", ok: allowed, text: reason, isRoutine: allowed && spent.length === 0 },
           `${exec.name} ${file_path ?? path2 ?? command ?? ""}`
         )
       );
@@ -654,7 +654,7 @@ function coerced(schema, value) {
 var PREFIX = "/wikiskill";
 function addDashboard(context, resident) {
   const serve = async (request, response) => {
-    const { answer: answer2, isFromLoopback, refuse } = await import("./chunks/routes-JN2DOLPT.js");
+    const { answer: answer2, isFromLoopback, refuse } = await import("./chunks/routes-56XE56MH.js");
     const connection = context.get("connection");
     const rejection = connection?.requestRejection ? connection.requestRejection(request) : isFromLoopback(request) ? void 0 : 403;
     const path2 = (request.url ?? "").slice(PREFIX.length);

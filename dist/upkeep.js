@@ -3,17 +3,17 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   init
-} from "./chunks/chunk-J6BWPPTD.js";
-import "./chunks/chunk-42G7VC3L.js";
+} from "./chunks/chunk-CG3FHKH2.js";
+import "./chunks/chunk-QHT37NAH.js";
 import {
   sync
-} from "./chunks/chunk-3ACQ67UW.js";
+} from "./chunks/chunk-57ZVQSB7.js";
 import "./chunks/chunk-ADZEKCUR.js";
-import "./chunks/chunk-YMLWC6ZG.js";
-import "./chunks/chunk-ZL25ZQGH.js";
+import "./chunks/chunk-G2IN57RL.js";
+import "./chunks/chunk-EOFGYKIA.js";
 import {
   Machine
-} from "./chunks/chunk-BJIVBUL7.js";
+} from "./chunks/chunk-DX5UM4GG.js";
 import {
   messageOf
 } from "./chunks/chunk-EYYRG6TS.js";

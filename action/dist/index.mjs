@@ -17576,7 +17576,7 @@ var require_receiver = __commonJS({
             const buffer = this.consume(2);
             const fin = (buffer[0] & 128) !== 0;
             const opcode = buffer[0] & 15;
-            const masked = (buffer[1] & 128) === 128;
+            const masked2 = (buffer[1] & 128) === 128;
             const fragmented = !fin && opcode !== opcodes.CONTINUATION;
             const payloadLength = buffer[1] & 127;
             const rsv1 = buffer[0] & 64;
@@ -17586,7 +17586,7 @@ var require_receiver = __commonJS({
               failWebsocketConnection(this.ws, "Invalid opcode received");
               return callback();
             }
-            if (masked) {
+            if (masked2) {
               failWebsocketConnection(this.ws, "Frame cannot be masked");
               return callback();
             }
@@ -17634,7 +17634,7 @@ var require_receiver = __commonJS({
               this.#info.compressed = rsv1 !== 0;
             }
             this.#info.opcode = opcode;
-            this.#info.masked = masked;
+            this.#info.masked = masked2;
             this.#info.fin = fin;
             this.#info.fragmented = fragmented;
           } else if (this.#state === parserStates.PAYLOADLENGTH_16) {
@@ -21528,6 +21528,13 @@ var require_node_v8 = __commonJS({
   }
 });
 
+// builtin:node:zlib
+var require_node_zlib = __commonJS({
+  "builtin:node:zlib"(exports2, module2) {
+    module2.exports = __require("node:zlib");
+  }
+});
+
 // node_modules/boundary/lib/index.js
 var require_lib = __commonJS({
   "node_modules/boundary/lib/index.js"(exports2) {
@@ -24986,7 +24993,7 @@ function reportIfFoundPrivateKeyJSONFormat({ source, context, t }) {
     }
     context.report({
       message: t("PrivateKeyJSON", {
-        FILE_NAME: source.filePath ? import_node_path16.default.basename(source.filePath) : ""
+        FILE_NAME: source.filePath ? import_node_path17.default.basename(source.filePath) : ""
       }),
       range: [0, source.content.length]
     });
@@ -25440,10 +25447,10 @@ function parseComment(options2) {
   const ruleIdString = commentStart === -1 ? options2 : options2.slice(0, commentStart);
   return ruleIdString.split(/,/).map((arg) => arg.trim()).filter((arg) => arg !== "") ?? [];
 }
-var import_node_path16, commonjsGlobal, regexpStringMatcher, lodash_uniq, hasRequiredLodash_uniq, lodash_uniqwith, hasRequiredLodash_uniqwith, lodash_sortby, hasRequiredLodash_sortby, escapeStringRegexp, hasRequiredEscapeStringRegexp, regexpParse, hasRequiredRegexpParse, hasRequiredRegexpStringMatcher, regexpStringMatcherExports, BUILTIN_IGNORED, messages$o, reportAWSAccessKey, reportAWSSecretAccessKey, reportAWSAccountID, creator$p, TAG_INTEGER, TAG_OCTET_STRING, TAG_NULL, TAG_OID, TAG_SEQUENCE, TAG_CONTEXT_0, OID_DATA, OID_SHA1, OID_SHA256, OID_SHA384, OID_SHA512, MAC_HASHES, MAX_MAC_ITERATIONS, GCP_SERVICE_ACCOUNT_P12_PASSWORD, messages$n, creator$o, messages$m, isPackageFile, isNpmrc, creator$n, messages$l, creator$m, messages$k, BUILTIN_IGNORED_PATTERNS$1, creator$l, messages$j, creator$k, messages$i, creator$j, messages$h, creator$i, messages$g, creator$h, messages$f, creator$g, messages$e, creator$f, messages$d, PEM_CONTENT_PATTERN, creator$e, messages$c, creator$d, messages$b, creator$c, messages$a, typeMap, creator$b, messages$9, creator$a, messages$8, creator$9, messages$7, is1PasswordServiceAccountToken, creator$8, messages$6, BUILTIN_IGNORED_PATTERNS, creator$7, messages$5, serviceTokenPattern, batchTokenPattern, recoveryTokenPattern, creator$6, messages$4, prefixToMessageId, creator$5, messages$3, creator$4, messages$2, creator$3, messages$1, creator$2, HTML_COMMENT_REGEXP, parseComments, CommentState, messages, creator$1, rules;
+var import_node_path17, commonjsGlobal, regexpStringMatcher, lodash_uniq, hasRequiredLodash_uniq, lodash_uniqwith, hasRequiredLodash_uniqwith, lodash_sortby, hasRequiredLodash_sortby, escapeStringRegexp, hasRequiredEscapeStringRegexp, regexpParse, hasRequiredRegexpParse, hasRequiredRegexpStringMatcher, regexpStringMatcherExports, BUILTIN_IGNORED, messages$o, reportAWSAccessKey, reportAWSSecretAccessKey, reportAWSAccountID, creator$p, TAG_INTEGER, TAG_OCTET_STRING, TAG_NULL, TAG_OID, TAG_SEQUENCE, TAG_CONTEXT_0, OID_DATA, OID_SHA1, OID_SHA256, OID_SHA384, OID_SHA512, MAC_HASHES, MAX_MAC_ITERATIONS, GCP_SERVICE_ACCOUNT_P12_PASSWORD, messages$n, creator$o, messages$m, isPackageFile, isNpmrc, creator$n, messages$l, creator$m, messages$k, BUILTIN_IGNORED_PATTERNS$1, creator$l, messages$j, creator$k, messages$i, creator$j, messages$h, creator$i, messages$g, creator$h, messages$f, creator$g, messages$e, creator$f, messages$d, PEM_CONTENT_PATTERN, creator$e, messages$c, creator$d, messages$b, creator$c, messages$a, typeMap, creator$b, messages$9, creator$a, messages$8, creator$9, messages$7, is1PasswordServiceAccountToken, creator$8, messages$6, BUILTIN_IGNORED_PATTERNS, creator$7, messages$5, serviceTokenPattern, batchTokenPattern, recoveryTokenPattern, creator$6, messages$4, prefixToMessageId, creator$5, messages$3, creator$4, messages$2, creator$3, messages$1, creator$2, HTML_COMMENT_REGEXP, parseComments, CommentState, messages, creator$1, rules;
 var init_module2 = __esm({
   "node_modules/@secretlint/secretlint-rule-preset-recommend/module/index.js"() {
-    import_node_path16 = __toESM(require_node_path(), 1);
+    import_node_path17 = __toESM(require_node_path(), 1);
     commonjsGlobal = typeof globalThis !== "undefined" ? globalThis : typeof window !== "undefined" ? window : typeof global !== "undefined" ? global : typeof self !== "undefined" ? self : {};
     regexpStringMatcher = {};
     lodash_sortby = { exports: {} };
@@ -42686,7 +42693,7 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
       }
       return isAbsolute2 ? `/${normalized}` : normalized;
     }
-    function join23(...args) {
+    function join24(...args) {
       if (args.length === 0) return ".";
       let joined;
       for (let i = 0; i < args.length; ++i) {
@@ -43064,7 +43071,7 @@ ${line}`;
       }
     };
     async function writeRefFile(fs4, gitdir, ref, contents) {
-      const filepath = join23(gitdir, ref);
+      const filepath = join24(gitdir, ref);
       const stat7 = await fs4.lstat(filepath);
       if (stat7 && stat7.isDirectory()) await fs4.rmdir(filepath);
       await fs4.write(filepath, contents, "utf8");
@@ -43264,7 +43271,7 @@ ${line}`;
        */
       static async deleteRefs({ fs: fs4, gitdir, refs }) {
         refs.forEach(assertWritableRef);
-        await Promise.all(refs.map((ref) => fs4.rm(join23(gitdir, ref))));
+        await Promise.all(refs.map((ref) => fs4.rm(join24(gitdir, ref))));
         let text2 = await acquireLock(
           "packed-refs",
           async () => fs4.read(`${gitdir}/packed-refs`, { encoding: "utf8" })
@@ -43386,7 +43393,7 @@ ${line}`;
         } catch (err) {
           if (!(err instanceof NotFoundError)) throw err;
         }
-        const entries2 = await fs4.readdir(join23(gitdir, ref));
+        const entries2 = await fs4.readdir(join24(gitdir, ref));
         return entries2 !== null && entries2.length > 0;
       }
       /**
@@ -43743,7 +43750,7 @@ ${line}`;
     }
     function readPackList({ fs: fs4, cache, gitdir, fresh = false }) {
       return cached2(cache, PackListCache, gitdir, fresh, async () => {
-        const list = await fs4.readdir(join23(gitdir, "objects/pack"));
+        const list = await fs4.readdir(join24(gitdir, "objects/pack"));
         return (list || []).filter((x) => x.endsWith(".idx"));
       });
     }
@@ -43761,7 +43768,7 @@ ${line}`;
       });
     }
     function looseDirectory(gitdir, oid) {
-      return join23(gitdir, "objects", oid.slice(0, 2));
+      return join24(gitdir, "objects", oid.slice(0, 2));
     }
     async function readObjectLoose({ fs: fs4, gitdir, oid }) {
       const source = `objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
@@ -45486,9 +45493,9 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         }
         const tree = GitTree.from(object2);
         for (const entry2 of tree) {
-          map.set(join23(filepath, entry2.path), entry2);
+          map.set(join24(filepath, entry2.path), entry2);
         }
-        return tree.entries().map((entry2) => join23(filepath, entry2.path));
+        return tree.entries().map((entry2) => join24(filepath, entry2.path));
       }
       async type(entry) {
         if (entry._type === false) {
@@ -45642,9 +45649,9 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         if (await entry.type() !== "tree") return null;
         const filepath = entry._fullpath;
         const { fs: fs4, dir } = this;
-        const names = await fs4.readdir(join23(dir, filepath));
+        const names = await fs4.readdir(join24(dir, filepath));
         if (names === null) return null;
-        return names.map((name) => join23(filepath, name));
+        return names.map((name) => join24(filepath, name));
       }
       async type(entry) {
         if (entry._type === false) {
@@ -45993,7 +46000,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       } else if (entries2.length) {
         await Promise.all(
           entries2.map((entry) => {
-            const subpath = join23(filepath, entry);
+            const subpath = join24(filepath, entry);
             return fs4.lstat(subpath).then((stat7) => {
               if (!stat7) return;
               return stat7.isDirectory() ? rmRecursive(fs4, subpath) : fs4.rm(subpath);
@@ -46301,7 +46308,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           if (isAbsolute(submoduleGitdir)) {
             return submoduleGitdir;
           }
-          const gitdir = join23(dirname6(dotgit), submoduleGitdir);
+          const gitdir = join24(dirname6(dotgit), submoduleGitdir);
           return gitdir;
         });
       } else {
@@ -46344,7 +46351,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function abortMerge({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       commit: commit2 = "HEAD",
       cache = {}
     }) {
@@ -46436,17 +46443,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @param {string} args.filepath - The path of the file to check.
        * @returns {Promise<boolean>} - `true` if the file is ignored, `false` otherwise.
        */
-      static async isIgnored({ fs: fs4, dir, gitdir = join23(dir, ".git"), filepath }) {
+      static async isIgnored({ fs: fs4, dir, gitdir = join24(dir, ".git"), filepath }) {
         if (basename6(filepath) === ".git") return true;
         if (filepath === ".") return false;
         let excludes = "";
-        const excludesFile = join23(gitdir, "info", "exclude");
+        const excludesFile = join24(gitdir, "info", "exclude");
         if (await fs4.exists(excludesFile)) {
           excludes = await fs4.read(excludesFile, "utf8");
         }
         const pairs = [
           {
-            gitignore: join23(dir, ".gitignore"),
+            gitignore: join24(dir, ".gitignore"),
             filepath
           }
         ];
@@ -46455,7 +46462,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           const folder = pieces.slice(0, i).join("/");
           const file = pieces.slice(i).join("/");
           pairs.push({
-            gitignore: join23(dir, folder, ".gitignore"),
+            gitignore: join24(dir, folder, ".gitignore"),
             filepath: file
           });
         }
@@ -46535,10 +46542,10 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       while (~(idx = buffer.indexOf(92))) buffer[idx] = 47;
       return buffer;
     }
-    async function add({
+    async function add2({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       filepath,
       cache = {},
       force = false,
@@ -46604,17 +46611,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           });
           if (ignored) return;
         }
-        const stats = await fs4.lstat(join23(dir, currentFilepath));
+        const stats = await fs4.lstat(join24(dir, currentFilepath));
         if (!stats) throw new NotFoundError(currentFilepath);
         if (stats.isDirectory()) {
-          const children = await fs4.readdir(join23(dir, currentFilepath));
+          const children = await fs4.readdir(join24(dir, currentFilepath));
           if (parallel) {
             const promises4 = children.map(
               (child) => addToIndex({
                 dir,
                 gitdir,
                 fs: fs4,
-                filepath: [join23(currentFilepath, child)],
+                filepath: [join24(currentFilepath, child)],
                 index: index2,
                 cache,
                 force,
@@ -46629,7 +46636,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
                 dir,
                 gitdir,
                 fs: fs4,
-                filepath: [join23(currentFilepath, child)],
+                filepath: [join24(currentFilepath, child)],
                 index: index2,
                 cache,
                 force,
@@ -46639,7 +46646,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             }
           }
         } else {
-          const object2 = stats.isSymbolicLink() ? await fs4.readlink(join23(dir, currentFilepath)).then(posixifyPathBuffer) : await fs4.read(join23(dir, currentFilepath), {
+          const object2 = stats.isSymbolicLink() ? await fs4.readlink(join24(dir, currentFilepath)).then(posixifyPathBuffer) : await fs4.read(join24(dir, currentFilepath), {
             autocrlf,
             hasCrlfInIndex: () => hasCrlfInIndex({
               fs: fs4,
@@ -46675,7 +46682,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       oid,
       getExternalRefDelta
     }) {
-      let list = await fs4.readdir(join23(gitdir, "objects/pack"));
+      let list = await fs4.readdir(join24(gitdir, "objects/pack"));
       list = list.filter((x) => x.endsWith(".idx"));
       for (const filename of list) {
         const indexFile = `${gitdir}/objects/pack/${filename}`;
@@ -47148,7 +47155,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref = "refs/notes/commits",
       oid,
       note,
@@ -47218,7 +47225,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function addRemote({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       remote,
       url: url2,
       force = false
@@ -47288,7 +47295,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref,
       tagger: _tagger,
       message = ref,
@@ -47371,7 +47378,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function branch({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref,
       object: object2,
       checkout: checkout2 = false,
@@ -48137,7 +48144,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onProgress,
       onPostCheckout,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       remote = "origin",
       ref: _ref,
       filepaths,
@@ -48223,7 +48230,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       index: index2,
       ourOid,
       baseOid,
@@ -48510,7 +48517,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       workdir: WORKDIR
     };
     async function checkAndWriteBlob(fs4, gitdir, dir, filepath, oid = null) {
-      const currentFilepath = join23(dir, filepath);
+      const currentFilepath = join24(dir, filepath);
       const stats = await fs4.lstat(currentFilepath);
       if (!stats) throw new NotFoundError(currentFilepath);
       if (stats.isDirectory())
@@ -48684,7 +48691,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
                 stageUpdated.push({
                   filepath,
                   oid,
-                  stats: await fs4.lstat(join23(dir, filepath))
+                  stats: await fs4.lstat(join24(dir, filepath))
                 });
               return {
                 method: "write",
@@ -48698,7 +48705,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       });
       await acquireLock(gitdir, async () => {
         for (const op of ops) {
-          const currentFilepath = join23(dir, op.filepath);
+          const currentFilepath = join24(dir, op.filepath);
           switch (op.method) {
             case "rmdir":
               await assertNoSymlinkInLeadingPath(fs4, dir, op.filepath);
@@ -48904,7 +48911,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function cherryPick({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       oid,
       cache = {},
       committer,
@@ -49428,7 +49435,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {Promise<Set<string>>} - A set of shallow object IDs.
        */
       static async read({ fs: fs4, gitdir }) {
-        const filepath = join23(gitdir, "shallow");
+        const filepath = join24(gitdir, "shallow");
         const oids = /* @__PURE__ */ new Set();
         await acquireLock(filepath, async function() {
           const text2 = await fs4.read(filepath, { encoding: "utf8" });
@@ -49449,7 +49456,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {Promise<void>}
        */
       static async write({ fs: fs4, gitdir, oids }) {
-        const filepath = join23(gitdir, "shallow");
+        const filepath = join24(gitdir, "shallow");
         if (oids.size > 0) {
           const text2 = [...oids].join("\n") + "\n";
           await acquireLock(filepath, async function() {
@@ -50025,7 +50032,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       }
       if (packfileSha !== "" && !emptyPackfile(packfile)) {
         res.packfile = `objects/pack/pack-${packfileSha}.pack`;
-        const fullpath = join23(gitdir, res.packfile);
+        const fullpath = join24(gitdir, res.packfile);
         await fs4.write(fullpath, packfile);
         const getExternalRefDelta = (oid2) => _readObject({ fs: fs4, cache, gitdir, oid: oid2 });
         const idx = await GitPackIndex.fromPack({
@@ -50041,7 +50048,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       bare = false,
       dir,
-      gitdir = bare ? dir : join23(dir, ".git"),
+      gitdir = bare ? dir : join24(dir, ".git"),
       defaultBranch: defaultBranch2 = "master",
       noHooks = false,
       noConfig = false
@@ -50167,7 +50174,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthFailure,
       onPostCheckout,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       url: url2,
       corsProxy = void 0,
       ref = void 0,
@@ -50234,7 +50241,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       message,
       author,
       committer,
@@ -50283,7 +50290,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function currentBranch({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       fullname = false,
       test = false
     }) {
@@ -50326,7 +50333,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function deleteBranch({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref
     }) {
       try {
@@ -50344,7 +50351,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function deleteRef({ fs: fs4, dir, gitdir = join23(dir, ".git"), ref }) {
+    async function deleteRef({ fs: fs4, dir, gitdir = join24(dir, ".git"), ref }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("ref", ref);
@@ -50366,7 +50373,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function deleteRemote({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       remote
     }) {
       try {
@@ -50388,7 +50395,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       ref = ref.startsWith("refs/tags/") ? ref : `refs/tags/${ref}`;
       await GitRefManager.deleteRef({ fs: fs4, gitdir, ref });
     }
-    async function deleteTag({ fs: fs4, dir, gitdir = join23(dir, ".git"), ref }) {
+    async function deleteTag({ fs: fs4, dir, gitdir = join24(dir, ".git"), ref }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("ref", ref);
@@ -50417,7 +50424,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       getExternalRefDelta
     }) {
       const results = [];
-      let list = await fs4.readdir(join23(gitdir, "objects/pack"));
+      let list = await fs4.readdir(join24(gitdir, "objects/pack"));
       list = list.filter((x) => x.endsWith(".idx"));
       for (const filename of list) {
         const indexFile = `${gitdir}/objects/pack/${filename}`;
@@ -50460,7 +50467,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function expandOid({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       oid,
       cache = {}
     }) {
@@ -50481,7 +50488,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function expandRef({ fs: fs4, dir, gitdir = join23(dir, ".git"), ref }) {
+    async function expandRef({ fs: fs4, dir, gitdir = join24(dir, ".git"), ref }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -50773,7 +50780,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthSuccess,
       onAuthFailure,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref,
       url: url2,
       remote,
@@ -50831,7 +50838,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthSuccess,
       onAuthFailure,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref,
       remote,
       remoteRef: remoteRef2,
@@ -50887,7 +50894,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function findMergeBase({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       oids,
       cache = {}
     }) {
@@ -50909,7 +50916,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       }
     }
     async function _findRoot({ fs: fs4, filepath }) {
-      if (await fs4.exists(join23(filepath, ".git"))) {
+      if (await fs4.exists(join24(filepath, ".git"))) {
         return filepath;
       } else {
         const parent = dirname6(filepath);
@@ -50929,7 +50936,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function getConfig({ fs: fs4, dir, gitdir = join23(dir, ".git"), path: path2 }) {
+    async function getConfig({ fs: fs4, dir, gitdir = join24(dir, ".git"), path: path2 }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -50953,7 +50960,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function getConfigAll({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       path: path2
     }) {
       try {
@@ -51142,7 +51149,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       filepath
     }) {
       try {
-        filepath = join23(dir, filepath);
+        filepath = join24(dir, filepath);
         const pack2 = await fs4.read(filepath);
         const getExternalRefDelta = (oid) => _readObject({ fs: fs4, cache, gitdir, oid });
         const idx = await GitPackIndex.fromPack({
@@ -51163,7 +51170,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       onProgress,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       filepath,
       cache = {}
     }) {
@@ -51191,7 +51198,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       bare = false,
       dir,
-      gitdir = bare ? dir : join23(dir, ".git"),
+      gitdir = bare ? dir : join24(dir, ".git"),
       defaultBranch: defaultBranch2 = "master",
       noHooks = false,
       noConfig = false
@@ -51269,7 +51276,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function isDescendent({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       oid,
       ancestor,
       depth = -1,
@@ -51298,7 +51305,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function isIgnored({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       filepath
     }) {
       try {
@@ -51322,7 +51329,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function listBranches({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       remote
     }) {
       try {
@@ -51379,17 +51386,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             gitdir,
             oid: entry.oid,
             filenames,
-            prefix: join23(prefix, entry.path)
+            prefix: join24(prefix, entry.path)
           });
         } else {
-          filenames.push(join23(prefix, entry.path));
+          filenames.push(join24(prefix, entry.path));
         }
       }
     }
     async function listFiles2({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref,
       cache = {}
     }) {
@@ -51434,7 +51441,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function listNotes({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref = "refs/notes/commits",
       cache = {}
     }) {
@@ -51458,7 +51465,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function listRefs({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       filepath
     }) {
       try {
@@ -51483,7 +51490,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       );
       return remotes;
     }
-    async function listRemotes({ fs: fs4, dir, gitdir = join23(dir, ".git") }) {
+    async function listRemotes({ fs: fs4, dir, gitdir = join24(dir, ".git") }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -51582,7 +51589,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function listTags({ fs: fs4, dir, gitdir = join23(dir, ".git") }) {
+    async function listTags({ fs: fs4, dir, gitdir = join24(dir, ".git") }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -51635,7 +51642,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       const walks = tree.entries().map(function(entry) {
         let result;
         if (entry.oid === fileId) {
-          result = join23(parentPath, entry.path);
+          result = join24(parentPath, entry.path);
           filepaths.push(result);
         } else if (entry.type === "tree") {
           result = _readObject({
@@ -51652,7 +51659,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
               fileId,
               oid,
               filepaths,
-              parentPath: join23(parentPath, entry.path)
+              parentPath: join24(parentPath, entry.path)
             });
           });
         }
@@ -51850,7 +51857,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function log2({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       filepath,
       ref = "HEAD",
       depth,
@@ -51890,7 +51897,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ours,
       theirs,
       fastForward: fastForward2 = true,
@@ -51967,7 +51974,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       oids
     }) {
       const hash = createSha1();
@@ -52010,7 +52017,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       const packfileSha = packfile.slice(-20).toString("hex");
       const filename = `pack-${packfileSha}.pack`;
       if (write) {
-        await fs4.write(join23(gitdir, `objects/pack/${filename}`), packfile);
+        await fs4.write(join24(gitdir, `objects/pack/${filename}`), packfile);
         return { filename };
       }
       return {
@@ -52021,7 +52028,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function packObjects({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       oids,
       write = false,
       cache = {}
@@ -52053,7 +52060,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthSuccess,
       onAuthFailure,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref,
       url: url2,
       remote,
@@ -52123,7 +52130,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       start,
       finish
     }) {
@@ -52211,7 +52218,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       oids
     }) {
       const visited = /* @__PURE__ */ new Set();
@@ -52515,7 +52522,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthFailure,
       onPrePush,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref,
       remoteRef: remoteRef2,
       remote = "origin",
@@ -52591,7 +52598,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readBlob({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       oid,
       filepath,
       cache = {}
@@ -52617,7 +52624,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readCommit({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       oid,
       cache = {}
     }) {
@@ -52658,7 +52665,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readNote2({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref = "refs/notes/commits",
       oid,
       cache = {}
@@ -52685,7 +52692,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readObject({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       oid,
       format = "parsed",
       filepath = void 0,
@@ -52774,7 +52781,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readTag({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       oid,
       cache = {}
     }) {
@@ -52798,7 +52805,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readTree({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       oid,
       filepath = void 0,
       cache = {}
@@ -52824,7 +52831,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function remove({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       filepath,
       cache = {}
     }) {
@@ -52900,7 +52907,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref = "refs/notes/commits",
       oid,
       author: _author,
@@ -52988,7 +52995,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function renameBranch({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref,
       oldref,
       checkout: checkout2 = false
@@ -53018,7 +53025,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function resetIndex({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       filepath,
       ref,
       cache = {}
@@ -53069,7 +53076,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           gid: 0,
           size: 0
         };
-        const object2 = dir && await fs4.read(join23(dir, filepath));
+        const object2 = dir && await fs4.read(join24(dir, filepath));
         if (object2) {
           workdirOid = await hashObject$1({
             gitdir: updatedGitdir,
@@ -53077,7 +53084,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             object: object2
           });
           if (oid === workdirOid) {
-            stats = await fs4.lstat(join23(dir, filepath));
+            stats = await fs4.lstat(join24(dir, filepath));
           }
         }
         await GitIndexManager.acquire(
@@ -53098,7 +53105,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function resolveRef({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref,
       depth
     }) {
@@ -53123,7 +53130,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function setConfig({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       path: path2,
       value,
       append = false
@@ -53191,7 +53198,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @param {string} args.dir - The working directory.
        * @param {string}[args.gitdir=join(dir, '.git')] - [required] The [git directory](dir-vs-gitdir.md) path
        */
-      constructor({ fs: fs4, dir, gitdir = join23(dir, ".git") }) {
+      constructor({ fs: fs4, dir, gitdir = join24(dir, ".git") }) {
         Object.assign(this, {
           fs: fs4,
           dir,
@@ -53221,7 +53228,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {string} - The file path for the stash reference.
        */
       get refStashPath() {
-        return join23(this.gitdir, _GitStashManager.refStash);
+        return join24(this.gitdir, _GitStashManager.refStash);
       }
       /**
        * Gets the file path for the stash reflogs.
@@ -53229,7 +53236,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {string} - The file path for the stash reflogs.
        */
       get refLogsStashPath() {
-        return join23(this.gitdir, _GitStashManager.refLogsStash);
+        return join24(this.gitdir, _GitStashManager.refLogsStash);
       }
       /**
        * Retrieves the author information for the stash.
@@ -53535,7 +53542,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function stash({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       op = "push",
       message = "",
       refIdx = 0
@@ -53558,7 +53565,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         const _fs = new FileSystem(fs4);
         const updatedGitdir = await discoverGitdir({ fsp: _fs, dotgit: gitdir });
         const folders = ["refs", "logs", "logs/refs"];
-        folders.map((f) => join23(updatedGitdir, f)).forEach(async (folder) => {
+        folders.map((f) => join24(updatedGitdir, f)).forEach(async (folder) => {
           if (!await _fs.exists(folder)) {
             await _fs.mkdir(folder);
           }
@@ -53588,7 +53595,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function status({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       filepath,
       cache = {},
       refresh = true
@@ -53627,7 +53634,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             return "ignored";
           }
         }
-        const stats = await fs4.lstat(join23(dir, filepath));
+        const stats = await fs4.lstat(join24(dir, filepath));
         const H2 = treeOid !== null;
         const I2 = indexEntry !== null;
         const W2 = stats !== null && (H2 || I2 || await hasExactCasePath({ fs: fs4, dir, filepath }));
@@ -53637,7 +53644,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           } else {
             const config3 = await GitConfigManager.get({ fs: fs4, gitdir: updatedGitdir });
             const autocrlf = await config3.get("core.autocrlf");
-            const object2 = await fs4.read(join23(dir, filepath), {
+            const object2 = await fs4.read(join24(dir, filepath), {
               autocrlf,
               hasCrlfInIndex: () => hasCrlfInIndex({
                 fs: fs4,
@@ -53711,7 +53718,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         if (!entries2.some((entry) => entry.normalize() === segment.normalize())) {
           return false;
         }
-        parent = join23(parent, segment);
+        parent = join24(parent, segment);
       }
       return true;
     }
@@ -53760,7 +53767,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function statusMatrix({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref = "HEAD",
       filepaths = ["."],
       filter,
@@ -53833,7 +53840,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function tag({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref,
       object: object2,
       force = false
@@ -53865,12 +53872,12 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function updateIndex$1({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       cache = {},
       filepath,
       oid,
       mode = 33188,
-      add: add2,
+      add: add3,
       remove: remove2,
       force
     }) {
@@ -53885,7 +53892,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             { fs: fs4, gitdir: updatedGitdir, cache },
             async function(index2) {
               if (!force) {
-                const fileStats2 = await fs4.lstat(join23(dir, filepath));
+                const fileStats2 = await fs4.lstat(join24(dir, filepath));
                 if (fileStats2) {
                   if (fileStats2.isDirectory()) {
                     throw new InvalidFilepathError("directory");
@@ -53903,7 +53910,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         }
         let fileStats;
         if (!oid) {
-          fileStats = await fs4.lstat(join23(dir, filepath));
+          fileStats = await fs4.lstat(join24(dir, filepath));
           if (!fileStats) {
             throw new NotFoundError(
               `file at "${filepath}" on disk and "remove" not set`
@@ -53916,7 +53923,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         return await GitIndexManager.acquire(
           { fs: fs4, gitdir: updatedGitdir, cache },
           async function(index2) {
-            if (!add2 && !index2.has({ filepath })) {
+            if (!add3 && !index2.has({ filepath })) {
               throw new NotFoundError(
                 `file at "${filepath}" in index and "add" not set`
               );
@@ -53924,7 +53931,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             let stats;
             if (!oid) {
               stats = fileStats;
-              const object2 = stats.isSymbolicLink() ? await fs4.readlink(join23(dir, filepath)) : await fs4.read(join23(dir, filepath));
+              const object2 = stats.isSymbolicLink() ? await fs4.readlink(join24(dir, filepath)) : await fs4.read(join24(dir, filepath));
               oid = await _writeObject({
                 fs: fs4,
                 gitdir: updatedGitdir,
@@ -53968,7 +53975,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function walk2({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       trees,
       map,
       reduce,
@@ -53996,7 +54003,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function writeBlob({ fs: fs4, dir, gitdir = join23(dir, ".git"), blob }) {
+    async function writeBlob({ fs: fs4, dir, gitdir = join24(dir, ".git"), blob }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -54018,7 +54025,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function writeCommit({
       fs: fs4,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       commit: commit2
     }) {
       try {
@@ -54040,7 +54047,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function writeObject({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       type,
       object: object2,
       format = "parsed",
@@ -54086,7 +54093,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function writeRef({
       fs: _fs,
       dir,
-      gitdir = join23(dir, ".git"),
+      gitdir = join24(dir, ".git"),
       ref,
       value,
       force = false,
@@ -54141,7 +54148,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       });
       return oid;
     }
-    async function writeTag({ fs: fs4, dir, gitdir = join23(dir, ".git"), tag: tag2 }) {
+    async function writeTag({ fs: fs4, dir, gitdir = join24(dir, ".git"), tag: tag2 }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -54158,7 +54165,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function writeTree({ fs: fs4, dir, gitdir = join23(dir, ".git"), tree }) {
+    async function writeTree({ fs: fs4, dir, gitdir = join24(dir, ".git"), tree }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -54180,7 +54187,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       STAGE,
       TREE,
       WORKDIR,
-      add,
+      add: add2,
       abortMerge,
       addNote,
       addRemote,
@@ -54253,7 +54260,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     exports2.TREE = TREE;
     exports2.WORKDIR = WORKDIR;
     exports2.abortMerge = abortMerge;
-    exports2.add = add;
+    exports2.add = add2;
     exports2.addNote = addNote;
     exports2.addRemote = addRemote;
     exports2.annotatedTag = annotatedTag;
@@ -62979,7 +62986,7 @@ async function pointHead(repo, ref) {
 
 // src/store/store.ts
 var import_promises14 = __toESM(require_promises(), 1);
-var import_node_path13 = __toESM(require_node_path(), 1);
+var import_node_path14 = __toESM(require_node_path(), 1);
 init_errors();
 
 // src/model/guard.ts
@@ -63027,6 +63034,8 @@ var activityEvent = object({
   kind: _enum(["review", "sync", "guard", "claim"]),
   ok: boolean2(),
   text: string2(),
+  /** A call that the guard allowed with no declaration. */
+  isRoutine: boolean2().optional(),
   details: record(string2(), unknown()).optional()
 });
 
@@ -63228,13 +63237,14 @@ ${JSON.stringify({ at: at2, ...event })}`, {
     });
   }
   /** Newest first. */
-  async latest(limit = Number.POSITIVE_INFINITY) {
+  async latest(limit = Number.POSITIVE_INFINITY, isWanted = () => true) {
     const events = [];
     for (const name of (await namesIn(this.#dir)).reverse()) {
       for (const line of (await (0, import_promises7.readFile)((0, import_node_path7.join)(this.#dir, name), "utf8")).split("\n").reverse()) {
         if (events.length >= limit) return events;
         try {
-          events.push(activityEvent.parse(JSON.parse(line)));
+          const event = activityEvent.parse(JSON.parse(line));
+          if (isWanted(event)) events.push(event);
         } catch {
         }
       }
@@ -63726,27 +63736,59 @@ var LONGEST_LINE = 1e3;
 var EDGE_CHARS = 32e3;
 var STACK_FRAME = /^\s*(at\s.*[\d)>{]|File ".*", line \d+.*|#\d+\s.*|from \S+:\d+.*)$/;
 var COMPLAINT = /error|exception|fatal|panic|fail|cannot|can't|could not|unable|denied|refused|reject|invalid|unexpected|unknown|missing|undefined|not |no such|\*\*\*|错误|失败|异常|无法|不存在|找不到|拒绝/i;
-var VARYING = [
-  /(?<![\p{L}\p{N}])(?:'[^']*'|"[^"]*"|`[^`']*[`'])(?![A-Za-z])|[“‘「][^”’」]*[”’」]/gu,
-  /[\w.~@:%+-]*[\\/][\w.~@:%+\\/-]*/g,
-  /\b[\w-]+\.[a-z]{1,4}\b/g,
-  /\b(?:0x)?[0-9a-f]*\d[0-9a-f]*\b/gi
-];
+var CLOSING_REMARK = /^for more (info|detail)|^error: (aborting due to|could not compile)|ld returned \d+ exit|complete log of this run|log files were not written|^make\S*: \*\*\* \[/i;
+var VARYING = Object.values({
+  quoted: /(?<![\p{L}\p{N}])(?:'[^']*'|"[^"]*"|`[^`']*[`'])(?![A-Za-z])|[“‘「][^”’」]*[”’」]/gu,
+  path: /[\w.~@:%+-]*[\\/][\w.~@:%+\\/-]*/g,
+  fileOrMember: /\b[\w-]+(?:(?:\.|::)(?!\w*(?:Error|Exception)\b)[\w-]+)+/g,
+  hashOrNumber: /\b(?:0x[0-9a-f]+|(?=[a-f]*\d)[0-9a-f]{7,}|\d+)\b/gi,
+  // As in "run.sh: line 3: NAME: unbound variable".
+  shellSubject: /(?<=\b(?:line +|bash): )[\w-]+(?=: [^:]*$)/g
+});
+var STOCK_PHRASES = Object.entries({
+  ENOENT: /no such file or directory/gi,
+  EACCES: /permission denied/gi,
+  COMMAND_NOT_FOUND: /command not found/gi
+});
 var GENERIC = new Set(
-  termsOf("error err fatal failed failure exit exited code status command line non zero")
+  termsOf("error err fatal failed failure exit exited code status command line non zero nonzero")
 );
+var TELLING_LENGTH = 8;
 function withoutStackFrames(output) {
   return output.split(/[\r\n]+/).filter((line) => line.length > LONGEST_LINE || !STACK_FRAME.test(line)).join("\n");
 }
 function stableLines(output) {
-  const edges = output.length > 2 * EDGE_CHARS ? `${output.slice(0, EDGE_CHARS)}
-${output.slice(-EDGE_CHARS)}` : output;
-  const lines = withoutStackFrames((0, import_node_util3.stripVTControlCharacters)(edges)).split("\n").map((line) => line.slice(0, LONGEST_LINE)).map((line) => VARYING.reduce((masked, varying) => masked.replace(varying, " "), line).trim());
-  return [...new Set(lines)].map((line) => ({ terms: new Set(termsOf(line)), complains: COMPLAINT.test(line) })).filter(({ terms }) => terms.size > 0);
+  return [...new Set(linesOf(output).map(masked))].map((line) => ({ terms: new Set(wordsOf(line)), complains: COMPLAINT.test(line) })).filter(({ terms }) => terms.size > 0);
+}
+function maskedTermsOf(output) {
+  const complaints = complaintsIn(output).slice(0, LONGEST_LINE);
+  const stable = new Set(termsOf(masked(complaints)));
+  return distinct(termsOf(complaints)).filter((term) => !stable.has(term));
 }
 function signatureOf(error3) {
   const all = stableLines(error3);
-  return [all.filter((line) => line.complains), all].map((chosen) => chosen.map(({ terms }) => [...terms].filter((term) => !GENERIC.has(term)))).find((telling) => new Set(telling.flat()).size >= 2)?.filter((terms) => terms.length > 0).map((terms) => terms.join(" ")).join("\n");
+  return [all.filter((line) => line.complains), all].map((chosen) => chosen.map(({ terms }) => [...terms])).find((telling) => saysEnough(distinct(telling.flat())))?.map((terms) => terms.join(" ")).join("\n");
+}
+function complaintsIn(output) {
+  const lines = linesOf(output);
+  const complaints = lines.filter((line) => COMPLAINT.test(line));
+  return (complaints.length > 0 ? complaints : lines).join("\n");
+}
+function linesOf(output) {
+  const edges = output.length > 2 * EDGE_CHARS ? `${output.slice(0, EDGE_CHARS)}
+${output.slice(-EDGE_CHARS)}` : output;
+  return withoutStackFrames((0, import_node_util3.stripVTControlCharacters)(edges)).split("\n").map((line) => line.slice(0, LONGEST_LINE)).filter((line) => !CLOSING_REMARK.test(line));
+}
+function saysEnough(terms) {
+  return terms.length >= 2 || terms.some((term) => term.length >= TELLING_LENGTH);
+}
+function masked(line) {
+  return VARYING.reduce((text2, varying) => text2.replace(varying, " "), line).trim();
+}
+function wordsOf(line) {
+  const short = STOCK_PHRASES.reduce((text2, [code, phrase]) => text2.replace(phrase, code), line);
+  const fused = short.toLowerCase().replace(/(?<=[a-z\d])(?:_+|-)(?=[a-z\d])/g, "");
+  return termsOf(fused).filter((term) => !GENERIC.has(term));
 }
 
 // src/recall/recall.ts
@@ -63763,9 +63805,9 @@ var ErrorIndex = class {
   #holders;
   /** Error texts by document. Most commands never recall, so they are filed only when one does. */
   #unfiled = /* @__PURE__ */ new Map();
-  #frequencyOf;
-  constructor(frequencyOf, load, anchors) {
-    this.#frequencyOf = frequencyOf;
+  #search;
+  constructor(search, load, anchors) {
+    this.#search = search;
     this.#load = load;
     this.#anchors = new Postings(anchors);
   }
@@ -63793,7 +63835,7 @@ var ErrorIndex = class {
     const present = new Set(lines.flatMap((line) => [...line.terms]));
     const candidates = /* @__PURE__ */ new Set();
     for (const term of present) this.#anchors.of(term).each((number3) => candidates.add(number3));
-    let best2;
+    let best2 = { merit: 0, matches: [] };
     for (const number3 of candidates) {
       const known = (this.#signatures[number3] ?? "").split("\n").map((line) => line.split(" "));
       const size = sum(known, (line) => line.length);
@@ -63801,13 +63843,18 @@ var ErrorIndex = class {
       const matched = sum(known, (line) => bestOverlap(line, lines));
       const score = matched / size;
       const merit = matched * score ** 2;
-      if (score < MATCH_SHARE || merit < (best2?.merit ?? 0)) continue;
-      for (const document2 of this.#holdersOf(number3)) {
-        const isBetter = !best2 || merit > best2.merit || audience.compare(document2, best2.document) < 0;
-        if (isBetter && audience.sees(document2)) best2 = { document: document2, score, merit };
+      if (score < MATCH_SHARE || merit < best2.merit) continue;
+      for (const document2 of this.#holdersOf(number3).filter(audience.sees)) {
+        if (merit > best2.merit) best2 = { merit, matches: [] };
+        best2.matches.push({ document: document2, score });
       }
     }
-    return best2;
+    return best2.matches.length > 1 ? this.#byNames(best2.matches, output, audience) : best2.matches[0];
+  }
+  /** Two lessons about a missing module differ in nothing but its name. */
+  #byNames(matches, output, audience) {
+    const names = maskedTermsOf(output).map((term) => this.#search.holdersOf(term));
+    return matches.map((match) => ({ match, shared: sum(names, (name) => Math.sign(name.repeatsIn(match.document))) })).sort((a3, b) => b.shared - a3.shared || audience.compare(a3.match.document, b.match.document))[0]?.match;
   }
   pack() {
     this.#catchUp();
@@ -63818,7 +63865,7 @@ var ErrorIndex = class {
     const known = this.#numbers.get(signature);
     if (known !== void 0) return known;
     const number3 = this.#signatures.push(signature) - 1;
-    const terms = signature.split(/\s/).map((term) => ({ term, frequency: this.#frequencyOf(term) })).sort((a3, b) => a3.frequency - b.frequency);
+    const terms = signature.split(/\s/).map((term) => ({ term, frequency: this.#search.holdersOf(term).size })).sort((a3, b) => a3.frequency - b.frequency);
     const anchors = terms.slice(0, Math.floor(terms.length * (1 - MATCH_SHARE)) + 1);
     this.#anchors.set(number3, new Map(anchors.map(({ term }) => [term, 1])));
     this.#numbers.set(signature, number3);
@@ -63835,7 +63882,11 @@ var ErrorIndex = class {
   }
 };
 function bestOverlap(known, lines) {
-  return lines.reduce((best2, line) => Math.max(best2, overlap(known, line.terms)), 0);
+  return lines.reduce((best2, { terms }) => {
+    const shared = overlap(known, terms);
+    const saysOtherwise = shared < known.length && terms.size > known.length;
+    return Math.max(best2, shared - Number(saysOtherwise));
+  }, 0);
 }
 function overlap(known, terms) {
   return sum(known, (term) => Number(terms.has(term)));
@@ -63867,8 +63918,8 @@ var SearchIndex = class {
   get unpacked() {
     return this.#postings.changed.size;
   }
-  frequencyOf(term) {
-    return this.#postings.of(term).size;
+  holdersOf(term) {
+    return this.#postings.of(term);
   }
   set(document2, pattern) {
     this.#postings.set(document2, tally(pattern ? termsOfPattern(pattern) : []));
@@ -63930,7 +63981,7 @@ var SearchIndex = class {
     for (const document2 of hasGrown ? changed.keys() : this.#unweighed) {
       let square = 0;
       for (const [term, repeats] of changed.get(document2) ?? []) {
-        const rarity = rarities.get(term) ?? this.#rarity(this.frequencyOf(term));
+        const rarity = rarities.get(term) ?? this.#rarity(this.holdersOf(term).size);
         rarities.set(term, rarity);
         square += ((WEIGHTS[repeats] ?? 0) * rarity) ** 2;
       }
@@ -64004,7 +64055,7 @@ var Catalog = class _Catalog {
     this.cards = saved?.cards ?? [];
     this.search = new SearchIndex(saved?.search);
     const signatures = () => saved ? JSON.parse(read2(saved.errors.signatures).toString()) : { texts: [], ofDocument: [] };
-    this.errors = new ErrorIndex((term) => this.search.frequencyOf(term), signatures, saved?.errors.anchors);
+    this.errors = new ErrorIndex(this.search, signatures, saved?.errors.anchors);
     this.votes = saved?.votes ?? /* @__PURE__ */ new Map();
     this.daily = saved?.daily ?? /* @__PURE__ */ new Map();
     this.writers = saved?.writers ?? /* @__PURE__ */ new Map();
@@ -64249,6 +64300,25 @@ async function checksumOf(fd, end) {
   return hash.digest();
 }
 
+// src/store/catalog-supplement.ts
+var import_node_fs6 = __toESM(require_node_fs(), 1);
+var import_node_path10 = __toESM(require_node_path(), 1);
+var import_node_v82 = __toESM(require_node_v8(), 1);
+var import_node_zlib = __toESM(require_node_zlib(), 1);
+function readSupplement(dir, catalog) {
+  try {
+    return (0, import_node_v82.deserialize)((0, import_node_zlib.gunzipSync)((0, import_node_fs6.readFileSync)(pathOf(dir, catalog))));
+  } catch {
+    return void 0;
+  }
+}
+function writeSupplement(dir, catalog, content) {
+  return writeDurably(pathOf(dir, catalog), (0, import_node_zlib.gzipSync)((0, import_node_v82.serialize)(content), { level: 0 }));
+}
+function pathOf(dir, catalog) {
+  return (0, import_node_path10.join)(dir, `${catalog}.since`);
+}
+
 // src/store/snapshot.ts
 function entryFiles(repo, files) {
   const candidates = files.filter(({ path: path2 }) => !path2.endsWith("/.gitkeep"));
@@ -64284,7 +64354,7 @@ var Snapshot = class {
 };
 
 // src/store/reader.ts
-var CATALOG_VERSION = `${VERSION}/2`;
+var CATALOG_VERSION = `${VERSION}/3`;
 var BRANCHES = [REFS.vanished, REFS.shared, REFS.local];
 var STEPS_EXPECTED = 16;
 var MOST_UNSAVED = 2e3;
@@ -64354,7 +64424,7 @@ var Reader = class {
         steps.unshift(step);
       }
       for (const { entries: entries2, branch } of steps)
-        for (const entry of entries2) if (!purged.has(entry.id)) state.catalog.add(entry, branch === "local");
+        for (const entry of entries2) if (!purged.has(entry.id)) add(state, entry, branch === "local");
       state.tips[index] = tips[index];
       this.#expected = this.#expected.filter((step) => !steps.includes(step));
     }
@@ -64390,7 +64460,9 @@ var Reader = class {
       [base, added] = await plan();
     }
     await this.#take(base, added, purged);
-    return { ...base, tips };
+    const followed = { ...base, tips };
+    if (base.tips.join() !== tips.join() && !isDue(base.catalog)) await this.#supplement(followed);
+    return followed;
   }
   /** Undefined if a file was changed or removed, which is rare enough to start over for. */
   async #addedSince({ tips: old }, tips) {
@@ -64409,7 +64481,7 @@ var Reader = class {
       for await (const batch of entryFiles(this.#repo, files)) {
         for (const parsed of batch.map(parseEntry)) {
           if (!isEntry(parsed)) state.skipped.push(parsed);
-          else if (!purged.has(parsed.id)) state.catalog.add(parsed, files === local);
+          else if (!purged.has(parsed.id)) add(state, parsed, files === local);
         }
         this.#options.onProgress?.(`Reading: ${count(state.catalog.totals.records, "record")}`);
       }
@@ -64428,27 +64500,41 @@ var Reader = class {
     const file = await openCatalog(this.#dir);
     if (file?.head.version !== CATALOG_VERSION) return void 0;
     const { saved, ...basis } = file.head;
-    return { ...basis, catalog: new Catalog(saved, file.read), file };
+    const catalog = new Catalog(saved, file.read);
+    const { since = [], ...later } = readSupplement(this.#dir, file.name) ?? {};
+    for (const committed of since) catalog.add(...committed);
+    return { ...basis, ...later, catalog, file, since };
   }
-  async #save({ catalog, file: _2, ...basis }) {
+  // Neither of these may fail a read because the disk is full.
+  async #save(state) {
+    const { catalog, file: _file2, since: _since, ...basis } = state;
     catalog.added = 0;
+    state.since = void 0;
     await writeCatalog(this.#dir, (put) => ({ ...basis, saved: catalog.save(put) })).catch(() => {
     });
   }
+  async #supplement({ catalog: _2, file, ...content }) {
+    if (file && content.since) await writeSupplement(this.#dir, file.name, content).catch(() => {
+    });
+  }
 };
+function add({ catalog, since }, ...committed) {
+  catalog.add(...committed);
+  since?.push(committed);
+}
 function isDue({ added, totals }) {
   return added >= Math.max(25, totals.records / 400);
 }
 
 // src/store/review-queue.ts
 var import_promises12 = __toESM(require_promises(), 1);
-var import_node_path11 = __toESM(require_node_path(), 1);
+var import_node_path12 = __toESM(require_node_path(), 1);
 init_text();
 
 // src/store/state-file.ts
-var import_node_fs6 = __toESM(require_node_fs(), 1);
+var import_node_fs7 = __toESM(require_node_fs(), 1);
 var import_promises11 = __toESM(require_promises(), 1);
-var import_node_path10 = __toESM(require_node_path(), 1);
+var import_node_path11 = __toESM(require_node_path(), 1);
 init_errors();
 init_text();
 var StateFile = class {
@@ -64478,8 +64564,8 @@ var StateFile = class {
   }
   /** Sets the keys that `change` returns and leaves the rest as stored, so defaults are never written down. */
   async update(change) {
-    await (0, import_promises11.mkdir)((0, import_node_path10.dirname)(this.path), { recursive: true, mode: 448 });
-    await withLock({ root: (0, import_node_path10.dirname)(this.path) }, (0, import_node_path10.basename)(this.path), async () => {
+    await (0, import_promises11.mkdir)((0, import_node_path11.dirname)(this.path), { recursive: true, mode: 448 });
+    await withLock({ root: (0, import_node_path11.dirname)(this.path) }, (0, import_node_path11.basename)(this.path), async () => {
       const stored = Object(this.#stored());
       const next = { ...stored, ...change(stored) };
       validate(this.#schema, next);
@@ -64488,10 +64574,10 @@ var StateFile = class {
     });
   }
   #stored() {
-    const { size = 0 } = fingerprintOf(this.path) && (0, import_node_fs6.statSync)(this.path) || {};
+    const { size = 0 } = fingerprintOf(this.path) && (0, import_node_fs7.statSync)(this.path) || {};
     if (size > LIMITS.entryBytes)
       throw new WikiSkillError("too-large", `${this.path} ${overLimit(size, "bytes", LIMITS.entryBytes)}`);
-    const text2 = size > 0 && decodeText((0, import_node_fs6.readFileSync)(this.path), this.path).trim();
+    const text2 = size > 0 && decodeText((0, import_node_fs7.readFileSync)(this.path), this.path).trim();
     return withKeysOf(this.#schema, parseJson(text2 || "{}", this.path));
   }
 };
@@ -64503,28 +64589,28 @@ var ReviewQueue = class {
   #jobs;
   #sessions;
   constructor(dir) {
-    this.state = new StateFile((0, import_node_path11.join)(dir, "state.json"), reviewerState);
-    this.#jobs = (0, import_node_path11.join)(dir, "jobs");
-    this.#sessions = (0, import_node_path11.join)(dir, "sessions");
+    this.state = new StateFile((0, import_node_path12.join)(dir, "state.json"), reviewerState);
+    this.#jobs = (0, import_node_path12.join)(dir, "jobs");
+    this.#sessions = (0, import_node_path12.join)(dir, "sessions");
   }
   unreviewed(session) {
-    return new StateFile((0, import_node_path11.join)(this.#sessions, `${digest(session, 16)}.json`), unreviewed);
+    return new StateFile((0, import_node_path12.join)(this.#sessions, `${digest(session, 16)}.json`), unreviewed);
   }
   async add(job) {
-    const path2 = (0, import_node_path11.join)(this.#jobs, `${Date.now()}-${scratchName()}.json`);
+    const path2 = (0, import_node_path12.join)(this.#jobs, `${Date.now()}-${scratchName()}.json`);
     await writeDurably(path2, formatJson(job));
     return path2;
   }
   /** Oldest first. */
   async jobs() {
     const names = (await namesIn(this.#jobs)).filter((name) => name.endsWith(".json"));
-    return names.map((name) => new StateFile((0, import_node_path11.join)(this.#jobs, name), reviewJob));
+    return names.map((name) => new StateFile((0, import_node_path12.join)(this.#jobs, name), reviewJob));
   }
   remove({ path: path2 }) {
     return (0, import_promises12.rm)(path2, { force: true });
   }
   async forgetOldSessions() {
-    for (const path2 of (await namesIn(this.#sessions)).map((name) => (0, import_node_path11.join)(this.#sessions, name))) {
+    for (const path2 of (await namesIn(this.#sessions)).map((name) => (0, import_node_path12.join)(this.#sessions, name))) {
       const age = Date.now() - ((await (0, import_promises12.stat)(path2).catch(() => void 0))?.mtimeMs ?? Date.now());
       if (age > FORGOTTEN_AFTER_MS) await (0, import_promises12.rm)(path2, { force: true, recursive: true });
     }
@@ -64532,9 +64618,9 @@ var ReviewQueue = class {
 };
 
 // src/store/usage-journal.ts
-var import_node_fs7 = __toESM(require_node_fs(), 1);
+var import_node_fs8 = __toESM(require_node_fs(), 1);
 var import_promises13 = __toESM(require_promises(), 1);
-var import_node_path12 = __toESM(require_node_path(), 1);
+var import_node_path13 = __toESM(require_node_path(), 1);
 init_text();
 var VOTE = "vote-";
 var UsageJournal = class {
@@ -64544,7 +64630,7 @@ var UsageJournal = class {
   }
   /** A later note with the same `name` on the same day takes the earlier one's place. */
   async note(day2, branch, noted, name = scratchName()) {
-    await writeDurably((0, import_node_path12.join)(this.#dir, `${day2}.${branch}`, `${name}.json`), JSON.stringify(noted));
+    await writeDurably((0, import_node_path13.join)(this.#dir, `${day2}.${branch}`, `${name}.json`), JSON.stringify(noted));
   }
   /** A voter's later vote takes the earlier one's place. */
   async vote(day2, branch, cast, voter) {
@@ -64552,8 +64638,8 @@ var UsageJournal = class {
   }
   /** Every search shows them, so they are read without the rest. */
   waitingVotes() {
-    const listed = (dir) => (0, import_node_fs7.existsSync)(dir) ? (0, import_node_fs7.readdirSync)(dir).map((name) => (0, import_node_path12.join)(dir, name)) : [];
-    const files = listed(this.#dir).flatMap(listed).filter((path2) => (0, import_node_path12.basename)(path2).startsWith(VOTE));
+    const listed = (dir) => (0, import_node_fs8.existsSync)(dir) ? (0, import_node_fs8.readdirSync)(dir).map((name) => (0, import_node_path13.join)(dir, name)) : [];
+    const files = listed(this.#dir).flatMap(listed).filter((path2) => (0, import_node_path13.basename)(path2).startsWith(VOTE));
     return files.flatMap((path2) => readNote(path2)?.votes ?? []);
   }
   async waiting() {
@@ -64564,7 +64650,7 @@ var UsageJournal = class {
     for (const folder of await namesIn(this.#dir)) {
       const isOver = /^[\d-]+\.\w+$/.test(folder) && folder < today2;
       if (isOver)
-        await move((0, import_node_path12.join)(this.#dir, folder), (0, import_node_path12.join)(this.#dir, `${folder}.${scratchName()}`)).catch(
+        await move((0, import_node_path13.join)(this.#dir, folder), (0, import_node_path13.join)(this.#dir, `${folder}.${scratchName()}`)).catch(
           unlessMissing
         );
     }
@@ -64573,19 +64659,19 @@ var UsageJournal = class {
       const noted = await this.#read(key);
       if (Object.values(noted).flat().length > 0)
         await keep({ day: day2, branch: branch === "shared" ? "shared" : "local", key, usage: noted });
-      await (0, import_promises13.rm)((0, import_node_path12.join)(this.#dir, key), { recursive: true, force: true });
+      await (0, import_promises13.rm)((0, import_node_path13.join)(this.#dir, key), { recursive: true, force: true });
     }
   }
   async #read(folder) {
-    const names = (await namesIn((0, import_node_path12.join)(this.#dir, folder))).filter((file) => file.endsWith(".json"));
-    const joined = joinUsage(names.flatMap((name) => readNote((0, import_node_path12.join)(this.#dir, folder, name)) ?? []));
+    const names = (await namesIn((0, import_node_path13.join)(this.#dir, folder))).filter((file) => file.endsWith(".json"));
+    const joined = joinUsage(names.flatMap((name) => readNote((0, import_node_path13.join)(this.#dir, folder, name)) ?? []));
     joined.receipts.sort((a3, b) => compareText(a3.at, b.at));
     return joined;
   }
 };
 function readNote(path2) {
   try {
-    return usage.parse(JSON.parse((0, import_node_fs7.readFileSync)(path2, "utf8")));
+    return usage.parse(JSON.parse((0, import_node_fs8.readFileSync)(path2, "utf8")));
   } catch {
     return void 0;
   }
@@ -64647,21 +64733,21 @@ var Store = class {
   constructor(root, { env, signal, ...reading }) {
     this.root = root;
     this.signal = signal;
-    this.repo = { dir: (0, import_node_path13.join)(root, "repo.git"), env, signal };
-    this.journal = new Journal((0, import_node_path13.join)(root, "journal"));
-    this.usage = new UsageJournal((0, import_node_path13.join)(root, "journal", "usage"));
-    this.settings = new StateFile((0, import_node_path13.join)(root, "settings.json"), settings);
-    this.syncState = new StateFile((0, import_node_path13.join)(root, "sync.json"), syncState);
-    this.trust = new StateFile((0, import_node_path13.join)(root, "trust.json"), trustState);
-    this.localPulls = new StateFile((0, import_node_path13.join)(root, "proposals.json"), localPulls);
-    this.installs = new StateFile((0, import_node_path13.join)(root, "installs.json"), installs);
-    this.purges = new StateFile((0, import_node_path13.join)(root, "purges.json"), purges);
-    this.failures = new StateFile((0, import_node_path13.join)(root, "failures.json"), failures);
-    this.reviews = new ReviewQueue((0, import_node_path13.join)(root, "reviews"));
-    this.activity = new EventLog((0, import_node_path13.join)(root, "logs", "activity"));
-    this.claims = new StateFile((0, import_node_path13.join)(root, "claims.json"), board);
-    this.guardLog = new EventLog((0, import_node_path13.join)(root, "logs", "guard"));
-    this.reader = new Reader(this.repo, this.journal, (0, import_node_path13.join)(root, "cache"), reading);
+    this.repo = { dir: (0, import_node_path14.join)(root, "repo.git"), env, signal };
+    this.journal = new Journal((0, import_node_path14.join)(root, "journal"));
+    this.usage = new UsageJournal((0, import_node_path14.join)(root, "journal", "usage"));
+    this.settings = new StateFile((0, import_node_path14.join)(root, "settings.json"), settings);
+    this.syncState = new StateFile((0, import_node_path14.join)(root, "sync.json"), syncState);
+    this.trust = new StateFile((0, import_node_path14.join)(root, "trust.json"), trustState);
+    this.localPulls = new StateFile((0, import_node_path14.join)(root, "proposals.json"), localPulls);
+    this.installs = new StateFile((0, import_node_path14.join)(root, "installs.json"), installs);
+    this.purges = new StateFile((0, import_node_path14.join)(root, "purges.json"), purges);
+    this.failures = new StateFile((0, import_node_path14.join)(root, "failures.json"), failures);
+    this.reviews = new ReviewQueue((0, import_node_path14.join)(root, "reviews"));
+    this.activity = new EventLog((0, import_node_path14.join)(root, "logs", "activity"));
+    this.claims = new StateFile((0, import_node_path14.join)(root, "claims.json"), board);
+    this.guardLog = new EventLog((0, import_node_path14.join)(root, "logs", "guard"));
+    this.reader = new Reader(this.repo, this.journal, (0, import_node_path14.join)(root, "cache"), reading);
   }
   /** The files that WikiSkill keeps for itself, and can start afresh. */
   get stateFiles() {
@@ -64679,7 +64765,7 @@ var Store = class {
   /** Creates the store on first use. It appears whole or not at all, even if two processes race. */
   async create() {
     if (fingerprintOf(this.repo.dir)) return;
-    const scratch = await (0, import_promises14.mkdir)((0, import_node_path13.join)(this.root, "journal"), { recursive: true, mode: 448 }).then(() => (0, import_promises14.mkdtemp)((0, import_node_path13.join)(this.root, "new-"))).catch((cause) => {
+    const scratch = await (0, import_promises14.mkdir)((0, import_node_path14.join)(this.root, "journal"), { recursive: true, mode: 448 }).then(() => (0, import_promises14.mkdtemp)((0, import_node_path14.join)(this.root, "new-"))).catch((cause) => {
       const advice = "Make it writable, or set WIKISKILL_HOME to another folder.";
       throw new WikiSkillError(
         "store-unreadable",
@@ -64717,26 +64803,26 @@ async function createRepo(repo) {
 }
 
 // src/store/surroundings.ts
-var import_node_fs8 = __toESM(require_node_fs(), 1);
+var import_node_fs9 = __toESM(require_node_fs(), 1);
 var import_promises15 = __toESM(require_promises(), 1);
 var import_node_os2 = __toESM(require_node_os(), 1);
-var import_node_path14 = __toESM(require_node_path(), 1);
+var import_node_path15 = __toESM(require_node_path(), 1);
 var GH_TIMEOUT_MS = 5e3;
 var NO_EMAIL = "wikiskill@localhost";
 function homeOf(env) {
   return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || (0, import_node_os2.homedir)();
 }
 function expandPath(path2, env) {
-  return (0, import_node_path14.resolve)(path2.replace(/^~(?=$|[\\/])/, () => homeOf(env)));
+  return (0, import_node_path15.resolve)(path2.replace(/^~(?=$|[\\/])/, () => homeOf(env)));
 }
 function dshHome(env) {
   return expandPath(env.DSH_HOME || "~/.dsh", env);
 }
 function defaultRoot(env) {
-  return expandPath(env.WIKISKILL_HOME || (0, import_node_path14.join)(dshHome(env), "wikiskill"), env);
+  return expandPath(env.WIKISKILL_HOME || (0, import_node_path15.join)(dshHome(env), "wikiskill"), env);
 }
 function dshSkillDir(env) {
-  return (0, import_node_path14.join)(dshHome(env), "skills");
+  return (0, import_node_path15.join)(dshHome(env), "skills");
 }
 function defaultSkillDir(env) {
   return expandPath(env.WIKISKILL_SKILLS_DIR || dshSkillDir(env), env);
@@ -64759,13 +64845,13 @@ async function projectAt(folder, env) {
   const top = place && workTreeAround(place);
   const remotes = top ? await askGit(env, "-C", top, "config", "--local", "--get-regexp", "^remote\\..*\\.url$") : "";
   const url2 = (/^remote\.origin\.url (.+)$/m.exec(remotes) ?? /^\S+ (.+)$/m.exec(remotes))?.[1];
-  const real = top ?? place ?? (0, import_node_path14.resolve)(folder);
+  const real = top ?? place ?? (0, import_node_path15.resolve)(folder);
   const name = url2 ? repositoryName(url2) : real;
-  return { id: digest(name, 12), name: url2 ? name : (0, import_node_path14.basename)(name), folder: real };
+  return { id: digest(name, 12), name: url2 ? name : (0, import_node_path15.basename)(name), folder: real };
 }
 function workTreeAround(folder) {
-  if ((0, import_node_fs8.existsSync)((0, import_node_path14.join)(folder, ".git"))) return folder;
-  return (0, import_node_path14.dirname)(folder) === folder ? void 0 : workTreeAround((0, import_node_path14.dirname)(folder));
+  if ((0, import_node_fs9.existsSync)((0, import_node_path15.join)(folder, ".git"))) return folder;
+  return (0, import_node_path15.dirname)(folder) === folder ? void 0 : workTreeAround((0, import_node_path15.dirname)(folder));
 }
 async function findToken(env, host) {
   const given = env.WIKISKILL_GITHUB_TOKEN || env.GH_TOKEN || env.GITHUB_TOKEN;
@@ -64777,10 +64863,10 @@ async function findToken(env, host) {
 }
 
 // src/store/upkeep.ts
-var import_node_path15 = __toESM(require_node_path(), 1);
+var import_node_path16 = __toESM(require_node_path(), 1);
 init_errors();
 async function runUpkeep(job, { packageDir, env, signal }) {
-  const { code, stdout, stderr } = await run(process.execPath, [(0, import_node_path15.join)(packageDir, "dist", "upkeep.js")], {
+  const { code, stdout, stderr } = await run(process.execPath, [(0, import_node_path16.join)(packageDir, "dist", "upkeep.js")], {
     // In a desktop app, `execPath` is Electron.
     env: { ...env, ELECTRON_RUN_AS_NODE: "1" },
     input: JSON.stringify(job),
@@ -65409,7 +65495,7 @@ async function keepVanished(repo, lost, remoteTip, { author, purged, vanished })
 
 // src/store/transport.ts
 var import_promises16 = __toESM(require_promises(), 1);
-var import_node_path17 = __toESM(require_node_path(), 1);
+var import_node_path18 = __toESM(require_node_path(), 1);
 var import_promises17 = __toESM(require_promises2(), 1);
 init_errors();
 var PUSH_ATTEMPTS = 7;
@@ -65471,7 +65557,7 @@ async function defaultBranch(repo, remote) {
   return withScratchFolder(async (scratch) => {
     const clone2 = ["clone", "--bare", "--template=", "--", remote.url, scratch];
     await demand(repo, remote, ["-c", "init.defaultBranch=main", ...clone2]);
-    return (await (0, import_promises16.readFile)((0, import_node_path17.join)(scratch, "HEAD"), "utf8")).trim().replace("ref: refs/heads/", "");
+    return (await (0, import_promises16.readFile)((0, import_node_path18.join)(scratch, "HEAD"), "utf8")).trim().replace("ref: refs/heads/", "");
   });
 }
 async function push(repo, remote, commit, branch, lease) {
@@ -65513,7 +65599,7 @@ init_errors();
 
 // src/store/checkout.ts
 var import_promises18 = __toESM(require_promises(), 1);
-var import_node_path18 = __toESM(require_node_path(), 1);
+var import_node_path19 = __toESM(require_node_path(), 1);
 init_errors();
 init_text();
 
@@ -65561,15 +65647,15 @@ function paginate2(path2, title, blocks) {
     pages.at(-1)?.push(block);
     room -= size;
   }
-  const pathOf = (index) => index === 0 ? path2 : path2.replace(/\.md$/, `+${index + 1}.md`);
+  const pathOf2 = (index) => index === 0 ? path2 : path2.replace(/\.md$/, `+${index + 1}.md`);
   return pages.map((page, index) => {
     const navigation = [
       `Page ${index + 1} of ${pages.length}`,
-      index > 0 && link("previous", path2, pathOf(index - 1)),
-      index < pages.length - 1 && link("next", path2, pathOf(index + 1))
+      index > 0 && link("previous", path2, pathOf2(index - 1)),
+      index < pages.length - 1 && link("next", path2, pathOf2(index + 1))
     ];
     const pager = pages.length > 1 && navigation.filter(Boolean).join(" · ");
-    return [pathOf(index), paragraphs(`# ${title}`, pager, joinBlocks(page))];
+    return [pathOf2(index), paragraphs(`# ${title}`, pager, joinBlocks(page))];
   });
 }
 function joinBlocks(blocks) {
@@ -68133,7 +68219,7 @@ function isAdoption(intent) {
 
 // src/store/skill-folders.ts
 var import_promises19 = __toESM(require_promises(), 1);
-var import_node_path19 = __toESM(require_node_path(), 1);
+var import_node_path20 = __toESM(require_node_path(), 1);
 init_errors();
 async function skillTrees(repo, commit, parent = PATHS.skills) {
   const listing2 = commit ? (await git(repo, ["ls-tree", "-z", commit, `${parent}/`])).toString() : "";
@@ -68170,18 +68256,18 @@ function readAuthoredSkill(path2) {
 }
 async function readFolder(path2, skip) {
   const isFolder = await kindOf(path2) === "folder";
-  const root = isFolder ? path2 : (0, import_node_path19.dirname)(path2);
-  const { files, links } = isFolder ? await walk(path2, "", skip) : { files: [(0, import_node_path19.basename)(path2)], links: [] };
+  const root = isFolder ? path2 : (0, import_node_path20.dirname)(path2);
+  const { files, links } = isFolder ? await walk(path2, "", skip) : { files: [(0, import_node_path20.basename)(path2)], links: [] };
   if (links.length > 0)
-    throw new WikiSkillError("refused", `${(0, import_node_path19.join)(root, links[0] ?? "")} is a link. A skill holds only files.`);
+    throw new WikiSkillError("refused", `${(0, import_node_path20.join)(root, links[0] ?? "")} is a link. A skill holds only files.`);
   if (files.length > LIMITS.skillFiles) {
     throw new WikiSkillError("too-large", `${path2} ${overLimit(files.length, "files", LIMITS.skillFiles)}.`);
   }
   const read2 = [];
   for (const file of files) {
-    const bytes = Buffer.from(await readInput((0, import_node_path19.join)(root, file), LIMITS.supportFileBytes));
+    const bytes = Buffer.from(await readInput((0, import_node_path20.join)(root, file), LIMITS.supportFileBytes));
     const isMain = !isFolder || file.toLowerCase() === SKILL_FILE.toLowerCase();
-    const executable = !isMain && ((await (0, import_promises19.stat)((0, import_node_path19.join)(root, file))).mode & 64) !== 0;
+    const executable = !isMain && ((await (0, import_promises19.stat)((0, import_node_path20.join)(root, file))).mode & 64) !== 0;
     read2.push({ path: isMain ? SKILL_FILE : file, bytes, executable });
   }
   return read2;
@@ -68388,9 +68474,9 @@ function showUndo(skill, { venue: venue2 }) {
 }
 
 // src/store/proposal-commits.ts
-var import_node_fs9 = __toESM(require_node_fs(), 1);
+var import_node_fs10 = __toESM(require_node_fs(), 1);
 async function engine(repo) {
-  return [(await Promise.resolve().then(() => __toESM(require_isomorphic_git(), 1))).default, { fs: import_node_fs9.default, gitdir: repo.dir }];
+  return [(await Promise.resolve().then(() => __toESM(require_isomorphic_git(), 1))).default, { fs: import_node_fs10.default, gitdir: repo.dir }];
 }
 async function writeFolder(repo, files) {
   const [git2, at2] = await engine(repo);
@@ -69330,11 +69416,11 @@ function rulesetsFor(skillsBranch, knowledgeBranch) {
 init_errors();
 
 // src/app/team/action-files.ts
-var import_node_path20 = __toESM(require_node_path(), 1);
+var import_node_path21 = __toESM(require_node_path(), 1);
 init_text();
 init_version();
 async function actionFiles(machine, skillsBranch, policy2) {
-  const source = (0, import_node_path20.join)(machine.options.packageDir, "action");
+  const source = (0, import_node_path21.join)(machine.options.packageDir, "action");
   const files = /* @__PURE__ */ new Map([
     [PATHS.workflow, workflowFile(skillsBranch, policy2)],
     [PATHS.evaluationWorkflow, evaluationWorkflowFile()],
@@ -69342,7 +69428,7 @@ async function actionFiles(machine, skillsBranch, policy2) {
 `]
   ]);
   for (const path2 of /* @__PURE__ */ new Set(["action.yml", ...(await walk(source)).files])) {
-    files.set(`${PATHS.action}/${path2}`, decodeText(await readInput((0, import_node_path20.join)(source, path2), LIMITS.inputBytes)));
+    files.set(`${PATHS.action}/${path2}`, decodeText(await readInput((0, import_node_path21.join)(source, path2), LIMITS.inputBytes)));
   }
   return files;
 }
@@ -69386,13 +69472,13 @@ function pushGapMs(lastHeard, now) {
 }
 
 // src/app/installs.ts
-var import_node_path22 = __toESM(require_node_path(), 1);
+var import_node_path23 = __toESM(require_node_path(), 1);
 init_errors();
 
 // src/store/installed-skills.ts
-var import_node_fs10 = __toESM(require_node_fs(), 1);
+var import_node_fs11 = __toESM(require_node_fs(), 1);
 var import_promises20 = __toESM(require_promises(), 1);
-var import_node_path21 = __toESM(require_node_path(), 1);
+var import_node_path22 = __toESM(require_node_path(), 1);
 init_text();
 var MARKER = ".wikiskill.json";
 var WORKSHOP = ".wikiskill-work";
@@ -69406,14 +69492,14 @@ var SkillDir = class {
   }
   /** Synchronous, since the guard needs it. */
   list() {
-    return (fingerprintOf(this.path) ? (0, import_node_fs10.readdirSync)(this.path).sort() : []).flatMap(
+    return (fingerprintOf(this.path) ? (0, import_node_fs11.readdirSync)(this.path).sort() : []).flatMap(
       (name) => this.find(name) ?? []
     );
   }
   find(name) {
-    const path2 = (0, import_node_path21.join)(this.path, name);
+    const path2 = (0, import_node_path22.join)(this.path, name);
     try {
-      const found2 = marker.parse(JSON.parse((0, import_node_fs10.readFileSync)((0, import_node_path21.join)(path2, MARKER), "utf8")));
+      const found2 = marker.parse(JSON.parse((0, import_node_fs11.readFileSync)((0, import_node_path22.join)(path2, MARKER), "utf8")));
       return found2.proof.skill === name && found2.store === this.#root ? { name, path: path2, ...found2 } : void 0;
     } catch {
       return void 0;
@@ -69422,50 +69508,50 @@ var SkillDir = class {
   /** Whether a skill of this name is here, as a folder or as a flat file. */
   async holds(name) {
     const found2 = await Promise.all(
-      [name, `${name}.md`].map((entry) => (0, import_promises20.lstat)((0, import_node_path21.join)(this.path, entry)).catch(unlessMissing))
+      [name, `${name}.md`].map((entry) => (0, import_promises20.lstat)((0, import_node_path22.join)(this.path, entry)).catch(unlessMissing))
     );
     return found2.some(Boolean);
   }
   async isEdited({ path: path2, files }) {
     const present = (await walk(path2, "", (name) => name.startsWith(".") || name === "__pycache__")).files;
-    for (const file of present) if (files[file] !== digest(await (0, import_promises20.readFile)((0, import_node_path21.join)(path2, file)), 32)) return true;
+    for (const file of present) if (files[file] !== digest(await (0, import_promises20.readFile)((0, import_node_path22.join)(path2, file)), 32)) return true;
     return present.length !== Object.keys(files).length;
   }
   /** The skill appears whole, with its proof, in one rename. */
   install(files, approval) {
     return this.#inWorkshop(async (workshop) => {
-      const [staged, target] = [(0, import_node_path21.join)(workshop, scratchName()), (0, import_node_path21.join)(this.path, approval.skill)];
+      const [staged, target] = [(0, import_node_path22.join)(workshop, scratchName()), (0, import_node_path22.join)(this.path, approval.skill)];
       const hashes = Object.fromEntries(files.map(({ path: path2, bytes }) => [path2, digest(bytes, 32)]));
       await writeFiles(staged, [
         ...files,
         textFile(MARKER, formatJson({ store: this.#root, proof: approval, files: hashes }))
       ]);
-      await move(target, (0, import_node_path21.join)(workshop, scratchName())).catch(unlessMissing);
+      await move(target, (0, import_node_path22.join)(workshop, scratchName())).catch(unlessMissing);
       await move(staged, target);
     });
   }
   /** Copies a skill into the store if a person has edited it, and says where. */
   async saveEdits(skill) {
     if (!await this.isEdited(skill)) return void 0;
-    const saved = (0, import_node_path21.join)(this.#root, "edited-skills", `${skill.name}-${Date.now()}`);
+    const saved = (0, import_node_path22.join)(this.#root, "edited-skills", `${skill.name}-${Date.now()}`);
     await (0, import_promises20.cp)(skill.path, saved, { recursive: true });
     return saved;
   }
   /** Keeps a copy of the folder that an adopted skill is about to replace. */
   async keepOriginal(name) {
-    await (0, import_promises20.cp)((0, import_node_path21.join)(this.path, name), (0, import_node_path21.join)(this.#root, "adopted-skills", name), { recursive: true });
+    await (0, import_promises20.cp)((0, import_node_path22.join)(this.path, name), (0, import_node_path22.join)(this.#root, "adopted-skills", name), { recursive: true });
   }
   withdraw(name) {
-    return this.#inWorkshop((workshop) => move((0, import_node_path21.join)(this.path, name), (0, import_node_path21.join)(workshop, scratchName())));
+    return this.#inWorkshop((workshop) => move((0, import_node_path22.join)(this.path, name), (0, import_node_path22.join)(workshop, scratchName())));
   }
   /** Clears away the remains of an install, even one that was killed. */
   async sweep() {
     await (0, import_promises20.rm)(this.#workshop, { recursive: true, force: true });
-    await (0, import_promises20.rmdir)((0, import_node_path21.join)(this.path, WORKSHOP)).catch(() => {
+    await (0, import_promises20.rmdir)((0, import_node_path22.join)(this.path, WORKSHOP)).catch(() => {
     });
   }
   get #workshop() {
-    return (0, import_node_path21.join)(this.path, WORKSHOP, digest(this.#root, 8));
+    return (0, import_node_path22.join)(this.path, WORKSHOP, digest(this.#root, 8));
   }
   async #inWorkshop(work2) {
     await (0, import_promises20.mkdir)(this.#workshop, { recursive: true });
@@ -69678,7 +69764,7 @@ async function apply(machine, dir, { skill, proof: proof2, keep }, result) {
     return;
   if (!present && await dir.holds(skill)) {
     const { originals } = await machine.store.installs.read();
-    if (!originals.includes(await readAuthoredSkill((0, import_node_path22.join)(dir.path, skill)).then(versionOf, () => ""))) {
+    if (!originals.includes(await readAuthoredSkill((0, import_node_path23.join)(dir.path, skill)).then(versionOf, () => ""))) {
       result.withheld.push({
         skill,
         reason: `${dir.path} has a skill of that name that WikiSkill did not install`
@@ -69989,7 +70075,7 @@ async function init(machine, request2) {
     const notice = "Nothing leaves this machine. To share with a team, run `wikiskill init --remote URL`.";
     return { ok: true, repo: store.repo.dir, created: false, notice, steps: [], warnings: [] };
   }
-  const { team, created } = await withLock(store, "sync", () => join19(machine, url2, request2));
+  const { team, created } = await withLock(store, "sync", () => join20(machine, url2, request2));
   const synced = await sync(machine);
   const { policy: policy2 } = await machine.rules();
   const { name, email: email2 } = await machine.author();
@@ -70014,7 +70100,7 @@ async function init(machine, request2) {
     ]
   };
 }
-async function join19(machine, url2, request2) {
+async function join20(machine, url2, request2) {
   const { store } = machine;
   const settings2 = await machine.settings();
   const apiUrl = validate(preferences.shape.apiUrl, request2.apiUrl, "--api-url") ?? settings2.apiUrl ?? await discoverApiUrl(url2);
@@ -70090,25 +70176,25 @@ async function accessWarnings({ address, github, trustsBranch }) {
 }
 
 // src/app/evaluate/evaluate.ts
-var import_node_path25 = __toESM(require_node_path(), 1);
+var import_node_path26 = __toESM(require_node_path(), 1);
 var import_node_url = __toESM(require_node_url(), 1);
 init_errors();
 init_text();
 
 // src/store/trial.ts
 var import_promises21 = __toESM(require_promises(), 1);
-var import_node_path23 = __toESM(require_node_path(), 1);
+var import_node_path24 = __toESM(require_node_path(), 1);
 init_errors();
 init_text();
 var WITHHELD = /^(WIKISKILL_|GITHUB_|GH_|INPUT_|ACTIONS_|RUNNER_|GIT_|XDG_|SSH_AUTH_SOCK$|DSH_HOME$|CLAUDE_CONFIG_DIR$|CODEX_HOME$|(OLD)?PWD$|INIT_CWD$)/i;
 function runTrial(plan) {
   return withScratchFolder(async (scratch) => {
     const [workspace = "", home = "", loads = ""] = ["workspace", "home", "loads"].map(
-      (name) => (0, import_node_path23.join)(scratch, name)
+      (name) => (0, import_node_path24.join)(scratch, name)
     );
     await writeFiles(workspace, inFolder(plan.files, "files/"));
     await (0, import_promises21.mkdir)(home);
-    for (const [name, files] of plan.skills) await writeFiles((0, import_node_path23.join)(home, plan.agent.skillDir, name), files);
+    for (const [name, files] of plan.skills) await writeFiles((0, import_node_path24.join)(home, plan.agent.skillDir, name), files);
     const env = {
       ...Object.fromEntries(Object.entries(plan.env).filter(([name]) => !WITHHELD.test(name))),
       HOME: home,
@@ -70161,7 +70247,7 @@ async function writePatch(home, { model, probe }) {
     { insert: [{ id: "wikiskill-probe", name: probe }] }
   ];
   await writeFiles(home, [textFile("patch.yml", JSON.stringify(rows))]);
-  return (0, import_node_path23.join)(home, "patch.yml");
+  return (0, import_node_path24.join)(home, "patch.yml");
 }
 async function demand2(what, { timeoutSeconds }, running) {
   const finished = await running.catch((error3) => {
@@ -70257,7 +70343,7 @@ async function latestOf(machine, typed) {
 }
 
 // src/app/evaluate/cases.ts
-var import_node_path24 = __toESM(require_node_path(), 1);
+var import_node_path25 = __toESM(require_node_path(), 1);
 init_errors();
 init_text();
 async function approvedCases(machine) {
@@ -70333,7 +70419,7 @@ async function contestOf(machine, name) {
 async function tryCase(machine, tried, skills, model) {
   const { env, signal, packageDir, probeFile } = machine.options;
   const { evaluateCommand: command, evaluateSkillDir: skillDir } = await machine.settings();
-  const probe = (0, import_node_url.pathToFileURL)(probeFile ?? (0, import_node_path25.join)(packageDir, "action", "dist", "probe.mjs")).href;
+  const probe = (0, import_node_url.pathToFileURL)(probeFile ?? (0, import_node_path26.join)(packageDir, "action", "dist", "probe.mjs")).href;
   const { output, loaded } = await runTrial({
     ...tried,
     skills,

@@ -229,6 +229,8 @@ export class Reader {
     const { since = [], ...later } =
       readSupplement<Basis & { since: Committed[] }>(this.#dir, file.name) ?? {};
     for (const committed of since) catalog.add(...committed);
+    // Otherwise loading and the indexing that follows it would be one long pause for a host.
+    await breathe();
     return { ...basis, ...later, catalog, file, since };
   }
 

@@ -18,7 +18,7 @@ import {
 import {
   Machine,
   VERSION
-} from "./chunks/chunk-DX5UM4GG.js";
+} from "./chunks/chunk-VLSWOQJU.js";
 import {
   codeOf,
   formatJson,
@@ -110,17 +110,17 @@ var machine = new Machine({
 });
 var cli = new Cli(program, machine, terminal);
 var GROUPS = [
-  { quick: ["record"], load: () => import("./chunks/record-OH4LFTAZ.js") },
-  { load: () => import("./chunks/writing-46H7G33T.js") },
-  { load: () => import("./chunks/playbook-V5PHQIQK.js") },
-  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-IXC3I6PH.js") },
-  { load: () => import("./chunks/team-EHXL7NWI.js") },
-  { load: () => import("./chunks/skills-C6WWH5VI.js") },
-  { load: () => import("./chunks/review-2MYRUATD.js") },
-  { load: () => import("./chunks/upkeep-AWHJMDVK.js") },
-  { load: () => import("./chunks/proof-NIJT3EJQ.js") },
-  { load: () => import("./chunks/care-2HSJRKJY.js") },
-  { quick: ["guard"], load: () => import("./chunks/guard-PEIQ6MAY.js") }
+  { quick: ["record"], load: () => import("./chunks/record-IS6VE7FK.js") },
+  { load: () => import("./chunks/writing-YJONOCG5.js") },
+  { load: () => import("./chunks/playbook-JTKROGFR.js") },
+  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-PIQCOPYP.js") },
+  { load: () => import("./chunks/team-A6WOFYLK.js") },
+  { load: () => import("./chunks/skills-LHZSOF6F.js") },
+  { load: () => import("./chunks/review-LLJS7QSZ.js") },
+  { load: () => import("./chunks/upkeep-473RZZ6Y.js") },
+  { load: () => import("./chunks/proof-DYZEMONQ.js") },
+  { load: () => import("./chunks/care-N6TODLH5.js") },
+  { quick: ["guard"], load: () => import("./chunks/guard-YST46MZ7.js") }
 ];
 var named = process.argv.slice(2).find((word) => word !== "--json") ?? "";
 var quick = GROUPS.find((group) => group.quick?.includes(named));

@@ -3,7 +3,7 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   oldPluginNotice
-} from "./chunks/chunk-GEURAIYH.js";
+} from "./chunks/chunk-DKW45LU7.js";
 import "./chunks/chunk-NSPII6W6.js";
 import {
   require_node_url

@@ -3,7 +3,7 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   judgeCall
-} from "./chunks/chunk-5BJQE7OT.js";
+} from "./chunks/chunk-LNSEJCYA.js";
 import "./chunks/chunk-KRK7HDZY.js";
 import {
   logDecision
@@ -16,10 +16,10 @@ import {
   defineReviewerTools,
   defineTools,
   repeatedFailures
-} from "./chunks/chunk-K6ZAHVFE.js";
+} from "./chunks/chunk-OSPC4GJX.js";
 import {
   status
-} from "./chunks/chunk-Y6SB32VR.js";
+} from "./chunks/chunk-TAAS5JGU.js";
 import "./chunks/chunk-NLX4377I.js";
 import {
   require_node_events
@@ -29,30 +29,30 @@ import {
   statusLines,
   syncLines
 } from "./chunks/chunk-JP72DWZ2.js";
-import "./chunks/chunk-R4Q3DYB6.js";
+import "./chunks/chunk-TO6JFQQ6.js";
 import {
   oldPluginNotice,
   takeOverOldWiki
-} from "./chunks/chunk-GEURAIYH.js";
+} from "./chunks/chunk-DKW45LU7.js";
 import "./chunks/chunk-NSPII6W6.js";
 import {
   require_node_url
 } from "./chunks/chunk-ZWYIUXAQ.js";
-import "./chunks/chunk-GA2X65ER.js";
-import "./chunks/chunk-G2IN57RL.js";
+import "./chunks/chunk-YQGYSD4I.js";
+import "./chunks/chunk-C3LLZPIS.js";
 import {
   search
-} from "./chunks/chunk-6KQD7ZUW.js";
+} from "./chunks/chunk-JJF4E2UK.js";
 import {
   fenced,
   paragraphs,
   skillDirs,
   usageBranch
-} from "./chunks/chunk-EOFGYKIA.js";
+} from "./chunks/chunk-FX5DL7YG.js";
 import {
   preferences,
   withLock
-} from "./chunks/chunk-DX5UM4GG.js";
+} from "./chunks/chunk-VLSWOQJU.js";
 import {
   DAY_MS,
   WikiSkillError,
@@ -186,7 +186,7 @@ var Reviewer = class {
     if (!(await machine.settings()).consolidateEnabled || Date.now() - consolidatedAt < CONSOLIDATE_EVERY_MS)
       return;
     if ((await machine.settings()).remote && await usageBranch(machine, caller) !== "shared") return;
-    const skills = await (await import("./chunks/skill-upkeep-G6JNNCN4.js")).overlappingSkills(machine);
+    const skills = await (await import("./chunks/skill-upkeep-LI24RE22.js")).overlappingSkills(machine);
     if (skills.length === 0) return;
     await reviews.add({
       kind: "consolidation",
@@ -654,7 +654,7 @@ function coerced(schema, value) {
 var PREFIX = "/wikiskill";
 function addDashboard(context, resident) {
   const serve = async (request, response) => {
-    const { answer: answer2, isFromLoopback, refuse } = await import("./chunks/routes-56XE56MH.js");
+    const { answer: answer2, isFromLoopback, refuse } = await import("./chunks/routes-JIFURMZR.js");
     const connection = context.get("connection");
     const rejection = connection?.requestRejection ? connection.requestRejection(request) : isFromLoopback(request) ? void 0 : 403;
     const path2 = (request.url ?? "").slice(PREFIX.length);

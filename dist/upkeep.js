@@ -3,17 +3,17 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   init
-} from "./chunks/chunk-CG3FHKH2.js";
-import "./chunks/chunk-QHT37NAH.js";
+} from "./chunks/chunk-I7NCSGJC.js";
+import "./chunks/chunk-HWHBGAYA.js";
 import {
   sync
-} from "./chunks/chunk-57ZVQSB7.js";
+} from "./chunks/chunk-OGCGIWPM.js";
 import "./chunks/chunk-ADZEKCUR.js";
-import "./chunks/chunk-G2IN57RL.js";
-import "./chunks/chunk-EOFGYKIA.js";
+import "./chunks/chunk-C3LLZPIS.js";
+import "./chunks/chunk-FX5DL7YG.js";
 import {
   Machine
-} from "./chunks/chunk-DX5UM4GG.js";
+} from "./chunks/chunk-VLSWOQJU.js";
 import {
   messageOf
 } from "./chunks/chunk-EYYRG6TS.js";

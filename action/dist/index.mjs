@@ -64503,6 +64503,7 @@ var Reader = class {
     const catalog = new Catalog(saved, file.read);
     const { since = [], ...later } = readSupplement(this.#dir, file.name) ?? {};
     for (const committed of since) catalog.add(...committed);
+    await (0, import_promises10.setImmediate)();
     return { ...basis, ...later, catalog, file, since };
   }
   // Neither of these may fail a read because the disk is full.

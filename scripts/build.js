@@ -31,7 +31,7 @@ const keepCoreWhole = {
         : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: "on-demand" }, ({ path }) => ({
-      contents: `import "./src/app/machine.ts"; import "./src/app/read.ts"; export * from "./${path}";`,
+      contents: `import "./src/app/machine/machine.ts"; import "./src/app/lessons/read.ts"; export * from "./${path}";`,
       resolveDir: ".",
     }));
   },
@@ -59,7 +59,7 @@ const BUNDLES = [
       cli: "src/hosts/cli/main.ts",
       plugin: "src/hosts/dsh/plugin.ts",
       notice: "src/hosts/dsh/notice.ts",
-      upkeep: "src/hosts/upkeep/main.ts",
+      upkeep: "src/hosts/worker/main.ts",
     },
     plugins: [requireBuiltins, keepCoreWhole],
     splitting: true,

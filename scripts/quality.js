@@ -5,7 +5,8 @@ import { buildSync } from "esbuild";
 const [errorsFile, reportsFile] = process.argv.slice(2);
 const [bundle] = buildSync({
   stdin: {
-    contents: 'export * from "./src/app/library.ts"; export * from "./src/recall/catalog.ts"',
+    contents:
+      'export * from "./src/store/catalog/library.ts"; export * from "./src/store/catalog/catalog.ts"',
     resolveDir: ".",
   },
   bundle: true,

@@ -1,6 +1,6 @@
-import type { Found } from "../app/read.ts";
-import type { ListedSkill } from "../app/skill-list.ts";
-import type { Status } from "../app/status.ts";
+import type { Found } from "../app/lessons/read.ts";
+import type { Status } from "../app/maintenance/status.ts";
+import type { ListedSkill } from "../app/skills/skill-list.ts";
 import type { Synced } from "../app/team/sync.ts";
 import { count, figure, oneLine } from "../model/text.ts";
 

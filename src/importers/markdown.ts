@@ -3,7 +3,7 @@ import { Marked, type Token } from "marked";
 import { messageOf } from "../model/errors.ts";
 import { contentId, slugOf, UNDATED } from "../model/ids.ts";
 import { LIMITS } from "../model/limits.ts";
-import { parseDocument } from "../wiki/front-matter.ts";
+import { parseDocument } from "../rules/wiki/front-matter.ts";
 import { parseDate } from "./dates.ts";
 import type { ImportedLesson, ImportResult } from "./imported.ts";
 

@@ -2,7 +2,7 @@ import { appendFile, mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { LIMITS } from "../model/limits.ts";
 import { decodeText } from "../model/text.ts";
-import { readSource, writeDurably } from "./disk.ts";
+import { readSource, writeDurably } from "../system/disk.ts";
 
 // The files of dsh-wikiskill-experience, which the DSH plugin replaces.
 

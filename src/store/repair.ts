@@ -1,15 +1,15 @@
 import { cp, mkdir, readFile, rm, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { readFiles } from "../git/objects.ts";
+import { REFS } from "../git/refs.ts";
+import { complaintIn, git, type Repo, tryGit } from "../git/run.ts";
+import { fetchBranches, type Remote } from "../git/transport.ts";
 import { HOUR_MS } from "../model/durations.ts";
 import { type Entry, toEntry } from "../model/entries.ts";
 import { LIMITS } from "../model/limits.ts";
 import { formatJson } from "../model/text.ts";
-import { move, namesIn, walk } from "./disk.ts";
-import { complaintIn, git, type Repo, tryGit } from "./git.ts";
-import { readFiles } from "./objects.ts";
-import { REFS } from "./refs.ts";
+import { move, namesIn, walk } from "../system/disk.ts";
 import { createRepo, type Store, withScratchRepo } from "./store.ts";
-import { fetchBranches, type Remote } from "./transport.ts";
 
 const ABANDONED_MS = HOUR_MS;
 

@@ -4,8 +4,8 @@ import { DAY_MS } from "../model/durations.ts";
 import { digest } from "../model/ids.ts";
 import { type ReviewJob, reviewerState, reviewJob, unreviewed } from "../model/learning.ts";
 import { formatJson } from "../model/text.ts";
-import { namesIn, scratchName, writeDurably } from "./disk.ts";
-import { StateFile } from "./state-file.ts";
+import { namesIn, scratchName, writeDurably } from "../system/disk.ts";
+import { StateFile } from "../system/state-file.ts";
 
 const FORGOTTEN_AFTER_MS = 30 * DAY_MS;
 

@@ -1,8 +1,8 @@
+import { REFS } from "../git/refs.ts";
+import { git, tryGit } from "../git/run.ts";
 import { idInPath } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
 import { isDerived } from "../model/layout.ts";
-import { git, tryGit } from "./git.ts";
-import { REFS } from "./refs.ts";
 import type { Store } from "./store.ts";
 
 const OWN_BRANCHES = [REFS.local, REFS.vanished, "refs/heads/wikiskill"];

@@ -1,6 +1,9 @@
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
+import { writeCommits } from "../git/commits.ts";
+import { advanceRef, pointHead, REFS } from "../git/refs.ts";
+import { git, type Repo } from "../git/run.ts";
 import { messageOf, WikiSkillError } from "../model/errors.ts";
 import { board } from "../model/guard.ts";
 import { PATHS } from "../model/layout.ts";
@@ -9,17 +12,14 @@ import { trust } from "../model/policy.ts";
 import { pull } from "../model/pulls.ts";
 import { settings } from "../model/settings.ts";
 import { MANIFEST } from "../model/version.ts";
-import { DEFAULT_RUBRIC } from "../skills/gate.ts";
-import { writeCommits } from "./commits.ts";
-import { fingerprintOf, kindOf, move, withScratchFolder } from "./disk.ts";
-import { EventLog } from "./event-log.ts";
-import { git, type Repo } from "./git.ts";
-import { Journal } from "./journal.ts";
-import { Reader, type ReaderOptions } from "./reader.ts";
-import { advanceRef, pointHead, REFS } from "./refs.ts";
+import { DEFAULT_RUBRIC } from "../rules/skills/gate.ts";
+import { fingerprintOf, kindOf, move, withScratchFolder } from "../system/disk.ts";
+import { EventLog } from "../system/event-log.ts";
+import { StateFile } from "../system/state-file.ts";
+import { Reader, type ReaderOptions } from "./catalog/reader.ts";
+import { Journal } from "./records/journal.ts";
+import { UsageJournal } from "./records/usage-journal.ts";
 import { ReviewQueue } from "./review-queue.ts";
-import { StateFile } from "./state-file.ts";
-import { UsageJournal } from "./usage-journal.ts";
 
 const syncState = z.object({
   machine: z.string().optional(),

@@ -1,7 +1,7 @@
 // Stored records, made without a store, for the tests of the pure rules.
 import { collect, toEntry } from "../../src/model/entries.ts";
 import { contentId } from "../../src/model/ids.ts";
-import { foldWiki } from "../../src/wiki/fold.ts";
+import { foldWiki } from "../../src/rules/wiki/fold.ts";
 import { lesson } from "./lessons.js";
 
 export const SEED = { seed: 20261225, numRuns: 60 };

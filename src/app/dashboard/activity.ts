@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { liveClaims } from "../../guard/claims.ts";
 import type { Claim } from "../../model/guard.ts";
 import { type ActivityEvent, activityEvent } from "../../model/learning.ts";
 import { compareText } from "../../model/text.ts";
 import { VERSION } from "../../model/version.ts";
-import type { Machine } from "../machine.ts";
-import { status } from "../status.ts";
+import { liveClaims } from "../../rules/guard/claims.ts";
+import type { Machine } from "../machine/machine.ts";
+import { status } from "../maintenance/status.ts";
 import { PAGE_SIZE, type Paged, paged, pageNumber } from "./paging.ts";
 
 const MOST_EVENTS = 2000;

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { composeBriefing, recallNote, statusNote } from "../../recall/brief.ts";
-import type { Machine } from "../machine.ts";
-import { warningsOf } from "../warnings.ts";
+import { composeBriefing, recallNote, statusNote } from "../../rules/session/brief.ts";
+import type { Machine } from "../machine/machine.ts";
+import { warningsOf } from "../machine/warnings.ts";
 import { PAGE_SIZE } from "./paging.ts";
 
 const project = z

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { validate } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { readInput } from "../../store/disk.ts";
-import type { Machine } from "../machine.ts";
+import { readInput } from "../../system/disk.ts";
+import type { Machine } from "../machine/machine.ts";
 import { activity, activityQuery } from "./activity.ts";
 import { agentsView, briefingQuery, recallQuery, tryRecall } from "./agents-view.ts";
 import { overview } from "./overview.ts";

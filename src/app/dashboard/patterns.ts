@@ -1,17 +1,17 @@
 import * as z from "zod";
+import { log } from "../../git/history.ts";
+import { REFS, readRefs } from "../../git/refs.ts";
 import { distinct } from "../../model/collections.ts";
 import { patternId } from "../../model/fields.ts";
 import { byTime } from "../../model/ids.ts";
 import type { KnowledgeRecord } from "../../model/records.ts";
 import { compareText } from "../../model/text.ts";
 import type { Tally } from "../../model/usage.ts";
-import type { Card } from "../../recall/catalog.ts";
-import { type SkillState, stateOf } from "../../skills/history.ts";
-import { log } from "../../store/history.ts";
-import { REFS, readRefs } from "../../store/refs.ts";
-import type { Pattern } from "../../wiki/fold.ts";
-import type { Machine } from "../machine.ts";
-import { votesLookup } from "../usage.ts";
+import { type SkillState, stateOf } from "../../rules/skills/history.ts";
+import type { Pattern } from "../../rules/wiki/fold.ts";
+import type { Card } from "../../store/catalog/catalog.ts";
+import type { Machine } from "../machine/machine.ts";
+import { votesLookup } from "../sessions/usage.ts";
 import { PAGE_SIZE, type Paged, paged, pageNumber } from "./paging.ts";
 
 const MOST_HITS = 200;

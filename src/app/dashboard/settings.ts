@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { validate } from "../../model/errors.ts";
 import { preferences } from "../../model/settings.ts";
-import type { Machine } from "../machine.ts";
+import type { Machine } from "../machine/machine.ts";
 
 const { topN, maxIndexLines, briefBytes, reviewEnabled } = preferences.shape;
 const modelName = z

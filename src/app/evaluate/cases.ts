@@ -5,14 +5,14 @@ import { patternId, skillName, withKeysOf } from "../../model/fields.ts";
 import { slugOf } from "../../model/ids.ts";
 import { PATHS } from "../../model/layout.ts";
 import { parseJson } from "../../model/text.ts";
-import { CASE_FILE, caseFile, scaffoldCase, UNWRITTEN_TASK } from "../../skills/evaluation.ts";
-import { type SkillFile, textOf } from "../../skills/files.ts";
-import { kindOf, writeFiles } from "../../store/disk.ts";
-import { readCaseFolder, readTreeFiles } from "../../store/skill-folders.ts";
-import type { Caller } from "../caller.ts";
-import { redactFiles } from "../drafts.ts";
-import type { Machine } from "../machine.ts";
-import { proposeRuleChange } from "../team/rule-change.ts";
+import { CASE_FILE, caseFile, scaffoldCase, UNWRITTEN_TASK } from "../../rules/skills/evaluation.ts";
+import { type SkillFile, textOf } from "../../rules/skills/files.ts";
+import { readCaseFolder, readTreeFiles } from "../../store/skills/skill-folders.ts";
+import { kindOf, writeFiles } from "../../system/disk.ts";
+import { proposeRuleChange } from "../approval/rule-change.ts";
+import type { Caller } from "../machine/caller.ts";
+import type { Machine } from "../machine/machine.ts";
+import { redactFiles } from "../skills/drafts.ts";
 
 export interface Case extends z.output<typeof caseFile> {
   name: string;

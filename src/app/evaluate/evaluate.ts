@@ -1,18 +1,25 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { writeFolder } from "../../git/tree-commits.ts";
 import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import type { Evaluation } from "../../model/ledger.ts";
 import { count } from "../../model/text.ts";
-import { markForReview } from "../../skills/compose.ts";
-import { basisOf, describeResult, FEWEST_RUNS, judge, scoreIn, type Trial } from "../../skills/evaluation.ts";
-import type { SkillFile } from "../../skills/files.ts";
-import { writeFolder } from "../../store/proposal-commits.ts";
-import { readSkillTree } from "../../store/skill-folders.ts";
-import { runTrial } from "../../store/trial.ts";
-import { latestOf } from "../drafts.ts";
-import type { Machine } from "../machine.ts";
-import { listSkills } from "../skill-list.ts";
+import { markForReview } from "../../rules/skills/compose.ts";
+import {
+  basisOf,
+  describeResult,
+  FEWEST_RUNS,
+  judge,
+  scoreIn,
+  type Trial,
+} from "../../rules/skills/evaluation.ts";
+import type { SkillFile } from "../../rules/skills/files.ts";
+import { readSkillTree } from "../../store/skills/skill-folders.ts";
+import { runTrial } from "../../system/trial.ts";
+import type { Machine } from "../machine/machine.ts";
+import { latestOf } from "../skills/drafts.ts";
+import { listSkills } from "../skills/skill-list.ts";
 import { approvedCases, type Case } from "./cases.ts";
 
 export interface EvaluateOptions {

@@ -4,13 +4,13 @@ import { type Entry, type Skipped, toEntry } from "../../model/entries.ts";
 import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { after, contentId } from "../../model/ids.ts";
 import type { Settings } from "../../model/settings.ts";
-import { freeze, versionOf } from "../../skills/files.ts";
-import { skillProblems } from "../../skills/validate.ts";
-import type { Branch } from "../../store/journal.ts";
-import { readAuthoredSkill } from "../../store/skill-folders.ts";
-import type { Redactor } from "../../wiki/redact.ts";
-import { redactFiles } from "../drafts.ts";
-import type { Machine } from "../machine.ts";
+import type { Redactor } from "../../rules/sharing/redact.ts";
+import { freeze, versionOf } from "../../rules/skills/files.ts";
+import { skillProblems } from "../../rules/skills/validate.ts";
+import type { Branch } from "../../store/records/journal.ts";
+import { readAuthoredSkill } from "../../store/skills/skill-folders.ts";
+import type { Machine } from "../machine/machine.ts";
+import { redactFiles } from "../skills/drafts.ts";
 import { defaultLocations, type Format, readImportSource, type Source } from "./sources.ts";
 
 export interface Imported {

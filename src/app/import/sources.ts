@@ -9,9 +9,9 @@ import { distinct } from "../../model/collections.ts";
 import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { decodeText, parseJson } from "../../model/text.ts";
-import { kindOf, namesIn, readSource, walk } from "../../store/disk.ts";
 import { readOldFile } from "../../store/old-wiki.ts";
-import { dshHome, dshSkillDir, expandPath } from "../../store/surroundings.ts";
+import { kindOf, namesIn, readSource, walk } from "../../system/disk.ts";
+import { dshHome, dshSkillDir, expandPath } from "../../system/environment.ts";
 
 export type Format =
   "markdown" | "dsh-wikiskill-experience" | "dsh-ace" | "dsh-tool-meta" | "dsh-skill-curator";

@@ -3,17 +3,17 @@ import { byTime } from "../../model/ids.ts";
 import type { LedgerEntry } from "../../model/ledger.ts";
 import type { Rules } from "../../model/policy.ts";
 import type { Usage } from "../../model/usage.ts";
-import { checkUp, isCheckupDue } from "../../skills/checkup.ts";
-import { gateOf } from "../../skills/gate.ts";
-import { IMPACT_DAYS } from "../../skills/impact.ts";
-import type { Held, TipSkill } from "../../skills/intents.ts";
-import { planProposals } from "../../skills/plan.ts";
-import { Standing } from "../../skills/standing.ts";
-import { readSkillTree, skillTrees } from "../../store/skill-folders.ts";
-import type { Lookups } from "../../wiki/fold.ts";
-import { Clerk, type Step } from "./clerk.ts";
+import { checkUp, isCheckupDue } from "../../rules/skills/checkup.ts";
+import { gateOf } from "../../rules/skills/gate.ts";
+import { IMPACT_DAYS } from "../../rules/skills/impact.ts";
+import type { Held, TipSkill } from "../../rules/skills/intents.ts";
+import { planProposals } from "../../rules/skills/plan.ts";
+import { Standing } from "../../rules/skills/skill-ledger.ts";
+import type { Lookups } from "../../rules/wiki/fold.ts";
+import { readSkillTree, skillTrees } from "../../store/skills/skill-folders.ts";
+import { proposalsAmong, type Venue } from "../approval/venue.ts";
+import { Clerk, type Step } from "./carry-out.ts";
 import { observe } from "./observe.ts";
-import { proposalsAmong, type Venue } from "./venue.ts";
 
 export interface Books {
   ledger: readonly LedgerEntry[];

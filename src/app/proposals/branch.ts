@@ -1,12 +1,12 @@
+import type { Author } from "../../git/commits.ts";
+import { isAncestor, log } from "../../git/history.ts";
+import { differences } from "../../git/objects.ts";
+import { type Replacement, writeProposalCommit } from "../../git/tree-commits.ts";
 import { archiveNote, PATHS, skillFolder } from "../../model/layout.ts";
 import type { Purpose } from "../../model/ledger.ts";
 import { proposalBranch } from "../../model/pulls.ts";
-import type { Author } from "../../store/commits.ts";
-import { isAncestor, log } from "../../store/history.ts";
-import { differences } from "../../store/objects.ts";
-import { type Replacement, writeProposalCommit } from "../../store/proposal-commits.ts";
-import { skillTrees } from "../../store/skill-folders.ts";
-import type { Proposal, Venue } from "./venue.ts";
+import { skillTrees } from "../../store/skills/skill-folders.ts";
+import type { Proposal, Venue } from "../approval/venue.ts";
 
 // A proposal's branch is one commit whose trailers say what it was built from. Labels and titles hold no state.
 

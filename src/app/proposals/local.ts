@@ -1,9 +1,9 @@
-import { withLock } from "../../store/lock.ts";
-import type { Machine } from "../machine.ts";
-import { isOnGitHub } from "../team/team.ts";
-import { usageSince } from "../usage.ts";
+import { withLock } from "../../system/lock.ts";
+import { isOnGitHub } from "../approval/connection.ts";
+import { localVenue } from "../approval/venue.ts";
+import type { Machine } from "../machine/machine.ts";
+import { usageSince } from "../sessions/usage.ts";
 import { advanceProposals, type Progress } from "./advance.ts";
-import { localVenue } from "./venue.ts";
 
 /** Does on this machine what the Action does on GitHub, for the drafts that no Action will see. */
 export async function advanceLocalProposals(machine: Machine): Promise<Progress> {

@@ -3,12 +3,12 @@ import { after, byTime, contentId } from "../../model/ids.ts";
 import type { LedgerEntry, Outcome } from "../../model/ledger.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { FORMAT } from "../../model/version.ts";
-import type { Held } from "../../skills/intents.ts";
-import { WITHDRAWN } from "../../skills/pull-text.ts";
-import { Standing } from "../../skills/standing.ts";
+import type { Held } from "../../rules/skills/intents.ts";
+import { WITHDRAWN } from "../../rules/skills/pull-text.ts";
+import { Standing } from "../../rules/skills/skill-ledger.ts";
+import { findRevert, judgeMerge, spanOf } from "../approval/proof.ts";
+import type { Proposal, Venue } from "../approval/venue.ts";
 import { originOf } from "./branch.ts";
-import { findRevert, judgeMerge, spanOf } from "./proof.ts";
-import type { Proposal, Venue } from "./venue.ts";
 
 type News = Pick<
   Outcome,

@@ -1,12 +1,12 @@
 import { join } from "node:path";
+import { evaluationWorkflowFile, workflowFile } from "../../forge/github/workflows.ts";
 import { PATHS } from "../../model/layout.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Policy } from "../../model/policy.ts";
 import { decodeText } from "../../model/text.ts";
 import { VERSION } from "../../model/version.ts";
-import { evaluationWorkflowFile, workflowFile } from "../../skills/scaffold.ts";
-import { readInput, walk } from "../../store/disk.ts";
-import type { Machine } from "../machine.ts";
+import { readInput, walk } from "../../system/disk.ts";
+import type { Machine } from "../machine/machine.ts";
 
 /** The workflow and this version's copy of the action, by their paths in an experience repository. */
 export async function actionFiles(

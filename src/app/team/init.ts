@@ -1,23 +1,23 @@
-import { discoverApiUrl } from "../../github/address.ts";
-import { PULL_REQUEST_SETTING } from "../../github/client.ts";
-import { checkProofAccess, currentUser, isPublic } from "../../github/repository.ts";
+import { discoverApiUrl } from "../../forge/github/address.ts";
+import { PULL_REQUEST_SETTING } from "../../forge/github/client.ts";
+import { checkProofAccess, currentUser, isPublic } from "../../forge/github/repository.ts";
+import { rulesetsFor } from "../../forge/github/workflows.ts";
+import { mergeBase } from "../../git/history.ts";
+import { pointHead, REFS, readRef, remoteRef } from "../../git/refs.ts";
+import { defaultBranch, fetchBranches, peekBranch, untilPushed } from "../../git/transport.ts";
 import { invalidInput, messageOf, validate, WikiSkillError } from "../../model/errors.ts";
 import { type Policy, policy as policySchema } from "../../model/policy.ts";
 import { absoluteRemote, repositoryName, withoutCredentials } from "../../model/remote.ts";
 import { preferences } from "../../model/settings.ts";
 import { count } from "../../model/text.ts";
-import { rulesetsFor } from "../../skills/scaffold.ts";
-import { keepSharedLocal } from "../../store/exchange.ts";
-import { mergeBase } from "../../store/history.ts";
-import { withLock } from "../../store/lock.ts";
-import { pointHead, REFS, readRef, remoteRef } from "../../store/refs.ts";
-import { NO_EMAIL } from "../../store/surroundings.ts";
-import { defaultBranch, fetchBranches, peekBranch, untilPushed } from "../../store/transport.ts";
-import type { Machine } from "../machine.ts";
-import { found } from "./found.ts";
+import { keepSharedLocal } from "../../store/sync/exchange.ts";
+import { NO_EMAIL } from "../../system/environment.ts";
+import { withLock } from "../../system/lock.ts";
+import { clientFor, NO_TOKEN, type Team, teamOf } from "../approval/connection.ts";
+import { foundingTrust } from "../approval/trust.ts";
+import type { Machine } from "../machine/machine.ts";
+import { found } from "./set-up.ts";
 import { type Synced, sync } from "./sync.ts";
-import { clientFor, NO_TOKEN, type Team, teamOf } from "./team.ts";
-import { foundingTrust } from "./trust.ts";
 
 export interface InitRequest {
   remote?: string;

@@ -1,3 +1,5 @@
+import { entryCommits, writeCommits } from "../../git/commits.ts";
+import { advanceRef, REFS } from "../../git/refs.ts";
 import { distinct } from "../../model/collections.ts";
 import { type Entry, entryPath } from "../../model/entries.ts";
 import { validate, WikiSkillError } from "../../model/errors.ts";
@@ -5,11 +7,9 @@ import { patternId } from "../../model/fields.ts";
 import { ofType } from "../../model/ledger.ts";
 import type { KnowledgeRecord } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
-import { Standing } from "../../skills/standing.ts";
-import { entryCommits, writeCommits } from "../../store/commits.ts";
-import { advanceRef, REFS } from "../../store/refs.ts";
-import type { Machine } from "../machine.ts";
-import { teamOf } from "./team.ts";
+import { Standing } from "../../rules/skills/skill-ledger.ts";
+import { teamOf } from "../approval/connection.ts";
+import type { Machine } from "../machine/machine.ts";
 
 export interface Shared {
   ok: true;

@@ -1,22 +1,22 @@
+import { pack } from "../../git/packing.ts";
+import { moveRef, REFS } from "../../git/refs.ts";
+import { push, untilPushed } from "../../git/transport.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import { pushGapMs } from "../../model/pace.ts";
-import type { Held } from "../../skills/intents.ts";
-import { rulesAt } from "../../skills/rules.ts";
-import { type Exchange, knowledgeTip, markPushed, rebuildShared } from "../../store/exchange.ts";
-import { withLock } from "../../store/lock.ts";
-import { pack } from "../../store/packing.ts";
-import { moveRef, REFS } from "../../store/refs.ts";
-import { Snapshot } from "../../store/snapshot.ts";
-import { push, untilPushed } from "../../store/transport.ts";
-import { commitCompiled, isCompileDue, planCompile } from "../compile.ts";
-import { reconcileSkills } from "../installs.ts";
-import type { Machine } from "../machine.ts";
+import { rulesAt } from "../../rules/approval/rules-in-force.ts";
+import type { Held } from "../../rules/skills/intents.ts";
+import { Snapshot } from "../../store/records/snapshot.ts";
+import { type Exchange, knowledgeTip, markPushed, rebuildShared } from "../../store/sync/exchange.ts";
+import { withLock } from "../../system/lock.ts";
+import { type FetchedTeam, fetchTeam, teamOf, unapprovedWarning } from "../approval/connection.ts";
+import { commitCompiled, isCompileDue, planCompile } from "../lessons/compile.ts";
+import type { Machine } from "../machine/machine.ts";
+import { warningsOf } from "../machine/warnings.ts";
 import { advanceLocalProposals } from "../proposals/local.ts";
-import { erasePurged } from "../purge.ts";
-import { fileUsage } from "../usage.ts";
-import { warningsOf } from "../warnings.ts";
-import { type FetchedTeam, fetchTeam, teamOf, unapprovedWarning } from "./team.ts";
+import { fileUsage } from "../sessions/usage.ts";
+import { reconcileSkills } from "../skills/installs.ts";
+import { erasePurged } from "./purge.ts";
 
 export interface Synced {
   /** False if the remote could not be fetched or pushed to. Nothing is lost. */

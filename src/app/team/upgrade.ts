@@ -1,17 +1,17 @@
+import { codeOwners } from "../../forge/github/workflows.ts";
+import { differences, objectAt, readTexts } from "../../git/objects.ts";
+import { readRef, remoteRef } from "../../git/refs.ts";
+import { push } from "../../git/transport.ts";
+import { type Replacement, writeProposalCommit } from "../../git/tree-commits.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import { UPGRADE_BRANCH } from "../../model/pulls.ts";
 import { isNewerVersion, VERSION } from "../../model/version.ts";
-import { rulesAt } from "../../skills/rules.ts";
-import { codeOwners } from "../../skills/scaffold.ts";
-import { differences, objectAt, readTexts } from "../../store/objects.ts";
-import { type Replacement, writeProposalCommit } from "../../store/proposal-commits.ts";
-import { readRef, remoteRef } from "../../store/refs.ts";
-import { push } from "../../store/transport.ts";
-import { paragraphs } from "../../wiki/markdown.ts";
-import type { Machine } from "../machine.ts";
+import { rulesAt } from "../../rules/approval/rules-in-force.ts";
+import { paragraphs } from "../../rules/wiki/markdown.ts";
+import { fetchTeam, NO_WRITE_TOKEN, teamOf } from "../approval/connection.ts";
+import type { Machine } from "../machine/machine.ts";
 import { actionFiles } from "./action-files.ts";
-import { fetchTeam, NO_WRITE_TOKEN, teamOf } from "./team.ts";
 
 export interface Upgraded {
   ok: true;

@@ -1,8 +1,8 @@
 import { fileURLToPath } from "node:url";
 import * as core from "@actions/core";
-import { jobSummary } from "../../app/action-summary.ts";
-import { evaluateWaitingDrafts } from "../../app/evaluate/in-workflow.ts";
-import { type ActionRun, runAction } from "../../app/run-action.ts";
+import { jobSummary } from "../../app/bot/action-summary.ts";
+import { evaluateWaitingDrafts } from "../../app/bot/in-workflow.ts";
+import { type ActionRun, runAction } from "../../app/bot/run-action.ts";
 import { messageOf, validate } from "../../model/errors.ts";
 import { evaluation } from "../../model/ledger.ts";
 import { count, oneLine, parseJson } from "../../model/text.ts";

@@ -1,11 +1,11 @@
 #!/usr/bin/env node
 import { fileURLToPath } from "node:url";
 import { Command, CommanderError } from "commander";
-import { Machine } from "../../app/machine.ts";
+import { Machine } from "../../app/machine/machine.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { VERSION } from "../../model/version.ts";
-import { Cli } from "./cli.ts";
-import { Terminal } from "./terminal.ts";
+import { Cli } from "./commands/cli.ts";
+import { Terminal } from "./commands/terminal.ts";
 
 const EXIT = { failure: 1, usage: 2, interrupted: 130 };
 
@@ -42,11 +42,11 @@ const GROUPS = [
   { load: () => import("./commands/playbook.ts") },
   { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./commands/reading.ts") },
   { load: () => import("./commands/team.ts") },
-  { load: () => import("./commands/skills.ts") },
+  { load: () => import("./commands/propose.ts") },
   { load: () => import("./commands/review.ts") },
-  { load: () => import("./commands/upkeep.ts") },
-  { load: () => import("./commands/proof.ts") },
-  { load: () => import("./commands/care.ts") },
+  { load: () => import("./commands/skill.ts") },
+  { load: () => import("./commands/evaluate.ts") },
+  { load: () => import("./commands/maintenance.ts") },
   { quick: ["guard"], load: () => import("./commands/guard.ts") },
 ];
 const named = process.argv.slice(2).find((word) => word !== "--json") ?? "";

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { OPERATIONS, readAsset } from "../../app/dashboard/api.ts";
-import type { Machine } from "../../app/machine.ts";
-import { readJson } from "../../app/submissions.ts";
+import { readJson } from "../../app/lessons/submissions.ts";
+import type { Machine } from "../../app/machine/machine.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 
 const ASSETS = new Map<string, [name: Parameters<typeof readAsset>[1], type: string]>([

@@ -2,7 +2,7 @@ import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { Machine, type MachineOptions } from "../../app/machine.ts";
+import { Machine, type MachineOptions } from "../../app/machine/machine.ts";
 import { codeOf, WikiSkillError } from "../../model/errors.ts";
 import { answer, isFromLoopback, refuse } from "./routes.ts";
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import type { AgentSession } from "../../app/agents/agent-session.ts";
-import type { Reviewer } from "../../app/agents/reviewer.ts";
-import type { Machine } from "../../app/machine.ts";
-import { search } from "../../app/read.ts";
-import { skillDirs } from "../../app/skill-dirs.ts";
-import { status } from "../../app/status.ts";
+import { search } from "../../app/lessons/read.ts";
+import type { Machine } from "../../app/machine/machine.ts";
+import { skillDirs } from "../../app/machine/skill-dirs.ts";
+import { status } from "../../app/maintenance/status.ts";
+import type { AgentSession } from "../../app/sessions/agent-session.ts";
+import type { Reviewer } from "../../app/sessions/reviewer.ts";
 import { messageOf } from "../../model/errors.ts";
 import { printable } from "../../model/text.ts";
 import { foundLines, type Lines, statusLines, syncLines } from "../lines.ts";

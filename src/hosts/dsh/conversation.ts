@@ -1,5 +1,5 @@
-import type { ToolCall } from "../../app/agents/agent-session.ts";
-import type { Resident } from "../../app/agents/resident.ts";
+import type { ToolCall } from "../../app/sessions/agent-session.ts";
+import type { Resident } from "../../app/sessions/runtime.ts";
 import { type Context, type Execution, type Session, type ToolResult, textIn, userMessage } from "./host.ts";
 import { isReviewer } from "./run-agent.ts";
 import type { Sessions } from "./sessions.ts";

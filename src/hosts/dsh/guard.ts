@@ -1,6 +1,6 @@
-import type { Resident } from "../../app/agents/resident.ts";
-import { judgeCall } from "../../app/guard.ts";
-import { logDecision } from "../../app/guard-log.ts";
+import { logDecision } from "../../app/guard/guard-log.ts";
+import { judgeCall } from "../../app/guard/judge-call.ts";
+import type { Resident } from "../../app/sessions/runtime.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Decision } from "../../model/guard.ts";
 import type { Context, Execution } from "./host.ts";

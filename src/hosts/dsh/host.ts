@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Tool } from "../../app/agents/tools.ts";
+import type { Tool } from "../../app/sessions/tools.ts";
 
 export interface Block {
   type: string;

@@ -1,6 +1,6 @@
 // A row of its own: if dsh-wikiskill-experience was added after this package, it takes over the row id that the two share.
 import { fileURLToPath } from "node:url";
-import { oldPluginNotice } from "../../app/agents/old-plugin.ts";
+import { oldPluginNotice } from "../../app/import/old-plugin.ts";
 import type { Context } from "./host.ts";
 
 export const name = "wikiskill-notice";

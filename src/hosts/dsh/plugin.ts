@@ -1,8 +1,8 @@
 import { fileURLToPath } from "node:url";
-import { oldPluginNotice, takeOverOldWiki } from "../../app/agents/old-plugin.ts";
-import { Resident } from "../../app/agents/resident.ts";
-import { Reviewer } from "../../app/agents/reviewer.ts";
-import { defineTools } from "../../app/agents/tools.ts";
+import { oldPluginNotice, takeOverOldWiki } from "../../app/import/old-plugin.ts";
+import { Reviewer } from "../../app/sessions/reviewer.ts";
+import { Resident } from "../../app/sessions/runtime.ts";
+import { defineTools } from "../../app/sessions/tools.ts";
 import { messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
 import { COMMAND_HINT, runCommand } from "./command.ts";

@@ -1,5 +1,5 @@
-import type { Resident } from "../../app/agents/resident.ts";
-import type { Reviewer } from "../../app/agents/reviewer.ts";
+import type { Reviewer } from "../../app/sessions/reviewer.ts";
+import type { Resident } from "../../app/sessions/runtime.ts";
 import type { Context } from "./host.ts";
 import { textIn } from "./host.ts";
 import type { Sessions } from "./sessions.ts";

@@ -1,6 +1,6 @@
-import { AgentSession, type Habits, SessionTally } from "../../app/agents/agent-session.ts";
-import type { Resident } from "../../app/agents/resident.ts";
-import type { Caller } from "../../app/caller.ts";
+import type { Caller } from "../../app/machine/caller.ts";
+import { AgentSession, type Habits, SessionTally } from "../../app/sessions/agent-session.ts";
+import type { Resident } from "../../app/sessions/runtime.ts";
 import type { Context, Session } from "./host.ts";
 
 /** Our state for each of DSH's sessions. It goes when DSH lets go of the session. */

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Resident } from "../../app/agents/resident.ts";
+import type { Resident } from "../../app/sessions/runtime.ts";
 import type { Context } from "./host.ts";
 
 const PREFIX = "/wikiskill";

@@ -8,10 +8,10 @@ import {
   ListToolsRequestSchema,
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
-import { AgentSession } from "../../app/agents/agent-session.ts";
-import { Resident } from "../../app/agents/resident.ts";
-import { defineTools } from "../../app/agents/tools.ts";
-import type { MachineOptions } from "../../app/machine.ts";
+import type { MachineOptions } from "../../app/machine/machine.ts";
+import { AgentSession } from "../../app/sessions/agent-session.ts";
+import { Resident } from "../../app/sessions/runtime.ts";
+import { defineTools } from "../../app/sessions/tools.ts";
 import { VERSION } from "../../model/version.ts";
 
 const INSTRUCTIONS =

@@ -1,9 +1,9 @@
 import { Option } from "commander";
-import { type Guarded, useGuard } from "../../../app/declarations.ts";
-import { checkCommand } from "../../../app/guard.ts";
+import { type Guarded, useGuard } from "../../../app/guard/declarations.ts";
+import { checkCommand } from "../../../app/guard/judge-call.ts";
 import { oneLine } from "../../../model/text.ts";
 import { columns, type Lines } from "../../lines.ts";
-import type { Cli } from "../cli.ts";
+import type { Cli } from "./cli.ts";
 
 export function addCommands(cli: Cli): void {
   const { machine, caller } = cli;

@@ -1,7 +1,7 @@
-import { applyPlaybook, type PlaybookEdits, writePlaybook } from "../../../app/playbook.ts";
+import { applyPlaybook, type PlaybookEdits, writePlaybook } from "../../../app/lessons/playbook.ts";
 import { count, oneLine } from "../../../model/text.ts";
 import type { Lines } from "../../lines.ts";
-import type { Cli } from "../cli.ts";
+import type { Cli } from "./cli.ts";
 
 export function addCommands(cli: Cli): void {
   const { machine, caller, terminal } = cli;

@@ -1,7 +1,7 @@
-import { brief, DEFAULT_SEARCH_LIMIT, type Found, recall, search, show } from "../../../app/read.ts";
-import { readOutput } from "../../../app/submissions.ts";
+import { brief, DEFAULT_SEARCH_LIMIT, type Found, recall, search, show } from "../../../app/lessons/read.ts";
+import { readOutput } from "../../../app/lessons/submissions.ts";
 import { foundLines, type Lines } from "../../lines.ts";
-import { type Cli, positiveInteger } from "../cli.ts";
+import { type Cli, positiveInteger } from "./cli.ts";
 
 export function addCommands(cli: Cli): void {
   const { machine, caller, terminal } = cli;

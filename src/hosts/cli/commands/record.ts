@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { record } from "../../../app/record.ts";
-import { readSubmissions } from "../../../app/submissions.ts";
+import { record } from "../../../app/lessons/record.ts";
+import { readSubmissions } from "../../../app/lessons/submissions.ts";
 import { count, oneLine } from "../../../model/text.ts";
-import type { Cli } from "../cli.ts";
+import type { Cli } from "./cli.ts";
 
 export function withLessonText(command: Command): Command {
   return command

@@ -1,12 +1,12 @@
 import { Option } from "commander";
-import { type Reviewable, waitingForReview } from "../../../app/review.ts";
-import { findSkill } from "../../../app/skill-list.ts";
+import { type Reviewable, waitingForReview } from "../../../app/skills/review.ts";
+import { findSkill } from "../../../app/skills/skill-list.ts";
 import { sync } from "../../../app/team/sync.ts";
 import { WikiSkillError } from "../../../model/errors.ts";
 import type { MergeMethod } from "../../../model/pulls.ts";
 import { oneLine } from "../../../model/text.ts";
 import { columns, skillLines } from "../../lines.ts";
-import type { Cli } from "../cli.ts";
+import type { Cli } from "./cli.ts";
 
 export function addCommands(cli: Cli): void {
   cli

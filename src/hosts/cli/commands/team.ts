@@ -5,7 +5,7 @@ import { type Synced, sync } from "../../../app/team/sync.ts";
 import { upgrade } from "../../../app/team/upgrade.ts";
 import { count, formatJson } from "../../../model/text.ts";
 import { skillLines, syncLines } from "../../lines.ts";
-import { type Cli, positiveInteger } from "../cli.ts";
+import { type Cli, positiveInteger } from "./cli.ts";
 
 export function addCommands(cli: Cli): void {
   const { machine } = cli;

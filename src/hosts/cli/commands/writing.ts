@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { compileCheckout, compileStore } from "../../../app/compile.ts";
-import { curate } from "../../../app/curate.ts";
 import { importLessons } from "../../../app/import/import.ts";
-import { readSubmissions } from "../../../app/submissions.ts";
+import { compileCheckout, compileStore } from "../../../app/lessons/compile.ts";
+import { curate } from "../../../app/lessons/curate.ts";
+import { readSubmissions } from "../../../app/lessons/submissions.ts";
 import type { Skipped } from "../../../model/entries.ts";
 import { count, oneLine } from "../../../model/text.ts";
 import { columns } from "../../lines.ts";
-import type { Cli } from "../cli.ts";
+import type { Cli } from "./cli.ts";
 import { withLessonText } from "./record.ts";
 
 const FILES_LISTED = 20;

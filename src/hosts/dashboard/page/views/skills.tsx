@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { SkillRow, skillTable } from "../../../../app/dashboard/skills.ts";
-import type { ImpactReport } from "../../../../app/impact.ts";
+import type { ImpactReport } from "../../../../app/skills/impact.ts";
 import { Bars } from "../bars.tsx";
 import { Badge, Card, Empty, Loaded, Pager, Prose } from "../parts.tsx";
 import { t } from "../preferences.ts";

@@ -1,0 +1,51 @@
+import { messageOf } from "../../model/errors.ts";
+import type { Evaluation } from "../../model/ledger.ts";
+import { describeResult, verdictFor } from "../../rules/skills/evaluation.ts";
+import { filesOf } from "../../rules/skills/files.ts";
+import { withScratchFolder } from "../../system/disk.ts";
+import { runEvaluation } from "../evaluate/evaluate.ts";
+import { Machine } from "../machine/machine.ts";
+import { init } from "../team/init.ts";
+import { type ActionRun, gitEnvironment } from "./run-action.ts";
+
+/**
+ * Evaluates each waiting draft that has no verdict. The job that holds the model's key cannot write,
+ * so it hands its verdicts to one that can.
+ */
+export function evaluateWaitingDrafts(
+  run: ActionRun & { probeFile: string; command: string },
+  tell: (line: string) => void,
+): Promise<{ verdicts: Evaluation[]; failures: string[] }> {
+  return withScratchFolder(async (root) => {
+    const machine = new Machine({
+      root,
+      packageDir: root,
+      probeFile: run.probeFile,
+      env: {
+        ...gitEnvironment(run),
+        WIKISKILL_GITHUB_TOKEN: run.token,
+        GIT_AUTHOR_NAME: "evaluation workflow",
+      },
+      overrides: { skillDirs: [`${root}/skills`], evaluateCommand: run.command, trackSessions: false },
+    });
+    await init(machine, {
+      remote: `${run.serverUrl}/${run.repository}.git`,
+      apiUrl: run.apiUrl,
+      allowPublic: true,
+    });
+    const [standing, rules] = [await machine.standing(), await machine.rules()];
+    const [verdicts, failures]: [Evaluation[], string[]] = [[], []];
+    const wanted = standing.waitingDrafts.filter((draft) => !draft.imported || standing.requestFor(draft));
+    for (const [skill, draft] of new Map(wanted.map((each) => [each.skill, each]))) {
+      if (verdictFor(standing.ledger, skill, filesOf(draft), rules)) continue;
+      try {
+        const { verdict } = await runEvaluation(machine, skill, { announce: tell });
+        verdicts.push(verdict);
+        tell(`${skill} is ${describeResult(verdict.result)}.`);
+      } catch (error) {
+        failures.push(`${skill}: ${messageOf(error)}`);
+      }
+    }
+    return { verdicts, failures };
+  });
+}

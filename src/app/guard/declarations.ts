@@ -1,0 +1,157 @@
+import { randomBytes } from "node:crypto";
+import { resolve } from "node:path";
+import type * as z from "zod";
+import { MINUTE_MS } from "../../model/durations.ts";
+import { invalidInput, messageOf, validate } from "../../model/errors.ts";
+import { withoutBlanks } from "../../model/fields.ts";
+import { type Board, board, type Declaration } from "../../model/guard.ts";
+import { count } from "../../model/text.ts";
+import { guardInput } from "../../model/tool-inputs.ts";
+import { liveClaims, withClaims, withoutClaims } from "../../rules/guard/claims.ts";
+import { isWithin } from "../../rules/guard/paths.ts";
+import { fingerprintOf, kindOf } from "../../system/disk.ts";
+import { expandPath } from "../../system/environment.ts";
+import { countFiles, locate, sha256Of } from "../../system/guard-facts.ts";
+import type { Caller } from "../machine/caller.ts";
+import type { Machine } from "../machine/machine.ts";
+import { agentOf, logDecision } from "./guard-log.ts";
+
+type GuardInput = z.output<typeof guardInput>;
+type Particulars = Declaration extends infer Kind
+  ? Kind extends Declaration
+    ? Omit<Kind, "id" | "expiresAt">
+    : never
+  : never;
+
+export interface Guarded extends Partial<Board> {
+  ok: true;
+  id?: string;
+  expiresAt?: string;
+  note: string;
+}
+
+/** The guard tool. A declaration is added to `declarations`; claims are on disk, for every process to see. */
+export async function useGuard(
+  machine: Machine,
+  caller: Caller,
+  request: unknown,
+  declarations: Declaration[] = [],
+): Promise<Guarded> {
+  const input = validate(guardInput, withoutBlanks(request));
+  if (input.action === "board") return boardOf(await machine.store.claims.read());
+  const log = (ok: boolean, text: string): Promise<void> =>
+    logDecision(
+      machine,
+      caller,
+      { kind: input.action === "prepare" ? "guard" : "claim", ok, text },
+      JSON.stringify(input),
+    );
+  try {
+    const result =
+      input.action === "prepare"
+        ? await prepare(machine, caller, input, declarations)
+        : await changeClaims(machine, caller, input);
+    await log(true, result.note);
+    return result;
+  } catch (error) {
+    await log(false, messageOf(error));
+    throw error;
+  }
+}
+
+async function prepare(
+  machine: Machine,
+  caller: Caller,
+  input: GuardInput,
+  declarations: Declaration[],
+): Promise<Guarded> {
+  const { declarationMinutes } = await machine.settings();
+  const stamp = { id: randomBytes(4).toString("hex"), expiresAt: inMinutes(declarationMinutes) };
+  declarations.push({ ...stamp, ...(await particularsOf(input, (path) => fullPath(machine, caller, path))) });
+  return {
+    ok: true,
+    ...stamp,
+    note: `Declared. It allows one command, within ${count(declarationMinutes, "minute")}.`,
+  };
+}
+
+async function particularsOf(input: GuardInput, fullPathOf: (path: string) => string): Promise<Particulars> {
+  const { targets, target, scope: typed } = input;
+  if ([targets?.length, target, typed].filter(Boolean).length !== 1)
+    throw invalidInput(
+      "Give one of targets (to delete), scope (to delete in bulk) and target (to push or publish).",
+    );
+  if (targets?.some((path) => /[*?]/.test(path)))
+    throw invalidInput("targets: name each path; a wildcard covers nothing.");
+  if (targets?.length)
+    return { kind: "delete", targets: targets.map((path) => locate(fullPathOf(path), false)) };
+  if (target) {
+    const words = target.toLowerCase().split(/[\s,]+/);
+    return {
+      kind: "publish",
+      target: [...words, ...words.flatMap((word) => (URL.canParse(word) ? new URL(word).hostname : []))],
+    };
+  }
+
+  const {
+    expectedCount,
+    backup: named,
+    backupSha256,
+  } = validate(guardInput.required({ expectedCount: true, backup: true, backupSha256: true }), input);
+  const [scope, backup] = [locate(fullPathOf(typed ?? "")), locate(fullPathOf(named))];
+  if ((await kindOf(backup)) !== "file" || isWithin(backup, scope))
+    throw invalidInput("backup: must be a file, such as an archive, outside the scope.");
+  const fingerprint = fingerprintOf(backup);
+  if (
+    (await sha256Of(backup)) !==
+    backupSha256
+      .trim()
+      .toLowerCase()
+      .replace(/^sha-?256:/, "")
+  )
+    throw invalidInput("backupSha256: is not the SHA-256 of that file.");
+  const present = countFiles(scope, undefined, expectedCount);
+  if (present < expectedCount)
+    throw invalidInput(`expectedCount: ${scope} holds only ${count(present, "file")}.`);
+  return { kind: "bulk", scope, expectedCount, backup, fingerprint };
+}
+
+async function changeClaims(
+  machine: Machine,
+  caller: Caller,
+  { action, paths: typed = [], owner, revision }: GuardInput,
+): Promise<Guarded> {
+  const [agent, now] = [agentOf(caller), new Date().toISOString()];
+  const wanted = typed.map((path) => locate(fullPath(machine, caller, path)));
+  if (action === "claim" && wanted.length === 0) throw invalidInput("paths: name what to claim.");
+  const expiresAt = inMinutes((await machine.settings()).claimMinutes);
+  const claims = wanted.map((path) => ({ path, agent, owner: owner ?? agent, expiresAt }));
+  let changed = board.parse({});
+  await machine.store.claims.update((stored) => {
+    const current = board.parse(stored);
+    changed =
+      action === "claim"
+        ? withClaims(current, claims, now, revision)
+        : withoutClaims(current, agent, wanted, now, revision);
+    return changed;
+  });
+  return boardOf(changed, `${action === "claim" ? "Claimed" : "Released"} ${typed.join(", ") || "all"}.`);
+}
+
+function boardOf(current: Board, note?: string): Guarded {
+  const claims = liveClaims(current, new Date().toISOString());
+  return {
+    ok: true,
+    revision: current.revision,
+    claims,
+    note: note ?? `${count(claims.length, "path")} claimed.`,
+  };
+}
+
+function fullPath({ options }: Machine, { cwd }: Caller, path: string): string {
+  return path.startsWith("~") ? expandPath(path, options.env) : resolve(cwd, path);
+}
+
+function inMinutes(minutes: number): string {
+  return new Date(Date.now() + minutes * MINUTE_MS).toISOString();
+}

@@ -1,0 +1,132 @@
+import { join, resolve } from "node:path";
+import type { Decision, Declaration } from "../../model/guard.ts";
+import { parseRemote } from "../../model/remote.ts";
+import type { Preferences } from "../../model/settings.ts";
+import { type Call, effectsOfCall } from "../../rules/guard/calls.ts";
+import { liveClaims } from "../../rules/guard/claims.ts";
+import type { Effect } from "../../rules/guard/effects.ts";
+import { type Ground, judge } from "../../rules/guard/judge.ts";
+import { SkillDir } from "../../store/skills/installed-skills.ts";
+import { fingerprintOf } from "../../system/disk.ts";
+import { defaultSkillDir, dshHome, expandPath, homeOf } from "../../system/environment.ts";
+import { countFiles, gitConfigAround, locate } from "../../system/guard-facts.ts";
+import type { Caller } from "../machine/caller.ts";
+import type { Machine } from "../machine/machine.ts";
+import { agentOf } from "./guard-log.ts";
+
+const SYSTEM_FOLDERS = ["/bin", "/boot", "/etc", "/lib", "/sbin", "/usr", "/System"];
+const SHARED_FOLDERS = ["/home", "/Users", "/opt", "/tmp", "/var"];
+
+export type GuardSettings = Pick<
+  Preferences,
+  "guardEnabled" | "selfProtection" | "protectedPaths" | "skillDirs"
+>;
+
+/** Judges one tool call. It changes nothing: spending declarations and logging are the caller's. */
+export function judgeCall(
+  machine: Machine,
+  settings: GuardSettings,
+  caller: Caller,
+  call: Omit<Call, "cwd">,
+  declarations: readonly Declaration[] = [],
+): Decision {
+  const { env } = machine.options;
+  const effects = effectsOfCall({ ...call, cwd: caller.cwd }, env, homeOf(env));
+  const text = JSON.stringify(call.arguments) ?? "";
+  const ground =
+    effects.length > 0
+      ? groundOf(machine, settings, caller, declarations, text)
+      : { ours: [], locate, isProposal: () => false };
+  // DSH reads .env files, and these variables would point it at another store with other settings.
+  const envFiles = /WIKISKILL_|DSH_HOME/.test(text)
+    ? effects.flatMap((effect) =>
+        effect.kind === "write" && /[\\/]\.env[^\\/]*$/.test(effect.path.text)
+          ? [locate(effect.path.text)]
+          : [],
+      )
+    : [];
+  const { rules }: Ground = ground;
+  return judge(effects, {
+    ...ground,
+    rules: rules && { ...rules, switches: [...rules.switches, ...envFiles] },
+  });
+}
+
+/** Answers as the enabled guard would to an agent that has declared nothing, and runs nothing. */
+export async function checkCommand(
+  machine: Machine,
+  caller: Caller,
+  command: string,
+  shell = "bash",
+): Promise<{ ok: true; allowed: boolean; reason: string }> {
+  const settings = { ...(await machine.settings()), guardEnabled: true };
+  const { allowed, reason } = judgeCall(machine, settings, caller, { name: shell, arguments: { command } });
+  return { ok: true, allowed, reason: allowed ? "It deletes and publishes nothing." : reason };
+}
+
+function groundOf(
+  machine: Machine,
+  settings: GuardSettings,
+  caller: Caller,
+  declarations: readonly Declaration[],
+  text: string,
+): Ground {
+  const { store, options } = machine;
+  const { env } = options;
+  const all = (paths: readonly string[]): string[] => paths.map((path) => locate(expandPath(path, env)));
+  const skillDirs = all([defaultSkillDir(env), ...settings.skillDirs]);
+  const installed = skillDirs.flatMap((dir) => new SkillDir(dir, store.root).list().map(({ path }) => path));
+  const now = new Date().toISOString();
+  return {
+    ours: settings.selfProtection ? all([store.root, ...installed]) : [],
+    locate,
+    isProposal: (merge) => isProposal(machine, merge, text),
+    rules: settings.guardEnabled
+      ? {
+          switches: all([
+            store.root,
+            join(options.packageDir, "dist"),
+            ...["profiles", "settings.yaml", "cordis.patch.yml", ".env"].map((name) =>
+              join(dshHome(env), name),
+            ),
+          ]),
+          sealed: [
+            ...skillDirs,
+            ...all([
+              "~/.ssh",
+              "~/.gnupg",
+              ...SYSTEM_FOLDERS,
+              ...settings.protectedPaths.map((path) =>
+                path.startsWith("~") ? path : resolve(caller.cwd, path),
+              ),
+            ]),
+          ],
+          pillars: all(["~", dshHome(env), ...SHARED_FOLDERS]),
+          workspace: locate(caller.cwd),
+          declarations: declarations.filter(({ expiresAt }) => expiresAt > now),
+          claims: liveClaims(store.claims.readNow(), now).filter(({ agent }) => agent !== agentOf(caller)),
+          countFiles,
+          fingerprintOf,
+        }
+      : undefined,
+  };
+}
+
+/** Any pull request of the team's repository counts, since one that changes the policy decides who may publish. */
+function isProposal(
+  machine: Machine,
+  { cwd, words }: Effect & { kind: "merge" },
+  wholeCall: string,
+): boolean {
+  const { remote } = machine.settingsNow();
+  if (words.some((word) => word.startsWith("wikiskill/"))) return true;
+  const name = remote && parseRemote(remote).path.split("/").slice(-2).join("/").toLowerCase();
+  const clues = [...words, wholeCall, cwd && gitConfigAround(cwd)].join("\n").toLowerCase();
+  return Boolean(
+    name &&
+      clues
+        .split(name)
+        .slice(1)
+        .some((rest) => !/^[\w-]/.test(rest)),
+  );
+}

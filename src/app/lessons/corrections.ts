@@ -1,0 +1,111 @@
+import * as z from "zod";
+import { invalidInput, validate } from "../../model/errors.ts";
+import { choice, patternId, requiredText, withoutBlanks } from "../../model/fields.ts";
+import { after } from "../../model/ids.ts";
+import { ofType } from "../../model/ledger.ts";
+import { type Correction, revisedText } from "../../model/records.ts";
+import { count } from "../../model/text.ts";
+import type { Redactor } from "../../rules/sharing/redact.ts";
+import type { Library } from "../../store/catalog/library.ts";
+import type { Caller } from "../machine/caller.ts";
+import type { Machine } from "../machine/machine.ts";
+
+const correctionInput = z.strictObject({
+  action: choice("revise", "retract", "restore", "merge"),
+  patternId,
+  reason: requiredText,
+  into: patternId.optional(),
+  ...revisedText.shape,
+});
+
+type CorrectionInput = z.output<typeof correctionInput>;
+type Common = "format" | "id" | "at" | "writer" | "host" | "patternId" | "reason";
+/** What tells one kind of correction from another. */
+type Particulars = Correction extends infer Kind
+  ? Kind extends Correction
+    ? Omit<Kind, Common>
+    : never
+  : never;
+
+/** Works out the record that corrects a pattern. It stores nothing. */
+export async function toCorrection(
+  machine: Machine,
+  caller: Caller,
+  library: Library,
+  request: unknown,
+  redactor: Redactor,
+): Promise<{ record: Correction; note: string }> {
+  const input = await redactor.fields(validate(correctionInput, withoutBlanks(request)));
+  const { particulars, note } = correctionFor(library, input);
+  const envelope = await machine.envelope();
+  const correction = {
+    ...envelope,
+    at: after(envelope.at, library.catalog.recordsOf(input.patternId).entries),
+    ...particulars,
+    patternId: input.patternId,
+    reason: input.reason,
+    host: caller.host,
+    model: caller.model,
+    session: caller.session,
+    project: (await machine.project(caller.cwd)).id,
+  };
+  return { record: correction, note };
+}
+
+function correctionFor(library: Library, input: CorrectionInput): { particulars: Particulars; note: string } {
+  const { action, patternId: id, reason: _, into, ...text } = input;
+  const fields = Object.keys(text).filter((key) => Object(text)[key] !== undefined);
+  if (action !== "revise" && fields.length > 0)
+    throw invalidInput(`${fields.join(", ")}: only revise takes new text.`);
+  if ((action === "merge") !== (into !== undefined))
+    throw invalidInput("into: merge needs it, and nothing else takes it.");
+
+  switch (action) {
+    case "revise": {
+      if (fields.length === 0)
+        throw invalidInput(`Give the new text for one of: ${revisedText.keyof().options.join(", ")}.`);
+      const supersedes = idsOf(ofType(library.require(id).corrections, "revise"));
+      return {
+        particulars: { type: "revise", text, supersedes },
+        note: `Revised ${fields.join(", ")} of ${id}.`,
+      };
+    }
+    case "retract": {
+      const { sightings, corrections } = library.require(id);
+      return {
+        particulars: { type: "retract", records: idsOf([...sightings, ...ofType(corrections, "revise")]) },
+        note: `Retracted ${id} and its ${count(sightings.length, "record")}. A restore undoes this.`,
+      };
+    }
+    case "merge": {
+      const [source, target] = [library.require(id), library.require(into ?? "")];
+      if (source.id === target.id) throw invalidInput(`${id} and ${into} are one pattern already.`);
+      if (source.id !== id)
+        throw invalidInput(`${id} is an alias of ${source.id}. Merge that, or restore ${id} first.`);
+      return {
+        particulars: { type: "merge", into: into ?? "" },
+        note: `${id} is now an alias of ${target.id}.`,
+      };
+    }
+    case "restore":
+      return restorationOf(library, id);
+  }
+}
+
+/** Undoes a pattern's retractions or, if it has none, the merge that made it an alias. */
+function restorationOf(library: Library, id: string): { particulars: Particulars; note: string } {
+  const corrections = library.isRetracted(id) ? library.correctionsOf(id) : library.require(id).corrections;
+  const undone = new Set(ofType(corrections, "restore").flatMap((restore) => restore.supersedes));
+  const standing = corrections.filter((correction) => !undone.has(correction.id));
+  const retractions = ofType(standing, "retract");
+  const merges = ofType(standing, "merge").filter((merge) => merge.patternId === id);
+  if (retractions.length + merges.length === 0) throw invalidInput(`${id} is neither retracted nor merged.`);
+  return {
+    particulars: { type: "restore", supersedes: idsOf(retractions.length > 0 ? retractions : merges) },
+    note: retractions.length > 0 ? `Restored ${id}.` : `${id} is a pattern of its own again.`,
+  };
+}
+
+function idsOf(records: readonly { id: string }[]): string[] {
+  return records.map(({ id }) => id);
+}

@@ -1,0 +1,188 @@
+import { resolve } from "node:path";
+import { isEntry, toEntry } from "../../model/entries.ts";
+import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
+import { type KnowledgeRecord, parseRecordInput, type RecordInput } from "../../model/records.ts";
+import { count } from "../../model/text.ts";
+import type { Redactor } from "../../rules/sharing/redact.ts";
+import type { Scope } from "../../rules/wiki/fold.ts";
+import { Catalog } from "../../store/catalog/catalog.ts";
+import { Library } from "../../store/catalog/library.ts";
+import { Checkout } from "../../store/records/checkout.ts";
+import type { Branch } from "../../store/records/journal.ts";
+import type { Caller } from "../machine/caller.ts";
+import type { Machine } from "../machine/machine.ts";
+import { type Found, toFound } from "./read.ts";
+
+const SIMILAR_SCORE = 0.3;
+const SIMILAR_SHOWN = 3;
+
+/** A lesson as it was given, and where: "line 3", say. */
+export interface Submission {
+  value: unknown;
+  origin?: string;
+}
+
+/** For a batch, the keys after `ids` speak of its last record. */
+export interface Recorded {
+  ok: true;
+  ids: string[];
+  id: string;
+  patternId: string;
+  occurrences: number;
+  evidence: number;
+  similar: Found[];
+  /** The kinds of secret that were removed. */
+  redacted: string[];
+  wikiRoot: string;
+  note: string;
+  warning?: string;
+}
+
+/** Where records go: the machine's store, or a checkout. */
+interface Notebook {
+  library(scope: Scope): Promise<Library>;
+  write(entries: Record<Branch, KnowledgeRecord[]>): Promise<void>;
+}
+
+/** Records every submission or none. With `dir`, they become plain files of that checkout. */
+export async function record(
+  machine: Machine,
+  caller: Caller,
+  submissions: readonly Submission[],
+  dir?: string,
+): Promise<Recorded> {
+  const inputs = submissions.map(({ value, origin }) => ({ input: parseRecordInput(value, origin), origin }));
+  const notebook = dir === undefined ? machine : notebookIn(await Checkout.open(dir));
+  const redactor = machine.redactor();
+  const entries: Record<Branch, KnowledgeRecord[]> = { local: [], shared: [] };
+  const records: KnowledgeRecord[] = [];
+  const taught = { all: new Set<string>(), shared: new Set<string>() };
+
+  for (const { input, origin } of inputs) {
+    const folder =
+      input.workspaceId && !caller.knowsWorkspace ? resolve(caller.cwd, input.workspaceId) : caller.cwd;
+    const next = await toRecord(machine, caller, input, folder, redactor);
+    const { patternId } = next;
+    let branch = await machine.branchFor(caller.cwd, folder);
+    if (next.type === "again" && !taught.all.has(patternId))
+      requireKnown(await notebook.library(scopeOf(next)), patternId, origin);
+    if (next.type === "again" && branch === "shared" && !dir && !taught.shared.has(patternId)) {
+      branch = (await machine.library("all")).isShared(patternId) ? "shared" : "local";
+    }
+    taught.all.add(patternId);
+    if (branch === "shared") taught.shared.add(patternId);
+    entries[branch].push(next);
+    if (records.push(next) % 200 === 0)
+      machine.progress(`Checked ${records.length} of ${inputs.length} records`);
+  }
+
+  const last = records.at(-1);
+  if (!last) throw invalidInput("There is nothing to record: the input is empty.");
+  await notebook.write(entries);
+
+  const { kinds } = redactor;
+  const removed =
+    kinds.length > 0 &&
+    `Removed before storing: ${kinds.join(", ")}. Replace any that was a real credential.`;
+  // The records are safe now, so a store that cannot be read must not turn this into a failure.
+  const { trouble, ...standing } = await notebook.library(scopeOf(last)).then(
+    (library) => ({ ...describe(library, last), trouble: undefined }),
+    (error: unknown) => ({
+      occurrences: 1,
+      evidence: 1,
+      similar: [],
+      note: "Recorded.",
+      trouble: messageOf(error),
+    }),
+  );
+  return {
+    ok: true,
+    ids: records.map(({ id }) => id),
+    id: last.id,
+    patternId: last.patternId,
+    ...standing,
+    redacted: kinds,
+    wikiRoot: dir ?? machine.store.root,
+    warning: [removed, trouble].filter(Boolean).join(" ") || undefined,
+  };
+}
+
+export async function toRecord(
+  machine: Machine,
+  caller: Caller,
+  input: RecordInput,
+  folder: string,
+  redactor: Redactor,
+): Promise<KnowledgeRecord> {
+  const { workspaceId: _, ...given } = input;
+  const { sessionId, ...text } = await redactor.fields(given);
+  if (text.patternId !== input.patternId) {
+    throw invalidInput("patternId: looks like a secret. Name the mistake instead, such as stale-lockfile.");
+  }
+  const provenance = {
+    ...(await machine.envelope()),
+    host: caller.host,
+    model: caller.model,
+    session: caller.session ?? sessionId ?? caller.defaultSession,
+    project: (await machine.project(folder)).id,
+    wikiInjected: caller.wasBriefed ?? false,
+    lessonShown: caller.shown?.has(input.patternId),
+  };
+  return text.again
+    ? { type: "again", ...provenance, ...text }
+    : { type: "lesson", ...provenance, ...text, transfer: text.transfer ?? "conditional" };
+}
+
+function scopeOf({ project = "" }: KnowledgeRecord): Scope {
+  return { project };
+}
+
+function requireKnown(library: Library, patternId: string, origin?: string): void {
+  try {
+    library.require(patternId);
+  } catch (error) {
+    const advice =
+      "`again` adds evidence to a known pattern; a new one needs kind, title, rootCause and general.";
+    throw new WikiSkillError("not-found", `${origin ? `${origin}: ` : ""}${messageOf(error)} ${advice}`);
+  }
+}
+
+function describe(
+  library: Library,
+  added: KnowledgeRecord,
+): Pick<Recorded, "occurrences" | "evidence" | "similar" | "note"> {
+  const pattern = library.find(added.patternId);
+  const { evidence = 0, sightings = [] } = pattern ?? {};
+  const similar =
+    added.type === "lesson" && sightings.length === 1
+      ? library
+          .search(
+            [added.title, added.rootCause, added.general, added.errorDescription].join("\n"),
+            SIMILAR_SHOWN + 1,
+          )
+          .filter((hit) => hit.pattern.id !== pattern?.id && hit.score >= SIMILAR_SCORE)
+          .slice(0, SIMILAR_SHOWN)
+          .map(toFound)
+      : [];
+  const twins =
+    similar.length > 0
+      ? ` It resembles ${similar.map(({ patternId }) => patternId).join(", ")}. If that is the same problem, merge ` +
+        "this pattern into it, and next time record it with again: true."
+      : "";
+  const note = `Recorded ${added.patternId}, now seen in ${count(evidence, "session")}.${twins}`;
+  return { occurrences: sightings.length, evidence, similar, note };
+}
+
+function notebookIn(checkout: Checkout): Notebook {
+  let catalog: Promise<Catalog> | undefined;
+  return {
+    async library(scope) {
+      catalog ??= checkout.entries().then((entries) => Catalog.of(entries.filter(isEntry)));
+      return new Library(await catalog, scope);
+    },
+    async write({ local, shared }) {
+      await checkout.add([...local, ...shared].map(toEntry));
+      catalog = undefined;
+    },
+  };
+}

@@ -1,0 +1,33 @@
+import { DAY_MS } from "../../model/durations.ts";
+import { count } from "../../model/text.ts";
+import { UPGRADE_ADVICE } from "../../model/version.ts";
+import type { Machine } from "./machine.ts";
+
+/** Why what this machine knows may be stale or incomplete. */
+export async function warningsOf(machine: Machine): Promise<string[]> {
+  const [view, { remote = machine.options.remote }, { succeededAt, failure }] = await Promise.all([
+    machine.read(),
+    machine.settings(),
+    machine.store.syncState.read(),
+  ]);
+  const { problem } = (await machine.settings()).reviewEnabled
+    ? await machine.store.reviews.state.read()
+    : {};
+  const isStale = succeededAt !== undefined && Date.now() - Date.parse(succeededAt) > DAY_MS;
+  const newer = view.skipped.filter((file) => file.newerFormat).length;
+  const bad = view.skipped.length - newer;
+  return [
+    remote && !succeededAt && "The team's lessons have not been fetched yet. Run `wikiskill sync`.",
+    remote &&
+      succeededAt &&
+      (failure || isStale) &&
+      `The team's lessons are as of ${succeededAt}. Run \`wikiskill sync\`.`,
+    remote && failure && `The last sync failed: ${failure}`,
+    view.vanished > 0 &&
+      `${count(view.vanished, "record")} vanished from the remote and ${view.vanished === 1 ? "is" : "are"} kept here. ` +
+        "Run `wikiskill sync --restore` or `wikiskill sync --accept`.",
+    problem,
+    newer > 0 && `${count(newer, "record")} in a newer format cannot be read. ${UPGRADE_ADVICE}`,
+    bad > 0 && `${count(bad, "file")} cannot be read; \`wikiskill doctor\` names them.`,
+  ].filter((warning): warning is string => Boolean(warning));
+}

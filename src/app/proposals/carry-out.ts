@@ -1,0 +1,160 @@
+import { writeFolder } from "../../git/tree-commits.ts";
+import { groupBy } from "../../model/collections.ts";
+import type { Rules } from "../../model/policy.ts";
+import { type Pull, proposalBranch } from "../../model/pulls.ts";
+import { unixLines } from "../../model/text.ts";
+import { sameLogin } from "../../rules/approval/reviewers.ts";
+import { branchOf, type Held, type Intent, type TipSkill } from "../../rules/skills/intents.ts";
+import { archiveNoteOf, pullTextOf, withdrawalText } from "../../rules/skills/pull-text.ts";
+import { isArchival } from "../../rules/skills/skill-ledger.ts";
+import type { Proposal, Venue } from "../approval/venue.ts";
+import { commitProposal, inspectBranch, type SkillChange } from "./branch.ts";
+
+export interface Step {
+  skill: string;
+  pull: number;
+  url?: string;
+  did: "opened" | "updated" | "kept" | "withdrawn";
+}
+
+/** What shares one pull request: a single skill, or all those that are being adopted. */
+type Group<Item> = readonly [Item, ...Item[]];
+
+const TAKEN_OVER = "someone else has committed to its branch, so the bot no longer updates it";
+
+/** Carries out a plan, one pull request at a time. */
+export class Clerk {
+  readonly steps: Step[] = [];
+  readonly held: Held[] = [];
+  /** Pull requests that were opened or closed. */
+  readonly changed: Proposal[] = [];
+  readonly #venue: Venue;
+  readonly #rules: Rules;
+  readonly #finishedHeads: ReadonlySet<string | undefined>;
+  readonly #skills: ReadonlyMap<string, TipSkill>;
+  readonly #open: Map<string, Group<Proposal>>;
+
+  constructor(
+    venue: Venue,
+    rules: Rules,
+    { pulls, open }: { pulls: readonly Pull[]; open: readonly Proposal[] },
+    skills: ReadonlyMap<string, TipSkill>,
+  ) {
+    this.#venue = venue;
+    this.#rules = rules;
+    this.#finishedHeads = new Set(pulls.filter(({ state }) => state !== "open").map(({ head }) => head));
+    this.#skills = skills;
+    this.#open = groupBy(open, ({ branch }) => branch);
+  }
+
+  /** Leaves alone every pull request that concerns a skill which is not `isSettled`. */
+  async carryOut(
+    intents: readonly Intent[],
+    held: readonly Held[],
+    isSettled: (item: { skill: string }) => boolean,
+  ): Promise<void> {
+    const wanted = groupBy(intents, branchOf);
+    for (const [branch, proposals] of [...this.#open]) {
+      const reason = held.find(({ skill }) => skill === proposals[0].skill)?.reason;
+      if (!wanted.has(branch) && proposals.every(isSettled))
+        await this.#withdraw(
+          proposals,
+          reason ?? "what it was built from was discarded or has been overtaken",
+        );
+    }
+    for (const [branch, group] of wanted) if (group.every(isSettled)) await this.#propose(branch, group);
+  }
+
+  async #withdraw(proposals: Group<Proposal>, reason: string): Promise<void> {
+    const [pull] = proposals;
+    await this.#venue.fetchHead(pull);
+    if (!(await inspectBranch(this.#venue, pull.head)).isOurs) return this.#hold(proposals, TAKEN_OVER);
+    const body = withdrawalText(reason);
+    await this.#venue.pulls.close(pull, body);
+    this.#open.delete(pull.branch);
+    const closedAt = new Date().toISOString();
+    for (const proposal of proposals) this.changed.push({ ...proposal, state: "closed", body, closedAt });
+    this.#note(pull, proposals, "withdrawn");
+  }
+
+  async #propose(branch: string, intents: Group<Intent>): Promise<void> {
+    const venue = this.#venue;
+    const existing = this.#open.get(branch)?.[0];
+    if (!existing && branch === proposalBranch("publish", intents[0].skill) && this.#isFull())
+      return this.#hold(intents, "it waits its turn");
+
+    const text = pullTextOf(intents, {
+      venue: venue.name,
+      skills: this.#skills,
+      policyGate: this.#rules.policy.gate,
+      linkTo: venue.linkTo,
+    });
+    const changes = (await Promise.all(intents.map((intent) => this.#changesOf(intent)))).flat();
+    const head = await venue.branchTip(branch);
+    // What is left of a finished pull request may be replaced; GitHub keeps its commits.
+    const isSpent = !existing && this.#finishedHeads.has(head);
+    const state = head && !isSpent ? await inspectBranch(venue, head) : undefined;
+    if (state && !state.isOurs) return this.#hold(intents, TAKEN_OVER);
+
+    // A base that moved elsewhere is no reason to push: a push can cost the approvals given so far.
+    const isCurrent = state?.makes(changes);
+    if (
+      !isCurrent &&
+      !(await venue.moveBranch(branch, await commitProposal(venue, text.title, changes), head))
+    )
+      return this.#hold(intents, "its branch moved during this run; the next run looks again");
+    if (existing) {
+      const isReworded =
+        existing.title !== text.title || unixLines(existing.body).trim() !== text.body.trim();
+      if (isReworded) await venue.pulls.edit(existing, text);
+      return this.#note(existing, intents, isCurrent && !isReworded ? "kept" : "updated");
+    }
+    const opened = await venue.pulls.open(branch, text);
+    if (!sameLogin(opened.author, venue.policyAt().bot)) {
+      const stranger = `pull request ${opened.number} is by ${opened.author}, not by the policy's bot`;
+      return this.#hold(intents, `${stranger}, so merging it publishes nothing`);
+    }
+    this.#open.set(branch, [{ ...opened, skill: intents[0].skill }]);
+    for (const { skill } of intents) this.changed.push({ ...opened, skill });
+    this.#note(opened, intents, "opened");
+  }
+
+  async #changesOf(intent: Intent): Promise<SkillChange[]> {
+    const { skill, purpose, source } = intent;
+    if (intent.purpose === "revert")
+      return [
+        {
+          skill,
+          purpose,
+          source,
+          tree: intent.restore,
+          note: isArchival(intent.request) ? archiveNoteOf(skill) : undefined,
+        },
+      ];
+    const absorbed = (intent.purpose === "publish" && intent.draft.absorbs) || [];
+    return [
+      { skill, purpose, source, tree: await writeFolder(this.#venue.repo, intent.files) },
+      ...absorbed.map((name) => ({
+        skill: name,
+        purpose: "revert" as const,
+        source,
+        note: archiveNoteOf(name, skill),
+      })),
+    ];
+  }
+
+  #isFull(): boolean {
+    const proposals = [...this.#open].filter(
+      ([branch, [{ skill }]]) => branch === proposalBranch("publish", skill),
+    );
+    return proposals.length >= this.#rules.policy.maxOpenProposals;
+  }
+
+  #note({ number, url }: Pull, about: Group<{ skill: string }>, did: Step["did"]): void {
+    for (const { skill } of about) this.steps.push({ skill, pull: number, url, did });
+  }
+
+  #hold(about: Group<{ skill: string }>, reason: string): void {
+    for (const { skill } of about) this.held.push({ skill, reason });
+  }
+}

@@ -1,0 +1,92 @@
+import { toEntry } from "../../model/entries.ts";
+import { digest, slugOf } from "../../model/ids.ts";
+import type { FailureGroup } from "../../model/learning.ts";
+import { compareText, count } from "../../model/text.ts";
+import { adviceFor, classify } from "../../rules/learn/failures.ts";
+import { bothEnds } from "../../rules/session/trajectory.ts";
+import type { Caller } from "../machine/caller.ts";
+import type { Machine } from "../machine/machine.ts";
+import { usageBranch } from "./usage.ts";
+
+const GROUPS_KEPT = 300;
+const SESSIONS_KEPT = 20;
+const CANDIDATES_SHOWN = 5;
+const OUTPUT_CHARS = 64_000;
+const ACTION_CHARS = 60;
+
+/** Counts a failure that no lesson knows, on this machine only. With `autoRecord`, one that recurs is recorded. */
+export async function noteFailure(
+  machine: Machine,
+  caller: Caller,
+  tool: string,
+  output: string,
+): Promise<void> {
+  const branch = await usageBranch(machine, caller);
+  const redactor = machine.redactor();
+  const action = (await redactor.text(tool)).slice(0, ACTION_CHARS);
+  const failure = branch && classify(action, await redactor.text(bothEnds(output, OUTPUT_CHARS)));
+  if (!failure) return;
+  const { signature, ...facts } = failure;
+  const [{ id: project }, { autoRecord, failThreshold }] = [
+    await machine.project(caller.cwd),
+    await machine.settings(),
+  ];
+  let due: FailureGroup | undefined;
+  await machine.store.failures.update(({ groups: { [signature]: known, ...others } = {} }) => {
+    const sessions = [...new Set([...(known?.sessions ?? []), digest(caller.session ?? "", 8)])].slice(
+      -SESSIONS_KEPT,
+    );
+    // The excerpt is the first one, so it belongs to the project that it came from.
+    const first = known ?? { ...facts, action, project, isPrivate: branch === "local", isRecorded: false };
+    const group = { ...first, sessions, lastAt: new Date().toISOString() };
+    if (autoRecord && sessions.length >= failThreshold && !group.isRecorded)
+      due = Object.assign(group, { isRecorded: true });
+    return {
+      groups: Object.fromEntries([...Object.entries(others).slice(1 - GROUPS_KEPT), [signature, group]]),
+    };
+  });
+  if (due) await recordFromTemplate(machine, caller, signature, due);
+}
+
+/** A line for each failure that recurs across agent sessions and still has no lesson. */
+export async function repeatedFailures(machine: Machine, caller: Caller): Promise<string[]> {
+  const [{ groups }, { failThreshold }] = [await machine.store.failures.read(), await machine.settings()];
+  const [library, { id: project }] = [await machine.libraryFor(caller), await machine.project(caller.cwd)];
+  const mayLeak = (group: FailureGroup): boolean => group.isPrivate && group.project !== project;
+  const hasTeam = (await usageBranch(machine, caller)) === "shared";
+  return Object.values(groups)
+    .filter(
+      (group) =>
+        group.sessions.length >= failThreshold &&
+        !(hasTeam && mayLeak(group)) &&
+        !library.recall(group.excerpt),
+    )
+    .sort((a, b) => b.sessions.length - a.sessions.length || compareText(b.lastAt, a.lastAt))
+    .slice(0, CANDIDATES_SHOWN)
+    .map(
+      ({ action, class: kind, sessions, excerpt }) =>
+        `${action} (${kind}, ${count(sessions.length, "session")}): ${excerpt}`,
+    );
+}
+
+/** A template knows no cause, so the lesson is incomplete: search finds it, and it is no evidence. */
+async function recordFromTemplate(
+  machine: Machine,
+  caller: Caller,
+  signature: string,
+  group: FailureGroup,
+): Promise<void> {
+  const lesson = toEntry({
+    ...(await machine.envelope()),
+    type: "lesson",
+    host: "auto-record",
+    session: caller.session,
+    project: group.project,
+    patternId: `${slugOf(`${group.action} ${group.class}`)}-${signature.slice(0, 6)}`,
+    kind: "failure",
+    title: `${group.action} keeps failing (${group.class})`,
+    errorDescription: group.excerpt,
+    general: adviceFor(group.class),
+  });
+  await machine.write({ [group.isPrivate ? "local" : await machine.branchFor(caller.cwd)]: [lesson] });
+}

@@ -1,0 +1,257 @@
+import { DAY_MS } from "../../model/durations.ts";
+import { codeOf, messageOf, WikiSkillError } from "../../model/errors.ts";
+import type { ReviewJob, Route } from "../../model/learning.ts";
+import { count } from "../../model/text.ts";
+import {
+  consolidationTask,
+  REVIEWER_ROLE,
+  reviewTask,
+  SELF_TEST_TASK,
+} from "../../rules/learn/review-prompts.ts";
+import { bothEnds } from "../../rules/session/trajectory.ts";
+import { withLock } from "../../system/lock.ts";
+import type { Caller } from "../machine/caller.ts";
+import { AgentSession } from "./agent-session.ts";
+import { repeatedFailures } from "./repeated-failures.ts";
+import type { Resident } from "./runtime.ts";
+import { defineReviewerTools, type Tool } from "./tools.ts";
+import { usageBranch } from "./usage.ts";
+
+const ATTEMPTS = 3;
+/** Long enough to outwait the lock of a process that was killed. */
+const LOCK_PATIENCE_MS = 10_000;
+const MOST_TOOL_CALLS = 40;
+const CONSOLIDATE_EVERY_MS = 7 * DAY_MS;
+
+export interface AgentRun {
+  role: string;
+  task: string;
+  cwd: string;
+  parentSession?: string;
+  route: Route;
+  tools: readonly (Omit<Tool, "call"> & { call(args: unknown): Promise<unknown> })[];
+  signal: AbortSignal;
+}
+
+/** The host runs an agent that has these tools and no others, and throws if its turn does not complete. */
+export type RunAgent = (run: AgentRun) => Promise<void>;
+
+export interface Reflection {
+  ok: boolean;
+  /** What the reviewer recorded, corrected or drafted. */
+  saved: string[];
+  note: string;
+}
+
+/** Has a second agent read what a session did. It works in the background, on one job at a time on this machine. */
+export class Reviewer {
+  readonly #resident: Resident;
+  readonly #runAgent: RunAgent;
+  readonly #results = new Map<string, Reflection | undefined>();
+  #working: Promise<unknown> = Promise.resolve();
+
+  constructor(resident: Resident, runAgent: RunAgent) {
+    this.#resident = resident;
+    this.#runAgent = runAgent;
+  }
+
+  /** Saves what the turn added, and queues a review if the session has run enough steps. */
+  async afterTurn(session: AgentSession, wasCompleted: boolean): Promise<void> {
+    const { reviewEnabled, nudgeAfterToolIters } = await this.#resident.machine.settings();
+    if (!reviewEnabled) return;
+    await this.#queue(session, wasCompleted ? nudgeAfterToolIters : Number.POSITIVE_INFINITY);
+    this.resume(session);
+  }
+
+  /** Starts on whatever waits: the self-test, jobs that an exit cut short, a consolidation. Nobody waits for it. */
+  resume({ caller }: AgentSession): void {
+    const { machine, settings } = this.#resident;
+    if (!settings.reviewEnabled) return;
+    void this.#inTurn(async () => {
+      if (!(await this.#passesSelfTest(caller.cwd, caller))) return;
+      await this.#queueConsolidation(caller);
+      await this.#drain();
+      await machine.store.reviews.forgetOldSessions();
+    });
+  }
+
+  /** Reviews the session now, however few steps it has run. */
+  async reflect(session: AgentSession): Promise<Reflection> {
+    const path = await this.#queue(session, 0);
+    if (!path) return { ok: true, saved: [], note: "There is nothing new to review." };
+    this.#results.set(path, undefined);
+    await this.#inTurn(() => this.#drain());
+    const result = this.#results.get(path) ?? {
+      ok: true,
+      saved: [],
+      note: "The review waits behind another.",
+    };
+    this.#results.delete(path);
+    return result;
+  }
+
+  async #queue({ caller, trajectory }: AgentSession, dueAtSteps: number): Promise<string | undefined> {
+    const { machine } = this.#resident;
+    const added = await trajectory.take((text) => machine.redactor().text(text));
+    if (!(await usageBranch(machine, caller))) return undefined;
+    const file = machine.store.reviews.unreviewed(caller.session ?? "");
+    const earlier = await file.read().catch(() => ({ steps: 0, transcript: "" }));
+    const steps = earlier.steps + added.steps;
+    const transcript = bothEnds(
+      earlier.transcript + added.transcript,
+      (await machine.settings()).maxTranscriptChars,
+    );
+    if (!transcript || steps < dueAtSteps) return void (await file.update(() => ({ steps, transcript })));
+
+    const task = reviewTask(transcript, await repeatedFailures(machine, caller).catch(() => []));
+    const path = await machine.store.reviews.add({
+      kind: "review",
+      task,
+      cwd: caller.cwd,
+      project: await machine.project(caller.cwd),
+      session: caller.session,
+      route: { provider: caller.provider, model: caller.model },
+      attempts: 0,
+    });
+    await machine.store.reviews.remove(file);
+    return path;
+  }
+
+  async #queueConsolidation(caller: Caller): Promise<void> {
+    const { machine } = this.#resident;
+    const { reviews } = machine.store;
+    const { consolidatedAt = 0 } = await reviews.state.read();
+    if (!(await machine.settings()).consolidateEnabled || Date.now() - consolidatedAt < CONSOLIDATE_EVERY_MS)
+      return;
+    // From a private project, its draft would never reach the team.
+    if ((await machine.settings()).remote && (await usageBranch(machine, caller)) !== "shared") return;
+    const skills = await (await import("../skills/lifecycle.ts")).overlappingSkills(machine);
+    if (skills.length === 0) return;
+    await reviews.add({
+      kind: "consolidation",
+      task: consolidationTask(skills),
+      cwd: caller.cwd,
+      route: { provider: caller.provider, model: caller.model },
+      attempts: 0,
+    });
+    await reviews.state.update(() => ({ consolidatedAt: Date.now() }));
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<unknown> {
+    const { machine } = this.#resident;
+    const alone = (): Promise<void> =>
+      withLock(machine.store, "reviewer", work, LOCK_PATIENCE_MS).catch((error: unknown) => {
+        // Another process is reviewing, and will find the job.
+        if (codeOf(error) !== "busy") throw error;
+      });
+    const previous = this.#working;
+    this.#working = this.#resident.inBackground("Reviewing", () =>
+      previous.then(() => this.#resident.ready).then(alone),
+    );
+    return this.#working;
+  }
+
+  async #drain(): Promise<void> {
+    const { reviews, activity } = this.#resident.machine.store;
+    for (const file of await reviews.jobs()) {
+      const job = await file.read().catch(() => undefined);
+      const result = job?.task ? await this.#run(job) : undefined;
+      const isOver = !job || !result || result.ok || job.attempts + 1 >= ATTEMPTS;
+      await (isOver ? reviews.remove(file) : file.update(() => ({ attempts: job.attempts + 1 })));
+      if (!job || !result) continue;
+      if (this.#results.has(file.path)) this.#results.set(file.path, result);
+      activity.append({
+        kind: "review",
+        ok: result.ok,
+        text: result.note,
+        details: { job: job.kind, saved: result.saved, attempt: job.attempts + 1 },
+      });
+    }
+  }
+
+  /** It is passed only by a tool call that really arrives, and is repeated until it has been. */
+  async #passesSelfTest(cwd: string, sessionRoute: Route): Promise<boolean> {
+    const { reviews, activity } = this.#resident.machine.store;
+    const name = Object.values(await this.#routeFor(sessionRoute)).join("/");
+    if ((await reviews.state.read()).testedOn === name) return true;
+    const { ok, note, calls } = await this.#run({ task: SELF_TEST_TASK, cwd, route: sessionRoute });
+    const fault = ok ? calls === 0 && "The model called no tool." : note;
+    const problem = fault
+      ? `The reviewer's self-test failed on ${name}. ${fault} Check reviewAgentProvider and reviewAgentModel.`
+      : undefined;
+    await reviews.state.update(() => ({ problem, testedOn: problem ? undefined : name }));
+    activity.append({
+      kind: "review",
+      ok: !problem,
+      text: problem ?? `The reviewer's self-test passed on ${name}.`,
+    });
+    if (problem) this.#resident.log.write(problem);
+    return !problem;
+  }
+
+  async #routeFor({ provider, model }: Route): Promise<Route> {
+    const { reviewAgentProvider, reviewAgentModel } = await this.#resident.machine.settings();
+    return { provider: reviewAgentProvider || provider, model: reviewAgentModel || model };
+  }
+
+  /** Throws only when the host is stopping, which costs the job no attempt. */
+  async #run(
+    job: Pick<ReviewJob, "task" | "cwd" | "project" | "session" | "route">,
+  ): Promise<Reflection & { calls: number }> {
+    const { machine } = this.#resident;
+    if (job.project) machine.assumeProject(job.cwd, job.project);
+    const { reviewTimeoutMs } = await machine.settings();
+    const route = await this.#routeFor(job.route);
+    // What it records is evidence from the session that it read, and so counts once with that session's own.
+    const caller = {
+      host: "dsh-reviewer",
+      cwd: job.cwd,
+      knowsWorkspace: true,
+      session: job.session,
+      model: route.model,
+    };
+    const session = new AgentSession(this.#resident, () => caller, { recall: false, nudge: false });
+    const [limit, saved]: [AbortController, string[]] = [new AbortController(), []];
+    const giveUp = (why: string): void => limit.abort(new WikiSkillError("busy", why));
+    let calls = 0;
+    const tools = defineReviewerTools().map((tool) => ({
+      ...tool,
+      async call(args: unknown) {
+        if (++calls > MOST_TOOL_CALLS) giveUp(`It made over ${MOST_TOOL_CALLS} tool calls.`);
+        const reply = await tool.call(session, args);
+        if (reply.ok && (reply.id || reply.proposal)) saved.push(String(reply.note));
+        return reply;
+      },
+    }));
+    const signal = AbortSignal.any([limit.signal, this.#resident.leaving]);
+    const timer = setTimeout(giveUp, reviewTimeoutMs, `It timed out after ${reviewTimeoutMs} ms.`);
+    try {
+      await this.#runAgent({
+        role: REVIEWER_ROLE,
+        task: job.task,
+        cwd: job.cwd,
+        parentSession: job.session,
+        route,
+        tools,
+        signal,
+      });
+      return {
+        ok: true,
+        saved,
+        calls,
+        note:
+          saved.length > 0 ? `Saved ${count(saved.length, "thing")}: ${saved.join(" ")}` : "Nothing to save.",
+      };
+    } catch (error) {
+      this.#resident.leaving.throwIfAborted();
+      return {
+        ok: false,
+        saved,
+        calls,
+        note: await machine.redactor().text(`The review failed: ${messageOf(limit.signal.reason ?? error)}`),
+      };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}

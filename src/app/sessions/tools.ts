@@ -1,0 +1,226 @@
+import * as z from "zod";
+import { codeOf, invalidInput, messageOf, validate } from "../../model/errors.ts";
+import { withoutBlanks } from "../../model/fields.ts";
+import { lessonInput } from "../../model/records.ts";
+import { curateInput, guardInput, proposeInput, releaseInput, searchInput } from "../../model/tool-inputs.ts";
+import { recall, search, show } from "../lessons/read.ts";
+import { record } from "../lessons/record.ts";
+import type { AgentSession } from "./agent-session.ts";
+import { repeatedFailures } from "./repeated-failures.ts";
+
+export interface Tool {
+  name: string;
+  description: string;
+  /** JSON Schema. */
+  parameters: { type: "object"; properties: Record<string, object>; required?: string[] };
+  isReadOnly: boolean;
+  /** Never throws: a failure is `ok: false` with a `note`. The reply is plain JSON. */
+  call(session: AgentSession, args: unknown): Promise<Record<string, unknown>>;
+}
+
+export interface ToolOptions {
+  propose?: boolean;
+  release?: boolean;
+  /** For hosts that cannot promise to put the briefing in the prompt. */
+  briefingInHint?: boolean;
+  mirror?: boolean;
+  guard?: boolean;
+  reflect?: (session: AgentSession) => Promise<object>;
+}
+
+interface Definition<Shape extends z.ZodRawShape> {
+  description: string;
+  input: z.ZodObject<Shape, z.core.$ZodObjectConfig>;
+  help?: Partial<Record<keyof Shape, string>>;
+  isReadOnly?: true;
+  run(session: AgentSession, args: unknown): Promise<object>;
+}
+
+/** The tools of every host. Each word here is paid for in every request, so there are few. */
+export function defineTools({ briefingInHint, mirror, reflect, ...offered }: ToolOptions = {}): Tool[] {
+  const tools = [
+    define("wikiskill_record", {
+      description:
+        "Record a lesson for later agents: a mistake you fixed, a user's correction, or a strategy that worked. " +
+        "A new pattern needs kind, title, rootCause and general. If a known one happened again, send only patternId and again: true. " +
+        "Skip typos, outages and what the code already says.",
+      input: lessonInput
+        .partial()
+        .extend({ patternId: lessonInput.shape.patternId, again: z.boolean().optional() }),
+      help: {
+        patternId: "Names the kind of mistake, like stale-lockfile. Reuse an existing id.",
+        title: "The problem, in a line.",
+        rootCause: "Why it happened: the wrong assumption, not the symptom.",
+        general: "A strategy that prevents it elsewhere too, not this case's workaround.",
+        errorDescription: "The error verbatim; later failures are matched against it.",
+        when: "When it applies.",
+        evidence: "How you confirmed the fix.",
+        transfer: "project-only keeps it to this project. Default: conditional.",
+        details: "Long text; searched, never put in a prompt.",
+      },
+      async run(session, value) {
+        const { resident, caller } = session;
+        const recorded = await record(resident.machine, caller, [{ value }]);
+        session.recorded();
+        if (mirror)
+          await resident.attempt("Mirroring", async () =>
+            (await import("../import/take-over.ts")).mirrorRecord(resident.machine, caller.cwd, recorded),
+          );
+        return recorded;
+      },
+    }),
+    define("wikiskill_hint", {
+      description: briefingInHint
+        ? "Get the team's most important lessons for this project. Call it when you start a task."
+        : "List this session's failures and user corrections, to judge whether any deserves a lesson.",
+      input: z.object({}),
+      isReadOnly: true,
+      async run(session) {
+        const briefing = briefingInHint ? await session.briefing() : undefined;
+        if (briefing) session.delivered(briefing);
+        const repeated = await repeatedFailures(session.resident.machine, session.caller);
+        const lines = [
+          ...session.signals.map(({ kind, text }) => `- ${kind}: ${text}`),
+          ...repeated.map((line) => `- repeated-failure: ${line}`),
+        ];
+        const note =
+          lines.length > 0
+            ? "These are hints only. Record one if its cause would trip another agent."
+            : "No failure has been noticed.";
+        return { ok: true, count: lines.length, text: [briefing, ...lines].filter(Boolean).join("\n"), note };
+      },
+    }),
+    define("wikiskill_search", {
+      description:
+        "Look up the team's lessons, before unfamiliar work or after a failure. Give one of query, error and patternId.",
+      input: searchInput,
+      help: {
+        query: "Words, in any language.",
+        error: "A failure's output; finds its lesson or nothing.",
+        patternId: "Gets the whole page.",
+      },
+      isReadOnly: true,
+      run({ resident: { machine }, caller }, args) {
+        const { query, error, patternId, limit } = validate(searchInput, withoutBlanks(args));
+        if (patternId !== undefined) return show(machine, caller, patternId);
+        if (error !== undefined) return recall(machine, caller, error);
+        if (query !== undefined) return search(machine, caller, query, limit);
+        throw invalidInput("Give one of query, error and patternId.");
+      },
+    }),
+    define("wikiskill_curate", {
+      description:
+        "Correct a pattern: revise its text, retract it if wrong, merge it into its twin, or restore it to undo those two; each needs a reason, and nothing is erased. " +
+        "Vote a lesson that you followed helpful or harmful. duplicates lists likely twins.",
+      input: curateInput,
+      help: {
+        into: "For merge: the pattern that remains.",
+        operations: "A batch, all or nothing: objects with these same keys.",
+      },
+      run: async ({ resident, caller }, args) =>
+        (await import("../lessons/curate.ts")).curate(resident.machine, caller, args),
+    }),
+    offered.propose !== false &&
+      define("wikiskill_propose", {
+        description:
+          "Check whether a pattern has the evidence for a skill (status), draft the skill, or discard all waiting drafts (reset). " +
+          "To improve a skill, read it by name, then patch it. A draft is not a skill.",
+        input: proposeInput,
+        help: {
+          patternId: "Default: the best one with no draft.",
+          description: "When an agent should load the skill.",
+          instructions: "Its Markdown body. Default: composed from the pattern.",
+          version: "For patch: as read returned it.",
+          path: "Default: SKILL.md. Or a file in references/, scripts/, templates/ or assets/.",
+          old: "Text that occurs once. Without it, new is the whole file.",
+          absorbs: "Skills that the patched one replaces.",
+          minRepeat: "The min* figures override the gate; the reviewer is told.",
+          confirmReset: "Only if the user asked for the reset.",
+        },
+        run: async ({ resident, caller }, args) =>
+          (await import("../skills/propose.ts")).proposeOrPatch(resident.machine, caller, args),
+      }),
+    offered.release !== false &&
+      define("wikiskill_release", {
+        description:
+          "List skills (status) or their loads (receipts). publish asks a person to review a draft; only their merge installs it. " +
+          "rollback switches a skill off here and asks for its revert. Both are dry runs until confirmed.",
+        input: releaseInput,
+        help: { confirm: "Only after the user agreed.", approvalToken: "Older form of confirm." },
+        run: async ({ resident, caller }, args) =>
+          (await import("../skills/release.ts")).release(resident.machine, caller, args),
+      }),
+    offered.guard === true &&
+      define("wikiskill_guard", {
+        description:
+          "prepare declares one delete, push or publish before you run it. claim keeps other agents from writing to paths; release ends that; board lists claims.",
+        input: guardInput,
+        help: {
+          targets: "Paths to delete.",
+          target: "Where you push or publish.",
+          scope: "For a bulk delete, with the next three.",
+          revision: "Act only if the board is unchanged.",
+        },
+        run: async ({ resident, caller, declarations }, args) =>
+          (await import("../guard/declarations.ts")).useGuard(resident.machine, caller, args, declarations),
+      }),
+    reflect !== undefined &&
+      define("wikiskill_reflect", {
+        description:
+          "Have the reviewer read this session now, and record what it taught. It costs a model call.",
+        input: z.object({}),
+        run: reflect,
+      }),
+  ];
+  return tools.filter((tool) => tool !== false);
+}
+
+/** The reviewer searches, reads, records, corrects and drafts. It neither discards drafts nor overrides the gate. */
+export function defineReviewerTools(): Tool[] {
+  const isForPeople = ([key, value]: [string, unknown]): boolean =>
+    value !== null && (/^min|^confirmReset$/.test(key) || (key === "action" && /reset/i.test(String(value))));
+  return defineTools({ release: false })
+    .filter(({ name }) => name !== "wikiskill_hint")
+    .map((tool) => ({
+      ...tool,
+      call: async (session, args) =>
+        Object.entries(Object(args)).some(isForPeople)
+          ? { ok: false, code: "refused", note: "The reviewer may not reset drafts or override the gate." }
+          : tool.call(session, args),
+    }));
+}
+
+function define<Shape extends z.ZodRawShape>(
+  name: string,
+  { description, input, help = {}, isReadOnly, run }: Definition<Shape>,
+): Tool {
+  const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
+  const described = Object.entries(properties).map(([key, property]) => {
+    // Limits are checked, and explained, when a call breaks them.
+    const { type, enum: choices, items } = Object(property);
+    return [
+      key,
+      { type, enum: choices, items: items && { type: items.type }, description: Object(help)[key] },
+    ];
+  });
+  return {
+    name,
+    description,
+    parameters: plain({ type: "object", properties: Object.fromEntries(described), required }),
+    isReadOnly: isReadOnly ?? false,
+    async call(session, args) {
+      const { resident } = session;
+      try {
+        return plain({ ...(await resident.finish(resident.ready.then(() => run(session, args ?? {})))) });
+      } catch (error) {
+        resident.log.write(`${name} failed: ${codeOf(error) ?? messageOf(error)}`);
+        return { ok: false, code: codeOf(error) ?? "internal", note: messageOf(error) };
+      }
+    },
+  };
+}
+
+/** DSH rejects a value that has an undefined property. */
+function plain<Value>(value: Value): Value {
+  return JSON.parse(JSON.stringify(value));
+}

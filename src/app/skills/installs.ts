@@ -1,0 +1,166 @@
+import { join } from "node:path";
+import { distinct } from "../../model/collections.ts";
+import { messageOf } from "../../model/errors.ts";
+import type { Proof, Verdict } from "../../model/pulls.ts";
+import { versionOf } from "../../rules/skills/files.ts";
+import type { Held } from "../../rules/skills/intents.ts";
+import type { Standing } from "../../rules/skills/skill-ledger.ts";
+import type { Installed, SkillDir } from "../../store/skills/installed-skills.ts";
+import { readAuthoredSkill, readSkillTree } from "../../store/skills/skill-folders.ts";
+import { withLock } from "../../system/lock.ts";
+import type { FetchedTeam } from "../approval/connection.ts";
+import { isReverted } from "../approval/proof.ts";
+import type { Machine } from "../machine/machine.ts";
+import { allSkillDirs, installedSkills, skillDirs } from "../machine/skill-dirs.ts";
+import { type SkillSource, skillSources } from "./skill-sources.ts";
+
+export interface Reconciled {
+  installed: string[];
+  withdrawn: string[];
+  withheld: Held[];
+  notes: string[];
+}
+
+/** What should become of one skill: install this proof's tree, keep what is there, or neither. */
+interface Decision {
+  skill: string;
+  proof?: Proof;
+  keep?: boolean;
+  reason?: string;
+}
+
+/** A rollback switches one tree off; `skill disable` switches off this. */
+export const EVERY_VERSION = "*";
+
+const SWITCHED_OFF = "it is switched off on this machine; `wikiskill skill enable` undoes that";
+
+/** Makes the skill folders hold exactly the proven skills. Without a fresh `team`, nothing new of the team's is installed. */
+export async function reconcileSkills(machine: Machine, team: FetchedTeam | undefined): Promise<Reconciled> {
+  const standing = await machine.standing();
+  const sources = await skillSources(machine, team, standing);
+  const held = await installedSkills(machine);
+  const decisions: Decision[] = [];
+  for (const skill of distinct([
+    ...sources.flatMap(({ trees }) => [...trees.keys()]),
+    ...held.map(({ name }) => name),
+  ]).sort()) {
+    const proofs = held.filter(({ name }) => name === skill).map(({ proof }) => proof);
+    decisions.push(await decide(machine, skill, sources, proofs, standing));
+  }
+
+  // The network's part is over, so a rollback never waits long for this lock.
+  return withLock(machine.store, "skills", async () => {
+    const result: Reconciled = { installed: [], withdrawn: [], withheld: [], notes: [] };
+    const { disabled } = await machine.store.installs.read();
+    const inUse = (await skillDirs(machine)).map(({ path }) => path);
+    const dirs = await allSkillDirs(machine);
+    await machine.store.installs.update(() => ({
+      folders: dirs.map(({ path }) => path),
+      disabled: Object.fromEntries(
+        Object.entries(disabled).filter(
+          ([skill, tree]) => tree === EVERY_VERSION || isAround(skill, tree, sources, held),
+        ),
+      ),
+    }));
+    for (const dir of dirs) await dir.sweep().catch(() => {});
+    for (const decision of decisions) {
+      const { skill, proof } = decision;
+      const allowed =
+        proof && [proof.tree, EVERY_VERSION].includes(disabled[skill] ?? "")
+          ? { skill, reason: SWITCHED_OFF }
+          : decision;
+      if (allowed.reason) result.withheld.push({ skill, reason: allowed.reason });
+      for (const dir of dirs) {
+        // A folder that is no longer in use gets nothing new, but what it holds stays current.
+        if (!inUse.includes(dir.path) && !dir.find(skill)) continue;
+        await apply(machine, dir, allowed, result).catch((error: unknown) =>
+          result.withheld.push({ skill, reason: `${dir.path} cannot be changed: ${messageOf(error)}` }),
+        );
+      }
+    }
+    return { ...result, installed: distinct(result.installed), withdrawn: distinct(result.withdrawn) };
+  });
+}
+
+/** Takes a skill out of every folder at once, and keeps it out. Needs no network. */
+export function switchOff(machine: Machine, skill: string, tree: string): Promise<Reconciled> {
+  return withLock(machine.store, "skills", async () => {
+    const result: Reconciled = { installed: [], withdrawn: [], withheld: [], notes: [] };
+    await machine.store.installs.update(({ disabled }) => ({ disabled: { ...disabled, [skill]: tree } }));
+    for (const dir of await allSkillDirs(machine)) await apply(machine, dir, { skill }, result);
+    return result;
+  });
+}
+
+function isAround(
+  skill: string,
+  tree: string,
+  sources: readonly SkillSource[],
+  held: readonly Installed[],
+): boolean {
+  return (
+    sources.some(({ trees }) => trees.get(skill) === tree) || held.some(({ proof }) => proof.tree === tree)
+  );
+}
+
+async function decide(
+  machine: Machine,
+  skill: string,
+  sources: readonly SkillSource[],
+  proofs: readonly Proof[],
+  standing: Standing,
+): Promise<Decision> {
+  const { trustProtectedBranch } = await machine.settings();
+  const decision: Decision = { skill };
+  for (const source of sources) {
+    const tree = source.trees.get(skill);
+    if (!tree) continue;
+    // The proof that came with the install saves asking GitHub again, until git shows a revert.
+    const kept = proofs.find(
+      (proof) => proof.venue === source.venue && (proof.merge || trustProtectedBranch),
+    );
+    const stands = kept !== undefined && !(await isReverted(machine.store.repo, source.tip, kept, standing));
+    const verdict: Verdict =
+      stands && kept.tree === tree ? { kind: "proven", proof: kept } : await source.judge(skill, tree);
+    if (verdict.kind === "proven") return decision.keep ? decision : { skill, proof: verdict.proof };
+    decision.reason ??=
+      verdict.kind === "unknown" ? `it cannot be checked: ${verdict.reason}` : verdict.reason;
+    decision.keep ||= verdict.kind === "unknown" && stands;
+  }
+  return decision;
+}
+
+async function apply(
+  machine: Machine,
+  dir: SkillDir,
+  { skill, proof, keep }: Decision,
+  result: Reconciled,
+): Promise<void> {
+  const present = dir.find(skill);
+  if (
+    proof
+      ? present?.proof.tree === proof.tree && present.proof.merge?.pull === proof.merge?.pull
+      : !present || keep
+  )
+    return;
+  if (!present && (await dir.holds(skill))) {
+    const { originals } = await machine.store.installs.read();
+    if (!originals.includes(await readAuthoredSkill(join(dir.path, skill)).then(versionOf, () => ""))) {
+      result.withheld.push({
+        skill,
+        reason: `${dir.path} has a skill of that name that WikiSkill did not install`,
+      });
+      return;
+    }
+    await dir.keepOriginal(skill);
+  }
+  const saved = present && (await dir.saveEdits(present));
+  if (saved) result.notes.push(`${skill} had been edited by hand. That copy is now in ${saved}.`);
+  if (proof) {
+    await dir.install((await readSkillTree(machine.store.repo, skill, proof.tree)).files, proof);
+    result.installed.push(skill);
+  } else {
+    await dir.withdraw(skill);
+    result.withdrawn.push(skill);
+  }
+}

@@ -1,0 +1,114 @@
+import { distinct } from "../../model/collections.ts";
+import { WikiSkillError } from "../../model/errors.ts";
+import type { VenueName } from "../../model/ledger.ts";
+import { skillNameFor } from "../../rules/skills/compose.ts";
+import { type SkillState, stateOf } from "../../rules/skills/history.ts";
+import type { Machine } from "../machine/machine.ts";
+import { installedSkills } from "../machine/skill-dirs.ts";
+import { type Synced, sync } from "../team/sync.ts";
+import { EVERY_VERSION, switchOff } from "./installs.ts";
+import { skillSources } from "./skill-sources.ts";
+
+export interface ListedSkill {
+  name: string;
+  /** `installed`, `disabled` and `withheld` speak of this machine; the rest, of the ledger. */
+  state: SkillState | "installed" | "disabled" | "withheld";
+  detail?: string;
+  pinned?: boolean;
+  /** The version that is installed or, failing that, on a branch. */
+  version?: { tree: string; venue: VenueName };
+}
+
+export async function listSkills(machine: Machine): Promise<ListedSkill[]> {
+  const standing = await machine.standing();
+  const sources = await skillSources(machine, undefined, standing);
+  const installed = await installedSkills(machine);
+  const { disabled } = await machine.store.installs.read();
+  const { withheld } = await machine.store.syncState.read();
+  const names = [
+    ...installed.map(({ name }) => name),
+    ...sources.flatMap(({ trees }) => [...trees.keys()]),
+    ...[
+      ...standing.waitingDrafts,
+      ...standing.drafts.filter((draft) => draft.imported),
+      ...standing.outcomes,
+    ].map(({ skill }) => skill),
+  ];
+  return distinct(names)
+    .sort()
+    .map((name): ListedSkill => {
+      const proof = installed.find((skill) => skill.name === name)?.proof;
+      if (proof) {
+        const where = proof.venue === "local" ? ", on this machine alone" : "";
+        const detail = proof.merge ? `approved by ${proof.merge.by}${where}` : "from the trusted branch";
+        return {
+          name,
+          state: "installed",
+          detail,
+          pinned: standing.isPinned(name),
+          version: { tree: proof.tree, venue: proof.venue },
+        };
+      }
+      const [version] = sources.flatMap(({ trees, venue }) =>
+        trees.has(name) ? [{ tree: trees.get(name) ?? "", venue }] : [],
+      );
+      const absorbedInto = standing.archivalOf(name)?.absorbedInto;
+      if (!version)
+        return {
+          name,
+          state: stateOf(standing, name),
+          detail: absorbedInto && `absorbed into ${absorbedInto}`,
+        };
+      if ([version.tree, EVERY_VERSION].includes(disabled[name] ?? ""))
+        return { name, state: "disabled", version };
+      return {
+        name,
+        state: "withheld",
+        detail: withheld.find(({ skill }) => skill === name)?.reason,
+        version,
+      };
+    });
+}
+
+/** Finds a skill by its name, with or without the prefix, or by its pattern's id. */
+export function findSkill<Skill extends { name: string }>(
+  skills: readonly Skill[],
+  name: string,
+): Skill | undefined {
+  return (
+    skills.find((skill) => skill.name === name.toLowerCase()) ??
+    skills.find((skill) => skill.name === skillNameFor(name))
+  );
+}
+
+export async function requirePublished(
+  machine: Machine,
+  name: string,
+): Promise<{ name: string; tree: string; venue: VenueName }> {
+  const published = (await listSkills(machine)).filter(({ version }) => version);
+  const skill = findSkill(published, name);
+  if (skill?.version) return { name: skill.name, ...skill.version };
+  const known = published.map((other) => other.name).join(", ") || "none";
+  throw new WikiSkillError("not-found", `WikiSkill has published no skill ${name}. Published: ${known}.`);
+}
+
+export async function disableSkill(
+  machine: Machine,
+  name: string,
+): Promise<{ ok: true; name: string; warnings: string[] }> {
+  const skill = await requirePublished(machine, name);
+  return {
+    ok: true,
+    name: skill.name,
+    warnings: (await switchOff(machine, skill.name, EVERY_VERSION)).notes,
+  };
+}
+
+/** The skill comes back the way any skill arrives: by a sync that finds its proof. */
+export async function enableSkill(machine: Machine, name: string): Promise<Synced> {
+  const skill = await requirePublished(machine, name);
+  await machine.store.installs.update(({ disabled: { [skill.name]: _, ...disabled } = {} }) => ({
+    disabled,
+  }));
+  return sync(machine);
+}

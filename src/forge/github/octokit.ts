@@ -1,0 +1,55 @@
+import { retry } from "@octokit/plugin-retry";
+import { throttling } from "@octokit/plugin-throttling";
+import { Octokit } from "@octokit/rest";
+import { VERSION } from "../../model/version.ts";
+import type { GitHubAddress } from "./address.ts";
+import { type Client, GitHubError } from "./client.ts";
+
+/** The next version drops `merge_commit_sha`, which proofs need. */
+const API_VERSION = "2022-11-28";
+const RATE_LIMIT_RETRIES = 2;
+
+export interface ClientOptions {
+  token?: string;
+  timeoutSeconds: number;
+  /** The longest rate limit worth waiting out. */
+  patienceSeconds: number;
+  signal?: AbortSignal;
+}
+
+const PacedOctokit = Octokit.plugin(throttling, retry);
+
+export function connect(
+  { apiUrl, owner, repo }: Omit<GitHubAddress, "host">,
+  options: ClientOptions,
+): Client {
+  const shouldWait = (seconds: number, _request: unknown, _octokit: unknown, retries: number): boolean =>
+    seconds <= options.patienceSeconds && retries < RATE_LIMIT_RETRIES;
+  const timedFetch: typeof fetch = (url, init) => {
+    const timeout = AbortSignal.timeout(options.timeoutSeconds * 1000);
+    return fetch(url, {
+      ...init,
+      signal: options.signal ? AbortSignal.any([timeout, options.signal]) : timeout,
+    });
+  };
+  const quiet = (): void => {};
+  const octokit = new PacedOctokit({
+    auth: options.token,
+    baseUrl: apiUrl,
+    userAgent: `wikiskill/${VERSION}`,
+    request: { fetch: timedFetch },
+    log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+    throttle: { onRateLimit: shouldWait, onSecondaryRateLimit: shouldWait },
+    retry: {
+      retries: options.patienceSeconds > 0 ? 3 : 1,
+      doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429],
+    },
+  });
+  octokit.hook.before("request", (request) => {
+    request.headers["x-github-api-version"] = API_VERSION;
+  });
+  octokit.hook.error("request", (error) => {
+    throw new GitHubError(error);
+  });
+  return { octokit, repo: { owner, repo } };
+}

@@ -1,0 +1,59 @@
+import { distinct, groupBy } from "../../model/collections.ts";
+import { type Contents, entryPath } from "../../model/entries.ts";
+import { patternPagePath } from "../../model/layout.ts";
+import { compareText, count } from "../../model/text.ts";
+import { describeEntry, type SkillState, stateOf } from "../skills/history.ts";
+import { Standing } from "../skills/skill-ledger.ts";
+import { day, inline, link } from "../wiki/markdown.ts";
+import { type Page, paginate } from "./paging.ts";
+
+const PATH = "knowledge/skill-impact.md";
+
+const MEANING: Record<SkillState, string> = {
+  drafted: "**Drafted.**",
+  proposed: "**Proposed**, and waiting for a person.",
+  published: "**Published.**",
+  unproven: "**Not approved:** it was merged, but not by a reviewer.",
+  archived: "**Archived.** `wikiskill skill restore` proposes it again.",
+  rejected: "**Rejected.** It is not proposed again until someone drafts it anew.",
+};
+
+export function impactPages({ ledger, usage }: Contents): Page[] {
+  const standing = new Standing(ledger);
+  const loads = groupBy(
+    usage.flatMap((file) => file.receipts),
+    (receipt) => receipt.skill,
+  );
+  const bySkill = groupBy(
+    ledger.filter((entry) => "skill" in entry),
+    (entry) => entry.skill,
+  );
+  const sections = [...bySkill]
+    .sort(([a], [b]) => compareText(a, b))
+    .flatMap(([skill, entries]) => [
+      `## ${skill}`,
+      [
+        MEANING[stateOf(standing, skill)],
+        ...remarksOn(standing, skill),
+        ...distinct(entries.map((entry) => (entry.type === "draft" ? entry.patternId : undefined))).map(
+          (id) => `From ${link(`\`${id}\``, PATH, patternPagePath(id))}.`,
+        ),
+        ...(loads.has(skill) ? [`Loaded ${count(loads.get(skill)?.length ?? 0, "time")}.`] : []),
+      ].join(" "),
+      ...entries.map(
+        (entry) => `- ${link(day(entry.at), PATH, entryPath(entry))} · ${inline(describeEntry(entry))}`,
+      ),
+    ]);
+  return paginate(PATH, "Skills", sections.length > 0 ? sections : ["No skill has been drafted yet."]);
+}
+
+function remarksOn(standing: Standing, skill: string): string[] {
+  const { lastCheckup } = standing;
+  const checked = standing.publicationOf(skill) && lastCheckup?.skills.find((each) => each.skill === skill);
+  const absorbedInto = standing.archivalOf(skill)?.absorbedInto;
+  return [
+    standing.isPinned(skill) && "Pinned.",
+    absorbedInto && `Absorbed into \`${absorbedInto}\`.`,
+    lastCheckup && checked && `Its use on ${day(lastCheckup.at)}: ${checked.use}.`,
+  ].filter((remark): remark is string => Boolean(remark));
+}

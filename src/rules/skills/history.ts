@@ -1,0 +1,67 @@
+import type { LedgerEntry, Outcome } from "../../model/ledger.ts";
+import { describeResult } from "./evaluation.ts";
+import { isArchival, type Standing } from "./skill-ledger.ts";
+
+export type SkillState = "drafted" | "proposed" | "published" | "unproven" | "rejected" | "archived";
+
+/** Where the ledger last saw a skill. For what a machine may install, only a proof counts. */
+export function stateOf(standing: Standing, skill: string): SkillState {
+  const own = standing.outcomes.filter((outcome) => outcome.skill === skill && outcome.purpose !== "revert");
+  const isOpen = ({ pull, venue }: Outcome): boolean =>
+    own.every((other) => other.pull !== pull || other.venue !== venue || other.event === "opened");
+  if (standing.publications.some((outcome) => outcome.skill === skill)) return "published";
+  if (own.some(isOpen)) return "proposed";
+  if (standing.waitingDrafts.some((draft) => draft.skill === skill)) return "drafted";
+  if (standing.archivalOf(skill)) return "archived";
+  if (standing.isRejected(skill)) return "rejected";
+  return own.some(({ event }) => event === "unproven") ? "unproven" : "drafted";
+}
+
+export function pullName({ venue, pull }: Pick<Outcome, "venue" | "pull">): string {
+  return venue === "local" ? `local proposal ${pull}` : `pull request ${pull}`;
+}
+
+/** One step of a skill's story. */
+export function describeEntry(entry: Extract<LedgerEntry, { skill: string }>): string {
+  const by = `by ${entry.writer}`;
+  switch (entry.type) {
+    case "outcome":
+      return describeOutcome(entry);
+    case "verdict":
+      return `evaluated ${by} on ${entry.basis.model}, and ${describeResult(entry.result)}`;
+    case "pin":
+      return `${entry.pinned ? "pinned" : "unpinned"} ${by}`;
+    case "publish":
+      return `pull request asked for ${by}`;
+    case "rollback":
+      return `${isArchival(entry) ? "archiving" : "rollback"} asked for ${by}${entry.cause && entry.reason ? `: ${entry.reason}` : ""}`;
+    case "draft":
+      return [
+        `${entry.imported ? "imported" : entry.base ? "patched" : "drafted"} ${by}`,
+        entry.override && "overriding the gate",
+        entry.absorbs && `absorbing ${entry.absorbs.join(", ")}`,
+        entry.imported?.history,
+      ]
+        .filter(Boolean)
+        .join(", ");
+  }
+}
+
+export function describeOutcome(outcome: Outcome): string {
+  const name = `${pullName(outcome)}${outcome.purpose === "revert" ? " (a rollback)" : ""}`;
+  const by = outcome.by ? ` by ${outcome.by}` : "";
+  switch (outcome.event) {
+    case "opened":
+      return `${name} opened${by}${outcome.purpose === "review" ? ", to review files that had no approval" : ""}`;
+    case "merged":
+      return `${name} merged${by}${outcome.venue === "local" ? "; this approval counts on this machine alone" : ""}`;
+    case "unproven":
+      return `${name} publishes nothing: ${outcome.reason}`;
+    case "closed":
+      return `${name} closed without merging`;
+    case "withdrawn":
+      return `${name} withdrawn by the bot`;
+    case "reverted":
+      return `${name} reverted${by}`;
+  }
+}

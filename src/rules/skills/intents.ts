@@ -1,0 +1,46 @@
+import type { Draft, Evaluation, Rollback } from "../../model/ledger.ts";
+import { ADOPTION_BRANCH, proposalBranch, type Verdict } from "../../model/pulls.ts";
+import type { Pattern } from "../wiki/fold.ts";
+import type { SkillFile, SkillFolder } from "./files.ts";
+import type { Gate } from "./gate.ts";
+
+/** A skill at the tip of the skills branch. */
+export interface TipSkill extends SkillFolder {
+  tree: string;
+  verdict: Verdict["kind"];
+}
+
+interface Candidate {
+  skill: string;
+  /** The draft, request or unreviewed tree that it is built from. */
+  source: string;
+  files: SkillFile[];
+  evaluation?: Evaluation;
+}
+
+export interface Publication extends Candidate {
+  purpose: "publish";
+  draft: Draft;
+  /** Absent for a patched, restored or imported skill, which skips the gate. */
+  pattern?: Pattern;
+  gate?: Gate;
+  /** It is one of the imported skills that share a pull request. */
+  together?: boolean;
+}
+
+/** A change that should be in an open pull request. */
+export type Intent =
+  | Publication
+  | (Candidate & { purpose: "review" })
+  | (Pick<Candidate, "skill" | "source"> & { purpose: "revert"; request: Rollback; restore?: string });
+
+export interface Held {
+  skill: string;
+  reason: string;
+}
+
+export function branchOf(intent: Intent): string {
+  return intent.purpose === "publish" && intent.together
+    ? ADOPTION_BRANCH
+    : proposalBranch(intent.purpose, intent.skill);
+}

@@ -1,0 +1,272 @@
+import { groupBy } from "../../model/collections.ts";
+import { contentId } from "../../model/ids.ts";
+import type { Draft, Evaluation } from "../../model/ledger.ts";
+import type { Rules } from "../../model/policy.ts";
+import { proposalBranch } from "../../model/pulls.ts";
+import { FORMAT } from "../../model/version.ts";
+import type { Lookup, Summary } from "../wiki/fold.ts";
+import { citedPattern, composeSkill, markForReview, renameSkill, skillNameFor } from "./compose.ts";
+import { verdictFor } from "./evaluation.ts";
+import { filesOf, freeze, type SkillFile, sameFiles } from "./files.ts";
+import type { GateCheck } from "./gate.ts";
+import type { Held, Intent, Publication, TipSkill } from "./intents.ts";
+import { isArchival, type Standing } from "./skill-ledger.ts";
+import { findTwin } from "./twins.ts";
+import { skillProblems } from "./validate.ts";
+
+export interface Situation {
+  now: string;
+  rules: Rules;
+  standing: Standing;
+  /** Folded without project-only lessons, since a skill goes to every project. */
+  wiki: Lookup;
+  gate: GateCheck;
+  skills: ReadonlyMap<string, TipSkill>;
+  openBranches: ReadonlySet<string>;
+}
+
+export interface Plan {
+  /** To be written to the ledger before any pull request is built from them. */
+  drafts: Draft[];
+  intents: Intent[];
+  held: Held[];
+}
+
+type Candidate = Exclude<Intent, { purpose: "revert" }>;
+
+const HELD_LISTED = 50;
+
+/** Decides which pull requests should be open. It looks only at the present state, so a rerun repairs. */
+export function planProposals(situation: Situation): Plan {
+  const planner = new Planner(situation);
+  const { standing, rules, wiki, openBranches } = situation;
+  const isOpen = (skill: string): boolean => openBranches.has(proposalBranch("publish", skill));
+  const drafts = planner.chooseDrafts();
+  const reviews = planner
+    .unreviewedSkills()
+    .filter(({ skill }) => !drafts.some((draft) => draft.skill === skill));
+
+  // What is already open keeps its place; then what people asked for; then what the bot found.
+  const rank = (intent: Candidate): number =>
+    isOpen(intent.skill) ? 0 : intent.purpose === "review" ? 2 : standing.requestFor(intent.draft) ? 1 : 3;
+  for (const intent of [...drafts, ...reviews].sort((a, b) => rank(a) - rank(b)))
+    planner.admit(intent, isOpen(intent.skill));
+  if (rules.policy.autoPropose) for (const pattern of wiki.ranked) planner.volunteer(pattern);
+  return planner.finish();
+}
+
+class Planner {
+  readonly #situation: Situation;
+  /** With `requireEvaluation`, one that lacks a verdict holds its place but is not opened. */
+  readonly #admitted = new Map<string, Candidate>();
+  readonly #drafts: Draft[] = [];
+  readonly #held: Held[] = [];
+  /** The patterns that have a draft in the ledger. */
+  #drafted: Set<string | undefined> | undefined;
+
+  constructor(situation: Situation) {
+    this.#situation = situation;
+  }
+
+  /** For each skill, its newest draft that is wanted and fit to propose. */
+  chooseDrafts(): Publication[] {
+    const { standing, rules } = this.#situation;
+    const wanted = standing.waitingDrafts.filter(
+      (draft) => (rules.policy.autoPropose && !draft.imported) || standing.requestFor(draft),
+    );
+    return [...groupBy(wanted, (draft) => draft.skill).values()].flatMap((drafts) => {
+      for (const draft of drafts.reverse()) {
+        const intent = this.#intentOf(draft);
+        if (intent) return [intent];
+      }
+      return [];
+    });
+  }
+
+  unreviewedSkills(): Candidate[] {
+    const { skills, standing } = this.#situation;
+    return [...skills].flatMap(([skill, { tree, verdict, files, problems }]) => {
+      if (problems.length > 0)
+        return this.#hold(skill, `it is not a valid skill: ${problems.join("; ")}`) ?? [];
+      if (verdict !== "refuted" || standing.isDecided(tree) || standing.rollbackOf(skill, tree)) return [];
+      const marked = markForReview(files, tree);
+      return [
+        {
+          purpose: "review",
+          skill,
+          source: tree,
+          files: marked,
+          evaluation: this.#verdictFor(skill, marked),
+        },
+      ];
+    });
+  }
+
+  admit(intent: Candidate, isOpen: boolean): void {
+    const { skills, rules } = this.#situation;
+    // An imported or restored skill is known by its name, so it keeps it.
+    const mayRename =
+      !isOpen && !skills.has(intent.skill) && intent.purpose === "publish" && intent.pattern !== undefined;
+    const twin = mayRename ? findTwin(intent.files, this.#ourSkills()) : undefined;
+    const skill = twin ?? intent.skill;
+    const { decision = "accepted" } = intent.evaluation?.result ?? {};
+    if (rules.policy.requireEvaluation && decision !== "accepted") {
+      this.#hold(intent.skill, `its evaluation was ${decision}`);
+    } else if (!isOpen && !isAdoption(intent) && !this.#hasRoomFor(skill)) {
+      this.#holdForRoom(intent.skill);
+    } else if (twin && intent.purpose === "publish") {
+      this.#hold(
+        intent.skill,
+        `it says much the same as ${twin}, so it is proposed as a change to that skill`,
+      );
+      this.#addDraft({ ...intent.draft, skill, copyOf: intent.draft.id }, renameSkill(intent.files, twin));
+    } else {
+      this.#admitted.set(skill, intent);
+    }
+  }
+
+  /** Drafts a skill for a pattern that passes the gate and that nobody has drafted or turned down. */
+  volunteer({ id, evidence }: Summary): void {
+    const { gate, standing, skills, wiki, rules } = this.#situation;
+    if (evidence < rules.policy.gate.evidence || !gate(evidence).passes) return;
+    const skill = skillNameFor(id);
+    this.#drafted ??= new Set(standing.drafts.map(({ patternId }) => patternId && wiki.find(patternId)?.id));
+    const isDrafted = [...standing.drafts, ...this.#drafts].some((draft) => draft.skill === skill);
+    if (skills.has(skill) || standing.isRejected(skill) || isDrafted || this.#drafted.has(id)) return;
+    const pattern = this.#hasRoomFor(skill) ? wiki.find(id) : this.#holdForRoom(skill);
+    if (!pattern) return;
+
+    const files = composeSkill(skill, pattern);
+    const rejected = standing.drafts
+      .filter(
+        (draft) =>
+          standing.isRejected(draft.skill) && skillProblems(draft.skill, filesOf(draft)).length === 0,
+      )
+      .map((draft): [string, SkillFile[]] => [draft.skill, filesOf(draft)]);
+    const twin = findTwin(files, [...this.#ourSkills(), ...rejected]);
+    // Unasked, the bot neither replaces what a person is reviewing nor brings back what one refused.
+    if (twin && (this.#admitted.has(twin) || standing.isRejected(twin))) {
+      this.#hold(skill, `it says much the same as ${twin}; consider \`wikiskill curate merge\``);
+    } else {
+      this.#addDraft(
+        { skill: twin ?? skill, patternId: pattern.id },
+        twin ? renameSkill(files, twin) : files,
+      );
+    }
+  }
+
+  finish(): Plan {
+    const { skills, standing, rules } = this.#situation;
+    const reverts = [...skills].flatMap(([skill, { tree }]): Intent[] => {
+      const request = standing.rollbackOf(skill, tree);
+      if (!request) return [];
+      const before = isArchival(request) ? undefined : standing.publicationOf(skill, tree)?.before;
+      return [
+        {
+          purpose: "revert",
+          skill,
+          source: request.id,
+          request,
+          restore: before && standing.publicationOf(skill, before)?.tree,
+        },
+      ];
+    });
+    const ready = [...this.#admitted.values()].filter(
+      ({ skill, evaluation }) =>
+        evaluation ||
+        !rules.policy.requireEvaluation ||
+        this.#hold(skill, `it waits for \`wikiskill evaluate ${skill}\``),
+    );
+    return { drafts: this.#drafts, intents: [...reverts, ...ready], held: this.#held };
+  }
+
+  #intentOf(draft: Draft): Publication | undefined {
+    const { wiki, skills, standing } = this.#situation;
+    const { skill, patternId, base, absorbs = [] } = draft;
+    const pattern = patternId === undefined ? undefined : wiki.find(patternId);
+    if (patternId !== undefined && !pattern)
+      return this.#hold(skill, `its pattern ${patternId} is retracted or has no portable lesson`);
+    const gate = pattern && this.#situation.gate(pattern.evidence, draft.override);
+    if (gate && !gate.passes)
+      return this.#hold(skill, `it does not pass the gate: ${gate.failures.join("; ")}`);
+    const files = filesOf(draft);
+    const problems = skillProblems(skill, files);
+    if (problems.length > 0)
+      return this.#hold(skill, `its draft is not a valid skill: ${problems.join("; ")}`);
+    if (sameFiles(files, skills.get(skill)?.files ?? []) && absorbs.length === 0) return undefined;
+
+    const guarded = [...(skills.has(skill) && !draft.byPerson ? [skill] : []), ...absorbs].find((name) =>
+      standing.isHandsOff(name),
+    );
+    if (guarded) return this.#hold(skill, `${guarded} is pinned, or a person wrote it`);
+    if (base !== undefined && base !== skills.get(skill)?.tree)
+      return this.#hold(skill, "the skill has changed since its draft read it");
+    const gone = absorbs.find((name) => skills.get(name)?.verdict !== "proven");
+    if (gone) return this.#hold(skill, `${gone}, which it absorbs, is not published`);
+    const together = standing.requestFor(draft)?.together;
+    return {
+      purpose: "publish",
+      skill,
+      source: draft.id,
+      files,
+      draft,
+      pattern,
+      gate,
+      together,
+      evaluation: this.#verdictFor(skill, files),
+    };
+  }
+
+  #verdictFor(skill: string, files: readonly SkillFile[]): Evaluation | undefined {
+    return verdictFor(this.#situation.standing.ledger, skill, files, this.#situation.rules);
+  }
+
+  #addDraft(basis: Pick<Draft, "skill" | "patternId"> & Partial<Draft>, files: SkillFile[]): void {
+    const { standing, rules, now } = this.#situation;
+    const at = standing.nextTime(basis.skill, new Date(Date.parse(now) + this.#drafts.length).toISOString());
+    const id = contentId(at, `draft ${basis.skill} ${basis.copyOf ?? basis.patternId} ${at}`);
+    const draft: Draft = {
+      ...basis,
+      type: "draft",
+      format: FORMAT,
+      id,
+      at,
+      writer: basis.writer ?? rules.policy.bot,
+      files: freeze(files),
+    };
+    const intent = this.#intentOf(draft);
+    if (!intent) return;
+    this.#drafts.push(draft);
+    this.#admitted.set(draft.skill, intent);
+  }
+
+  /** Open proposals, and published skills that came from a pattern. People's own are never a target. */
+  #ourSkills(): Map<string, SkillFile[]> {
+    const { skills, standing } = this.#situation;
+    const published = [...skills].filter(
+      ([name, { verdict, problems, files }]) =>
+        verdict === "proven" && problems.length === 0 && citedPattern(files) && !standing.isHandsOff(name),
+    );
+    const open = [...this.#admitted].filter(([, intent]) => intent.purpose === "publish" && intent.pattern);
+    return new Map([...published, ...open].map(([name, { files }]) => [name, files]));
+  }
+
+  #hasRoomFor(skill: string): boolean {
+    const taken = [...this.#admitted.values()].filter((intent) => !isAdoption(intent));
+    return this.#admitted.has(skill) || taken.length < this.#situation.rules.policy.maxOpenProposals;
+  }
+
+  #holdForRoom(skill: string): undefined {
+    const { maxOpenProposals } = this.#situation.rules.policy;
+    if (this.#held.length < HELD_LISTED)
+      this.#hold(skill, `it waits its turn: ${maxOpenProposals} proposals are open`);
+  }
+
+  #hold(skill: string, reason: string): undefined {
+    this.#held.push({ skill, reason });
+  }
+}
+
+function isAdoption(intent: Intent): boolean {
+  return intent.purpose === "publish" && intent.together === true;
+}

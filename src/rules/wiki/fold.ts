@@ -1,0 +1,189 @@
+import { distinct, groupBy } from "../../model/collections.ts";
+import { dayOf } from "../../model/ids.ts";
+import { ofType } from "../../model/ledger.ts";
+import {
+  type Correction,
+  isSighting,
+  type KnowledgeRecord,
+  type Lesson,
+  type RevisedText,
+  type Sighting,
+  type Transfer,
+} from "../../model/records.ts";
+import { compareText } from "../../model/text.ts";
+import { type Rulings, rulingsOf } from "./aliases.ts";
+import { type Conflict, foldRevisions } from "./revisions.ts";
+
+export interface Pattern {
+  id: string;
+  aliases: string[];
+  kind: Lesson["kind"];
+  title: string;
+  rootCause?: string;
+  general?: string;
+  when?: string;
+  transfer: Transfer;
+  /** Error texts, the one that stands first. */
+  errors: string[];
+  /** What later lessons added. */
+  otherCauses: string[];
+  otherMethods: string[];
+  /** It has both a cause and a method. */
+  complete: boolean;
+  /** Distinct root agent sessions. */
+  evidence: number;
+  /** How many of those sessions had been shown the lesson. */
+  shown: number;
+  sightings: Sighting[];
+  /** The sightings that are evidence. */
+  counted: Sighting[];
+  corrections: Correction[];
+  conflicts: Conflict[];
+  lastAt: string;
+}
+
+export interface Wiki {
+  /** Best evidenced first. */
+  patterns: Map<string, Pattern>;
+  /** Patterns with nothing left standing, and the corrections that made it so. */
+  retracted: Map<string, Correction[]>;
+  aliases: Map<string, string>;
+}
+
+/** Whose `project-only` lessons count: everyone's (the pages), one project's (an agent), or none (a skill). */
+export type Scope = "all" | "portable" | { project: string };
+
+export interface Hit {
+  pattern: Pattern;
+  /** From 0 to 1. */
+  score: number;
+}
+
+/** What ranking and the gate need to know of a pattern. */
+export interface Summary extends Pick<Pattern, "id" | "kind" | "complete" | "evidence" | "lastAt"> {
+  /** The records that are evidence. */
+  lessons: number;
+  projects: string[];
+}
+
+/** A wiki whose patterns may be folded only when they are asked for. */
+export interface Lookup {
+  /** Best evidenced first. */
+  ranked: readonly Summary[];
+  /** By its id or an alias. */
+  find(id: string): Pattern | undefined;
+}
+
+/** Folds records, which must be in time order, into patterns. */
+export function foldWiki(records: readonly KnowledgeRecord[], scope: Scope): Wiki {
+  const rulings = rulingsOf(records);
+  const { aliases } = rulings;
+  const patterns: Pattern[] = [];
+  const retracted = new Map<string, Correction[]>();
+  for (const [id, all] of groupBy(records, ({ patternId }) => aliases.get(patternId) ?? patternId)) {
+    const pattern = foldPattern(id, all, rulings, scope);
+    if (pattern) patterns.push(pattern);
+    else if (all.some((record) => rulings.retracted.has(record.id))) retracted.set(id, correctionsIn(all));
+  }
+  return {
+    patterns: new Map(patterns.sort(byEvidence).map((pattern) => [pattern.id, pattern])),
+    retracted,
+    aliases,
+  };
+}
+
+/** A skill goes to every project, so it is made of portable lessons; the gate counts them all. */
+export interface Lookups {
+  portable: Lookup;
+  all: Lookup;
+}
+
+export function lookupsIn(records: readonly KnowledgeRecord[]): Lookups {
+  return { portable: lookupIn(foldWiki(records, "portable")), all: lookupIn(foldWiki(records, "all")) };
+}
+
+function lookupIn({ patterns, aliases }: Wiki): Lookup {
+  return { ranked: [...patterns.values()].map(summaryOf), find: (id) => patterns.get(aliases.get(id) ?? id) };
+}
+
+export function summaryOf({ id, kind, complete, evidence, lastAt, counted, sightings }: Pattern): Summary {
+  const projects = distinct(sightings.map(({ project }) => project));
+  return { id, kind, complete, evidence, lastAt, lessons: counted.length, projects };
+}
+
+export function byEvidence(a: Pick<Pattern, "id" | "evidence">, b: typeof a): number {
+  return b.evidence - a.evidence || compareText(a.id, b.id);
+}
+
+/** A record with no session counts once for its writer and day. */
+export function sessionOf(sighting: Sighting): string {
+  return sighting.session ?? `${sighting.writer}\n${dayOf(sighting.at)}`;
+}
+
+/** Folds the records, in time order, of one pattern and its aliases. Undefined if no lesson stands. */
+export function foldPattern(
+  id: string,
+  records: readonly KnowledgeRecord[],
+  rulings: Rulings,
+  scope: Scope,
+): Pattern | undefined {
+  const standing = records.filter((record) => !rulings.retracted.has(record.id));
+  const { text: revised, conflicts } = foldRevisions(ofType(standing, "revise"));
+  const sightings = standing.filter(isSighting).filter((sighting) => isVisible(sighting, revised, scope));
+  const lessons = ofType(sightings, "lesson");
+  const first = lessons.find(isComplete) ?? lessons[0];
+  if (!first) return undefined;
+
+  // A revised field replaces every lesson's text for it: what was corrected must not come back as an extra.
+  const texts = (field: "rootCause" | "general" | "when"): string[] =>
+    revised[field] === undefined
+      ? distinct([first, ...lessons].map((lesson) => lesson[field] || undefined))
+      : [revised[field]];
+  const [rootCause, ...otherCauses] = texts("rootCause");
+  const [general, ...otherMethods] = texts("general");
+  const complete = rootCause !== undefined && general !== undefined;
+  const counted = complete ? sightings.filter((seen) => seen.type === "again" || isComplete(seen)) : [];
+  return {
+    id,
+    aliases: rulings.aliasesOf.get(id) ?? [],
+    kind: revised.kind ?? first.kind,
+    title: revised.title ?? first.title,
+    rootCause,
+    general,
+    when: texts("when")[0],
+    transfer: revised.transfer ?? transferOf(lessons),
+    errors: revised.errorDescription
+      ? [revised.errorDescription]
+      : distinct(sightings.map((seen) => seen.errorDescription || undefined)),
+    otherCauses,
+    otherMethods,
+    complete,
+    evidence: new Set(counted.map(sessionOf)).size,
+    shown: new Set(counted.filter((seen) => seen.lessonShown).map(sessionOf)).size,
+    sightings,
+    counted,
+    corrections: correctionsIn(records),
+    conflicts,
+    lastAt: (sightings.at(-1) ?? first).at,
+  };
+}
+
+function correctionsIn(records: readonly KnowledgeRecord[]): Correction[] {
+  return records.filter((record): record is Correction => !isSighting(record));
+}
+
+function isComplete(lesson: Lesson): boolean {
+  return lesson.rootCause !== undefined && lesson.general !== undefined;
+}
+
+function isVisible(sighting: Sighting, revised: RevisedText, scope: Scope): boolean {
+  const transfer = revised.transfer ?? (sighting.type === "lesson" ? sighting.transfer : undefined);
+  if (scope === "all" || transfer !== "project-only") return true;
+  return scope !== "portable" && scope.project === sighting.project;
+}
+
+function transferOf(lessons: readonly Lesson[]): Transfer {
+  const portable = lessons.filter((lesson) => lesson.transfer !== "project-only");
+  if (portable.length === 0) return "project-only";
+  return portable.every((lesson) => lesson.transfer === "universal") ? "universal" : "conditional";
+}

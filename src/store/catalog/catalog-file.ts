@@ -1,0 +1,122 @@
+import { createHash } from "node:crypto";
+import {
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  futimesSync,
+  mkdirSync,
+  openSync,
+  read,
+  readSync,
+  writeFileSync,
+} from "node:fs";
+import { rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { deserialize, serialize } from "node:v8";
+import { HOUR_MS } from "../../model/durations.ts";
+import { move, namesIn, scratchName } from "../../system/disk.ts";
+import type { Span } from "./catalog.ts";
+
+// A cache file is its drawers, a head that says where each lies, the head's position, and a checksum of all that.
+// It never changes: a newer one gets a new name, since Windows cannot replace a file that is open.
+
+const POSITION_BYTES = 6;
+const CHECKSUM_BYTES = 20;
+const CHUNK_BYTES = 4 * 1024 * 1024;
+const ABANDONED_MS = HOUR_MS;
+
+export interface CatalogFile<Head> {
+  name: string;
+  head: Head;
+  read(span: Span): Buffer;
+  isUntouched(): boolean;
+}
+
+const readAt = promisify(read);
+/** A caller may still be reading from a catalog that has been replaced. */
+const descriptors = new FinalizationRegistry<number>(closeSync);
+
+export async function newestCatalog(dir: string): Promise<string | undefined> {
+  return (await namesIn(dir).catch(() => [])).findLast((name) => name.endsWith(".catalog"));
+}
+
+/** One that is missing or damaged is simply not used. */
+export async function openCatalog<Head>(dir: string): Promise<CatalogFile<Head> | undefined> {
+  const name = await newestCatalog(dir);
+  if (!name) return undefined;
+  try {
+    const fd = openSync(join(dir, name), "r");
+    const readSpan = ([start, length]: Span): Buffer => {
+      const bytes = Buffer.allocUnsafe(length);
+      return bytes.subarray(0, readSync(fd, bytes, 0, length, start));
+    };
+    descriptors.register(readSpan, fd);
+    const { size, mtimeMs } = fstatSync(fd);
+    const end = size - CHECKSUM_BYTES;
+    // A file that still has the time it was flushed with has not been written to since.
+    const isAsSaved = mtimeMs === savedAt(name) * 1000;
+    if (!isAsSaved && !(await checksumOf(fd, end)).equals(readSpan([end, CHECKSUM_BYTES]))) return undefined;
+    const start = readSpan([end - POSITION_BYTES, POSITION_BYTES]).readUIntBE(0, POSITION_BYTES);
+    const head = deserialize(readSpan([start, end - POSITION_BYTES - start]));
+    return { name, head, read: readSpan, isUntouched: () => fstatSync(fd).mtimeMs === mtimeMs };
+  } catch {
+    return undefined;
+  }
+}
+
+export async function writeCatalog(
+  dir: string,
+  fill: (put: (bytes: Buffer) => Span) => unknown,
+): Promise<void> {
+  mkdirSync(dir, { recursive: true });
+  const scratch = join(dir, scratchName());
+  const fd = openSync(scratch, "wx", 0o600);
+  const hash = createHash("sha1");
+  let size = 0;
+  const put = (bytes: Buffer): Span => {
+    writeFileSync(fd, bytes);
+    hash.update(bytes);
+    size += bytes.length;
+    return [size - bytes.length, bytes.length];
+  };
+  try {
+    const position = Buffer.alloc(POSITION_BYTES);
+    position.writeUIntBE(put(serialize(fill(put)))[0], 0, POSITION_BYTES);
+    put(position);
+    writeFileSync(fd, hash.digest());
+    const name = `${Date.now()}-${process.pid}.catalog`;
+    futimesSync(fd, savedAt(name), savedAt(name));
+    fsyncSync(fd);
+    await move(scratch, join(dir, name));
+    await discardCatalogs(dir, name);
+  } finally {
+    closeSync(fd);
+    await rm(scratch, { force: true });
+  }
+}
+
+export async function discardCatalogs(dir: string, except?: string): Promise<void> {
+  for (const name of (await namesIn(dir)).filter((other) => other !== except)) {
+    const path = join(dir, name);
+    const isBeingWritten = async (): Promise<boolean> =>
+      Date.now() - (await stat(path)).mtimeMs < ABANDONED_MS;
+    if (!name.endsWith(".tmp") || !(await isBeingWritten().catch(() => true)))
+      await rm(path, { force: true }).catch(() => {});
+  }
+}
+
+/** In whole seconds, and a little early, so that no later write can have the same time. */
+function savedAt(name: string): number {
+  return Math.floor(Number.parseInt(name, 10) / 1000) - 10;
+}
+
+async function checksumOf(fd: number, end: number): Promise<Buffer> {
+  const hash = createHash("sha1");
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  for (let start = 0; start < end; start += CHUNK_BYTES) {
+    const { bytesRead } = await readAt(fd, chunk, 0, Math.min(CHUNK_BYTES, end - start), start);
+    hash.update(chunk.subarray(0, bytesRead));
+  }
+  return hash.digest();
+}

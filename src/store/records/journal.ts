@@ -1,0 +1,89 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import { type Author, entryCommits, writeCommits } from "../../git/commits.ts";
+import { advanceRef, REFS } from "../../git/refs.ts";
+import type { Repo } from "../../git/run.ts";
+import { type Entry, type Skipped, toEntry } from "../../model/entries.ts";
+import { codeOf, messageOf, validate } from "../../model/errors.ts";
+import { parseJson } from "../../model/text.ts";
+import { scratchName, writeDurably } from "../../system/disk.ts";
+
+export type Branch = "local" | "shared";
+
+/** What one call recorded. It is one file, so it is stored whole or not at all. */
+export interface Batch {
+  author: Author;
+  entries: Record<Branch, Entry[]>;
+}
+
+/** The commit `to` is `from` with these entries. */
+export interface Step {
+  branch: Branch;
+  from: string | undefined;
+  to: string | undefined;
+  entries: Entry[];
+}
+
+const entries = z.array(z.unknown().transform(toEntry));
+const batchFile = z.object({
+  author: z.object({ name: z.string(), email: z.string() }),
+  entries: z.object({ local: entries, shared: entries }),
+});
+
+/** Holds records from the moment they are acknowledged until their commit is on disk. */
+export class Journal {
+  readonly #dir: string;
+  #sequence = 0;
+  /** A file never changes, so it is parsed once. */
+  #parsed = new Map<string, Batch>();
+
+  constructor(dir: string) {
+    this.#dir = dir;
+  }
+
+  async append(batch: Batch): Promise<void> {
+    const name = `${Date.now()}-${String(this.#sequence++).padStart(8, "0")}-${scratchName()}`;
+    await writeDurably(join(this.#dir, name.replace(/tmp$/, "json")), JSON.stringify(batch));
+  }
+
+  /** The waiting batches by file name. A damaged file is reported and left where it is. */
+  read(): { batches: Map<string, Batch>; damaged: Skipped[] } {
+    const batches = new Map<string, Batch>();
+    const damaged: Skipped[] = [];
+    const names = existsSync(this.#dir) ? readdirSync(this.#dir) : [];
+    for (const name of names.filter((file) => file.endsWith(".json")).sort()) {
+      try {
+        batches.set(
+          name,
+          this.#parsed.get(name) ??
+            validate(batchFile, parseJson(readFileSync(join(this.#dir, name), "utf8"))),
+        );
+      } catch (error) {
+        if (codeOf(error) !== "ENOENT")
+          damaged.push({ path: join(this.#dir, name), reason: messageOf(error) });
+      }
+    }
+    this.#parsed = batches;
+    return { batches, damaged };
+  }
+
+  /** Commits every waiting batch, whoever wrote it. Doing so twice, or in two processes at once, is harmless. */
+  async commit(repo: Repo, announce: (step: Step) => void): Promise<void> {
+    const { batches } = this.read();
+    for (const branch of ["local", "shared"] as const) {
+      const waiting = [...batches.values()]
+        .map(({ author, entries }) => ({ author, entries: entries[branch] }))
+        .filter(({ entries }) => entries.length > 0);
+      if (waiting.length === 0) continue;
+      await advanceRef(repo, REFS[branch], async (from) => {
+        const to = await writeCommits(repo, from, await entryCommits(repo, from, waiting));
+        announce({ branch, from, to, entries: waiting.flatMap((batch) => batch.entries) });
+        return to;
+      });
+    }
+    // One at a time, a busy host would add files faster than it removed them.
+    await Promise.all([...batches.keys()].map((name) => rm(join(this.#dir, name), { force: true })));
+  }
+}

@@ -12,6 +12,8 @@ const shared = {
 export default defineConfig({
   test: {
     maxWorkers: 3,
+    globalSetup: "test/support/bundle.js",
+    forceRerunTriggers: ["**/src/**"],
     projects: [
       // Needs Node and git, and nothing else.
       {

@@ -2,7 +2,10 @@
 import { killWriters } from "../test/stress/kills.js";
 import { simulate } from "../test/stress/simulation.js";
 import { manyWriters } from "../test/stress/writers.js";
+import { setup as bundle } from "../test/support/bundle.js";
 import { World } from "../test/support/world.js";
+
+bundle();
 
 const SEEDS_AT_ONCE = 3;
 const [only, first = 1, last = 200] = process.argv.slice(2);

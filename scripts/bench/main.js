@@ -1,4 +1,6 @@
 // npm run bench [-- SIZE...]. The method and the latest figures are in docs/performance.md.
+
+import { setup as bundle } from "../../test/support/bundle.js";
 import { World } from "../../test/support/world.js";
 import {
   dashboard,
@@ -10,6 +12,8 @@ import {
   teamOf,
   theAction,
 } from "./measures.js";
+
+bundle();
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1000, 10_000, 100_000];
 const figures = {};
@@ -41,7 +45,8 @@ for (const [size, measured] of Object.entries(figures))
     rows[name] = { ...rows[name], [size]: rounded(value) };
 console.table(rows);
 
-const [mid, big] = [figures[10_000] ?? {}, figures[100_000] ?? {}];
+const mid = figures[10_000] ?? {};
+const big = figures[100_000] ?? {};
 const targets = [
   ["Record over MCP, times faster than the peer", mid.peerRecord / mid.record, ">=", 15],
   ["Its 95th percentile over the peer's median", mid.recordP95 / mid.peerRecord, "<=", 1],
@@ -55,12 +60,15 @@ const targets = [
   ["Longest pause of the host, ms", mid.pause, "<=", 50],
   ["Peak memory to compile, MB", big.compileMb, "<=", 600],
   ["Peak memory to serve, MB", big.serveMb, "<=", 300],
-].filter(([, value]) => value > 0);
+];
+// A run on other sizes judges nothing that it left out, and says so. In a whole run, a missing figure is a miss.
+const isWholeRun = [10_000, 100_000].every((size) => sizes.includes(size));
 const verdicts = targets.map(([what, value, relation, target]) => ({
   what,
-  measured: rounded(value),
+  measured: value > 0 ? rounded(value) : "not measured",
   target: `${relation} ${target}`,
-  met: relation === ">=" ? value >= target : value <= target,
+  met: value > 0 && (relation === ">=" ? value >= target : value <= target),
 }));
 console.table(verdicts);
-if (verdicts.some(({ met }) => !met)) process.exitCode = 1;
+if (verdicts.some(({ met, measured }) => !met && (isWholeRun || measured !== "not measured")))
+  process.exitCode = 1;

@@ -6,17 +6,6 @@ import { codeOf, WikiSkillError } from "../model/errors.ts";
 import { fingerprintOf, unlessMissing } from "../system/disk.ts";
 import { git, gitFailure, type Repo, tryGit } from "./run.ts";
 
-export const REFS = {
-  /** Never pushed: what was recorded before joining or in a local project, and locally approved skills. */
-  local: "refs/heads/local",
-  /** The remote's knowledge branch, then the records that it still lacks. */
-  shared: "refs/heads/shared",
-  /** Records that vanished from the remote, until a person restores them or lets them go. */
-  vanished: "refs/heads/vanished",
-  /** The remote commit that `shared` builds on. */
-  synced: "refs/wikiskill/synced",
-} as const;
-
 /** git holds a ref's lock for milliseconds. One this old was left by a killed process. */
 const STALE_LOCK_MS = 5000;
 const ATTEMPTS = 12;

@@ -1,4 +1,4 @@
-import type { Found } from "../app/lessons/read.ts";
+import type { SearchResult } from "../app/lessons/read.ts";
 import type { Status } from "../app/maintenance/status.ts";
 import type { ListedSkill } from "../app/skills/skill-list.ts";
 import type { Synced } from "../app/team/sync.ts";
@@ -22,7 +22,7 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
   );
 }
 
-export function foundLines(results: readonly Found[]): Lines {
+export function searchResultLines(results: readonly SearchResult[]): Lines {
   return results.flatMap(
     ({ patternId, title, score, rootCause, general, evidence, complete, votes }, index) => [
       index > 0 && "",

@@ -21,7 +21,8 @@ export function isAcePlaybook(text: string): boolean {
 /** Reads a playbook or an archive of dsh-ace, in any of its variants. */
 export function readAcePlaybook(file: string, text: string): ImportResult[] {
   const entries: AceEntry[] = [];
-  let [isArchived, isInEntry] = [false, false];
+  let isArchived = false;
+  let isInEntry = false;
   for (const line of text.split("\n").map((untrimmed) => untrimmed.trimEnd())) {
     const [, number, title = ""] = HEADING.exec(line) ?? [];
     if (/^(# ACE 归档|## 归档区)/.test(line)) [isArchived, isInEntry] = [true, false];

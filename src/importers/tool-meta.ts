@@ -8,7 +8,7 @@ const ERROR = /(?:失败|失败信息)[:：]\s*(.+)/;
 const HISTORY = ["trials", "successes", "pinned", "merged_from", "updated_at"];
 
 export function isToolMetaLesson(text: string): boolean {
-  const fields = fieldsOf(text);
+  const fields = frontMatterOf(text);
   return (
     (fields.get("name")?.startsWith("learn-") &&
       ["related_tool", "trials", "successes"].every((key) => fields.has(key))) ??
@@ -18,7 +18,8 @@ export function isToolMetaLesson(text: string): boolean {
 
 /** Reads one `learn-*` skill of dsh-tool-meta, in the old, the converted or the 0.6 form. */
 export function readToolMetaLesson(path: string, text: string): ImportResult {
-  const [fields, body] = [fieldsOf(text), (DOCUMENT.exec(text)?.[2] ?? "").trim()];
+  const fields = frontMatterOf(text);
+  const body = (DOCUMENT.exec(text)?.[2] ?? "").trim();
   const [name = "", description = "", created] = ["name", "description", "created_at"].map((key) =>
     fields.get(key),
   );
@@ -59,7 +60,7 @@ export function readToolMetaLesson(path: string, text: string): ImportResult {
 }
 
 /** Line by line, since version 0.6 writes a description that is not valid YAML. */
-function fieldsOf(text: string): Map<string, string> {
+function frontMatterOf(text: string): Map<string, string> {
   const lines = (DOCUMENT.exec(text)?.[1] ?? "").matchAll(/^(\w+):[ \t]*(.*?)[ \t]*$/gm);
   return new Map(
     [...lines].map(([, key = "", value = ""]) => [key.toLowerCase(), value.replace(/^"(.*)"$/, "$1")]),

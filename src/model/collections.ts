@@ -16,3 +16,13 @@ export function groupBy<Item, Key>(
 export function distinct<Item>(items: Iterable<Item | undefined>): Item[] {
   return [...new Set(items)].filter((item) => item !== undefined);
 }
+
+/** A JSON object, as opposed to an array, null or a plain value. */
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The fields of something that came from outside. Anything but an object has none. */
+export function fieldsOf(value: unknown): Record<string, unknown> {
+  return isObject(value) ? value : {};
+}

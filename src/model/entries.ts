@@ -1,4 +1,7 @@
+import * as z from "zod";
+import { fieldsOf } from "./collections.ts";
 import { messageOf, validate } from "./errors.ts";
+import { envelope } from "./fields.ts";
 import { byTime } from "./ids.ts";
 import { PATHS } from "./layout.ts";
 import { type LedgerEntry, ledgerEntry } from "./ledger.ts";
@@ -16,7 +19,8 @@ export interface Skipped {
 }
 
 export interface Unreadable extends Skipped {
-  newerFormat?: true;
+  /** A newer WikiSkill wrote it. A higher `format` also stops the compile; an unknown type or `value` does not. */
+  newer?: "format" | "value";
 }
 
 /** A file as a folder or a commit gave it: its bytes, or why they were not read. */
@@ -29,7 +33,7 @@ export interface Contents {
   skipped: Unreadable[];
 }
 
-const RECORD_TYPES: ReadonlySet<string> = new Set(
+const RECORD_TYPES: ReadonlySet<unknown> = new Set(
   knowledgeRecord.options.map(({ shape }) => shape.type.value),
 );
 
@@ -51,10 +55,41 @@ export function idInPath(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1, -".json".length);
 }
 
+function schemaFor(value: unknown): z.ZodType<Entry> {
+  const { type } = fieldsOf(value);
+  if (RECORD_TYPES.has(type)) return knowledgeRecord;
+  return type === "usage" ? usageFile : ledgerEntry;
+}
+
+/** Why a value looks like the work of a newer WikiSkill: its only faults are words that this version does not know. */
+export function newerIn(value: unknown): Omit<Unreadable, "path"> | undefined {
+  const { format } = fieldsOf(value);
+  if (typeof format === "number" && Number.isInteger(format) && format > FORMAT)
+    return { reason: `has format ${format}; this WikiSkill reads format ${FORMAT}`, newer: "format" };
+  if (!z.object(envelope).safeParse(value).success) return undefined;
+  const issues = schemaFor(value).safeParse(value).error?.issues ?? [];
+  const isUnknownWord = ({ code, path }: z.core.$ZodIssue): boolean =>
+    (code === "invalid_value" || code === "invalid_union") && typeof valueAt(value, path) === "string";
+  if (issues.length === 0 || !issues.every(isUnknownWord)) return undefined;
+  const fields = issues.map(({ path }) => path.join(".")).join(", ");
+  return { reason: `was written by a newer WikiSkill; this one does not know its ${fields}`, newer: "value" };
+}
+
+function valueAt(value: unknown, path: readonly PropertyKey[]): unknown {
+  return path.reduce(
+    (inner, key) => (Array.isArray(inner) ? inner[Number(key)] : fieldsOf(inner)[String(key)]),
+    value,
+  );
+}
+
+/** Whether a file is somebody's work, which must not be lost, even if this version cannot read it. */
+export function isWorthKeeping(parsed: Entry | Unreadable | undefined): boolean {
+  return parsed !== undefined && (isEntry(parsed) || parsed.newer !== undefined);
+}
+
 /** Checks a value against the stored form, which also puts its keys in their stored order. */
 export function toEntry(value: unknown): Entry {
-  const { type } = Object(value);
-  const schema = RECORD_TYPES.has(type) ? knowledgeRecord : type === "usage" ? usageFile : ledgerEntry;
+  const schema = schemaFor(value);
   // Entries come by the thousand, so they do get a compiled parser.
   return schema.safeParse(value).data ?? validate(schema, value);
 }
@@ -62,23 +97,16 @@ export function toEntry(value: unknown): Entry {
 export function parseEntry(file: SourceFile): Entry | Unreadable {
   if ("reason" in file) return file;
   const { path } = file;
+  let value: unknown;
   try {
-    const value = parseJson(decodeText(file.bytes));
-    const { format } = Object(value);
-    if (Number.isInteger(format) && format > FORMAT) {
-      return {
-        path,
-        reason: `has format ${format}; this WikiSkill reads format ${FORMAT}`,
-        newerFormat: true,
-      };
-    }
+    value = parseJson(decodeText(file.bytes));
     const entry = toEntry(value);
     // One path for each id is what makes a copied file count once.
     if (entryPath(entry) !== path)
       return { path, reason: `holds a record that belongs at ${entryPath(entry)}` };
     return entry;
   } catch (error) {
-    return { path, reason: messageOf(error) };
+    return { path, reason: messageOf(error), ...newerIn(value) };
   }
 }
 

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isObject } from "./collections.ts";
 import { entryId, timestamp } from "./ids.ts";
 import { LIMITS, overLimit } from "./limits.ts";
 import { unixLines } from "./text.ts";
@@ -45,14 +46,14 @@ export const envelope = { format: z.literal(FORMAT), id: entryId, at: timestamp,
 
 /** Callers, models above all, send null or "" for what they mean to leave out. */
 export function withoutBlanks(value: unknown): unknown {
-  if (!isMap(value)) return value;
+  if (!isObject(value)) return value;
   return Object.fromEntries(Object.entries(value).filter(([, field]) => (field ?? "") !== ""));
 }
 
 /** Where unknown keys pass, one typed in another letter case would be ignored without a word. */
 export function withKeysOf(schema: z.core.$ZodType | undefined, value: unknown): unknown {
   const object = schema instanceof z.ZodPrefault ? schema.unwrap() : schema;
-  if (!(object instanceof z.ZodObject) || !isMap(value)) return value;
+  if (!(object instanceof z.ZodObject) || !isObject(value)) return value;
   const spellings = new Map(Object.keys(object.shape).map((key) => [key.toLowerCase(), key]));
   return Object.fromEntries(
     Object.entries(value).map(([typed, field]) => {
@@ -60,8 +61,4 @@ export function withKeysOf(schema: z.core.$ZodType | undefined, value: unknown):
       return [Object.hasOwn(value, key) ? typed : key, withKeysOf(object.shape[key], field)];
     }),
   );
-}
-
-function isMap(value: unknown): value is object {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }

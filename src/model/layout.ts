@@ -54,3 +54,6 @@ export function isPortablePath(path: string): boolean {
       (part) => /^[^.\p{C}<>:"\\|?*][^\p{C}<>:"\\|?*]*(?<![. ])$/u.test(part) && !WINDOWS_DEVICE.test(part),
     );
 }
+
+/** `shared` goes to the team; `local` never leaves this machine. */
+export type Branch = "local" | "shared";

@@ -63,7 +63,9 @@ const rollback = z.object({
 
 const reset = z.object({ type: z.literal("reset"), ...envelope, drafts: z.array(entryId) });
 
-const venue = z.enum(["github", "local"]);
+/** Where a skill is approved. The team's venue is stored as "github" whatever its forge, as format 1 has it. */
+export const VENUE = { team: "github", local: "local" } as const;
+export const venue = z.enum([VENUE.team, VENUE.local]);
 const use = z.enum(["active", "stale", "idle", "unknown"]);
 
 /** What the weekly check read from the clock and the usage files. */

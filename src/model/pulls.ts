@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Purpose } from "./ledger.ts";
+import { venue } from "./ledger.ts";
 
 export const pull = z.object({
   number: z.int(),
@@ -32,20 +33,6 @@ export interface PullText {
 
 export type MergeMethod = "merge" | "squash" | "rebase";
 
-/** Pull requests into the skills branch: GitHub's, or this machine's own. */
-export interface PullRequests {
-  /** In every state, newest first. */
-  list(): Promise<Pull[]>;
-  /** Throws when the answer is not known yet. */
-  mergeOf(pull: Pull): Promise<Merge>;
-  /** Opens one, or returns the one that is already open for the branch. */
-  open(branch: string, text: PullText): Promise<Pull>;
-  edit(pull: Pull, text: PullText): Promise<void>;
-  close(pull: Pull, body?: string): Promise<void>;
-  /** Merges exactly `pull.head`. */
-  merge(pull: Pull, method?: MergeMethod): Promise<void>;
-}
-
 export const UPGRADE_BRANCH = "wikiskill/upgrade";
 
 /** Its one pull request proposes all the imported skills. */
@@ -63,7 +50,7 @@ export function skillOfBranch(branch: string): string | undefined {
 export const proof = z.object({
   skill: z.string(),
   tree: z.string(),
-  venue: z.enum(["github", "local"]),
+  venue,
   /** Absent when the machine trusts the branch instead. */
   merge: z
     .object({
@@ -80,3 +67,7 @@ export const proof = z.object({
 export type Proof = z.output<typeof proof>;
 
 export type Verdict = { kind: "proven"; proof: Proof } | { kind: "refuted" | "unknown"; reason: string };
+
+export const localPulls = z.object({
+  pulls: z.array(pull.extend({ mergedBy: z.string().optional() })).default([]),
+});

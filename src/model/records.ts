@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { fieldsOf } from "./collections.ts";
 import { validate } from "./errors.ts";
 import { choice, envelope, label, patternId, requiredText, text, withoutBlanks } from "./fields.ts";
 import { entryId } from "./ids.ts";
@@ -40,7 +41,7 @@ export type RecordInput = z.output<typeof lessonInput> | z.output<typeof againIn
 
 export function parseRecordInput(value: unknown, subject?: string): RecordInput {
   const input = withoutBlanks(value);
-  const { again, ...rest } = Object(input);
+  const { again, ...rest } = fieldsOf(input);
   if (again !== true) return validate(lessonInput, input, subject);
   // A whole lesson that also says "again" loses nothing by being stored whole.
   return "rootCause" in rest ? validate(lessonInput, rest, subject) : validate(againInput, input, subject);
@@ -115,4 +116,9 @@ export type Transfer = z.output<typeof transfer>;
 
 export function isSighting(record: KnowledgeRecord): record is Sighting {
   return record.type === "lesson" || record.type === "again";
+}
+
+export function transferSetBy(record: KnowledgeRecord): Transfer | undefined {
+  if (record.type === "revise") return record.text.transfer;
+  return record.type === "lesson" ? record.transfer : undefined;
 }

@@ -1,4 +1,3 @@
-import { sep } from "node:path";
 import * as z from "zod";
 import { choice } from "./fields.ts";
 import { branchName } from "./policy.ts";
@@ -77,18 +76,3 @@ export const settings = z.looseObject({
 
 export type Preferences = z.output<typeof preferences>;
 export type Settings = z.output<typeof settings>;
-
-/**
- * The most private of the projects' settings. A project's id changes when it gains a remote, and a folder
- * with no repository has one for each subfolder, so a private setting also covers the folder that it was made in.
- */
-export function sharingOf(current: Settings, projects: readonly { id: string; folder: string }[]): Sharing {
-  const around = (inner: string): Sharing[] =>
-    Object.values(current.projects)
-      .filter(({ folder }) => folder !== undefined && `${inner}${sep}`.startsWith(`${folder}${sep}`))
-      .map((entry) => entry.sharing);
-  const modes = projects.flatMap(
-    ({ id, folder }) => current.projects[id]?.sharing ?? [current.sharing, ...around(folder)],
-  );
-  return modes.includes("off") ? "off" : modes.includes("local") ? "local" : "shared";
-}

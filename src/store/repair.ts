@@ -1,7 +1,7 @@
 import { cp, mkdir, readFile, rm, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { readFiles } from "../git/objects.ts";
-import { REFS } from "../git/refs.ts";
+import { createRepo, withScratchRepo } from "../git/repository.ts";
 import { complaintIn, git, type Repo, tryGit } from "../git/run.ts";
 import { fetchBranches, type Remote } from "../git/transport.ts";
 import { HOUR_MS } from "../model/durations.ts";
@@ -9,7 +9,7 @@ import { type Entry, toEntry } from "../model/entries.ts";
 import { LIMITS } from "../model/limits.ts";
 import { formatJson } from "../model/text.ts";
 import { move, namesIn, walk } from "../system/disk.ts";
-import { createRepo, type Store, withScratchRepo } from "./store.ts";
+import { REFS } from "./records/branches.ts";
 
 const ABANDONED_MS = HOUR_MS;
 
@@ -20,15 +20,15 @@ export async function damageIn(repo: Repo): Promise<string | undefined> {
 }
 
 /** Nothing damaged is deleted: it goes where a person can still look at it. */
-export async function setAside(store: Store, path: string, how: "move" | "copy" = "move"): Promise<string> {
-  const kept = join(store.root, "damaged", `${Date.now()}-${basename(path)}`);
-  await mkdir(join(store.root, "damaged"), { recursive: true });
+export async function setAside(root: string, path: string, how: "move" | "copy" = "move"): Promise<string> {
+  const kept = join(root, "damaged", `${Date.now()}-${basename(path)}`);
+  await mkdir(join(root, "damaged"), { recursive: true });
   await (how === "move" ? move(path, kept) : cp(path, kept, { recursive: true }));
   return kept;
 }
 
 /** Removes what killed processes left half written, and says how many. */
-export async function sweep({ root }: Store): Promise<number> {
+export async function sweep(root: string): Promise<number> {
   let removed = 0;
   for (const dir of [root, join(root, "journal")]) {
     for (const name of (await namesIn(dir)).filter((entry) => /\.tmp$|^new-/.test(entry))) {

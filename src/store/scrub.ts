@@ -1,9 +1,10 @@
-import { REFS } from "../git/refs.ts";
+import type { Repo } from "../git/run.ts";
 import { git, tryGit } from "../git/run.ts";
 import { idInPath } from "../model/entries.ts";
 import { WikiSkillError } from "../model/errors.ts";
 import { isDerived } from "../model/layout.ts";
-import type { Store } from "./store.ts";
+import { REFS } from "./records/branches.ts";
+import type { State } from "./state.ts";
 
 const OWN_BRANCHES = [REFS.local, REFS.vanished, "refs/heads/wikiskill"];
 /** Fetched for one look, and fetched again when needed. */
@@ -11,7 +12,8 @@ const BORROWED = ["refs/pull", "refs/wikiskill/peek"];
 
 /** Takes purged records, and the pages that may quote them, out of the history that only this machine has. */
 export async function rewriteOwnHistory(
-  { repo, localPulls }: Store,
+  repo: Repo,
+  { localPulls }: State,
   purged: ReadonlySet<string>,
 ): Promise<void> {
   const list = async (prefixes: string[]): Promise<string[][]> =>

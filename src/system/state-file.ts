@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import type { z } from "zod";
+import { fieldsOf } from "../model/collections.ts";
 import { messageOf, validate, WikiSkillError } from "../model/errors.ts";
 import { withKeysOf } from "../model/fields.ts";
 import { LIMITS, overLimit } from "../model/limits.ts";
@@ -43,7 +44,8 @@ export class StateFile<Schema extends z.ZodType<object>> {
   async update(change: (stored: Partial<z.output<Schema>>) => Partial<z.output<Schema>>): Promise<void> {
     await mkdir(dirname(this.path), { recursive: true, mode: 0o700 });
     await withLock({ root: dirname(this.path) }, basename(this.path), async () => {
-      const stored = Object(this.#stored());
+      // It is checked below, together with the change, so that a change can mend a bad value.
+      const stored = fieldsOf(this.#stored()) as Partial<z.output<Schema>>;
       const next = { ...stored, ...change(stored) };
       validate(this.#schema, next);
       if (formatJson(next) !== formatJson(stored)) await writeDurably(this.path, formatJson(next));

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { useGuard } from "../../src/app/guard/declarations.ts";
 import { judgeCall } from "../../src/app/guard/judge-call.ts";
-import { Machine } from "../../src/app/machine/machine.ts";
+import { openMachine } from "../../src/app/machine/machine.ts";
 import { FIXTURES, PROJECT, writeFiles } from "../support/programs.js";
 import { SEED } from "../support/records.js";
 import { World } from "../support/world.js";
@@ -14,7 +14,7 @@ import { World } from "../support/world.js";
 
 const world = new World();
 const { env, cwd, root, home, skillDir } = world.machine("alice");
-const machine = new Machine({ env, packageDir: PROJECT });
+const machine = openMachine({ env, packageDir: PROJECT });
 const caller = { host: "test", cwd, agent: "us" };
 writeFiles(root, { "settings.json": JSON.stringify({ remote: "ssh://127.0.0.1:1/acme/experience.git" }) });
 writeFiles(cwd, { "logs/a.log": "", "logs/b.log": "", "logs/keep.txt": "", "logs.tgz": "a backup" });
@@ -23,7 +23,7 @@ afterAll(() => world.end());
 const decide = (name, args, { declarations, ...settings } = {}) =>
   judgeCall(
     machine,
-    { ...machine.settingsNow(), guardEnabled: true, ...settings },
+    { ...machine.settings(), guardEnabled: true, ...settings },
     caller,
     { name, arguments: args },
     declarations,

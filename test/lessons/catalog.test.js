@@ -54,7 +54,7 @@ test("a catalog that grows in any order, saved at any point, knows what a whole 
       if (random() < 0.2) catalog = reopened(catalog);
     }
 
-    expect(catalog.totals.records).toBe(records.length);
+    expect(catalog.statistics.totals.records).toBe(records.length);
     for (const scope of ["all", "portable", { project: "here" }, { project: "elsewhere" }]) {
       const [grown, fresh] = [catalog, Catalog.of(records)].map((each) => new Library(each, scope));
       const patterns = [...fold(records, scope).patterns.values()];

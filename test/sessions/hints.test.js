@@ -1,17 +1,26 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { Nudges } from "../../src/rules/session/nudges.ts";
+
+import { sessionState } from "../../src/model/session.ts";
+import { afterCall, afterRecording } from "../../src/rules/session/nudges.ts";
+
 import { isCorrection } from "../../src/rules/session/signals.ts";
 import { LogFile } from "../../src/system/log-file.ts";
 import { test } from "../support/test.js";
 
 test("a long task with nothing recorded is nudged once, and one with a record is not", () => {
-  const nudgesIn = (nudges) =>
-    Array.from({ length: 40 }, () => nudges.afterCall("read", "succeeded")).filter(Boolean);
-  const diligent = new Nudges();
-  diligent.recorded();
-  expect([nudgesIn(new Nudges()), nudgesIn(diligent)]).toEqual([[expect.stringContaining("a long one")], []]);
+  const nudgesIn = (start) => {
+    let nudges = start;
+    return Array.from({ length: 40 }, () => {
+      const step = afterCall(nudges, "read", "succeeded");
+      nudges = step.nudges;
+      return step.nudge;
+    }).filter(Boolean);
+  };
+  const fresh = sessionState.parse({}).nudges;
+  expect(nudgesIn(fresh)).toEqual([expect.stringContaining("a long one")]);
+  expect(nudgesIn(afterRecording(fresh))).toEqual([]);
 });
 
 test.for([

@@ -4,7 +4,7 @@ import { classify } from "../../src/rules/learn/failures.ts";
 import { checkUp } from "../../src/rules/skills/checkup.ts";
 import { judge } from "../../src/rules/skills/evaluation.ts";
 import { wikiImpact } from "../../src/rules/skills/impact.ts";
-import { Standing } from "../../src/rules/skills/skill-ledger.ts";
+import { SkillLedger } from "../../src/rules/skills/skill-ledger.ts";
 import { lookupsIn } from "../../src/rules/wiki/fold.ts";
 import { failureKinds } from "../support/lessons.js";
 import { seeded } from "../support/random.js";
@@ -16,7 +16,7 @@ const week = (number) => new Date(Date.UTC(2026, 5, 1 + 7 * number)).toISOString
 const merge = { type: "outcome", event: "merged", purpose: "publish", skill: "s", tree: "t", at: week(0) };
 const ward = {
   policy: policy.parse({}),
-  standing: new Standing([{ type: "draft", id: "d", skill: "s", patternId: "stale-lockfile" }, merge]),
+  skillLedger: new SkillLedger([{ type: "draft", id: "d", skill: "s", patternId: "stale-lockfile" }, merge]),
   wiki: lookupsIn([stored("lesson", { errorDescription: "lockfile out of sync" })]).all,
 };
 

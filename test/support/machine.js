@@ -5,7 +5,8 @@ import { CLI, cleanEnv, run, succeed, writeFiles } from "./programs.js";
 
 /** Somebody's computer: a home folder, a git identity, credentials, and the built CLI. */
 export class Machine {
-  constructor(home, name, { user = name, token = user } = {}) {
+  constructor(home, name, { user = name, token = user, cli = CLI } = {}) {
+    this.cli = cli;
     this.home = home;
     this.root = join(home, ".dsh", "wikiskill");
     this.skillDir = join(home, ".dsh", "skills");
@@ -25,7 +26,7 @@ export class Machine {
   /** Words are the arguments; a last object holds `input`, `cwd` or `env`. */
   run(...words) {
     const { env, ...options } = typeof words.at(-1) === "object" ? words.pop() : {};
-    return run(process.execPath, [CLI, ...words], {
+    return run(process.execPath, [this.cli, ...words], {
       cwd: this.cwd,
       env: { ...this.env, ...env },
       ...options,

@@ -64,7 +64,7 @@ export class World {
   }
 
   /** Runs the built action as the runner would: a process, given only variables. */
-  async tryAction(variables = {}) {
+  async tryAction(variables = {}, program = PROJECT) {
     const runner = join(this.dir, "runner");
     const [summary, outputs] = [join(runner, "summary.md"), join(runner, "outputs")];
     const env = {
@@ -79,15 +79,15 @@ export class World {
       ...variables,
     };
     for (const file of [summary, outputs]) writeFileSync(file, "");
-    const result = await run(process.execPath, [join(PROJECT, "action", "dist", "index.mjs")], {
+    const result = await run(process.execPath, [join(program, "action", "dist", "index.mjs")], {
       env,
       cwd: runner,
     });
     return { ...result, summary: readFileSync(summary, "utf8"), outputs: readFileSync(outputs, "utf8") };
   }
 
-  async action(variables) {
-    const result = await this.tryAction(variables);
+  async action(variables, program) {
+    const result = await this.tryAction(variables, program);
     if (result.code !== 0) throw new Error(`The Action failed:\n${result.stdout}\n${result.stderr}`);
     return result;
   }

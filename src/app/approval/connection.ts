@@ -1,6 +1,6 @@
-import { addressOf, type GitHubAddress } from "../../forge/github/address.ts";
-import type { Client } from "../../forge/github/client.ts";
-import { GitHubPulls } from "../../forge/github/pulls.ts";
+import type { ForgeSite, TeamForge } from "../../forge/forge.ts";
+import { addressOf } from "../../forge/github/address.ts";
+import { gitHubSite } from "../../forge/github/site.ts";
 import { readRef, remoteRef } from "../../git/refs.ts";
 import { fetchBranches, type Remote } from "../../git/transport.ts";
 import { WikiSkillError } from "../../model/errors.ts";
@@ -8,10 +8,9 @@ import { PATHS } from "../../model/layout.ts";
 import { withoutCredentials } from "../../model/remote.ts";
 import type { Settings } from "../../model/settings.ts";
 import { policyProblem, withApproval } from "../../rules/approval/rules-in-force.ts";
-import { findToken } from "../../system/environment.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { foundingTrust, ruleFilesAt, type TrustCheck, updateTrust } from "./trust.ts";
-import { gitHubVenue, type Venue } from "./venue.ts";
+import { teamVenue, type Venue } from "./venue.ts";
 
 export const NO_TOKEN =
   "there is no GitHub token. Set WIKISKILL_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN, or run `gh auth login`; read access is enough";
@@ -22,9 +21,10 @@ export const NO_WRITE_TOKEN = `Cannot open a pull request: ${NO_TOKEN.replace(/;
 export interface Team {
   remote: Remote;
   skillsBranch: string;
-  address?: GitHubAddress;
-  /** Present on GitHub, with a token. */
-  github?: { client: Client; pulls: GitHubPulls };
+  /** Absent where the remote is only known to be a git server. */
+  site?: ForgeSite;
+  /** Present if there is a site, and a token for it. */
+  forge?: TeamForge;
   /** It has no way to check merges, and has opted into believing the branch. */
   trustsBranch: boolean;
 }
@@ -39,55 +39,60 @@ type Membership = Pick<
   "remote" | "apiUrl" | "skillsBranch" | "networkTimeoutSeconds" | "trustProtectedBranch"
 >;
 
-export function isOnGitHub({ remote, apiUrl }: Membership): boolean {
-  return remote !== undefined && addressOf(remote, apiUrl) !== undefined;
+/** The forge that a remote is known to be on. */
+export function siteOf({ remote, apiUrl }: Pick<Settings, "remote" | "apiUrl">): ForgeSite | undefined {
+  const address = remote === undefined ? undefined : addressOf(remote, apiUrl);
+  return address && gitHubSite(address);
 }
 
-/** Octokit is loaded only here, so a machine with no GitHub never pays for it. */
-export async function clientFor(
-  machine: Machine,
-  address: GitHubAddress,
-  timeoutSeconds: number,
-  token?: string,
-): Promise<Client> {
-  const { connect } = await import("../../forge/github/octokit.ts");
-  return connect(address, { token, timeoutSeconds, patienceSeconds: 0, signal: machine.options.signal });
+/** Whether a bot opens the team's pull requests. Otherwise each machine opens its own. */
+export function hasTeamBot(settings: Settings): boolean {
+  return siteOf(settings) !== undefined;
 }
 
-export async function teamOf(machine: Machine, membership?: Membership): Promise<Team> {
+export async function teamOf(
+  machine: Needs<"options" | "settings" | "progress">,
+  membership?: Membership,
+): Promise<Team> {
   const {
     remote: url,
     apiUrl,
     skillsBranch,
     networkTimeoutSeconds: timeoutSeconds,
     trustProtectedBranch,
-  } = membership ?? (await machine.settings());
+  } = membership ?? machine.settings();
   if (!url)
     throw new WikiSkillError(
       "not-joined",
       "This machine has joined no repository. Run `wikiskill init --remote URL`.",
     );
-  const address = addressOf(url, apiUrl);
-  const token = address && (await findToken(machine.options.env, address.host));
-  const client = address && token ? await clientFor(machine, address, timeoutSeconds, token) : undefined;
+  const site = siteOf({ remote: url, apiUrl });
+  const { env, signal } = machine.options;
+  const token = await site?.findToken(env);
+  const forge = token
+    ? await site?.connect({ base: skillsBranch, token, timeoutSeconds, patienceSeconds: 0, signal })
+    : undefined;
   return {
     remote: { url, timeoutSeconds, onProgress: (text) => machine.progress(text) },
     skillsBranch,
-    address,
-    github: client && { client, pulls: new GitHubPulls(client, skillsBranch) },
-    trustsBranch: trustProtectedBranch && !client,
+    site,
+    forge,
+    trustsBranch: trustProtectedBranch && !forge,
   };
 }
 
 /** Fetches the repository and works out which of its rules are in force. */
-export async function fetchTeam(machine: Machine, team: Team): Promise<FetchedTeam> {
-  const { repo } = machine.store;
-  const { remote, skillsBranch, github } = team;
+export async function fetchTeam(
+  machine: Needs<"repo" | "state" | "progress">,
+  team: Team,
+): Promise<FetchedTeam> {
+  const { repo } = machine;
+  const { remote, skillsBranch, forge } = team;
   machine.progress("Fetching");
   await fetchBranches(repo, remote);
   const tip = await readRef(repo, remoteRef(skillsBranch));
   const known =
-    (await machine.store.trust.read()).trust ?? (tip ? await foundingTrust(repo, tip) : undefined);
+    (await machine.state.trust.read()).trust ?? (tip ? await foundingTrust(repo, tip) : undefined);
   if (!tip || !known) {
     const lack = tip ? `no ${PATHS.policy}` : `no branch ${skillsBranch}`;
     throw new WikiSkillError(
@@ -96,28 +101,26 @@ export async function fetchTeam(machine: Machine, team: Team): Promise<FetchedTe
     );
   }
 
-  let check = await updateTrust(repo, tip, known, github && { pulls: github.pulls, remote });
+  let check = await updateTrust(repo, tip, known, forge && { forge, remote });
   if (team.trustsBranch && check.unapproved.length > 0) {
     const files = await ruleFilesAt(repo, tip);
     const trust = withApproval(check.trust, files, "the protected branch", new Date().toISOString());
     if (!policyProblem(files.policy)) check = { ...check, trust, unapproved: [] };
   }
-  await machine.store.trust.update(() => ({ trust: check.trust }));
+  await machine.state.trust.update(() => ({ trust: check.trust }));
   return { ...team, ...check, tip };
 }
 
-/** Undefined without GitHub or without a token. */
-export function venueOf(machine: Machine, team: FetchedTeam): Venue | undefined {
-  const { address, github } = team;
-  if (!address || !github) return undefined;
-  const webUrl = `https://${address.host}/${address.owner}/${address.repo}`;
-  return gitHubVenue({ ...team, repo: machine.store.repo, pulls: github.pulls, webUrl });
+/** Undefined without a forge or without a token. */
+export function venueOf(machine: Needs<"repo">, team: FetchedTeam): Venue | undefined {
+  const { site, forge } = team;
+  return site && forge && teamVenue({ ...team, repo: machine.repo, site, forge });
 }
 
-export function unapprovedWarning({ unapproved, unknown, address, github }: FetchedTeam): string | undefined {
+export function unapprovedWarning({ unapproved, unknown, site, forge }: FetchedTeam): string | undefined {
   if (unapproved.length === 0) return undefined;
   const changes = `A change to the rules is not in force (${unapproved.join("; ")})`;
-  if (!address) return `${changes}. Approve it with \`wikiskill review\`.`;
-  if (unknown || !github) return `${changes}, since it cannot be checked: ${unknown ?? NO_TOKEN}`;
+  if (!site) return `${changes}. Approve it with \`wikiskill review\`.`;
+  if (unknown || !forge) return `${changes}, since it cannot be checked: ${unknown ?? NO_TOKEN}`;
   return `${changes}: no reviewer merged it. Revert it, then make it again as a pull request.`;
 }

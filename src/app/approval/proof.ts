@@ -5,7 +5,7 @@ import { skillFolder } from "../../model/layout.ts";
 import { type Proof, proposalBranch, type Verdict } from "../../model/pulls.ts";
 import { objectionTo } from "../../rules/approval/reviewers.ts";
 import { pullName } from "../../rules/skills/history.ts";
-import type { Standing } from "../../rules/skills/skill-ledger.ts";
+import type { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import { type Proposal, startOf, type Venue } from "./venue.ts";
 
 /** A skill's tree at the two ends of a pull request's diff. */
@@ -23,7 +23,7 @@ export async function spanOf(venue: Venue, proposal: Proposal): Promise<Span> {
 
 /** Whether a merged proposal approved the tree at its head. */
 export async function judgeMerge(venue: Venue, proposal: Proposal, { before, tree }: Span): Promise<Verdict> {
-  const merge = await venue.pulls.mergeOf(proposal);
+  const merge = await venue.forge.mergeOf(proposal);
   const objection = objectionTo(merge, venue.policyAt(proposal.closedAt));
   if (objection) return { kind: "refuted", reason: objection };
   // Every branch carries the files of its base. Only what the diff showed was approved.
@@ -62,11 +62,11 @@ export async function isReverted(
   repo: Repo,
   tip: string,
   { skill, venue, merge }: Proof,
-  standing: Standing,
+  skillLedger: SkillLedger,
 ): Promise<boolean> {
   if (!merge) return false;
   return (
-    standing.isReverted({ venue, skill, pull: merge.pull }) ||
+    skillLedger.isReverted({ venue, skill, pull: merge.pull }) ||
     (await findRevert(repo, tip, skill, merge)) !== undefined
   );
 }
@@ -76,7 +76,7 @@ export async function prove(
   venue: Venue,
   proposals: readonly Proposal[],
   { skill, tree }: { skill: string; tree: string },
-  standing: Standing,
+  skillLedger: SkillLedger,
 ): Promise<Verdict> {
   const objections: string[] = [];
   for (const proposal of proposals) {
@@ -89,7 +89,7 @@ export async function prove(
     const span = await spanOf(venue, proposal);
     if (span.tree !== tree) continue;
     const verdict = await judgeMerge(venue, proposal, span);
-    if (verdict.kind === "proven" && !(await isReverted(venue.repo, venue.tip, verdict.proof, standing)))
+    if (verdict.kind === "proven" && !(await isReverted(venue.repo, venue.tip, verdict.proof, skillLedger)))
       return verdict;
     const name = pullName({ venue: venue.name, pull: proposal.number });
     objections.push(

@@ -1,8 +1,9 @@
-import { advanceRef, REFS, readRef, remoteRef } from "../../git/refs.ts";
+import { advanceRef, readRef, remoteRef } from "../../git/refs.ts";
 import { push, untilPushed } from "../../git/transport.ts";
 import { type Replacement, writeProposalCommit } from "../../git/tree-commits.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import type { PullText } from "../../model/pulls.ts";
+import { REFS } from "../../store/records/branches.ts";
 import type { Machine } from "../machine/machine.ts";
 import { fetchTeam, NO_WRITE_TOKEN, teamOf } from "./connection.ts";
 
@@ -16,21 +17,21 @@ export interface RuleChange extends PullText {
  * GitHub it goes straight onto the branch, where it has no effect until a machine's user approves it.
  */
 export async function proposeRuleChange(machine: Machine, change: RuleChange): Promise<string | undefined> {
-  const { repo } = machine.store;
+  const { repo } = machine;
   const { title, body } = change;
   const commitOn = async (tip = ""): Promise<string> =>
     writeProposalCommit(repo, {
       parents: [tip],
       replace: await change.replace(tip),
       message: `${title}\n`,
-      author: await machine.author(),
+      author: await machine.identity.author(),
     });
   await machine.store.create();
-  if (!(await machine.settings()).remote) return void (await advanceRef(repo, REFS.local, commitOn));
+  if (!machine.settings().remote) return void (await advanceRef(repo, REFS.local, commitOn));
 
   const team = await teamOf(machine);
-  if (team.address && !team.github) throw new WikiSkillError("no-token", NO_WRITE_TOKEN);
-  const branch = team.github ? change.branch : team.skillsBranch;
+  if (team.site && !team.forge) throw new WikiSkillError("no-token", NO_WRITE_TOKEN);
+  const branch = team.forge ? change.branch : team.skillsBranch;
   await untilPushed(repo, async () => {
     const commit = await commitOn((await fetchTeam(machine, team)).tip);
     return push(
@@ -38,8 +39,8 @@ export async function proposeRuleChange(machine: Machine, change: RuleChange): P
       team.remote,
       commit,
       branch,
-      team.github && ((await readRef(repo, remoteRef(branch))) ?? ""),
+      team.forge && ((await readRef(repo, remoteRef(branch))) ?? ""),
     );
   });
-  return (await team.github?.pulls.open(branch, { title, body }))?.url;
+  return (await team.forge?.open(branch, { title, body }))?.url;
 }

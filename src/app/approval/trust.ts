@@ -1,4 +1,4 @@
-import type { GitHubPulls } from "../../forge/github/pulls.ts";
+import type { TeamForge } from "../../forge/forge.ts";
 import { isAncestor, log } from "../../git/history.ts";
 import { readTexts } from "../../git/objects.ts";
 import type { Repo } from "../../git/run.ts";
@@ -67,7 +67,7 @@ export async function updateTrust(
   repo: Repo,
   tip: string,
   known: Trust,
-  github?: { pulls: GitHubPulls; remote: Remote },
+  server?: { forge: TeamForge; remote: Remote },
 ): Promise<TrustCheck> {
   const since = (await isAncestor(repo, known.checkedUpTo, tip)) ? [`^${known.checkedUpTo}`] : [];
   const explained = new Set(known.changes.flatMap(({ commits }) => commits));
@@ -77,13 +77,13 @@ export async function updateTrust(
   const trust = { ...known, changes: [...known.changes] };
   let unknown: string | undefined;
   try {
-    if (github) await addApprovedChanges({ repo, tip }, trust, commits, github);
+    if (server) await addApprovedChanges({ repo, tip }, trust, commits, server);
   } catch (error) {
     unknown = messageOf(error);
   }
   const files = await ruleFilesAt(repo, tip);
   const unapproved = unapprovedChanges(rulesAt(trust), files);
-  const isComplete = commits.length === 0 || (github && !unknown && unapproved.length === 0);
+  const isComplete = commits.length === 0 || (server && !unknown && unapproved.length === 0);
   return {
     trust: isComplete ? { ...trust, checkedUpTo: tip } : trust,
     unapproved,
@@ -96,17 +96,17 @@ async function addApprovedChanges(
   { repo, tip }: { repo: Repo; tip: string },
   trust: Trust,
   commits: readonly string[],
-  { pulls, remote }: { pulls: GitHubPulls; remote: Remote },
+  { forge, remote }: { forge: TeamForge; remote: Remote },
 ): Promise<void> {
   const merged = new Map<number, { pull: Pull; commits: string[] }>();
   for (const commit of commits) {
-    for (const pull of await pulls.introducing(commit)) {
+    for (const pull of await forge.introducing(commit)) {
       merged.set(pull.number, { pull, commits: [...(merged.get(pull.number)?.commits ?? []), commit] });
     }
   }
   // A purge rewrites history, and GitHub knows a pull request only by the commits that it had then.
   if (commits.some((commit) => ![...merged.values()].some((found) => found.commits.includes(commit)))) {
-    for (const pull of await pulls.list()) {
+    for (const pull of await forge.list()) {
       const isKnown = merged.has(pull.number) || trust.changes.some((change) => change.pull === pull.number);
       if (pull.state !== "merged" || isKnown || skillOfBranch(pull.branch)) continue;
       if (!(await isAncestor(repo, pull.mergeCommit, tip))) merged.set(pull.number, { pull, commits: [] });
@@ -117,10 +117,11 @@ async function addApprovedChanges(
     compareText(a.pull.closedAt ?? "", b.pull.closedAt ?? ""),
   )) {
     const { closedAt: at = "" } = pull;
-    const merge = await pulls.mergeOf(pull);
+    const merge = await forge.mergeOf(pull);
     if (objectionTo(merge, rulesAt(trust, at).policy)) continue;
     const start = await startOf({ repo, fetchHead: () => fetchPullHead(repo, remote, pull) }, pull);
-    const [before, after] = [await ruleFilesAt(repo, start), await ruleFilesAt(repo, pull.head)];
+    const before = await ruleFilesAt(repo, start);
+    const after = await ruleFilesAt(repo, pull.head);
     trust.changes.push({ at, by: merge.by?.login ?? "", pull: pull.number, commits: brought, before, after });
   }
 }

@@ -1,7 +1,8 @@
-import { LOCAL_BOT, LocalPulls } from "../../forge/local/local-forge.ts";
+import type { Forge, ForgeSite } from "../../forge/forge.ts";
+import { LOCAL_BOT, LocalForge } from "../../forge/local/local-forge.ts";
 import { mergeBase } from "../../git/history.ts";
 import { differences, lookUp } from "../../git/objects.ts";
-import { moveRef, REFS, readRef, remoteRef } from "../../git/refs.ts";
+import { moveRef, readRef, remoteRef } from "../../git/refs.ts";
 import type { Repo } from "../../git/run.ts";
 import { fetchPullHead, push, type Remote } from "../../git/transport.ts";
 import { distinct } from "../../model/collections.ts";
@@ -9,19 +10,21 @@ import { WikiSkillError } from "../../model/errors.ts";
 import { skillName } from "../../model/fields.ts";
 import { PATHS } from "../../model/layout.ts";
 import type { VenueName } from "../../model/ledger.ts";
+import { VENUE } from "../../model/ledger.ts";
 import type { Policy, Trust } from "../../model/policy.ts";
-import { ADOPTION_BRANCH, type Pull, type PullRequests, skillOfBranch } from "../../model/pulls.ts";
+import { ADOPTION_BRANCH, type Pull, skillOfBranch } from "../../model/pulls.ts";
 import { sameLogin } from "../../rules/approval/reviewers.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
-import type { Machine } from "../machine/machine.ts";
+import { REFS } from "../../store/records/branches.ts";
+import type { Needs } from "../machine/machine.ts";
 
-/** Where skills are proposed and approved: on GitHub, or on this machine. The rules are the same for both. */
+/** Where skills are proposed and approved: on the team's forge, or on this machine. The rules are the same for both. */
 export interface Venue {
   name: VenueName;
   repo: Repo;
   /** The skills branch, read before any pull request is listed so that no merge in it can be missing from the list. */
   tip: string;
-  pulls: PullRequests;
+  forge: Forge;
   /** The policy in force at a time, or now. */
   policyAt(time?: string): Policy;
   branchTip(branch: string): Promise<string | undefined>;
@@ -36,40 +39,44 @@ export interface Proposal extends Pull {
   skill: string;
 }
 
-export interface GitHubSide {
+export interface TeamSide {
   repo: Repo;
   remote: Remote;
-  pulls: PullRequests;
+  forge: Forge;
   trust: Trust;
   skillsBranch: string;
   tip: string;
-  webUrl: string;
+  site: ForgeSite;
 }
 
-export function gitHubVenue({ repo, remote, pulls, trust, skillsBranch, tip, webUrl }: GitHubSide): Venue {
+export function teamVenue({ repo, remote, forge, trust, skillsBranch, tip, site }: TeamSide): Venue {
   const knowledgeBranch = rulesAt(trust).policy.knowledgeBranch ?? skillsBranch;
   return {
-    name: "github",
+    name: VENUE.team,
     repo,
     tip,
-    pulls,
+    forge,
     policyAt: (time) => rulesAt(trust, time).policy,
     branchTip: (branch) => readRef(repo, remoteRef(branch)),
     moveBranch: (branch, to, from) => push(repo, remote, to, branch, from ?? ""),
     fetchHead: (pull) => fetchPullHead(repo, remote, pull),
-    linkTo: (label, path) =>
-      `[${label}](${webUrl}/blob/${path.startsWith(PATHS.knowledge) ? knowledgeBranch : skillsBranch}/${path})`,
+    linkTo(label, path) {
+      const branch = path.startsWith(PATHS.knowledge) ? knowledgeBranch : skillsBranch;
+      return `[${label}](${site.fileUrl(branch, path)})`;
+    },
   };
 }
 
-export async function localVenue(machine: Machine): Promise<Venue> {
-  const { repo } = machine.store;
-  const policy = { ...(await machine.rules()).policy, bot: LOCAL_BOT, reviewers: [] };
+export async function localVenue(
+  machine: Needs<"identity" | "knowledge" | "repo" | "state">,
+): Promise<Venue> {
+  const { repo } = machine;
+  const policy = { ...(await machine.knowledge.rules()).policy, bot: LOCAL_BOT, reviewers: [] };
   return {
-    name: "local",
+    name: VENUE.local,
     repo,
     tip: (await readRef(repo, REFS.local)) ?? REFS.local,
-    pulls: new LocalPulls(machine.store, await machine.author()),
+    forge: new LocalForge(repo, REFS.local, machine.state.localPulls, await machine.identity.author()),
     policyAt: () => policy,
     branchTip: (branch) => readRef(repo, `refs/heads/${branch}`),
     moveBranch: (branch, to, from) => moveRef(repo, `refs/heads/${branch}`, to, from),
@@ -79,7 +86,7 @@ export async function localVenue(machine: Machine): Promise<Venue> {
 }
 
 export async function listProposals(venue: Venue): Promise<Proposal[]> {
-  return proposalsAmong(await venue.pulls.list(), venue);
+  return proposalsAmong(await venue.forge.list(), venue);
 }
 
 /** An adoption is one proposal for each skill that its diff adds. */

@@ -4,7 +4,7 @@ import { describeResult, verdictFor } from "../../rules/skills/evaluation.ts";
 import { filesOf } from "../../rules/skills/files.ts";
 import { withScratchFolder } from "../../system/disk.ts";
 import { runEvaluation } from "../evaluate/evaluate.ts";
-import { Machine } from "../machine/machine.ts";
+import { openMachine } from "../machine/machine.ts";
 import { init } from "../team/init.ts";
 import { type ActionRun, gitEnvironment } from "./run-action.ts";
 
@@ -17,7 +17,7 @@ export function evaluateWaitingDrafts(
   tell: (line: string) => void,
 ): Promise<{ verdicts: Evaluation[]; failures: string[] }> {
   return withScratchFolder(async (root) => {
-    const machine = new Machine({
+    const machine = openMachine({
       root,
       packageDir: root,
       probeFile: run.probeFile,
@@ -33,11 +33,15 @@ export function evaluateWaitingDrafts(
       apiUrl: run.apiUrl,
       allowPublic: true,
     });
-    const [standing, rules] = [await machine.standing(), await machine.rules()];
-    const [verdicts, failures]: [Evaluation[], string[]] = [[], []];
-    const wanted = standing.waitingDrafts.filter((draft) => !draft.imported || standing.requestFor(draft));
+    const skillLedger = await machine.knowledge.skillLedger();
+    const rules = await machine.knowledge.rules();
+    const verdicts: Evaluation[] = [];
+    const failures: string[] = [];
+    const wanted = skillLedger.waitingDrafts.filter(
+      (draft) => !draft.imported || skillLedger.requestFor(draft),
+    );
     for (const [skill, draft] of new Map(wanted.map((each) => [each.skill, each]))) {
-      if (verdictFor(standing.ledger, skill, filesOf(draft), rules)) continue;
+      if (verdictFor(skillLedger.entries, skill, filesOf(draft), rules)) continue;
       try {
         const { verdict } = await runEvaluation(machine, skill, { announce: tell });
         verdicts.push(verdict);

@@ -1,7 +1,7 @@
-import { connect } from "../../forge/github/octokit.ts";
-import { GitHubPulls } from "../../forge/github/pulls.ts";
-import { entryCommits, writeCommits } from "../../git/commits.ts";
+import { gitHubSite } from "../../forge/github/site.ts";
+import { writeCommits } from "../../git/commits.ts";
 import { readRef, remoteRef } from "../../git/refs.ts";
+import { createRepo, withScratchRepo } from "../../git/repository.ts";
 import type { Repo } from "../../git/run.ts";
 import { defaultBranch, fetchBranches, push, untilPushed } from "../../git/transport.ts";
 import { collect, type Entry, toEntry } from "../../model/entries.ts";
@@ -11,11 +11,12 @@ import type { Evaluation } from "../../model/ledger.ts";
 import { joinUsage } from "../../model/usage.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
 import { lookupsIn } from "../../rules/wiki/fold.ts";
+import { entryCommits } from "../../store/records/entry-commits.ts";
 import { Snapshot } from "../../store/records/snapshot.ts";
-import { createRepo, withScratchRepo } from "../../store/store.ts";
 import { knowledgeTip } from "../../store/sync/exchange.ts";
 import { foundingTrust, updateTrust } from "../approval/trust.ts";
-import { gitHubVenue } from "../approval/venue.ts";
+import { teamVenue } from "../approval/venue.ts";
+
 import { commitCompiled, planCompile } from "../lessons/compile.ts";
 import { advanceProposals } from "../proposals/advance.ts";
 import { botAuthor } from "../proposals/branch.ts";
@@ -61,15 +62,16 @@ async function work(
   { token, repository, serverUrl, apiUrl }: ActionRun,
   verdicts: readonly Evaluation[],
 ): Promise<ActionReport> {
-  const webUrl = `${serverUrl}/${repository}`;
-  const remote = { url: `${webUrl}.git`, timeoutSeconds: TIMEOUT_SECONDS };
+  const remote = { url: `${serverUrl}/${repository}.git`, timeoutSeconds: TIMEOUT_SECONDS };
   const [owner = "", name = ""] = repository.split("/");
-  const client = connect(
-    { apiUrl, owner, repo: name },
-    { token, timeoutSeconds: TIMEOUT_SECONDS, patienceSeconds: RATE_LIMIT_PATIENCE_SECONDS },
-  );
+  const site = gitHubSite({ apiUrl, host: new URL(serverUrl).host, owner, repo: name }, serverUrl);
   const skillsBranch = await defaultBranch(repo, remote);
-  const pulls = new GitHubPulls(client, skillsBranch);
+  const forge = await site.connect({
+    base: skillsBranch,
+    token,
+    timeoutSeconds: TIMEOUT_SECONDS,
+    patienceSeconds: RATE_LIMIT_PATIENCE_SECONDS,
+  });
   await fetchBranches(repo, remote);
   const tip = await readRef(repo, remoteRef(skillsBranch));
   const founding = tip && (await foundingTrust(repo, tip));
@@ -79,12 +81,12 @@ async function work(
       `${skillsBranch} has no ${PATHS.policy}. Set the repository up with \`wikiskill init --remote\`.`,
     );
   }
-  const { trust, unapproved, unknown } = await updateTrust(repo, tip, founding, { pulls, remote });
+  const { trust, unapproved, unknown } = await updateTrust(repo, tip, founding, { forge, remote });
   // The purge list and the knowledge branch are rules too, so not even the compile may guess.
   if (unknown) throw new WikiSkillError("github-failed", `Cannot tell which rules are in force: ${unknown}`);
 
   const rules = rulesAt(trust);
-  const venue = gitHubVenue({ repo, remote, pulls, trust, skillsBranch, tip, webUrl });
+  const venue = teamVenue({ repo, remote, forge, trust, skillsBranch, tip, site });
   const branch = rules.policy.knowledgeBranch ?? skillsBranch;
   const snapshot = new Snapshot(repo);
   const author = botAuthor(venue);

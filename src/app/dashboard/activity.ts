@@ -4,7 +4,7 @@ import { type ActivityEvent, activityEvent } from "../../model/learning.ts";
 import { compareText } from "../../model/text.ts";
 import { VERSION } from "../../model/version.ts";
 import { liveClaims } from "../../rules/guard/claims.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { status } from "../maintenance/status.ts";
 import { PAGE_SIZE, type Paged, paged, pageNumber } from "./paging.ts";
 
@@ -22,20 +22,19 @@ export interface Activity {
 }
 
 export async function activity(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "knowledge" | "state" | "store">,
   { kind, page }: z.output<typeof activityQuery>,
 ): Promise<Activity> {
-  const { store } = machine;
   const events = [
-    ...(await store.activity.latest(MOST_EVENTS)),
-    ...(await store.guardLog.latest(MOST_EVENTS, ({ isRoutine }) => !isRoutine)),
+    ...(await machine.state.activity.latest(MOST_EVENTS)),
+    ...(await machine.state.guardLog.latest(MOST_EVENTS, ({ isRoutine }) => !isRoutine)),
   ]
     .filter((event) => !kind || event.kind === kind)
     .sort((a, b) => compareText(b.at, a.at));
   const { root, remote, lastSync, records, pending, local, vanished } = await status(machine);
   return {
     events: paged(events, page, (event) => event),
-    claims: liveClaims(await store.claims.read(), new Date().toISOString()).slice(0, PAGE_SIZE),
+    claims: liveClaims(await machine.state.claims.read(), new Date().toISOString()).slice(0, PAGE_SIZE),
     technical: {
       version: VERSION,
       node: process.version,

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { composeBriefing, recallNote, statusNote } from "../../rules/session/brief.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
 import { PAGE_SIZE } from "./paging.ts";
 
@@ -22,19 +22,24 @@ export interface AgentsView {
   limit: number;
 }
 
-export async function agentsView(machine: Machine, cwd: string, wanted?: string): Promise<AgentsView> {
-  const [settings, here] = [await machine.settings(), await machine.project(cwd)];
+export async function agentsView(
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state">,
+  cwd: string,
+  wanted?: string,
+): Promise<AgentsView> {
+  const settings = machine.settings();
+  const here = await machine.identity.project(cwd);
   const id = wanted ?? here.id;
   const named = [
     here,
-    ...(await machine.projectsSeen()),
+    ...(await machine.identity.projectsSeen()),
     ...Object.entries(settings.projects).map(([key, { name }]) => ({ id: key, name })),
   ];
   const names = new Map<string, string | undefined>(named.map((each) => [each.id, each.name]));
-  for (const other of (await machine.library("all")).ranked.flatMap(({ projects }) => projects))
+  for (const other of (await machine.knowledge.library("all")).ranked.flatMap(({ projects }) => projects))
     if (!names.has(other) && names.size < PAGE_SIZE) names.set(other, undefined);
 
-  const briefing = composeBriefing(await machine.library({ project: id }), id, settings);
+  const briefing = composeBriefing(await machine.knowledge.library({ project: id }), id, settings);
   const text = [briefing.text, statusNote(await warningsOf(machine))].filter(Boolean).join("\n");
   const projects = [...names].map(([key, name]) => ({ id: key, name }));
   return {
@@ -49,10 +54,12 @@ export async function agentsView(machine: Machine, cwd: string, wanted?: string)
 
 /** What an agent would be told after this failure. Nothing is recorded or counted. */
 export async function tryRecall(
-  machine: Machine,
+  machine: Needs<"identity" | "knowledge">,
   cwd: string,
   { project: id, output }: z.output<typeof recallQuery>,
 ): Promise<{ patternId?: string; text?: string }> {
-  const hit = (await machine.library({ project: id ?? (await machine.project(cwd)).id })).recall(output);
+  const hit = (
+    await machine.knowledge.library({ project: id ?? (await machine.identity.project(cwd)).id })
+  ).recall(output);
   return hit ? { patternId: hit.pattern.id, text: recallNote(hit.pattern, "failure") } : {};
 }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { validate } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { readInput } from "../../system/disk.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { activity, activityQuery } from "./activity.ts";
 import { agentsView, briefingQuery, recallQuery, tryRecall } from "./agents-view.ts";
 import { overview } from "./overview.ts";
@@ -29,7 +29,7 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operat
 ]);
 
 export function readAsset(
-  machine: Machine,
+  machine: Needs<"options">,
   name: "index.html" | "page.js" | "page.css" | "icon.svg",
 ): Promise<Uint8Array> {
   const { packageDir } = machine.options;

@@ -1,13 +1,13 @@
 import { groupBy } from "../../model/collections.ts";
-import { daysAgo } from "../../model/durations.ts";
 import { dayOf } from "../../model/ids.ts";
 import type { Thresholds } from "../../model/policy.ts";
 import { parseRemote } from "../../model/remote.ts";
 import { gateOf } from "../../rules/skills/gate.ts";
 import type { Held } from "../../rules/skills/intents.ts";
-import type { Machine } from "../machine/machine.ts";
+import { daysAgo } from "../../system/clock.ts";
+import type { Needs } from "../machine/machine.ts";
 import { status } from "../maintenance/status.ts";
-import { usageSince } from "../sessions/usage.ts";
+
 import { PAGE_SIZE } from "./paging.ts";
 import { type PatternRow, rowsFor } from "./patterns.ts";
 import { type OpenProposal, openProposals } from "./skills.ts";
@@ -25,13 +25,15 @@ export interface Overview {
   gate: { figures: Thresholds; thresholds: Thresholds; rubricFrozen: boolean };
 }
 
-export async function overview(machine: Machine): Promise<Overview> {
+export async function overview(
+  machine: Needs<"options" | "settings" | "knowledge" | "state" | "store">,
+): Promise<Overview> {
   const { remote, lastSync, records, patterns, pending, installed, withheld, flagged, warnings } =
     await status(machine);
-  const library = await machine.library("all");
+  const library = await machine.knowledge.library("all");
   const times = Array.from({ length: DAYS }, (_, index) => daysAgo(DAYS - 1 - index));
-  const sessions = groupBy((await usageSince(machine, times[0])).sessions, ({ at }) => dayOf(at));
-  const { figures, thresholds, rubricFrozen } = gateOf(library, await machine.rules())(0);
+  const sessions = groupBy((await machine.knowledge.usageSince(times[0])).sessions, ({ at }) => dayOf(at));
+  const { figures, thresholds, rubricFrozen } = gateOf(library, await machine.knowledge.rules())(0);
   const rowOf = await rowsFor(machine);
   return {
     remote: remote && parseRemote(remote).path,
@@ -45,7 +47,7 @@ export async function overview(machine: Machine): Promise<Overview> {
     },
     days: times.map(dayOf).map((day) => ({
       day,
-      ...(library.catalog.daily.get(day) ?? { lessons: 0, repeats: 0 }),
+      ...(library.catalog.statistics.daily.get(day) ?? { lessons: 0, repeats: 0 }),
       sessions: sessions.get(day)?.length ?? 0,
     })),
     top: library.ranked

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { log } from "../../git/history.ts";
-import { REFS, readRefs } from "../../git/refs.ts";
+import { readRefs } from "../../git/refs.ts";
 import { distinct } from "../../model/collections.ts";
 import { patternId } from "../../model/fields.ts";
 import { byTime } from "../../model/ids.ts";
@@ -10,8 +10,9 @@ import type { Tally } from "../../model/usage.ts";
 import { type SkillState, stateOf } from "../../rules/skills/history.ts";
 import type { Pattern } from "../../rules/wiki/fold.ts";
 import type { Card } from "../../store/catalog/catalog.ts";
-import type { Machine } from "../machine/machine.ts";
-import { votesLookup } from "../sessions/usage.ts";
+import { REFS } from "../../store/records/branches.ts";
+import { votesLookup } from "../lessons/votes.ts";
+import type { Needs } from "../machine/machine.ts";
 import { PAGE_SIZE, type Paged, paged, pageNumber } from "./paging.ts";
 
 const MOST_HITS = 200;
@@ -52,16 +53,16 @@ export interface Commit {
   subject: string;
 }
 
-export async function rowsFor(machine: Machine): Promise<(pattern: Pattern) => PatternRow> {
-  const [standing, votesFor, { policy }] = [
-    await machine.standing(),
-    await votesLookup(machine),
-    await machine.rules(),
-  ];
+export async function rowsFor(machine: Needs<"knowledge">): Promise<(pattern: Pattern) => PatternRow> {
+  const skillLedger = await machine.knowledge.skillLedger();
+  const votesFor = await votesLookup(machine);
+  const { policy } = await machine.knowledge.rules();
   return (pattern) => {
     const { id, aliases, title, kind, general, evidence, complete, transfer, lastAt } = pattern;
-    const name = standing.drafts.findLast((draft) => [id, ...aliases].includes(draft.patternId ?? ""))?.skill;
-    const skill = name === undefined ? undefined : { name, state: stateOf(standing, name) };
+    const name = skillLedger.drafts.findLast((draft) =>
+      [id, ...aliases].includes(draft.patternId ?? ""),
+    )?.skill;
+    const skill = name === undefined ? undefined : { name, state: stateOf(skillLedger, name) };
     return {
       id,
       title,
@@ -79,14 +80,12 @@ export async function rowsFor(machine: Machine): Promise<(pattern: Pattern) => P
 }
 
 export async function listPatterns(
-  machine: Machine,
+  machine: Needs<"knowledge">,
   { q, kind, show, sort, page }: z.output<typeof patternsQuery>,
 ): Promise<Paged<PatternRow>> {
-  const [library, rowOf, { policy }] = [
-    await machine.library("all"),
-    await rowsFor(machine),
-    await machine.rules(),
-  ];
+  const library = await machine.knowledge.library("all");
+  const rowOf = await rowsFor(machine);
+  const { policy } = await machine.knowledge.rules();
   const tests = {
     "": () => true,
     ready: ({ evidence }: Card) => evidence >= policy.gate.evidence,
@@ -105,10 +104,10 @@ export async function listPatterns(
 }
 
 export async function patternDetail(
-  machine: Machine,
+  machine: Needs<"knowledge">,
   { id, page }: z.output<typeof patternQuery>,
 ): Promise<PatternDetail> {
-  const pattern = (await machine.library("all")).require(id);
+  const pattern = (await machine.knowledge.library("all")).require(id);
   const { aliases, rootCause, when, errors, otherCauses, otherMethods, shown, sightings, corrections } =
     pattern;
   const few = (texts: readonly string[]): string[] => texts.slice(0, EXTRAS_SHOWN);
@@ -130,11 +129,11 @@ export async function patternDetail(
 
 /** A request of its own, since it walks the whole history. */
 export async function patternCommits(
-  machine: Machine,
+  machine: Needs<"knowledge" | "repo">,
   { id }: z.output<typeof patternQuery>,
 ): Promise<Commit[]> {
-  const { repo } = machine.store;
-  const pattern = (await machine.library("all")).require(id);
+  const { repo } = machine;
+  const pattern = (await machine.knowledge.library("all")).require(id);
   const trailers = [pattern.id, ...pattern.aliases].map(
     (each) => `--grep=^Pattern: ${each.replaceAll(".", "\\.")}$`,
   );

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { validate } from "../../model/errors.ts";
 import { preferences } from "../../model/settings.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 
 const { topN, maxIndexLines, briefBytes, reviewEnabled } = preferences.shape;
 const modelName = z
@@ -28,8 +28,9 @@ export interface SettingsView {
   fixed: string[];
 }
 
-export async function settingsView(machine: Machine): Promise<SettingsView> {
-  const [settings, keys] = [await machine.settings(), harmless.keyof().options];
+export async function settingsView(machine: Needs<"options" | "settings">): Promise<SettingsView> {
+  const settings = machine.settings();
+  const keys = harmless.keyof().options;
   const ranges = Object.entries(harmless.shape).flatMap(([key, schema]) =>
     schema instanceof z.ZodNumber ? [[key, { min: schema.minValue, max: schema.maxValue }]] : [],
   );
@@ -40,8 +41,11 @@ export async function settingsView(machine: Machine): Promise<SettingsView> {
   };
 }
 
-export async function saveSettings(machine: Machine, given: unknown): Promise<SettingsView> {
+export async function saveSettings(
+  machine: Needs<"options" | "settings" | "state">,
+  given: unknown,
+): Promise<SettingsView> {
   const changes = validate(harmless.partial(), given);
-  await machine.store.settings.update(() => changes);
+  await machine.state.settings.update(() => changes);
   return settingsView(machine);
 }

@@ -1,16 +1,17 @@
 import * as z from "zod";
-import { addressOf } from "../../forge/github/address.ts";
 import { mergeBase, patchBetween } from "../../git/history.ts";
-import { REFS, readRefs, remoteRef } from "../../git/refs.ts";
+import { readRefs, remoteRef } from "../../git/refs.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { skillName } from "../../model/fields.ts";
-import { type Evaluation, type Outcome, ofType } from "../../model/ledger.ts";
+import { type Evaluation, type Outcome, ofType, VENUE } from "../../model/ledger.ts";
 import { ADOPTION_BRANCH, proposalBranch } from "../../model/pulls.ts";
 import { compareText } from "../../model/text.ts";
 import { verdictFor } from "../../rules/skills/evaluation.ts";
 import { SKILL_FILE, textOf } from "../../rules/skills/files.ts";
 import { describeEntry } from "../../rules/skills/history.ts";
-import type { Machine } from "../machine/machine.ts";
+import { REFS } from "../../store/records/branches.ts";
+import { siteOf } from "../approval/connection.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { latestOf } from "../skills/drafts.ts";
 import { type ImpactReport, impact, type SkillImpact } from "../skills/impact.ts";
 import { type ListedSkill, listSkills } from "../skills/skill-list.ts";
@@ -37,11 +38,9 @@ export interface SkillDetail extends SkillRow {
 }
 
 /** As the ledger last saw them. The dashboard asks GitHub nothing. */
-export async function openProposals(machine: Machine): Promise<OpenProposal[]> {
-  const [{ outcomes }, { remote, apiUrl }] = [await machine.standing(), await machine.settings()];
-  const address = remote ? addressOf(remote, apiUrl) : undefined;
-  const webUrl =
-    address && `${new URL(address.apiUrl).protocol}//${address.host}/${address.owner}/${address.repo}`;
+export async function openProposals(machine: Needs<"settings" | "knowledge">): Promise<OpenProposal[]> {
+  const { outcomes } = await machine.knowledge.skillLedger();
+  const site = siteOf(machine.settings());
   const latest = new Map(
     outcomes.map((outcome) => [`${outcome.venue} ${outcome.pull} ${outcome.skill}`, outcome]),
   );
@@ -53,7 +52,7 @@ export async function openProposals(machine: Machine): Promise<OpenProposal[]> {
       purpose,
       venue,
       at,
-      url: venue === "github" && webUrl ? `${webUrl}/pull/${pull}` : undefined,
+      url: venue === VENUE.team ? site?.pullUrl(pull) : undefined,
     }));
 }
 
@@ -74,20 +73,21 @@ export async function skillTable(
 export async function skillDetail(machine: Machine, name: string): Promise<SkillDetail> {
   const listed = (await listSkills(machine)).find((skill) => skill.name === name);
   if (!listed) throw new WikiSkillError("not-found", `There is no skill ${name}.`);
-  const [standing, library] = [await machine.standing(), await machine.library("all")];
+  const skillLedger = await machine.knowledge.skillLedger();
+  const library = await machine.knowledge.library("all");
   const files = await latestOf(machine, name).then(
     (latest) => latest.files,
     () => [],
   );
-  const holding = verdictFor(standing.ledger, name, files, await machine.rules());
-  const verdict = holding ?? ofType(standing.ledger, "verdict").findLast(({ skill }) => skill === name);
+  const holding = verdictFor(skillLedger.entries, name, files, await machine.knowledge.rules());
+  const verdict = holding ?? ofType(skillLedger.entries, "verdict").findLast(({ skill }) => skill === name);
   const proposal = (await openProposals(machine)).findLast(({ skill }) => skill === name);
-  const patterns = standing.patternsOf(name).flatMap((id) => library.find(id) ?? []);
+  const patterns = skillLedger.patternsOf(name).flatMap((id) => library.find(id) ?? []);
   const timeline = [
     ...patterns.flatMap(({ id, sightings }) =>
       sightings.slice(0, 1).map(({ at, writer }) => ({ at, event: "recorded", text: `${id}, by ${writer}` })),
     ),
-    ...standing.ledger.flatMap((entry) =>
+    ...skillLedger.entries.flatMap((entry) =>
       "skill" in entry && entry.skill === name
         ? [
             {
@@ -110,16 +110,21 @@ export async function skillDetail(machine: Machine, name: string): Promise<Skill
   };
 }
 
-async function diffOf(machine: Machine, { venue, purpose, skill }: OpenProposal): Promise<string> {
-  const { repo } = machine.store;
-  const standing = await machine.standing();
+async function diffOf(
+  machine: Needs<"settings" | "knowledge" | "repo">,
+  { venue, purpose, skill }: OpenProposal,
+): Promise<string> {
+  const { repo } = machine;
+  const skillLedger = await machine.knowledge.skillLedger();
   const isAdoption =
     purpose === "publish" &&
-    standing.waitingDrafts.some((draft) => draft.skill === skill && standing.requestFor(draft)?.together);
+    skillLedger.waitingDrafts.some(
+      (draft) => draft.skill === skill && skillLedger.requestFor(draft)?.together,
+    );
   const branch = isAdoption ? ADOPTION_BRANCH : proposalBranch(purpose, skill);
   const refs =
-    venue === "github"
-      ? [remoteRef((await machine.settings()).skillsBranch), remoteRef(branch)]
+    venue === VENUE.team
+      ? [remoteRef(machine.settings().skillsBranch), remoteRef(branch)]
       : [REFS.local, `refs/heads/${branch}`];
   const [base, head] = await readRefs(repo, ...refs);
   const start = base && head && (await mergeBase(repo, base, head));

@@ -11,7 +11,7 @@ import { readCaseFolder, readTreeFiles } from "../../store/skills/skill-folders.
 import { kindOf, writeFiles } from "../../system/disk.ts";
 import { proposeRuleChange } from "../approval/rule-change.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { redactFiles } from "../skills/drafts.ts";
 
 export interface Case extends z.output<typeof caseFile> {
@@ -20,10 +20,10 @@ export interface Case extends z.output<typeof caseFile> {
 }
 
 /** A case runs commands on this machine, so only the versions that a reviewer approved are ever read. */
-export async function approvedCases(machine: Machine): Promise<Case[]> {
+export async function approvedCases(machine: Needs<"knowledge" | "repo">): Promise<Case[]> {
   const cases: Case[] = [];
-  for (const [name, tree] of Object.entries((await machine.rules()).cases).sort()) {
-    const { files, problems } = await readTreeFiles(machine.store.repo, tree, "may have dot files");
+  for (const [name, tree] of Object.entries((await machine.knowledge.rules()).cases).sort()) {
+    const { files, problems } = await readTreeFiles(machine.repo, tree, "may have dot files");
     if (problems.length > 0) throw invalidInput(`The case ${name}: ${problems.join("; ")}.`);
     cases.push(parseCase(name, files));
   }
@@ -31,11 +31,13 @@ export async function approvedCases(machine: Machine): Promise<Case[]> {
 }
 
 export async function newCase(
-  machine: Machine,
+  machine: Needs<"knowledge">,
   caller: Caller,
   id: string,
 ): Promise<{ ok: true; path: string; note: string }> {
-  const pattern = (await machine.libraryFor(caller)).require(validate(patternId, id, "The pattern id"));
+  const pattern = (await machine.knowledge.libraryFor(caller)).require(
+    validate(patternId, id, "The pattern id"),
+  );
   const isCheckout = await kindOf(join(caller.cwd, PATHS.rules));
   const path = join(
     caller.cwd,
@@ -56,7 +58,7 @@ export async function addCase(
   path: string,
 ): Promise<{ ok: true; url?: string; note: string }> {
   const name = validate(skillName, basename(path), "The case's folder name");
-  const redactor = machine.redactor();
+  const redactor = machine.identity.redactor();
   const { files, task } = parseCase(name, await redactFiles(await readCaseFolder(path), redactor));
   if (task.startsWith(UNWRITTEN_TASK))
     throw invalidInput(`${name}/${CASE_FILE} still has the template's task. Fill it in first.`);
@@ -75,7 +77,8 @@ export async function addCase(
 }
 
 function parseCase(name: string, files: SkillFile[]): Case {
-  const [subject, text] = [`${name}/${CASE_FILE}`, textOf(files, CASE_FILE)];
+  const subject = `${name}/${CASE_FILE}`;
+  const text = textOf(files, CASE_FILE);
   if (text === undefined) throw invalidInput(`${subject} is missing, or is not UTF-8 text.`);
   return { name, files, ...validate(caseFile, withKeysOf(caseFile, parseJson(text, subject)), subject) };
 }

@@ -17,8 +17,9 @@ import {
 import type { SkillFile } from "../../rules/skills/files.ts";
 import { readSkillTree } from "../../store/skills/skill-folders.ts";
 import { runTrial } from "../../system/trial.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { latestOf } from "../skills/drafts.ts";
+import { envelopeFor } from "../skills/envelope.ts";
 import { listSkills } from "../skills/skill-list.ts";
 import { approvedCases, type Case } from "./cases.ts";
 
@@ -46,9 +47,9 @@ export async function evaluate(
   options: EvaluateOptions = {},
 ): Promise<Evaluated> {
   const { verdict, isLocal } = await runEvaluation(machine, name, options);
-  await machine.write({ [isLocal ? "local" : "shared"]: [verdict] });
+  await machine.sharing.write({ buildsOnLocal: isLocal }, [verdict]);
   const { skill, id, basis, result } = verdict;
-  const { evaluationModel } = (await machine.rules()).policy;
+  const { evaluationModel } = (await machine.knowledge.rules()).policy;
   const warnings =
     basis.model === evaluationModel
       ? []
@@ -71,7 +72,8 @@ export async function runEvaluation(
   { runs = FEWEST_RUNS, model, announce }: EvaluateOptions,
 ): Promise<{ verdict: Evaluation; isLocal: boolean }> {
   if (runs < FEWEST_RUNS) throw invalidInput(`A case needs at least ${FEWEST_RUNS} runs on each side.`);
-  const [rules, cases] = [await machine.rules(), await approvedCases(machine)];
+  const rules = await machine.knowledge.rules();
+  const cases = await approvedCases(machine);
   if (cases.length === 0) {
     throw new WikiSkillError(
       "not-found",
@@ -107,8 +109,8 @@ export async function runEvaluation(
       }
     }
   }
-  const envelope = await machine.envelopeFor(skill);
-  const tree = await writeFolder(machine.store.repo, files);
+  const envelope = await envelopeFor(machine, skill);
+  const tree = await writeFolder(machine.repo, files);
   return {
     isLocal,
     verdict: { ...envelope, type: "verdict", skill, tree, basis, result: judge(trials) },
@@ -130,7 +132,7 @@ async function contestOf(
   const baseline: Skills = new Map();
   for (const { name: other, state, version } of await listSkills(machine)) {
     if (version && ["installed", "disabled"].includes(state))
-      baseline.set(other, (await readSkillTree(machine.store.repo, other, version.tree)).files);
+      baseline.set(other, (await readSkillTree(machine.repo, other, version.tree)).files);
   }
   // With no draft, a published skill is tried against its absence, and an unreviewed one as the bot would propose it.
   const files = draft || baseline.delete(skill) ? latest : markForReview(latest, base);
@@ -139,13 +141,13 @@ async function contestOf(
 }
 
 async function tryCase(
-  machine: Machine,
+  machine: Needs<"options" | "settings">,
   tried: Case,
   skills: Skills,
   model: string,
 ): Promise<{ score: number; loaded?: string[] }> {
   const { env, signal, packageDir, probeFile } = machine.options;
-  const { evaluateCommand: command, evaluateSkillDir: skillDir } = await machine.settings();
+  const { evaluateCommand: command, evaluateSkillDir: skillDir } = machine.settings();
   const probe = pathToFileURL(probeFile ?? join(packageDir, "action", "dist", "probe.mjs")).href;
   const { output, loaded } = await runTrial({
     ...tried,

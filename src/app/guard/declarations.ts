@@ -13,7 +13,7 @@ import { fingerprintOf, kindOf } from "../../system/disk.ts";
 import { expandPath } from "../../system/environment.ts";
 import { countFiles, locate, sha256Of } from "../../system/guard-facts.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { agentOf, logDecision } from "./guard-log.ts";
 
 type GuardInput = z.output<typeof guardInput>;
@@ -32,13 +32,13 @@ export interface Guarded extends Partial<Board> {
 
 /** The guard tool. A declaration is added to `declarations`; claims are on disk, for every process to see. */
 export async function useGuard(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "state">,
   caller: Caller,
   request: unknown,
   declarations: Declaration[] = [],
 ): Promise<Guarded> {
   const input = validate(guardInput, withoutBlanks(request));
-  if (input.action === "board") return boardOf(await machine.store.claims.read());
+  if (input.action === "board") return boardOf(await machine.state.claims.read());
   const log = (ok: boolean, text: string): Promise<void> =>
     logDecision(
       machine,
@@ -60,12 +60,12 @@ export async function useGuard(
 }
 
 async function prepare(
-  machine: Machine,
+  machine: Needs<"options" | "settings">,
   caller: Caller,
   input: GuardInput,
   declarations: Declaration[],
 ): Promise<Guarded> {
-  const { declarationMinutes } = await machine.settings();
+  const { declarationMinutes } = machine.settings();
   const stamp = { id: randomBytes(4).toString("hex"), expiresAt: inMinutes(declarationMinutes) };
   declarations.push({ ...stamp, ...(await particularsOf(input, (path) => fullPath(machine, caller, path))) });
   return {
@@ -98,7 +98,8 @@ async function particularsOf(input: GuardInput, fullPathOf: (path: string) => st
     backup: named,
     backupSha256,
   } = validate(guardInput.required({ expectedCount: true, backup: true, backupSha256: true }), input);
-  const [scope, backup] = [locate(fullPathOf(typed ?? "")), locate(fullPathOf(named))];
+  const scope = locate(fullPathOf(typed ?? ""));
+  const backup = locate(fullPathOf(named));
   if ((await kindOf(backup)) !== "file" || isWithin(backup, scope))
     throw invalidInput("backup: must be a file, such as an archive, outside the scope.");
   const fingerprint = fingerprintOf(backup);
@@ -117,17 +118,18 @@ async function particularsOf(input: GuardInput, fullPathOf: (path: string) => st
 }
 
 async function changeClaims(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "state">,
   caller: Caller,
   { action, paths: typed = [], owner, revision }: GuardInput,
 ): Promise<Guarded> {
-  const [agent, now] = [agentOf(caller), new Date().toISOString()];
+  const agent = agentOf(caller);
+  const now = new Date().toISOString();
   const wanted = typed.map((path) => locate(fullPath(machine, caller, path)));
   if (action === "claim" && wanted.length === 0) throw invalidInput("paths: name what to claim.");
-  const expiresAt = inMinutes((await machine.settings()).claimMinutes);
+  const expiresAt = inMinutes(machine.settings().claimMinutes);
   const claims = wanted.map((path) => ({ path, agent, owner: owner ?? agent, expiresAt }));
   let changed = board.parse({});
-  await machine.store.claims.update((stored) => {
+  await machine.state.claims.update((stored) => {
     const current = board.parse(stored);
     changed =
       action === "claim"
@@ -148,7 +150,7 @@ function boardOf(current: Board, note?: string): Guarded {
   };
 }
 
-function fullPath({ options }: Machine, { cwd }: Caller, path: string): string {
+function fullPath({ options }: Needs<"options">, { cwd }: Caller, path: string): string {
   return path.startsWith("~") ? expandPath(path, options.env) : resolve(cwd, path);
 }
 

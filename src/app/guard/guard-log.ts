@@ -1,22 +1,23 @@
 import type { ActivityEvent } from "../../model/learning.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 
 const LOGGED_CHARS = 600;
 
 export async function logDecision(
-  machine: Machine,
+  machine: Needs<"identity" | "state">,
   caller: Caller,
   event: Omit<ActivityEvent, "at" | "details">,
   subject: string,
 ): Promise<void> {
-  const [at, redactor] = [new Date().toISOString(), machine.redactor()];
+  const at = new Date().toISOString();
+  const redactor = machine.identity.redactor();
   const details = { subject: (await redactor.text(subject)).slice(0, LOGGED_CHARS), session: caller.session };
-  machine.store.guardLog.append({ ...event, text: await redactor.text(event.text), details }, at);
+  machine.state.guardLog.append({ ...event, text: await redactor.text(event.text), details }, at);
 }
 
-export async function guardEvents(machine: Machine): Promise<{ ok: true; events: ActivityEvent[] }> {
-  return { ok: true, events: (await machine.store.guardLog.latest()).reverse() };
+export async function guardEvents(machine: Needs<"state">): Promise<{ ok: true; events: ActivityEvent[] }> {
+  return { ok: true, events: (await machine.state.guardLog.latest()).reverse() };
 }
 
 export function agentOf({ agent, session, defaultSession, host }: Caller): string {

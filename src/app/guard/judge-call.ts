@@ -5,13 +5,13 @@ import type { Preferences } from "../../model/settings.ts";
 import { type Call, effectsOfCall } from "../../rules/guard/calls.ts";
 import { liveClaims } from "../../rules/guard/claims.ts";
 import type { Effect } from "../../rules/guard/effects.ts";
-import { type Ground, judge } from "../../rules/guard/judge.ts";
+import { type GuardFacts, judge } from "../../rules/guard/judge.ts";
 import { SkillDir } from "../../store/skills/installed-skills.ts";
 import { fingerprintOf } from "../../system/disk.ts";
 import { defaultSkillDir, dshHome, expandPath, homeOf } from "../../system/environment.ts";
 import { countFiles, gitConfigAround, locate } from "../../system/guard-facts.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { agentOf } from "./guard-log.ts";
 
 const SYSTEM_FOLDERS = ["/bin", "/boot", "/etc", "/lib", "/sbin", "/usr", "/System"];
@@ -24,7 +24,7 @@ export type GuardSettings = Pick<
 
 /** Judges one tool call. It changes nothing: spending declarations and logging are the caller's. */
 export function judgeCall(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "state" | "store">,
   settings: GuardSettings,
   caller: Caller,
   call: Omit<Call, "cwd">,
@@ -33,9 +33,9 @@ export function judgeCall(
   const { env } = machine.options;
   const effects = effectsOfCall({ ...call, cwd: caller.cwd }, env, homeOf(env));
   const text = JSON.stringify(call.arguments) ?? "";
-  const ground =
+  const facts =
     effects.length > 0
-      ? groundOf(machine, settings, caller, declarations, text)
+      ? gatherFacts(machine, settings, caller, declarations, text)
       : { ours: [], locate, isProposal: () => false };
   // DSH reads .env files, and these variables would point it at another store with other settings.
   const envFiles = /WIKISKILL_|DSH_HOME/.test(text)
@@ -45,32 +45,32 @@ export function judgeCall(
           : [],
       )
     : [];
-  const { rules }: Ground = ground;
+  const { rules }: GuardFacts = facts;
   return judge(effects, {
-    ...ground,
+    ...facts,
     rules: rules && { ...rules, switches: [...rules.switches, ...envFiles] },
   });
 }
 
 /** Answers as the enabled guard would to an agent that has declared nothing, and runs nothing. */
 export async function checkCommand(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "state" | "store">,
   caller: Caller,
   command: string,
   shell = "bash",
 ): Promise<{ ok: true; allowed: boolean; reason: string }> {
-  const settings = { ...(await machine.settings()), guardEnabled: true };
+  const settings = { ...machine.settings(), guardEnabled: true };
   const { allowed, reason } = judgeCall(machine, settings, caller, { name: shell, arguments: { command } });
   return { ok: true, allowed, reason: allowed ? "It deletes and publishes nothing." : reason };
 }
 
-function groundOf(
-  machine: Machine,
+function gatherFacts(
+  machine: Needs<"options" | "settings" | "state" | "store">,
   settings: GuardSettings,
   caller: Caller,
   declarations: readonly Declaration[],
   text: string,
-): Ground {
+): GuardFacts {
   const { store, options } = machine;
   const { env } = options;
   const all = (paths: readonly string[]): string[] => paths.map((path) => locate(expandPath(path, env)));
@@ -104,7 +104,9 @@ function groundOf(
           pillars: all(["~", dshHome(env), ...SHARED_FOLDERS]),
           workspace: locate(caller.cwd),
           declarations: declarations.filter(({ expiresAt }) => expiresAt > now),
-          claims: liveClaims(store.claims.readNow(), now).filter(({ agent }) => agent !== agentOf(caller)),
+          claims: liveClaims(machine.state.claims.readNow(), now).filter(
+            ({ agent }) => agent !== agentOf(caller),
+          ),
           countFiles,
           fingerprintOf,
         }
@@ -114,11 +116,11 @@ function groundOf(
 
 /** Any pull request of the team's repository counts, since one that changes the policy decides who may publish. */
 function isProposal(
-  machine: Machine,
+  machine: Needs<"settings">,
   { cwd, words }: Effect & { kind: "merge" },
   wholeCall: string,
 ): boolean {
-  const { remote } = machine.settingsNow();
+  const { remote } = machine.settings();
   if (words.some((word) => word.startsWith("wikiskill/"))) return true;
   const name = remote && parseRemote(remote).path.split("/").slice(-2).join("/").toLowerCase();
   const clues = [...words, wholeCall, cwd && gitConfigAround(cwd)].join("\n").toLowerCase();

@@ -1,15 +1,15 @@
 import type { ImportedLesson } from "../../importers/imported.ts";
 import { distinct } from "../../model/collections.ts";
-import { type Entry, type Skipped, toEntry } from "../../model/entries.ts";
+import { type Skipped, toEntry } from "../../model/entries.ts";
 import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { after, contentId } from "../../model/ids.ts";
 import type { Settings } from "../../model/settings.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import { freeze, versionOf } from "../../rules/skills/files.ts";
 import { skillProblems } from "../../rules/skills/validate.ts";
-import type { Branch } from "../../store/records/journal.ts";
 import { readAuthoredSkill } from "../../store/skills/skill-folders.ts";
 import type { Machine } from "../machine/machine.ts";
+import type { Origin, Write } from "../machine/sharing.ts";
 import { redactFiles } from "../skills/drafts.ts";
 import { defaultLocations, type Format, readImportSource, type Source } from "./sources.ts";
 
@@ -63,27 +63,28 @@ export async function importLessons(
     );
   }
 
-  const present = [...(await machine.records()), ...(await machine.ledger()).ledger].map(({ id }) => id);
-  const intake = new Intake(
-    machine,
-    new Set([...present, ...(await machine.purged())]),
-    keepLocal || (await machine.branchFor(cwd)) === "local",
+  const present = [...(await machine.knowledge.records()), ...(await machine.knowledge.ledger()).ledger].map(
+    ({ id }) => id,
   );
+  // Refuses in a project that is off, even if there turns out to be nothing new.
+  if (!keepLocal) await machine.sharing.branchFor({ folders: [cwd] });
+  const known = new Set([...present, ...(await machine.knowledge.purged())]);
+  const intake = new Intake(machine, known, { folders: keepLocal ? [] : [cwd], buildsOnLocal: keepLocal });
   for (const source of sources) await intake.take(source);
   if (!dryRun) {
-    await machine.write(intake.entries);
+    await machine.sharing.writeAll(intake.writes);
     if (intake.originals.length > 0)
-      await machine.store.installs.update(({ originals = [] }) => ({
+      await machine.state.installs.update(({ originals = [] }) => ({
         originals: distinct([...originals, ...intake.originals]),
       }));
   }
-  const settings = await machine.settings();
+  const settings = machine.settings();
   return {
     ok: true,
     format: formats[0],
     formats,
     ...intake.tally,
-    shared: intake.entries.shared.length,
+
     leftAlone: sources.flatMap(({ leftAlone }) => leftAlone),
     advice: OFF_BY_DEFAULT.filter(
       ([of, , key]) => !settings[key] && of.some((format) => formats.includes(format)),
@@ -94,12 +95,13 @@ export async function importLessons(
 }
 
 class Intake {
-  readonly entries: Record<Branch, Entry[]> = { local: [], shared: [] };
+  readonly writes: Write[] = [];
   readonly tally = {
     imported: 0,
     incomplete: 0,
     archived: 0,
     alreadyPresent: 0,
+    shared: 0,
     drafts: [] as string[],
     skipped: [] as Skipped[],
   };
@@ -108,13 +110,13 @@ class Intake {
   readonly redactor: Redactor;
   readonly #machine: Machine;
   readonly #known: Set<string>;
-  readonly #keepLocal: boolean;
+  readonly #origin: Required<Origin>;
 
-  constructor(machine: Machine, known: Set<string>, keepLocal: boolean) {
-    this.redactor = machine.redactor();
+  constructor(machine: Machine, known: Set<string>, origin: Required<Origin>) {
+    this.redactor = machine.identity.redactor();
     this.#machine = machine;
     this.#known = known;
-    this.#keepLocal = keepLocal;
+    this.#origin = origin;
   }
 
   async take({ root, results, skills }: Source): Promise<void> {
@@ -131,7 +133,7 @@ class Intake {
   async #lesson({ lesson, archived }: ImportedLesson, folder: string): Promise<void> {
     const common = {
       host: "import",
-      project: (await this.#machine.project(folder)).id,
+      project: (await this.#machine.identity.project(folder)).id,
       patternId: lesson.patternId,
     };
     const isNew =
@@ -169,7 +171,7 @@ class Intake {
     const isNew = await this.#add(path, {
       type: "draft",
       id,
-      at: (await this.#machine.standing()).nextTime(name, at),
+      at: (await this.#machine.knowledge.skillLedger()).nextTime(name, at),
       skill: name,
       files: freeze(files),
       imported,
@@ -183,10 +185,9 @@ class Intake {
 
   async #add(folder: string, fields: { id: string; [key: string]: unknown }): Promise<boolean> {
     if (this.#known.has(fields.id)) return false;
-    const branch = await this.#machine.branchFor(folder);
-    this.entries[this.#keepLocal ? "local" : branch].push(
-      toEntry({ ...(await this.#machine.envelope()), ...fields }),
-    );
+    const origin = { ...this.#origin, folders: [...this.#origin.folders, folder] };
+    if ((await this.#machine.sharing.branchFor(origin)) === "shared") this.tally.shared++;
+    this.writes.push({ origin, entry: toEntry({ ...(await this.#machine.identity.envelope()), ...fields }) });
     this.#known.add(fields.id);
     return true;
   }

@@ -13,7 +13,7 @@ export async function oldPluginNotice(profileDir: string): Promise<string | unde
 export async function takeOverOldWiki(machine: Machine, configuredRoot: string): Promise<string[]> {
   const { env } = machine.options;
   const root = expandPath(configuredRoot || join(dshHome(env), "experience", "wiki"), env);
-  if (!(await kindOf(join(root, "raw"))) || (await machine.store.installs.read()).takenOver.includes(root))
+  if (!(await kindOf(join(root, "raw"))) || (await machine.state.installs.read()).takenOver.includes(root))
     return [];
   return (await import("./take-over.ts")).takeOver(machine, root);
 }

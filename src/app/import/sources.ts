@@ -5,7 +5,7 @@ import { readMarkdownLesson } from "../../importers/markdown.ts";
 import { CURATOR_USAGE, type CuratedSkill, readCuratorUsage } from "../../importers/skill-curator.ts";
 import { isToolMetaLesson, readToolMetaLesson } from "../../importers/tool-meta.ts";
 import { isExperienceLog, readExperienceLog } from "../../importers/wikiskill-experience.ts";
-import { distinct } from "../../model/collections.ts";
+import { distinct, fieldsOf } from "../../model/collections.ts";
 import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { decodeText, parseJson } from "../../model/text.ts";
@@ -37,7 +37,7 @@ export async function defaultLocations(env: NodeJS.ProcessEnv, cwd: string): Pro
   const playbooks = await Promise.all(
     [home, ...profiles].map((dir) =>
       readOldFile(dir, "dsh-ace.json")
-        .then((text) => Object(parseJson(text ?? "{}")).playbookPath)
+        .then((text) => fieldsOf(parseJson(text ?? "{}")).playbookPath)
         .catch(() => {}),
     ),
   );
@@ -77,7 +77,8 @@ export async function readImportSource(path: string, mayBeMarkdown: boolean): Pr
   };
 
   for (const file of files) {
-    const [isLog, isUsage] = [isExperienceLog(fullName(file)), posix.basename(file) === CURATOR_USAGE];
+    const isLog = isExperienceLog(fullName(file));
+    const isUsage = posix.basename(file) === CURATOR_USAGE;
     const isOurs =
       isLog || isUsage || (isInAceFolder(fullName(file)) && /(playbook|archive)\.md$/i.test(file));
     if (!isOurs && !isMarkdown(file)) continue;
@@ -110,7 +111,8 @@ export async function readImportSource(path: string, mayBeMarkdown: boolean): Pr
 
   if (!isPredecessors && mayBeMarkdown && plain.length > 0) take("markdown", plain);
   for (const folder of isPredecessors ? otherSkills : []) {
-    const [name, parent] = [posix.basename(folder), posix.dirname(folder)];
+    const name = posix.basename(folder);
+    const parent = posix.dirname(folder);
     // The folder's place counts, whatever state the usage file gives.
     const isArchived = posix.basename(parent) === ".archive";
     const skill = curated.get(isArchived ? posix.dirname(parent) : parent)?.get(name);

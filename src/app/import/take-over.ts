@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { writeCommits } from "../../git/commits.ts";
-import { advanceRef, REFS } from "../../git/refs.ts";
+import { advanceRef } from "../../git/refs.ts";
 import { writeFolder } from "../../git/tree-commits.ts";
 import {
   formatOldRecord,
@@ -19,13 +19,13 @@ import { composeSkill, skillNameFor } from "../../rules/skills/compose.ts";
 import { freeze, SKILL_FILE, textFile } from "../../rules/skills/files.ts";
 import { skillProblems } from "../../rules/skills/validate.ts";
 import { appendToMirror, OLD_PLUGIN, readOldFile, retireFlatSkill } from "../../store/old-wiki.ts";
-import { withLock } from "../../system/lock.ts";
+import { REFS } from "../../store/records/branches.ts";
 import { localVenue } from "../approval/venue.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { skillDirs } from "../machine/skill-dirs.ts";
 import { commitProposal } from "../proposals/branch.ts";
-import { machineId } from "../sessions/usage.ts";
 import { reconcileSkills } from "../skills/installs.ts";
+import { machineId } from "../team/usage-files.ts";
 import { importLessons } from "./import.ts";
 
 /**
@@ -35,8 +35,8 @@ import { importLessons } from "./import.ts";
 export async function takeOver(machine: Machine, root: string): Promise<string[]> {
   const { store } = machine;
   await store.create();
-  return withLock(store, "proposals", async () => {
-    if ((await store.installs.read()).takenOver.includes(root)) return [];
+  return machine.state.withLock("proposals", async () => {
+    if ((await machine.state.installs.read()).takenOver.includes(root)) return [];
     const { imported = 0, skipped = [] } = await importLessons(
       machine,
       { path: join(root, "raw"), cwd: root },
@@ -47,16 +47,17 @@ export async function takeOver(machine: Machine, root: string): Promise<string[]
       if (codeOf(error) !== "not-found") throw error;
       return { imported: undefined, skipped: undefined };
     });
-    await machine.write({
-      local: [...(await oldDrafts(machine, root)), ...(await oldReceipts(machine, root))],
-    });
-    await machine.committer.settled();
+    await machine.sharing.write({ buildsOnLocal: true }, [
+      ...(await oldDrafts(machine, root)),
+      ...(await oldReceipts(machine, root)),
+    ]);
+    await machine.store.committer.settled();
     await keepRubric(machine, root);
     const adoptions: string[] = [];
     for (const skill of readOldReleases((await readOldFile(root, "p3/releases.md")) ?? ""))
       adoptions.push(await adopt(machine, skill));
     await reconcileSkills(machine, undefined);
-    await store.installs.update(({ takenOver = [] }) => ({ takenOver: [...takenOver, root] }));
+    await machine.state.installs.update(({ takenOver = [] }) => ({ takenOver: [...takenOver, root] }));
     return [
       `Imported ${count(imported, "lesson")} from ${root}.`,
       ...skipped.map(({ path, reason }) => `Skipped ${path}: ${reason}`),
@@ -67,17 +68,19 @@ export async function takeOver(machine: Machine, root: string): Promise<string[]
 
 /** The old plugin's `mirrorProjectLayer`: a copy of each lesson inside its project. */
 export async function mirrorRecord(
-  machine: Machine,
+  machine: Needs<"knowledge">,
   project: string,
   { id, patternId }: { id: string; patternId: string },
 ): Promise<void> {
-  const record = (await machine.read()).catalog.recordsOf(patternId).entries.find((each) => each.id === id);
+  const record = (await machine.knowledge.read()).catalog
+    .recordsOf(patternId)
+    .entries.find((each) => each.id === id);
   if (record && isSighting(record)) await appendToMirror(project, dayOf(record.at), formatOldRecord(record));
 }
 
-async function oldDrafts(machine: Machine, root: string): Promise<Entry[]> {
-  const wiki = await machine.library("portable");
-  const envelope = await machine.envelope();
+async function oldDrafts(machine: Needs<"identity" | "knowledge">, root: string): Promise<Entry[]> {
+  const wiki = await machine.knowledge.library("portable");
+  const envelope = await machine.identity.envelope();
   return readOldDrafts((await readOldFile(root, "p2/deferred-proposals.md")) ?? "").flatMap(
     ({ at, patternId }) => {
       const pattern = wiki.find(patternId);
@@ -98,13 +101,13 @@ async function oldDrafts(machine: Machine, root: string): Promise<Entry[]> {
   );
 }
 
-async function oldReceipts(machine: Machine, root: string): Promise<Entry[]> {
+async function oldReceipts(machine: Needs<"identity" | "state">, root: string): Promise<Entry[]> {
   const receipts = readOldReceipts((await readOldFile(root, "p3/hit-receipts.md")) ?? "");
   const at = receipts.at(-1)?.at;
   if (!at) return [];
   return [
     {
-      ...(await machine.envelope()),
+      ...(await machine.identity.envelope()),
       type: "usage",
       id: contentId(at, JSON.stringify(receipts)),
       at,
@@ -116,12 +119,16 @@ async function oldReceipts(machine: Machine, root: string): Promise<Entry[]> {
   ];
 }
 
-async function keepRubric(machine: Machine, root: string): Promise<void> {
+async function keepRubric(machine: Needs<"identity" | "repo">, root: string): Promise<void> {
   const rubric = await readOldFile(root, "p2/rubric.md");
   if (rubric === undefined) return;
-  const { repo } = machine.store;
-  const changes = [{ path: PATHS.rubric, content: await machine.redactor().text(rubric) }];
-  const commit = { message: `Keep the rubric of ${OLD_PLUGIN}\n`, author: await machine.author(), changes };
+  const { repo } = machine;
+  const changes = [{ path: PATHS.rubric, content: await machine.identity.redactor().text(rubric) }];
+  const commit = {
+    message: `Keep the rubric of ${OLD_PLUGIN}\n`,
+    author: await machine.identity.author(),
+    changes,
+  };
   await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [commit]));
 }
 
@@ -130,21 +137,22 @@ async function adopt(machine: Machine, skill: string): Promise<string> {
   const dir = (await skillDirs(machine))[0]?.path ?? "";
   const text = await readOldFile(dir, `${skill}.md`);
   if (text === undefined) return `${skill} is no longer in ${dir}.`;
-  const files = [textFile(SKILL_FILE, await machine.redactor().text(text))];
+  const files = [textFile(SKILL_FILE, await machine.identity.redactor().text(text))];
   const problems = skillProblems(skill, files);
   if (problems.length > 0) return `${skill} was left as it is: ${problems.join("; ")}.`;
 
   const venue = await localVenue(machine);
-  const [branch, title] = [proposalBranch("review", skill), `Adopt skill ${skill}`];
+  const branch = proposalBranch("review", skill);
+  const title = `Adopt skill ${skill}`;
   const tree = await writeFolder(venue.repo, files);
   await venue.moveBranch(
     branch,
     await commitProposal(venue, title, [{ skill, purpose: "publish", source: tree, tree }]),
     await venue.branchTip(branch),
   );
-  await venue.pulls.merge(
-    await venue.pulls.open(branch, { title, body: `${OLD_PLUGIN} published this skill.` }),
+  await venue.forge.merge(
+    await venue.forge.open(branch, { title, body: `${OLD_PLUGIN} published this skill.` }),
   );
-  await retireFlatSkill(dir, skill, machine.store.root);
+  await retireFlatSkill(dir, skill, machine.state.root);
   return `Adopted ${skill} as approved on this machine.`;
 }

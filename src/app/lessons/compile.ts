@@ -1,7 +1,7 @@
 import { type Author, type Change, writeCommits } from "../../git/commits.ts";
 import { lastCommitTitled } from "../../git/history.ts";
 import { readTexts } from "../../git/objects.ts";
-import { advanceRef, REFS } from "../../git/refs.ts";
+import { advanceRef } from "../../git/refs.ts";
 import type { Repo } from "../../git/run.ts";
 import { HOUR_MS } from "../../model/durations.ts";
 import { collect, idInPath, type Skipped } from "../../model/entries.ts";
@@ -9,11 +9,12 @@ import { WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import { parsePurged } from "../../rules/approval/rules-in-force.ts";
 import { compileWiki } from "../../rules/pages/compile.ts";
+import { REFS } from "../../store/records/branches.ts";
 import { Checkout } from "../../store/records/checkout.ts";
 import { derivedChanges } from "../../store/records/derived.ts";
 import { Snapshot } from "../../store/records/snapshot.ts";
 import { kindOf } from "../../system/disk.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 
 const COMPILE_SUBJECT = "Compile the wiki";
 const SMALL_WIKI_RECORDS = 500;
@@ -51,9 +52,9 @@ export async function planCompile(
 }
 
 /** A compile reads every record, and only people read its pages. So a large wiki is not compiled at every sync. */
-export async function isCompileDue(machine: Machine, tip: string): Promise<boolean> {
-  if ((await machine.read()).catalog.totals.records <= SMALL_WIKI_RECORDS) return true;
-  const last = await lastCommitTitled(machine.store.repo, tip, COMPILE_SUBJECT);
+export async function isCompileDue(machine: Needs<"knowledge" | "repo">, tip: string): Promise<boolean> {
+  if ((await machine.knowledge.read()).catalog.statistics.totals.records <= SMALL_WIKI_RECORDS) return true;
+  const last = await lastCommitTitled(machine.repo, tip, COMPILE_SUBJECT);
   return !last || (last.oid !== tip && Math.abs(Date.now() - last.time) > COMPILE_EVERY_MS);
 }
 
@@ -69,12 +70,12 @@ export function commitCompiled(
 
 /** Compiles the store's knowledge branch. Once joined, that leaves out what stays on this machine. */
 export async function compileStore(machine: Machine, check: boolean): Promise<Compiled> {
-  const { repo } = machine.store;
+  const { repo } = machine;
   const snapshot = new Snapshot(repo);
-  const purged = await machine.purged();
-  const branch = (await machine.settings()).remote ? "shared" : "local";
+  const purged = await machine.knowledge.purged();
+  const branch = machine.settings().remote ? "shared" : "local";
   let compilation: Compilation = { changes: [], records: 0, skipped: [] };
-  await machine.committer.commit();
+  await machine.store.committer.commit();
   machine.progress("Compiling");
   await advanceRef(repo, REFS[branch], async (tip) => {
     if (!tip)
@@ -83,7 +84,7 @@ export async function compileStore(machine: Machine, check: boolean): Promise<Co
         "The team's lessons have not been fetched yet. Run `wikiskill sync`.",
       );
     compilation = await planCompile(repo, snapshot, tip, purged);
-    return check ? tip : commitCompiled(repo, tip, compilation, await machine.author());
+    return check ? tip : commitCompiled(repo, tip, compilation, await machine.identity.author());
   });
   return report(compilation, check);
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { fieldsOf } from "../../model/collections.ts";
 import { invalidInput, validate } from "../../model/errors.ts";
 import { choice, patternId, requiredText, withoutBlanks } from "../../model/fields.ts";
 import { after } from "../../model/ids.ts";
@@ -8,7 +9,7 @@ import { count } from "../../model/text.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import type { Library } from "../../store/catalog/library.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 
 const correctionInput = z.strictObject({
   action: choice("revise", "retract", "restore", "merge"),
@@ -29,7 +30,7 @@ type Particulars = Correction extends infer Kind
 
 /** Works out the record that corrects a pattern. It stores nothing. */
 export async function toCorrection(
-  machine: Machine,
+  machine: Needs<"identity">,
   caller: Caller,
   library: Library,
   request: unknown,
@@ -37,7 +38,7 @@ export async function toCorrection(
 ): Promise<{ record: Correction; note: string }> {
   const input = await redactor.fields(validate(correctionInput, withoutBlanks(request)));
   const { particulars, note } = correctionFor(library, input);
-  const envelope = await machine.envelope();
+  const envelope = await machine.identity.envelope();
   const correction = {
     ...envelope,
     at: after(envelope.at, library.catalog.recordsOf(input.patternId).entries),
@@ -47,14 +48,14 @@ export async function toCorrection(
     host: caller.host,
     model: caller.model,
     session: caller.session,
-    project: (await machine.project(caller.cwd)).id,
+    project: (await machine.identity.project(caller.cwd)).id,
   };
   return { record: correction, note };
 }
 
 function correctionFor(library: Library, input: CorrectionInput): { particulars: Particulars; note: string } {
   const { action, patternId: id, reason: _, into, ...text } = input;
-  const fields = Object.keys(text).filter((key) => Object(text)[key] !== undefined);
+  const fields = Object.keys(text).filter((key) => fieldsOf(text)[key] !== undefined);
   if (action !== "revise" && fields.length > 0)
     throw invalidInput(`${fields.join(", ")}: only revise takes new text.`);
   if ((action === "merge") !== (into !== undefined))
@@ -78,7 +79,8 @@ function correctionFor(library: Library, input: CorrectionInput): { particulars:
       };
     }
     case "merge": {
-      const [source, target] = [library.require(id), library.require(into ?? "")];
+      const source = library.require(id);
+      const target = library.require(into ?? "");
       if (source.id === target.id) throw invalidInput(`${id} and ${into} are one pattern already.`);
       if (source.id !== id)
         throw invalidInput(`${id} is an alias of ${source.id}. Merge that, or restore ${id} first.`);

@@ -1,8 +1,10 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { distinct } from "../../model/collections.ts";
+import { distinct, fieldsOf } from "../../model/collections.ts";
 import { codeOf, invalidInput, messageOf, validate, WikiSkillError } from "../../model/errors.ts";
 import { patternId, withoutBlanks } from "../../model/fields.ts";
-import { type KnowledgeRecord, parseRecordInput } from "../../model/records.ts";
+import { ofType } from "../../model/ledger.ts";
+import type { RevisedText } from "../../model/records.ts";
+import { type KnowledgeRecord, parseRecordInput, revisedText } from "../../model/records.ts";
 import { compareText, count } from "../../model/text.ts";
 import { curateInput } from "../../model/tool-inputs.ts";
 import { type Duplicate, ranked, twinsOf } from "../../rules/learn/duplicates.ts";
@@ -10,12 +12,12 @@ import type { Redactor } from "../../rules/sharing/redact.ts";
 import { mergeFamily } from "../../rules/wiki/aliases.ts";
 import { Catalog } from "../../store/catalog/catalog.ts";
 import { Library } from "../../store/catalog/library.ts";
-import type { Branch } from "../../store/records/journal.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
-import { castVote } from "../sessions/usage.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
+import type { Write } from "../machine/sharing.ts";
 import { toCorrection } from "./corrections.ts";
 import { toRecord } from "./record.ts";
+import { castVote } from "./votes.ts";
 
 /** `duplicates` compares the patterns last seen with all the others. */
 const RECENT_PATTERNS = 2000;
@@ -35,7 +37,7 @@ export interface Curated {
 /** One operation or a batch, all or nothing. Each is one more record: nothing that was recorded is ever changed. */
 export async function curate(machine: Machine, caller: Caller, request: unknown): Promise<Curated> {
   const { operations, dryRun = false, ...single } = validate(curateInput, withoutBlanks(request));
-  const library = await machine.libraryFor(caller);
+  const library = await machine.knowledge.libraryFor(caller);
   const nothing = { ok: true as const, ids: [], dryRun, duplicates: [], redacted: [] };
   if (operations && single.action) throw invalidInput("Give either action or operations.");
   if (single.action === "duplicates") {
@@ -60,7 +62,7 @@ export async function curate(machine: Machine, caller: Caller, request: unknown)
 
   const requests = operations?.map((operation) => ({
     reason: single.reason,
-    ...Object(withoutBlanks(operation)),
+    ...fieldsOf(withoutBlanks(operation)),
   })) ?? [single];
   const batch = new Batch(machine, caller, library, await scratchLibrary(machine, caller, library, requests));
   for (const [index, operation] of requests.entries()) {
@@ -72,7 +74,7 @@ export async function curate(machine: Machine, caller: Caller, request: unknown)
       );
     });
   }
-  if (!dryRun) await machine.write(batch.entries);
+  if (!dryRun) await machine.sharing.writeAll(batch.writes);
   const ids = dryRun ? [] : batch.ids;
   return {
     ok: true,
@@ -87,7 +89,7 @@ export async function curate(machine: Machine, caller: Caller, request: unknown)
 
 /** A copy of the patterns that a batch names, in which each operation can see the ones before it. */
 async function scratchLibrary(
-  machine: Machine,
+  machine: Needs<"identity">,
   caller: Caller,
   { catalog }: Library,
   requests: readonly Record<string, unknown>[],
@@ -100,11 +102,11 @@ async function scratchLibrary(
     const { entries, localIds } = catalog.recordsOf(id);
     for (const record of entries) scratch.add(record, localIds.includes(record.id));
   }
-  return new Library(scratch, { project: (await machine.project(caller.cwd)).id });
+  return new Library(scratch, { project: (await machine.identity.project(caller.cwd)).id });
 }
 
 class Batch {
-  readonly entries: Record<Branch, KnowledgeRecord[]> = { local: [], shared: [] };
+  readonly writes: (Write & { entry: KnowledgeRecord })[] = [];
   readonly ids: string[] = [];
   readonly notes: string[] = [];
   readonly redactor: Redactor;
@@ -114,7 +116,7 @@ class Batch {
   readonly #scratch: Library;
 
   constructor(machine: Machine, caller: Caller, whole: Library, scratch: Library) {
-    this.redactor = machine.redactor();
+    this.redactor = machine.identity.redactor();
     this.#machine = machine;
     this.#caller = caller;
     this.#whole = whole;
@@ -130,22 +132,23 @@ class Batch {
     });
     const named =
       record.type === "lesson" ? [] : [record.patternId, ...(record.type === "merge" ? [record.into] : [])];
-    const wanted = await this.#machine.branchFor(this.#caller.cwd);
-    const branch =
-      named.every((id) => this.#scratch.isShared(id)) && !this.#rewordsLocalText(record) ? wanted : "local";
-    this.#scratch.catalog.add(record, branch === "local");
-    this.entries[branch].push(record);
+    const buildsOnLocal = !named.every((id) => this.#scratch.isShared(id)) || this.#rewordsLocalText(record);
+    const origin = { folders: [this.#caller.cwd], buildsOnLocal };
+    const placement = await this.#machine.sharing.requirePlacement(origin);
+    const isHeldBack = placement.branch === "local" && placement.reason === "builds-on-local";
+    this.#scratch.catalog.add(record, placement.branch === "local");
+    this.writes.push({ entry: record, origin });
     this.ids.push(record.id);
     this.notes.push(
-      branch === wanted ? note : `${note} That stays on this machine, like the records that it acts on.`,
+      isHeldBack ? `${note} That stays on this machine, like the records that it acts on.` : note,
     );
   }
 
   /** The likely twins of what was added or revised, leaving out those that the batch has dealt with. */
   duplicates(): Duplicate[] {
     const scratch = this.#scratch;
-    const reworded = Object.values(this.entries)
-      .flat()
+    const reworded = this.writes
+      .map(({ entry }) => entry)
       .filter(({ type }) => type === "lesson" || type === "revise");
     return ranked(
       reworded
@@ -160,23 +163,19 @@ class Batch {
 
   /** New text is usually the old with a few words changed, so it is as private as the old. */
   #rewordsLocalText(record: KnowledgeRecord): boolean {
-    const pattern = record.type === "revise" && this.#scratch.find(record.patternId);
+    if (record.type !== "revise") return false;
+    const pattern = this.#scratch.find(record.patternId);
     if (!pattern) return false;
-    const teams = [pattern.id, ...pattern.aliases].flatMap((id) => {
+    const teamTexts = [pattern.id, ...pattern.aliases].flatMap((id): RevisedText[] => {
       const { entries, localIds } = this.#scratch.catalog.recordsOf(id);
-      return entries
-        .filter((each) => !localIds.includes(each.id))
-        .map((each) => Object(each.type === "revise" ? each.text : each));
+      const teams = entries.filter((each) => !localIds.includes(each.id));
+      return [...ofType(teams, "lesson"), ...ofType(teams, "revise").map(({ text }) => text)];
     });
-    const standing = Object({
-      ...pattern,
-      kind: undefined,
-      transfer: undefined,
-      errorDescription: pattern.errors[0],
-    });
-    return Object.keys(record.text).some(
-      (field) => standing[field] && !teams.some((text) => text[field] === standing[field]),
-    );
+    const { title, rootCause, general, when, errors } = pattern;
+    const current: RevisedText = { title, rootCause, general, when, errorDescription: errors[0] };
+    const isLocalText = (field: keyof RevisedText): boolean =>
+      current[field] !== undefined && teamTexts.every((text) => text[field] !== current[field]);
+    return revisedText.keyof().options.some((field) => field in record.text && isLocalText(field));
   }
 
   async #recordFor(request: Record<string, unknown>): Promise<{ record: KnowledgeRecord; note: string }> {

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { fieldsOf } from "../../model/collections.ts";
 import { messageOf, WikiSkillError } from "../../model/errors.ts";
 import { slugOf } from "../../model/ids.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -14,7 +15,7 @@ import {
 import { kindOf, readInput, writeDurably } from "../../system/disk.ts";
 import { expandPath } from "../../system/environment.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { curate } from "./curate.ts";
 
 const DEFAULT_PATH = ".wikiskill/playbook.md";
@@ -30,7 +31,7 @@ export interface PlaybookEdits {
 
 /** Writes this project's lessons. It overwrites no edit that is still to be applied, unless forced. */
 export async function writePlaybook(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge">,
   caller: Caller,
   force = false,
 ): Promise<{ ok: true; path: string; entries: number; leftOut: number }> {
@@ -63,12 +64,10 @@ export async function applyPlaybook(
   const edits = [...found.edits, ...found.clashes.flatMap(({ edit }) => (overwrite && edit) || [])];
   const clashes = found.clashes.filter(({ edit }) => !(overwrite && edit));
   const operations = edits.map((edit) => {
-    const { text: wording = {}, ...named } = Object(edit);
-    return {
-      ...(edit.action === "add" && { patternId: slugOf(wording.title), kind: "strategy" }),
-      ...named,
-      ...wording,
-    };
+    if (edit.action === "retract") return edit;
+    const { text: wording, ...named } = edit;
+    if (edit.action === "revise") return { ...named, ...wording };
+    return { patternId: slugOf(wording.title ?? ""), kind: "strategy", ...named, ...wording };
   });
   // An edit is a person's judgement, and no sign that a problem came up in an agent session.
   const person = { host: "playbook", cwd: caller.cwd };
@@ -95,48 +94,52 @@ export async function tendPlaybook(machine: Machine, caller: Caller): Promise<st
   }
 }
 
-async function readPlaybook(machine: Machine, { cwd }: Caller): Promise<{ path: string; text: string }> {
-  const named = (await machine.settings()).playbookPath || DEFAULT_PATH;
+async function readPlaybook(
+  machine: Needs<"options" | "settings">,
+  { cwd }: Caller,
+): Promise<{ path: string; text: string }> {
+  const named = machine.settings().playbookPath || DEFAULT_PATH;
   const path = named.startsWith("~") ? expandPath(named, machine.options.env) : resolve(cwd, named);
   const text = (await kindOf(path)) ? decodeText(await readInput(path, LIMITS.entryBytes), path) : "";
   return { path, text: text.trim() && text };
 }
 
 async function pendingIn(
-  machine: Machine,
+  machine: Needs<"identity" | "knowledge">,
   caller: Caller,
   text: string,
 ): Promise<ReturnType<typeof editsIn>> {
-  const library = await machine.libraryFor(caller);
+  const library = await machine.knowledge.libraryFor(caller);
   const playbook = parsePlaybook(text);
   // What was recorded is redacted, so the file must be too before the two are compared.
-  const entries = await Promise.all(playbook.entries.map((entry) => machine.redactor().fields(entry)));
+  const entries = await Promise.all(
+    playbook.entries.map((entry) => machine.identity.redactor().fields(entry)),
+  );
   const { edits, clashes } = editsIn({ ...playbook, entries }, (id) => library.find(id));
   const isAdded = (edit: Edit): boolean =>
     edit.action === "add" &&
     (library.find(slugOf(edit.text.title ?? ""))?.sightings ?? []).some((seen) =>
-      Object.entries(edit.text).every(([field, value]) => (Object(seen)[field] ?? "") === (value ?? "")),
+      Object.entries(edit.text).every(([field, value]) => (fieldsOf(seen)[field] ?? "") === (value ?? "")),
     );
   return { edits: edits.filter((edit) => !isAdded(edit)), clashes };
 }
 
-async function ownLessons(machine: Machine, caller: Caller): Promise<string[]> {
-  const { id: project } = await machine.project(caller.cwd);
-  return (await machine.libraryFor(caller)).ranked
+async function ownLessons(machine: Needs<"identity" | "knowledge">, caller: Caller): Promise<string[]> {
+  const { id: project } = await machine.identity.project(caller.cwd);
+  return (await machine.knowledge.libraryFor(caller)).ranked
     .filter(({ projects }) => projects.includes(project))
     .map(({ id }) => id);
 }
 
 async function replace(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge">,
   caller: Caller,
   path: string,
   old: string,
 ): ReturnType<typeof writePlaybook> {
-  const [library, ids] = [await machine.libraryFor(caller), await ownLessons(machine, caller)];
-  const patterns = ids
-    .slice(0, (await machine.settings()).maxEntries)
-    .flatMap((id) => library.find(id) ?? []);
+  const library = await machine.knowledge.libraryFor(caller);
+  const ids = await ownLessons(machine, caller);
+  const patterns = ids.slice(0, machine.settings().maxEntries).flatMap((id) => library.find(id) ?? []);
   const leftOut = ids.length - patterns.length;
   const text = formatPlaybook(patterns, leftOut, introductionOf(old));
   // A person may have saved it in the meantime.

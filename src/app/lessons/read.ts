@@ -5,13 +5,13 @@ import { patternPages } from "../../rules/pages/pattern-page.ts";
 import { composeBriefing } from "../../rules/session/brief.ts";
 import type { Hit } from "../../rules/wiki/fold.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
-import { votesLookup } from "../sessions/usage.ts";
+import { votesLookup } from "./votes.ts";
 
 // What an agent may ask of the wiki. Each answer says when it may be stale.
 
-export interface Found {
+export interface SearchResult {
   patternId: string;
   title: string;
   score: number;
@@ -26,13 +26,13 @@ export interface Found {
 
 export interface Results {
   ok: true;
-  results: Found[];
+  results: SearchResult[];
   warnings: string[];
 }
 
 export const DEFAULT_SEARCH_LIMIT = 5;
 
-export function toFound({ pattern, score }: Hit): Found {
+export function toSearchResult({ pattern, score }: Hit): SearchResult {
   const { id, title, rootCause, general, when, evidence, complete } = pattern;
   return {
     patternId: id,
@@ -47,35 +47,44 @@ export function toFound({ pattern, score }: Hit): Found {
 }
 
 export async function search(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "knowledge" | "state">,
   caller: Caller,
   query: string,
   limit = DEFAULT_SEARCH_LIMIT,
 ): Promise<Results> {
-  const hits = (await machine.libraryFor(caller)).search(query, limit);
+  const hits = (await machine.knowledge.libraryFor(caller)).search(query, limit);
   return resultsOf(machine, hits);
 }
 
-export async function recall(machine: Machine, caller: Caller, output: string): Promise<Results> {
-  const hit = (await machine.libraryFor(caller)).recall(output);
+export async function recall(
+  machine: Needs<"options" | "settings" | "knowledge" | "state">,
+  caller: Caller,
+  output: string,
+): Promise<Results> {
+  const hit = (await machine.knowledge.libraryFor(caller)).recall(output);
   return resultsOf(machine, hit ? [hit] : []);
 }
 
-async function resultsOf(machine: Machine, hits: readonly Hit[]): Promise<Results> {
+async function resultsOf(
+  machine: Needs<"options" | "settings" | "knowledge" | "state">,
+  hits: readonly Hit[],
+): Promise<Results> {
   const votesFor = await votesLookup(machine);
   const results = hits.map((hit) => {
     const votes = votesFor(hit.pattern);
-    return { ...toFound(hit), votes: votes.helpful + votes.harmful > 0 ? votes : undefined };
+    return { ...toSearchResult(hit), votes: votes.helpful + votes.harmful > 0 ? votes : undefined };
   });
   return { ok: true, results, warnings: await warningsOf(machine) };
 }
 
 export async function show(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "knowledge" | "state">,
   caller: Caller,
   id: string,
 ): Promise<{ ok: true; patternId: string; page: string; votes: Tally; warnings: string[] }> {
-  const pattern = (await machine.libraryFor(caller)).require(validate(patternIdField, id, "The pattern id"));
+  const pattern = (await machine.knowledge.libraryFor(caller)).require(
+    validate(patternIdField, id, "The pattern id"),
+  );
   const page = patternPages(pattern)
     .map(([, text]) => text)
     .join("\n");
@@ -91,13 +100,13 @@ export async function show(
 }
 
 export async function brief(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state">,
   caller: Caller,
 ): Promise<{ ok: true; text: string; patternIds: string[]; warnings: string[] }> {
   const briefing = composeBriefing(
-    await machine.libraryFor(caller),
-    (await machine.project(caller.cwd)).id,
-    await machine.settings(),
+    await machine.knowledge.libraryFor(caller),
+    (await machine.identity.project(caller.cwd)).id,
+    machine.settings(),
   );
   return { ok: true, ...briefing, warnings: await warningsOf(machine) };
 }

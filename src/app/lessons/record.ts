@@ -3,17 +3,17 @@ import { isEntry, toEntry } from "../../model/entries.ts";
 import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { type KnowledgeRecord, parseRecordInput, type RecordInput } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
+import { SIMILAR_SCORE } from "../../rules/search/thresholds.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import type { Scope } from "../../rules/wiki/fold.ts";
 import { Catalog } from "../../store/catalog/catalog.ts";
 import { Library } from "../../store/catalog/library.ts";
 import { Checkout } from "../../store/records/checkout.ts";
-import type { Branch } from "../../store/records/journal.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
-import { type Found, toFound } from "./read.ts";
+import type { Needs } from "../machine/machine.ts";
+import type { Write } from "../machine/sharing.ts";
+import { type SearchResult, toSearchResult } from "./read.ts";
 
-const SIMILAR_SCORE = 0.3;
 const SIMILAR_SHOWN = 3;
 
 /** A lesson as it was given, and where: "line 3", say. */
@@ -30,7 +30,7 @@ export interface Recorded {
   patternId: string;
   occurrences: number;
   evidence: number;
-  similar: Found[];
+  similar: SearchResult[];
   /** The kinds of secret that were removed. */
   redacted: string[];
   wikiRoot: string;
@@ -41,20 +41,20 @@ export interface Recorded {
 /** Where records go: the machine's store, or a checkout. */
 interface Notebook {
   library(scope: Scope): Promise<Library>;
-  write(entries: Record<Branch, KnowledgeRecord[]>): Promise<void>;
+  write(writes: readonly Write[]): Promise<void>;
 }
 
 /** Records every submission or none. With `dir`, they become plain files of that checkout. */
 export async function record(
-  machine: Machine,
+  machine: Needs<"identity" | "sharing" | "knowledge" | "state" | "progress">,
   caller: Caller,
   submissions: readonly Submission[],
   dir?: string,
 ): Promise<Recorded> {
   const inputs = submissions.map(({ value, origin }) => ({ input: parseRecordInput(value, origin), origin }));
-  const notebook = dir === undefined ? machine : notebookIn(await Checkout.open(dir));
-  const redactor = machine.redactor();
-  const entries: Record<Branch, KnowledgeRecord[]> = { local: [], shared: [] };
+  const notebook = dir === undefined ? notebookOf(machine) : notebookIn(await Checkout.open(dir));
+  const redactor = machine.identity.redactor();
+  const writes: Write[] = [];
   const records: KnowledgeRecord[] = [];
   const taught = { all: new Set<string>(), shared: new Set<string>() };
 
@@ -63,29 +63,29 @@ export async function record(
       input.workspaceId && !caller.knowsWorkspace ? resolve(caller.cwd, input.workspaceId) : caller.cwd;
     const next = await toRecord(machine, caller, input, folder, redactor);
     const { patternId } = next;
-    let branch = await machine.branchFor(caller.cwd, folder);
+
     if (next.type === "again" && !taught.all.has(patternId))
       requireKnown(await notebook.library(scopeOf(next)), patternId, origin);
-    if (next.type === "again" && branch === "shared" && !dir && !taught.shared.has(patternId)) {
-      branch = (await machine.library("all")).isShared(patternId) ? "shared" : "local";
-    }
+    const repeatsStored = next.type === "again" && !dir && !taught.shared.has(patternId);
+    const buildsOnLocal = repeatsStored && !(await machine.knowledge.library("all")).isShared(patternId);
+    const from = { folders: [caller.cwd, folder], buildsOnLocal };
     taught.all.add(patternId);
-    if (branch === "shared") taught.shared.add(patternId);
-    entries[branch].push(next);
+    if ((await machine.sharing.branchFor(from)) === "shared") taught.shared.add(patternId);
+    writes.push({ entry: next, origin: from });
     if (records.push(next) % 200 === 0)
       machine.progress(`Checked ${records.length} of ${inputs.length} records`);
   }
 
   const last = records.at(-1);
   if (!last) throw invalidInput("There is nothing to record: the input is empty.");
-  await notebook.write(entries);
+  await notebook.write(writes);
 
   const { kinds } = redactor;
   const removed =
     kinds.length > 0 &&
     `Removed before storing: ${kinds.join(", ")}. Replace any that was a real credential.`;
   // The records are safe now, so a store that cannot be read must not turn this into a failure.
-  const { trouble, ...standing } = await notebook.library(scopeOf(last)).then(
+  const { trouble, ...described } = await notebook.library(scopeOf(last)).then(
     (library) => ({ ...describe(library, last), trouble: undefined }),
     (error: unknown) => ({
       occurrences: 1,
@@ -100,15 +100,15 @@ export async function record(
     ids: records.map(({ id }) => id),
     id: last.id,
     patternId: last.patternId,
-    ...standing,
+    ...described,
     redacted: kinds,
-    wikiRoot: dir ?? machine.store.root,
+    wikiRoot: dir ?? machine.state.root,
     warning: [removed, trouble].filter(Boolean).join(" ") || undefined,
   };
 }
 
 export async function toRecord(
-  machine: Machine,
+  machine: Needs<"identity">,
   caller: Caller,
   input: RecordInput,
   folder: string,
@@ -120,11 +120,11 @@ export async function toRecord(
     throw invalidInput("patternId: looks like a secret. Name the mistake instead, such as stale-lockfile.");
   }
   const provenance = {
-    ...(await machine.envelope()),
+    ...(await machine.identity.envelope()),
     host: caller.host,
     model: caller.model,
     session: caller.session ?? sessionId ?? caller.defaultSession,
-    project: (await machine.project(folder)).id,
+    project: (await machine.identity.project(folder)).id,
     wikiInjected: caller.wasBriefed ?? false,
     lessonShown: caller.shown?.has(input.patternId),
   };
@@ -162,7 +162,7 @@ function describe(
           )
           .filter((hit) => hit.pattern.id !== pattern?.id && hit.score >= SIMILAR_SCORE)
           .slice(0, SIMILAR_SHOWN)
-          .map(toFound)
+          .map(toSearchResult)
       : [];
   const twins =
     similar.length > 0
@@ -173,6 +173,10 @@ function describe(
   return { occurrences: sightings.length, evidence, similar, note };
 }
 
+function notebookOf({ knowledge, sharing }: Needs<"sharing" | "knowledge">): Notebook {
+  return { library: (scope) => knowledge.library(scope), write: (writes) => sharing.writeAll(writes) };
+}
+
 function notebookIn(checkout: Checkout): Notebook {
   let catalog: Promise<Catalog> | undefined;
   return {
@@ -180,8 +184,8 @@ function notebookIn(checkout: Checkout): Notebook {
       catalog ??= checkout.entries().then((entries) => Catalog.of(entries.filter(isEntry)));
       return new Library(await catalog, scope);
     },
-    async write({ local, shared }) {
-      await checkout.add([...local, ...shared].map(toEntry));
+    async write(writes) {
+      await checkout.add(writes.map(({ entry }) => toEntry(entry)));
       catalog = undefined;
     },
   };

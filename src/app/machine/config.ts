@@ -2,18 +2,12 @@ import { delimiter } from "node:path";
 import * as z from "zod";
 import { invalidInput, validate, WikiSkillError } from "../../model/errors.ts";
 import { withoutCredentials } from "../../model/remote.ts";
-import {
-  type Preferences,
-  preferences,
-  type Settings,
-  type Sharing,
-  sharing,
-  sharingOf,
-} from "../../model/settings.ts";
+import { type Preferences, preferences, type Settings, type Sharing, sharing } from "../../model/settings.ts";
 import { parseJson } from "../../model/text.ts";
+import { sharingOf } from "../../rules/sharing/project-setting.ts";
 import { expandPath } from "../../system/environment.ts";
 import type { Caller } from "./caller.ts";
-import type { Machine } from "./machine.ts";
+import type { Needs } from "./machine.ts";
 
 type Key = keyof Preferences;
 
@@ -21,14 +15,16 @@ export const SETTING_HELP: readonly [key: string, meaning: string][] = Object.en
   ([key, schema]) => [key, schema.description ?? ""],
 );
 
-export async function readConfig(machine: Machine): Promise<{ ok: true; file: string; settings: Settings }> {
-  const settings = await machine.settings();
+export async function readConfig(
+  machine: Needs<"settings" | "state">,
+): Promise<{ ok: true; file: string; settings: Settings }> {
+  const settings = machine.settings();
   const remote = settings.remote && withoutCredentials(settings.remote);
-  return { ok: true, file: machine.store.settings.path, settings: { ...settings, remote } };
+  return { ok: true, file: machine.state.settings.path, settings: { ...settings, remote } };
 }
 
 export async function getSetting(
-  machine: Machine,
+  machine: Needs<"settings" | "state">,
   name: string,
 ): Promise<{ ok: true; key: string; value: unknown }> {
   const { settings } = await readConfig(machine);
@@ -39,7 +35,7 @@ export async function getSetting(
 
 /** Sets a value as typed on a command line, or with none goes back to the default. */
 export async function setSetting(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "state" | "store">,
   name: string,
   typed?: string,
 ): ReturnType<typeof getSetting> {
@@ -47,23 +43,24 @@ export async function setSetting(
   const value =
     typed === undefined ? undefined : validate(preferences.shape[key], parseTyped(machine, key, typed), key);
   await machine.store.create();
-  await machine.store.settings.update(() => ({ [key]: value }));
+  await machine.state.settings.update(() => ({ [key]: value }));
   return getSetting(machine, key);
 }
 
 /** Reads the sharing of the caller's project, after setting it if a mode is given. */
 export async function projectSharing(
-  machine: Machine,
+  machine: Needs<"settings" | "identity" | "state" | "store">,
   caller: Caller,
   mode?: string,
 ): Promise<{ ok: true; project: string; name: string; sharing: Sharing }> {
-  const { id, name, folder } = await machine.project(caller.cwd);
+  const project = await machine.identity.project(caller.cwd);
+  const { id, name, folder } = project;
   if (mode !== undefined) {
     const entry = { name, folder, sharing: validate(sharing, mode, "sharing") };
     await machine.store.create();
-    await machine.store.settings.update(({ projects }) => ({ projects: { ...projects, [id]: entry } }));
+    await machine.state.settings.update(({ projects }) => ({ projects: { ...projects, [id]: entry } }));
   }
-  return { ok: true, project: id, name, sharing: sharingOf(await machine.settings(), [{ id, folder }]) };
+  return { ok: true, project: id, name, sharing: sharingOf(machine.settings(), project) };
 }
 
 function keyOf(name: string): Key {
@@ -75,7 +72,7 @@ function keyOf(name: string): Key {
   throw invalidInput(`There is no setting ${name}. The settings are ${keys.join(", ")}.`);
 }
 
-function parseTyped(machine: Machine, key: Key, typed: string): unknown {
+function parseTyped(machine: Needs<"options">, key: Key, typed: string): unknown {
   const usual = preferences.parse({})[key];
   if (typeof usual === "boolean") return validate(z.stringbool(), typed, key);
   if (typeof usual === "number") return /^\s*-?\d*\.?\d+\s*$/.test(typed) ? Number(typed) : typed;

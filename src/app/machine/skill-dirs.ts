@@ -1,25 +1,27 @@
 import { distinct } from "../../model/collections.ts";
 import { type Installed, SkillDir } from "../../store/skills/installed-skills.ts";
 import { defaultSkillDir, expandPath } from "../../system/environment.ts";
-import type { Machine } from "./machine.ts";
+import type { Needs } from "./machine.ts";
 
-export async function skillDirs(machine: Machine): Promise<SkillDir[]> {
+export async function skillDirs(machine: Needs<"options" | "settings" | "state">): Promise<SkillDir[]> {
   const { env } = machine.options;
-  const { skillDirs: configured } = await machine.settings();
+  const { skillDirs: configured } = machine.settings();
   const paths =
     configured.length > 0 ? configured.map((path) => expandPath(path, env)) : [defaultSkillDir(env)];
-  return distinct(paths).map((path) => new SkillDir(path, machine.store.root));
+  return distinct(paths).map((path) => new SkillDir(path, machine.state.root));
 }
 
 /** The folders in use, and any that were and may still hold our skills. */
-export async function allSkillDirs(machine: Machine): Promise<SkillDir[]> {
+export async function allSkillDirs(machine: Needs<"options" | "settings" | "state">): Promise<SkillDir[]> {
   const paths = [
     ...(await skillDirs(machine)).map(({ path }) => path),
-    ...(await machine.store.installs.read()).folders,
+    ...(await machine.state.installs.read()).folders,
   ];
-  return distinct(paths).map((path) => new SkillDir(path, machine.store.root));
+  return distinct(paths).map((path) => new SkillDir(path, machine.state.root));
 }
 
-export async function installedSkills(machine: Machine): Promise<Installed[]> {
+export async function installedSkills(
+  machine: Needs<"options" | "settings" | "state">,
+): Promise<Installed[]> {
   return (await allSkillDirs(machine)).flatMap((dir) => dir.list());
 }

@@ -1,20 +1,20 @@
 import { DAY_MS } from "../../model/durations.ts";
 import { count } from "../../model/text.ts";
 import { UPGRADE_ADVICE } from "../../model/version.ts";
-import type { Machine } from "./machine.ts";
+import type { Needs } from "./machine.ts";
 
 /** Why what this machine knows may be stale or incomplete. */
-export async function warningsOf(machine: Machine): Promise<string[]> {
+export async function warningsOf(
+  machine: Needs<"options" | "settings" | "knowledge" | "state">,
+): Promise<string[]> {
   const [view, { remote = machine.options.remote }, { succeededAt, failure }] = await Promise.all([
-    machine.read(),
+    machine.knowledge.read(),
     machine.settings(),
-    machine.store.syncState.read(),
+    machine.state.sync.read(),
   ]);
-  const { problem } = (await machine.settings()).reviewEnabled
-    ? await machine.store.reviews.state.read()
-    : {};
+  const { problem } = machine.settings().reviewEnabled ? await machine.state.reviews.state.read() : {};
   const isStale = succeededAt !== undefined && Date.now() - Date.parse(succeededAt) > DAY_MS;
-  const newer = view.skipped.filter((file) => file.newerFormat).length;
+  const newer = view.skipped.filter((file) => file.newer).length;
   const bad = view.skipped.length - newer;
   return [
     remote && !succeededAt && "The team's lessons have not been fetched yet. Run `wikiskill sync`.",
@@ -27,7 +27,8 @@ export async function warningsOf(machine: Machine): Promise<string[]> {
       `${count(view.vanished, "record")} vanished from the remote and ${view.vanished === 1 ? "is" : "are"} kept here. ` +
         "Run `wikiskill sync --restore` or `wikiskill sync --accept`.",
     problem,
-    newer > 0 && `${count(newer, "record")} in a newer format cannot be read. ${UPGRADE_ADVICE}`,
+    newer > 0 &&
+      `${count(newer, "record")} in a newer format cannot be read, and ${newer === 1 ? "is" : "are"} kept for a newer WikiSkill. ${UPGRADE_ADVICE}`,
     bad > 0 && `${count(bad, "file")} cannot be read; \`wikiskill doctor\` names them.`,
   ].filter((warning): warning is string => Boolean(warning));
 }

@@ -1,8 +1,8 @@
 import { type LoggedCommit, log } from "../../git/history.ts";
 import { listFiles, lookUp } from "../../git/objects.ts";
-import { REFS, readRefs, remoteRef } from "../../git/refs.ts";
+import { readRefs, remoteRef } from "../../git/refs.ts";
 import type { Repo } from "../../git/run.ts";
-import { distinct, groupBy } from "../../model/collections.ts";
+import { distinct, fieldsOf, groupBy } from "../../model/collections.ts";
 import { type Entry, entryPath, idInPath } from "../../model/entries.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { PATHS, skillFolder } from "../../model/layout.ts";
@@ -10,7 +10,8 @@ import { type LedgerEntry, type Outcome, ofType } from "../../model/ledger.ts";
 import { compareText, count } from "../../model/text.ts";
 import { skillNameFor } from "../../rules/skills/compose.ts";
 import { describeOutcome } from "../../rules/skills/history.ts";
-import type { Machine } from "../machine/machine.ts";
+import { REFS } from "../../store/records/branches.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
 
 export interface AuditEvent {
@@ -62,15 +63,10 @@ const DEEDS: Record<
 
 /** Tells from git history who did what to a skill or a pattern, or to all of them. */
 export async function audit(machine: Machine, subject?: string): Promise<Audit> {
-  const { repo } = machine.store;
-  await machine.committer.commit();
-  const view = { records: await machine.records(), ...(await machine.ledger()) };
-  const tips = await readRefs(
-    repo,
-    REFS.shared,
-    REFS.local,
-    remoteRef((await machine.settings()).skillsBranch),
-  );
+  const { repo } = machine;
+  await machine.store.committer.commit();
+  const view = { records: await machine.knowledge.records(), ...(await machine.knowledge.ledger()) };
+  const tips = await readRefs(repo, REFS.shared, REFS.local, remoteRef(machine.settings().skillsBranch));
   const [shared, local, skills] = tips;
   machine.progress("Reading history");
   const commits = await log(repo, distinct([shared, local]), RECORD_FOLDERS);
@@ -83,7 +79,7 @@ export async function audit(machine: Machine, subject?: string): Promise<Audit> 
   if (subject !== undefined && events.length === 0) {
     throw new WikiSkillError("not-found", `The history holds no skill or pattern ${subject}.`);
   }
-  const purged = await machine.purged();
+  const purged = await machine.knowledge.purged();
   const tampered = (await tamperingIn(repo, commits, distinct([shared, local]))).filter(
     ({ path }) => !purged.has(idInPath(path)),
   );
@@ -92,13 +88,13 @@ export async function audit(machine: Machine, subject?: string): Promise<Audit> 
 
 /** A skill's story includes its patterns, and a pattern's includes its skills. */
 async function concernsOf(
-  machine: Machine,
+  machine: Needs<"knowledge">,
   ledger: readonly LedgerEntry[],
   subject?: string,
 ): Promise<(item: object) => boolean> {
   if (subject === undefined) return () => true;
   const name = subject.toLowerCase();
-  const library = await machine.library("all");
+  const library = await machine.knowledge.library("all");
   const canonical = (id: string): string => library.canonical(id);
   const drafts = ofType(ledger, "draft").filter(
     ({ skill, patternId }) => skill === name || canonical(patternId ?? "") === canonical(name),
@@ -106,8 +102,9 @@ async function concernsOf(
   const patterns = new Set([name, ...drafts.flatMap(({ patternId }) => patternId ?? [])].map(canonical));
   const skills = new Set([name, skillNameFor(name), ...drafts.map(({ skill }) => skill)]);
   return (item) => {
-    const { skill, patternId } = Object(item);
-    return skill ? skills.has(skill) : patterns.has(canonical(patternId));
+    const { skill, patternId } = fieldsOf(item);
+    if (typeof skill === "string") return skills.has(skill);
+    return typeof patternId === "string" && patterns.has(canonical(patternId));
   };
 }
 

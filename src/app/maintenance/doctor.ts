@@ -1,12 +1,4 @@
-import { type Client, PULL_REQUEST_SETTING } from "../../forge/github/client.ts";
-import {
-  branchRules,
-  checkProofAccess,
-  currentUser,
-  isPublic,
-  mayActionsOpenPulls,
-  workflowHealth,
-} from "../../forge/github/repository.ts";
+import type { TeamForge } from "../../forge/forge.ts";
 import { objectAt } from "../../git/objects.ts";
 import { gitAsUser } from "../../git/run.ts";
 import { distinct } from "../../model/collections.ts";
@@ -14,12 +6,12 @@ import { messageOf } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import { withoutCredentials } from "../../model/remote.ts";
 import { count } from "../../model/text.ts";
-import { isNewerVersion, VERSION } from "../../model/version.ts";
+import { isNewerVersion, UPGRADE_ADVICE, VERSION } from "../../model/version.ts";
 import { isReviewer } from "../../rules/approval/reviewers.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
 import { damageIn } from "../../store/repair.ts";
 import { type FetchedTeam, fetchTeam, NO_TOKEN, teamOf, unapprovedWarning } from "../approval/connection.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import { actionVersionAt } from "../team/upgrade.ts";
 import { repair } from "./repair.ts";
@@ -66,9 +58,9 @@ export async function doctor(machine: Machine, mend = false): Promise<Diagnosis>
     return report();
   await check("records", () => checkRecords(machine));
   await check("skills", () => checkSkills(machine));
-  if ((await machine.settings()).reviewEnabled) {
+  if (machine.settings().reviewEnabled) {
     await check("reviewer", async () => {
-      const { problem, testedOn } = await machine.store.reviews.state.read();
+      const { problem, testedOn } = await machine.state.reviews.state.read();
       return problem
         ? fail(problem)
         : fine(testedOn ? `It works on ${testedOn}.` : "It tests itself at DSH's next session.");
@@ -76,7 +68,7 @@ export async function doctor(machine: Machine, mend = false): Promise<Diagnosis>
   }
   let team: FetchedTeam | undefined;
   await check("remote", async () => {
-    const { remote } = await machine.settings();
+    const { remote } = machine.settings();
     if (!remote) return fine("None: nothing leaves this machine, and `wikiskill review` approves skills.");
     team = await fetchTeam(machine, await teamOf(machine));
     return fine(`${withoutCredentials(remote)} answers.`);
@@ -85,20 +77,20 @@ export async function doctor(machine: Machine, mend = false): Promise<Diagnosis>
   return report();
 }
 
-async function checkGit({ options }: Machine): Promise<Finding> {
+async function checkGit({ options }: Needs<"options">): Promise<Finding> {
   const version = /\d+\.\d+\.\d+/.exec((await gitAsUser(["version"], options)).stdout.toString())?.[0] ?? "0";
   return isNewerVersion(OLDEST_GIT, version)
     ? warn(`git ${version} does not flush commits to disk.`, `Install git ${OLDEST_GIT} or later.`)
     : fine(`git ${version}`);
 }
 
-async function checkStore(machine: Machine): Promise<Finding> {
+async function checkStore(machine: Needs<"settings" | "state" | "store">): Promise<Finding> {
   const { store } = machine;
-  await machine.settings();
+  machine.settings();
   await store.create();
   const damage = await damageIn(store.repo);
   const unreadable = await Promise.all(
-    store.stateFiles.map((file) => file.read().then(() => undefined, messageOf)),
+    machine.state.replaceableFiles.map((file) => file.read().then(() => undefined, messageOf)),
   );
   const faults = distinct([
     damage && `${store.repo.dir} is damaged: ${damage}.`,
@@ -110,30 +102,38 @@ async function checkStore(machine: Machine): Promise<Finding> {
       faults.join("\n"),
       "Run `wikiskill doctor --repair`. It keeps a copy of all that it replaces.",
     );
-  const trouble = await machine.committer.commit();
+  const trouble = await machine.store.committer.commit();
   return trouble
     ? fail(trouble, "Free some disk space, or make the folder writable.")
     : fine(`${store.root} is sound.`);
 }
 
-async function checkRecords(machine: Machine): Promise<Finding> {
-  const { catalog, skipped, vanished } = await machine.read();
+async function checkRecords(machine: Needs<"knowledge">): Promise<Finding> {
+  const { catalog, skipped, vanished } = await machine.knowledge.read();
   if (vanished > 0) {
     return warn(
       `${count(vanished, "record")} vanished from the remote.`,
       "Run `wikiskill sync --restore`, or `--accept` to let them go.",
     );
   }
-  if (skipped.length === 0) return fine(`${count(catalog.totals.records, "record")}, all readable.`);
+  if (skipped.length === 0)
+    return fine(`${count(catalog.statistics.totals.records, "record")}, all readable.`);
   const named = skipped.slice(0, FILES_NAMED).map(({ path, reason }) => `${path}: ${reason}`);
   return warn(
     [`${count(skipped.length, "file")} skipped.`, ...named].join("\n"),
-    "Mend or delete each file. The rest is unaffected.",
+    [
+      skipped.some(({ newer }) => newer) &&
+        `What a newer WikiSkill wrote is sound, and is kept and passed on. ${UPGRADE_ADVICE}`,
+      skipped.some(({ newer }) => !newer) &&
+        "Mend or delete each file that is damaged. The rest is unaffected.",
+    ]
+      .filter(Boolean)
+      .join(" "),
   );
 }
 
-async function checkSkills(machine: Machine): Promise<Finding> {
-  const { withheld } = await machine.store.syncState.read();
+async function checkSkills(machine: Needs<"options" | "settings" | "state">): Promise<Finding> {
+  const { withheld } = await machine.state.sync.read();
   const installed = `${count(new Set((await installedSkills(machine)).map(({ name }) => name)).size, "skill")} installed.`;
   if (withheld.length === 0) return fine(installed);
   const reasons = withheld.map(({ skill, reason }) => `${skill} is withheld: ${reason}`);
@@ -144,32 +144,32 @@ async function checkSkills(machine: Machine): Promise<Finding> {
 }
 
 async function checkTeam(
-  machine: Machine,
+  machine: Needs<"repo">,
   team: FetchedTeam,
   check: (name: string, examine: () => Promise<Finding>) => Promise<boolean>,
 ): Promise<void> {
   await check("policy", async () => checkPolicy(team));
-  if (!team.address) return;
-  const client = team.github?.client;
-  const hasAccess = await check("token", () => checkToken(team, client));
-  await check("workflow", () => checkWorkflow(machine, team, hasAccess ? client : undefined));
-  if (!client || !hasAccess) return;
+  const { site, forge } = team;
+  if (!site) return;
+  const hasAccess = await check("token", () => checkToken(team, forge));
+  await check("workflow", () => checkWorkflow(machine, team, hasAccess ? forge : undefined));
+  if (!forge || !hasAccess) return;
   await check("pull requests", async () => {
-    const allowed = await mayActionsOpenPulls(client);
+    const allowed = await forge.mayBotOpenPulls();
     if (allowed === undefined)
-      return warn("Only an administrator's token can see this setting.", `Check ${PULL_REQUEST_SETTING}.`);
+      return warn("Only an administrator's token can see this setting.", `Check ${site.botSetting}.`);
     return allowed
       ? fine("The Action may open them.")
-      : fail("The Action may not open them.", `Switch on ${PULL_REQUEST_SETTING}.`);
+      : fail("The Action may not open them.", `Switch on ${site.botSetting}.`);
   });
-  await check("protections", () => checkProtections(team, client));
+  await check("protections", () => checkProtections(team, forge));
 }
 
 function checkPolicy(team: FetchedTeam): Finding {
   const pending = unapprovedWarning(team);
   const { reviewers } = rulesAt(team.trust).policy;
   if (pending) return warn(pending);
-  if (!team.address)
+  if (!team.site)
     return fine("Without GitHub, each machine approves its own skills with `wikiskill review`.");
   return reviewers.length > 0
     ? fine(`Reviewers: ${reviewers.join(", ")}.`)
@@ -181,16 +181,16 @@ function checkPolicy(team: FetchedTeam): Finding {
 
 async function checkToken(
   { trustsBranch, trust }: FetchedTeam,
-  client: Client | undefined,
+  forge: TeamForge | undefined,
 ): Promise<Finding> {
   if (trustsBranch)
     return warn(
       "With no token, this machine installs whatever the skills branch holds.",
       "Give it a token, unless that branch is protected.",
     );
-  if (!client) return fail("No skill can be installed.", `Because ${NO_TOKEN}.`);
-  await checkProofAccess(client);
-  const user = await currentUser(client);
+  if (!forge) return fail("No skill can be installed.", `Because ${NO_TOKEN}.`);
+  await forge.checkProofAccess();
+  const user = await forge.currentUser();
   return user && isReviewer(rulesAt(trust).policy, user)
     ? warn(
         `It is ${user.login}'s, who is a reviewer. An agent that can read it may be able to merge as them.`,
@@ -200,14 +200,14 @@ async function checkToken(
 }
 
 async function checkWorkflow(
-  machine: Machine,
+  machine: Needs<"repo">,
   { tip }: FetchedTeam,
-  client: Client | undefined,
+  forge: TeamForge | undefined,
 ): Promise<Finding> {
   const upgrade = "Run `wikiskill upgrade` and merge its pull request.";
-  if (!(await objectAt(machine.store.repo, tip, PATHS.workflow)))
+  if (!(await objectAt(machine.repo, tip, PATHS.workflow)))
     return fail(`${PATHS.workflow} is missing.`, upgrade);
-  const health = client && (await workflowHealth(client));
+  const health = await forge?.workflowHealth();
   if (health && health.state !== "active")
     return fail(`The workflow is ${health.state}.`, "Enable it on the repository's Actions tab.");
   if (health?.lastRun && health.lastRun.conclusion !== "success") {
@@ -224,22 +224,22 @@ async function checkWorkflow(
   );
 }
 
-async function checkProtections({ skillsBranch, trust }: FetchedTeam, client: Client): Promise<Finding> {
+async function checkProtections({ skillsBranch, trust }: FetchedTeam, forge: TeamForge): Promise<Finding> {
   const { knowledgeBranch } = rulesAt(trust).policy;
-  const onSkills = (await branchRules(client, skillsBranch)) ?? [];
-  const onRecords = knowledgeBranch ? ((await branchRules(client, knowledgeBranch)) ?? []) : onSkills;
+  const onSkills = await forge.protectionOf(skillsBranch);
+  const onRecords = knowledgeBranch ? await forge.protectionOf(knowledgeBranch) : onSkills;
   const recordsBranch = knowledgeBranch ?? skillsBranch;
-  if (onRecords.includes("pull_request")) {
+  if (onRecords?.needsPullRequest) {
     return fail(
       `${recordsBranch} demands pull requests, so no record can be pushed.`,
       `Set knowledgeBranch in ${PATHS.policy} to an unprotected branch.`,
     );
   }
   const gaps = [
-    !onSkills.includes("pull_request") &&
+    !onSkills?.needsPullRequest &&
       `No ruleset guards skills/ on ${skillsBranch}: each machine's own proof is the only gate.`,
-    !onRecords.includes("non_fast_forward") && `No ruleset forbids force pushes to ${recordsBranch}.`,
-    (await isPublic(client)) && "The repository is public.",
+    !onRecords?.forbidsRewrites && `No ruleset forbids force pushes to ${recordsBranch}.`,
+    (await forge.isPublic()) && "The repository is public.",
   ].filter((gap) => gap !== false && gap !== undefined);
   if (gaps.length === 0)
     return fine(`${skillsBranch} needs review, and ${recordsBranch} cannot be rewritten.`);

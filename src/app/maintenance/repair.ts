@@ -1,12 +1,11 @@
 import { listFiles } from "../../git/objects.ts";
-import { pointHead, REFS, readRef } from "../../git/refs.ts";
+import { pointHead, readRef } from "../../git/refs.ts";
 import { type Entry, idInPath } from "../../model/entries.ts";
 import { count } from "../../model/text.ts";
 import type { Catalog } from "../../store/catalog/catalog.ts";
+import { REFS, startLocalBranch } from "../../store/records/branches.ts";
 import { damageIn, mendRepo, salvageEntries, setAside, sweep } from "../../store/repair.ts";
-import { startLocalBranch } from "../../store/store.ts";
 import { kindOf } from "../../system/disk.ts";
-import { withLock } from "../../system/lock.ts";
 import type { Machine } from "../machine/machine.ts";
 import { sync } from "../team/sync.ts";
 
@@ -15,21 +14,21 @@ export async function repair(machine: Machine): Promise<string[]> {
   const { store } = machine;
   await store.create();
   const done: string[] = [];
-  await withLock(store, "sync", async () => {
-    for (const file of store.stateFiles) {
+  await machine.state.withLock("sync", async () => {
+    for (const file of machine.state.replaceableFiles) {
       await file.read().catch(async () => {
         done.push(
-          `${file.path} was unreadable, and starts afresh. It is kept as ${await setAside(store, file.path)}.`,
+          `${file.path} was unreadable, and starts afresh. It is kept as ${await setAside(store.root, file.path)}.`,
         );
       });
     }
     for (const { path } of store.journal.read().damaged)
       done.push(
-        `A journal file cannot be read. Record again what you can make out in ${await setAside(store, path)}.`,
+        `A journal file cannot be read. Record again what you can make out in ${await setAside(store.root, path)}.`,
       );
     if ((await damageIn(store.repo)) || !(await readRef(store.repo, REFS.local)))
       done.push(...(await rebuild(machine)));
-    const swept = await sweep(store);
+    const swept = await sweep(store.root);
     if (swept > 0) done.push(`Removed ${count(swept, "half-written file")}.`);
   });
   if (done.length > 0) await sync(machine);
@@ -39,9 +38,9 @@ export async function repair(machine: Machine): Promise<string[]> {
 async function rebuild(machine: Machine): Promise<string[]> {
   const { store } = machine;
   const { repo } = store;
-  const { remote: url, networkTimeoutSeconds: timeoutSeconds } = await machine.settings();
+  const { remote: url, networkTimeoutSeconds: timeoutSeconds } = machine.settings();
   machine.progress("Mending the store");
-  const done = [`The damaged repository is kept as ${await setAside(store, repo.dir, "copy")}.`];
+  const done = [`The damaged repository is kept as ${await setAside(store.root, repo.dir, "copy")}.`];
   const cached = entriesIn(await store.reader.saved());
   const broken = await mendRepo(
     repo,
@@ -51,7 +50,8 @@ async function rebuild(machine: Machine): Promise<string[]> {
   const hasLocal = (await readRef(repo, REFS.local)) !== undefined;
   if (!hasLocal) {
     await startLocalBranch(repo);
-    if (await kindOf(store.localPulls.path)) await setAside(store, store.localPulls.path);
+    if (await kindOf(machine.state.localPulls.path))
+      await setAside(store.root, machine.state.localPulls.path);
     done.push(
       "The local branch starts afresh, so skills that were approved on this machine need review again.",
     );
@@ -60,17 +60,16 @@ async function rebuild(machine: Machine): Promise<string[]> {
   if (hasLocal && broken.length === 0) return [...done, "Every damaged object was replaced."];
 
   // Where it is not known that a record was meant for the team, it stays here. One that the team has counts as theirs.
-  const purged = await machine.purged();
+  const purged = await machine.knowledge.purged();
   const vanished = new Set(
     (await listFiles(repo, await readRef(repo, REFS.vanished))).map(({ path }) => idInPath(path)),
   );
   const found = (await salvageEntries(repo)).filter(({ id }) => !purged.has(id) && !vanished.has(id));
   const teams = new Set(broken.includes(REFS.vanished) ? [] : cached.shared.map(({ id }) => id));
-  await machine.write({
-    local: found.filter(({ id }) => !teams.has(id)),
-    shared: found.filter(({ id }) => teams.has(id)),
-  });
-  await machine.committer.settled();
+  await machine.sharing.writeAll(
+    found.map((entry) => ({ entry, origin: { buildsOnLocal: !teams.has(entry.id) } })),
+  );
+  await machine.store.committer.settled();
   const advice = url ? " `wikiskill share --all --dry-run` lists those that now stay on this machine." : "";
   return [
     ...done,

@@ -1,13 +1,14 @@
 import { differences } from "../../git/objects.ts";
-import { REFS, readRefs } from "../../git/refs.ts";
+import { readRefs } from "../../git/refs.ts";
 import { ENTRY_FOLDERS } from "../../model/layout.ts";
 import { withoutCredentials } from "../../model/remote.ts";
 import { isOftenHarmful } from "../../model/usage.ts";
 import type { Held } from "../../rules/skills/intents.ts";
-import type { Machine } from "../machine/machine.ts";
+import { REFS } from "../../store/records/branches.ts";
+import { votedPatterns } from "../lessons/votes.ts";
+import type { Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import { warningsOf } from "../machine/warnings.ts";
-import { votedPatterns } from "../sessions/usage.ts";
 
 export interface Status {
   ok: true;
@@ -29,12 +30,14 @@ export interface Status {
   warnings: string[];
 }
 
-export async function status(machine: Machine): Promise<Status> {
+export async function status(
+  machine: Needs<"options" | "settings" | "knowledge" | "state" | "store">,
+): Promise<Status> {
   const { store } = machine;
-  const trouble = await machine.committer.commit();
-  const view = await machine.read();
-  const { remote } = await machine.settings();
-  const { succeededAt, withheld } = await store.syncState.read();
+  const trouble = await machine.store.committer.commit();
+  const view = await machine.knowledge.read();
+  const { remote } = machine.settings();
+  const { succeededAt, withheld } = await machine.state.sync.read();
   const [synced, shared] = await readRefs(store.repo, REFS.synced, REFS.shared);
   const unpushed = (await differences(store.repo, synced, shared, ENTRY_FOLDERS)).filter(
     ({ after }) => after,
@@ -44,10 +47,10 @@ export async function status(machine: Machine): Promise<Status> {
     root: store.root,
     repo: store.repo.dir,
     remote: remote && withoutCredentials(remote),
-    records: view.catalog.totals.records,
-    patterns: (await machine.library("all")).cards.length,
+    records: view.catalog.statistics.totals.records,
+    patterns: (await machine.knowledge.library("all")).cards.length,
     pending: view.uncommitted + unpushed.length,
-    local: view.catalog.totals.local,
+    local: view.catalog.statistics.totals.local,
     vanished: view.vanished,
     lastSync: succeededAt,
     installed: [...new Set((await installedSkills(machine)).map(({ name }) => name))],

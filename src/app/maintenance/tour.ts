@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { readTexts } from "../../git/objects.ts";
-import { REFS } from "../../git/refs.ts";
+import { REFS } from "../../store/records/branches.ts";
 import { Checkout } from "../../store/records/checkout.ts";
 import { scratchFolder } from "../../system/disk.ts";
 import { compileStore } from "../lessons/compile.ts";
 import { brief, recall, search } from "../lessons/read.ts";
 import { record } from "../lessons/record.ts";
-import { Machine, type MachineOptions } from "../machine/machine.ts";
+import { openMachine } from "../machine/machine.ts";
+import type { MachineOptions } from "../machine/options.ts";
 import { propose } from "../skills/propose.ts";
 
 export interface TourStep {
@@ -52,7 +53,7 @@ const FAILURE =
 export async function tour(options: MachineOptions): Promise<{ ok: true; root: string; steps: TourStep[] }> {
   const folder = await scratchFolder();
   const root = join(folder, "store");
-  const machine = new Machine({ ...options, root });
+  const machine = openMachine({ ...options, root });
   const caller = { host: "tour", cwd: folder };
   const steps: TourStep[] = [];
   const step = (title: string, command: string, ...lines: (string | undefined)[]): void => {
@@ -112,10 +113,10 @@ export async function tour(options: MachineOptions): Promise<{ ok: true; root: s
   );
 
   await compileStore(machine, false);
-  await Checkout.create(folder, await readTexts(machine.store.repo, REFS.local, ["knowledge"]));
+  await Checkout.create(folder, await readTexts(machine.repo, REFS.local, ["knowledge"]));
   step(
     "Where to look",
-    `git --git-dir "${machine.store.repo.dir}" log --stat`,
+    `git --git-dir "${machine.repo.dir}" log --stat`,
     `The wiki is in ${join(folder, "knowledge", "index.md")}`,
     "No skill is installed: only a person publishes one. To be that person, set",
     `WIKISKILL_HOME=${root} and WIKISKILL_SKILLS_DIR=${join(folder, "skills")}`,

@@ -1,4 +1,3 @@
-import { daysAgo } from "../../model/durations.ts";
 import { byTime } from "../../model/ids.ts";
 import type { LedgerEntry } from "../../model/ledger.ts";
 import type { Rules } from "../../model/policy.ts";
@@ -8,11 +7,12 @@ import { gateOf } from "../../rules/skills/gate.ts";
 import { IMPACT_DAYS } from "../../rules/skills/impact.ts";
 import type { Held, TipSkill } from "../../rules/skills/intents.ts";
 import { planProposals } from "../../rules/skills/plan.ts";
-import { Standing } from "../../rules/skills/skill-ledger.ts";
+import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Lookups } from "../../rules/wiki/fold.ts";
 import { readSkillTree, skillTrees } from "../../store/skills/skill-folders.ts";
+import { daysAgo } from "../../system/clock.ts";
 import { proposalsAmong, type Venue } from "../approval/venue.ts";
-import { Clerk, type Step } from "./carry-out.ts";
+import { PullWriter, type Step } from "./carry-out.ts";
 import { observe } from "./observe.ts";
 
 export interface Books {
@@ -29,14 +29,14 @@ export interface Progress {
 
 /** Brings a venue's pull requests in line with the ledger. Any step may fail: the next run finishes it. */
 export async function advanceProposals(venue: Venue, rules: Rules, books: Books): Promise<Progress> {
-  const pulls = await venue.pulls.list();
+  const pulls = await venue.forge.list();
   const proposals = await proposalsAmong(pulls, venue);
   const open = proposals.filter(({ state }) => state === "open");
   const recorded = books.ledger.filter((entry) => !("venue" in entry) || entry.venue === venue.name);
   const { outcomes, unknown } = await observe(venue, proposals, recorded);
   const isSettled = ({ skill }: { skill: string }): boolean => unknown.every((held) => held.skill !== skill);
   const reopened = open.map(({ number }) => number);
-  const observed = new Standing([...recorded, ...outcomes].sort(byTime), reopened);
+  const observed = new SkillLedger([...recorded, ...outcomes].sort(byTime), reopened);
 
   const skills = new Map<string, TipSkill>();
   for (const [skill, tree] of await skillTrees(venue.repo, venue.tip)) {
@@ -51,18 +51,18 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
     const published = [...skills].flatMap(([skill, { tree }]) => observed.publicationOf(skill, tree) ?? []);
     checked.push(
       ...checkUp(
-        { now, policy: rules.policy, standing: observed, wiki: books.wiki.all, usage },
+        { now, policy: rules.policy, skillLedger: observed, wiki: books.wiki.all, usage },
         published,
         venue.name,
       ),
     );
   }
-  const ledger = [...observed.ledger, ...checked];
-  const standing = new Standing(ledger, reopened);
+  const ledger = [...observed.entries, ...checked];
+  const skillLedger = new SkillLedger(ledger, reopened);
   const plan = planProposals({
     now,
     rules,
-    standing,
+    skillLedger,
     wiki: books.wiki.portable,
     gate: gateOf(books.wiki.all, rules),
     skills,
@@ -70,11 +70,11 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
   });
   await books.write([...outcomes, ...checked, ...plan.drafts]);
 
-  const clerk = new Clerk(venue, rules, { pulls, open }, skills);
-  await clerk.carryOut(plan.intents, plan.held, isSettled);
+  const writer = new PullWriter(venue, rules, { pulls, open }, skills);
+  await writer.carryOut(plan.intents, plan.held, isSettled);
 
-  if (clerk.changed.length > 0) {
-    await books.write((await observe(venue, clerk.changed, [...ledger, ...plan.drafts])).outcomes);
+  if (writer.changed.length > 0) {
+    await books.write((await observe(venue, writer.changed, [...ledger, ...plan.drafts])).outcomes);
   }
-  return { steps: clerk.steps, held: [...unknown, ...plan.held, ...clerk.held] };
+  return { steps: writer.steps, held: [...unknown, ...plan.held, ...writer.held] };
 }

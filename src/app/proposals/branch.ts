@@ -4,6 +4,7 @@ import { differences } from "../../git/objects.ts";
 import { type Replacement, writeProposalCommit } from "../../git/tree-commits.ts";
 import { archiveNote, PATHS, skillFolder } from "../../model/layout.ts";
 import type { Purpose } from "../../model/ledger.ts";
+import { VENUE } from "../../model/ledger.ts";
 import { proposalBranch } from "../../model/pulls.ts";
 import { skillTrees } from "../../store/skills/skill-folders.ts";
 import type { Proposal, Venue } from "../approval/venue.ts";
@@ -34,7 +35,7 @@ export function botAuthor(venue: Venue): Author {
   const name = venue.policyAt().bot;
   return {
     name,
-    email: venue.name === "github" ? `${name}@users.noreply.github.com` : "wikiskill@localhost",
+    email: venue.name === VENUE.team ? `${name}@users.noreply.github.com` : "wikiskill@localhost",
   };
 }
 
@@ -58,7 +59,8 @@ export function commitProposal(
 export async function inspectBranch({ repo, tip }: Venue, head: string): Promise<BranchState> {
   const [commit] = await log(repo, ["-1", head]);
   const [parent] = commit?.parents ?? [];
-  const [stated, trees] = [changesIn(commit?.message), await skillTrees(repo, head)];
+  const stated = changesIn(commit?.message);
+  const trees = await skillTrees(repo, head);
   const isStated = (path: string): boolean =>
     stated.some(({ skill }) => path.startsWith(`${skillFolder(skill)}/`) || path === archiveNote(skill));
   const isOnBase = await isAncestor(repo, parent, tip);

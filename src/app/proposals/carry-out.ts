@@ -23,7 +23,7 @@ type Group<Item> = readonly [Item, ...Item[]];
 const TAKEN_OVER = "someone else has committed to its branch, so the bot no longer updates it";
 
 /** Carries out a plan, one pull request at a time. */
-export class Clerk {
+export class PullWriter {
   readonly steps: Step[] = [];
   readonly held: Held[] = [];
   /** Pull requests that were opened or closed. */
@@ -70,7 +70,7 @@ export class Clerk {
     await this.#venue.fetchHead(pull);
     if (!(await inspectBranch(this.#venue, pull.head)).isOurs) return this.#hold(proposals, TAKEN_OVER);
     const body = withdrawalText(reason);
-    await this.#venue.pulls.close(pull, body);
+    await this.#venue.forge.close(pull, body);
     this.#open.delete(pull.branch);
     const closedAt = new Date().toISOString();
     for (const proposal of proposals) this.changed.push({ ...proposal, state: "closed", body, closedAt });
@@ -106,10 +106,10 @@ export class Clerk {
     if (existing) {
       const isReworded =
         existing.title !== text.title || unixLines(existing.body).trim() !== text.body.trim();
-      if (isReworded) await venue.pulls.edit(existing, text);
+      if (isReworded) await venue.forge.edit(existing, text);
       return this.#note(existing, intents, isCurrent && !isReworded ? "kept" : "updated");
     }
-    const opened = await venue.pulls.open(branch, text);
+    const opened = await venue.forge.open(branch, text);
     if (!sameLogin(opened.author, venue.policyAt().bot)) {
       const stranger = `pull request ${opened.number} is by ${opened.author}, not by the policy's bot`;
       return this.#hold(intents, `${stranger}, so merging it publishes nothing`);

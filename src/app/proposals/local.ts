@@ -1,16 +1,16 @@
-import { withLock } from "../../system/lock.ts";
-import { isOnGitHub } from "../approval/connection.ts";
+import { hasTeamBot } from "../approval/connection.ts";
 import { localVenue } from "../approval/venue.ts";
 import type { Machine } from "../machine/machine.ts";
-import { usageSince } from "../sessions/usage.ts";
+
 import { advanceProposals, type Progress } from "./advance.ts";
 
 /** Does on this machine what the Action does on GitHub, for the drafts that no Action will see. */
 export async function advanceLocalProposals(machine: Machine): Promise<Progress> {
-  const [rules, settings] = [await machine.rules(), await machine.settings()];
-  const hasAction = isOnGitHub(settings);
-  return withLock(machine.store, "proposals", async () => {
-    const { ledger: all, localIds } = await machine.ledger();
+  const rules = await machine.knowledge.rules();
+  const settings = machine.settings();
+  const hasAction = hasTeamBot(settings);
+  return machine.state.withLock("proposals", async () => {
+    const { ledger: all, localIds } = await machine.knowledge.ledger();
     const ledger = hasAction ? all.filter(({ id }) => localIds.has(id)) : all;
     if (hasAction && ledger.length === 0) return { steps: [], held: [] };
     const venue = await localVenue(machine);
@@ -19,10 +19,12 @@ export async function advanceLocalProposals(machine: Machine): Promise<Progress>
       venue,
       { ...rules, policy },
       {
-        wiki: await machine.wikiFor("local"),
+        wiki: await machine.knowledge.wikiFor("local"),
         ledger,
-        usageSince: (time) => usageSince(machine, time),
-        write: (local) => machine.write({ local }),
+        usageSince: (time) => machine.knowledge.usageSince(time),
+        write: async (entries) => {
+          await machine.sharing.write({ buildsOnLocal: true }, entries);
+        },
       },
     );
   });

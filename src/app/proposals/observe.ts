@@ -5,7 +5,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { FORMAT } from "../../model/version.ts";
 import type { Held } from "../../rules/skills/intents.ts";
 import { WITHDRAWN } from "../../rules/skills/pull-text.ts";
-import { Standing } from "../../rules/skills/skill-ledger.ts";
+import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import { findRevert, judgeMerge, spanOf } from "../approval/proof.ts";
 import type { Proposal, Venue } from "../approval/venue.ts";
 import { originOf } from "./branch.ts";
@@ -78,7 +78,7 @@ export async function observe(
     }
   }
 
-  for (const merged of new Standing(known.toSorted(byTime)).publications) {
+  for (const merged of new SkillLedger(known.toSorted(byTime)).publications) {
     const revert = await findRevert(venue.repo, venue.tip, merged.skill, { ...merged, by: merged.by ?? "" });
     if (!revert) continue;
     const by = reverterOf(revert.author.name, merged, known);
@@ -104,7 +104,7 @@ async function endingOf(
     return { event: proposal.body.startsWith(WITHDRAWN) ? "withdrawn" : "closed" };
   const commit = proposal.mergeCommit;
   if (purpose === "revert")
-    return { event: "merged", commit, by: (await venue.pulls.mergeOf(proposal)).by?.login };
+    return { event: "merged", commit, by: (await venue.forge.mergeOf(proposal)).by?.login };
   const span = await spanOf(venue, proposal);
   const verdict = await judgeMerge(venue, proposal, span);
   return verdict.kind === "proven"

@@ -1,26 +1,36 @@
 import { randomBytes } from "node:crypto";
 import { messageOf } from "../../model/errors.ts";
 import type { Declaration } from "../../model/guard.ts";
-import { digest } from "../../model/ids.ts";
+import type { SessionState, SessionTally, Signal } from "../../model/session.ts";
+import { sessionState, sessionTally } from "../../model/session.ts";
 import { oneLine } from "../../model/text.ts";
 import type { Receipt } from "../../model/usage.ts";
 import { matchRequest } from "../../rules/search/request.ts";
-import { briefedIds, briefingIn, RECALL_BYTES, recallNote, statusNote } from "../../rules/session/brief.ts";
-import { Nudges } from "../../rules/session/nudges.ts";
-import { isCorrection, type Signal, withSignal } from "../../rules/session/signals.ts";
+import { briefedIds, briefingIn, statusNote } from "../../rules/session/brief.ts";
+import { afterCall, afterRecording } from "../../rules/session/nudges.ts";
+import {
+  afterBriefing,
+  afterRequest,
+  isHeldOut,
+  offerNote,
+  withFailure,
+  withForewarning,
+  withHint,
+  withLoad,
+  withShown,
+} from "../../rules/session/state.ts";
 import { Trajectory } from "../../rules/session/trajectory.ts";
 import type { Hit } from "../../rules/wiki/fold.ts";
 import type { Library } from "../../store/catalog/library.ts";
+import { within } from "../../system/clock.ts";
 import { brief } from "../lessons/read.ts";
 import type { Caller } from "../machine/caller.ts";
 import { noteFailure } from "./repeated-failures.ts";
-import { type Resident, within } from "./runtime.ts";
+import type { SessionHost } from "./session-host.ts";
 import { noteSession, noteSkillLoad } from "./usage.ts";
 
 /** The longest that a turn waits for the store. Sync is never waited for. */
 const PATIENCE_MS = 4000;
-const RECALL_LESSONS = 5;
-
 export interface Habits {
   recall: boolean;
   nudge: boolean;
@@ -35,151 +45,130 @@ export interface ToolCall {
   failure?: string;
 }
 
-/** What a root session and its sub-agents add to their one row in the usage file. */
-export class SessionTally {
-  readonly id = randomBytes(6).toString("hex");
-  readonly at = new Date().toISOString();
-  readonly shown = new Set<string>();
-  readonly loaded = new Set<string>();
-  readonly failures = new Map<string, number>();
+/** What a root session and its sub-agents share. */
+export interface Family {
+  tally: SessionTally;
 }
 
-/** What one agent has been shown, and what has happened to it. Any host drives it. */
+export function newFamily(): Family {
+  return { tally: sessionTally.parse({ id: randomBytes(6).toString("hex"), at: new Date().toISOString() }) };
+}
+
+/** Answers one agent's events: it reads the store, and advances `state` by the rules in rules/session. Any host drives it. */
 export class AgentSession {
-  readonly resident: Resident;
+  readonly host: SessionHost;
+  readonly family: Family;
+  state: SessionState;
+  // These two are never saved: one is not redacted, and no file may forge the other.
   readonly trajectory = new Trajectory();
-  readonly tally: SessionTally;
   readonly declarations: Declaration[] = [];
   readonly #caller: () => Caller;
   readonly #habits: Habits;
-  readonly #nudges = new Nudges();
-  readonly #recalled = new Set<string>();
-  /** Lessons that came before the work, rather than in answer to a failure. */
-  readonly #forewarned = new Set<string>();
-  #signals: Signal[] = [];
-  #briefing: Promise<string> | undefined;
-  #holdout: Promise<boolean | undefined> | undefined;
-  #wasBriefed = false;
-  #recallBytes = 0;
+  readonly #isHeldOut: boolean | undefined;
+  #composing: Promise<string> | undefined;
 
-  constructor(resident: Resident, caller: () => Caller, habits: Habits, tally = new SessionTally()) {
-    this.resident = resident;
-    this.tally = tally;
+  constructor(
+    host: SessionHost,
+    caller: () => Caller,
+    habits: Habits,
+    family = newFamily(),
+    state = sessionState.parse({}),
+  ) {
+    this.host = host;
+    this.family = family;
+    this.state = state;
     this.#caller = caller;
     this.#habits = habits;
+    this.#isHeldOut = habits.isObserved ? isHeldOut(host.settings, caller().session) : undefined;
   }
 
   get caller(): Caller {
-    return { ...this.#caller(), wasBriefed: this.#wasBriefed, shown: this.#forewarned };
-  }
-
-  get signals(): readonly Signal[] {
-    return this.#signals;
+    return { ...this.#caller(), wasBriefed: this.state.wasBriefed, shown: new Set(this.state.forewarned) };
   }
 
   /**
    * The same text for as long as the session lasts, so that the provider's prompt cache holds. A session
    * that is resumed gives its `earlierPrompt`, and keeps the briefing that it had.
    */
-  briefing(earlierPrompt?: string): Promise<string> {
-    this.#briefing ??=
+  async briefing(earlierPrompt?: string): Promise<string> {
+    if (this.state.briefing !== undefined) return this.state.briefing;
+    this.#composing ??=
       earlierPrompt === undefined ? this.#compose() : Promise.resolve(briefingIn(earlierPrompt));
-    return this.#briefing;
+    const briefing = await this.#composing;
+    this.state = { ...this.state, briefing };
+    return briefing;
   }
 
   /** The host has seen this text reach the model. */
   delivered(text: string): void {
     const ids = briefedIds(briefingIn(text));
-    this.#wasBriefed ||= ids.length > 0;
-    for (const id of ids) this.#forewarn(id);
+    this.state = afterBriefing(this.state, ids);
+    this.family.tally = withShown(this.family.tally, ids);
   }
 
   /** Returns the lesson to append to a person's message, if one clearly fits. */
   async onRequest(text: string): Promise<string | undefined> {
-    this.#nudges.startTurn();
-    if (isCorrection(text)) this.notice("user-correction", text);
+    this.state = afterRequest(this.state, text);
     const hit = await this.#look((library) => library.recall(text) ?? matchRequest(library, text));
-    const note = hit && (await this.#offer(hit, "request"));
-    if (hit && note) this.#forewarn(hit.pattern.id);
+    const note = hit && this.#offer(hit, "request");
+    if (hit && note) this.state = withForewarning(this.state, [hit.pattern.id]);
     return note;
   }
 
   /** Returns what to append to a tool's result: a lesson, a nudge, or nothing. */
   async onToolCall({ action, failure }: ToolCall): Promise<string | undefined> {
     const hit = failure === undefined ? undefined : await this.#onFailure(action, failure);
-    const nudge = this.#nudges.afterCall(
-      action,
-      hit ? "recalled" : failure === undefined ? "succeeded" : "failed",
-    );
-    return hit ? this.#offer(hit, "failure") : this.#habits.nudge ? nudge : undefined;
+    const unanswered = failure === undefined ? "succeeded" : "failed";
+    const { nudges, nudge } = afterCall(this.state.nudges, action, hit ? "recalled" : unanswered);
+    this.state = { ...this.state, nudges };
+    if (hit) return this.#offer(hit, "failure");
+    return this.#habits.nudge ? nudge : undefined;
   }
 
   onSkillLoad(skill: string, via: Receipt["via"]): Promise<void> {
-    this.tally.loaded.add(skill);
-    return noteSkillLoad(this.resident.machine, this.caller, skill, via);
+    this.family.tally = withLoad(this.family.tally, skill);
+    return noteSkillLoad(this.host.machine, this.caller, skill, via);
   }
 
   /** No host promises to say when a session ends, so its row is written again after every turn. */
   async afterTurn(): Promise<void> {
-    const { machine, log } = this.resident;
-    const { id, at, shown, loaded, failures } = this.tally;
-    const counts = { shown: [...shown], loaded: [...loaded], failures: Object.fromEntries(failures) };
+    const { machine, log } = this.host;
     await noteSession(machine, this.caller, {
-      id,
-      at,
+      ...this.family.tally,
       observed: this.#habits.isObserved ?? false,
-      holdout: await this.#isHeldOut(),
-      ...counts,
+      holdout: this.#isHeldOut,
     });
     const trouble = await this.#tendPlaybook();
     if (trouble) log.write(trouble);
   }
 
   notice(kind: Signal["kind"], text: string): void {
-    this.#signals = withSignal(this.#signals, kind, text);
+    this.state = withHint(this.state, kind, text);
   }
 
   recorded(): void {
-    this.#nudges.recorded();
-  }
-
-  /** Undefined if no control group is drawn. The draw follows from the root session's id, so a resumed session keeps its side. */
-  #isHeldOut(): Promise<boolean | undefined> {
-    const draw = Number.parseInt(digest(this.#caller().session ?? "", 8), 16) / 2 ** 32;
-    this.#holdout ??= this.resident.machine.settings().then(
-      ({ holdout, trackSessions }) =>
-        holdout > 0 && trackSessions && this.#habits.isObserved ? draw < holdout : undefined,
-      () => undefined,
-    );
-    return this.#holdout;
+    this.state = { ...this.state, nudges: afterRecording(this.state.nudges) };
   }
 
   async #onFailure(action: string, output: string): Promise<Hit | undefined> {
-    const { resident, tally } = this;
+    const { host, family } = this;
     this.notice("tool-failure", `${action}: ${output}`);
     const hit = await this.#look((library) => library.recall(output));
-    if (hit) tally.failures.set(hit.pattern.id, (tally.failures.get(hit.pattern.id) ?? 0) + 1);
+    if (hit) family.tally = withFailure(family.tally, hit.pattern.id);
     else
-      void resident.attempt("Counting a failure", () =>
-        noteFailure(resident.machine, this.caller, action, output),
-      );
+      void host.attempt("Counting a failure", () => noteFailure(host.machine, this.caller, action, output));
     return hit;
   }
 
   async #tendPlaybook(): Promise<string | undefined> {
-    const { machine, settings } = this.resident;
+    const { machine, settings } = this.host;
     return settings.playbookPath
       ? (await import("../lessons/playbook.ts")).tendPlaybook(machine, this.#caller())
       : undefined;
   }
 
-  #forewarn(id: string): void {
-    this.#forewarned.add(id);
-    this.tally.shown.add(id);
-  }
-
   async #compose(): Promise<string> {
-    const { machine, notices, ready, log } = this.resident;
+    const { machine, notices, ready, log } = this.host;
     const trouble = (cause: string): { text: string; warnings: string[] } => {
       log.write(`No briefing: ${cause}`);
       return {
@@ -192,7 +181,7 @@ export class AgentSession {
       const playbook = await this.#tendPlaybook().catch(messageOf);
       const { text, warnings } = await brief(machine, this.#caller());
       return {
-        text: (await this.#isHeldOut()) ? "" : text,
+        text: this.#isHeldOut ? "" : text,
         warnings: [...warnings, ...(playbook ? [playbook] : [])],
       };
     };
@@ -204,20 +193,18 @@ export class AgentSession {
   }
 
   #look(find: (library: Library) => Hit | undefined): Promise<Hit | undefined> {
-    const { resident } = this;
+    const { host } = this;
     return within(
       PATIENCE_MS,
-      resident.attempt("Recalling", async () => find(await resident.machine.libraryFor(this.#caller()))),
+      host.attempt("Recalling", async () => find(await host.machine.knowledge.libraryFor(this.#caller()))),
     );
   }
 
-  async #offer({ pattern }: Hit, occasion: "request" | "failure"): Promise<string | undefined> {
-    if (!this.#habits.recall || (await this.#isHeldOut())) return undefined;
-    if (this.#recalled.has(pattern.id) || this.#recalled.size >= RECALL_LESSONS) return undefined;
-    const note = recallNote(pattern, occasion, RECALL_BYTES - this.#recallBytes);
-    this.#recalled.add(pattern.id);
-    this.tally.shown.add(pattern.id);
-    this.#recallBytes += Buffer.byteLength(note);
+  #offer({ pattern }: Hit, occasion: "request" | "failure"): string | undefined {
+    if (!this.#habits.recall || this.#isHeldOut) return undefined;
+    const { state, note } = offerNote(this.state, pattern, occasion);
+    this.state = state;
+    if (note) this.family.tally = withShown(this.family.tally, [pattern.id]);
     return note;
   }
 }

@@ -5,8 +5,7 @@ import { compareText, count } from "../../model/text.ts";
 import { adviceFor, classify } from "../../rules/learn/failures.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
-import { usageBranch } from "./usage.ts";
+import type { Needs } from "../machine/machine.ts";
 
 const GROUPS_KEPT = 300;
 const SESSIONS_KEPT = 20;
@@ -16,23 +15,22 @@ const ACTION_CHARS = 60;
 
 /** Counts a failure that no lesson knows, on this machine only. With `autoRecord`, one that recurs is recorded. */
 export async function noteFailure(
-  machine: Machine,
+  machine: Needs<"settings" | "identity" | "sharing" | "state">,
   caller: Caller,
   tool: string,
   output: string,
 ): Promise<void> {
-  const branch = await usageBranch(machine, caller);
-  const redactor = machine.redactor();
+  const { branch } = await machine.sharing.placementFor({ folders: [caller.cwd] });
+  if (branch === "off") return;
+  const redactor = machine.identity.redactor();
   const action = (await redactor.text(tool)).slice(0, ACTION_CHARS);
-  const failure = branch && classify(action, await redactor.text(bothEnds(output, OUTPUT_CHARS)));
+  const failure = classify(action, await redactor.text(bothEnds(output, OUTPUT_CHARS)));
   if (!failure) return;
   const { signature, ...facts } = failure;
-  const [{ id: project }, { autoRecord, failThreshold }] = [
-    await machine.project(caller.cwd),
-    await machine.settings(),
-  ];
+  const { id: project } = await machine.identity.project(caller.cwd);
+  const { autoRecord, failThreshold } = machine.settings();
   let due: FailureGroup | undefined;
-  await machine.store.failures.update(({ groups: { [signature]: known, ...others } = {} }) => {
+  await machine.state.failures.update(({ groups: { [signature]: known, ...others } = {} }) => {
     const sessions = [...new Set([...(known?.sessions ?? []), digest(caller.session ?? "", 8)])].slice(
       -SESSIONS_KEPT,
     );
@@ -49,11 +47,16 @@ export async function noteFailure(
 }
 
 /** A line for each failure that recurs across agent sessions and still has no lesson. */
-export async function repeatedFailures(machine: Machine, caller: Caller): Promise<string[]> {
-  const [{ groups }, { failThreshold }] = [await machine.store.failures.read(), await machine.settings()];
-  const [library, { id: project }] = [await machine.libraryFor(caller), await machine.project(caller.cwd)];
+export async function repeatedFailures(
+  machine: Needs<"settings" | "identity" | "sharing" | "knowledge" | "state">,
+  caller: Caller,
+): Promise<string[]> {
+  const { groups } = await machine.state.failures.read();
+  const { failThreshold } = machine.settings();
+  const library = await machine.knowledge.libraryFor(caller);
+  const { id: project } = await machine.identity.project(caller.cwd);
   const mayLeak = (group: FailureGroup): boolean => group.isPrivate && group.project !== project;
-  const hasTeam = (await usageBranch(machine, caller)) === "shared";
+  const hasTeam = (await machine.sharing.placementFor({ folders: [caller.cwd] })).branch === "shared";
   return Object.values(groups)
     .filter(
       (group) =>
@@ -71,13 +74,13 @@ export async function repeatedFailures(machine: Machine, caller: Caller): Promis
 
 /** A template knows no cause, so the lesson is incomplete: search finds it, and it is no evidence. */
 async function recordFromTemplate(
-  machine: Machine,
+  machine: Needs<"identity" | "sharing">,
   caller: Caller,
   signature: string,
   group: FailureGroup,
 ): Promise<void> {
   const lesson = toEntry({
-    ...(await machine.envelope()),
+    ...(await machine.identity.envelope()),
     type: "lesson",
     host: "auto-record",
     session: caller.session,
@@ -88,5 +91,5 @@ async function recordFromTemplate(
     errorDescription: group.excerpt,
     general: adviceFor(group.class),
   });
-  await machine.write({ [group.isPrivate ? "local" : await machine.branchFor(caller.cwd)]: [lesson] });
+  await machine.sharing.write({ folders: [caller.cwd], buildsOnLocal: group.isPrivate }, [lesson]);
 }

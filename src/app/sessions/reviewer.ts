@@ -9,13 +9,11 @@ import {
   SELF_TEST_TASK,
 } from "../../rules/learn/review-prompts.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
-import { withLock } from "../../system/lock.ts";
 import type { Caller } from "../machine/caller.ts";
 import { AgentSession } from "./agent-session.ts";
 import { repeatedFailures } from "./repeated-failures.ts";
-import type { Resident } from "./runtime.ts";
+import type { Runtime } from "./runtime.ts";
 import { defineReviewerTools, type Tool } from "./tools.ts";
-import { usageBranch } from "./usage.ts";
 
 const ATTEMPTS = 3;
 /** Long enough to outwait the lock of a process that was killed. */
@@ -45,19 +43,19 @@ export interface Reflection {
 
 /** Has a second agent read what a session did. It works in the background, on one job at a time on this machine. */
 export class Reviewer {
-  readonly #resident: Resident;
+  readonly #runtime: Runtime;
   readonly #runAgent: RunAgent;
   readonly #results = new Map<string, Reflection | undefined>();
   #working: Promise<unknown> = Promise.resolve();
 
-  constructor(resident: Resident, runAgent: RunAgent) {
-    this.#resident = resident;
+  constructor(runtime: Runtime, runAgent: RunAgent) {
+    this.#runtime = runtime;
     this.#runAgent = runAgent;
   }
 
   /** Saves what the turn added, and queues a review if the session has run enough steps. */
   async afterTurn(session: AgentSession, wasCompleted: boolean): Promise<void> {
-    const { reviewEnabled, nudgeAfterToolIters } = await this.#resident.machine.settings();
+    const { reviewEnabled, nudgeAfterToolIters } = this.#runtime.machine.settings();
     if (!reviewEnabled) return;
     await this.#queue(session, wasCompleted ? nudgeAfterToolIters : Number.POSITIVE_INFINITY);
     this.resume(session);
@@ -65,13 +63,13 @@ export class Reviewer {
 
   /** Starts on whatever waits: the self-test, jobs that an exit cut short, a consolidation. Nobody waits for it. */
   resume({ caller }: AgentSession): void {
-    const { machine, settings } = this.#resident;
+    const { machine, settings } = this.#runtime;
     if (!settings.reviewEnabled) return;
     void this.#inTurn(async () => {
       if (!(await this.#passesSelfTest(caller.cwd, caller))) return;
       await this.#queueConsolidation(caller);
       await this.#drain();
-      await machine.store.reviews.forgetOldSessions();
+      await machine.state.reviews.forgetOldSessions();
     });
   }
 
@@ -91,40 +89,38 @@ export class Reviewer {
   }
 
   async #queue({ caller, trajectory }: AgentSession, dueAtSteps: number): Promise<string | undefined> {
-    const { machine } = this.#resident;
-    const added = await trajectory.take((text) => machine.redactor().text(text));
-    if (!(await usageBranch(machine, caller))) return undefined;
-    const file = machine.store.reviews.unreviewed(caller.session ?? "");
+    const { machine } = this.#runtime;
+    const added = await trajectory.take((text) => machine.identity.redactor().text(text));
+    const { branch } = await machine.sharing.placementFor({ folders: [caller.cwd] });
+    if (branch === "off") return undefined;
+    const file = machine.state.reviews.unreviewed(caller.session ?? "");
     const earlier = await file.read().catch(() => ({ steps: 0, transcript: "" }));
     const steps = earlier.steps + added.steps;
-    const transcript = bothEnds(
-      earlier.transcript + added.transcript,
-      (await machine.settings()).maxTranscriptChars,
-    );
+    const transcript = bothEnds(earlier.transcript + added.transcript, machine.settings().maxTranscriptChars);
     if (!transcript || steps < dueAtSteps) return void (await file.update(() => ({ steps, transcript })));
 
     const task = reviewTask(transcript, await repeatedFailures(machine, caller).catch(() => []));
-    const path = await machine.store.reviews.add({
+    const path = await machine.state.reviews.add({
       kind: "review",
       task,
       cwd: caller.cwd,
-      project: await machine.project(caller.cwd),
+      project: await machine.identity.project(caller.cwd),
       session: caller.session,
       route: { provider: caller.provider, model: caller.model },
       attempts: 0,
     });
-    await machine.store.reviews.remove(file);
+    await machine.state.reviews.remove(file);
     return path;
   }
 
   async #queueConsolidation(caller: Caller): Promise<void> {
-    const { machine } = this.#resident;
-    const { reviews } = machine.store;
+    const { machine } = this.#runtime;
+    const { reviews } = machine.state;
     const { consolidatedAt = 0 } = await reviews.state.read();
-    if (!(await machine.settings()).consolidateEnabled || Date.now() - consolidatedAt < CONSOLIDATE_EVERY_MS)
-      return;
+    if (!machine.settings().consolidateEnabled || Date.now() - consolidatedAt < CONSOLIDATE_EVERY_MS) return;
     // From a private project, its draft would never reach the team.
-    if ((await machine.settings()).remote && (await usageBranch(machine, caller)) !== "shared") return;
+    const { branch } = await machine.sharing.placementFor({ folders: [caller.cwd] });
+    if (machine.settings().remote && branch !== "shared") return;
     const skills = await (await import("../skills/lifecycle.ts")).overlappingSkills(machine);
     if (skills.length === 0) return;
     await reviews.add({
@@ -138,21 +134,21 @@ export class Reviewer {
   }
 
   #inTurn(work: () => Promise<void>): Promise<unknown> {
-    const { machine } = this.#resident;
+    const { machine } = this.#runtime;
     const alone = (): Promise<void> =>
-      withLock(machine.store, "reviewer", work, LOCK_PATIENCE_MS).catch((error: unknown) => {
+      machine.state.withLock("reviewer", work, LOCK_PATIENCE_MS).catch((error: unknown) => {
         // Another process is reviewing, and will find the job.
         if (codeOf(error) !== "busy") throw error;
       });
     const previous = this.#working;
-    this.#working = this.#resident.inBackground("Reviewing", () =>
-      previous.then(() => this.#resident.ready).then(alone),
+    this.#working = this.#runtime.inBackground("Reviewing", () =>
+      previous.then(() => this.#runtime.ready).then(alone),
     );
     return this.#working;
   }
 
   async #drain(): Promise<void> {
-    const { reviews, activity } = this.#resident.machine.store;
+    const { reviews, activity } = this.#runtime.machine.state;
     for (const file of await reviews.jobs()) {
       const job = await file.read().catch(() => undefined);
       const result = job?.task ? await this.#run(job) : undefined;
@@ -171,7 +167,7 @@ export class Reviewer {
 
   /** It is passed only by a tool call that really arrives, and is repeated until it has been. */
   async #passesSelfTest(cwd: string, sessionRoute: Route): Promise<boolean> {
-    const { reviews, activity } = this.#resident.machine.store;
+    const { reviews, activity } = this.#runtime.machine.state;
     const name = Object.values(await this.#routeFor(sessionRoute)).join("/");
     if ((await reviews.state.read()).testedOn === name) return true;
     const { ok, note, calls } = await this.#run({ task: SELF_TEST_TASK, cwd, route: sessionRoute });
@@ -185,12 +181,12 @@ export class Reviewer {
       ok: !problem,
       text: problem ?? `The reviewer's self-test passed on ${name}.`,
     });
-    if (problem) this.#resident.log.write(problem);
+    if (problem) this.#runtime.log.write(problem);
     return !problem;
   }
 
   async #routeFor({ provider, model }: Route): Promise<Route> {
-    const { reviewAgentProvider, reviewAgentModel } = await this.#resident.machine.settings();
+    const { reviewAgentProvider, reviewAgentModel } = this.#runtime.machine.settings();
     return { provider: reviewAgentProvider || provider, model: reviewAgentModel || model };
   }
 
@@ -198,9 +194,9 @@ export class Reviewer {
   async #run(
     job: Pick<ReviewJob, "task" | "cwd" | "project" | "session" | "route">,
   ): Promise<Reflection & { calls: number }> {
-    const { machine } = this.#resident;
-    if (job.project) machine.assumeProject(job.cwd, job.project);
-    const { reviewTimeoutMs } = await machine.settings();
+    const { machine } = this.#runtime;
+    if (job.project) machine.identity.assumeProject(job.cwd, job.project);
+    const { reviewTimeoutMs } = machine.settings();
     const route = await this.#routeFor(job.route);
     // What it records is evidence from the session that it read, and so counts once with that session's own.
     const caller = {
@@ -210,8 +206,9 @@ export class Reviewer {
       session: job.session,
       model: route.model,
     };
-    const session = new AgentSession(this.#resident, () => caller, { recall: false, nudge: false });
-    const [limit, saved]: [AbortController, string[]] = [new AbortController(), []];
+    const session = new AgentSession(this.#runtime, () => caller, { recall: false, nudge: false });
+    const limit: AbortController = new AbortController();
+    const saved: string[] = [];
     const giveUp = (why: string): void => limit.abort(new WikiSkillError("busy", why));
     let calls = 0;
     const tools = defineReviewerTools().map((tool) => ({
@@ -223,7 +220,7 @@ export class Reviewer {
         return reply;
       },
     }));
-    const signal = AbortSignal.any([limit.signal, this.#resident.leaving]);
+    const signal = AbortSignal.any([limit.signal, this.#runtime.leaving]);
     const timer = setTimeout(giveUp, reviewTimeoutMs, `It timed out after ${reviewTimeoutMs} ms.`);
     try {
       await this.#runAgent({
@@ -243,12 +240,14 @@ export class Reviewer {
           saved.length > 0 ? `Saved ${count(saved.length, "thing")}: ${saved.join(" ")}` : "Nothing to save.",
       };
     } catch (error) {
-      this.#resident.leaving.throwIfAborted();
+      this.#runtime.leaving.throwIfAborted();
       return {
         ok: false,
         saved,
         calls,
-        note: await machine.redactor().text(`The review failed: ${messageOf(limit.signal.reason ?? error)}`),
+        note: await machine.identity
+          .redactor()
+          .text(`The review failed: ${messageOf(limit.signal.reason ?? error)}`),
       };
     } finally {
       clearTimeout(timer);

@@ -1,11 +1,13 @@
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../model/errors.ts";
 import { type Preferences, preferences } from "../../model/settings.ts";
+import { within } from "../../system/clock.ts";
 import { LogFile } from "../../system/log-file.ts";
-import { Machine, type MachineOptions } from "../machine/machine.ts";
+import { handToWorker, type Machine, openMachine } from "../machine/machine.ts";
+import type { MachineOptions } from "../machine/options.ts";
 import type { Synced } from "../team/sync.ts";
-import type { UpkeepAnswer } from "../team/worker-jobs.ts";
+import type { WorkerAnswer } from "../team/worker-jobs.ts";
+import type { SessionHost } from "./session-host.ts";
 
 /** Records made close together share one push. */
 const BATCH_MS = 5000;
@@ -15,14 +17,8 @@ const SETTLING_MS = 1000;
 /** DSH gives a plugin five seconds to unload. */
 const FAREWELL_MS = 3000;
 
-/** Resolves to undefined when the time is up, and leaves no timer behind. */
-export async function within<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
-  const done = new AbortController();
-  return Promise.race([work, sleep(ms, undefined, { signal: done.signal })]).finally(() => done.abort());
-}
-
 /** WikiSkill inside a long-lived host. It syncs in the background, and no fault of its own ever reaches the host. */
-export class Resident {
+export class Runtime implements SessionHost {
   readonly machine: Machine;
   readonly log: LogFile;
   /** What the user should know about the host's set-up. */
@@ -40,14 +36,14 @@ export class Resident {
   #carriedAt = Number.NEGATIVE_INFINITY;
 
   constructor(options: Omit<MachineOptions, "signal">) {
-    this.machine = new Machine({
+    this.machine = openMachine({
       ...options,
-      isResident: true,
+      isLongLived: true,
       isBackground: true,
       signal: this.#stopping.signal,
       onWrite: () => this.#syncSoon(),
     });
-    this.log = new LogFile(join(this.machine.store.root, "logs", "wikiskill.log"));
+    this.log = new LogFile(join(this.machine.state.root, "logs", "wikiskill.log"));
   }
 
   /** Settles once the work that comes before the first briefing is done. It never involves the network. */
@@ -58,7 +54,7 @@ export class Resident {
   /** With the defaults in place of a settings file that cannot be read, which the briefing reports. */
   get settings(): Preferences {
     try {
-      return this.machine.settingsNow();
+      return this.machine.settings();
     } catch {
       return { ...preferences.parse({}), ...this.machine.options.overrides };
     }
@@ -73,11 +69,11 @@ export class Resident {
     this.#ready = this.attempt("Starting", () => this.machine.store.create().then(prepare));
     void this.attempt("Looking for unsent records", async () => {
       await this.#ready;
-      this.#hasUnsent ||= await this.machine.hasUnsent();
-      if (this.#hasUnsent || (await this.machine.hasYetToJoin())) void this.sync();
+      this.#hasUnsent ||= await this.machine.sharing.hasUnsent();
+      if (this.#hasUnsent || this.machine.sharing.hasYetToJoin()) void this.sync();
     });
     // git can work while the host is still starting, so that the first briefing need not wait for it.
-    void this.inBackground("Reading", () => this.#ready.then(() => this.machine.read()));
+    void this.inBackground("Reading", () => this.#ready.then(() => this.machine.knowledge.read()));
     this.refresh();
   }
 
@@ -131,14 +127,14 @@ export class Resident {
     clearTimeout(this.#timer);
     const farewell = async (): Promise<void> => {
       await Promise.all([...this.#tasks]);
-      await this.machine.committer.settled();
+      await this.machine.store.committer.settled();
       // A sync that only fetches is not worth keeping the host waiting for.
       if (this.#hasUnsent || this.#isCarrying) await this.#syncing;
       if (this.#hasUnsent) await this.sync();
     };
     await within(FAREWELL_MS, farewell());
     this.#stopping.abort();
-    await Promise.all([...this.#tasks, ...this.#background, this.machine.committer.settled()]);
+    await Promise.all([...this.#tasks, ...this.#background, this.machine.store.committer.settled()]);
     await this.log.flushed();
   }
 
@@ -171,7 +167,11 @@ export class Resident {
     this.#isCarrying = this.#hasUnsent;
     if (this.#isCarrying) this.#carriedAt = performance.now();
     this.#hasUnsent = false;
-    const { synced, joined } = await this.machine.upkeep<UpkeepAnswer>("sync");
+    const { synced, joined } = await handToWorker<WorkerAnswer>(
+      this.machine.options,
+      this.machine.state.root,
+      "sync",
+    );
     if (joined) this.log.write(joined);
     if (!synced) return undefined;
     const { pulled, pushed, installed, withdrawn, error, warnings } = synced;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { fieldsOf } from "../../model/collections.ts";
 import { codeOf, invalidInput, messageOf, validate } from "../../model/errors.ts";
 import { withoutBlanks } from "../../model/fields.ts";
 import { lessonInput } from "../../model/records.ts";
@@ -59,12 +60,12 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         details: "Long text; searched, never put in a prompt.",
       },
       async run(session, value) {
-        const { resident, caller } = session;
-        const recorded = await record(resident.machine, caller, [{ value }]);
+        const { host, caller } = session;
+        const recorded = await record(host.machine, caller, [{ value }]);
         session.recorded();
         if (mirror)
-          await resident.attempt("Mirroring", async () =>
-            (await import("../import/take-over.ts")).mirrorRecord(resident.machine, caller.cwd, recorded),
+          await host.attempt("Mirroring", async () =>
+            (await import("../import/take-over.ts")).mirrorRecord(host.machine, caller.cwd, recorded),
           );
         return recorded;
       },
@@ -78,9 +79,9 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
       async run(session) {
         const briefing = briefingInHint ? await session.briefing() : undefined;
         if (briefing) session.delivered(briefing);
-        const repeated = await repeatedFailures(session.resident.machine, session.caller);
+        const repeated = await repeatedFailures(session.host.machine, session.caller);
         const lines = [
-          ...session.signals.map(({ kind, text }) => `- ${kind}: ${text}`),
+          ...session.state.signals.map(({ kind, text }) => `- ${kind}: ${text}`),
           ...repeated.map((line) => `- repeated-failure: ${line}`),
         ];
         const note =
@@ -100,7 +101,7 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         patternId: "Gets the whole page.",
       },
       isReadOnly: true,
-      run({ resident: { machine }, caller }, args) {
+      run({ host: { machine }, caller }, args) {
         const { query, error, patternId, limit } = validate(searchInput, withoutBlanks(args));
         if (patternId !== undefined) return show(machine, caller, patternId);
         if (error !== undefined) return recall(machine, caller, error);
@@ -117,8 +118,8 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         into: "For merge: the pattern that remains.",
         operations: "A batch, all or nothing: objects with these same keys.",
       },
-      run: async ({ resident, caller }, args) =>
-        (await import("../lessons/curate.ts")).curate(resident.machine, caller, args),
+      run: async ({ host, caller }, args) =>
+        (await import("../lessons/curate.ts")).curate(host.machine, caller, args),
     }),
     offered.propose !== false &&
       define("wikiskill_propose", {
@@ -137,8 +138,8 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
           minRepeat: "The min* figures override the gate; the reviewer is told.",
           confirmReset: "Only if the user asked for the reset.",
         },
-        run: async ({ resident, caller }, args) =>
-          (await import("../skills/propose.ts")).proposeOrPatch(resident.machine, caller, args),
+        run: async ({ host, caller }, args) =>
+          (await import("../skills/propose.ts")).proposeOrPatch(host.machine, caller, args),
       }),
     offered.release !== false &&
       define("wikiskill_release", {
@@ -147,8 +148,8 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
           "rollback switches a skill off here and asks for its revert. Both are dry runs until confirmed.",
         input: releaseInput,
         help: { confirm: "Only after the user agreed.", approvalToken: "Older form of confirm." },
-        run: async ({ resident, caller }, args) =>
-          (await import("../skills/release.ts")).release(resident.machine, caller, args),
+        run: async ({ host, caller }, args) =>
+          (await import("../skills/release.ts")).release(host.machine, caller, args),
       }),
     offered.guard === true &&
       define("wikiskill_guard", {
@@ -161,8 +162,8 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
           scope: "For a bulk delete, with the next three.",
           revision: "Act only if the board is unchanged.",
         },
-        run: async ({ resident, caller, declarations }, args) =>
-          (await import("../guard/declarations.ts")).useGuard(resident.machine, caller, args, declarations),
+        run: async ({ host, caller, declarations }, args) =>
+          (await import("../guard/declarations.ts")).useGuard(host.machine, caller, args, declarations),
       }),
     reflect !== undefined &&
       define("wikiskill_reflect", {
@@ -184,7 +185,7 @@ export function defineReviewerTools(): Tool[] {
     .map((tool) => ({
       ...tool,
       call: async (session, args) =>
-        Object.entries(Object(args)).some(isForPeople)
+        Object.entries(fieldsOf(args)).some(isForPeople)
           ? { ok: false, code: "refused", note: "The reviewer may not reset drafts or override the gate." }
           : tool.call(session, args),
     }));
@@ -197,10 +198,15 @@ function define<Shape extends z.ZodRawShape>(
   const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
   const described = Object.entries(properties).map(([key, property]) => {
     // Limits are checked, and explained, when a call breaks them.
-    const { type, enum: choices, items } = Object(property);
+    const { type, enum: choices, items } = fieldsOf(property);
     return [
       key,
-      { type, enum: choices, items: items && { type: items.type }, description: Object(help)[key] },
+      {
+        type,
+        enum: choices,
+        items: items && { type: fieldsOf(items).type },
+        description: fieldsOf(help)[key],
+      },
     ];
   });
   return {
@@ -209,11 +215,11 @@ function define<Shape extends z.ZodRawShape>(
     parameters: plain({ type: "object", properties: Object.fromEntries(described), required }),
     isReadOnly: isReadOnly ?? false,
     async call(session, args) {
-      const { resident } = session;
+      const { host } = session;
       try {
-        return plain({ ...(await resident.finish(resident.ready.then(() => run(session, args ?? {})))) });
+        return plain({ ...(await host.finish(host.ready.then(() => run(session, args ?? {})))) });
       } catch (error) {
-        resident.log.write(`${name} failed: ${codeOf(error) ?? messageOf(error)}`);
+        host.log.write(`${name} failed: ${codeOf(error) ?? messageOf(error)}`);
         return { ok: false, code: codeOf(error) ?? "internal", note: messageOf(error) };
       }
     },

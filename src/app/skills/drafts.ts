@@ -1,5 +1,6 @@
 import { invalidInput, WikiSkillError } from "../../model/errors.ts";
 import type { Draft } from "../../model/ledger.ts";
+import { VENUE } from "../../model/ledger.ts";
 import { decodeText } from "../../model/text.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import {
@@ -14,10 +15,11 @@ import {
   withFile,
 } from "../../rules/skills/files.ts";
 import { skillProblems, skillWarnings } from "../../rules/skills/validate.ts";
-import type { Branch } from "../../store/records/journal.ts";
 import { readSkillTree } from "../../store/skills/skill-folders.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
+import type { Origin } from "../machine/sharing.ts";
+import { envelopeFor } from "./envelope.ts";
 import { findSkill, listSkills } from "./skill-list.ts";
 
 const SUPPORT_FOLDER = /^(references|scripts|templates|assets)\/./;
@@ -48,9 +50,10 @@ export interface Patch {
 }
 
 export async function latestOf(machine: Machine, typed: string): Promise<Latest> {
-  const [standing, { localIds }] = [await machine.standing(), await machine.ledger()];
+  const skillLedger = await machine.knowledge.skillLedger();
+  const { localIds } = await machine.knowledge.ledger();
   const { name = typed, version } = findSkill(await listSkills(machine), typed) ?? {};
-  const draft = standing.waitingDrafts.findLast(
+  const draft = skillLedger.waitingDrafts.findLast(
     (each) => each.skill === name && (each.base ?? version?.tree) === version?.tree,
   );
   if (draft)
@@ -60,9 +63,9 @@ export async function latestOf(machine: Machine, typed: string): Promise<Latest>
       "not-found",
       `There is no skill or waiting draft ${typed}. \`wikiskill skill list\` names them.`,
     );
-  const { files, problems } = await readSkillTree(machine.store.repo, name, version.tree);
+  const { files, problems } = await readSkillTree(machine.repo, name, version.tree);
   if (problems.length > 0) throw invalidInput(`${name} is not a valid skill: ${problems.join("; ")}.`);
-  return { name, files, base: version.tree, isLocal: version.venue === "local" };
+  return { name, files, base: version.tree, isLocal: version.venue === VENUE.local };
 }
 
 export async function readSkill(
@@ -71,7 +74,8 @@ export async function readSkill(
   path = SKILL_FILE,
 ): Promise<{ ok: true; name: string; version: string; isDraft: boolean; files: string[]; text: string }> {
   const { name, files, draft } = await latestOf(machine, typed);
-  const [text, paths] = [textOf(files, path), files.map((file) => file.path)];
+  const text = textOf(files, path);
+  const paths = files.map((file) => file.path);
   if (text === undefined)
     throw new WikiSkillError("not-found", `${name} has no text file ${path}. It has ${paths.join(", ")}.`);
   return { ok: true, name, version: versionOf(files), isDraft: draft !== undefined, files: paths, text };
@@ -90,7 +94,8 @@ export async function patchSkill(
       "refused",
       `${name} is not at that version. Read it first, and give the version that you read.`,
     );
-  const [standing, listed] = [await machine.standing(), await listSkills(machine)];
+  const skillLedger = await machine.knowledge.skillLedger();
+  const listed = await listSkills(machine);
   const absorbs = [
     ...new Set([
       ...(draft?.absorbs ?? []),
@@ -98,7 +103,8 @@ export async function patchSkill(
     ]),
   ];
   const guarded = [name, ...absorbs].find(
-    (skill) => standing.isHandsOff(skill) || (!standing.publicationOf(skill) && (skill !== name || !draft)),
+    (skill) =>
+      skillLedger.isHandsOff(skill) || (!skillLedger.publicationOf(skill) && (skill !== name || !draft)),
   );
   if (guarded || absorbs.includes(name))
     throw new WikiSkillError(
@@ -106,12 +112,13 @@ export async function patchSkill(
       `${guarded ?? name} is pinned, or a person's own, or not another published skill, so it is left alone.`,
     );
 
-  const redactor = machine.redactor();
-  const isTeams = !isLocal && absorbs.every((skill) => standing.publicationOf(skill)?.venue === "github");
-  const branch = await machine.branchFor(caller.cwd);
+  const redactor = machine.identity.redactor();
+  const isTeams =
+    !isLocal && absorbs.every((skill) => skillLedger.publicationOf(skill)?.venue === VENUE.team);
+  const origin = { folders: [caller.cwd], buildsOnLocal: !isTeams };
   const { patternId, override } = draft ?? {};
   const patched = await redactFiles([patchedFile(files, patch, absorbs.length > 0)], redactor);
-  return saveDraft(machine, isTeams ? branch : "local", patched.reduce(withFile, files), redactor, {
+  return saveDraft(machine, origin, patched.reduce(withFile, files), redactor, {
     skill: name,
     patternId,
     override,
@@ -121,8 +128,8 @@ export async function patchSkill(
 }
 
 export async function saveDraft(
-  machine: Machine,
-  branch: Branch,
+  machine: Needs<"identity" | "sharing" | "knowledge">,
+  origin: Origin,
   files: readonly SkillFile[],
   redactor: Redactor,
   fields: Pick<Draft, "skill" | "patternId" | "override" | "base" | "absorbs" | "byPerson">,
@@ -130,8 +137,8 @@ export async function saveDraft(
   const { skill, patternId } = fields;
   const problems = skillProblems(skill, files);
   if (problems.length > 0) throw invalidInput(`The draft ${skill} was refused: ${problems.join("; ")}.`);
-  const envelope = await machine.envelopeFor(skill);
-  await machine.write({ [branch]: [{ ...envelope, type: "draft", ...fields, files: freeze(files) }] });
+  const envelope = await envelopeFor(machine, skill);
+  await machine.sharing.write(origin, [{ ...envelope, type: "draft", ...fields, files: freeze(files) }]);
   const notes = [
     `Drafted ${skill}. It is not a skill until a person merges it: ask for that with release publish.`,
     redactor.kinds.length > 0 && `Removed before storing: ${redactor.kinds.join(", ")}.`,

@@ -1,4 +1,3 @@
-import { daysAgo } from "../../model/durations.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import type { Evaluation, Use } from "../../model/ledger.ts";
 import { publishedAs, useOf } from "../../rules/skills/checkup.ts";
@@ -9,9 +8,10 @@ import {
   skillImpact,
   wikiImpact,
 } from "../../rules/skills/impact.ts";
+import { daysAgo } from "../../system/clock.ts";
 import type { Machine } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
-import { usageSince } from "../sessions/usage.ts";
+
 import { findSkill, listSkills } from "./skill-list.ts";
 
 export interface SkillImpact extends Impact {
@@ -34,18 +34,16 @@ export interface ImpactReport {
 
 /** What the whole team's agent sessions say about each published skill, and about the wiki itself. */
 export async function impact(machine: Machine, name?: string): Promise<ImpactReport> {
-  const [standing, wiki, { policy }] = [
-    await machine.standing(),
-    await machine.library("all"),
-    await machine.rules(),
-  ];
+  const skillLedger = await machine.knowledge.skillLedger();
+  const wiki = await machine.knowledge.library("all");
+  const { policy } = await machine.knowledge.rules();
   const now = new Date().toISOString();
-  const usage = await usageSince(machine, daysAgo(IMPACT_DAYS));
+  const usage = await machine.knowledge.usageSince(daysAgo(IMPACT_DAYS));
   const skills = (await listSkills(machine)).flatMap(({ name: skill, version }): SkillImpact[] => {
-    const merge = version && standing.publicationOf(skill, version.tree);
+    const merge = version && skillLedger.publicationOf(skill, version.tree);
     if (!merge || (name !== undefined && !findSkill([{ name: skill }], name))) return [];
-    const found = skillImpact(publishedAs({ standing, wiki }, merge), usage.sessions);
-    const verdict = standing.ledger.findLast(
+    const found = skillImpact(publishedAs({ skillLedger, wiki }, merge), usage.sessions);
+    const verdict = skillLedger.entries.findLast(
       (entry) => entry.type === "verdict" && entry.skill === skill && entry.tree === merge.tree,
     );
     return [
@@ -53,7 +51,7 @@ export async function impact(machine: Machine, name?: string): Promise<ImpactRep
         name: skill,
         publishedAt: merge.at,
         loads: usage.receipts.filter((receipt) => receipt.skill === skill).length,
-        ...useOf({ now, policy, standing, usage }, merge),
+        ...useOf({ now, policy, skillLedger, usage }, merge),
         ...found,
         evaluation: verdict?.type === "verdict" ? verdict.result : undefined,
         text: describeImpact(found),

@@ -4,13 +4,12 @@ import { messageOf } from "../../model/errors.ts";
 import type { Proof, Verdict } from "../../model/pulls.ts";
 import { versionOf } from "../../rules/skills/files.ts";
 import type { Held } from "../../rules/skills/intents.ts";
-import type { Standing } from "../../rules/skills/skill-ledger.ts";
+import type { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Installed, SkillDir } from "../../store/skills/installed-skills.ts";
 import { readAuthoredSkill, readSkillTree } from "../../store/skills/skill-folders.ts";
-import { withLock } from "../../system/lock.ts";
 import type { FetchedTeam } from "../approval/connection.ts";
 import { isReverted } from "../approval/proof.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { allSkillDirs, installedSkills, skillDirs } from "../machine/skill-dirs.ts";
 import { type SkillSource, skillSources } from "./skill-sources.ts";
 
@@ -36,8 +35,8 @@ const SWITCHED_OFF = "it is switched off on this machine; `wikiskill skill enabl
 
 /** Makes the skill folders hold exactly the proven skills. Without a fresh `team`, nothing new of the team's is installed. */
 export async function reconcileSkills(machine: Machine, team: FetchedTeam | undefined): Promise<Reconciled> {
-  const standing = await machine.standing();
-  const sources = await skillSources(machine, team, standing);
+  const skillLedger = await machine.knowledge.skillLedger();
+  const sources = await skillSources(machine, team, skillLedger);
   const held = await installedSkills(machine);
   const decisions: Decision[] = [];
   for (const skill of distinct([
@@ -45,16 +44,16 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
     ...held.map(({ name }) => name),
   ]).sort()) {
     const proofs = held.filter(({ name }) => name === skill).map(({ proof }) => proof);
-    decisions.push(await decide(machine, skill, sources, proofs, standing));
+    decisions.push(await decide(machine, skill, sources, proofs, skillLedger));
   }
 
   // The network's part is over, so a rollback never waits long for this lock.
-  return withLock(machine.store, "skills", async () => {
+  return machine.state.withLock("skills", async () => {
     const result: Reconciled = { installed: [], withdrawn: [], withheld: [], notes: [] };
-    const { disabled } = await machine.store.installs.read();
+    const { disabled } = await machine.state.installs.read();
     const inUse = (await skillDirs(machine)).map(({ path }) => path);
     const dirs = await allSkillDirs(machine);
-    await machine.store.installs.update(() => ({
+    await machine.state.installs.update(() => ({
       folders: dirs.map(({ path }) => path),
       disabled: Object.fromEntries(
         Object.entries(disabled).filter(
@@ -83,10 +82,14 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
 }
 
 /** Takes a skill out of every folder at once, and keeps it out. Needs no network. */
-export function switchOff(machine: Machine, skill: string, tree: string): Promise<Reconciled> {
-  return withLock(machine.store, "skills", async () => {
+export function switchOff(
+  machine: Needs<"options" | "settings" | "repo" | "state">,
+  skill: string,
+  tree: string,
+): Promise<Reconciled> {
+  return machine.state.withLock("skills", async () => {
     const result: Reconciled = { installed: [], withdrawn: [], withheld: [], notes: [] };
-    await machine.store.installs.update(({ disabled }) => ({ disabled: { ...disabled, [skill]: tree } }));
+    await machine.state.installs.update(({ disabled }) => ({ disabled: { ...disabled, [skill]: tree } }));
     for (const dir of await allSkillDirs(machine)) await apply(machine, dir, { skill }, result);
     return result;
   });
@@ -104,13 +107,13 @@ function isAround(
 }
 
 async function decide(
-  machine: Machine,
+  machine: Needs<"settings" | "repo">,
   skill: string,
   sources: readonly SkillSource[],
   proofs: readonly Proof[],
-  standing: Standing,
+  skillLedger: SkillLedger,
 ): Promise<Decision> {
-  const { trustProtectedBranch } = await machine.settings();
+  const { trustProtectedBranch } = machine.settings();
   const decision: Decision = { skill };
   for (const source of sources) {
     const tree = source.trees.get(skill);
@@ -119,7 +122,7 @@ async function decide(
     const kept = proofs.find(
       (proof) => proof.venue === source.venue && (proof.merge || trustProtectedBranch),
     );
-    const stands = kept !== undefined && !(await isReverted(machine.store.repo, source.tip, kept, standing));
+    const stands = kept !== undefined && !(await isReverted(machine.repo, source.tip, kept, skillLedger));
     const verdict: Verdict =
       stands && kept.tree === tree ? { kind: "proven", proof: kept } : await source.judge(skill, tree);
     if (verdict.kind === "proven") return decision.keep ? decision : { skill, proof: verdict.proof };
@@ -131,7 +134,7 @@ async function decide(
 }
 
 async function apply(
-  machine: Machine,
+  machine: Needs<"repo" | "state">,
   dir: SkillDir,
   { skill, proof, keep }: Decision,
   result: Reconciled,
@@ -144,7 +147,7 @@ async function apply(
   )
     return;
   if (!present && (await dir.holds(skill))) {
-    const { originals } = await machine.store.installs.read();
+    const { originals } = await machine.state.installs.read();
     if (!originals.includes(await readAuthoredSkill(join(dir.path, skill)).then(versionOf, () => ""))) {
       result.withheld.push({
         skill,
@@ -157,7 +160,7 @@ async function apply(
   const saved = present && (await dir.saveEdits(present));
   if (saved) result.notes.push(`${skill} had been edited by hand. That copy is now in ${saved}.`);
   if (proof) {
-    await dir.install((await readSkillTree(machine.store.repo, skill, proof.tree)).files, proof);
+    await dir.install((await readSkillTree(machine.repo, skill, proof.tree)).files, proof);
     result.installed.push(skill);
   } else {
     await dir.withdraw(skill);

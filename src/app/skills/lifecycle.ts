@@ -1,25 +1,28 @@
 import { basename } from "node:path";
 import { messageOf, WikiSkillError } from "../../model/errors.ts";
+import type { Branch } from "../../model/layout.ts";
+import { VENUE } from "../../model/ledger.ts";
 import { count } from "../../model/text.ts";
 import { markRestored } from "../../rules/skills/compose.ts";
 import { filesOf, SKILL_FILE, type SkillFile, textOf } from "../../rules/skills/files.ts";
 import { overlapping } from "../../rules/skills/twins.ts";
 import { skillProblems, skillWarnings } from "../../rules/skills/validate.ts";
-import type { Branch } from "../../store/records/journal.ts";
 import { readAuthoredSkill, readSkillTree } from "../../store/skills/skill-folders.ts";
 import { kindOf } from "../../system/disk.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine } from "../machine/machine.ts";
 import { latestOf, saveDraft } from "./drafts.ts";
+import { envelopeFor } from "./envelope.ts";
 import { askToRemove, passOn, type Request } from "./requests.ts";
 import { findSkill, listSkills, requirePublished } from "./skill-list.ts";
 
 /** A pin needs no review, since it only makes the bot and agents do less. */
 export async function pinSkill(machine: Machine, typed: string, pinned: boolean): Promise<Request> {
   const { name: skill, venue } = await requirePublished(machine, typed);
-  const branch = venue === "github" ? "shared" : "local";
-  const envelope = await machine.envelopeFor(skill);
-  await machine.write({ [branch]: [{ ...envelope, type: "pin", skill, pinned }] });
+
+  const envelope = await envelopeFor(machine, skill);
+  const origin = { buildsOnLocal: venue === VENUE.local };
+  const branch = await machine.sharing.write(origin, [{ ...envelope, type: "pin", skill, pinned }]);
   const note = pinned
     ? `${skill} is pinned: nothing will propose to change, absorb or archive it.`
     : `${skill} is no longer pinned.`;
@@ -33,7 +36,7 @@ export async function archiveSkill(
   reason?: string,
 ): Promise<Request> {
   const skill = await requirePublished(machine, typed);
-  if ((await machine.standing()).isPinned(skill.name))
+  if ((await machine.knowledge.skillLedger()).isPinned(skill.name))
     throw new WikiSkillError(
       "refused",
       `${skill.name} is pinned. Run \`wikiskill skill unpin ${skill.name}\` first.`,
@@ -50,34 +53,37 @@ export async function restoreSkill(machine: Machine, typed: string): Promise<Req
       "not-found",
       `${typed} is not in the archive. \`wikiskill skill list\` shows what is.`,
     );
-  const [standing, { localIds }] = [await machine.standing(), await machine.ledger()];
-  const merge = standing.outcomes.findLast(
+  const skillLedger = await machine.knowledge.skillLedger();
+  const { localIds } = await machine.knowledge.ledger();
+  const merge = skillLedger.outcomes.findLast(
     (outcome) => outcome.skill === skill && outcome.event === "merged" && outcome.tree,
   );
-  const draft = standing.drafts.findLast(
+  const draft = skillLedger.drafts.findLast(
     (each) => each.skill === skill && each.id === (merge?.source ?? each.id),
   );
   const files = merge?.tree
-    ? (await readSkillTree(machine.store.repo, skill, merge.tree)).files
+    ? (await readSkillTree(machine.repo, skill, merge.tree)).files
     : draft
       ? filesOf(draft)
       : [];
-  const branch = localIds.has((merge ?? draft)?.id ?? "") ? "local" : "shared";
+  const source = merge ?? draft;
+  const origin = { buildsOnLocal: source !== undefined && localIds.has(source.id) };
   const restored = markRestored(files, new Date().toISOString());
-  const { proposal } = await saveDraft(machine, branch, restored, machine.redactor(), {
+  const { proposal } = await saveDraft(machine, origin, restored, machine.identity.redactor(), {
     skill,
     byPerson: draft?.byPerson ?? (merge?.purpose === "review" || undefined),
   });
-  await machine.write({
-    [branch]: [{ ...(await machine.envelope()), type: "publish", skill, draft: proposal.id }],
-  });
+  const envelope = await machine.identity.envelope();
+  const branch = await machine.sharing.write(origin, [
+    { ...envelope, type: "publish", skill, draft: proposal.id },
+  ]);
   return passOn(machine, branch, skill, `Asked for ${skill} to be restored.`);
 }
 
 /** Asks for one pull request with every imported skill that waits, or with those named. */
 export async function adoptSkills(machine: Machine, names: readonly string[]): Promise<Request> {
-  const { localIds } = await machine.ledger();
-  const waiting = (await machine.standing()).waitingDrafts.filter((draft) => draft.imported);
+  const { localIds } = await machine.knowledge.ledger();
+  const waiting = (await machine.knowledge.skillLedger()).waitingDrafts.filter((draft) => draft.imported);
   const drafts = waiting.filter(({ skill }) => names.length === 0 || names.includes(skill));
   const stranger = names.find((name) => !waiting.some(({ skill }) => skill === name));
   const [first] = drafts;
@@ -86,12 +92,18 @@ export async function adoptSkills(machine: Machine, names: readonly string[]): P
       "not-found",
       `No imported skill${stranger ? ` ${stranger}` : ""} is waiting to be adopted.`,
     );
-  const branchOf = (id: string): Branch => (localIds.has(id) ? "local" : "shared");
-  for (const { id, skill } of drafts)
-    await machine.write({
-      [branchOf(id)]: [{ ...(await machine.envelope()), type: "publish", skill, draft: id, together: true }],
-    });
-  const branch = drafts.some(({ id }) => !localIds.has(id)) ? "shared" : "local";
+  const branches: Branch[] = [];
+  for (const { id, skill } of drafts) {
+    const request = {
+      ...(await machine.identity.envelope()),
+      type: "publish" as const,
+      skill,
+      draft: id,
+      together: true,
+    };
+    branches.push(await machine.sharing.write({ buildsOnLocal: localIds.has(id) }, [request]));
+  }
+  const branch = branches.includes("shared") ? "shared" : "local";
   return passOn(
     machine,
     branch,
@@ -120,12 +132,12 @@ export async function validateSkill(
 
 /** The published skills that most overlap, of those that an agent may change. */
 export async function overlappingSkills(machine: Machine): Promise<{ name: string; text: string }[]> {
-  const standing = await machine.standing();
-  const busy = standing.waitingDrafts.flatMap(({ skill, absorbs = [] }) => [skill, ...absorbs]);
+  const skillLedger = await machine.knowledge.skillLedger();
+  const busy = skillLedger.waitingDrafts.flatMap(({ skill, absorbs = [] }) => [skill, ...absorbs]);
   const skills = new Map<string, SkillFile[]>();
   for (const { name, version, state } of await listSkills(machine)) {
-    if (state !== "installed" || !version || standing.isHandsOff(name) || busy.includes(name)) continue;
-    skills.set(name, (await readSkillTree(machine.store.repo, name, version.tree)).files);
+    if (state !== "installed" || !version || skillLedger.isHandsOff(name) || busy.includes(name)) continue;
+    skills.set(name, (await readSkillTree(machine.repo, name, version.tree)).files);
   }
   return overlapping(skills).map((name) => ({
     name,

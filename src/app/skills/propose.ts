@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { groupBy } from "../../model/collections.ts";
 import { validate, WikiSkillError } from "../../model/errors.ts";
 import { withoutBlanks } from "../../model/fields.ts";
 import type { Override } from "../../model/ledger.ts";
@@ -9,13 +10,13 @@ import type { Redactor } from "../../rules/sharing/redact.ts";
 import { type Authored, composeSkill, skillNameFor } from "../../rules/skills/compose.ts";
 import { SKILL_FILE, textOf } from "../../rules/skills/files.ts";
 import { describeOverride, type Gate, gateOf } from "../../rules/skills/gate.ts";
-import { Standing } from "../../rules/skills/skill-ledger.ts";
+import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Pattern } from "../../rules/wiki/fold.ts";
 import { parseDocument } from "../../rules/wiki/front-matter.ts";
-import type { Branch } from "../../store/records/journal.ts";
 import { readAuthoredSkill } from "../../store/skills/skill-folders.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
+import type { Origin } from "../machine/sharing.ts";
 import { warningsOf } from "../machine/warnings.ts";
 import { type Drafted, patchSkill, readSkill, redactFiles, saveDraft } from "./drafts.ts";
 
@@ -43,7 +44,7 @@ export interface Proposed {
 
 /** The gate as it stands for one pattern, on the branch where its draft would go. */
 interface Candidate {
-  branch: Branch;
+  origin: Origin;
   pattern?: Pattern;
   gate: Gate;
   override?: Override;
@@ -83,8 +84,8 @@ export async function propose(
               : "Keep recording; the gate is not met yet.",
           };
 
-  const standing = await machine.standing();
-  const waiting = new Map(standing.waitingDrafts.map((waits) => [waits.skill, waits]));
+  const skillLedger = await machine.knowledge.skillLedger();
+  const waiting = new Map(skillLedger.waitingDrafts.map((waits) => [waits.skill, waits]));
   return {
     p2Enabled: true,
     patternId: pattern?.id,
@@ -104,7 +105,7 @@ export async function propose(
     drafts: [...waiting].map(([name, waits]) => ({
       name,
       patternId: waits.patternId,
-      requested: standing.requestFor(waits) !== undefined,
+      requested: skillLedger.requestFor(waits) !== undefined,
     })),
     warnings: await warningsOf(machine),
     ...outcome,
@@ -114,17 +115,21 @@ export async function propose(
   };
 }
 
-async function candidateFor(machine: Machine, caller: Caller, input: ProposeInput): Promise<Candidate> {
-  const rules = await machine.rules();
+async function candidateFor(
+  machine: Needs<"settings" | "sharing" | "knowledge">,
+  caller: Caller,
+  input: ProposeInput,
+): Promise<Candidate> {
+  const rules = await machine.knowledge.rules();
   // A draft for the team is built from the team's records alone, so nothing local leaks through it.
   const mayShare =
     input.action === "draft"
-      ? (await machine.branchFor(caller.cwd)) === "shared"
-      : (await machine.settings()).remote;
-  const teams = mayShare ? await machine.wikiFor("shared") : undefined;
+      ? (await machine.sharing.branchFor({ folders: [caller.cwd] })) === "shared"
+      : machine.settings().remote;
+  const teams = mayShare ? await machine.knowledge.wikiFor("shared") : undefined;
   const isShared =
     teams && (input.patternId ? teams.portable.find(input.patternId) : teams.portable.ranked[0]);
-  const { portable, all } = teams && isShared ? teams : await machine.wikiFor("local");
+  const { portable, all } = teams && isShared ? teams : await machine.knowledge.wikiFor("local");
   const gate = gateOf(all, rules);
 
   const usual = rules.policy.gate;
@@ -140,19 +145,19 @@ async function candidateFor(machine: Machine, caller: Caller, input: ProposeInpu
     : undefined;
 
   if (input.patternId && !portable.find(input.patternId)) {
-    (await machine.libraryFor(caller)).require(input.patternId);
+    (await machine.knowledge.libraryFor(caller)).require(input.patternId);
     throw new WikiSkillError(
       "refused",
       `${input.patternId} is project-only, and a skill goes to every project.`,
     );
   }
-  const drafted = new Set((await machine.standing()).drafts.map((known) => known.patternId));
+  const drafted = new Set((await machine.knowledge.skillLedger()).drafts.map((known) => known.patternId));
   const fresh = portable.ranked.find(
     ({ id, evidence }) => !drafted.has(id) && gate(evidence, override).passes,
   );
   const pattern = portable.find(input.patternId ?? (fresh ?? portable.ranked[0])?.id ?? "");
   return {
-    branch: isShared ? "shared" : "local",
+    origin: { folders: [caller.cwd], buildsOnLocal: !isShared },
     pattern,
     gate: gate(pattern?.evidence ?? 0, override),
     override,
@@ -161,14 +166,14 @@ async function candidateFor(machine: Machine, caller: Caller, input: ProposeInpu
 }
 
 async function draft(
-  machine: Machine,
-  { branch, pattern, gate, override }: Candidate,
+  machine: Needs<"identity" | "sharing" | "knowledge">,
+  { origin, pattern, gate, override }: Candidate,
   input: ProposeInput,
   from: string | undefined,
 ): Promise<Pick<Proposed, "ok" | "note" | "proposal">> {
   if (!pattern || !gate.passes)
     return { ok: false, note: `Nothing was drafted: ${gate.failures.join("; ")}.` };
-  const redactor = machine.redactor();
+  const redactor = machine.identity.redactor();
   const written = from === undefined ? {} : await readAuthored(from, redactor);
   const {
     description,
@@ -177,10 +182,10 @@ async function draft(
   } = await redactor.fields(input);
   const skill = skillNameFor(name);
   const files = composeSkill(skill, pattern, { ...written, description, instructions });
-  if (from === undefined && (await machine.standing()).isHandsOff(skill))
+  if (from === undefined && (await machine.knowledge.skillLedger()).isHandsOff(skill))
     throw new WikiSkillError("refused", `${skill} is pinned, or a person wrote it, so it is left alone.`);
   const fields = { skill, patternId: pattern.id, override: override && (await redactor.fields(override)) };
-  return saveDraft(machine, branch, files, redactor, {
+  return saveDraft(machine, origin, files, redactor, {
     ...fields,
     byPerson: from === undefined ? undefined : true,
   });
@@ -198,19 +203,23 @@ async function readAuthored(path: string, redactor: Redactor): Promise<Authored>
   };
 }
 
-async function reset(machine: Machine, confirmed = false): Promise<Pick<Proposed, "ok" | "note">> {
-  const { ledger, localIds } = await machine.ledger();
-  const waiting = new Standing(ledger).waitingDrafts;
+async function reset(
+  machine: Needs<"identity" | "sharing" | "knowledge">,
+  confirmed = false,
+): Promise<Pick<Proposed, "ok" | "note">> {
+  const { ledger, localIds } = await machine.knowledge.ledger();
+  const waiting = new SkillLedger(ledger).waitingDrafts;
   const amount = count(waiting.length, "waiting draft");
   if (!confirmed)
     return {
       ok: false,
       note: `This would discard ${amount}, the team's included. Confirm it (confirmReset, or --yes).`,
     };
-  for (const branch of ["local", "shared"] as const) {
-    const drafts = waiting.map(({ id }) => id).filter((id) => localIds.has(id) === (branch === "local"));
-    if (drafts.length > 0)
-      await machine.write({ [branch]: [{ ...(await machine.envelope()), type: "reset", drafts }] });
+  for (const [buildsOnLocal, group] of groupBy(waiting, ({ id }) => localIds.has(id))) {
+    const envelope = await machine.identity.envelope();
+    await machine.sharing.write({ buildsOnLocal }, [
+      { ...envelope, type: "reset", drafts: group.map(({ id }) => id) },
+    ]);
   }
   return { ok: true, note: `Discarded ${amount}. No pattern changed.` };
 }

@@ -5,12 +5,11 @@ import { count } from "../../model/text.ts";
 import { releaseInput } from "../../model/tool-inputs.ts";
 import type { Receipt } from "../../model/usage.ts";
 import { gateOf } from "../../rules/skills/gate.ts";
-import { Standing } from "../../rules/skills/skill-ledger.ts";
-import type { Branch } from "../../store/records/journal.ts";
+import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { skillDirs } from "../machine/skill-dirs.ts";
-import { usageSince } from "../sessions/usage.ts";
+
 import { switchOff } from "./installs.ts";
 import { askToRemove, passOn } from "./requests.ts";
 import { findSkill, type ListedSkill, listSkills, requirePublished } from "./skill-list.ts";
@@ -65,7 +64,8 @@ export async function release(machine: Machine, caller: Caller, request: unknown
 async function overview(machine: Machine): Promise<Answer> {
   const skills = await listSkills(machine);
   const published = skills.filter(({ state }) => state === "installed").map(({ name }) => name);
-  const draftCount = new Set((await machine.standing()).waitingDrafts.map(({ skill }) => skill)).size;
+  const draftCount = new Set((await machine.knowledge.skillLedger()).waitingDrafts.map(({ skill }) => skill))
+    .size;
   return {
     draftCount,
     published,
@@ -74,8 +74,8 @@ async function overview(machine: Machine): Promise<Answer> {
   };
 }
 
-async function receipts(machine: Machine, name: string | undefined): Promise<Answer> {
-  const all = (await usageSince(machine)).receipts;
+async function receipts(machine: Needs<"knowledge">, name: string | undefined): Promise<Answer> {
+  const all = (await machine.knowledge.usageSince()).receipts;
   const own = all.filter(({ skill }) => name === undefined || findSkill([{ name: skill }], name));
   return {
     name,
@@ -87,9 +87,9 @@ async function receipts(machine: Machine, name: string | undefined): Promise<Ans
 
 /** Asks for a pull request. It never writes a skill. */
 async function publish(machine: Machine, name: string, isConfirmed: boolean): Promise<Answer> {
-  const { ledger, localIds } = await machine.ledger();
-  const standing = new Standing(ledger);
-  const drafts = standing.waitingDrafts.reverse();
+  const { ledger, localIds } = await machine.knowledge.ledger();
+  const skillLedger = new SkillLedger(ledger);
+  const drafts = skillLedger.waitingDrafts.reverse();
   const draft =
     findSkill(
       drafts.map((waiting) => ({ ...waiting, name: waiting.skill })),
@@ -98,12 +98,14 @@ async function publish(machine: Machine, name: string, isConfirmed: boolean): Pr
   if (!draft)
     throw new WikiSkillError("not-found", `No draft of ${name} is waiting. Make one with propose draft.`);
   const { skill } = draft;
-  const branch: Branch = localIds.has(draft.id) ? "local" : "shared";
+  const origin = { buildsOnLocal: localIds.has(draft.id) };
+  const branch = await machine.sharing.branchFor(origin);
   if (draft.patternId !== undefined) {
-    const { portable, all } = await machine.wikiFor(branch);
+    const { portable, all } = await machine.knowledge.wikiFor(branch);
     const { evidence } =
-      portable.find(draft.patternId) ?? (await machine.library("portable")).require(draft.patternId);
-    const { passes, failures } = gateOf(all, await machine.rules())(evidence, draft.override);
+      portable.find(draft.patternId) ??
+      (await machine.knowledge.library("portable")).require(draft.patternId);
+    const { passes, failures } = gateOf(all, await machine.knowledge.rules())(evidence, draft.override);
     if (!passes)
       throw new WikiSkillError("refused", `${skill} no longer passes the gate: ${failures.join("; ")}.`);
   }
@@ -115,10 +117,9 @@ async function publish(machine: Machine, name: string, isConfirmed: boolean): Pr
       ...UNCONFIRMED,
       note: `This would ask a person to review ${skill}. Only their merge publishes it.`,
     };
-  if (!standing.requestFor(draft)) {
-    await machine.write({
-      [branch]: [{ ...(await machine.envelope()), type: "publish", skill, draft: draft.id }],
-    });
+  if (!skillLedger.requestFor(draft)) {
+    const envelope = await machine.identity.envelope();
+    await machine.sharing.write(origin, [{ ...envelope, type: "publish", skill, draft: draft.id }]);
   }
   return {
     ...names,

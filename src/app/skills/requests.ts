@@ -1,10 +1,10 @@
-import { ofType, type Rollback, type VenueName } from "../../model/ledger.ts";
-import type { Branch } from "../../store/records/journal.ts";
-import { isOnGitHub } from "../approval/connection.ts";
+import type { Branch } from "../../model/layout.ts";
+import { ofType, type Rollback, VENUE, type VenueName } from "../../model/ledger.ts";
+import { hasTeamBot } from "../approval/connection.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { advanceLocalProposals } from "../proposals/local.ts";
-import { usageBranch } from "../sessions/usage.ts";
+import { envelopeFor } from "./envelope.ts";
 
 /** Something that has been asked of the reviewers. */
 export interface Request {
@@ -16,30 +16,32 @@ export interface Request {
 
 /** Asks for the pull request that reverts or archives a skill, unless that has been asked already. */
 export async function askToRemove(
-  machine: Machine,
+  machine: Needs<"settings" | "identity" | "sharing" | "knowledge">,
   caller: Caller,
   { name: skill, tree, venue }: { name: string; tree: string; venue: VenueName },
   { reason, cause }: Pick<Rollback, "reason" | "cause">,
 ): Promise<Branch> {
-  const branch = venue === "github" || (await isApprovedByEach(machine, skill)) ? "shared" : "local";
-  const standing = await machine.standing();
-  const open = standing.rollbackOf(skill, tree);
+  const isTeams = venue === VENUE.team || (await isApprovedByEach(machine, skill));
+  const origin = { buildsOnLocal: !isTeams };
+  const branch = await machine.sharing.branchFor(origin);
+  const skillLedger = await machine.knowledge.skillLedger();
+  const open = skillLedger.rollbackOf(skill, tree);
   if (open && open.cause !== "idle") return branch;
   // The request has to reach the team, but words from a private project need not.
-  const mayExplain = branch === "local" || (await usageBranch(machine, caller)) === "shared";
-  const envelope = await machine.envelopeFor(skill);
-  const explained = mayExplain && reason ? await machine.redactor().text(reason) : undefined;
-  await machine.write({
-    [branch]: [{ ...envelope, type: "rollback", skill, tree, cause, reason: explained }],
-  });
-  return branch;
+  const here = await machine.sharing.placementFor({ folders: [caller.cwd] });
+  const mayExplain = branch === "local" || here.branch === "shared";
+  const envelope = await envelopeFor(machine, skill);
+  const explained = mayExplain && reason ? await machine.identity.redactor().text(reason) : undefined;
+  return machine.sharing.write(origin, [
+    { ...envelope, type: "rollback", skill, tree, cause, reason: explained },
+  ]);
 }
 
 /** A team without GitHub shares its drafts, and each machine approves them. So each is asked to take one back. */
-async function isApprovedByEach(machine: Machine, skill: string): Promise<boolean> {
-  const { ledger, localIds } = await machine.ledger();
+async function isApprovedByEach(machine: Needs<"settings" | "knowledge">, skill: string): Promise<boolean> {
+  const { ledger, localIds } = await machine.knowledge.ledger();
   return (
-    !isOnGitHub(await machine.settings()) &&
+    !hasTeamBot(machine.settings()) &&
     ofType(ledger, "draft").some((draft) => draft.skill === skill && !localIds.has(draft.id))
   );
 }
@@ -52,7 +54,7 @@ export async function passOn(
   done: string,
 ): Promise<Request> {
   const needsSync = branch === "shared";
-  if (needsSync && isOnGitHub(await machine.settings()))
+  if (needsSync && hasTeamBot(machine.settings()))
     return {
       ok: true,
       needsSync,

@@ -1,17 +1,17 @@
 import { patchBetween } from "../../git/history.ts";
 import { EMPTY_TREE } from "../../git/objects.ts";
-import { REFS } from "../../git/refs.ts";
 import { groupBy } from "../../model/collections.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import type { VenueName } from "../../model/ledger.ts";
+import { VENUE } from "../../model/ledger.ts";
 import type { MergeMethod } from "../../model/pulls.ts";
 import { formatJson } from "../../model/text.ts";
 import { policyProblem, rulesAt, withApproval } from "../../rules/approval/rules-in-force.ts";
-import { withLock } from "../../system/lock.ts";
+import { REFS } from "../../store/records/branches.ts";
 import { type FetchedTeam, fetchTeam, NO_TOKEN, teamOf, venueOf } from "../approval/connection.ts";
 import { RULE_PATHS, ruleFilesAt } from "../approval/trust.ts";
 import { listProposals, localVenue, type Proposal, startOf, type Venue } from "../approval/venue.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { advanceLocalProposals } from "../proposals/local.ts";
 
 /** Something that waits for a person's yes or no. */
@@ -32,17 +32,17 @@ export interface Reviewable {
 export async function waitingForReview(
   machine: Machine,
 ): Promise<{ waiting: Reviewable[]; warnings: string[] }> {
-  const { remote } = await machine.settings();
+  const { remote } = machine.settings();
   const warnings: string[] = [];
   const team = remote === undefined ? undefined : await fetchOrWarn(machine, warnings);
   await advanceLocalProposals(machine);
-  const github = team && venueOf(machine, team);
-  if (team?.address && !github) warnings.push(`Pull requests on GitHub are not listed: ${NO_TOKEN}.`);
+  const teamVenue = team && venueOf(machine, team);
+  if (team?.site && !teamVenue) warnings.push(`Pull requests on GitHub are not listed: ${NO_TOKEN}.`);
 
-  const waiting = team && !team.address && team.unapproved.length > 0 ? [rulesChange(machine, team)] : [];
-  for (const id of (await machine.store.purges.read()).requested) waiting.push(localPurge(machine, id));
+  const waiting = team && !team.site && team.unapproved.length > 0 ? [rulesChange(machine, team)] : [];
+  for (const id of (await machine.state.purges.read()).requested) waiting.push(localPurge(machine, id));
   if (remote === undefined) waiting.push(...(await localCases(machine)));
-  for (const venue of [...(github ? [github] : []), await localVenue(machine)]) {
+  for (const venue of [...(teamVenue ? [teamVenue] : []), await localVenue(machine)]) {
     const open = (await listProposals(venue)).filter(({ state }) => state === "open");
     waiting.push(
       ...[...groupBy(open.reverse(), ({ number }) => number).values()]
@@ -54,7 +54,10 @@ export async function waitingForReview(
 }
 
 /** Local proposals can be reviewed offline. */
-async function fetchOrWarn(machine: Machine, warnings: string[]): Promise<FetchedTeam | undefined> {
+async function fetchOrWarn(
+  machine: Needs<"options" | "settings" | "repo" | "state" | "progress">,
+  warnings: string[],
+): Promise<FetchedTeam | undefined> {
   try {
     return await fetchTeam(machine, await teamOf(machine));
   } catch (error) {
@@ -64,8 +67,8 @@ async function fetchOrWarn(machine: Machine, warnings: string[]): Promise<Fetche
   }
 }
 
-function reviewable(machine: Machine, venue: Venue, proposal: Proposal): Reviewable {
-  const alone = (work: () => Promise<void>): Promise<void> => withLock(machine.store, "proposals", work);
+function reviewable(machine: Needs<"state">, venue: Venue, proposal: Proposal): Reviewable {
+  const alone = (work: () => Promise<void>): Promise<void> => machine.state.withLock("proposals", work);
   return {
     name: proposal.skill,
     title: proposal.title,
@@ -77,39 +80,41 @@ function reviewable(machine: Machine, venue: Venue, proposal: Proposal): Reviewa
       const start = (await startOf(venue, proposal)) ?? EMPTY_TREE;
       return `${proposal.body}\n## The change\n\n${await patchBetween(venue.repo, start, proposal.head)}`;
     },
-    approve: (method) => alone(() => venue.pulls.merge(proposal, method)),
-    reject: () => alone(() => venue.pulls.close(proposal)),
+    approve: (method) => alone(() => venue.forge.merge(proposal, method)),
+    reject: () => alone(() => venue.forge.close(proposal)),
   };
 }
 
-async function localCases({ store }: Machine): Promise<Reviewable[]> {
-  const [{ cases: approved }, { cases }] = [
-    await store.installs.read(),
-    await ruleFilesAt(store.repo, REFS.local),
-  ];
+async function localCases(machine: Needs<"repo" | "state">): Promise<Reviewable[]> {
+  const { cases: approved } = await machine.state.installs.read();
+  const { cases } = await ruleFilesAt(machine.repo, REFS.local);
   return Object.entries(cases)
     .filter(([name, tree]) => approved[name] !== tree)
     .map(([name, tree]) => ({
       name,
       title: `Add the evaluation case ${name}`,
-      venue: "local",
-      show: () => patchBetween(store.repo, EMPTY_TREE, tree),
-      approve: () => store.installs.update((stored) => ({ cases: { ...stored.cases, [name]: tree } })),
+      venue: VENUE.local,
+      show: () => patchBetween(machine.repo, EMPTY_TREE, tree),
+      approve: () =>
+        machine.state.installs.update((stored) => ({ cases: { ...stored.cases, [name]: tree } })),
     }));
 }
 
-function localPurge(machine: Machine, id: string): Reviewable {
+function localPurge(machine: Needs<"knowledge" | "state">, id: string): Reviewable {
   const settle = (isApproved: boolean): Promise<void> =>
-    machine.store.purges.update(({ requested = [], approved = [] }) => ({
+    machine.state.purges.update(({ requested = [], approved = [] }) => ({
       requested: requested.filter((other) => other !== id),
       approved: isApproved ? [...approved, id] : approved,
     }));
   return {
     name: id,
     title: `Purge record ${id}`,
-    venue: "local",
+    venue: VENUE.local,
     async show() {
-      const entries = [...(await machine.records("local")), ...(await machine.ledger()).ledger];
+      const entries = [
+        ...(await machine.knowledge.records("local")),
+        ...(await machine.knowledge.ledger()).ledger,
+      ];
       return `Merging erases this for good:\n\n${formatJson(entries.find((entry) => entry.id === id) ?? {})}`;
     },
     approve: () => settle(true),
@@ -117,12 +122,15 @@ function localPurge(machine: Machine, id: string): Reviewable {
   };
 }
 
-function rulesChange(machine: Machine, { tip, trust, unapproved }: FetchedTeam): Reviewable {
-  const { repo } = machine.store;
+function rulesChange(
+  machine: Needs<"identity" | "repo" | "state">,
+  { tip, trust, unapproved }: FetchedTeam,
+): Reviewable {
+  const { repo } = machine;
   return {
     name: "rules",
     title: `Change ${unapproved.join("; ")}`,
-    venue: "local",
+    venue: VENUE.local,
     async show() {
       const files = await patchBetween(repo, EMPTY_TREE, tip, RULE_PATHS);
       return `The policy in force:\n\n${formatJson(rulesAt(trust).policy)}\nThe rules on the branch:\n\n${files}`;
@@ -131,8 +139,8 @@ function rulesChange(machine: Machine, { tip, trust, unapproved }: FetchedTeam):
       const files = await ruleFilesAt(repo, tip);
       const problem = policyProblem(files.policy);
       if (problem) throw new WikiSkillError("invalid-policy", problem);
-      const { name } = await machine.author();
-      await machine.store.trust.update(() => ({
+      const { name } = await machine.identity.author();
+      await machine.state.trust.update(() => ({
         trust: withApproval(trust, files, name, new Date().toISOString()),
       }));
     },

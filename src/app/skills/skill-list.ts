@@ -1,11 +1,11 @@
 import { distinct } from "../../model/collections.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import type { VenueName } from "../../model/ledger.ts";
+import { VENUE } from "../../model/ledger.ts";
 import { skillNameFor } from "../../rules/skills/compose.ts";
 import { type SkillState, stateOf } from "../../rules/skills/history.ts";
 import type { Machine } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
-import { type Synced, sync } from "../team/sync.ts";
 import { EVERY_VERSION, switchOff } from "./installs.ts";
 import { skillSources } from "./skill-sources.ts";
 
@@ -20,18 +20,18 @@ export interface ListedSkill {
 }
 
 export async function listSkills(machine: Machine): Promise<ListedSkill[]> {
-  const standing = await machine.standing();
-  const sources = await skillSources(machine, undefined, standing);
+  const skillLedger = await machine.knowledge.skillLedger();
+  const sources = await skillSources(machine, undefined, skillLedger);
   const installed = await installedSkills(machine);
-  const { disabled } = await machine.store.installs.read();
-  const { withheld } = await machine.store.syncState.read();
+  const { disabled } = await machine.state.installs.read();
+  const { withheld } = await machine.state.sync.read();
   const names = [
     ...installed.map(({ name }) => name),
     ...sources.flatMap(({ trees }) => [...trees.keys()]),
     ...[
-      ...standing.waitingDrafts,
-      ...standing.drafts.filter((draft) => draft.imported),
-      ...standing.outcomes,
+      ...skillLedger.waitingDrafts,
+      ...skillLedger.drafts.filter((draft) => draft.imported),
+      ...skillLedger.outcomes,
     ].map(({ skill }) => skill),
   ];
   return distinct(names)
@@ -39,24 +39,24 @@ export async function listSkills(machine: Machine): Promise<ListedSkill[]> {
     .map((name): ListedSkill => {
       const proof = installed.find((skill) => skill.name === name)?.proof;
       if (proof) {
-        const where = proof.venue === "local" ? ", on this machine alone" : "";
+        const where = proof.venue === VENUE.local ? ", on this machine alone" : "";
         const detail = proof.merge ? `approved by ${proof.merge.by}${where}` : "from the trusted branch";
         return {
           name,
           state: "installed",
           detail,
-          pinned: standing.isPinned(name),
+          pinned: skillLedger.isPinned(name),
           version: { tree: proof.tree, venue: proof.venue },
         };
       }
       const [version] = sources.flatMap(({ trees, venue }) =>
         trees.has(name) ? [{ tree: trees.get(name) ?? "", venue }] : [],
       );
-      const absorbedInto = standing.archivalOf(name)?.absorbedInto;
+      const absorbedInto = skillLedger.archivalOf(name)?.absorbedInto;
       if (!version)
         return {
           name,
-          state: stateOf(standing, name),
+          state: stateOf(skillLedger, name),
           detail: absorbedInto && `absorbed into ${absorbedInto}`,
         };
       if ([version.tree, EVERY_VERSION].includes(disabled[name] ?? ""))
@@ -102,13 +102,4 @@ export async function disableSkill(
     name: skill.name,
     warnings: (await switchOff(machine, skill.name, EVERY_VERSION)).notes,
   };
-}
-
-/** The skill comes back the way any skill arrives: by a sync that finds its proof. */
-export async function enableSkill(machine: Machine, name: string): Promise<Synced> {
-  const skill = await requirePublished(machine, name);
-  await machine.store.installs.update(({ disabled: { [skill.name]: _, ...disabled } = {} }) => ({
-    disabled,
-  }));
-  return sync(machine);
 }

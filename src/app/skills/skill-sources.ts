@@ -1,13 +1,14 @@
 import { readRef, remoteRef } from "../../git/refs.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { VenueName } from "../../model/ledger.ts";
+import { VENUE } from "../../model/ledger.ts";
 import type { Verdict } from "../../model/pulls.ts";
-import type { Standing } from "../../rules/skills/skill-ledger.ts";
+import type { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import { readSkillTree, skillTrees } from "../../store/skills/skill-folders.ts";
 import { type FetchedTeam, NO_TOKEN, venueOf } from "../approval/connection.ts";
 import { prove } from "../approval/proof.ts";
 import { listProposals, localVenue, type Proposal, type Venue } from "../approval/venue.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 
 type Judge = (skill: string, tree: string) => Promise<Verdict>;
 
@@ -21,12 +22,12 @@ export interface SkillSource {
 
 /** The team's skills branch as last fetched, then this machine's own. */
 export async function skillSources(
-  machine: Machine,
+  machine: Needs<"settings" | "identity" | "knowledge" | "repo" | "state">,
   team: FetchedTeam | undefined,
-  standing: Standing,
+  skillLedger: SkillLedger,
 ): Promise<SkillSource[]> {
-  const { repo } = machine.store;
-  const { remote, skillsBranch } = await machine.settings();
+  const { repo } = machine;
+  const { remote, skillsBranch } = machine.settings();
   const source = async (venue: VenueName, tip: string, judge: Judge): Promise<SkillSource> => ({
     venue,
     tip,
@@ -42,31 +43,31 @@ export async function skillSources(
   const local = await localVenue(machine);
   const teamTip = team?.tip ?? (remote && (await readRef(repo, remoteRef(skillsBranch))));
   return [
-    ...(teamTip ? [await source("github", teamTip, teamJudge(machine, team, standing))] : []),
-    await source("local", local.tip, byMerges(local, standing)),
+    ...(teamTip ? [await source(VENUE.team, teamTip, teamJudge(machine, team, skillLedger))] : []),
+    await source(VENUE.local, local.tip, byMerges(local, skillLedger)),
   ];
 }
 
-function teamJudge(machine: Machine, team: FetchedTeam | undefined, standing: Standing): Judge {
+function teamJudge(machine: Needs<"repo">, team: FetchedTeam | undefined, skillLedger: SkillLedger): Judge {
   const venue = team && venueOf(machine, team);
   const unknown =
     (reason: string): Judge =>
     async () => ({ kind: "unknown", reason });
   if (!team) return unknown("the remote could not be fetched");
   if (team.trustsBranch)
-    return async (skill, tree) => ({ kind: "proven", proof: { skill, tree, venue: "github" } });
-  if (!team.address) return unknown("the remote is not on GitHub, so there is no merge to look up");
+    return async (skill, tree) => ({ kind: "proven", proof: { skill, tree, venue: VENUE.team } });
+  if (!team.site) return unknown("the remote is not on GitHub, so there is no merge to look up");
   if (!venue) return unknown(NO_TOKEN);
   // Who the reviewers are is itself not known.
-  return team.unknown ? unknown(team.unknown) : byMerges(venue, standing);
+  return team.unknown ? unknown(team.unknown) : byMerges(venue, skillLedger);
 }
 
-function byMerges(venue: Venue, standing: Standing): Judge {
+function byMerges(venue: Venue, skillLedger: SkillLedger): Judge {
   let proposals: Promise<Proposal[]> | undefined;
   return async (skill, tree) => {
     try {
       proposals ??= listProposals(venue);
-      return await prove(venue, await proposals, { skill, tree }, standing);
+      return await prove(venue, await proposals, { skill, tree }, skillLedger);
     } catch (error) {
       return { kind: "unknown", reason: messageOf(error) };
     }

@@ -1,22 +1,20 @@
+import type { TeamForge } from "../../forge/forge.ts";
 import { discoverApiUrl } from "../../forge/github/address.ts";
-import { PULL_REQUEST_SETTING } from "../../forge/github/client.ts";
-import { checkProofAccess, currentUser, isPublic } from "../../forge/github/repository.ts";
-import { rulesetsFor } from "../../forge/github/workflows.ts";
 import { mergeBase } from "../../git/history.ts";
-import { pointHead, REFS, readRef, remoteRef } from "../../git/refs.ts";
+import { pointHead, readRef, remoteRef } from "../../git/refs.ts";
 import { defaultBranch, fetchBranches, peekBranch, untilPushed } from "../../git/transport.ts";
+import { NO_EMAIL } from "../../git/user.ts";
 import { invalidInput, messageOf, validate, WikiSkillError } from "../../model/errors.ts";
 import { type Policy, policy as policySchema } from "../../model/policy.ts";
 import { absoluteRemote, repositoryName, withoutCredentials } from "../../model/remote.ts";
 import { preferences } from "../../model/settings.ts";
 import { count } from "../../model/text.ts";
+import { REFS } from "../../store/records/branches.ts";
 import { keepSharedLocal } from "../../store/sync/exchange.ts";
-import { NO_EMAIL } from "../../system/environment.ts";
-import { withLock } from "../../system/lock.ts";
-import { clientFor, NO_TOKEN, type Team, teamOf } from "../approval/connection.ts";
+import { NO_TOKEN, type Team, teamOf } from "../approval/connection.ts";
 import { foundingTrust } from "../approval/trust.ts";
-import type { Machine } from "../machine/machine.ts";
-import { found } from "./set-up.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
+import { setUpRepository } from "./set-up.ts";
 import { type Synced, sync } from "./sync.ts";
 
 export interface InitRequest {
@@ -49,21 +47,21 @@ const KNOWLEDGE_BRANCH = "knowledge";
 export async function init(machine: Machine, request: InitRequest): Promise<Initialised> {
   const { store } = machine;
   await store.create();
-  const url = request.remote ? absoluteRemote(request.remote) : (await machine.settings()).remote;
+  const url = request.remote ? absoluteRemote(request.remote) : machine.settings().remote;
   if (!url) {
     if (request.protected) throw invalidInput("--protected sets up a repository, so it needs --remote.");
     const notice = "Nothing leaves this machine. To share with a team, run `wikiskill init --remote URL`.";
     return { ok: true, repo: store.repo.dir, created: false, notice, steps: [], warnings: [] };
   }
 
-  const { team, created } = await withLock(store, "sync", () => join(machine, url, request));
+  const { team, created } = await machine.state.withLock("sync", () => join(machine, url, request));
   const synced = await sync(machine);
-  const { policy } = await machine.rules();
-  const { name, email } = await machine.author();
-  const kept = (await machine.read()).catalog.totals.local;
+  const { policy } = await machine.knowledge.rules();
+  const { name, email } = await machine.identity.author();
+  const kept = (await machine.knowledge.read()).catalog.statistics.totals.local;
   const rulesets =
-    team.address && policy.knowledgeBranch && request.protected
-      ? rulesetsFor(team.skillsBranch, policy.knowledgeBranch)
+    policy.knowledgeBranch && request.protected
+      ? team.site?.protections(team.skillsBranch, policy.knowledgeBranch)
       : undefined;
   return {
     ...synced,
@@ -78,7 +76,7 @@ export async function init(machine: Machine, request: InitRequest): Promise<Init
         ? ` Until \`wikiskill share\`, this machine keeps ${count(kept, "earlier record")} to itself.`
         : ""),
     steps: [
-      ...(created && team.address ? stepsFor(policy) : []),
+      ...(created && team.site ? [...team.site.setupSteps, reviewersStep(policy)] : []),
       ...(rulesets ? ["Import each ruleset below under Settings > Rules > Rulesets."] : []),
     ],
     rulesets,
@@ -101,7 +99,7 @@ async function join(
   request: InitRequest,
 ): Promise<{ team: Team; created: boolean }> {
   const { store } = machine;
-  const settings = await machine.settings();
+  const settings = machine.settings();
   const apiUrl =
     validate(preferences.shape.apiUrl, request.apiUrl, "--api-url") ??
     settings.apiUrl ??
@@ -121,27 +119,35 @@ async function join(
     await fetchBranches(store.repo, team.remote);
     const tip = await readRef(store.repo, remoteRef(skillsBranch));
     if (tip && (await foundingTrust(store.repo, tip))) return true;
-    created = await found(machine, team, tip, await firstPolicy(team, request));
+    created = await setUpRepository(machine, team, tip, await firstPolicy(team, request));
     return created;
   });
   if (
     !settings.remote &&
-    (await store.syncState.read()).meantFor.some((name) => name !== repositoryName(url))
+    (await machine.state.sync.read()).meantFor.some((name) => name !== repositoryName(url))
   ) {
-    await machine.committer.commit();
-    await keepSharedLocal(store.repo, await machine.author());
+    await machine.store.committer.commit();
+    await keepSharedLocal(store.repo, await machine.identity.author());
   }
-  await store.settings.update(() => ({ remote: url, apiUrl, skillsBranch }));
+  await machine.state.settings.update(() => ({ remote: url, apiUrl, skillsBranch }));
   await pointHead(store.repo, REFS.shared);
   return { team, created };
 }
 
-async function refusePublic(machine: Machine, { address, github, remote }: Team): Promise<void> {
-  if (!address) return;
+async function refusePublic(
+  machine: Needs<"options">,
+  { site, forge, remote, skillsBranch }: Team,
+): Promise<void> {
+  if (!site) return;
   // What a token may not see, and nobody without one may see either, is private.
-  const isOpen =
-    (github && (await isPublic(github.client))) ??
-    (await isPublic(await clientFor(machine, address, remote.timeoutSeconds)));
+  const asStranger = (): Promise<TeamForge> =>
+    site.connect({
+      base: skillsBranch,
+      timeoutSeconds: remote.timeoutSeconds,
+      patienceSeconds: 0,
+      signal: machine.options.signal,
+    });
+  const isOpen = (await forge?.isPublic()) ?? (await (await asStranger()).isPublic());
   if (!isOpen) return;
   throw new WikiSkillError(
     "refused",
@@ -150,9 +156,13 @@ async function refusePublic(machine: Machine, { address, github, remote }: Team)
 }
 
 /** One team's records must never be pushed to another. A repository that only moved still has their history. */
-async function refuseOtherTeam(machine: Machine, team: Team, joined: string): Promise<void> {
-  const { repo } = machine.store;
-  const ours = await readRef(repo, remoteRef((await machine.settings()).skillsBranch));
+async function refuseOtherTeam(
+  machine: Needs<"settings" | "repo">,
+  team: Team,
+  joined: string,
+): Promise<void> {
+  const { repo } = machine;
+  const ours = await readRef(repo, remoteRef(machine.settings().skillsBranch));
   const theirs = await peekBranch(repo, team.remote, team.skillsBranch);
   if (ours && theirs && (await mergeBase(repo, ours, theirs))) return;
   throw new WikiSkillError(
@@ -161,33 +171,29 @@ async function refuseOtherTeam(machine: Machine, team: Team, joined: string): Pr
   );
 }
 
-async function firstPolicy({ address, github }: Team, request: InitRequest): Promise<Policy> {
-  const user = github && (await currentUser(github.client));
+async function firstPolicy({ site, forge }: Team, request: InitRequest): Promise<Policy> {
+  const user = await forge?.currentUser();
   const reviewers = [...new Set([...(user ? [user.login] : []), ...(request.reviewers ?? [])])];
   return validate(policySchema, {
     reviewers,
     compileEveryHours: request.compileEveryHours,
-    compiler: address ? "action" : "machines",
+    compiler: site ? "action" : "machines",
     knowledgeBranch: request.protected ? KNOWLEDGE_BRANCH : undefined,
   });
 }
 
-function stepsFor({ reviewers }: Policy): string[] {
-  return [
-    `Switch on ${PULL_REQUEST_SETTING}, for the organisation too.`,
-    'Leave Settings > General > "Allow auto-merge" off: it credits a merge to whoever enabled it.',
-    reviewers.length > 0
-      ? `Only ${reviewers.join(", ")} can publish a skill. Add reviewers to .github/wikiskill/policy.json by pull request.`
-      : "No token named you, so any person with write access can publish a skill. List reviewers in .github/wikiskill/policy.json by pull request.",
-  ];
+function reviewersStep({ reviewers }: Policy): string {
+  return reviewers.length > 0
+    ? `Only ${reviewers.join(", ")} can publish a skill. Add reviewers to .github/wikiskill/policy.json by pull request.`
+    : "No token named you, so any person with write access can publish a skill. List reviewers in .github/wikiskill/policy.json by pull request.";
 }
 
-async function accessWarnings({ address, github, trustsBranch }: Team): Promise<string[]> {
-  if (!address)
+async function accessWarnings({ site, forge, trustsBranch }: Team): Promise<string[]> {
+  if (!site)
     return [
       "This remote is not known to be on GitHub, so each machine approves its own skills with `wikiskill review`.",
     ];
   if (trustsBranch) return [];
-  const problem = github ? await checkProofAccess(github.client).catch(messageOf) : `${NO_TOKEN}.`;
+  const problem = forge ? await forge.checkProofAccess().catch(messageOf) : `${NO_TOKEN}.`;
   return problem ? [`Lessons will sync, but no skill can be installed: ${problem}`] : [];
 }

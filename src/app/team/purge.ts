@@ -1,5 +1,5 @@
 import { PRUNE_GRACE_MINUTES, pruneUnreachable } from "../../git/packing.ts";
-import { distinct } from "../../model/collections.ts";
+import { distinct, fieldsOf } from "../../model/collections.ts";
 import { MINUTE_MS } from "../../model/durations.ts";
 import { type Entry, entryPath } from "../../model/entries.ts";
 import { validate, WikiSkillError } from "../../model/errors.ts";
@@ -13,7 +13,7 @@ import { paragraphs } from "../../rules/wiki/markdown.ts";
 import { rewriteOwnHistory } from "../../store/scrub.ts";
 import { proposeRuleChange } from "../approval/rule-change.ts";
 import { ruleFilesAt } from "../approval/trust.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 
 export interface Purge {
   ok: true;
@@ -31,10 +31,10 @@ const ERASURE = `Each machine erases its own copy at a \`wikiskill sync\` ${PRUN
 /** Proposes that records be dropped everywhere. Nothing goes until a person has approved it. */
 export async function purge(machine: Machine, typed: readonly string[]): Promise<Purge> {
   const ids = distinct(typed.map((id) => validate(entryId, id.trim().toLowerCase(), id))).sort();
-  const { ledger, localIds } = await machine.ledger();
-  const local = new Set([...localIds, ...(await machine.records("local")).map(({ id }) => id)]);
+  const { ledger, localIds } = await machine.knowledge.ledger();
+  const local = new Set([...localIds, ...(await machine.knowledge.records("local")).map(({ id }) => id)]);
   const known = new Map<string, Entry>(
-    [...(await machine.records()), ...ledger].map((entry) => [entry.id, entry]),
+    [...(await machine.knowledge.records()), ...ledger].map((entry) => [entry.id, entry]),
   );
   const entries = ids.map((id) => {
     const entry = known.get(id);
@@ -44,13 +44,14 @@ export async function purge(machine: Machine, typed: readonly string[]): Promise
       `There is no record ${id} here. \`wikiskill show PATTERN\` links to each of its records.`,
     );
   });
-  const patterns = entries.map((entry) => Object(entry).patternId);
+  const patterns = entries.map((entry) => fieldsOf(entry).patternId);
   const related = ofType(ledger, "draft")
     .filter(({ id, patternId }) => patternId && patterns.includes(patternId) && !ids.includes(id))
     .map(({ id }) => id);
 
-  const [ours, teams] = [ids.filter((id) => local.has(id)), entries.filter(({ id }) => !local.has(id))];
-  await machine.store.purges.update(({ requested = [], withheld = [] }) => ({
+  const ours = ids.filter((id) => local.has(id));
+  const teams = entries.filter(({ id }) => !local.has(id));
+  await machine.state.purges.update(({ requested = [], withheld = [] }) => ({
     requested: distinct([...requested, ...ours]),
     withheld: distinct([...withheld, ...teams.map(({ id }) => id)]),
   }));
@@ -63,7 +64,7 @@ export async function purge(machine: Machine, typed: readonly string[]): Promise
     machine,
     teams.map(({ id }) => id),
   );
-  const remote = quoted(withoutCredentials((await machine.settings()).remote ?? ""));
+  const remote = quoted(withoutCredentials(machine.settings().remote ?? ""));
   return {
     ok: true,
     ids,
@@ -91,21 +92,23 @@ export async function purge(machine: Machine, typed: readonly string[]): Promise
 }
 
 /** Erases this machine's own copies, whenever the purge list has grown or the remote's history was rewritten. */
-export async function erasePurged(machine: Machine, wasRewritten: boolean): Promise<void> {
-  const { store } = machine;
-  const purged = await machine.purged();
+export async function erasePurged(
+  machine: Needs<"knowledge" | "repo" | "state">,
+  wasRewritten: boolean,
+): Promise<void> {
+  const purged = await machine.knowledge.purged();
   if (purged.size === 0) return;
-  const { erased, pruneAfter } = await store.purges.read();
+  const { erased, pruneAfter } = await machine.state.purges.read();
   if (wasRewritten || [...purged].some((id) => !erased.includes(id))) {
-    await rewriteOwnHistory(store, purged);
-    await store.purges.update(() => ({
+    await rewriteOwnHistory(machine.repo, machine.state, purged);
+    await machine.state.purges.update(() => ({
       erased: [...purged],
       pruneAfter: Date.now() + PRUNE_GRACE_MINUTES * MINUTE_MS,
     }));
   } else if (pruneAfter !== undefined && Date.now() >= pruneAfter) {
-    await rewriteOwnHistory(store, purged);
-    await pruneUnreachable(store.repo);
-    await store.purges.update(() => ({ pruneAfter: undefined }));
+    await rewriteOwnHistory(machine.repo, machine.state, purged);
+    await pruneUnreachable(machine.repo);
+    await machine.state.purges.update(() => ({ pruneAfter: undefined }));
   }
 }
 
@@ -119,7 +122,7 @@ function proposeToTeam(machine: Machine, ids: readonly string[]): Promise<string
       "They stay in this repository's history until it is rewritten; `wikiskill purge` printed the steps.",
     ),
     async replace(tip) {
-      const { purged } = await ruleFilesAt(machine.store.repo, tip);
+      const { purged } = await ruleFilesAt(machine.repo, tip);
       const added = ids.filter((id) => !parsePurged(purged).includes(id));
       if (added.length === 0)
         throw new WikiSkillError(

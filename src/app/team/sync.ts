@@ -1,22 +1,22 @@
 import { pack } from "../../git/packing.ts";
-import { moveRef, REFS } from "../../git/refs.ts";
+import { moveRef } from "../../git/refs.ts";
 import { push, untilPushed } from "../../git/transport.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import { pushGapMs } from "../../model/pace.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
 import type { Held } from "../../rules/skills/intents.ts";
+import { REFS } from "../../store/records/branches.ts";
 import { Snapshot } from "../../store/records/snapshot.ts";
 import { type Exchange, knowledgeTip, markPushed, rebuildShared } from "../../store/sync/exchange.ts";
-import { withLock } from "../../system/lock.ts";
 import { type FetchedTeam, fetchTeam, teamOf, unapprovedWarning } from "../approval/connection.ts";
 import { commitCompiled, isCompileDue, planCompile } from "../lessons/compile.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
 import { advanceLocalProposals } from "../proposals/local.ts";
-import { fileUsage } from "../sessions/usage.ts";
 import { reconcileSkills } from "../skills/installs.ts";
 import { erasePurged } from "./purge.ts";
+import { fileUsage } from "./usage-files.ts";
 
 export interface Synced {
   /** False if the remote could not be fetched or pushed to. Nothing is lost. */
@@ -45,18 +45,18 @@ interface Traffic {
 export async function sync(machine: Machine, vanished?: Exchange["vanished"]): Promise<Synced> {
   const { store } = machine;
   await store.create();
-  return withLock(store, "sync", async () => {
+  return machine.state.withLock("sync", async () => {
     const traffic: Traffic = { pulled: 0, pushed: 0, warnings: [] };
     await fileUsage(machine).catch((error: unknown) => traffic.warnings.push(messageOf(error)));
-    traffic.warnings.push(await machine.committer.commit());
-    const isJoined = (await machine.settings()).remote !== undefined;
+    traffic.warnings.push(await machine.store.committer.commit());
+    const isJoined = machine.settings().remote !== undefined;
     const failure = isJoined ? await exchangeRecords(machine, traffic, vanished).catch(messageOf) : undefined;
 
     machine.progress("Checking skills");
     await advanceLocalProposals(machine);
     const { installed, withdrawn, withheld, notes } = await reconcileSkills(machine, traffic.team);
-    const { failure: lastFailure } = await store.syncState.read();
-    await store.syncState.update(() => ({
+    const { failure: lastFailure } = await machine.state.sync.read();
+    await machine.state.sync.update(() => ({
       failure,
       withheld,
       ...(isJoined && !failure && { succeededAt: new Date().toISOString() }),
@@ -71,7 +71,7 @@ export async function sync(machine: Machine, vanished?: Exchange["vanished"]): P
       failure ??
       `Pulled ${pulled}, pushed ${pushed}, installed ${installed.length}, withdrew ${withdrawn.length}.`;
     if (isNews)
-      store.activity.append({
+      machine.state.activity.append({
         kind: "sync",
         ok: !failure,
         text,
@@ -92,7 +92,7 @@ export async function sync(machine: Machine, vanished?: Exchange["vanished"]): P
       installed,
       withdrawn,
       withheld,
-      vanished: (await machine.read()).vanished,
+      vanished: (await machine.knowledge.read()).vanished,
       warnings: warnings.filter((warning) => warning !== undefined),
     };
   });
@@ -104,7 +104,7 @@ async function exchangeRecords(
   traffic: Traffic,
   vanished: Exchange["vanished"],
 ): Promise<undefined> {
-  const { repo } = machine.store;
+  const { repo } = machine;
   const team = await teamOf(machine);
   const recordsIn = (paths: readonly string[]): number =>
     paths.filter((path) => path.startsWith(PATHS.raw)).length;
@@ -114,14 +114,16 @@ async function exchangeRecords(
     const { policy, purged } = rulesAt(traffic.team.trust);
     const branch = policy.knowledgeBranch ?? team.skillsBranch;
     const remoteTip = await knowledgeTip(repo, branch, traffic.team.tip);
-    const withheld = vanished === "restore" ? [] : (await machine.store.purges.read()).withheld;
+    const withheld = vanished === "restore" ? [] : (await machine.state.purges.read()).withheld;
     const exchange = {
-      author: await machine.author(),
+      author: await machine.identity.author(),
       purged,
       listed: new Set([...traffic.team.listed, ...withheld]),
       vanished,
     };
-    const rebuilt = await machine.committer.withBranches(() => rebuildShared(repo, remoteTip, exchange));
+    const rebuilt = await machine.store.committer.withBranches(() =>
+      rebuildShared(repo, remoteTip, exchange),
+    );
     traffic.wasRewritten ||= rebuilt.wasRewritten;
     traffic.pulled += recordsIn(rebuilt.pulled);
 
@@ -133,33 +135,34 @@ async function exchangeRecords(
     machine.progress("Pushing");
     if (!(await push(repo, team.remote, tip, branch))) return false;
     await markPushed(repo, tip, exchange);
-    await machine.store.syncState.update(() => ({ pushedAt: Date.now() }));
+    await machine.state.sync.update(() => ({ pushedAt: Date.now() }));
     traffic.pushed = recordsIn(rebuilt.outgoing);
     return true;
   });
 }
 
 /** A sync that a person asked for always pushes. */
-async function isTooSoon(machine: Machine): Promise<boolean> {
+async function isTooSoon(machine: Needs<"options" | "knowledge" | "state">): Promise<boolean> {
   if (!machine.options.isBackground) return false;
-  const [{ pushedAt = 0 }, { catalog }] = [await machine.store.syncState.read(), await machine.read()];
-  return Math.abs(Date.now() - pushedAt) < pushGapMs(catalog.writers.values(), Date.now());
+  const { pushedAt = 0 } = await machine.state.sync.read();
+  const { catalog } = await machine.knowledge.read();
+  return Math.abs(Date.now() - pushedAt) < pushGapMs(catalog.statistics.writers.values(), Date.now());
 }
 
 async function withCompiledWiki(
-  machine: Machine,
+  machine: Needs<"identity" | "knowledge" | "repo">,
   tip: string | undefined,
   purged: ReadonlySet<string>,
   traffic: Traffic,
 ): Promise<string | undefined> {
-  const { repo } = machine.store;
+  const { repo } = machine;
   if (!tip || !(await isCompileDue(machine, tip))) return tip;
   try {
     const compiled = await commitCompiled(
       repo,
       tip,
       await planCompile(repo, new Snapshot(repo), tip, purged),
-      await machine.author(),
+      await machine.identity.author(),
     );
     // If a record has just landed on the branch, the pages wait for the next sync.
     return compiled && (await moveRef(repo, REFS.shared, compiled, tip)) ? compiled : tip;

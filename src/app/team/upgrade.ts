@@ -1,4 +1,3 @@
-import { codeOwners } from "../../forge/github/workflows.ts";
 import { differences, objectAt, readTexts } from "../../git/objects.ts";
 import { readRef, remoteRef } from "../../git/refs.ts";
 import { push } from "../../git/transport.ts";
@@ -10,7 +9,7 @@ import { isNewerVersion, VERSION } from "../../model/version.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
 import { paragraphs } from "../../rules/wiki/markdown.ts";
 import { fetchTeam, NO_WRITE_TOKEN, teamOf } from "../approval/connection.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { actionFiles } from "./action-files.ts";
 
 export interface Upgraded {
@@ -21,21 +20,18 @@ export interface Upgraded {
   url?: string;
 }
 
-export async function actionVersionAt(machine: Machine, commit: string): Promise<string | undefined> {
-  const text = (await readTexts(machine.store.repo, commit, [PATHS.actionVersion])).get(PATHS.actionVersion);
+export async function actionVersionAt(machine: Needs<"repo">, commit: string): Promise<string | undefined> {
+  const text = (await readTexts(machine.repo, commit, [PATHS.actionVersion])).get(PATHS.actionVersion);
   return text?.match(/^\d+\.\d+\.\d+[\w.-]*/)?.[0];
 }
 
 /** Proposes this version's action and workflow. A person opens it, since the bot may not change workflows. */
 export async function upgrade(machine: Machine): Promise<Upgraded> {
-  const { repo } = machine.store;
-  const { tip, trust, address, github, remote, skillsBranch } = await fetchTeam(
-    machine,
-    await teamOf(machine),
-  );
-  if (!address)
+  const { repo } = machine;
+  const { tip, trust, site, forge, remote, skillsBranch } = await fetchTeam(machine, await teamOf(machine));
+  if (!site)
     throw new WikiSkillError("refused", "This remote is not on GitHub, so it has no Action to upgrade.");
-  if (!github) throw new WikiSkillError("no-token", NO_WRITE_TOKEN);
+  if (!forge) throw new WikiSkillError("no-token", NO_WRITE_TOKEN);
   const current = await actionVersionAt(machine, tip);
   if (current && isNewerVersion(current, VERSION)) {
     throw new WikiSkillError(
@@ -46,16 +42,16 @@ export async function upgrade(machine: Machine): Promise<Upgraded> {
 
   const replace = new Map<string, Replacement>([[PATHS.action, undefined]]);
   const { policy } = rulesAt(trust);
-  for (const [path, text] of await actionFiles(machine, skillsBranch, policy))
+  for (const [path, text] of await actionFiles(machine, site, skillsBranch, policy))
     replace.set(path, { file: Buffer.from(text) });
-  for (const [path, text] of codeOwners(policy))
+  for (const [path, text] of site.reviewerFiles(policy))
     if (!(await objectAt(repo, tip, path))) replace.set(path, { file: Buffer.from(text) });
   const title = `Upgrade WikiSkill to ${VERSION}`;
   const commit = await writeProposalCommit(repo, {
     parents: [tip],
     replace,
     message: `${title}\n`,
-    author: await machine.author(),
+    author: await machine.identity.author(),
   });
   const files = (await differences(repo, tip, commit, [])).map(({ path }) => path);
   if (files.length === 0) return { ok: true, version: VERSION, upToDate: true, files };
@@ -72,7 +68,7 @@ export async function upgrade(machine: Machine): Promise<Upgraded> {
     `This replaces the repository's copy of the action (${current ?? "unknown version"}) and its workflow with those of WikiSkill ${VERSION}.`,
     "It touches no record, skill or policy. If you have edited the workflow, carry your edits over before you merge. To undo, revert it.",
   );
-  const pull = await github.pulls.open(UPGRADE_BRANCH, { title, body });
-  if (pull.title !== title) await github.pulls.edit(pull, { title, body });
+  const pull = await forge.open(UPGRADE_BRANCH, { title, body });
+  if (pull.title !== title) await forge.edit(pull, { title, body });
   return { ok: true, version: VERSION, upToDate: false, files, url: pull.url };
 }

@@ -1,26 +1,27 @@
 import { messageOf } from "../../model/errors.ts";
-import { Machine, type MachineOptions } from "../machine/machine.ts";
+import { openMachine } from "../machine/machine.ts";
+import type { MachineOptions } from "../machine/options.ts";
 import { init } from "./init.ts";
 import { type Synced, sync } from "./sync.ts";
 
-export interface UpkeepJob extends Pick<MachineOptions, "packageDir" | "root" | "overrides" | "remote"> {
+export interface WorkerJob extends Pick<MachineOptions, "packageDir" | "root" | "overrides" | "remote"> {
   task: "sync" | "index";
 }
 
-export interface UpkeepAnswer {
+export interface WorkerAnswer {
   synced?: Synced;
   /** What joining the team had to say. */
   joined?: string;
 }
 
-export async function doUpkeep(
-  { task, ...options }: UpkeepJob,
+export async function doWorkerJob(
+  { task, ...options }: WorkerJob,
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
-): Promise<UpkeepAnswer> {
-  const machine = new Machine({ ...options, env, signal, isBackground: true });
-  if (task === "index") return machine.read().then(() => ({}));
-  if (!(await machine.hasYetToJoin())) return { synced: await sync(machine) };
+): Promise<WorkerAnswer> {
+  const machine = openMachine({ ...options, env, signal, isBackground: true });
+  if (task === "index") return machine.knowledge.read().then(() => ({}));
+  if (!machine.sharing.hasYetToJoin()) return { synced: await sync(machine) };
   try {
     const { remote, notice, steps, warnings } = await init(machine, { remote: options.remote });
     return {
@@ -28,8 +29,9 @@ export async function doUpkeep(
       joined: [`Joined ${remote}.`, notice, ...steps, ...warnings].join(" "),
     };
   } catch (error) {
-    const [synced, failure] = [await sync(machine), messageOf(error)];
-    await machine.store.syncState.update(() => ({ failure }));
+    const synced = await sync(machine);
+    const failure = messageOf(error);
+    await machine.state.sync.update(() => ({ failure }));
     return { synced: { ...synced, ok: false, error: failure } };
   }
 }

@@ -1,4 +1,5 @@
 import type { Octokit } from "@octokit/rest";
+import { fieldsOf } from "../../model/collections.ts";
 import { messageOf, WikiSkillError } from "../../model/errors.ts";
 
 export const PULL_REQUEST_SETTING =
@@ -9,42 +10,57 @@ export interface Client {
   repo: { owner: string; repo: string };
 }
 
+/** Why GitHub did not do as asked. It says so only in words, so those are read once, here. */
+type Fault =
+  "no-answer" | "bot-not-permitted" | "rate-limit" | "bad-token" | "hidden" | "exists" | "conflict" | "other";
+
 export class GitHubError extends WikiSkillError {
-  /** Absent when GitHub did not answer. */
-  readonly status: number | undefined;
+  readonly fault: Fault;
 
   constructor(cause: unknown) {
-    const status: number | undefined = Object(cause).response?.status;
-    super(
-      "github-failed",
-      explain(
-        status,
-        messageOf(cause)
-          .replace(/ - https:\S+/, "")
-          .slice(0, 300),
-      ),
-      { cause },
-    );
-    this.status = status;
+    const { status } = fieldsOf(fieldsOf(cause).response);
+    const detail = messageOf(cause)
+      .replace(/ - https:\S+/, "")
+      .slice(0, 300);
+    const fault = faultOf(status, detail);
+    super("github-failed", explain(fault, `GitHub answered ${status} (${detail}).`, detail), { cause });
+    this.fault = fault;
   }
+}
+
+export function isFault(error: unknown, ...faults: Fault[]): boolean {
+  return error instanceof GitHubError && faults.includes(error.fault);
 }
 
 /** Turns "you may not see that" into undefined. Any other fault still throws. */
 export function unlessHidden(error: unknown): undefined {
-  const isHidden = error instanceof GitHubError && [401, 403, 404].includes(error.status ?? 0);
-  if (isHidden && !/rate limit/i.test(error.message)) return undefined;
+  if (isFault(error, "hidden", "bad-token")) return undefined;
   throw error;
 }
 
-function explain(status: number | undefined, detail: string): string {
-  if (status === undefined) return `GitHub's API did not answer (${detail}).`;
-  if (/not permitted to create or approve pull requests/.test(detail)) {
-    return `The Action may not open pull requests. Switch on ${PULL_REQUEST_SETTING}, for the organisation too.`;
+function faultOf(status: unknown, detail: string): Fault {
+  if (status === undefined) return "no-answer";
+  if (/not permitted to create or approve pull requests/.test(detail)) return "bot-not-permitted";
+  if (status === 429 || /rate limit/i.test(detail)) return "rate-limit";
+  if (status === 401) return "bad-token";
+  if (status === 403 || status === 404) return "hidden";
+  if (status === 409) return "conflict";
+  return /already exists/.test(detail) ? "exists" : "other";
+}
+
+function explain(fault: Fault, answer: string, detail: string): string {
+  switch (fault) {
+    case "no-answer":
+      return `GitHub's API did not answer (${detail}).`;
+    case "bot-not-permitted":
+      return `The Action may not open pull requests. Switch on ${PULL_REQUEST_SETTING}, for the organisation too.`;
+    case "rate-limit":
+      return "GitHub's rate limit is used up. Try again later.";
+    case "bad-token":
+      return "GitHub refused the token (401). Renew it, or run `gh auth login`.";
+    case "hidden":
+      return `${answer} The token needs access to this repository's contents and pull requests.`;
+    default:
+      return answer;
   }
-  if (status === 429 || /rate limit/i.test(detail)) return "GitHub's rate limit is used up. Try again later.";
-  if (status === 401) return "GitHub refused the token (401). Renew it, or run `gh auth login`.";
-  if (status === 403 || status === 404) {
-    return `GitHub answered ${status} (${detail}). The token needs access to this repository's contents and pull requests.`;
-  }
-  return `GitHub answered ${status} (${detail}).`;
 }

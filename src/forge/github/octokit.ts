@@ -2,6 +2,7 @@ import { retry } from "@octokit/plugin-retry";
 import { throttling } from "@octokit/plugin-throttling";
 import { Octokit } from "@octokit/rest";
 import { VERSION } from "../../model/version.ts";
+import type { ConnectOptions } from "../forge.ts";
 import type { GitHubAddress } from "./address.ts";
 import { type Client, GitHubError } from "./client.ts";
 
@@ -9,19 +10,11 @@ import { type Client, GitHubError } from "./client.ts";
 const API_VERSION = "2022-11-28";
 const RATE_LIMIT_RETRIES = 2;
 
-export interface ClientOptions {
-  token?: string;
-  timeoutSeconds: number;
-  /** The longest rate limit worth waiting out. */
-  patienceSeconds: number;
-  signal?: AbortSignal;
-}
-
 const PacedOctokit = Octokit.plugin(throttling, retry);
 
 export function connect(
   { apiUrl, owner, repo }: Omit<GitHubAddress, "host">,
-  options: ClientOptions,
+  options: ConnectOptions,
 ): Client {
   const shouldWait = (seconds: number, _request: unknown, _octokit: unknown, retries: number): boolean =>
     seconds <= options.patienceSeconds && retries < RATE_LIMIT_RETRIES;

@@ -1,13 +1,14 @@
 import type { RestEndpointMethodTypes } from "@octokit/rest";
 import { WikiSkillError } from "../../model/errors.ts";
-import type { Merge, MergeMethod, Pull, PullRequests, PullText } from "../../model/pulls.ts";
-import { type Client, GitHubError } from "./client.ts";
+import type { Merge, MergeMethod, Pull, PullText } from "../../model/pulls.ts";
+import type { Forge } from "../forge.ts";
+import { type Client, isFault } from "./client.ts";
 import { wasPushed } from "./merge-button.ts";
 
 type Replies = RestEndpointMethodTypes["pulls"];
 type PullReply = Replies["list"]["response"]["data"][number] | Replies["get"]["response"]["data"];
 
-export class GitHubPulls implements PullRequests {
+export class GitHubPulls implements Forge {
   readonly #client: Client;
   readonly #base: string;
 
@@ -23,7 +24,6 @@ export class GitHubPulls implements PullRequests {
     return replies.filter(({ base }) => base.ref === this.#base).map(toPull);
   }
 
-  /** The merged pull requests that brought a commit to the branch. */
   async introducing(commit: string): Promise<Pull[]> {
     const { octokit, repo } = this.#client;
     const query = { ...repo, commit_sha: commit, per_page: 100 };
@@ -52,7 +52,7 @@ export class GitHubPulls implements PullRequests {
       return toPull((await octokit.pulls.create({ ...repo, ...text, head: branch, base: this.#base })).data);
     } catch (error) {
       // The list can lag, and a reply can get lost.
-      if (!(error instanceof GitHubError && /already exists/.test(error.message))) throw error;
+      if (!isFault(error, "exists")) throw error;
       const existing = await this.list({ state: "open", head: `${repo.owner}:${branch}` });
       const pull = existing.find((candidate) => candidate.branch === branch);
       if (!pull) throw error;
@@ -81,7 +81,7 @@ export class GitHubPulls implements PullRequests {
     try {
       await octokit.pulls.merge({ ...request, sha: pull.head, merge_method: method ?? allowed });
     } catch (error) {
-      if (!(error instanceof GitHubError && error.status === 409)) throw error;
+      if (!isFault(error, "conflict")) throw error;
       throw new WikiSkillError(
         "refused",
         `Pull request ${pull.number} changed after you saw it. Review it again.`,

@@ -1,25 +1,32 @@
 import type { Author } from "../../git/commits.ts";
 import { differences } from "../../git/objects.ts";
-import { advanceRef, REFS, readRef, readRefs } from "../../git/refs.ts";
+import { advanceRef, readRef, readRefs } from "../../git/refs.ts";
+import type { Repo } from "../../git/run.ts";
 import { writeProposalCommit } from "../../git/tree-commits.ts";
 import { WikiSkillError } from "../../model/errors.ts";
-import type { Merge, Pull, PullRequests, PullText } from "../../model/pulls.ts";
-import type { Store } from "../../store/store.ts";
+import type { localPulls, Merge, Pull, PullText } from "../../model/pulls.ts";
+import type { StateFile } from "../../system/state-file.ts";
+import type { Forge } from "../forge.ts";
 
 export const LOCAL_BOT = "wikiskill";
 
 /** Pull requests without GitHub: branches of the store, merged into its local branch by `wikiskill review`. */
-export class LocalPulls implements PullRequests {
-  readonly #store: Store;
+export class LocalForge implements Forge {
+  readonly #repo: Repo;
+  readonly #base: string;
+  readonly #file: StateFile<typeof localPulls>;
   readonly #person: Author;
 
-  constructor(store: Store, person: Author) {
-    this.#store = store;
+  /** `base` is the ref that pull requests merge into, and `file` keeps them. */
+  constructor(repo: Repo, base: string, file: StateFile<typeof localPulls>, person: Author) {
+    this.#repo = repo;
+    this.#base = base;
+    this.#file = file;
     this.#person = person;
   }
 
   async list(): Promise<Pull[]> {
-    const { pulls } = await this.#store.localPulls.read();
+    const { pulls } = await this.#file.read();
     const listed: Pull[] = [];
     for (const pull of pulls.toReversed())
       listed.push(pull.state === "open" ? { ...pull, ...(await this.#ends(pull.branch)) } : pull);
@@ -27,13 +34,13 @@ export class LocalPulls implements PullRequests {
   }
 
   async mergeOf({ number }: Pull): Promise<Merge> {
-    const login = (await this.#store.localPulls.read()).pulls.find(
-      (pull) => pull.number === number,
-    )?.mergedBy;
+    const login = (await this.#file.read()).pulls.find((pull) => pull.number === number)?.mergedBy;
     return { by: login === undefined ? undefined : { login, isPerson: true }, pushed: false };
   }
 
   async open(branch: string, text: PullText): Promise<Pull> {
+    const existing = (await this.list()).find((pull) => pull.state === "open" && pull.branch === branch);
+    if (existing) return existing;
     const createdAt = new Date().toISOString();
     const opened = {
       ...text,
@@ -44,7 +51,7 @@ export class LocalPulls implements PullRequests {
       branch,
       createdAt,
     };
-    await this.#store.localPulls.update(({ pulls = [] }) => {
+    await this.#file.update(({ pulls = [] }) => {
       opened.number = pulls.length + 1;
       return { pulls: [...pulls, opened] };
     });
@@ -60,7 +67,7 @@ export class LocalPulls implements PullRequests {
   }
 
   async merge(pull: Pull): Promise<void> {
-    const { repo } = this.#store;
+    const repo = this.#repo;
     if ((await readRef(repo, `refs/heads/${pull.branch}`)) !== pull.head) {
       throw new WikiSkillError(
         "refused",
@@ -69,7 +76,7 @@ export class LocalPulls implements PullRequests {
     }
     const changed = await differences(repo, `${pull.head}^`, pull.head, []);
     const replace = new Map(changed.map(({ path, after }) => [path, after && { blob: after }]));
-    const mergeCommit = await advanceRef(repo, REFS.local, (tip = pull.base) =>
+    const mergeCommit = await advanceRef(repo, this.#base, (tip = pull.base) =>
       writeProposalCommit(repo, {
         parents: [tip, pull.head],
         replace,
@@ -87,12 +94,12 @@ export class LocalPulls implements PullRequests {
   }
 
   async #ends(branch: string): Promise<Pick<Pull, "head" | "base">> {
-    const [head = "", base = ""] = await readRefs(this.#store.repo, `refs/heads/${branch}`, REFS.local);
+    const [head = "", base = ""] = await readRefs(this.#repo, `refs/heads/${branch}`, this.#base);
     return { head, base };
   }
 
   #save(changed: Pull & { mergedBy?: string }): Promise<void> {
-    return this.#store.localPulls.update(({ pulls = [] }) => ({
+    return this.#file.update(({ pulls = [] }) => ({
       pulls: pulls.map((pull) => (pull.number === changed.number ? changed : pull)),
     }));
   }

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { fileURLToPath } from "node:url";
 import { Command, CommanderError } from "commander";
-import { Machine } from "../../app/machine/machine.ts";
+import { openMachine } from "../../app/machine/machine.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { VERSION } from "../../model/version.ts";
 import { Cli } from "./commands/cli.ts";
@@ -26,7 +26,7 @@ const program = new Command("wikiskill")
   .showHelpAfterError("Add --help to see the options and examples.")
   .addHelpText("after", EXAMPLES)
   .exitOverride();
-const machine = new Machine({
+const machine = openMachine({
   // Each program that is started reads all of it, and a copy is much quicker to read.
   env: { ...process.env },
   packageDir: fileURLToPath(new URL("..", import.meta.url)),
@@ -46,6 +46,7 @@ const GROUPS = [
   { load: () => import("./commands/review.ts") },
   { load: () => import("./commands/skill.ts") },
   { load: () => import("./commands/evaluate.ts") },
+  { load: () => import("./commands/impact.ts") },
   { load: () => import("./commands/maintenance.ts") },
   { quick: ["guard"], load: () => import("./commands/guard.ts") },
 ];

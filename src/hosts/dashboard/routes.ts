@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { OPERATIONS, readAsset } from "../../app/dashboard/api.ts";
 import { readJson } from "../../app/lessons/submissions.ts";
 import type { Machine } from "../../app/machine/machine.ts";
+import { fieldsOf } from "../../model/collections.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 
 const ASSETS = new Map<string, [name: Parameters<typeof readAsset>[1], type: string]>([
@@ -32,17 +33,15 @@ export async function answer(
   try {
     if (!isSameOrigin(request)) return refuse(response, 403, "The dashboard answers only its own page.");
     const [route = "", query] = path.split(/\?(.*)/s);
-    const [asset, operation] = [
-      ASSETS.get(route),
-      OPERATIONS.get(`${request.method} ${route.replace(/^api\//, "")}`),
-    ];
+    const asset = ASSETS.get(route);
+    const operation = OPERATIONS.get(`${request.method} ${route.replace(/^api\//, "")}`);
     if (asset && request.method === "GET")
       return send(response, 200, asset[1], await readAsset(machine, asset[0]));
     if (!operation) return refuse(response, 404, "There is no such route.");
     const input =
       request.method === "GET"
         ? Object.fromEntries(new URLSearchParams(query))
-        : Object(await readJson(request));
+        : fieldsOf(await readJson(request));
     send(response, 200, "application/json", JSON.stringify(await operation(machine, input, process.cwd())));
   } catch (error) {
     refuse(response, STATUS[codeOf(error) ?? ""] ?? 503, messageOf(error));

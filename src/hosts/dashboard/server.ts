@@ -2,7 +2,8 @@ import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { Machine, type MachineOptions } from "../../app/machine/machine.ts";
+import { openMachine } from "../../app/machine/machine.ts";
+import type { MachineOptions } from "../../app/machine/options.ts";
 import { codeOf, WikiSkillError } from "../../model/errors.ts";
 import { answer, isFromLoopback, refuse } from "./routes.ts";
 
@@ -12,7 +13,7 @@ export async function serveDashboard(
   port: number,
 ): Promise<{ url: string; stop(): void }> {
   const stopping = new AbortController();
-  const machine = new Machine({ env, packageDir, isResident: true, signal: stopping.signal });
+  const machine = openMachine({ env, packageDir, isLongLived: true, signal: stopping.signal });
   const prefix = Buffer.from(`/${randomBytes(16).toString("hex")}/`);
   const server = createServer((request, response) => {
     const url = Buffer.from(request.url ?? "");
@@ -27,7 +28,7 @@ export async function serveDashboard(
       : error;
   });
   // The first page need not wait for the catalog.
-  machine.read().catch(() => {});
+  machine.knowledge.read().catch(() => {});
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${prefix}`,
     stop() {

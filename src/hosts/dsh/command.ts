@@ -5,21 +5,23 @@ import { skillDirs } from "../../app/machine/skill-dirs.ts";
 import { status } from "../../app/maintenance/status.ts";
 import type { AgentSession } from "../../app/sessions/agent-session.ts";
 import type { Reviewer } from "../../app/sessions/reviewer.ts";
+import type { Runtime } from "../../app/sessions/runtime.ts";
 import { messageOf } from "../../model/errors.ts";
 import { printable } from "../../model/text.ts";
-import { foundLines, type Lines, statusLines, syncLines } from "../lines.ts";
+import { type Lines, searchResultLines, statusLines, syncLines } from "../lines.ts";
 import type { CommandResult } from "./host.ts";
 
 export const COMMAND_HINT = "[status | search <text> | sync | reflect]";
 
 /** `/wikiskill`, which makes no model call except to reflect. */
 export async function runCommand(
+  runtime: Runtime,
   session: AgentSession,
   reviewer: Reviewer,
   input: string,
 ): Promise<CommandResult> {
-  const { machine, notices, log } = session.resident;
-  const { kind, lines } = await answer(session, reviewer, input.trim()).then(
+  const { machine, notices, log } = runtime;
+  const { kind, lines } = await answer(runtime, session, reviewer, input.trim()).then(
     (found) => ({ kind: "success" as const, lines: found }),
     (error: unknown) => ({ kind: "error" as const, lines: [messageOf(error)] }),
   );
@@ -33,20 +35,25 @@ export async function runCommand(
   return { kind, text: printable(all.filter((line) => typeof line === "string").join("\n")) };
 }
 
-async function answer(session: AgentSession, reviewer: Reviewer, input: string): Promise<Lines> {
-  const { resident, caller } = session;
+async function answer(
+  runtime: Runtime,
+  session: AgentSession,
+  reviewer: Reviewer,
+  input: string,
+): Promise<Lines> {
+  const { caller } = session;
   const [verb = "", ...words] = input.split(/\s+/);
-  await resident.ready;
+  await runtime.ready;
   switch (verb.toLowerCase()) {
     case "":
     case "status": {
-      const result = await status(resident.machine);
+      const result = await status(runtime.machine);
       return [...statusLines(result), ...result.warnings];
     }
     case "search": {
       if (words.length === 0) break;
-      const { results, warnings } = await search(resident.machine, caller, words.join(" "));
-      return [...foundLines(results), results.length === 0 && "No pattern matches.", ...warnings];
+      const { results, warnings } = await search(runtime.machine, caller, words.join(" "));
+      return [...searchResultLines(results), results.length === 0 && "No pattern matches.", ...warnings];
     }
     case "reflect": {
       const { ok, note } = await reviewer.reflect(session);
@@ -54,7 +61,7 @@ async function answer(session: AgentSession, reviewer: Reviewer, input: string):
       return [note];
     }
     case "sync": {
-      const synced = await resident.syncAfresh();
+      const synced = await runtime.syncAfresh();
       if (!synced?.ok) throw new Error(synced?.error ?? "The sync failed; the log says why.");
       return [...syncLines(synced), ...synced.warnings];
     }
@@ -68,7 +75,7 @@ async function cliCommand(machine: Machine): Promise<string> {
   const quote = (text: string): string => `'${text.replaceAll("'", isWindows ? "''" : "'\\''")}'`;
   const [skillDir] = await skillDirs(machine).catch(() => []);
   const variables = Object.entries({
-    WIKISKILL_HOME: machine.store.root,
+    WIKISKILL_HOME: machine.state.root,
     ...(skillDir && { WIKISKILL_SKILLS_DIR: skillDir.path }),
   });
   const program = [process.execPath, join(machine.options.packageDir, "dist", "cli.js")].map(quote).join(" ");

@@ -1,14 +1,15 @@
 import type { ToolCall } from "../../app/sessions/agent-session.ts";
-import type { Resident } from "../../app/sessions/runtime.ts";
+import type { Runtime } from "../../app/sessions/runtime.ts";
+import { fieldsOf } from "../../model/collections.ts";
 import { type Context, type Execution, type Session, type ToolResult, textIn, userMessage } from "./host.ts";
 import { isReviewer } from "./run-agent.ts";
 import type { Sessions } from "./sessions.ts";
 
-// Every listener does its work inside `resident.attempt`: a throw would fail the turn, and a stray rejection would end DSH.
+// Every listener does its work inside `runtime.attempt`: a throw would fail the turn, and a stray rejection would end DSH.
 
 const BRIEFING = "wikiskill_briefing";
 
-export function addBriefing(context: Context, resident: Resident, sessions: Sessions): void {
+export function addBriefing(context: Context, runtime: Runtime, sessions: Sessions): void {
   // DSH interpolates `{{...}}` in a section, and fails the turn on one it does not know. A variable's value is safe.
   context.systemPrompt.variable(BRIEFING, () => "");
   context.systemPrompt.section({ name: "wikiskill:briefing", order: 850, text: `{{${BRIEFING}}}` });
@@ -17,7 +18,7 @@ export function addBriefing(context: Context, resident: Resident, sessions: Sess
     const briefing =
       agent &&
       !isReviewer(agent.session) &&
-      (await resident.attempt("Briefing", () =>
+      (await runtime.attempt("Briefing", () =>
         sessions.of(agent.session).briefing(agent.session.requestHeader()?.system),
       ));
     assembly.variables[BRIEFING] = briefing || "";
@@ -27,7 +28,7 @@ export function addBriefing(context: Context, resident: Resident, sessions: Sess
 
 export function followConversation(
   context: Context,
-  resident: Resident,
+  runtime: Runtime,
   sessions: Sessions,
   withReceipts: boolean,
 ): void {
@@ -40,15 +41,15 @@ export function followConversation(
   };
 
   context.on("agent/created", ({ agent }) => {
-    void resident.attempt("Starting a session", async () => {
+    void runtime.attempt("Starting a session", async () => {
       sessions.of(agent.session);
-      if (agent.session.header.origin !== "subagent") resident.refresh();
+      if (agent.session.header.origin !== "subagent") runtime.refresh();
     });
   });
 
   context.on("agent/pre-step", async ({ agent, messages }, next) => {
     const decision = await next();
-    const note = await resident.attempt("Reading a request", async () => {
+    const note = await runtime.attempt("Reading a request", async () => {
       // A sub-agent's task is marked as the user's too.
       const typed =
         agent.session.header.origin === "subagent"
@@ -62,11 +63,11 @@ export function followConversation(
 
   context.on("tools/post-execute", async (exec, result, next) => {
     const decision = await next();
-    const note = await resident.attempt("Reading a tool's result", async () => {
+    const note = await runtime.attempt("Reading a tool's result", async () => {
       if (!exec.agent || isReviewer(exec.agent.session) || exec.name.startsWith("wikiskill_"))
         return undefined;
       if (exec.name === "skill" && !result.isError)
-        await noteLoad(exec.agent.session, Object(result.value).name, "skill-load");
+        await noteLoad(exec.agent.session, fieldsOf(result.value).name, "skill-load");
       return sessions.of(exec.agent.session).onToolCall(toolCallOf(exec, result));
     });
     return note
@@ -76,7 +77,7 @@ export function followConversation(
 
   context.on("session/event", (session, { type, data }) => {
     if (!["assistant/message", "user/message", "turn/end"].includes(type) || isReviewer(session)) return;
-    void resident.attempt("Reading an event", async () => {
+    void runtime.attempt("Reading an event", async () => {
       // A preset may drop our section, so what counts is the prompt that the model answered.
       if (type === "assistant/message") sessions.of(session).delivered(session.requestHeader()?.system ?? "");
       if (data.source?.kind === "skill-invocation") await noteLoad(session, data.source.name, "name-gesture");
@@ -89,19 +90,20 @@ export function followConversation(
 
 /** To DSH a shell command that exits non-zero is a success. */
 function toolCallOf({ name, arguments: args }: Execution, { isError, error, value }: ToolResult): ToolCall {
-  const { command } = Object(args);
+  const { command } = fieldsOf(args);
   const program =
     typeof command === "string"
       ? /^\s*(?:cd\s[^&;]+(?:&&|;)\s*)?(?:\w+=\S*\s+)*(\S+)/.exec(command)?.[1]
       : undefined;
   const action = program ? `${name} ${program}` : name;
   if (isError) return { action, failure: error?.message ?? "" };
-  const { exitCode, timedOut, stdout, stderr, sandbox } = Object(value);
+  const { exitCode, timedOut, stdout, stderr, sandbox } = fieldsOf(value);
   if (!timedOut && (typeof exitCode !== "number" || exitCode === 0)) return { action };
   return {
     action,
     failure:
-      [stdout?.text, stderr?.text, sandbox?.denied && "(sandbox)"].filter(Boolean).join("\n") ||
-      (timedOut ? "timed out" : `exit code ${exitCode}`),
+      [fieldsOf(stdout).text, fieldsOf(stderr).text, fieldsOf(sandbox).denied && "(sandbox)"]
+        .filter(Boolean)
+        .join("\n") || (timedOut ? "timed out" : `exit code ${exitCode}`),
   };
 }

@@ -1,14 +1,15 @@
 import { logDecision } from "../../app/guard/guard-log.ts";
 import { judgeCall } from "../../app/guard/judge-call.ts";
-import type { Resident } from "../../app/sessions/runtime.ts";
+import type { Runtime } from "../../app/sessions/runtime.ts";
+import { fieldsOf } from "../../model/collections.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Decision } from "../../model/guard.ts";
 import type { Context, Execution } from "./host.ts";
 import type { Sessions } from "./sessions.ts";
 
 /** Whether the guard is on is read once, at load, so that nothing which happens in a session can change it. */
-export function addGuard(context: Context, resident: Resident, sessions: Sessions): void {
-  const { machine, settings } = resident;
+export function addGuard(context: Context, runtime: Runtime, sessions: Sessions): void {
+  const { machine, settings } = runtime;
   if (!settings.selfProtection && !settings.guardEnabled) return;
 
   const decide = (exec: Execution): Decision => {
@@ -41,8 +42,8 @@ export function addGuard(context: Context, resident: Resident, sessions: Session
     const { allowed, reason, spent } = decide(exec);
     // Someone who did not ask for the guard did not ask for a log of every call either.
     if (!allowed || settings.guardEnabled) {
-      const { command, file_path, path } = Object(exec.arguments);
-      void resident.attempt("Logging a decision", () =>
+      const { command, file_path, path } = fieldsOf(exec.arguments);
+      void runtime.attempt("Logging a decision", () =>
         logDecision(
           machine,
           sessions.of(exec.agent?.session).caller,

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { oldPluginNotice, takeOverOldWiki } from "../../app/import/old-plugin.ts";
 import { Reviewer } from "../../app/sessions/reviewer.ts";
-import { Resident } from "../../app/sessions/runtime.ts";
+import { Runtime } from "../../app/sessions/runtime.ts";
 import { defineTools } from "../../app/sessions/tools.ts";
 import { messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
@@ -21,19 +21,19 @@ export const inject = ["tools", "systemPrompt"];
 export function apply(context: Context, config: unknown): void {
   const settings = readSettings(config);
   if (!settings.enabled) return;
-  const resident = new Resident({
+  const runtime = new Runtime({
     env: process.env,
     packageDir: fileURLToPath(new URL("..", import.meta.url)),
     overrides: settings.overrides,
     remote: settings.remote || undefined,
   });
-  const sessions = new Sessions(context, resident, { ...settings, isObserved: settings.p3Enabled });
-  const reviewer = new Reviewer(resident, agentRunner(context));
+  const sessions = new Sessions(context, runtime, { ...settings, isObserved: settings.p3Enabled });
+  const reviewer = new Reviewer(runtime, agentRunner(context));
 
   // DSH's logger prints nothing, and standard output is the agent's answer.
   const tell = (notice: string): void => {
-    resident.notices.push(notice);
-    resident.log.write(notice);
+    runtime.notices.push(notice);
+    runtime.log.write(notice);
     process.stderr.write(`wikiskill: ${oneLine(notice)}\n`);
   };
   // A throw here would keep DSH from starting.
@@ -47,37 +47,38 @@ export function apply(context: Context, config: unknown): void {
 
   settings.problems.forEach(tell);
   context.effect(() => {
-    resident.start(async () => {
+    runtime.start(async () => {
       const notice = context.baseUrl && (await oldPluginNotice(fileURLToPath(context.baseUrl)));
-      if (notice) resident.notices.push(notice);
-      for (const line of await takeOverOldWiki(resident.machine, settings.root)) resident.log.write(line);
+      if (notice) runtime.notices.push(notice);
+      for (const line of await takeOverOldWiki(runtime.machine, settings.root)) runtime.log.write(line);
     });
-    return () => resident.stop();
+    return () => runtime.stop();
   });
 
   for (const tool of defineTools({
     propose: settings.p2Enabled,
     release: settings.p3Enabled,
     mirror: settings.mirrorProjectLayer,
-    guard: resident.settings.guardEnabled,
-    reflect: resident.settings.reviewEnabled ? (session) => reviewer.reflect(session) : undefined,
+    guard: runtime.settings.guardEnabled,
+    reflect: runtime.settings.reviewEnabled ? (session) => reviewer.reflect(session) : undefined,
   })) {
     add(tool.name, () =>
       context.tools.register(toolOf(tool, (args, { agent }) => tool.call(sessions.of(agent?.session), args))),
     );
   }
-  add("the guard", () => addGuard(context, resident, sessions));
-  add("the reviewer", () => feedReviewer(context, resident, sessions, reviewer));
-  if (settings.injectSection) add("the briefing", () => addBriefing(context, resident, sessions));
-  add("its listeners", () => followConversation(context, resident, sessions, settings.p3Enabled));
-  context.inject(["webServer"], (web) => add("the dashboard", () => addDashboard(web, resident)));
+  add("the guard", () => addGuard(context, runtime, sessions));
+  add("the reviewer", () => feedReviewer(context, runtime, sessions, reviewer));
+  if (settings.injectSection) add("the briefing", () => addBriefing(context, runtime, sessions));
+  add("its listeners", () => followConversation(context, runtime, sessions, settings.p3Enabled));
+  context.inject(["webServer"], (web) => add("the dashboard", () => addDashboard(web, runtime)));
   context.inject(["commands"], ({ commands }) =>
     add("/wikiskill", () =>
       commands.register({
         name: "wikiskill",
         description: "WikiSkill: status, search, sync or reflect",
         input: { hint: COMMAND_HINT },
-        handler: ({ agent, rawInput }) => runCommand(sessions.of(agent?.session), reviewer, rawInput),
+        handler: ({ agent, rawInput }) =>
+          runCommand(runtime, sessions.of(agent?.session), reviewer, rawInput),
       }),
     ),
   );

@@ -1,5 +1,5 @@
 import type { Reviewer } from "../../app/sessions/reviewer.ts";
-import type { Resident } from "../../app/sessions/runtime.ts";
+import type { Runtime } from "../../app/sessions/runtime.ts";
 import type { Context } from "./host.ts";
 import { textIn } from "./host.ts";
 import type { Sessions } from "./sessions.ts";
@@ -7,13 +7,13 @@ import type { Sessions } from "./sessions.ts";
 /** Keeps each root session's trajectory, and hands it to the reviewer when a turn ends. */
 export function feedReviewer(
   context: Context,
-  resident: Resident,
+  runtime: Runtime,
   sessions: Sessions,
   reviewer: Reviewer,
 ): void {
   context.on("session/event", (hosted, { type, data }) => {
     if (hosted.header.origin === "subagent" || type === "assistant/chunk") return;
-    void resident.attempt("Following a session", async () => {
+    void runtime.attempt("Following a session", async () => {
       const session = sessions.of(hosted);
       const { trajectory } = session;
       if (type === "step/start") trajectory.steps++;

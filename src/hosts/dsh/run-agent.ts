@@ -20,7 +20,8 @@ export function agentRunner(context: Context): RunAgent {
 
   return async (run) => {
     const { task, cwd, parentSession, route, signal } = run;
-    const [sessionId, agents] = [ID_PREFIX + randomUUID(), context.get("agents")];
+    const sessionId = ID_PREFIX + randomUUID();
+    const agents = context.get("agents");
     if (!agents) throw new Error("This DSH profile has no agents service.");
     signal.throwIfAborted();
     const handle = await agents.create({

@@ -1,39 +1,40 @@
 import type { Caller } from "../../app/machine/caller.ts";
-import { AgentSession, type Habits, SessionTally } from "../../app/sessions/agent-session.ts";
-import type { Resident } from "../../app/sessions/runtime.ts";
+import type { Family } from "../../app/sessions/agent-session.ts";
+import { AgentSession, type Habits, newFamily } from "../../app/sessions/agent-session.ts";
+import type { Runtime } from "../../app/sessions/runtime.ts";
 import type { Context, Session } from "./host.ts";
 
 /** Our state for each of DSH's sessions. It goes when DSH lets go of the session. */
 export class Sessions {
   readonly #context: Context;
-  readonly #resident: Resident;
+  readonly #runtime: Runtime;
   readonly #habits: Habits;
   readonly #sessions = new WeakMap<Session, AgentSession>();
   /** By id, so that a sub-agent, and its own sub-agents, find their root session and its tally. */
-  readonly #roots = new Map<string, { id: string; tally: SessionTally }>();
+  readonly #roots = new Map<string, { id: string; family: Family }>();
 
-  constructor(context: Context, resident: Resident, habits: Habits) {
+  constructor(context: Context, runtime: Runtime, habits: Habits) {
     this.#context = context;
-    this.#resident = resident;
+    this.#runtime = runtime;
     this.#habits = habits;
   }
 
   /** A call with no agent behind it gets a session that lasts for that call. */
   of(session: Session | undefined): AgentSession {
     if (!session)
-      return new AgentSession(this.#resident, () => ({ host: "dsh", cwd: process.cwd() }), this.#habits);
+      return new AgentSession(this.#runtime, () => ({ host: "dsh", cwd: process.cwd() }), this.#habits);
     const known = this.#sessions.get(session);
     if (known) return known;
 
     const { id, origin, parentSession } = session.header;
     const parent = origin === "subagent" ? parentSession : undefined;
-    const root = this.#roots.get(parent ?? id) ?? { id: parent ?? id, tally: new SessionTally() };
+    const root = this.#roots.get(parent ?? id) ?? { id: parent ?? id, family: newFamily() };
     this.#roots.set(id, root);
     const created = new AgentSession(
-      this.#resident,
+      this.#runtime,
       () => this.#callerOf(session, root.id),
       this.#habits,
-      root.tally,
+      root.family,
     );
     this.#sessions.set(session, created);
     return created;

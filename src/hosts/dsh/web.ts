@@ -1,11 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Resident } from "../../app/sessions/runtime.ts";
+import type { Runtime } from "../../app/sessions/runtime.ts";
 import type { Context } from "./host.ts";
 
 const PREFIX = "/wikiskill";
 
 /** DSH leaves a plugin's routes unprotected. Where it has a login, that decides; elsewhere only loopback is served. */
-export function addDashboard(context: Context, resident: Resident): void {
+export function addDashboard(context: Context, runtime: Runtime): void {
   const serve = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     const { answer, isFromLoopback, refuse } = await import("../dashboard/routes.ts");
     const connection = context.get("connection");
@@ -22,14 +22,14 @@ export function addDashboard(context: Context, resident: Resident): void {
         "The dashboard answers only on loopback, or to someone who is signed in to DSH.",
       );
     else if (!path.startsWith("/")) response.writeHead(302, { location: `${PREFIX}/` }).end();
-    else await answer(resident.machine, path.slice(1), request, response);
+    else await answer(runtime.machine, path.slice(1), request, response);
   };
   context.effect(() =>
     context.webServer.register({
       kind: "prefix",
       path: PREFIX,
       handler: (request, response) =>
-        resident.inBackground("Serving the dashboard", () => serve(request, response)),
+        runtime.inBackground("Serving the dashboard", () => serve(request, response)),
     }),
   );
 }

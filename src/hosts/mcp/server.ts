@@ -8,9 +8,9 @@ import {
   ListToolsRequestSchema,
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
-import type { MachineOptions } from "../../app/machine/machine.ts";
+import type { MachineOptions } from "../../app/machine/options.ts";
 import { AgentSession } from "../../app/sessions/agent-session.ts";
-import { Resident } from "../../app/sessions/runtime.ts";
+import { Runtime } from "../../app/sessions/runtime.ts";
 import { defineTools } from "../../app/sessions/tools.ts";
 import { VERSION } from "../../model/version.ts";
 
@@ -23,11 +23,11 @@ export async function serveMcp(
   { env, packageDir }: MachineOptions,
   interrupted: Promise<unknown>,
 ): Promise<void> {
-  const resident = new Resident({ env, packageDir });
-  resident.start();
+  const runtime = new Runtime({ env, packageDir });
+  runtime.start();
   const caller = { host: "mcp", cwd: process.cwd(), defaultSession: randomUUID() };
-  const session = new AgentSession(resident, () => caller, { recall: false, nudge: false });
-  const tools = defineTools({ briefingInHint: true, guard: resident.settings.guardEnabled });
+  const session = new AgentSession(runtime, () => caller, { recall: false, nudge: false });
+  const tools = defineTools({ briefingInHint: true, guard: runtime.settings.guardEnabled });
 
   // The low-level server takes JSON Schema, so both hosts serve the very same definitions.
   const instructions = [INSTRUCTIONS, await session.briefing()].filter(Boolean).join("\n\n");
@@ -56,8 +56,8 @@ export async function serveMcp(
 
   const left = once(process.stdin, "end");
   await server.connect(new StdioServerTransport());
-  void resident.attempt("Noting the session", () => session.afterTurn());
+  void runtime.attempt("Noting the session", () => session.afterTurn());
   await Promise.race([left, interrupted]);
-  await resident.stop();
+  await runtime.stop();
   await server.close();
 }

@@ -1,6 +1,6 @@
 // The child process in which the plugin and the MCP server sync and index: one job in, one answer out, as JSON.
 import { json } from "node:stream/consumers";
-import { doUpkeep, type UpkeepJob } from "../../app/team/worker-jobs.ts";
+import { doWorkerJob, type WorkerJob } from "../../app/team/worker-jobs.ts";
 import { messageOf } from "../../model/errors.ts";
 
 const ORPHAN_CHECK_MS = 1000;
@@ -17,8 +17,8 @@ setInterval(() => process.ppid !== host && stop(), ORPHAN_CHECK_MS).unref();
 process.stdout.on("error", () => {});
 
 try {
-  const job = (await json(process.stdin)) as UpkeepJob;
-  process.stdout.write(JSON.stringify(await doUpkeep(job, process.env, stopping.signal)));
+  const job = (await json(process.stdin)) as WorkerJob;
+  process.stdout.write(JSON.stringify(await doWorkerJob(job, process.env, stopping.signal)));
 } catch (error) {
   process.stderr.write(messageOf(error));
   process.exitCode = 1;

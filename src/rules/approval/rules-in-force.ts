@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { fieldsOf } from "../../model/collections.ts";
 import { messageOf, validate } from "../../model/errors.ts";
 import { withKeysOf } from "../../model/fields.ts";
 import { PATHS } from "../../model/layout.ts";
@@ -98,7 +99,9 @@ function applyChange(value: unknown, before: unknown, after: unknown): unknown {
     return changed.length === 0 && after.length > 0 ? value : changed;
   }
   if (typeof after !== "object") return after;
-  const [current, from, to] = [Object(value), Object(before), Object(after)];
+  const current = fieldsOf(value);
+  const from = fieldsOf(before);
+  const to = fieldsOf(after);
   const keys = Object.keys({ ...current, ...from, ...to });
   return Object.fromEntries(keys.map((key) => [key, applyChange(current[key], from[key], to[key])]));
 }

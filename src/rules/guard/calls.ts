@@ -1,3 +1,4 @@
+import { fieldsOf } from "../../model/collections.ts";
 import { type Effect, type Place, pathOf, withHome } from "./effects.ts";
 import { effectsOf } from "./programs.ts";
 import { readScript } from "./shell.ts";
@@ -19,7 +20,7 @@ export function effectsOfCall(
   env: Record<string, string | undefined>,
   home: string,
 ): Effect[] {
-  const args = Object(given);
+  const args = fieldsOf(given);
   const variables = Object.entries({ ...env, HOME: home }).map(
     ([key, text = ""]) => [key, [{ text }]] as [string, { text: string }[]],
   );

@@ -69,7 +69,8 @@ export function parseArguments(
   words: readonly Word[],
   valued = /^$/,
 ): { options: Map<string, Word>; operands: Word[] } {
-  const [options, operands]: [Map<string, Word>, Word[]] = [new Map(), []];
+  const options = new Map<string, Word>();
+  const operands: Word[] = [];
   const rest = [...words];
   for (let word = rest.shift(); word; word = rest.shift()) {
     const [, name, value] = /^(-[^=]+)(?:=(.*))?$/s.exec(word.text) ?? [];

@@ -100,7 +100,8 @@ function copyEffects(name: string, args: readonly Word[], place: Place): Effect[
   const { options, operands } = parseArguments(args, /^-[tS]$|^--(target-directory|exclude|include)$/);
   const target = optionIn(options, /^(-t|--target-directory)$/) ?? operands.pop();
   if (!target || (name === "rsync" && optionIn(options, /^--dry-run$|^-\w*n/))) return [];
-  const [to, sources] = [pathOf(target, place), operands.map((word) => pathOf(word, place))];
+  const to = pathOf(target, place);
+  const sources = operands.map((word) => pathOf(word, place));
   if (name === "mv")
     return sources.map((from) =>
       target.text === "/dev/null" ? { kind: "delete", path: from } : { kind: "move", from, to },
@@ -151,7 +152,8 @@ export function gitCommand(
   place: Place,
 ): { command: string; rest: Word[]; here: Place; repository: Word } {
   const rest = [...args];
-  let [here, repository] = [place, place.variables.get("GIT_DIR")?.[0]];
+  let here = place;
+  let repository = place.variables.get("GIT_DIR")?.[0];
   for (let word = rest[0]; word?.text.startsWith("-"); word = rest[0]) {
     rest.shift();
     const [option, attached] = word.text.split(/=(.*)/s);

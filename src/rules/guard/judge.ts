@@ -5,7 +5,7 @@ import type { Effect, Word } from "./effects.ts";
 import { isWithin, partsOf, relationOf } from "./paths.ts";
 
 /** What the judge may know of the machine. All its paths are spelled as `locate` spells them. */
-export interface Ground {
+export interface GuardFacts {
   /** WikiSkill's own store and installed skills. Empty with self-protection off. */
   ours: readonly string[];
   /** Whether a merge with these words, run in this folder, could be one of the team's proposals. */
@@ -29,22 +29,24 @@ export interface Ground {
   };
 }
 
-type Rules = NonNullable<Ground["rules"]>;
+type Rules = NonNullable<GuardFacts["rules"]>;
 type Touch = { path: Word; reaches: boolean };
 
 const ASK_A_PERSON = "If it is really wanted, ask the user to do it.";
 
 /** Refuses on the first thing that is never allowed; else on all that lacks a declaration, so that one round settles it. */
-export function judge(given: readonly Effect[], ground: Ground): Decision {
-  const effects = located(given, ground);
+export function judge(given: readonly Effect[], facts: GuardFacts): Decision {
+  const effects = located(given, facts);
   const refusal = effects
-    .map((effect) => trespass(effect, ground) ?? (ground.rules && neverAllowed(effect, ground.rules)))
+    .map((effect) => trespass(effect, facts) ?? (facts.rules && neverAllowed(effect, facts.rules)))
     .find(Boolean);
   if (refusal) return { allowed: false, reason: refusal, spent: [] };
-  const { rules } = ground;
+  const { rules } = facts;
   if (!rules) return { allowed: true, reason: "It does not touch WikiSkill.", spent: [] };
 
-  const [spent, lacking, undeclared]: [Set<string>, string[], string[]] = [new Set(), [], []];
+  const spent: Set<string> = new Set();
+  const lacking: string[] = [];
+  const undeclared: string[] = [];
   for (const effect of effects) {
     if (effect.kind !== "delete" && effect.kind !== "bulk" && effect.kind !== "outward") continue;
     const declaration = rules.declarations.find((each) => covers(each, effect));
@@ -72,7 +74,7 @@ export function judge(given: readonly Effect[], ground: Ground): Decision {
 }
 
 /** Also follows moves: deleting the place that something was moved to deletes that thing. */
-function located(effects: readonly Effect[], { locate }: Ground): Effect[] {
+function located(effects: readonly Effect[], { locate }: GuardFacts): Effect[] {
   const at = (word: Word, followLast: boolean): Word => ({
     ...word,
     text: locate(word.text, followLast || word.text.endsWith("/")),
@@ -117,7 +119,7 @@ function hitAmong(folders: readonly string[], effect: Effect): string | undefine
   return folders.find((folder) => touchesOf(effect).some((touch) => hits(touch, folder)));
 }
 
-function trespass(effect: Effect, { ours, isProposal, rules }: Ground): string | undefined {
+function trespass(effect: Effect, { ours, isProposal, rules }: GuardFacts): string | undefined {
   if (ours.length === 0 && !rules) return undefined;
   if (effect.kind === "overreach")
     return `Only a person may ${effect.what}. Tell the user what you would like done.`;

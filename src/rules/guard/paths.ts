@@ -8,7 +8,8 @@ export function isWithin(path: string, folder: string): boolean {
 
 /** How a word, which may hold wildcards, lies to a folder: `inside` it (or it itself), `above` it, or apart. */
 export function relationOf({ text, hasWildcard }: Word, folder: string): "inside" | "above" | undefined {
-  const [ours, theirs] = [partsOf(text), partsOf(folder)];
+  const ours = partsOf(text);
+  const theirs = partsOf(folder);
   const fits = (part: string, index: number): boolean =>
     theirs[index] === undefined ||
     (hasWildcard ? matchesWildcard(theirs[index], part) : part === theirs[index]);

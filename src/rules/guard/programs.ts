@@ -78,7 +78,8 @@ export function effectsOf(invocation: Invocation, place: Place): Effect[] {
 
 function unwrap(name: string, invocation: Invocation, place: Place): Effect[] {
   const [valued = /^$/, skipped = 0] = WRAPPERS[name] ?? [];
-  const [words, own] = [invocation.words.slice(1), inner(place)];
+  const words = invocation.words.slice(1);
+  const own = inner(place);
   let placeholder = name === "parallel" ? "{}" : undefined;
   for (let word = words[0]; word && /^-|^\w+=/.test(word.text); word = words[0]) {
     words.shift();

@@ -6,6 +6,7 @@ import {
   type SyntaxNode,
   type WordPart,
 } from "unbash";
+import { fieldsOf, isObject } from "../../model/collections.ts";
 import {
   type Dialect,
   type Effect,
@@ -92,7 +93,7 @@ class BashReader {
       command.name && command.prefix.length > 0 ? { ...place, variables: new Map(place.variables) } : place;
     for (const part of given)
       if (part.type === "Assignment" && name === "alias")
-        this.#aliases.set(part.name, Object(part.value).value);
+        this.#aliases.set(part.name, "value" in part.value ? part.value.value : "");
       else if (part.type === "Assignment")
         own.variables.set(
           part.name,
@@ -137,7 +138,8 @@ class BashReader {
 
   #run(invocation: Invocation, own: Place, place: Place): void {
     const [{ text: name } = { text: "" }, ...args] = invocation.words;
-    const [body, alias] = [this.#functions.get(name), this.#aliases.get(name)];
+    const body = this.#functions.get(name);
+    const alias = this.#aliases.get(name);
     const operands = args.filter(({ text }) => !/^-./.test(text));
     if (body) {
       const call = inner(own);
@@ -200,7 +202,10 @@ const CHILD_KEYS = [
 ];
 
 function childrenOf(node: SyntaxNode): SyntaxNode[] {
-  return CHILD_KEYS.flatMap((key) => Object(node)[key] ?? []).filter((child) => typeof child === "object");
+  // The parser keeps only nodes and plain values under these keys.
+  return CHILD_KEYS.flatMap((key) => fieldsOf(node)[key]).filter((child): child is SyntaxNode =>
+    isObject(child),
+  );
 }
 
 function inputOf(redirect: Redirection, place: Place): Invocation["input"] {

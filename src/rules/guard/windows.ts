@@ -28,7 +28,8 @@ const MOVERS = /^(move-item|move|mi)$/;
 
 export function readWindowsScript(script: string, dialect: "powershell" | "cmd", place: Place): Effect[] {
   const effects = dialect === "powershell" ? codeEffects(script, place, "powershell") : [];
-  let [words, listed]: [Word[], Word[] | undefined] = [[], undefined];
+  let words: Word[] = [];
+  let listed: Word[] | undefined;
   const tokens = [...(script.match(TOKENS[dialect]) ?? []), "\n"];
   for (let token = tokens.shift(); token !== undefined; token = tokens.shift()) {
     if (dialect === "powershell" && /^<?#/.test(token)) continue;

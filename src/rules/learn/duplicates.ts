@@ -1,11 +1,9 @@
 import { compareText } from "../../model/text.ts";
 import { signatureOf } from "../search/signature.ts";
 import { jaccard, termsOf } from "../search/terms.ts";
+import { LIKELY_TWINS, SAME_ERROR_BONUS } from "../search/thresholds.ts";
 import type { Hit, Pattern } from "../wiki/fold.ts";
 
-const LIKELY = 0.5;
-/** Two lessons about one error need less wording in common. */
-const SAME_ERROR_BONUS = 0.3;
 const NEIGHBOURS = 4;
 
 /** A merge worth considering. The better evidenced of the two would remain, or else the older. */
@@ -25,7 +23,7 @@ export function twinsOf(
     .flatMap(({ pattern: other }) => {
       const [stays, goes] = bySeniority(pattern, other) < 0 ? [pattern, other] : [other, pattern];
       const score = stays.id === goes.id ? 0 : likeness(stays, goes);
-      return score >= LIKELY ? [{ patternId: goes.id, into: stays.id, score }] : [];
+      return score >= LIKELY_TWINS ? [{ patternId: goes.id, into: stays.id, score }] : [];
     });
 }
 

@@ -1,3 +1,4 @@
+import { fieldsOf } from "../../model/collections.ts";
 import { invalidInput, type WikiSkillError } from "../../model/errors.ts";
 import { digest } from "../../model/ids.ts";
 import { count, oneLine } from "../../model/text.ts";
@@ -72,7 +73,8 @@ export function parsePlaybook(text: string): Playbook {
     .replace(/^\*Left out, .*/m, "")
     .split("\n");
 
-  const [introduction, entries]: [string[], Playbook["entries"]] = [[], []];
+  const introduction: string[] = [];
+  const entries: Playbook["entries"] = [];
   let field: keyof typeof LABELS | undefined;
   let isCode = false;
   for (const [index, line] of lines.entries()) {
@@ -110,9 +112,11 @@ export function editsIn(
   { entries, written }: Playbook,
   find: (id: string) => Pattern | undefined,
 ): { edits: Edit[]; clashes: Clash[] } {
-  const [edits, clashes]: [Edit[], Clash[]] = [[], []];
+  const edits: Edit[] = [];
+  const clashes: Clash[] = [];
   for (const { id: patternId, line, ...wording } of entries) {
-    const [base, pattern] = [written.get(patternId ?? ""), find(patternId ?? "")];
+    const base = written.get(patternId ?? "");
+    const pattern = find(patternId ?? "");
     if (!patternId) {
       if (!wording.rootCause || !wording.general)
         throw refusal(`the new lesson on line ${line} needs a Cause and a Fix`);
@@ -130,7 +134,7 @@ export function editsIn(
     const emptied = edited.find((field) => field !== "when" && !wording[field]);
     if (emptied)
       throw refusal(
-        `${patternId} has lost its ${Object(LABELS)[emptied]}. To retract the lesson, delete all of it`,
+        `${patternId} has lost its ${fieldsOf(LABELS)[emptied]}. To retract the lesson, delete all of it`,
       );
     if (edited.length === 0) continue;
     const text = Object.fromEntries(edited.map((field) => [field, wording[field] || "Always."]));

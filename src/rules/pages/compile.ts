@@ -28,7 +28,7 @@ function* pagesOf(contents: Contents): Generator<Page> {
 }
 
 function refuseNewer({ skipped }: Contents, currentManifest = ""): void {
-  const newer = skipped.find((file) => file.newerFormat);
+  const newer = skipped.find((file) => file.newer === "format");
   if (newer) throw new WikiSkillError("needs-upgrade", `${newer.path} ${newer.reason}. ${UPGRADE_ADVICE}`);
   const { format, compiler } = readManifest(currentManifest);
   if (format > FORMAT || compiler > COMPILER) {

@@ -3,7 +3,7 @@ import { type Contents, entryPath } from "../../model/entries.ts";
 import { patternPagePath } from "../../model/layout.ts";
 import { compareText, count } from "../../model/text.ts";
 import { describeEntry, type SkillState, stateOf } from "../skills/history.ts";
-import { Standing } from "../skills/skill-ledger.ts";
+import { SkillLedger } from "../skills/skill-ledger.ts";
 import { day, inline, link } from "../wiki/markdown.ts";
 import { type Page, paginate } from "./paging.ts";
 
@@ -19,7 +19,7 @@ const MEANING: Record<SkillState, string> = {
 };
 
 export function impactPages({ ledger, usage }: Contents): Page[] {
-  const standing = new Standing(ledger);
+  const skillLedger = new SkillLedger(ledger);
   const loads = groupBy(
     usage.flatMap((file) => file.receipts),
     (receipt) => receipt.skill,
@@ -33,8 +33,8 @@ export function impactPages({ ledger, usage }: Contents): Page[] {
     .flatMap(([skill, entries]) => [
       `## ${skill}`,
       [
-        MEANING[stateOf(standing, skill)],
-        ...remarksOn(standing, skill),
+        MEANING[stateOf(skillLedger, skill)],
+        ...remarksOn(skillLedger, skill),
         ...distinct(entries.map((entry) => (entry.type === "draft" ? entry.patternId : undefined))).map(
           (id) => `From ${link(`\`${id}\``, PATH, patternPagePath(id))}.`,
         ),
@@ -47,12 +47,13 @@ export function impactPages({ ledger, usage }: Contents): Page[] {
   return paginate(PATH, "Skills", sections.length > 0 ? sections : ["No skill has been drafted yet."]);
 }
 
-function remarksOn(standing: Standing, skill: string): string[] {
-  const { lastCheckup } = standing;
-  const checked = standing.publicationOf(skill) && lastCheckup?.skills.find((each) => each.skill === skill);
-  const absorbedInto = standing.archivalOf(skill)?.absorbedInto;
+function remarksOn(skillLedger: SkillLedger, skill: string): string[] {
+  const { lastCheckup } = skillLedger;
+  const checked =
+    skillLedger.publicationOf(skill) && lastCheckup?.skills.find((each) => each.skill === skill);
+  const absorbedInto = skillLedger.archivalOf(skill)?.absorbedInto;
   return [
-    standing.isPinned(skill) && "Pinned.",
+    skillLedger.isPinned(skill) && "Pinned.",
     absorbedInto && `Absorbed into \`${absorbedInto}\`.`,
     lastCheckup && checked && `Its use on ${day(lastCheckup.at)}: ${checked.use}.`,
   ].filter((remark): remark is string => Boolean(remark));

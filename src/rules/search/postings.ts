@@ -74,8 +74,10 @@ export class Postings {
     const hashes = Float64Array.from([...old.hashes, ...[...fresh.keys()].filter(isNew)]).sort();
     const room = [...fresh.values()].reduce((total, { size }) => total + size, old.documents.length);
     const starts = new Uint32Array(hashes.length + 1);
-    const [documents, repeats] = [new Uint32Array(room), new Uint8Array(room)];
-    let [size, oldIndex] = [0, 0];
+    const documents = new Uint32Array(room);
+    const repeats = new Uint8Array(room);
+    let size = 0;
+    let oldIndex = 0;
     const put: Visit = (document, times) => {
       documents[size] = document;
       repeats[size++] = times;
@@ -119,7 +121,8 @@ export class Postings {
 
 /** 53 bits from two FNV-1a lanes: too many for two terms of one wiki to share. */
 function hashOf(term: string): number {
-  let [low, high] = [0x811c9dc5, 0x9e3779b9];
+  let low = 0x811c9dc5;
+  let high = 0x9e3779b9;
   for (let at = 0; at < term.length; at++) {
     low = Math.imul(low ^ term.charCodeAt(at), 0x01000193);
     high = Math.imul(high ^ term.charCodeAt(at), 0x85ebca6b) ^ (high >>> 15);
@@ -128,7 +131,8 @@ function hashOf(term: string): number {
 }
 
 function indexIn(sorted: ArrayLike<number>, value: number, start: number, end: number): number {
-  let [low, high] = [start, end];
+  let low = start;
+  let high = end;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if ((sorted[middle] ?? 0) < value) low = middle + 1;

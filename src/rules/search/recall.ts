@@ -3,9 +3,8 @@ import type { Pattern } from "../wiki/fold.ts";
 import { type PackedPostings, Postings } from "./postings.ts";
 import type { Audience, Match, SearchIndex } from "./search.ts";
 import { maskedTermsOf, type OutputLine, signatureOf, stableLines } from "./signature.ts";
+import { MATCH_SHARE } from "./thresholds.ts";
 
-/** The share of a known error's terms that the output must repeat, line against line. */
-const MATCH_SHARE = 0.75;
 const ERRORS_PER_PATTERN = 8;
 
 /** The bulk of the index. It is read only when a failure is to be recalled. */

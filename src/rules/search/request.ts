@@ -1,11 +1,9 @@
 import type { Hit } from "../wiki/fold.ts";
 import { termsOf } from "./terms.ts";
+import { HEADLINE_SHARE, STRONG_SCORE } from "./thresholds.ts";
 
 const CANDIDATES = 5;
 const REQUEST_CHARS = 4000;
-const HEADLINE_SHARE = 0.6;
-const STRONG_SCORE = 0.4;
-
 /**
  * The pattern that a user's request is clearly about, if any. Search always has a best hit, so the
  * request must also repeat most of its title or occasion, or resemble it strongly on several words.

@@ -74,7 +74,8 @@ export class SearchIndex {
       })
       .sort((a, b) => a.holders.size - b.holders.size);
     const querySquare = terms.reduce((total, { weight }) => total + weight ** 2, 0);
-    const [products, covered] = [new Float64Array(this.#norms.length), new Float64Array(this.#norms.length)];
+    const products = new Float64Array(this.#norms.length);
+    const covered = new Float64Array(this.#norms.length);
     // The cosine alone prefers a pattern that repeats one word of the query to one that has them all.
     const scoreOf = (document: number): number =>
       ((products[document] ?? 0) / (this.#norms[document] ?? 1) / querySquare) *
@@ -105,7 +106,8 @@ export class SearchIndex {
     const { starts, documents, repeats } = postings;
     const squares = new Float64Array(this.#norms.length);
     for (let term = 1; term < starts.length; term++) {
-      const [start, end] = [starts[term - 1] ?? 0, starts[term] ?? 0];
+      const start = starts[term - 1] ?? 0;
+      const end = starts[term] ?? 0;
       const rarity = this.#rarity(end - start);
       for (let at = start; at < end; at++) {
         const document = documents[at] ?? 0;

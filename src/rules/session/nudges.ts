@@ -1,38 +1,40 @@
+import { distinct } from "../../model/collections.ts";
+import type { Nudges } from "../../model/session.ts";
+
 const LONG_TASK_CALLS = 15;
 
 const ADVICE = "record it with wikiskill_record before you finish. If not, ignore this.";
 
+export function atTurnStart(nudges: Nudges): Nudges {
+  return { ...nudges, callsThisTurn: 0, hasRecordedThisTurn: false };
+}
+
+export function afterRecording(nudges: Nudges): Nudges {
+  return { ...nudges, failed: [], hasRecordedThisTurn: true, isSpent: false };
+}
+
 /**
  * Decides when to remind an agent to record: once, until it has. A reminder rides on a tool's result,
  * so it costs no model call; that is also why a long task is nudged before its end rather than after.
+ * `action` names what was tried, so that only a success at the same thing counts as its fix.
  */
-export class Nudges {
-  readonly #failed = new Set<string>();
-  #callsThisTurn = 0;
-  #hasRecordedThisTurn = false;
-  #isSpent = false;
-
-  startTurn(): void {
-    this.#callsThisTurn = 0;
-    this.#hasRecordedThisTurn = false;
+export function afterCall(
+  before: Nudges,
+  action: string,
+  outcome: "succeeded" | "failed" | "recalled",
+): { nudges: Nudges; nudge?: string } {
+  const nudges = { ...before, callsThisTurn: before.callsThisTurn + 1 };
+  if (outcome === "failed") return { nudges: { ...nudges, failed: distinct([...nudges.failed, action]) } };
+  if (outcome === "recalled" || nudges.isSpent) return { nudges };
+  if (nudges.failed.includes(action)) {
+    return {
+      nudges: { ...nudges, failed: nudges.failed.filter((other) => other !== action), isSpent: true },
+      nudge: `WikiSkill: something failed and now works. If the cause would trip another agent, ${ADVICE}`,
+    };
   }
-
-  recorded(): void {
-    this.#failed.clear();
-    this.#hasRecordedThisTurn = true;
-    this.#isSpent = false;
-  }
-
-  /** `action` names what was tried, so that only a success at the same thing counts as its fix. */
-  afterCall(action: string, outcome: "succeeded" | "failed" | "recalled"): string | undefined {
-    this.#callsThisTurn++;
-    if (outcome === "failed") this.#failed.add(action);
-    if (outcome !== "succeeded" || this.#isSpent) return undefined;
-    const wasFixed = this.#failed.delete(action);
-    this.#isSpent = wasFixed || (this.#callsThisTurn >= LONG_TASK_CALLS && !this.#hasRecordedThisTurn);
-    if (!this.#isSpent) return undefined;
-    return wasFixed
-      ? `WikiSkill: something failed and now works. If the cause would trip another agent, ${ADVICE}`
-      : `WikiSkill: this task is a long one. If it taught you something that another agent needs, ${ADVICE}`;
-  }
+  if (nudges.callsThisTurn < LONG_TASK_CALLS || nudges.hasRecordedThisTurn) return { nudges };
+  return {
+    nudges: { ...nudges, isSpent: true },
+    nudge: `WikiSkill: this task is a long one. If it taught you something that another agent needs, ${ADVICE}`,
+  };
 }

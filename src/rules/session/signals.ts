@@ -1,10 +1,5 @@
+import type { Signal } from "../../model/session.ts";
 import { oneLine } from "../../model/text.ts";
-
-/** Something that may deserve a lesson. It is a hint only: nothing is recorded without an agent's judgement. */
-export interface Signal {
-  kind: "tool-failure" | "step-error" | "user-correction";
-  text: string;
-}
 
 const SIGNALS_KEPT = 20;
 const EXCERPT_CHARS = 240;

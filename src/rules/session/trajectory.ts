@@ -23,7 +23,8 @@ export class Trajectory {
 
   /** Empties it. Each entry is redacted before it is shortened. */
   async take(redact: (text: string) => Promise<string>): Promise<{ steps: number; transcript: string }> {
-    const [steps, entries] = [this.steps, this.#entries];
+    const steps = this.steps;
+    const entries = this.#entries;
     this.steps = 0;
     this.#entries = [];
     const parts: string[] = [];

@@ -7,41 +7,47 @@ import type { Usage } from "../../model/usage.ts";
 import { FORMAT } from "../../model/version.ts";
 import type { Lookup } from "../wiki/fold.ts";
 import { describeImpact, type Published, skillImpact } from "./impact.ts";
-import type { Standing } from "./skill-ledger.ts";
+import type { SkillLedger } from "./skill-ledger.ts";
 
 /** A daily schedule starts a little early or late. */
 const SLACK_MS = 3 * HOUR_MS;
 
-export interface Ward {
+export interface CheckupFacts {
   now: string;
   policy: Policy;
-  standing: Standing;
+  skillLedger: SkillLedger;
   wiki: Lookup;
   usage: Usage;
 }
 
-export function isCheckupDue(standing: Standing, { lifecycle }: Policy, now: string): boolean {
-  const since = Date.parse(now) - Date.parse(standing.lastCheckup?.at ?? "1970");
-  return standing.publications.length > 0 && Math.abs(since) >= lifecycle.checkEveryDays * DAY_MS - SLACK_MS;
+export function isCheckupDue(skillLedger: SkillLedger, { lifecycle }: Policy, now: string): boolean {
+  const since = Date.parse(now) - Date.parse(skillLedger.lastCheckup?.at ?? "1970");
+  return (
+    skillLedger.publications.length > 0 && Math.abs(since) >= lifecycle.checkEveryDays * DAY_MS - SLACK_MS
+  );
 }
 
 /** Writes down each skill's use, and asks to archive the idle and to revert the harmful. A person decides both. */
-export function checkUp(ward: Ward, published: readonly Outcome[], venue: Checkup["venue"]): LedgerEntry[] {
-  const { now, policy, standing, usage } = ward;
+export function checkUp(
+  facts: CheckupFacts,
+  published: readonly Outcome[],
+  venue: Checkup["venue"],
+): LedgerEntry[] {
+  const { now, policy, skillLedger, usage } = facts;
   const envelope = (content: string): Pick<Checkup, "format" | "id" | "at" | "writer"> => ({
     format: FORMAT,
     id: contentId(now, `${content} ${now}`),
     at: now,
     writer: policy.bot,
   });
-  const skills = published.map((merge) => ({ merge, ...useOf(ward, merge) }));
+  const skills = published.map((merge) => ({ merge, ...useOf(facts, merge) }));
   const requests = skills.flatMap(({ merge, use, idleDays }): Rollback[] => {
     const { skill, tree = "" } = merge;
-    if (standing.isHandsOff(skill) || standing.rollbackOf(skill, tree)) return [];
+    if (skillLedger.isHandsOff(skill) || skillLedger.rollbackOf(skill, tree)) return [];
     const request = { ...envelope(`rollback ${skill}`), type: "rollback" as const, skill, tree };
-    const impact = skillImpact(publishedAs(ward, merge), usage.sessions);
+    const impact = skillImpact(publishedAs(facts, merge), usage.sessions);
     // A person who has turned these figures down is not asked about this version again.
-    if (impact.finding === "worse" && !standing.wasSpared(merge, "harm"))
+    if (impact.finding === "worse" && !skillLedger.wasSpared(merge, "harm"))
       return [
         {
           ...request,
@@ -58,13 +64,13 @@ export function checkUp(ward: Ward, published: readonly Outcome[], venue: Checku
 
 /** Idle time runs from the last load, or from the last time that a person chose to have the skill. */
 export function useOf(
-  { now, policy, standing, usage }: Omit<Ward, "wiki">,
+  { now, policy, skillLedger, usage }: Omit<CheckupFacts, "wiki">,
   merge: Outcome,
 ): { use: Use; idleDays: number } {
   const { skill } = merge;
   const loads = usage.receipts.filter((receipt) => receipt.skill === skill);
   const since =
-    [merge, ...loads, standing.wasSpared(merge, "idle") ?? merge]
+    [merge, ...loads, skillLedger.wasSpared(merge, "idle") ?? merge]
       .map(({ at }) => at)
       .sort(compareText)
       .at(-1) ?? now;
@@ -80,10 +86,10 @@ export function useOf(
 }
 
 export function publishedAs(
-  { standing, wiki }: Pick<Ward, "standing" | "wiki">,
+  { skillLedger, wiki }: Pick<CheckupFacts, "skillLedger" | "wiki">,
   { skill, at }: Outcome,
 ): Published {
-  const patterns = standing
+  const patterns = skillLedger
     .patternsOf(skill)
     .flatMap((id) => wiki.find(id) ?? [])
     .filter(({ errors }) => errors.length > 0);

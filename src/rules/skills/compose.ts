@@ -1,3 +1,4 @@
+import { fieldsOf } from "../../model/collections.ts";
 import { dayOf, digest } from "../../model/ids.ts";
 import { patternPagePath } from "../../model/layout.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -37,7 +38,7 @@ export function composeSkill(name: string, pattern: Pattern, authored: Authored 
     name,
     description: authored.description ?? description ?? describe(pattern),
     ...otherKeys,
-    metadata: { ...Object(metadata), [PATTERN_KEY]: pattern.id },
+    metadata: { ...fieldsOf(metadata), [PATTERN_KEY]: pattern.id },
   };
   const supportFiles = authored.supportFiles ?? [];
   const ownPurpose = textOf(supportFiles, PURPOSE_FILE);
@@ -67,7 +68,7 @@ function withNote(files: readonly SkillFile[], note: string): SkillFile[] {
 
 /** The pattern that a valid skill says it came from. People's own skills name none. */
 export function citedPattern(files: readonly SkillFile[]): string | undefined {
-  const cited = Object(parseDocument(textOf(files, SKILL_FILE) ?? "").data.metadata)[PATTERN_KEY];
+  const cited = fieldsOf(parseDocument(textOf(files, SKILL_FILE) ?? "").data.metadata)[PATTERN_KEY];
   return typeof cited === "string" ? cited : undefined;
 }
 

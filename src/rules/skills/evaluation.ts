@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { fieldsOf } from "../../model/collections.ts";
 import { requiredText } from "../../model/fields.ts";
 import { digest } from "../../model/ids.ts";
 import { type Evaluation, type LedgerEntry, ofType } from "../../model/ledger.ts";
@@ -45,7 +46,9 @@ export function verdictFor(
 ): Evaluation | undefined {
   const verdicts = ofType(ledger, "verdict").filter((verdict) => verdict.skill === skill);
   const basis = verdicts.length > 0 ? Object.entries(basisOf(files, rules)) : [];
-  return verdicts.findLast((verdict) => basis.every(([key, value]) => Object(verdict.basis)[key] === value));
+  return verdicts.findLast((verdict) =>
+    basis.every(([key, value]) => fieldsOf(verdict.basis)[key] === value),
+  );
 }
 
 /** Only a strictly higher score is accepted. Every case has had the same number of runs on each side. */

@@ -1,24 +1,27 @@
 import type { LedgerEntry, Outcome } from "../../model/ledger.ts";
+import { VENUE } from "../../model/ledger.ts";
 import { describeResult } from "./evaluation.ts";
-import { isArchival, type Standing } from "./skill-ledger.ts";
+import { isArchival, type SkillLedger } from "./skill-ledger.ts";
 
 export type SkillState = "drafted" | "proposed" | "published" | "unproven" | "rejected" | "archived";
 
 /** Where the ledger last saw a skill. For what a machine may install, only a proof counts. */
-export function stateOf(standing: Standing, skill: string): SkillState {
-  const own = standing.outcomes.filter((outcome) => outcome.skill === skill && outcome.purpose !== "revert");
+export function stateOf(skillLedger: SkillLedger, skill: string): SkillState {
+  const own = skillLedger.outcomes.filter(
+    (outcome) => outcome.skill === skill && outcome.purpose !== "revert",
+  );
   const isOpen = ({ pull, venue }: Outcome): boolean =>
     own.every((other) => other.pull !== pull || other.venue !== venue || other.event === "opened");
-  if (standing.publications.some((outcome) => outcome.skill === skill)) return "published";
+  if (skillLedger.publications.some((outcome) => outcome.skill === skill)) return "published";
   if (own.some(isOpen)) return "proposed";
-  if (standing.waitingDrafts.some((draft) => draft.skill === skill)) return "drafted";
-  if (standing.archivalOf(skill)) return "archived";
-  if (standing.isRejected(skill)) return "rejected";
+  if (skillLedger.waitingDrafts.some((draft) => draft.skill === skill)) return "drafted";
+  if (skillLedger.archivalOf(skill)) return "archived";
+  if (skillLedger.isRejected(skill)) return "rejected";
   return own.some(({ event }) => event === "unproven") ? "unproven" : "drafted";
 }
 
 export function pullName({ venue, pull }: Pick<Outcome, "venue" | "pull">): string {
-  return venue === "local" ? `local proposal ${pull}` : `pull request ${pull}`;
+  return venue === VENUE.local ? `local proposal ${pull}` : `pull request ${pull}`;
 }
 
 /** One step of a skill's story. */
@@ -54,7 +57,7 @@ export function describeOutcome(outcome: Outcome): string {
     case "opened":
       return `${name} opened${by}${outcome.purpose === "review" ? ", to review files that had no approval" : ""}`;
     case "merged":
-      return `${name} merged${by}${outcome.venue === "local" ? "; this approval counts on this machine alone" : ""}`;
+      return `${name} merged${by}${outcome.venue === VENUE.local ? "; this approval counts on this machine alone" : ""}`;
     case "unproven":
       return `${name} publishes nothing: ${outcome.reason}`;
     case "closed":

@@ -10,14 +10,14 @@ import { verdictFor } from "./evaluation.ts";
 import { filesOf, freeze, type SkillFile, sameFiles } from "./files.ts";
 import type { GateCheck } from "./gate.ts";
 import type { Held, Intent, Publication, TipSkill } from "./intents.ts";
-import { isArchival, type Standing } from "./skill-ledger.ts";
+import { isArchival, type SkillLedger } from "./skill-ledger.ts";
 import { findTwin } from "./twins.ts";
 import { skillProblems } from "./validate.ts";
 
 export interface Situation {
   now: string;
   rules: Rules;
-  standing: Standing;
+  skillLedger: SkillLedger;
   /** Folded without project-only lessons, since a skill goes to every project. */
   wiki: Lookup;
   gate: GateCheck;
@@ -39,7 +39,7 @@ const HELD_LISTED = 50;
 /** Decides which pull requests should be open. It looks only at the present state, so a rerun repairs. */
 export function planProposals(situation: Situation): Plan {
   const planner = new Planner(situation);
-  const { standing, rules, wiki, openBranches } = situation;
+  const { skillLedger, rules, wiki, openBranches } = situation;
   const isOpen = (skill: string): boolean => openBranches.has(proposalBranch("publish", skill));
   const drafts = planner.chooseDrafts();
   const reviews = planner
@@ -47,8 +47,11 @@ export function planProposals(situation: Situation): Plan {
     .filter(({ skill }) => !drafts.some((draft) => draft.skill === skill));
 
   // What is already open keeps its place; then what people asked for; then what the bot found.
-  const rank = (intent: Candidate): number =>
-    isOpen(intent.skill) ? 0 : intent.purpose === "review" ? 2 : standing.requestFor(intent.draft) ? 1 : 3;
+  const rank = (intent: Candidate): number => {
+    if (isOpen(intent.skill)) return 0;
+    if (intent.purpose === "review") return 2;
+    return skillLedger.requestFor(intent.draft) ? 1 : 3;
+  };
   for (const intent of [...drafts, ...reviews].sort((a, b) => rank(a) - rank(b)))
     planner.admit(intent, isOpen(intent.skill));
   if (rules.policy.autoPropose) for (const pattern of wiki.ranked) planner.volunteer(pattern);
@@ -70,9 +73,9 @@ class Planner {
 
   /** For each skill, its newest draft that is wanted and fit to propose. */
   chooseDrafts(): Publication[] {
-    const { standing, rules } = this.#situation;
-    const wanted = standing.waitingDrafts.filter(
-      (draft) => (rules.policy.autoPropose && !draft.imported) || standing.requestFor(draft),
+    const { skillLedger, rules } = this.#situation;
+    const wanted = skillLedger.waitingDrafts.filter(
+      (draft) => (rules.policy.autoPropose && !draft.imported) || skillLedger.requestFor(draft),
     );
     return [...groupBy(wanted, (draft) => draft.skill).values()].flatMap((drafts) => {
       for (const draft of drafts.reverse()) {
@@ -84,11 +87,14 @@ class Planner {
   }
 
   unreviewedSkills(): Candidate[] {
-    const { skills, standing } = this.#situation;
+    const { skills, skillLedger } = this.#situation;
     return [...skills].flatMap(([skill, { tree, verdict, files, problems }]) => {
-      if (problems.length > 0)
-        return this.#hold(skill, `it is not a valid skill: ${problems.join("; ")}`) ?? [];
-      if (verdict !== "refuted" || standing.isDecided(tree) || standing.rollbackOf(skill, tree)) return [];
+      if (problems.length > 0) {
+        this.#hold(skill, `it is not a valid skill: ${problems.join("; ")}`);
+        return [];
+      }
+      if (verdict !== "refuted" || skillLedger.isDecided(tree) || skillLedger.rollbackOf(skill, tree))
+        return [];
       const marked = markForReview(files, tree);
       return [
         {
@@ -127,25 +133,27 @@ class Planner {
 
   /** Drafts a skill for a pattern that passes the gate and that nobody has drafted or turned down. */
   volunteer({ id, evidence }: Summary): void {
-    const { gate, standing, skills, wiki, rules } = this.#situation;
+    const { gate, skillLedger, skills, wiki, rules } = this.#situation;
     if (evidence < rules.policy.gate.evidence || !gate(evidence).passes) return;
     const skill = skillNameFor(id);
-    this.#drafted ??= new Set(standing.drafts.map(({ patternId }) => patternId && wiki.find(patternId)?.id));
-    const isDrafted = [...standing.drafts, ...this.#drafts].some((draft) => draft.skill === skill);
-    if (skills.has(skill) || standing.isRejected(skill) || isDrafted || this.#drafted.has(id)) return;
+    this.#drafted ??= new Set(
+      skillLedger.drafts.map(({ patternId }) => patternId && wiki.find(patternId)?.id),
+    );
+    const isDrafted = [...skillLedger.drafts, ...this.#drafts].some((draft) => draft.skill === skill);
+    if (skills.has(skill) || skillLedger.isRejected(skill) || isDrafted || this.#drafted.has(id)) return;
     const pattern = this.#hasRoomFor(skill) ? wiki.find(id) : this.#holdForRoom(skill);
     if (!pattern) return;
 
     const files = composeSkill(skill, pattern);
-    const rejected = standing.drafts
+    const rejected = skillLedger.drafts
       .filter(
         (draft) =>
-          standing.isRejected(draft.skill) && skillProblems(draft.skill, filesOf(draft)).length === 0,
+          skillLedger.isRejected(draft.skill) && skillProblems(draft.skill, filesOf(draft)).length === 0,
       )
       .map((draft): [string, SkillFile[]] => [draft.skill, filesOf(draft)]);
     const twin = findTwin(files, [...this.#ourSkills(), ...rejected]);
     // Unasked, the bot neither replaces what a person is reviewing nor brings back what one refused.
-    if (twin && (this.#admitted.has(twin) || standing.isRejected(twin))) {
+    if (twin && (this.#admitted.has(twin) || skillLedger.isRejected(twin))) {
       this.#hold(skill, `it says much the same as ${twin}; consider \`wikiskill curate merge\``);
     } else {
       this.#addDraft(
@@ -156,32 +164,31 @@ class Planner {
   }
 
   finish(): Plan {
-    const { skills, standing, rules } = this.#situation;
+    const { skills, skillLedger, rules } = this.#situation;
     const reverts = [...skills].flatMap(([skill, { tree }]): Intent[] => {
-      const request = standing.rollbackOf(skill, tree);
+      const request = skillLedger.rollbackOf(skill, tree);
       if (!request) return [];
-      const before = isArchival(request) ? undefined : standing.publicationOf(skill, tree)?.before;
+      const before = isArchival(request) ? undefined : skillLedger.publicationOf(skill, tree)?.before;
       return [
         {
           purpose: "revert",
           skill,
           source: request.id,
           request,
-          restore: before && standing.publicationOf(skill, before)?.tree,
+          restore: before && skillLedger.publicationOf(skill, before)?.tree,
         },
       ];
     });
-    const ready = [...this.#admitted.values()].filter(
-      ({ skill, evaluation }) =>
-        evaluation ||
-        !rules.policy.requireEvaluation ||
-        this.#hold(skill, `it waits for \`wikiskill evaluate ${skill}\``),
-    );
+    const ready: Candidate[] = [];
+    for (const intent of this.#admitted.values()) {
+      if (intent.evaluation || !rules.policy.requireEvaluation) ready.push(intent);
+      else this.#hold(intent.skill, `it waits for \`wikiskill evaluate ${intent.skill}\``);
+    }
     return { drafts: this.#drafts, intents: [...reverts, ...ready], held: this.#held };
   }
 
   #intentOf(draft: Draft): Publication | undefined {
-    const { wiki, skills, standing } = this.#situation;
+    const { wiki, skills, skillLedger } = this.#situation;
     const { skill, patternId, base, absorbs = [] } = draft;
     const pattern = patternId === undefined ? undefined : wiki.find(patternId);
     if (patternId !== undefined && !pattern)
@@ -196,14 +203,14 @@ class Planner {
     if (sameFiles(files, skills.get(skill)?.files ?? []) && absorbs.length === 0) return undefined;
 
     const guarded = [...(skills.has(skill) && !draft.byPerson ? [skill] : []), ...absorbs].find((name) =>
-      standing.isHandsOff(name),
+      skillLedger.isHandsOff(name),
     );
     if (guarded) return this.#hold(skill, `${guarded} is pinned, or a person wrote it`);
     if (base !== undefined && base !== skills.get(skill)?.tree)
       return this.#hold(skill, "the skill has changed since its draft read it");
     const gone = absorbs.find((name) => skills.get(name)?.verdict !== "proven");
     if (gone) return this.#hold(skill, `${gone}, which it absorbs, is not published`);
-    const together = standing.requestFor(draft)?.together;
+    const together = skillLedger.requestFor(draft)?.together;
     return {
       purpose: "publish",
       skill,
@@ -218,12 +225,15 @@ class Planner {
   }
 
   #verdictFor(skill: string, files: readonly SkillFile[]): Evaluation | undefined {
-    return verdictFor(this.#situation.standing.ledger, skill, files, this.#situation.rules);
+    return verdictFor(this.#situation.skillLedger.entries, skill, files, this.#situation.rules);
   }
 
   #addDraft(basis: Pick<Draft, "skill" | "patternId"> & Partial<Draft>, files: SkillFile[]): void {
-    const { standing, rules, now } = this.#situation;
-    const at = standing.nextTime(basis.skill, new Date(Date.parse(now) + this.#drafts.length).toISOString());
+    const { skillLedger, rules, now } = this.#situation;
+    const at = skillLedger.nextTime(
+      basis.skill,
+      new Date(Date.parse(now) + this.#drafts.length).toISOString(),
+    );
     const id = contentId(at, `draft ${basis.skill} ${basis.copyOf ?? basis.patternId} ${at}`);
     const draft: Draft = {
       ...basis,
@@ -242,10 +252,10 @@ class Planner {
 
   /** Open proposals, and published skills that came from a pattern. People's own are never a target. */
   #ourSkills(): Map<string, SkillFile[]> {
-    const { skills, standing } = this.#situation;
+    const { skills, skillLedger } = this.#situation;
     const published = [...skills].filter(
       ([name, { verdict, problems, files }]) =>
-        verdict === "proven" && problems.length === 0 && citedPattern(files) && !standing.isHandsOff(name),
+        verdict === "proven" && problems.length === 0 && citedPattern(files) && !skillLedger.isHandsOff(name),
     );
     const open = [...this.#admitted].filter(([, intent]) => intent.purpose === "publish" && intent.pattern);
     return new Map([...published, ...open].map(([name, { files }]) => [name, files]));

@@ -2,6 +2,7 @@ import { groupBy } from "../../model/collections.ts";
 import { entryPath } from "../../model/entries.ts";
 import { PATHS, patternPagePath, skillFolder } from "../../model/layout.ts";
 import type { Draft, Evaluation, VenueName } from "../../model/ledger.ts";
+import { VENUE } from "../../model/ledger.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Thresholds } from "../../model/policy.ts";
 import type { PullText } from "../../model/pulls.ts";
@@ -28,7 +29,7 @@ const ROOM_FOR_THE_REST = 25_000;
 const NO_GATE =
   "**The gate was skipped:** this is patched, restored or imported text, and cites no evidence.";
 
-const REACH = { github: "every machine of the team", local: "this machine" };
+const REACH = { [VENUE.team]: "every machine of the team", [VENUE.local]: "this machine" };
 
 export interface PullContext {
   venue: VenueName;
@@ -235,7 +236,7 @@ function showGate(gate: Gate, draft: Draft, { policyGate, linkTo }: PullContext)
 }
 
 function showUndo(skill: string, { venue }: PullContext): string[] {
-  if (venue === "local")
+  if (venue === VENUE.local)
     return ["## To undo", `Run \`wikiskill release rollback ${skill}\`. No pattern page changes.`];
   return [
     "## To undo",

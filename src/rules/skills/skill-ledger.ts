@@ -12,8 +12,8 @@ import {
 const ENDINGS: readonly Outcome["event"][] = ["merged", "unproven", "closed", "reverted"];
 
 /** What the ledger, in time order, says about where each skill stands. */
-export class Standing {
-  readonly ledger: readonly LedgerEntry[];
+export class SkillLedger {
+  readonly entries: readonly LedgerEntry[];
   readonly outcomes: readonly Outcome[];
   /** Drafts that nobody has discarded. */
   readonly drafts: readonly Draft[];
@@ -24,7 +24,7 @@ export class Standing {
   /** A pull request in `reopened` was closed once, but a person has thought again. */
   constructor(ledger: readonly LedgerEntry[], reopened: readonly number[] = []) {
     const discarded = new Set(ofType(ledger, "reset").flatMap((reset) => reset.drafts));
-    this.ledger = ledger;
+    this.entries = ledger;
     this.outcomes = ofType(ledger, "outcome");
     this.drafts = ofType(ledger, "draft").filter((draft) => !discarded.has(draft.id));
     this.#endings = this.outcomes.filter(
@@ -51,7 +51,7 @@ export class Standing {
   }
 
   get lastCheckup(): Checkup | undefined {
-    return ofType(this.ledger, "checkup").at(-1);
+    return ofType(this.entries, "checkup").at(-1);
   }
 
   /** The merge that approved this version, or the latest if none is given. */
@@ -83,7 +83,7 @@ export class Standing {
   }
 
   requestFor({ id, copyOf }: Draft): Extract<LedgerEntry, { type: "publish" }> | undefined {
-    return ofType(this.ledger, "publish").findLast(({ draft }) => draft === id || draft === copyOf);
+    return ofType(this.entries, "publish").findLast(({ draft }) => draft === id || draft === copyOf);
   }
 
   isRejected(skill: string): boolean {
@@ -96,7 +96,7 @@ export class Standing {
   }
 
   isPinned(skill: string): boolean {
-    return ofType(this.ledger, "pin").findLast((pin) => pin.skill === skill)?.pinned ?? false;
+    return ofType(this.entries, "pin").findLast((pin) => pin.skill === skill)?.pinned ?? false;
   }
 
   isByPerson(skill: string): boolean {
@@ -119,20 +119,15 @@ export class Standing {
     if (this.publicationOf(skill)) return undefined;
     if (!exit)
       return this.drafts.findLast((draft) => draft.skill === skill && draft.imported?.archived)?.imported;
-    const causes = this.ledger.flatMap((entry) => {
-      const isAnswered = this.#endings.some(
-        ({ source, event, commit }) => source === entry.id && event === "merged" && commit,
-      );
-      if (!isAnswered) return [];
-      if (entry.type === "draft")
-        return entry.absorbs?.includes(skill)
-          ? [{ absorbedInto: entry.skill }]
-          : entry.skill === skill
-            ? [undefined]
-            : [];
-      return entry.type === "rollback" && entry.skill === skill ? [isArchival(entry) ? {} : undefined] : [];
-    });
-    return causes.at(-1);
+    const isMerged = ({ id }: LedgerEntry): boolean =>
+      this.#endings.some(({ source, event, commit }) => source === id && event === "merged" && commit);
+    const concernsIt = (entry: Draft | Rollback): boolean =>
+      entry.skill === skill || (entry.type === "draft" && entry.absorbs?.includes(skill) === true);
+    const lastChange = this.entries
+      .filter((entry) => entry.type === "draft" || entry.type === "rollback")
+      .findLast((entry) => concernsIt(entry) && isMerged(entry));
+    if (lastChange?.type === "rollback") return isArchival(lastChange) ? {} : undefined;
+    return lastChange?.absorbs?.includes(skill) ? { absorbedInto: lastChange.skill } : undefined;
   }
 
   /** The request to take this tree back, unless a person has answered it or its cause has gone. */
@@ -141,7 +136,7 @@ export class Standing {
       (ending) => ending.skill === skill && (ending.purpose === "revert" || ending.event === "reverted"),
     );
     const isStillIdle = this.lastCheckup?.skills.some((each) => each.skill === skill && each.use === "idle");
-    return ofType(this.ledger, "rollback").find(
+    return ofType(this.entries, "rollback").find(
       (request) =>
         request.skill === skill &&
         request.tree === tree &&
@@ -153,7 +148,7 @@ export class Standing {
 
   /** A person's last refusal of the bot's request to take this version away. */
   wasSpared({ skill, tree }: Outcome, cause: Rollback["cause"]): Outcome | undefined {
-    const asked = ofType(this.ledger, "rollback").filter(
+    const asked = ofType(this.entries, "rollback").filter(
       (each) => each.skill === skill && each.tree === tree && each.cause === cause,
     );
     return this.#endings.findLast(
@@ -163,7 +158,7 @@ export class Standing {
 
   /** `now`, or just after the skill's last entry: a slow clock must not put a new entry behind an old one. */
   nextTime(skill: string, now: string): string {
-    return after(now, [this.ledger.findLast((entry) => "skill" in entry && entry.skill === skill)]);
+    return after(now, [this.entries.findLast((entry) => "skill" in entry && entry.skill === skill)]);
   }
 }
 

@@ -18,8 +18,10 @@ export function mean(values: readonly number[]): number {
  * so that a few runs which happen to agree do not pass for certainty.
  */
 export function compare(first: readonly number[], second: readonly number[]): Comparison {
-  const [a, b] = [estimate(first), estimate(second)];
-  const [centre, error] = [b.mean - a.mean, Math.sqrt(a.variance + b.variance)];
+  const a = estimate(first);
+  const b = estimate(second);
+  const centre = b.mean - a.mean;
+  const error = Math.sqrt(a.variance + b.variance);
   return {
     difference: rounded(mean(second) - mean(first)),
     interval: [rounded(Math.max(-1, centre - Z_95 * error)), rounded(Math.min(1, centre + Z_95 * error))],

@@ -1,9 +1,8 @@
 import { jaccard, termsOf } from "../search/terms.ts";
+import { OVERLAPPING_SKILLS, TWIN_SKILLS } from "../search/thresholds.ts";
 import { parseDocument } from "../wiki/front-matter.ts";
 import { SKILL_FILE, type SkillFile, textOf } from "./files.ts";
 
-const NEAR_DUPLICATE = 0.6;
-const OVERLAP = 0.25;
 const MOST_OVERLAPPING = 5;
 
 /** The skill, among valid `others`, that says much the same as `files`. */
@@ -13,7 +12,7 @@ export function findTwin(
 ): string | undefined {
   const wording = wordingOf(files);
   const scored = [...others].map(([name, theirs]) => ({ name, score: jaccard(wording, wordingOf(theirs)) }));
-  return scored.filter(({ score }) => score >= NEAR_DUPLICATE).sort((a, b) => b.score - a.score)[0]?.name;
+  return scored.filter(({ score }) => score >= TWIN_SKILLS).sort((a, b) => b.score - a.score)[0]?.name;
 }
 
 /** The largest group of skills that overlap with one of them, or none. */
@@ -21,7 +20,9 @@ export function overlapping(skills: ReadonlyMap<string, readonly SkillFile[]>): 
   const wordings = [...skills].map(([name, files]) => ({ name, terms: wordingOf(files) }));
   const [largest = []] = wordings
     .map((centre) =>
-      wordings.filter(({ terms }) => jaccard(centre.terms, terms) >= OVERLAP).map(({ name }) => name),
+      wordings
+        .filter(({ terms }) => jaccard(centre.terms, terms) >= OVERLAPPING_SKILLS)
+        .map(({ name }) => name),
     )
     .sort((a, b) => b.length - a.length);
   return largest.length > 1 ? largest.slice(0, MOST_OVERLAPPING) : [];

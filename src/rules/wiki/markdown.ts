@@ -35,7 +35,8 @@ export function fenced(text: string, language = "text"): string {
 
 /** A link from one file of the repository to another. `label` is already Markdown. */
 export function link(label: string, from: string, to: string): string {
-  const [here, there] = [from.split("/"), to.split("/")];
+  const here = from.split("/");
+  const there = to.split("/");
   const shared = here.findIndex((part, index) => index === here.length - 1 || part !== there[index]);
   return `[${label}](${"../".repeat(here.length - 1 - shared)}${there.slice(shared).join("/")})`;
 }

@@ -1,22 +1,12 @@
 import { createHash } from "node:crypto";
-import {
-  closeSync,
-  fstatSync,
-  fsyncSync,
-  futimesSync,
-  mkdirSync,
-  openSync,
-  read,
-  readSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, fstatSync, fsyncSync, mkdirSync, openSync, read, readSync, writeFileSync } from "node:fs";
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { deserialize, serialize } from "node:v8";
 import { HOUR_MS } from "../../model/durations.ts";
 import { move, namesIn, scratchName } from "../../system/disk.ts";
-import type { Span } from "./catalog.ts";
+import type { Span } from "./drawers.ts";
 
 // A cache file is its drawers, a head that says where each lies, the head's position, and a checksum of all that.
 // It never changes: a newer one gets a new name, since Windows cannot replace a file that is open.
@@ -30,7 +20,6 @@ export interface CatalogFile<Head> {
   name: string;
   head: Head;
   read(span: Span): Buffer;
-  isUntouched(): boolean;
 }
 
 const readAt = promisify(read);
@@ -52,14 +41,12 @@ export async function openCatalog<Head>(dir: string): Promise<CatalogFile<Head> 
       return bytes.subarray(0, readSync(fd, bytes, 0, length, start));
     };
     descriptors.register(readSpan, fd);
-    const { size, mtimeMs } = fstatSync(fd);
+    const { size } = fstatSync(fd);
     const end = size - CHECKSUM_BYTES;
-    // A file that still has the time it was flushed with has not been written to since.
-    const isAsSaved = mtimeMs === savedAt(name) * 1000;
-    if (!isAsSaved && !(await checksumOf(fd, end)).equals(readSpan([end, CHECKSUM_BYTES]))) return undefined;
+    if (!(await checksumOf(fd, end)).equals(readSpan([end, CHECKSUM_BYTES]))) return undefined;
     const start = readSpan([end - POSITION_BYTES, POSITION_BYTES]).readUIntBE(0, POSITION_BYTES);
     const head = deserialize(readSpan([start, end - POSITION_BYTES - start]));
-    return { name, head, read: readSpan, isUntouched: () => fstatSync(fd).mtimeMs === mtimeMs };
+    return { name, head, read: readSpan };
   } catch {
     return undefined;
   }
@@ -86,7 +73,7 @@ export async function writeCatalog(
     put(position);
     writeFileSync(fd, hash.digest());
     const name = `${Date.now()}-${process.pid}.catalog`;
-    futimesSync(fd, savedAt(name), savedAt(name));
+
     fsyncSync(fd);
     await move(scratch, join(dir, name));
     await discardCatalogs(dir, name);
@@ -104,11 +91,6 @@ export async function discardCatalogs(dir: string, except?: string): Promise<voi
     if (!name.endsWith(".tmp") || !(await isBeingWritten().catch(() => true)))
       await rm(path, { force: true }).catch(() => {});
   }
-}
-
-/** In whole seconds, and a little early, so that no later write can have the same time. */
-function savedAt(name: string): number {
-  return Math.floor(Number.parseInt(name, 10) / 1000) - 10;
 }
 
 async function checksumOf(fd: number, end: number): Promise<Buffer> {

@@ -2,16 +2,16 @@ import { distinct } from "../../model/collections.ts";
 import { type Entry, isRecord } from "../../model/entries.ts";
 import { byTime, dayOf } from "../../model/ids.ts";
 import type { LedgerEntry } from "../../model/ledger.ts";
-import { isSighting, type KnowledgeRecord } from "../../model/records.ts";
-import { addVotes, type Tally, type UsageFile } from "../../model/usage.ts";
-import type { PackedPostings } from "../../rules/search/postings.ts";
-import { ErrorIndex, type Signatures } from "../../rules/search/recall.ts";
-import { type SavedSearch, SearchIndex } from "../../rules/search/search.ts";
+import { isSighting, type KnowledgeRecord, transferSetBy } from "../../model/records.ts";
+import type { UsageFile } from "../../model/usage.ts";
+import type { SavedIndex } from "../../rules/search/pattern-index.ts";
+import { PatternIndex } from "../../rules/search/pattern-index.ts";
 import { mergeFamily, type Rulings, rulingsOf } from "../../rules/wiki/aliases.ts";
 import { foldPattern, type Pattern, type Scope, type Summary, summaryOf } from "../../rules/wiki/fold.ts";
-
-/** Where a drawer's JSON lies in the saved catalog. */
-export type Span = [start: number, length: number];
+import type { Drawer, Span } from "./drawers.ts";
+import { Drawers } from "./drawers.ts";
+import type { Statistics } from "./statistics.ts";
+import { countEntry, noStatistics } from "./statistics.ts";
 
 /** A pattern as one kind of reader sees it. Only a pattern with project-only lessons has more than one. */
 export interface Card extends Summary {
@@ -25,62 +25,38 @@ export interface Card extends Summary {
 export interface SavedCatalog {
   spans: Map<string, Span>;
   cards: (Card | undefined)[];
-  search: SavedSearch;
-  errors: { anchors: PackedPostings; signatures: Span };
-  votes: Map<string, Tally>;
-  /** New lessons and repeats, by day. */
-  daily: Map<string, { lessons: number; repeats: number }>;
-  /** When each writer was last heard from. */
-  writers: Map<string, string>;
-  totals: { records: number; local: number };
-}
-
-/** Entries in time order, and which of them stay on this machine. */
-export interface Drawer<Item = Entry> {
-  entries: Item[];
-  localIds: string[];
+  index: SavedIndex;
+  signatures: Span;
+  statistics: Statistics;
 }
 
 // No pattern id starts with a slash.
 const LEDGER = "/ledger";
 const RULINGS = "/rulings";
 const USAGE = "/usage/";
-/** Maps cost some thirty times the memory of packed postings. */
-const PACK_EVERY = 2000;
-
 /**
  * Every entry, in a drawer for its pattern, with a card and index entries for each pattern. A drawer is read
  * only when it is needed, and a new record refolds only its own pattern, so neither costs more as the wiki grows.
  */
 export class Catalog {
   readonly cards: (Card | undefined)[];
-  readonly search: SearchIndex;
-  readonly errors: ErrorIndex;
-  readonly votes: Map<string, Tally>;
-  readonly daily: SavedCatalog["daily"];
-  readonly writers: SavedCatalog["writers"];
-  readonly totals: SavedCatalog["totals"];
+  readonly index: PatternIndex;
+  readonly statistics: Statistics;
   /** Entries added since it was loaded. */
   added = 0;
-  readonly #spans: ReadonlyMap<string, Span>;
-  readonly #read: (span: Span) => Buffer;
-  readonly #opened = new Map<string, Drawer & { ids: Set<string>; isSorted: boolean }>();
+  readonly #drawers: Drawers;
   readonly #unsettled = new Set<string>();
   #documents: Map<string, number[]> | undefined;
   #rulings: Rulings | undefined;
 
   constructor(saved?: SavedCatalog, read: (span: Span) => Buffer = () => Buffer.alloc(0)) {
     this.cards = saved?.cards ?? [];
-    this.search = new SearchIndex(saved?.search);
-    const signatures = (): Signatures =>
-      saved ? JSON.parse(read(saved.errors.signatures).toString()) : { texts: [], ofDocument: [] };
-    this.errors = new ErrorIndex(this.search, signatures, saved?.errors.anchors);
-    this.votes = saved?.votes ?? new Map();
-    this.daily = saved?.daily ?? new Map();
-    this.writers = saved?.writers ?? new Map();
-    this.totals = saved?.totals ?? { records: 0, local: 0 };
-    this.#spans = saved?.spans ?? new Map();
-    this.#read = read;
+    this.index = new PatternIndex(
+      saved?.index,
+      saved && (() => JSON.parse(read(saved.signatures).toString())),
+    );
+    this.statistics = saved?.statistics ?? noStatistics();
+    this.#drawers = new Drawers(saved?.spans ?? new Map(), read);
   }
 
   static of(entries: Iterable<Entry>): Catalog {
@@ -91,17 +67,17 @@ export class Catalog {
   }
 
   get rulings(): Rulings {
-    this.#rulings ??= rulingsOf(this.#drawer<KnowledgeRecord>(RULINGS).entries);
+    this.#rulings ??= rulingsOf(this.#drawers.get<KnowledgeRecord>(RULINGS).entries);
     return this.#rulings;
   }
 
   get ledger(): Drawer<LedgerEntry> {
-    return this.#drawer(LEDGER);
+    return this.#drawers.get(LEDGER);
   }
 
   /** The records that name this very id, whatever it was merged into. */
   recordsOf(patternId: string): Drawer<KnowledgeRecord> {
-    return this.#drawer(patternId);
+    return this.#drawers.get(patternId);
   }
 
   /** The records of a pattern and of its aliases. */
@@ -116,36 +92,29 @@ export class Catalog {
   }
 
   *allRecords(): Generator<Drawer<KnowledgeRecord>> {
-    for (const key of this.#keys()) if (!key.startsWith("/")) yield this.recordsOf(key);
+    for (const key of this.#drawers.keys()) if (!key.startsWith("/")) yield this.recordsOf(key);
   }
 
   /** Day by day, from the day of `since` on. */
   *usage(since = ""): Generator<Drawer<UsageFile>> {
-    for (const key of this.#keys()
+    for (const key of this.#drawers
+      .keys()
       .filter((name) => name.startsWith(USAGE))
       .sort())
-      if (key >= USAGE + dayOf(since)) yield this.#drawer(key);
+      if (key >= USAGE + dayOf(since)) yield this.#drawers.get(key);
   }
 
-  /** An entry counts once, and is the team's as soon as any copy of it is. */
   add(entry: Entry, isLocal: boolean): void {
     const key = isRecord(entry) ? entry.patternId : entry.type === "usage" ? USAGE + dayOf(entry.at) : LEDGER;
-    const { isNew, localChange } = this.#file(key, entry, isLocal);
-    if (isRecord(entry)) this.totals.local += localChange;
+    const { isNew, localChange } = this.#drawers.add(key, entry, isLocal);
+    if (isRecord(entry)) this.statistics.totals.local += localChange;
     if (!isNew) return;
     this.added++;
-    if (entry.at > (this.writers.get(entry.writer) ?? "")) this.writers.set(entry.writer, entry.at);
-    if (entry.type === "usage") addVotes(this.votes, entry.votes);
+    countEntry(this.statistics, entry);
     if (!isRecord(entry)) return;
-    this.totals.records++;
     this.#unsettled.add(key);
-    if (isSighting(entry)) {
-      const day = this.daily.get(dayOf(entry.at)) ?? { lessons: 0, repeats: 0 };
-      day[entry.type === "lesson" ? "lessons" : "repeats"]++;
-      this.daily.set(dayOf(entry.at), day);
-    }
     if (isSighting(entry) || entry.type === "revise") return;
-    this.#file(RULINGS, entry, isLocal);
+    this.#drawers.add(RULINGS, entry, isLocal);
     this.#rulings = undefined;
   }
 
@@ -156,38 +125,26 @@ export class Catalog {
     this.#unsettled.clear();
     for (const id of ids) {
       this.#refold(id);
-      if (this.search.unpacked >= PACK_EVERY) this.search.pack();
+
       ids.delete(id);
       yield ids.size;
     }
   }
 
   save(put: (drawer: Buffer) => Span): SavedCatalog {
-    const spans = new Map<string, Span>();
-    for (const key of this.#keys()) {
-      const span = this.#opened.has(key) ? undefined : this.#spans.get(key);
-      spans.set(key, put(span ? this.#read(span) : Buffer.from(JSON.stringify(this.#drawer(key)))));
-    }
-    const { anchors, ...signatures } = this.errors.pack();
-    const errors = { anchors, signatures: put(Buffer.from(JSON.stringify(signatures))) };
-    const { cards, votes, daily, writers, totals } = this;
+    const { index, signatures } = this.index.save();
     return {
-      spans,
-      cards,
-      votes,
-      daily,
-      writers,
-      totals,
-      search: this.search.pack(),
-      errors,
+      spans: this.#drawers.save(put),
+      cards: this.cards,
+      statistics: this.statistics,
+      index,
+      signatures: put(Buffer.from(JSON.stringify(signatures))),
     };
   }
 
   #refold(id: string): void {
     const records = this.rulings.aliases.has(id) ? [] : this.gather(id);
-    const isScoped = records.some(
-      (record) => Object(record.type === "revise" ? record.text : record).transfer === "project-only",
-    );
+    const isScoped = records.some((record) => transferSetBy(record) === "project-only");
     const projects = distinct(records.map(({ project }) => project));
     const readers: Pick<Card, "scope" | "except">[] = isScoped
       ? [
@@ -203,8 +160,7 @@ export class Catalog {
       const reader = readers[index];
       const pattern = reader && foldPattern(id, records, this.rulings, reader.scope ?? "all");
       this.cards[document] = pattern && { ...summaryOf(pattern), title: pattern.title, ...reader };
-      this.search.set(document, pattern);
-      this.errors.set(document, pattern);
+      this.index.set(document, pattern);
     });
   }
 
@@ -217,35 +173,6 @@ export class Catalog {
     const documents = this.#documents.get(id) ?? [];
     this.#documents.set(id, documents);
     return documents;
-  }
-
-  #file(key: string, entry: Entry, isLocal: boolean): { isNew: boolean; localChange: number } {
-    let drawer = this.#opened.get(key);
-    if (!drawer) {
-      const stored = this.#drawer<Entry>(key);
-      drawer = { ...stored, ids: new Set(stored.entries.map(({ id }) => id)), isSorted: true };
-      this.#opened.set(key, drawer);
-    }
-    const [isNew, locals] = [!drawer.ids.has(entry.id), drawer.localIds.length];
-    if (isNew) {
-      drawer.ids.add(entry.id);
-      drawer.entries.push(entry);
-      drawer.isSorted = false;
-      if (isLocal) drawer.localIds.push(entry.id);
-    } else if (!isLocal) drawer.localIds = drawer.localIds.filter((id) => id !== entry.id);
-    return { isNew, localChange: drawer.localIds.length - locals };
-  }
-
-  #drawer<Item>(key: string): Drawer<Item> {
-    const [opened, span] = [this.#opened.get(key), this.#spans.get(key)];
-    if (!opened) return span ? JSON.parse(this.#read(span).toString()) : { entries: [], localIds: [] };
-    if (!opened.isSorted) opened.entries.sort(byTime);
-    opened.isSorted = true;
-    return { entries: [...opened.entries] as Item[], localIds: opened.localIds };
-  }
-
-  #keys(): string[] {
-    return distinct([...this.#spans.keys(), ...this.#opened.keys()]);
   }
 }
 

@@ -80,23 +80,23 @@ export class Library implements Lookup {
   }
 
   search(query: string, limit: number): Hit[] {
-    return this.catalog.search
+    return this.catalog.index
       .search(query, limit, this.#audience)
       .flatMap((match) => this.#hitOf(match) ?? []);
   }
 
   /** The best matches among the wanted cards, with no pattern folded. */
   searchCards(query: string, limit: number, isWanted: (card: Card) => boolean): Card[] {
-    const { cards, search } = this.catalog;
+    const { cards, index } = this.catalog;
     const sees = (document: number): boolean =>
       this.#audience.sees(document) && cards[document] !== undefined && isWanted(cards[document]);
-    return search
+    return index
       .search(query, limit, { ...this.#audience, sees })
       .flatMap(({ document }) => cards[document] ?? []);
   }
 
   recall(output: string): Hit | undefined {
-    const match = this.catalog.errors.recall(output, this.#audience);
+    const match = this.catalog.index.recall(output, this.#audience);
     return match && this.#hitOf(match);
   }
 

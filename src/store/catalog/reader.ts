@@ -1,12 +1,13 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { differences, type TreeFile } from "../../git/objects.ts";
-import { REFS, readRefs } from "../../git/refs.ts";
+import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/run.ts";
 import { type Entry, isEntry, parseEntry, type Unreadable } from "../../model/entries.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { ENTRY_FOLDERS } from "../../model/layout.ts";
 import { count } from "../../model/text.ts";
 import { VERSION } from "../../model/version.ts";
+import { REFS } from "../records/branches.ts";
 import type { Journal, Step } from "../records/journal.ts";
 import { entryFiles } from "../records/snapshot.ts";
 import { Catalog, type SavedCatalog } from "./catalog.ts";
@@ -20,7 +21,7 @@ import {
 import { readSupplement, writeSupplement } from "./catalog-supplement.ts";
 
 /** Raise it when a saved catalog of this release would be read wrongly. */
-const CATALOG_VERSION = `${VERSION}/3`;
+const CATALOG_VERSION = `${VERSION}/4`;
 const BRANCHES = [REFS.vanished, REFS.shared, REFS.local];
 const STEPS_EXPECTED = 16;
 const MOST_UNSAVED = 2000;
@@ -53,7 +54,7 @@ interface Basis {
 
 type Committed = [entry: Entry, isLocal: boolean];
 
-interface State extends Basis {
+interface Loaded extends Basis {
   catalog: Catalog;
   file?: CatalogFile<unknown>;
   /** What `file` lacks. Undefined if there is no file to supplement. */
@@ -66,7 +67,7 @@ export class Reader {
   readonly #journal: Journal;
   readonly #dir: string;
   readonly #options: ReaderOptions;
-  #state: State | undefined;
+  #state: Loaded | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   #expected: Step[] = [];
   #seen = new WeakSet<object>();
@@ -100,18 +101,11 @@ export class Reader {
 
   async #refresh(purged: ReadonlySet<string>): Promise<Reading> {
     // Journal first: a record leaves it only after its commit, so this order can miss none.
-    const { batches, damaged } = this.#journal.read();
+    const { batches, damaged, newer } = this.#journal.read();
     const tips = await readRefs(this.#repo, ...BRANCHES);
-    let state = this.#state?.file?.isUntouched() === false ? undefined : this.#state;
+    let state = this.#state;
     if (state) this.#takeOwnSteps(state, tips, purged);
-    // Own commits alone never lead to `follow`, which is what lets go of all that has been added since the last save.
-    if (
-      state &&
-      this.#options.delegate &&
-      state.catalog.added > MOST_UNSAVED &&
-      (await newestCatalog(this.#dir)) !== state.file?.name
-    )
-      state = undefined;
+    if (state && (await this.#hasOutgrown(state))) state = undefined;
     if (state?.purged !== [...purged].join() || state.tips.join() !== tips.join())
       state = await this.#follow(state, tips, purged);
     if (state.catalog !== this.#state?.catalog) this.#seen = new WeakSet();
@@ -129,10 +123,24 @@ export class Reader {
     }
     await this.#settle(catalog);
     if (!this.#options.delegate && isDue(catalog)) await this.#save(state);
-    return { catalog, skipped: [...state.skipped, ...damaged], vanished: state.vanished, uncommitted };
+    return {
+      catalog,
+      skipped: [...state.skipped, ...damaged, ...newer],
+      vanished: state.vanished,
+      uncommitted,
+    };
   }
 
-  #takeOwnSteps(state: State, tips: Basis["tips"], purged: ReadonlySet<string>): void {
+  /**
+   * A long-lived host keeps in memory each record that it has added since its catalog was loaded. Once there are
+   * many, and the worker has saved a newer catalog, loading that one frees them.
+   */
+  async #hasOutgrown({ catalog, file }: Loaded): Promise<boolean> {
+    if (!this.#options.delegate || catalog.added <= MOST_UNSAVED) return false;
+    return (await newestCatalog(this.#dir)) !== file?.name;
+  }
+
+  #takeOwnSteps(state: Loaded, tips: Basis["tips"], purged: ReadonlySet<string>): void {
     for (const [index, ref] of BRANCHES.entries()) {
       const steps: Step[] = [];
       for (let tip = tips[index]; tip !== state.tips[index]; tip = steps[0]?.from) {
@@ -147,7 +155,11 @@ export class Reader {
     }
   }
 
-  async #follow(known: State | undefined, seen: Basis["tips"], purged: ReadonlySet<string>): Promise<State> {
+  async #follow(
+    known: Loaded | undefined,
+    seen: Basis["tips"],
+    purged: ReadonlySet<string>,
+  ): Promise<Loaded> {
     const isOutdone = known && isDue(known.catalog) && (await newestCatalog(this.#dir)) !== known.file?.name;
     let state = known && !isOutdone ? known : await this.#load();
     // A catalog that another process has just saved may be ahead of the tips that were seen.
@@ -156,7 +168,7 @@ export class Reader {
       const advice = "Run `wikiskill doctor --repair`.";
       throw new WikiSkillError("store-unreadable", `${this.#repo.dir} has lost its local branch. ${advice}`);
     }
-    const blank = (): State => ({
+    const blank = (): Loaded => ({
       version: CATALOG_VERSION,
       tips: [],
       purged: [...purged].join(),
@@ -164,7 +176,7 @@ export class Reader {
       vanished: 0,
       catalog: new Catalog(),
     });
-    const plan = async (): Promise<[State, TreeFile[][]]> => {
+    const plan = async (): Promise<[Loaded, TreeFile[][]]> => {
       const added = state?.purged === blank().purged && (await this.#addedSince(state, tips).catch(() => {}));
       if (state && added) return [state, added];
       const everything = (await this.#addedSince(blank(), tips)) ?? [];
@@ -194,7 +206,7 @@ export class Reader {
     return changes.map((branch) => branch.flatMap(({ after }) => after ?? []));
   }
 
-  async #take(state: State, added: readonly TreeFile[][], purged: ReadonlySet<string>): Promise<void> {
+  async #take(state: Loaded, added: readonly TreeFile[][], purged: ReadonlySet<string>): Promise<void> {
     const [vanished = [], shared = [], local = []] = added;
     // Where the remote has altered a record, the copy that was set aside is the original.
     const originals = new Set(vanished.map(({ path }) => path));
@@ -206,7 +218,7 @@ export class Reader {
           if (!isEntry(parsed)) state.skipped.push(parsed);
           else if (!purged.has(parsed.id)) add(state, parsed, files === local);
         }
-        this.#options.onProgress?.(`Reading: ${count(state.catalog.totals.records, "record")}`);
+        this.#options.onProgress?.(`Reading: ${count(state.catalog.statistics.totals.records, "record")}`);
       }
     }
   }
@@ -221,7 +233,7 @@ export class Reader {
     }
   }
 
-  async #load(): Promise<State | undefined> {
+  async #load(): Promise<Loaded | undefined> {
     const file = await openCatalog<Basis & { saved: SavedCatalog }>(this.#dir);
     if (file?.head.version !== CATALOG_VERSION) return undefined;
     const { saved, ...basis } = file.head;
@@ -235,24 +247,24 @@ export class Reader {
   }
 
   // Neither of these may fail a read because the disk is full.
-  async #save(state: State): Promise<void> {
+  async #save(state: Loaded): Promise<void> {
     const { catalog, file: _file, since: _since, ...basis } = state;
     catalog.added = 0;
     state.since = undefined;
     await writeCatalog(this.#dir, (put) => ({ ...basis, saved: catalog.save(put) })).catch(() => {});
   }
 
-  async #supplement({ catalog: _, file, ...content }: State): Promise<void> {
+  async #supplement({ catalog: _, file, ...content }: Loaded): Promise<void> {
     if (file && content.since) await writeSupplement(this.#dir, file.name, content).catch(() => {});
   }
 }
 
-function add({ catalog, since }: State, ...committed: Committed): void {
+function add({ catalog, since }: Loaded, ...committed: Committed): void {
   catalog.add(...committed);
   since?.push(committed);
 }
 
 /** Saving costs about as much as indexing one record in 400 again. */
-function isDue({ added, totals }: Catalog): boolean {
-  return added >= Math.max(25, totals.records / 400);
+function isDue({ added, statistics }: Catalog): boolean {
+  return added >= Math.max(25, statistics.totals.records / 400);
 }

@@ -1,7 +1,8 @@
 import { packIfCrowded } from "../../git/packing.ts";
+import type { Repo } from "../../git/run.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { withLock } from "../../system/lock.ts";
-import type { Store } from "../store.ts";
+import type { Journal, Step } from "./journal.ts";
 
 /** Records that arrive this close together share one run of git. Each still gets its own commit. */
 const BATCH_MS = 750;
@@ -9,25 +10,33 @@ const LOCK_PATIENCE_MS = 1500;
 
 export interface CommitHabits {
   /** Long-lived hosts commit in batches, and leave heavy work to a child process. */
-  isResident?: boolean;
+  isLongLived?: boolean;
   /** Nobody is waiting for its commits and pushes. */
   isBackground?: boolean;
 }
 
+interface CommitTarget {
+  root: string;
+  repo: Repo;
+  journal: Journal;
+  /** Told of each commit before its branch moves. */
+  announce(step: Step): void;
+}
+
 /** Turns what waits in the journal into commits. It never throws: it resolves to what went wrong, if anything. */
 export class Committer {
-  readonly #store: Store;
+  readonly #target: CommitTarget;
   readonly #habits: CommitHabits;
   #timer: NodeJS.Timeout | undefined;
   #committing: Promise<string | undefined> = Promise.resolve(undefined);
 
-  constructor(store: Store, habits: CommitHabits) {
-    this.#store = store;
+  constructor(target: CommitTarget, habits: CommitHabits) {
+    this.#target = target;
     this.#habits = habits;
   }
 
   commitSoon(): void {
-    if (this.#habits.isResident) this.#timer ??= setTimeout(() => void this.commit(), BATCH_MS);
+    if (this.#habits.isLongLived) this.#timer ??= setTimeout(() => void this.commit(), BATCH_MS);
     else void this.commit();
   }
 
@@ -61,19 +70,23 @@ export class Committer {
       return work();
     };
     const { isBackground } = this.#habits;
-    return withLock(this.#store, "commit", start, isBackground ? undefined : LOCK_PATIENCE_MS).catch(
-      (error: unknown) => {
-        if (hasStarted || (isBackground && codeOf(error) === "busy")) throw error;
-        return work();
-      },
-    );
+    const { root, repo } = this.#target;
+    return withLock(
+      { root, signal: repo.signal },
+      "commit",
+      start,
+      isBackground ? undefined : LOCK_PATIENCE_MS,
+    ).catch((error: unknown) => {
+      if (hasStarted || (isBackground && codeOf(error) === "busy")) throw error;
+      return work();
+    });
   }
 
   async #commitWaiting(): Promise<void> {
-    const { journal, repo, reader } = this.#store;
+    const { journal, repo, announce } = this.#target;
     if (journal.read().batches.size === 0) return;
-    await this.withBranches(() => journal.commit(repo, (step) => reader.expect(step)));
+    await this.withBranches(() => journal.commit(repo, announce));
     // Someone who only ever records from the command line never syncs, which is where packing is due.
-    if (!this.#habits.isResident) await packIfCrowded(repo).catch(() => {});
+    if (!this.#habits.isLongLived) await packIfCrowded(repo).catch(() => {});
   }
 }

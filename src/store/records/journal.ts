@@ -2,15 +2,18 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { type Author, entryCommits, writeCommits } from "../../git/commits.ts";
-import { advanceRef, REFS } from "../../git/refs.ts";
+import { type Author, writeCommits } from "../../git/commits.ts";
+import { advanceRef } from "../../git/refs.ts";
 import type { Repo } from "../../git/run.ts";
-import { type Entry, type Skipped, toEntry } from "../../model/entries.ts";
+import { fieldsOf } from "../../model/collections.ts";
+import type { Unreadable } from "../../model/entries.ts";
+import { type Entry, newerIn, type Skipped, toEntry } from "../../model/entries.ts";
 import { codeOf, messageOf, validate } from "../../model/errors.ts";
+import type { Branch } from "../../model/layout.ts";
 import { parseJson } from "../../model/text.ts";
 import { scratchName, writeDurably } from "../../system/disk.ts";
-
-export type Branch = "local" | "shared";
+import { REFS } from "./branches.ts";
+import { entryCommits } from "./entry-commits.ts";
 
 /** What one call recorded. It is one file, so it is stored whole or not at all. */
 export interface Batch {
@@ -26,7 +29,9 @@ export interface Step {
   entries: Entry[];
 }
 
-const entries = z.array(z.unknown().transform(toEntry));
+// An entry is committed as it was written, with any keys that only a newer WikiSkill knows.
+const entries = z.array(z.unknown().transform((value): Entry => ({ ...fieldsOf(value), ...toEntry(value) })));
+const anyEntries = z.object({ entries: z.record(z.string(), z.array(z.unknown())) });
 const batchFile = z.object({
   author: z.object({ name: z.string(), email: z.string() }),
   entries: z.object({ local: entries, shared: entries }),
@@ -48,25 +53,30 @@ export class Journal {
     await writeDurably(join(this.#dir, name.replace(/tmp$/, "json")), JSON.stringify(batch));
   }
 
-  /** The waiting batches by file name. A damaged file is reported and left where it is. */
-  read(): { batches: Map<string, Batch>; damaged: Skipped[] } {
+  /** The waiting batches by file name. A file that is damaged, or that only a `newer` WikiSkill can commit, is left where it is. */
+  read(): { batches: Map<string, Batch>; damaged: Skipped[]; newer: Unreadable[] } {
     const batches = new Map<string, Batch>();
     const damaged: Skipped[] = [];
+    const newer: Unreadable[] = [];
     const names = existsSync(this.#dir) ? readdirSync(this.#dir) : [];
     for (const name of names.filter((file) => file.endsWith(".json")).sort()) {
+      const path = join(this.#dir, name);
+      let stored: unknown;
       try {
-        batches.set(
-          name,
-          this.#parsed.get(name) ??
-            validate(batchFile, parseJson(readFileSync(join(this.#dir, name), "utf8"))),
-        );
+        const known = this.#parsed.get(name);
+        if (!known) stored = parseJson(readFileSync(path, "utf8"));
+        batches.set(name, known ?? validate(batchFile, stored));
       } catch (error) {
-        if (codeOf(error) !== "ENOENT")
-          damaged.push({ path: join(this.#dir, name), reason: messageOf(error) });
+        const unknown = Object.values(anyEntries.safeParse(stored).data?.entries ?? {})
+          .flat()
+          .map(newerIn)
+          .find(Boolean);
+        if (unknown) newer.push({ path, ...unknown });
+        else if (codeOf(error) !== "ENOENT") damaged.push({ path, reason: messageOf(error) });
       }
     }
     this.#parsed = batches;
-    return { batches, damaged };
+    return { batches, damaged, newer };
   }
 
   /** Commits every waiting batch, whoever wrote it. Doing so twice, or in two processes at once, is harmless. */

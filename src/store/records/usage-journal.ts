@@ -1,12 +1,13 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
+import type { Branch } from "../../model/layout.ts";
 import { compareText } from "../../model/text.ts";
 import { joinUsage, type Usage, usage, type Vote } from "../../model/usage.ts";
 import { move, namesIn, scratchName, unlessMissing, writeDurably } from "../../system/disk.ts";
-import type { Branch } from "./journal.ts";
 
-const VOTE = "vote-";
+/** Starts the name of a note that holds a vote. */
+export const VOTE_PREFIX = "vote-";
 
 /** One finished day's usage for one branch. */
 export interface UsageDay {
@@ -30,18 +31,13 @@ export class UsageJournal {
     await writeDurably(join(this.#dir, `${day}.${branch}`, `${name}.json`), JSON.stringify(noted));
   }
 
-  /** A voter's later vote takes the earlier one's place. */
-  async vote(day: string, branch: Branch, cast: Vote, voter: string): Promise<void> {
-    await this.note(day, branch, { votes: [cast] }, `${VOTE}${voter}`);
-  }
-
   /** Every search shows them, so they are read without the rest. */
   waitingVotes(): Vote[] {
     const listed = (dir: string): string[] =>
       existsSync(dir) ? readdirSync(dir).map((name) => join(dir, name)) : [];
     const files = listed(this.#dir)
       .flatMap(listed)
-      .filter((path) => basename(path).startsWith(VOTE));
+      .filter((path) => basename(path).startsWith(VOTE_PREFIX));
     return files.flatMap((path) => readNote(path)?.votes ?? []);
   }
 

@@ -67,7 +67,8 @@ export class SkillDir {
   /** The skill appears whole, with its proof, in one rename. */
   install(files: readonly SkillFile[], approval: Proof): Promise<void> {
     return this.#inWorkshop(async (workshop) => {
-      const [staged, target] = [join(workshop, scratchName()), join(this.path, approval.skill)];
+      const staged = join(workshop, scratchName());
+      const target = join(this.path, approval.skill);
       const hashes = Object.fromEntries(files.map(({ path, bytes }) => [path, digest(bytes, 32)]));
       await writeFiles(staged, [
         ...files,

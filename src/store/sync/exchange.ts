@@ -1,12 +1,14 @@
-import { type Author, messageFor, type NewCommit, writeCommits } from "../../git/commits.ts";
+import { type Author, type NewCommit, writeCommits } from "../../git/commits.ts";
 import { isAncestor, log } from "../../git/history.ts";
 import { differences, listFiles, lookUp, type TreeFile } from "../../git/objects.ts";
-import { advanceRef, moveRef, REFS, readRef, remoteRef } from "../../git/refs.ts";
+import { advanceRef, moveRef, readRef, remoteRef } from "../../git/refs.ts";
 import { git, type Repo } from "../../git/run.ts";
-import { idInPath, isEntry } from "../../model/entries.ts";
+import { idInPath, isEntry, isWorthKeeping } from "../../model/entries.ts";
 import { ENTRY_FOLDERS, PATHS } from "../../model/layout.ts";
 import { count } from "../../model/text.ts";
 import { MANIFEST } from "../../model/version.ts";
+import { REFS } from "../records/branches.ts";
+import { messageFor } from "../records/entry-commits.ts";
 import { readEntries } from "../records/snapshot.ts";
 
 export interface Exchange {
@@ -133,7 +135,7 @@ async function keepVanished(
   { author, purged, vanished }: Exchange,
 ): Promise<TreeFile[]> {
   const parsed = await readEntries(repo, lost);
-  const lostRecords = lost.filter(({ path }) => "id" in Object(parsed.get(path)));
+  const lostRecords = lost.filter(({ path }) => isWorthKeeping(parsed.get(path)));
   let kept: TreeFile[] = [];
 
   await advanceRef(repo, REFS.vanished, async (tip) => {
@@ -150,7 +152,8 @@ async function keepVanished(
       onRemote[index]?.oid !== oid && !purged.has(idInPath(path));
     kept = vanished === "accept" ? [] : all.filter(isMissing);
 
-    const [was, now] = [new Set(earlier), new Set(kept)];
+    const was = new Set(earlier);
+    const now = new Set(kept);
     const changes = [
       ...kept.filter((file) => !was.has(file)),
       ...earlier.filter((file) => !now.has(file)).map(({ path }) => ({ path, removed: true as const })),

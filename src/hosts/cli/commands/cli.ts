@@ -53,7 +53,7 @@ export class Cli {
     render: (result: Outcome) => Lines,
   ): Promise<void> {
     const result = await pending;
-    const trouble = await this.machine.committer.settled();
+    const trouble = await this.machine.store.committer.settled();
     if (this.wantsJson) this.terminal.printJson(result);
     else this.terminal.print(render(result));
     for (const warning of new Set([...(result.warnings ?? []), ...(trouble ? [trouble] : [])]))

@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
 import { addCase, newCase } from "../../../app/evaluate/cases.ts";
 import { evaluate } from "../../../app/evaluate/evaluate.ts";
-import { impact } from "../../../app/skills/impact.ts";
 import { sync } from "../../../app/team/sync.ts";
-import { count, oneLine } from "../../../model/text.ts";
+import { oneLine } from "../../../model/text.ts";
 import { columns } from "../../lines.ts";
 import { type Cli, positiveInteger } from "./cli.ts";
 
@@ -59,18 +58,4 @@ export function addCommands(cli: Cli): void {
         note,
       ]);
     });
-
-  cli
-    .command(
-      "impact [skill]",
-      "show whether each skill's failures have become rarer since it was published",
-      ["wikiskill impact"],
-    )
-    .action((skill: string | undefined) =>
-      cli.report(impact(machine, skill), ({ skills, wiki }) => [
-        skills.length === 0 && "No skill is published.",
-        ...skills.map(({ name, use, loads, text }) => `${name} (${use}, ${count(loads, "load")})\n  ${text}`),
-        wiki && `The wiki, against its control group\n  ${wiki.text}`,
-      ]),
-    );
 }

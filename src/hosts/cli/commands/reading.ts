@@ -1,6 +1,13 @@
-import { brief, DEFAULT_SEARCH_LIMIT, type Found, recall, search, show } from "../../../app/lessons/read.ts";
+import {
+  brief,
+  DEFAULT_SEARCH_LIMIT,
+  recall,
+  type SearchResult,
+  search,
+  show,
+} from "../../../app/lessons/read.ts";
 import { readOutput } from "../../../app/lessons/submissions.ts";
-import { foundLines, type Lines } from "../../lines.ts";
+import { type Lines, searchResultLines } from "../../lines.ts";
 import { type Cli, positiveInteger } from "./cli.ts";
 
 export function addCommands(cli: Cli): void {
@@ -65,7 +72,7 @@ export function addCommands(cli: Cli): void {
     );
 }
 
-function resultLines({ terminal }: Cli, results: readonly Found[], whenEmpty: string): Lines {
+function resultLines({ terminal }: Cli, results: readonly SearchResult[], whenEmpty: string): Lines {
   if (results.length === 0) terminal.tell(whenEmpty);
-  return foundLines(results);
+  return searchResultLines(results);
 }

@@ -10,7 +10,8 @@ import {
   restoreSkill,
   validateSkill,
 } from "../../../app/skills/lifecycle.ts";
-import { disableSkill, enableSkill, listSkills } from "../../../app/skills/skill-list.ts";
+import { disableSkill, listSkills } from "../../../app/skills/skill-list.ts";
+import { enableSkill } from "../../../app/team/enable-skill.ts";
 import { oneLine } from "../../../model/text.ts";
 import { skillRows } from "../../lines.ts";
 import type { Cli } from "./cli.ts";

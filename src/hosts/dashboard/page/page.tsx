@@ -1,6 +1,6 @@
 import { type JSX, render } from "preact";
-import { choose, followPreferences, type Phrase, t } from "./preferences.ts";
-import { currentRoute, href, type Query } from "./server.ts";
+import { choose, followPreferences, type Phrase, t } from "./parts/preferences.ts";
+import { currentRoute, href, type Query } from "./parts/server.ts";
 import { ActivityView } from "./views/activity.tsx";
 import { AgentView } from "./views/agent.tsx";
 import { OverviewView } from "./views/overview.tsx";
@@ -32,10 +32,8 @@ function draw(): void {
   const { view, query } = currentRoute();
   const [tab, View] = VIEWS.get(view) ?? ["overview", OverviewView];
   const { lang, dataset } = document.documentElement;
-  const [otherTheme, subject] = [
-    dataset.theme === "dark" ? ("light" as const) : ("dark" as const),
-    `${view} ${query.id ?? query.name}`,
-  ];
+  const otherTheme = dataset.theme === "dark" ? ("light" as const) : ("dark" as const);
+  const subject = `${view} ${query.id ?? query.name}`;
   document.title = `${t(tab)} · WikiSkill`;
   render(
     <>

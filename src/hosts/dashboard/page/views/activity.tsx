@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import type { Activity } from "../../../../app/dashboard/activity.ts";
-import { Badge, Card, Empty, Filter, Folded, Loaded, Pager, Prose, Time } from "../parts.tsx";
-import { relativeTime, t } from "../preferences.ts";
-import { type Query, useAnswer } from "../server.ts";
+import { Badge, Card, Empty, Filter, Folded, Loaded, Pager, Prose, Time } from "../parts/parts.tsx";
+import { relativeTime, t } from "../parts/preferences.ts";
+import { type Query, useAnswer } from "../parts/server.ts";
 
 export function ActivityView({ query }: { query: Query }): JSX.Element {
   const answer = useAnswer<Activity>("activity", query);

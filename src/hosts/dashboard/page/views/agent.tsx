@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { AgentsView } from "../../../../app/dashboard/agents-view.ts";
-import { Card, Empty, Loaded } from "../parts.tsx";
-import { t } from "../preferences.ts";
-import { href, type Query, refine, useAnswer } from "../server.ts";
+import { Card, Empty, Loaded } from "../parts/parts.tsx";
+import { t } from "../parts/preferences.ts";
+import { href, type Query, refine, useAnswer } from "../parts/server.ts";
 
 export function AgentView({ query }: { query: Query }): JSX.Element {
   const answer = useAnswer<AgentsView>("briefing", query);

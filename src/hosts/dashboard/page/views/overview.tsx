@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import type { Overview } from "../../../../app/dashboard/overview.ts";
-import { Bars } from "../bars.tsx";
-import { Badge, Card, Empty, Loaded, Prose } from "../parts.tsx";
-import { relativeTime, t } from "../preferences.ts";
-import { href, useAnswer } from "../server.ts";
+import { Bars } from "../parts/bars.tsx";
+import { Badge, Card, Empty, Loaded, Prose } from "../parts/parts.tsx";
+import { relativeTime, t } from "../parts/preferences.ts";
+import { href, useAnswer } from "../parts/server.ts";
 import { PatternList } from "./patterns.tsx";
 import { PullLink } from "./skill.tsx";
 

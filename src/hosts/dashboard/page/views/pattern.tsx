@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import type { Commit, PatternDetail } from "../../../../app/dashboard/patterns.ts";
 import type { KnowledgeRecord } from "../../../../model/records.ts";
-import { Badge, Card, Empty, Folded, Loaded, Pager, Prose, Time } from "../parts.tsx";
-import { type Phrase, t } from "../preferences.ts";
-import { href, type Query, useAnswer } from "../server.ts";
+import { Badge, Card, Empty, Folded, Loaded, Pager, Prose, Time } from "../parts/parts.tsx";
+import { type Phrase, t } from "../parts/preferences.ts";
+import { href, type Query, useAnswer } from "../parts/server.ts";
 import { Evidence } from "./patterns.tsx";
 
 export function PatternView({ query }: { query: Query }): JSX.Element {

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import type { Paged } from "../../../../app/dashboard/paging.ts";
 import type { PatternRow } from "../../../../app/dashboard/patterns.ts";
-import { Badge, Card, Empty, Filter, Loaded, Pager, Prose, Time } from "../parts.tsx";
-import { t } from "../preferences.ts";
-import { href, type Query, refine, useAnswer } from "../server.ts";
+import { Badge, Card, Empty, Filter, Loaded, Pager, Prose, Time } from "../parts/parts.tsx";
+import { t } from "../parts/preferences.ts";
+import { href, type Query, refine, useAnswer } from "../parts/server.ts";
 
 export function PatternsView({ query }: { query: Query }): JSX.Element {
   const answer = useAnswer<Paged<PatternRow>>("patterns", query);

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { HarmlessSettings, SettingsView } from "../../../../app/dashboard/settings.ts";
-import { Card, Loaded, Prose } from "../parts.tsx";
-import { t } from "../preferences.ts";
-import { request, useAnswer } from "../server.ts";
+import { Card, Loaded, Prose } from "../parts/parts.tsx";
+import { t } from "../parts/preferences.ts";
+import { request, useAnswer } from "../parts/server.ts";
 
 export function SettingsForm(): JSX.Element {
   const answer = useAnswer<SettingsView>("settings");

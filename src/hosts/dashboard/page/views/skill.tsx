@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import type { OpenProposal, SkillDetail } from "../../../../app/dashboard/skills.ts";
-import { Bars } from "../bars.tsx";
-import { Badge, Card, Empty, Loaded, Prose, Time } from "../parts.tsx";
-import { t } from "../preferences.ts";
-import { href, type Query, useAnswer } from "../server.ts";
+import { Bars } from "../parts/bars.tsx";
+import { Badge, Card, Empty, Loaded, Prose, Time } from "../parts/parts.tsx";
+import { t } from "../parts/preferences.ts";
+import { href, type Query, useAnswer } from "../parts/server.ts";
 import { ImpactChart, intervalText, SkillBadges } from "./skills.tsx";
 
 export function SkillView({ query }: { query: Query }): JSX.Element {

@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import type { SkillRow, skillTable } from "../../../../app/dashboard/skills.ts";
 import type { ImpactReport } from "../../../../app/skills/impact.ts";
-import { Bars } from "../bars.tsx";
-import { Badge, Card, Empty, Loaded, Pager, Prose } from "../parts.tsx";
-import { t } from "../preferences.ts";
-import { href, type Query, useAnswer } from "../server.ts";
+import { Bars } from "../parts/bars.tsx";
+import { Badge, Card, Empty, Loaded, Pager, Prose } from "../parts/parts.tsx";
+import { t } from "../parts/preferences.ts";
+import { href, type Query, useAnswer } from "../parts/server.ts";
 
 export function SkillsView({ query }: { query: Query }): JSX.Element {
   const answer = useAnswer<Awaited<ReturnType<typeof skillTable>>>("skills", query);

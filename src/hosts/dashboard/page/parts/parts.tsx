@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Paged } from "../../../app/dashboard/paging.ts";
+import type { Paged } from "../../../../app/dashboard/paging.ts";
 import { isPhrase, type Phrase, relativeTime, t } from "./preferences.ts";
 import { type Answer, currentRoute, href, refine } from "./server.ts";
 

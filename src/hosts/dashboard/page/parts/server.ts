@@ -44,7 +44,8 @@ export async function request<Data>(route: string, body?: object, signal?: Abort
 export function useAnswer<Data>(route: string, query: Query = {}, body?: object): Answer<Data> {
   const [answer, setAnswer] = useState<Omit<Answer<Data>, "retry">>({});
   const [attempt, setAttempt] = useState(0);
-  const [address, sent] = [`${route}?${new URLSearchParams(query)}`, JSON.stringify(body)];
+  const address = `${route}?${new URLSearchParams(query)}`;
+  const sent = JSON.stringify(body);
   const retry = (): void => setAttempt((made) => made + 1);
   useEffect(() => {
     const overtaken = new AbortController();

@@ -1,0 +1,123 @@
+import { readTexts } from "../../git/objects.ts";
+import { byTime } from "../../model/ids.ts";
+import type { Branch } from "../../model/layout.ts";
+import { PATHS } from "../../model/layout.ts";
+import type { LedgerEntry } from "../../model/ledger.ts";
+import type { Rules, Trust } from "../../model/policy.ts";
+import { policy } from "../../model/policy.ts";
+import type { KnowledgeRecord } from "../../model/records.ts";
+import type { Settings } from "../../model/settings.ts";
+import type { Tally, Usage } from "../../model/usage.ts";
+import { addVotes, joinUsage } from "../../model/usage.ts";
+import { rulesAt } from "../../rules/approval/rules-in-force.ts";
+import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
+import type { Lookups, Scope } from "../../rules/wiki/fold.ts";
+import { lookupsIn } from "../../rules/wiki/fold.ts";
+import { Library } from "../../store/catalog/library.ts";
+import type { Reading } from "../../store/catalog/reader.ts";
+import { REFS } from "../../store/records/branches.ts";
+import type { State } from "../../store/state.ts";
+import type { Store } from "../../store/store.ts";
+import type { Caller } from "./caller.ts";
+import type { Identity } from "./identity.ts";
+
+interface Parts {
+  settings(): Settings;
+  identity: Identity;
+  state: State;
+  store: Store;
+}
+
+/** What this machine knows: lessons, the ledger of skills, usage, and the rules in force. It writes none of them. */
+export class Knowledge {
+  readonly #parts: Parts;
+  readonly #rulesOf = new WeakMap<Trust, Rules>();
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  async read(): Promise<Reading> {
+    const { store } = this.#parts;
+    await store.create();
+    return store.reader.read(await this.purged());
+  }
+
+  async library(scope: Scope): Promise<Library> {
+    return new Library((await this.read()).catalog, scope);
+  }
+
+  async libraryFor(caller: Caller): Promise<Library> {
+    const [project, { catalog }] = await Promise.all([this.#parts.identity.project(caller.cwd), this.read()]);
+    return new Library(catalog, { project: project.id });
+  }
+
+  /** The wiki that a draft on this branch may draw on: for the team's, nothing that stays on this machine. */
+  async wikiFor(branch: Branch): Promise<Lookups> {
+    if (branch === "local" || (await this.read()).catalog.statistics.totals.local === 0)
+      return { portable: await this.library("portable"), all: await this.library("all") };
+    return lookupsIn(await this.records("shared"));
+  }
+
+  /** Every record, in time order. It reads the whole store, so it is for rare operations. */
+  async records(from: "all" | Branch = "all"): Promise<KnowledgeRecord[]> {
+    const { catalog } = await this.read();
+    return [...catalog.allRecords()]
+      .flatMap(({ entries, localIds }) => {
+        const local = new Set(localIds);
+        return entries.filter(({ id }) => from === "all" || local.has(id) === (from === "local"));
+      })
+      .sort(byTime);
+  }
+
+  async ledger(): Promise<{ ledger: LedgerEntry[]; localIds: ReadonlySet<string> }> {
+    const { entries, localIds } = (await this.read()).catalog.ledger;
+    return { ledger: entries, localIds: new Set(localIds) };
+  }
+
+  async skillLedger(): Promise<SkillLedger> {
+    return new SkillLedger((await this.ledger()).ledger);
+  }
+
+  /** The whole team's usage from the day of `since` on, with what still waits for its daily file. */
+  async usageSince(since?: string): Promise<Usage> {
+    const { catalog } = await this.read();
+    const filed = [...catalog.usage(since)].flatMap(({ entries }) => entries);
+    return joinUsage([...filed, await this.#parts.store.usage.waiting()]);
+  }
+
+  /** The team's votes by pattern id, with this machine's of today. */
+  async votes(): Promise<ReadonlyMap<string, Tally>[]> {
+    const { catalog } = await this.read();
+    return [catalog.statistics.votes, addVotes(new Map(), this.#parts.store.usage.waitingVotes())];
+  }
+
+  /** The repository's rules once joined; until then, the settings and the store's own rubric. */
+  async rules(): Promise<Rules> {
+    const teams = await this.#teamRules();
+    if (teams) return teams;
+    const { store, state, settings } = this.#parts;
+    await store.create();
+    const { p2MinCases: lessons, p2MinScenes: patterns, p2MinRepeat: evidence } = settings();
+    const texts = await readTexts(store.repo, REFS.local, [PATHS.rubric]);
+    return {
+      policy: policy.parse({ compiler: "machines", gate: { lessons, patterns, evidence } }),
+      rubric: texts.get(PATHS.rubric) ?? "",
+      purged: new Set(),
+      cases: (await state.installs.read()).cases,
+    };
+  }
+
+  /** The ids whose purge a person has approved, for the team or for this machine. */
+  async purged(): Promise<ReadonlySet<string>> {
+    const forTeam = (await this.#teamRules())?.purged ?? [];
+    const { approved } = await this.#parts.state.purges.read();
+    return new Set([...forTeam, ...approved]);
+  }
+
+  async #teamRules(): Promise<Rules | undefined> {
+    const { trust } = await this.#parts.state.trust.read();
+    if (trust && !this.#rulesOf.has(trust)) this.#rulesOf.set(trust, rulesAt(trust));
+    return trust && this.#rulesOf.get(trust);
+  }
+}

@@ -1,0 +1,67 @@
+import { randomUUID } from "node:crypto";
+import { distinct } from "../../model/collections.ts";
+import { contentId, digest } from "../../model/ids.ts";
+import { VENUE } from "../../model/ledger.ts";
+import { today } from "../../system/clock.ts";
+import { dshSkillDir } from "../../system/environment.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
+import { skillDirs } from "../machine/skill-dirs.ts";
+
+/** Turns each finished day into this machine's usage file for it. */
+export async function fileUsage(machine: Machine): Promise<void> {
+  await noteOtherHosts(machine);
+  await machine.store.usage.closeDays(today(), async ({ day, branch, key, usage }) => {
+    const at = `${day}T23:59:59.999Z`;
+    const file = {
+      ...(await machine.identity.envelope()),
+      type: "usage" as const,
+      id: contentId(at, key),
+      at,
+      ...usage,
+    };
+    await machine.sharing.write({ buildsOnLocal: branch === "local" }, [
+      { ...file, machine: await machineId(machine) },
+    ]);
+  });
+}
+
+/** Skills in a folder other than DSH's are read by agents that leave no receipts, so their silence is no idleness. */
+async function noteOtherHosts(machine: Needs<"options" | "settings" | "sharing" | "state">): Promise<void> {
+  const dsh = dshSkillDir(machine.options.env);
+  const others = machine.options.overrides?.skillDirs
+    ? []
+    : (await skillDirs(machine)).filter(({ path }) => path !== dsh);
+  const installed = others.flatMap((dir) => dir.list());
+  for (const venue of Object.values(VENUE)) {
+    const available = distinct(
+      installed.filter(({ proof }) => proof.venue === venue).map(({ name }) => name),
+    );
+    if (available.length === 0 || !machine.settings().trackSessions) continue;
+    const id = digest(`${await machineId(machine)} ${today()} ${venue}`, 12);
+    const row = {
+      id,
+      at: new Date().toISOString(),
+      observed: false,
+      available,
+      shown: [],
+      loaded: [],
+      failures: {},
+    };
+    await machine.sharing.noteUsage(
+      { buildsOnLocal: venue === VENUE.local },
+      today(),
+      { sessions: [row] },
+      id,
+    );
+  }
+}
+
+/** Random, so that it tells machines apart and says nothing about any. */
+export async function machineId({ state }: Needs<"state">): Promise<string> {
+  let id: string = randomUUID();
+  await state.sync.update(({ machine = id }) => {
+    id = machine;
+    return { machine };
+  });
+  return id;
+}

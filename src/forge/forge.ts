@@ -1,0 +1,67 @@
+import type { Policy } from "../model/policy.ts";
+import type { Merge, MergeMethod, Pull, PullText } from "../model/pulls.ts";
+
+/** Pull requests into one branch: all that proposing and proving a skill need. test/approval/forge-contract.test.js holds each implementation to it. */
+export interface Forge {
+  /** Open and finished ones, newest first. */
+  list(): Promise<Pull[]>;
+  /** Who merged it, and how. Throws `not-known-yet` while the forge cannot tell. */
+  mergeOf(pull: Pull): Promise<Merge>;
+  /** Returns the branch's open pull request if it has one already. */
+  open(branch: string, text: PullText): Promise<Pull>;
+  edit(pull: Pull, text: PullText): Promise<void>;
+  close(pull: Pull, body?: string): Promise<void>;
+  /** Refuses if the branch has moved on from `pull.head`. */
+  merge(pull: Pull, method?: MergeMethod): Promise<void>;
+}
+
+/** A forge on a server that a team shares. An answer is undefined where the token may not see it. */
+export interface TeamForge extends Forge {
+  /** The merged pull requests that brought a commit to the branch. */
+  introducing(commit: string): Promise<Pull[]>;
+  isPublic(): Promise<boolean | undefined>;
+  currentUser(): Promise<{ login: string; id: number } | undefined>;
+  /** Throws unless the token can read all that a proof needs. */
+  checkProofAccess(): Promise<void>;
+  protectionOf(branch: string): Promise<Protection | undefined>;
+  mayBotOpenPulls(): Promise<boolean | undefined>;
+  workflowHealth(): Promise<WorkflowHealth | undefined>;
+}
+
+export interface Protection {
+  needsPullRequest: boolean;
+  forbidsRewrites: boolean;
+}
+
+export interface WorkflowHealth {
+  state: string;
+  lastRun?: { conclusion: string; url: string };
+}
+
+export interface ConnectOptions {
+  /** The branch that pull requests merge into. */
+  base: string;
+  token?: string;
+  timeoutSeconds: number;
+  /** The longest rate limit worth waiting out. */
+  patienceSeconds: number;
+  signal?: AbortSignal;
+}
+
+/** A repository on a forge, and what can be said of it without asking the server. */
+export interface ForgeSite {
+  /** Where an administrator lets the bot open pull requests. */
+  botSetting: string;
+  /** What a person has to do once the repository is set up. */
+  setupSteps: readonly string[];
+  pullUrl(pull: number): string;
+  fileUrl(branch: string, path: string): string;
+  /** The files that run the bot, by path. */
+  workflowFiles(skillsBranch: string, policy: Policy): Map<string, string>;
+  /** The files that tell the forge who reviews, by path. */
+  reviewerFiles(policy: Policy): Map<string, string>;
+  /** The branch rules of the protected layout, in the form that the forge imports. */
+  protections(skillsBranch: string, knowledgeBranch: string): object[];
+  findToken(env: NodeJS.ProcessEnv): Promise<string | undefined>;
+  connect(options: ConnectOptions): Promise<TeamForge>;
+}

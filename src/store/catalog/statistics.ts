@@ -1,0 +1,32 @@
+import type { Entry } from "../../model/entries.ts";
+import { isRecord } from "../../model/entries.ts";
+import { dayOf } from "../../model/ids.ts";
+import { isSighting } from "../../model/records.ts";
+import type { Tally } from "../../model/usage.ts";
+import { addVotes } from "../../model/usage.ts";
+
+/** Running counts, so that a status or a chart need not open every drawer. */
+export interface Statistics {
+  totals: { records: number; local: number };
+  votes: Map<string, Tally>;
+  /** New lessons and repeats, by day. */
+  daily: Map<string, { lessons: number; repeats: number }>;
+  /** When each writer was last heard from. */
+  writers: Map<string, string>;
+}
+
+export function noStatistics(): Statistics {
+  return { totals: { records: 0, local: 0 }, votes: new Map(), daily: new Map(), writers: new Map() };
+}
+
+export function countEntry({ totals, votes, daily, writers }: Statistics, entry: Entry): void {
+  const lastHeard = writers.get(entry.writer);
+  if (lastHeard === undefined || entry.at > lastHeard) writers.set(entry.writer, entry.at);
+  if (entry.type === "usage") addVotes(votes, entry.votes);
+  if (!isRecord(entry)) return;
+  totals.records++;
+  if (!isSighting(entry)) return;
+  const day = daily.get(dayOf(entry.at)) ?? { lessons: 0, repeats: 0 };
+  day[entry.type === "lesson" ? "lessons" : "repeats"]++;
+  daily.set(dayOf(entry.at), day);
+}

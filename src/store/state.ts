@@ -1,0 +1,101 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { board } from "../model/guard.ts";
+import { failures } from "../model/learning.ts";
+import { trust } from "../model/policy.ts";
+import { localPulls } from "../model/pulls.ts";
+import { settings } from "../model/settings.ts";
+import { EventLog } from "../system/event-log.ts";
+import { withLock } from "../system/lock.ts";
+import { StateFile } from "../system/state-file.ts";
+import { ReviewQueue } from "./review-queue.ts";
+
+const syncState = z.object({
+  machine: z.string().optional(),
+  /** The teams that shared records were written for, before any had been joined. */
+  meantFor: z.array(z.string()).default([]),
+  pushedAt: z.number().optional(),
+  succeededAt: z.string().optional(),
+  failure: z.string().optional(),
+  withheld: z.array(z.object({ skill: z.string(), reason: z.string() })).default([]),
+});
+
+const trustState = z.object({ trust: trust.optional() });
+
+const installs = z.object({
+  /** Every folder that skills were installed into, so that a revert reaches them all. */
+  folders: z.array(z.string()).default([]),
+  /** The old wikis whose lessons and skills have been taken over. */
+  takenOver: z.array(z.string()).default([]),
+  /** The versions of imported skill folders, which their approved copies may replace. */
+  originals: z.array(z.string()).default([]),
+  /** With no remote: the tree of each evaluation case that a person has approved. */
+  cases: z.record(z.string(), z.string()).default({}),
+  /** The tree at which each skill was switched off. */
+  disabled: z.record(z.string(), z.string()).default({}),
+});
+
+const ids = z.array(z.string()).default([]);
+
+const purges = z.object({
+  /** The team's records that this machine has asked to purge, and so does not push. */
+  withheld: ids,
+  /** Records that never left this machine, before and after a person approved their purge. */
+  requested: ids,
+  approved: ids,
+  /** Purged ids that are out of this machine's own history, and when their objects may be deleted. */
+  erased: ids,
+  pruneAfter: z.number().optional(),
+});
+
+/** What a machine keeps for itself beside the records. None of it is ever shared. */
+export class State {
+  readonly root: string;
+  readonly settings: StateFile<typeof settings>;
+  readonly sync: StateFile<typeof syncState>;
+  readonly trust: StateFile<typeof trustState>;
+  readonly localPulls: StateFile<typeof localPulls>;
+  readonly installs: StateFile<typeof installs>;
+  readonly purges: StateFile<typeof purges>;
+  readonly failures: StateFile<typeof failures>;
+  readonly claims: StateFile<typeof board>;
+  readonly reviews: ReviewQueue;
+  readonly activity: EventLog;
+  readonly guardLog: EventLog;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(root: string, signal?: AbortSignal) {
+    this.root = root;
+    this.#signal = signal;
+    this.settings = new StateFile(join(root, "settings.json"), settings);
+    this.sync = new StateFile(join(root, "sync.json"), syncState);
+    this.trust = new StateFile(join(root, "trust.json"), trustState);
+    this.localPulls = new StateFile(join(root, "proposals.json"), localPulls);
+    this.installs = new StateFile(join(root, "installs.json"), installs);
+    this.purges = new StateFile(join(root, "purges.json"), purges);
+    this.failures = new StateFile(join(root, "failures.json"), failures);
+    this.claims = new StateFile(join(root, "claims.json"), board);
+    this.reviews = new ReviewQueue(join(root, "reviews"));
+    this.activity = new EventLog(join(root, "logs", "activity"));
+    this.guardLog = new EventLog(join(root, "logs", "guard"));
+  }
+
+  /** The files that WikiSkill can start afresh. The settings are a person's, so they are not among them. */
+  get replaceableFiles(): { path: string; read(): Promise<unknown> }[] {
+    return [
+      this.sync,
+      this.trust,
+      this.installs,
+      this.localPulls,
+      this.purges,
+      this.claims,
+      this.failures,
+      this.reviews.state,
+    ];
+  }
+
+  /** Runs `work` while no other process of this machine holds the lock called `name`. */
+  withLock<Result>(name: string, work: () => Promise<Result>, patienceMs?: number): Promise<Result> {
+    return withLock({ root: this.root, signal: this.#signal }, name, work, patienceMs);
+  }
+}

@@ -21,11 +21,13 @@ export default defineConfig({
           ...shared,
           name: "portable",
           include: ["test/**/*.test.js"],
-          exclude: ["test/system/**"],
+          exclude: ["test/system/**", "test/**/*.slow.test.js"],
           maxConcurrency: 3,
         },
       },
-      // Needs Linux and the programs that .ci/run installs. A missing one fails the test.
+      // The same needs, for scenarios with several machines and the Action.
+{ test: { ...shared, name: "slow", include: ["test/**/*.slow.test.js"], maxConcurrency: 3 } },
+// Needs Linux and the programs that .ci/run installs. A missing one fails the test.
       { test: { ...shared, name: "system", include: ["test/system/*.test.js"] } },
     ],
   },

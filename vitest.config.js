@@ -26,8 +26,8 @@ export default defineConfig({
         },
       },
       // The same needs, for scenarios with several machines and the Action.
-{ test: { ...shared, name: "slow", include: ["test/**/*.slow.test.js"], maxConcurrency: 3 } },
-// Needs Linux and the programs that .ci/run installs. A missing one fails the test.
+      { test: { ...shared, name: "slow", include: ["test/**/*.slow.test.js"], maxConcurrency: 3 } },
+      // Needs Linux and the programs that .ci/run installs. A missing one fails the test.
       { test: { ...shared, name: "system", include: ["test/system/*.test.js"] } },
     ],
   },

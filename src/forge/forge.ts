@@ -1,9 +1,9 @@
 import type { Policy } from "../model/policy.ts";
 import type { Merge, MergeMethod, Pull, PullText } from "../model/pulls.ts";
 
-/** Pull requests into one branch: all that proposing and proving a skill need. test/approval/forge-contract.test.js holds each implementation to it. */
+/** Pull requests: all that proposing and proving a skill need. test/approval/forge-contract.test.js holds each implementation to it. */
 export interface Forge {
-  /** Open and finished ones, newest first. */
+  /** Open and finished ones, newest first, into whichever branch. */
   list(): Promise<Pull[]>;
   /** Who merged it, and how. Throws `not-known-yet` while the forge cannot tell. */
   mergeOf(pull: Pull): Promise<Merge>;
@@ -17,8 +17,10 @@ export interface Forge {
 
 /** A forge on a server that a team shares. An answer is undefined where the token may not see it. */
 export interface TeamForge extends Forge {
-  /** The merged pull requests that brought a commit to the branch. */
-  introducing(commit: string): Promise<Pull[]>;
+  /** Since when the base branch has had its present name, if the forge knows. */
+  baseNamedSince(): Promise<string | undefined>;
+  /** The pull requests that an administrator has vouched for, by a mark that no mere writer can set. */
+  vouchedFor(): Promise<number[]>;
   isPublic(): Promise<boolean | undefined>;
   currentUser(): Promise<{ login: string; id: number } | undefined>;
   /** Throws unless the token can read all that a proof needs. */
@@ -31,6 +33,8 @@ export interface TeamForge extends Forge {
 export interface Protection {
   needsPullRequest: boolean;
   forbidsRewrites: boolean;
+  /** Other rules that would refuse every record, by the forge's names for them. */
+  obstacles: string[];
 }
 
 export interface WorkflowHealth {
@@ -61,7 +65,7 @@ export interface ForgeSite {
   /** The files that tell the forge who reviews, by path. */
   reviewerFiles(policy: Policy): Map<string, string>;
   /** The branch rules of the protected layout, in the form that the forge imports. */
-  protections(skillsBranch: string, knowledgeBranch: string): object[];
+  protections(skillsBranch: string, policy: Policy): object[];
   findToken(env: NodeJS.ProcessEnv): Promise<string | undefined>;
   connect(options: ConnectOptions): Promise<TeamForge>;
 }

@@ -7,6 +7,7 @@ import { withScratchFolder } from "../system/disk.ts";
 import type { Finished } from "../system/process.ts";
 import { lookUp } from "./objects.ts";
 import { outwaitLock, readRef, remoteRef } from "./refs.ts";
+import { PushRefused, refusalIn } from "./refusals.ts";
 import { complaintIn, gitAsUser, type Repo } from "./run.ts";
 
 export interface Remote {
@@ -15,10 +16,11 @@ export interface Remote {
   onProgress?: (text: string) => void;
 }
 
+const SHA_256 =
+  "is a SHA-256 repository, and WikiSkill needs SHA-1. Create it with `git init --object-format=sha1`";
 const PUSH_ATTEMPTS = 7;
 const BRANCH_MOVED =
   /^\[rejected\]|cannot lock ref|failed to (update ref|lock)|incorrect old value|already exists/;
-const NO_WRITE_ACCESS = /returned error: 403|Permission to \S+ denied|marked as read only/;
 const FETCH = ["fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
 
 async function talk(repo: Repo, remote: Remote, args: readonly string[]): Promise<Finished> {
@@ -45,6 +47,10 @@ function unreachable(remote: Remote, { stderr, timedOut }: Finished): WikiSkillE
   );
 }
 
+function unusable(remote: Remote, reason: string): WikiSkillError {
+  return new WikiSkillError("refused", `${withoutCredentials(remote.url)} ${reason}.`);
+}
+
 async function demand(repo: Repo, remote: Remote, args: readonly string[]): Promise<string> {
   const finished = await talk(repo, remote, args);
   if (finished.code !== 0) throw unreachable(remote, finished);
@@ -52,7 +58,21 @@ async function demand(repo: Repo, remote: Remote, args: readonly string[]): Prom
 }
 
 export async function fetchBranches(repo: Repo, remote: Remote): Promise<void> {
-  await demand(repo, remote, [...FETCH, "--prune", "--", remote.url, `+refs/heads/*:${remoteRef("*")}`]);
+  const finished = await talk(repo, remote, [
+    ...FETCH,
+    "--prune",
+    "--",
+    remote.url,
+    `+refs/heads/*:${remoteRef("*")}`,
+  ]);
+  // git only warns of this, and exits with 0.
+  if (/shallow roots/.test(finished.stderr))
+    throw unusable(
+      remote,
+      "is a shallow clone, and approval needs its whole history. Run `git fetch --unshallow` in it",
+    );
+  if (/mismatched algorithms|object format/.test(finished.stderr)) throw unusable(remote, SHA_256);
+  if (finished.code !== 0) throw unreachable(remote, finished);
 }
 
 /** Fetches one branch of a remote that this store has not joined, leaving the joined one's refs alone. */
@@ -83,6 +103,7 @@ export async function defaultBranch(repo: Repo, remote: Remote): Promise<string>
     "HEAD",
     "refs/heads/*",
   ]);
+  if (/^[0-9a-f]{64}\t/m.test(listing)) throw unusable(remote, SHA_256);
   const branches = [...listing.matchAll(/^\w+\trefs\/heads\/(.+)$/gm)].map(([, branch]) => branch);
   const named = /^ref: refs\/heads\/(\S+)\tHEAD/m.exec(listing)?.[1];
   const existing = named ?? ["main", "master"].find((branch) => branches.includes(branch)) ?? branches[0];
@@ -98,7 +119,7 @@ export async function defaultBranch(repo: Repo, remote: Remote): Promise<string>
 
 /**
  * False means that the branch moved meanwhile. It forces only with a `lease`: the commit that the
- * branch must still be at, or "" if it must not exist.
+ * branch must still be at, or "" if it must not exist. A `commit` of "" deletes the branch.
  */
 export async function push(
   repo: Repo,
@@ -122,15 +143,9 @@ export async function push(
 
   const rejection = /^!\t\S+\t(\[(?:remote )?rejected\].*)$/m.exec(finished.stdout.toString())?.[1];
   if (rejection && BRANCH_MOVED.test(rejection)) return false;
-  if (!rejection && !NO_WRITE_ACCESS.test(finished.stderr)) throw unreachable(remote, finished);
-  const advice = rejection
-    ? "If the branch is protected, records need a branch of their own: set knowledgeBranch in the policy."
-    : "Ask for write access. Your records wait here.";
-  const cause = [rejection, complaintIn(finished.stderr)].filter(Boolean).join(" ");
-  throw new WikiSkillError(
-    "push-refused",
-    `${withoutCredentials(remote.url)} refused a push to ${branch}: ${cause}. ${advice}`,
-  );
+  if (/hash algorithm/.test(finished.stderr)) throw unusable(remote, SHA_256);
+  const said = refusalIn(rejection, finished.stderr);
+  throw said === undefined ? unreachable(remote, finished) : new PushRefused(remote.url, branch, said);
 }
 
 /** Repeats an attempt that ends in a push until the push lands, backing off with jitter. */

@@ -7,6 +7,8 @@ export const PATHS = {
   raw: "knowledge/raw",
   ledger: "knowledge/ledger",
   usage: "knowledge/usage",
+  /** What the forge has told the bot about rule changes. No machine reads it. */
+  botMemory: "knowledge/rule-merges.json",
   skills: "skills",
   archive: "archive",
   cases: ".github/wikiskill/cases",

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { project } from "./project.ts";
 
 // What a machine keeps for itself in order to learn. None of it is ever shared.
 
@@ -26,7 +27,7 @@ export const reviewJob = z.object({
   kind: z.enum(["review", "consolidation"]).default("review"),
   task: z.string().default(""),
   cwd: z.string().default(""),
-  project: z.object({ id: z.string(), name: z.string(), folder: z.string() }).optional(),
+  project: project.optional(),
   session: z.string().optional(),
   route: route.default({}),
   attempts: z.number().default(0),

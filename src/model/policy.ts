@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { choice } from "./fields.ts";
 import { timestamp } from "./ids.ts";
+import { ruleMerge } from "./pulls.ts";
 
 export const branchName = z
   .string()
@@ -18,6 +19,12 @@ export const policy = z.object({
   knowledgeBranch: branchName.optional(),
   /** The Action runs this often, instead of at every push of a record. `upgrade` writes it into the workflow. */
   compileEveryHours: z.int().min(1).max(24).optional(),
+  /** The label of the runner, if not `ubuntu-latest`. `upgrade` writes it into the workflows. */
+  runner: z
+    .string()
+    .trim()
+    .regex(/^\w[\w.-]{0,99}$/, "is not the label of a runner")
+    .optional(),
   autoPropose: z.boolean().default(true),
   maxOpenProposals: threshold.default(3),
   gate: z
@@ -56,6 +63,11 @@ export const trust = z.object({
   founding: ruleFiles,
   /** Every change up to this commit has been accounted for. */
   checkedUpTo: z.string().optional(),
+  /** When the forge last listed its pull requests, and those whose diff was found to leave the rules alone. */
+  listedAt: z.string().optional(),
+  harmless: z.array(z.int()).default([]),
+  /** The merged pull requests that touch the rules, approved or not, so that the forge is asked about each only once. */
+  ruleMerges: z.array(ruleMerge).default([]),
   changes: z.array(
     z.object({
       at: timestamp,

@@ -13,6 +13,8 @@ export const pull = z.object({
   branch: z.string(),
   head: z.string(),
   base: z.string(),
+  /** The name that the branch it merges into had at the time. A local one has none. */
+  baseBranch: z.string().optional(),
   createdAt: z.string(),
   closedAt: z.string().optional(),
   mergeCommit: z.string().optional(),
@@ -20,11 +22,19 @@ export const pull = z.object({
 
 export type Pull = z.output<typeof pull>;
 
-export interface Merge {
-  by?: { login: string; id?: number; isPerson: boolean };
+const merge = z.object({
+  by: z.object({ login: z.string(), id: z.int().optional(), isPerson: z.boolean() }).optional(),
   /** Its commits were pushed to the branch; nobody pressed the button. */
-  pushed: boolean;
-}
+  pushed: z.boolean(),
+});
+export type Merge = z.output<typeof merge>;
+
+/** What the forge said about a merged pull request that touches the rules. */
+export const ruleMerge = z.object({
+  pull: pull.pick({ number: true, head: true, base: true, closedAt: true }),
+  merge,
+});
+export type RuleMerge = z.output<typeof ruleMerge>;
 
 export interface PullText {
   title: string;

@@ -67,6 +67,8 @@ const provenance = {
   /** The root agent session. */
   session: label.optional(),
   project: label.optional(),
+  /** The other ids that its project was known by. */
+  alsoProjects: z.array(label).optional(),
 };
 
 const sighting = {

@@ -5,6 +5,10 @@ export interface RemoteAddress {
   host: string;
   /** Without outer slashes or `.git`. */
   path: string;
+  /** `ssh`, `http`, `git` or `file`. */
+  protocol: string;
+  /** Empty if it is the protocol's usual one. */
+  port: string;
   /** Where the host's web server would be. */
   origin: string;
 }
@@ -17,7 +21,10 @@ export function parseRemote(url: string): RemoteAddress {
   const parsed = spelled.includes("://") && URL.canParse(spelled) ? new URL(spelled) : undefined;
   const host = (parsed?.hostname.toLowerCase() ?? "").replace(/^ssh\.github\.com$/, "github.com");
   const path = (parsed?.pathname ?? url).replaceAll("\\", "/").replace(/^\/+|(\/?\.git)?\/*$/g, "");
-  return { host, path, origin: parsed?.protocol.startsWith("http") ? parsed.origin : `https://${host}` };
+  const protocol = (parsed?.protocol ?? "file").replace(/s?:$/, "").replace(/.*ssh.*/, "ssh");
+  const isUsualPort = !parsed || host === "github.com" || (protocol === "ssh" && parsed.port === "22");
+  const origin = parsed && protocol === "http" ? parsed.origin : `https://${host}`;
+  return { host, path, protocol, port: isUsualPort ? "" : parsed.port, origin };
 }
 
 export function absoluteRemote(url: string): string {
@@ -28,6 +35,12 @@ export function absoluteRemote(url: string): string {
 export function repositoryName(url: string): string {
   const { host, path } = parseRemote(url);
   return host ? `${host}/${path.toLowerCase()}` : path;
+}
+
+/** The name of a team's repository. Any difference that could mean another repository counts, such as a port. */
+export function teamName(url: string): string {
+  const { host, port, path } = parseRemote(absoluteRemote(url));
+  return host === "github.com" ? repositoryName(url) : `${host}${port && `:${port}`}/${path}`;
 }
 
 export function withoutCredentials(text: string): string {

@@ -69,6 +69,8 @@ export const settings = z.looseObject({
   ...preferences.shape,
   remote: z.string().optional(),
   skillsBranch: branchName.default("main"),
+  /** Groups of project ids that a person has said are one project. */
+  sameProjects: z.array(z.array(z.string())).default([]),
   projects: z
     .record(z.string(), z.object({ name: z.string(), folder: z.string().optional(), sharing }))
     .default({}),

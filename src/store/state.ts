@@ -3,6 +3,7 @@ import * as z from "zod";
 import { board } from "../model/guard.ts";
 import { failures } from "../model/learning.ts";
 import { trust } from "../model/policy.ts";
+import { knownProjects } from "../model/project.ts";
 import { localPulls } from "../model/pulls.ts";
 import { settings } from "../model/settings.ts";
 import { EventLog } from "../system/event-log.ts";
@@ -17,6 +18,8 @@ const syncState = z.object({
   pushedAt: z.number().optional(),
   succeededAt: z.string().optional(),
   failure: z.string().optional(),
+  /** The files that the remote would not take, and why. The rest is pushed without them. */
+  refused: z.array(z.object({ path: z.string(), reason: z.string() })).default([]),
   withheld: z.array(z.object({ skill: z.string(), reason: z.string() })).default([]),
 });
 
@@ -58,6 +61,7 @@ export class State {
   readonly installs: StateFile<typeof installs>;
   readonly purges: StateFile<typeof purges>;
   readonly failures: StateFile<typeof failures>;
+  readonly projects: StateFile<typeof knownProjects>;
   readonly claims: StateFile<typeof board>;
   readonly reviews: ReviewQueue;
   readonly activity: EventLog;
@@ -74,6 +78,7 @@ export class State {
     this.installs = new StateFile(join(root, "installs.json"), installs);
     this.purges = new StateFile(join(root, "purges.json"), purges);
     this.failures = new StateFile(join(root, "failures.json"), failures);
+    this.projects = new StateFile(join(root, "projects.json"), knownProjects);
     this.claims = new StateFile(join(root, "claims.json"), board);
     this.reviews = new ReviewQueue(join(root, "reviews"));
     this.activity = new EventLog(join(root, "logs", "activity"));
@@ -89,6 +94,7 @@ export class State {
       this.localPulls,
       this.purges,
       this.claims,
+      this.projects,
       this.failures,
       this.reviews.state,
     ];

@@ -53,6 +53,11 @@ export class StateFile<Schema extends z.ZodType<object>> {
     });
   }
 
+  /** For a file in which a lost update costs less than waiting for a lock. It does not create the folder. */
+  async overwrite(value: z.output<Schema>): Promise<void> {
+    if (fingerprintOf(dirname(this.path))) await writeDurably(this.path, formatJson(value));
+  }
+
   #stored(): unknown {
     const { size = 0 } = (fingerprintOf(this.path) && statSync(this.path)) || {};
     if (size > LIMITS.entryBytes)

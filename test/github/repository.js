@@ -19,6 +19,8 @@ export class Repository {
   actionsMayOpenPulls = true;
   workflowState = "active";
   runs = [];
+  topics = [];
+  #bypass = new Map();
   daysAhead = 0;
   #rules = new Map();
 
@@ -41,6 +43,18 @@ export class Repository {
     }).trimEnd();
   }
 
+  get defaultBranch() {
+    return this.git("symbolic-ref", "--short", "HEAD");
+  }
+
+  /** As on GitHub, open pull requests follow the branch, and finished ones keep its old name. */
+  renameDefaultBranch(name) {
+    const old = this.defaultBranch;
+    this.git("branch", "--move", old, name);
+    for (const pull of this.pulls)
+      if (pull.state === "open" && pull.baseBranch === old) pull.baseBranch = name;
+  }
+
   branches() {
     const lines = this.git("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads").split(
       "\n",
@@ -56,12 +70,18 @@ export class Repository {
     return this.git("ls-tree", "-r", "--name-only", ref, "--", folder).split("\n").filter(Boolean);
   }
 
+  /** A file's folder, or nothing, as a commit has it. */
+  treeAt(commit, path) {
+    return this.git("ls-tree", commit, path).split(/\s/)[2];
+  }
+
   rulesOf(branch) {
     return this.#rules.get(branch) ?? [];
   }
 
   /** Of a ruleset, only "pull requests required" is enforced. */
-  importRuleset({ conditions, rules }) {
+  importRuleset({ conditions, rules, bypass_actors: bypass = [] }) {
+    for (const ref of conditions.ref_name.include) this.#bypass.set(ref.replace("refs/heads/", ""), bypass);
     for (const ref of conditions.ref_name.include) this.#rules.set(ref.replace("refs/heads/", ""), rules);
     const guarded = [...this.#rules].filter(([, all]) => all.some(({ type }) => type === "pull_request"));
     const tests = guarded.map(
@@ -102,7 +122,7 @@ export class Repository {
     }
   }
 
-  open(user, { head: branch, base: baseBranch = "main", title = "A change", body = "" }) {
+  open(user, { head: branch, base: baseBranch = this.defaultBranch, title = "A change", body = "" }) {
     if (user.login === "github-actions[bot]" && !this.actionsMayOpenPulls) {
       throw new Refusal(403, "GitHub Actions is not permitted to create or approve pull requests.");
     }
@@ -137,7 +157,13 @@ export class Repository {
   /** The merge button. */
   merge(pull, user, method = "squash") {
     const needsApproval = this.rulesOf(pull.baseBranch).some(({ type }) => type === "pull_request");
-    if (pull.state !== "open" || (needsApproval && pull.approvals.length === 0))
+    const isApproved = pull.approvals.some((login) => login !== pull.user.login);
+    const mayBypass =
+      user.isAdmin &&
+      this.#bypass
+        .get(pull.baseBranch)
+        ?.some(({ actor_type: type, actor_id: id }) => type === "RepositoryRole" && id === 5);
+    if (pull.state !== "open" || (needsApproval && !isApproved && !mayBypass))
       throw new Refusal(405, "Pull Request is not mergeable");
     const before = this.branches();
     const base = before.get(pull.baseBranch);
@@ -163,15 +189,6 @@ export class Repository {
     }
   }
 
-  /** Whether a merged pull request is what brought this commit to its base. */
-  introduced(pull, commit) {
-    return (
-      Boolean(pull.mergedBy) &&
-      this.#contains(pull.mergeCommit, commit) &&
-      !this.#contains(pull.baseBeforeMerge, commit)
-    );
-  }
-
   #now() {
     return new Date(Date.now() + this.daysAhead * 86_400_000).toISOString().replace(/\.\d+/, "");
   }
@@ -183,10 +200,8 @@ export class Repository {
 
   #markMerged(pull, user, commit) {
     this.close(pull);
-    const baseBeforeMerge = this.activity.find(
-      ({ ref, after }) => ref === `refs/heads/${pull.baseBranch}` && !this.#contains(after, commit),
-    ).after;
-    Object.assign(pull, { mergedBy: user, mergeCommit: commit, baseBeforeMerge });
+
+    Object.assign(pull, { mergedBy: user, mergeCommit: commit });
   }
 
   #contains(tip, commit) {

@@ -44,7 +44,8 @@ export const ROUTES = {
   [`GET ${REPO}`]: ({ repo }) => ({
     id: 1,
     private: repo.isPrivate,
-    default_branch: "main",
+    default_branch: repo.defaultBranch,
+    topics: repo.topics,
     allow_squash_merge: true,
   }),
   [`GET ${REPO}/pulls`]: ({ repo, query: { state = "open", base, head }, origin }) =>
@@ -65,7 +66,10 @@ export const ROUTES = {
     return wholePull(pull, origin);
   },
   [`POST ${REPO}/pulls/{pull_number}/reviews`]: ({ repo, params, user }) => {
-    find(repo, params).approvals.push(user.login);
+    const pull = find(repo, params);
+    if (pull.user === user)
+      throw new Refusal(422, "Unprocessable Entity", ["Can not approve your own pull request"]);
+    pull.approvals.push(user.login);
     return { state: "APPROVED" };
   },
   [`PUT ${REPO}/pulls/{pull_number}/merge`]: ({ repo, params, user, body }) => {
@@ -74,10 +78,7 @@ export const ROUTES = {
       throw new Refusal(409, "Head branch was modified. Review and try the merge again.");
     return { merged: true, sha: repo.merge(pull, user, body.merge_method) };
   },
-  [`GET ${REPO}/commits/{commit_sha}/pulls`]: ({ repo, params, origin }) =>
-    repo.pulls
-      .filter((pull) => repo.introduced(pull, params.commit_sha))
-      .map((pull) => pullReply(pull, origin)),
+
   [`GET ${REPO}/activity`]: ({ repo, query: { ref, activity_type: type, direction } }) => {
     const entries = repo.activity
       .filter((entry) => (!ref || entry.ref === ref) && (!type || entry.activity_type === type))

@@ -83,6 +83,10 @@ export class World {
       env,
       cwd: runner,
     });
+    this.github.repo.runs.unshift({
+      conclusion: result.code === 0 ? "success" : "failure",
+      html_url: `${this.github.origin}/acme/experience/actions`,
+    });
     return { ...result, summary: readFileSync(summary, "utf8"), outputs: readFileSync(outputs, "utf8") };
   }
 

@@ -1,19 +1,23 @@
 import type { ForgeSite, TeamForge } from "../../forge/forge.ts";
 import { addressOf } from "../../forge/github/address.ts";
 import { gitHubSite } from "../../forge/github/site.ts";
+import { isAncestor } from "../../git/history.ts";
+import { objectAt } from "../../git/objects.ts";
 import { readRef, remoteRef } from "../../git/refs.ts";
-import { fetchBranches, type Remote } from "../../git/transport.ts";
+import { defaultBranch, fetchBranches, type Remote } from "../../git/transport.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
+import type { Pull } from "../../model/pulls.ts";
 import { withoutCredentials } from "../../model/remote.ts";
 import type { Settings } from "../../model/settings.ts";
 import { policyProblem, withApproval } from "../../rules/approval/rules-in-force.ts";
 import type { Needs } from "../machine/machine.ts";
-import { foundingTrust, ruleFilesAt, type TrustCheck, updateTrust } from "./trust.ts";
+import { pullsIntoBranch } from "./branch-pulls.ts";
+import { foundingTrust, mayHaveNewRules, ruleFilesAt, type TrustCheck, updateTrust } from "./trust.ts";
 import { teamVenue, type Venue } from "./venue.ts";
 
 export const NO_TOKEN =
-  "there is no GitHub token. Set WIKISKILL_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN, or run `gh auth login`; read access is enough";
+  "there is no GitHub token. Set WIKISKILL_TOKEN, or run `gh auth login`; read access is enough";
 
 export const NO_WRITE_TOKEN = `Cannot open a pull request: ${NO_TOKEN.replace(/; read.*/, "")}.`;
 
@@ -32,6 +36,10 @@ export interface Team {
 /** The repository as it was just fetched. */
 export interface FetchedTeam extends Team, TrustCheck {
   tip: string;
+  /** The skills branch no longer has the commit that it was last seen at. */
+  wasRewritten: boolean;
+  /** Asks the forge at most once. */
+  listPulls(): Promise<Pull[]>;
 }
 
 type Membership = Pick<
@@ -83,14 +91,18 @@ export async function teamOf(
 
 /** Fetches the repository and works out which of its rules are in force. */
 export async function fetchTeam(
-  machine: Needs<"repo" | "state" | "progress">,
+  machine: Needs<"options" | "settings" | "repo" | "state" | "progress">,
   team: Team,
 ): Promise<FetchedTeam> {
   const { repo } = machine;
-  const { remote, skillsBranch, forge } = team;
+  const { remote, forge } = team;
+  const lastSeen = await readRef(repo, remoteRef(team.skillsBranch));
   machine.progress("Fetching");
   await fetchBranches(repo, remote);
+  const { skillsBranch } = team;
   const tip = await readRef(repo, remoteRef(skillsBranch));
+  const renamed = tip === undefined && (await followRename(machine, team));
+  if (renamed) return fetchTeam(machine, renamed);
   const known =
     (await machine.state.trust.read()).trust ?? (tip ? await foundingTrust(repo, tip) : undefined);
   if (!tip || !known) {
@@ -101,20 +113,58 @@ export async function fetchTeam(
     );
   }
 
-  let check = await updateTrust(repo, tip, known, forge && { forge, remote });
+  const server = forge && { repo, remote, forge, skillsBranch, tip };
+  let pulls: Promise<Pull[]> | undefined;
+  const listPulls = (): Promise<Pull[]> => {
+    pulls ??= server ? pullsIntoBranch(server) : Promise.resolve([]);
+    return pulls;
+  };
+  const source =
+    server && (await mayHaveNewRules(repo, tip, known)) ? { server, pulls: listPulls } : undefined;
+  let check = await updateTrust(repo, tip, known, source);
   if (team.trustsBranch && check.unapproved.length > 0) {
     const files = await ruleFilesAt(repo, tip);
     const trust = withApproval(check.trust, files, "the protected branch", new Date().toISOString());
     if (!policyProblem(files.policy)) check = { ...check, trust, unapproved: [] };
   }
   await machine.state.trust.update(() => ({ trust: check.trust }));
-  return { ...team, ...check, tip };
+  const wasRewritten = lastSeen !== undefined && lastSeen !== tip && !(await isAncestor(repo, lastSeen, tip));
+  return { ...team, ...check, tip, wasRewritten, listPulls };
+}
+
+/** The team again, if its default branch has another name now. */
+async function followRename(
+  machine: Needs<"options" | "settings" | "repo" | "state" | "progress">,
+  team: Team,
+): Promise<Team | undefined> {
+  const skillsBranch = await defaultBranch(machine.repo, team.remote);
+  const tip = await readRef(machine.repo, remoteRef(skillsBranch));
+  if (!tip || !(await objectAt(machine.repo, tip, PATHS.policy))) return undefined;
+  await machine.state.settings.update(() => ({ skillsBranch }));
+  return teamOf(machine);
 }
 
 /** Undefined without a forge or without a token. */
 export function venueOf(machine: Needs<"repo">, team: FetchedTeam): Venue | undefined {
   const { site, forge } = team;
-  return site && forge && teamVenue({ ...team, repo: machine.repo, site, forge });
+  return site && forge && teamVenue({ ...team, repo: machine.repo, forge }, site, team.trust, team.listPulls);
+}
+
+/** The venue under rules that the forge has just confirmed, for judging a merge. Throws if they cannot be known. */
+export async function confirmedVenue(
+  machine: Needs<"repo" | "state">,
+  team: FetchedTeam,
+  site: ForgeSite,
+  forge: TeamForge,
+): Promise<Venue> {
+  const server = { ...team, repo: machine.repo, forge };
+  const { trust, unknown } = await updateTrust(machine.repo, team.tip, team.trust, {
+    server,
+    pulls: team.listPulls,
+  });
+  if (unknown) throw new WikiSkillError("github-failed", unknown);
+  await machine.state.trust.update(() => ({ trust }));
+  return teamVenue(server, site, trust, team.listPulls);
 }
 
 export function unapprovedWarning({ unapproved, unknown, site, forge }: FetchedTeam): string | undefined {
@@ -122,5 +172,5 @@ export function unapprovedWarning({ unapproved, unknown, site, forge }: FetchedT
   const changes = `A change to the rules is not in force (${unapproved.join("; ")})`;
   if (!site) return `${changes}. Approve it with \`wikiskill review\`.`;
   if (unknown || !forge) return `${changes}, since it cannot be checked: ${unknown ?? NO_TOKEN}`;
-  return `${changes}: no reviewer merged it. Revert it, then make it again as a pull request.`;
+  return `${changes}: no reviewer merged it, or a rewrite of history dropped one that was merged. Revert it, then make it again as a pull request. If no reviewer is left, see "When no reviewer is left" in docs/team-setup.md.`;
 }

@@ -1,25 +1,12 @@
-import { isAncestor, type LoggedCommit, log } from "../../git/history.ts";
-import { lookUp } from "../../git/objects.ts";
-import type { Repo } from "../../git/run.ts";
-import { skillFolder } from "../../model/layout.ts";
+import type { Pull } from "../../model/pulls.ts";
 import { type Proof, proposalBranch, type Verdict } from "../../model/pulls.ts";
+import { compareText } from "../../model/text.ts";
 import { objectionTo } from "../../rules/approval/reviewers.ts";
 import { pullName } from "../../rules/skills/history.ts";
 import type { SkillLedger } from "../../rules/skills/skill-ledger.ts";
-import { type Proposal, startOf, type Venue } from "./venue.ts";
-
-/** A skill's tree at the two ends of a pull request's diff. */
-export interface Span {
-  before?: string;
-  tree?: string;
-}
-
-export async function spanOf(venue: Venue, proposal: Proposal): Promise<Span> {
-  const folder = skillFolder(proposal.skill);
-  const start = await startOf(venue, proposal);
-  const [before, tree] = await lookUp(venue.repo, [`${start}:${folder}`, `${proposal.head}:${folder}`]);
-  return { before: before?.oid, tree: tree?.oid };
-}
+import { isReverted, revertOnForge } from "./reverts.ts";
+import type { Proposal, Span, Venue } from "./venue.ts";
+import { spanOf } from "./venue.ts";
 
 /** Whether a merged proposal approved the tree at its head. */
 export async function judgeMerge(venue: Venue, proposal: Proposal, { before, tree }: Span): Promise<Verdict> {
@@ -35,69 +22,58 @@ export async function judgeMerge(venue: Venue, proposal: Proposal, { before, tre
   };
 }
 
-/**
- * The first commit after a merge that removed the skill or put back what it was before. A newer
- * version is no revert, so reverting that one brings this proof back into force.
- */
-export async function findRevert(
-  repo: Repo,
-  tip: string,
-  skill: string,
-  merge: NonNullable<Proof["merge"]>,
-): Promise<LoggedCommit | undefined> {
-  const folder = skillFolder(skill);
-  const range = (await isAncestor(repo, merge.commit, tip))
-    ? ["--ancestry-path", `${merge.commit}..${tip}`]
-    : [`--since=${merge.at}`, tip];
-  const commits = await log(repo, range, [folder]);
-  const trees = await lookUp(
-    repo,
-    commits.map(({ oid }) => `${oid}:${folder}`),
-  );
-  return commits.find((_, index) => trees[index] === undefined || trees[index].oid === merge.before);
+/** Which version of a skill a machine should hold. */
+export interface Approval {
+  /** The newest approved version that has not been taken back. */
+  proof?: Proof;
+  /** Why that is not the version on the branch. */
+  objection?: string;
 }
 
-/** Needs no network, so a revert takes effect even when GitHub's API does not answer. */
-export async function isReverted(
-  repo: Repo,
-  tip: string,
-  { skill, venue, merge }: Proof,
+/** Goes through a skill's merged proposals, newest first. Throws if the answer cannot be known now. */
+export async function approvalOf(
+  venue: Venue,
+  pulls: readonly Pull[],
+  proposals: readonly Proposal[],
+  onBranch: { skill: string; tree: string },
+  skillLedger: SkillLedger,
+): Promise<Approval> {
+  const { skill } = onBranch;
+  const merged = proposals
+    .filter(
+      (proposal) =>
+        proposal.state === "merged" &&
+        proposal.skill === skill &&
+        proposal.branch !== proposalBranch("revert", skill),
+    )
+    .sort((a, b) => compareText(b.closedAt ?? "", a.closedAt ?? "") || b.number - a.number);
+  const unreviewed = "no reviewer has merged a proposal of the bot with these files";
+  let objection: string | undefined;
+  for (const proposal of merged) {
+    const span = await spanOf(venue, proposal);
+    const verdict = await judgeMerge(venue, proposal, span);
+    if (verdict.kind === "proven" && !(await isTakenBack(venue, pulls, verdict.proof, skillLedger)))
+      return {
+        proof: verdict.proof,
+        objection: span.tree === onBranch.tree ? undefined : (objection ?? unreviewed),
+      };
+    if (span.tree !== onBranch.tree) continue;
+    const name = pullName({ venue: venue.name, pull: proposal.number });
+    objection ??=
+      verdict.kind === "proven" ? `${name} was reverted` : `${name} does not count: ${verdict.reason}`;
+  }
+  return { objection: objection ?? unreviewed };
+}
+
+async function isTakenBack(
+  venue: Venue,
+  pulls: readonly Pull[],
+  proof: Proof,
   skillLedger: SkillLedger,
 ): Promise<boolean> {
-  if (!merge) return false;
+  if (await isReverted(venue.repo, venue.tip, proof, skillLedger)) return true;
   return (
-    skillLedger.isReverted({ venue, skill, pull: merge.pull }) ||
-    (await findRevert(repo, tip, skill, merge)) !== undefined
+    proof.merge !== undefined &&
+    (await revertOnForge(venue, pulls, { ...proof, ...proof.merge })) !== undefined
   );
-}
-
-/** Looks, by tree, for the merge that approved a skill. Throws if that cannot be known now. */
-export async function prove(
-  venue: Venue,
-  proposals: readonly Proposal[],
-  { skill, tree }: { skill: string; tree: string },
-  skillLedger: SkillLedger,
-): Promise<Verdict> {
-  const objections: string[] = [];
-  for (const proposal of proposals) {
-    if (
-      proposal.state !== "merged" ||
-      proposal.skill !== skill ||
-      proposal.branch === proposalBranch("revert", skill)
-    )
-      continue;
-    const span = await spanOf(venue, proposal);
-    if (span.tree !== tree) continue;
-    const verdict = await judgeMerge(venue, proposal, span);
-    if (verdict.kind === "proven" && !(await isReverted(venue.repo, venue.tip, verdict.proof, skillLedger)))
-      return verdict;
-    const name = pullName({ venue: venue.name, pull: proposal.number });
-    objections.push(
-      verdict.kind === "proven" ? `${name} was reverted` : `${name} does not count: ${verdict.reason}`,
-    );
-  }
-  return {
-    kind: "refuted",
-    reason: objections[0] ?? "no reviewer has merged a proposal of the bot with these files",
-  };
 }

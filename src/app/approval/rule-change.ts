@@ -31,9 +31,11 @@ export async function proposeRuleChange(machine: Machine, change: RuleChange): P
 
   const team = await teamOf(machine);
   if (team.site && !team.forge) throw new WikiSkillError("no-token", NO_WRITE_TOKEN);
-  const branch = team.forge ? change.branch : team.skillsBranch;
+  let branch = change.branch;
   await untilPushed(repo, async () => {
-    const commit = await commitOn((await fetchTeam(machine, team)).tip);
+    const { tip, skillsBranch } = await fetchTeam(machine, team);
+    if (!team.forge) branch = skillsBranch;
+    const commit = await commitOn(tip);
     return push(
       repo,
       team.remote,
@@ -42,5 +44,7 @@ export async function proposeRuleChange(machine: Machine, change: RuleChange): P
       team.forge && ((await readRef(repo, remoteRef(branch))) ?? ""),
     );
   });
-  return (await team.forge?.open(branch, { title, body }))?.url;
+  // The default branch may turn out to have been renamed.
+  const { forge } = await teamOf(machine);
+  return (await forge?.open(branch, { title, body }))?.url;
 }

@@ -1,8 +1,8 @@
-import type { TeamForge } from "../../forge/forge.ts";
 import { isAncestor, log } from "../../git/history.ts";
-import { readTexts } from "../../git/objects.ts";
+import { differences, readTexts } from "../../git/objects.ts";
 import type { Repo } from "../../git/run.ts";
-import { fetchPullHead, type Remote } from "../../git/transport.ts";
+import { fetchPullHead } from "../../git/transport.ts";
+import { DAY_MS } from "../../model/durations.ts";
 import { messageOf, WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import type { RuleFiles, Trust } from "../../model/policy.ts";
@@ -16,6 +16,8 @@ import {
   unapprovedChanges,
 } from "../../rules/approval/rules-in-force.ts";
 import { skillTrees } from "../../store/skills/skill-folders.ts";
+import type { Server } from "./branch-pulls.ts";
+import type { PullEnds } from "./venue.ts";
 import { startOf } from "./venue.ts";
 
 const TEXT_PATHS = [PATHS.policy, PATHS.rubric, PATHS.purged];
@@ -56,72 +58,95 @@ export async function foundingTrust(repo: Repo, tip: string): Promise<Trust | un
         `${PATHS.policy} has two origins, ${which}. Remove one from the branch's history.`,
       );
     }
-    return { founding, checkedUpTo: oid, changes: [] };
+    return { founding, checkedUpTo: oid, changes: [], harmless: [], ruleMerges: [] };
   }
   if (problem) throw new WikiSkillError("invalid-policy", problem);
   return undefined;
 }
 
-/** Adds to `known` each change of the rules that a reviewer has merged since. */
+/** Whether the forge has to be asked. A rewrite can hide a merge from git, so it is also asked once a day. */
+export async function mayHaveNewRules(
+  repo: Repo,
+  tip: string,
+  { checkedUpTo, listedAt }: Trust,
+): Promise<boolean> {
+  if (listedAt === undefined || Math.abs(Date.now() - Date.parse(listedAt)) > DAY_MS) return true;
+  if (!(await isAncestor(repo, checkedUpTo, tip))) return true;
+  return (await differences(repo, checkedUpTo, tip, RULE_PATHS)).length > 0;
+}
+
+/** Adds to `known` each change of the rules that a reviewer has merged. Without `source`, it only compares them with the branch. */
 export async function updateTrust(
   repo: Repo,
   tip: string,
   known: Trust,
-  server?: { forge: TeamForge; remote: Remote },
+  source?: { server: Server; pulls(): Promise<Pull[]> },
 ): Promise<TrustCheck> {
-  const since = (await isAncestor(repo, known.checkedUpTo, tip)) ? [`^${known.checkedUpTo}`] : [];
-  const explained = new Set(known.changes.flatMap(({ commits }) => commits));
-  const commits = (await log(repo, ["--no-merges", tip, ...since], RULE_PATHS))
-    .map(({ oid }) => oid)
-    .filter((oid) => !explained.has(oid));
-  const trust = { ...known, changes: [...known.changes] };
+  const trust = structuredClone(known);
   let unknown: string | undefined;
-  try {
-    if (server) await addApprovedChanges({ repo, tip }, trust, commits, server);
-  } catch (error) {
-    unknown = messageOf(error);
+  if (source) {
+    const { server } = source;
+    try {
+      await noteRuleMerges(server, trust, await source.pulls());
+      trust.listedAt = new Date().toISOString();
+    } catch (error) {
+      unknown = messageOf(error);
+    }
+    // What the forge has said so far counts, even if it has stopped answering.
+    await applyRuleMerges(server, trust).catch((error: unknown) => {
+      unknown ??= messageOf(error);
+    });
   }
   const files = await ruleFilesAt(repo, tip);
   const unapproved = unapprovedChanges(rulesAt(trust), files);
-  const isComplete = commits.length === 0 || (server && !unknown && unapproved.length === 0);
-  return {
-    trust: isComplete ? { ...trust, checkedUpTo: tip } : trust,
-    unapproved,
-    unknown,
-    listed: new Set(parsePurged(files.purged)),
-  };
+  if (source && !unknown && unapproved.length === 0) trust.checkedUpTo = tip;
+  if (unknown || unapproved.length > 0) trust.listedAt = undefined;
+  return { trust, unapproved, unknown, listed: new Set(parsePurged(files.purged)) };
 }
 
-async function addApprovedChanges(
-  { repo, tip }: { repo: Repo; tip: string },
-  trust: Trust,
-  commits: readonly string[],
-  { forge, remote }: { forge: TeamForge; remote: Remote },
-): Promise<void> {
-  const merged = new Map<number, { pull: Pull; commits: string[] }>();
-  for (const commit of commits) {
-    for (const pull of await forge.introducing(commit)) {
-      merged.set(pull.number, { pull, commits: [...(merged.get(pull.number)?.commits ?? []), commit] });
-    }
+/** git shows which pull requests touch the rules, so the forge is asked only about those that are new. */
+async function noteRuleMerges(server: Server, trust: Trust, pulls: readonly Pull[]): Promise<void> {
+  const { repo, tip, forge } = server;
+  const examined = new Set([
+    ...trust.harmless,
+    ...trust.ruleMerges.map(({ pull }) => pull.number),
+    ...trust.changes.map(({ pull }) => pull),
+  ]);
+  const fresh = pulls.filter(({ state, number }) => state === "merged" && !examined.has(number)).reverse();
+  if (fresh.length === 0) return;
+  const touching = new Set((await log(repo, [tip], RULE_PATHS)).map(({ oid }) => oid));
+  for (const pull of fresh) {
+    const isPlainProposal =
+      skillOfBranch(pull.branch) !== undefined && !touching.has(pull.mergeCommit ?? pull.head);
+    const changed = isPlainProposal
+      ? []
+      : await differences(repo, await startAt(server, pull), pull.head, RULE_PATHS);
+    const { number, head, base, closedAt } = pull;
+    if (changed.length === 0) trust.harmless.push(number);
+    else trust.ruleMerges.push({ pull: { number, head, base, closedAt }, merge: await forge.mergeOf(pull) });
   }
-  // A purge rewrites history, and GitHub knows a pull request only by the commits that it had then.
-  if (commits.some((commit) => ![...merged.values()].some((found) => found.commits.includes(commit)))) {
-    for (const pull of await forge.list()) {
-      const isKnown = merged.has(pull.number) || trust.changes.some((change) => change.pull === pull.number);
-      if (pull.state !== "merged" || isKnown || skillOfBranch(pull.branch)) continue;
-      if (!(await isAncestor(repo, pull.mergeCommit, tip))) merged.set(pull.number, { pull, commits: [] });
-    }
-  }
+}
+
+async function applyRuleMerges(server: Server, trust: Trust): Promise<void> {
+  let vouchedFor: number[] | undefined;
   // In order of merging, since each change decides who may approve the next.
-  for (const { pull, commits: brought } of [...merged.values()].sort((a, b) =>
-    compareText(a.pull.closedAt ?? "", b.pull.closedAt ?? ""),
-  )) {
+  const inOrder = trust.ruleMerges.toSorted(
+    (a, b) => compareText(a.pull.closedAt ?? "", b.pull.closedAt ?? "") || a.pull.number - b.pull.number,
+  );
+  for (const { pull, merge } of inOrder) {
+    if (trust.changes.some((change) => change.pull === pull.number)) continue;
     const { closedAt: at = "" } = pull;
-    const merge = await forge.mergeOf(pull);
-    if (objectionTo(merge, rulesAt(trust, at).policy)) continue;
-    const start = await startOf({ repo, fetchHead: () => fetchPullHead(repo, remote, pull) }, pull);
-    const before = await ruleFilesAt(repo, start);
-    const after = await ruleFilesAt(repo, pull.head);
-    trust.changes.push({ at, by: merge.by?.login ?? "", pull: pull.number, commits: brought, before, after });
+    if (objectionTo(merge, rulesAt(trust, at).policy)) {
+      // The way back for a team whose reviewers have all left.
+      vouchedFor ??= await server.forge.vouchedFor();
+      if (!vouchedFor.includes(pull.number) || merge.pushed || !merge.by?.isPerson) continue;
+    }
+    const before = await ruleFilesAt(server.repo, await startAt(server, pull));
+    const after = await ruleFilesAt(server.repo, pull.head);
+    trust.changes.push({ at, by: merge.by?.login ?? "", pull: pull.number, commits: [], before, after });
   }
+}
+
+function startAt({ repo, remote }: Server, pull: PullEnds): Promise<string | undefined> {
+  return startOf({ repo, fetchHead: () => fetchPullHead(repo, remote, pull) }, pull);
 }

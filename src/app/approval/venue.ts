@@ -4,11 +4,11 @@ import { mergeBase } from "../../git/history.ts";
 import { differences, lookUp } from "../../git/objects.ts";
 import { moveRef, readRef, remoteRef } from "../../git/refs.ts";
 import type { Repo } from "../../git/run.ts";
-import { fetchPullHead, push, type Remote } from "../../git/transport.ts";
+import { fetchPullHead, push } from "../../git/transport.ts";
 import { distinct } from "../../model/collections.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { skillName } from "../../model/fields.ts";
-import { PATHS } from "../../model/layout.ts";
+import { PATHS, skillFolder } from "../../model/layout.ts";
 import type { VenueName } from "../../model/ledger.ts";
 import { VENUE } from "../../model/ledger.ts";
 import type { Policy, Trust } from "../../model/policy.ts";
@@ -17,6 +17,7 @@ import { sameLogin } from "../../rules/approval/reviewers.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
 import { REFS } from "../../store/records/branches.ts";
 import type { Needs } from "../machine/machine.ts";
+import type { Server } from "./branch-pulls.ts";
 
 /** Where skills are proposed and approved: on the team's forge, or on this machine. The rules are the same for both. */
 export interface Venue {
@@ -25,12 +26,16 @@ export interface Venue {
   /** The skills branch, read before any pull request is listed so that no merge in it can be missing from the list. */
   tip: string;
   forge: Forge;
+  /** The pull requests into the skills branch, newest first. */
+  listPulls(): Promise<Pull[]>;
   /** The policy in force at a time, or now. */
   policyAt(time?: string): Policy;
   branchTip(branch: string): Promise<string | undefined>;
   /** False if the branch is no longer at `from`. */
   moveBranch(branch: string, to: string, from: string | undefined): Promise<boolean>;
-  fetchHead(pull: Pull): Promise<void>;
+  /** Deletes a finished pull request's branch, if it is still at `head` and its commits are kept elsewhere. */
+  retireBranch(branch: string, head: string): Promise<boolean>;
+  fetchHead(pull: PullEnds): Promise<void>;
   linkTo(label: string, path: string): string;
 }
 
@@ -39,26 +44,26 @@ export interface Proposal extends Pull {
   skill: string;
 }
 
-export interface TeamSide {
-  repo: Repo;
-  remote: Remote;
-  forge: Forge;
-  trust: Trust;
-  skillsBranch: string;
-  tip: string;
-  site: ForgeSite;
-}
+export type PullEnds = Pick<Pull, "number" | "head" | "base">;
 
-export function teamVenue({ repo, remote, forge, trust, skillsBranch, tip, site }: TeamSide): Venue {
+export function teamVenue(
+  server: Server,
+  site: ForgeSite,
+  trust: Trust,
+  listPulls: Venue["listPulls"],
+): Venue {
+  const { repo, remote, forge, skillsBranch, tip } = server;
   const knowledgeBranch = rulesAt(trust).policy.knowledgeBranch ?? skillsBranch;
   return {
     name: VENUE.team,
     repo,
     tip,
     forge,
+    listPulls,
     policyAt: (time) => rulesAt(trust, time).policy,
     branchTip: (branch) => readRef(repo, remoteRef(branch)),
     moveBranch: (branch, to, from) => push(repo, remote, to, branch, from ?? ""),
+    retireBranch: (branch, head) => push(repo, remote, "", branch, head),
     fetchHead: (pull) => fetchPullHead(repo, remote, pull),
     linkTo(label, path) {
       const branch = path.startsWith(PATHS.knowledge) ? knowledgeBranch : skillsBranch;
@@ -72,21 +77,24 @@ export async function localVenue(
 ): Promise<Venue> {
   const { repo } = machine;
   const policy = { ...(await machine.knowledge.rules()).policy, bot: LOCAL_BOT, reviewers: [] };
+  const forge = new LocalForge(repo, REFS.local, machine.state.localPulls, await machine.identity.author());
   return {
     name: VENUE.local,
     repo,
     tip: (await readRef(repo, REFS.local)) ?? REFS.local,
-    forge: new LocalForge(repo, REFS.local, machine.state.localPulls, await machine.identity.author()),
+    forge,
+    listPulls: () => forge.list(),
     policyAt: () => policy,
     branchTip: (branch) => readRef(repo, `refs/heads/${branch}`),
     moveBranch: (branch, to, from) => moveRef(repo, `refs/heads/${branch}`, to, from),
+    retireBranch: async () => false,
     fetchHead: async () => {},
     linkTo: (label) => label,
   };
 }
 
 export async function listProposals(venue: Venue): Promise<Proposal[]> {
-  return proposalsAmong(await venue.forge.list(), venue);
+  return proposalsAmong(await venue.listPulls(), venue);
 }
 
 /** An adoption is one proposal for each skill that its diff adds. */
@@ -110,7 +118,7 @@ async function skillsChangedBy(venue: Venue, pull: Pull): Promise<(string | unde
 /** The commit that a pull request's diff starts from. */
 export async function startOf(
   venue: Pick<Venue, "repo" | "fetchHead">,
-  pull: Pull,
+  pull: PullEnds,
 ): Promise<string | undefined> {
   await venue.fetchHead(pull);
   const [head] = await lookUp(venue.repo, [pull.head]);
@@ -124,4 +132,17 @@ export async function startOf(
     (await mergeBase(venue.repo, pull.base, pull.head)) ??
     (await lookUp(venue.repo, [`${pull.head}^`]))[0]?.oid
   );
+}
+
+/** A skill's tree at the two ends of a pull request's diff. */
+export interface Span {
+  before?: string;
+  tree?: string;
+}
+
+export async function spanOf(venue: Venue, proposal: Proposal): Promise<Span> {
+  const folder = skillFolder(proposal.skill);
+  const start = await startOf(venue, proposal);
+  const [before, tree] = await lookUp(venue.repo, [`${start}:${folder}`, `${proposal.head}:${folder}`]);
+  return { before: before?.oid, tree: tree?.oid };
 }

@@ -23,7 +23,7 @@ export function evaluateWaitingDrafts(
       probeFile: run.probeFile,
       env: {
         ...gitEnvironment(run),
-        WIKISKILL_GITHUB_TOKEN: run.token,
+        WIKISKILL_TOKEN: run.token,
         GIT_AUTHOR_NAME: "evaluation workflow",
       },
       overrides: { skillDirs: [`${root}/skills`], evaluateCommand: run.command, trackSessions: false },

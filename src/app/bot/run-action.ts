@@ -14,13 +14,14 @@ import { lookupsIn } from "../../rules/wiki/fold.ts";
 import { entryCommits } from "../../store/records/entry-commits.ts";
 import { Snapshot } from "../../store/records/snapshot.ts";
 import { knowledgeTip } from "../../store/sync/exchange.ts";
+import { pullsIntoBranch } from "../approval/branch-pulls.ts";
 import { foundingTrust, updateTrust } from "../approval/trust.ts";
 import { teamVenue } from "../approval/venue.ts";
-
 import { commitCompiled, planCompile } from "../lessons/compile.ts";
 import { advanceProposals } from "../proposals/advance.ts";
 import { botAuthor } from "../proposals/branch.ts";
 import type { ActionReport } from "./action-summary.ts";
+import { forgetUnlisted, memoryChanges, withMemory } from "./memory.ts";
 
 export interface ActionRun {
   env: NodeJS.ProcessEnv;
@@ -81,12 +82,16 @@ async function work(
       `${skillsBranch} has no ${PATHS.policy}. Set the repository up with \`wikiskill init --remote\`.`,
     );
   }
-  const { trust, unapproved, unknown } = await updateTrust(repo, tip, founding, { forge, remote });
-  // The purge list and the knowledge branch are rules too, so not even the compile may guess.
-  if (unknown) throw new WikiSkillError("github-failed", `Cannot tell which rules are in force: ${unknown}`);
-
+  const server = { repo, remote, forge, skillsBranch, tip };
+  const pulls = pullsIntoBranch(server);
+  const remembered = await withMemory(repo, tip, founding);
+  const known = await pulls.then(
+    (listed) => forgetUnlisted(remembered, listed),
+    () => remembered,
+  );
+  const { trust, unapproved, unknown } = await updateTrust(repo, tip, known, { server, pulls: () => pulls });
   const rules = rulesAt(trust);
-  const venue = teamVenue({ repo, remote, forge, trust, skillsBranch, tip, site });
+  const venue = teamVenue(server, site, trust, () => pulls);
   const branch = rules.policy.knowledgeBranch ?? skillsBranch;
   const snapshot = new Snapshot(repo);
   const author = botAuthor(venue);
@@ -96,7 +101,7 @@ async function work(
     records: records.length,
     changed: 0,
     skipped,
-    unapproved,
+    unapproved: unknown ? [] : unapproved,
     steps: [],
     held: [],
   };
@@ -110,11 +115,14 @@ async function work(
         await fetchBranches(repo, remote);
         head = await knowledgeTip(repo, branch, tip);
       }
-      const noted = await writeCommits(
-        repo,
-        head,
-        await entryCommits(repo, head, [{ author, entries: [...verdicts, ...entries].map(toEntry) }]),
-      );
+      const noted = await writeCommits(repo, head, [
+        ...(await entryCommits(repo, head, [{ author, entries: [...verdicts, ...entries].map(toEntry) }])),
+        {
+          message: "Note who merged a change to the rules\n",
+          author,
+          changes: await memoryChanges(repo, head, trust),
+        },
+      ]);
       const compilation = await planCompile(repo, snapshot, noted, rules.purged);
       const isOurs = rules.policy.compiler === "action";
       const next = isOurs ? await commitCompiled(repo, noted, compilation, author) : noted;
@@ -126,6 +134,8 @@ async function work(
     });
 
   try {
+    if (unknown)
+      throw new WikiSkillError("github-failed", `Cannot tell which rules are in force: ${unknown}`);
     const books = {
       wiki: lookupsIn(records),
       ledger: [...ledger, ...verdicts],

@@ -12,7 +12,7 @@ import { kindOf, writeFiles } from "../../system/disk.ts";
 import { proposeRuleChange } from "../approval/rule-change.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
-import { redactFiles } from "../skills/drafts.ts";
+import { requireClean } from "../skills/clean-files.ts";
 
 export interface Case extends z.output<typeof caseFile> {
   name: string;
@@ -59,7 +59,7 @@ export async function addCase(
 ): Promise<{ ok: true; url?: string; note: string }> {
   const name = validate(skillName, basename(path), "The case's folder name");
   const redactor = machine.identity.redactor();
-  const { files, task } = parseCase(name, await redactFiles(await readCaseFolder(path), redactor));
+  const { files, task } = parseCase(name, await requireClean(await readCaseFolder(path), redactor));
   if (task.startsWith(UNWRITTEN_TASK))
     throw invalidInput(`${name}/${CASE_FILE} still has the template's task. Fill it in first.`);
   const url = await proposeRuleChange(machine, {
@@ -68,11 +68,11 @@ export async function addCase(
     body: "Merging lets `wikiskill evaluate` run this case. Its check is a command that runs on the evaluating machine: read it as you would any script.",
     replace: async () => new Map([[`${PATHS.cases}/${name}`, { files }]]),
   });
-  const removed = redactor.kinds.length > 0 ? ` Removed first: ${redactor.kinds.join(", ")}.` : "";
+
   return {
     ok: true,
     url,
-    note: `It will run once a reviewer has ${url ? `merged ${url}` : "approved it with `wikiskill review`"}.${removed}`,
+    note: `It will run once a reviewer has ${url ? `merged ${url}` : "approved it with `wikiskill review`"}.`,
   };
 }
 

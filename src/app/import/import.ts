@@ -10,7 +10,7 @@ import { skillProblems } from "../../rules/skills/validate.ts";
 import { readAuthoredSkill } from "../../store/skills/skill-folders.ts";
 import type { Machine } from "../machine/machine.ts";
 import type { Origin, Write } from "../machine/sharing.ts";
-import { redactFiles } from "../skills/drafts.ts";
+import { redactFiles } from "../skills/clean-files.ts";
 import { defaultLocations, type Format, readImportSource, type Source } from "./sources.ts";
 
 export interface Imported {
@@ -110,9 +110,9 @@ class Intake {
   readonly redactor: Redactor;
   readonly #machine: Machine;
   readonly #known: Set<string>;
-  readonly #origin: Required<Origin>;
+  readonly #origin: Origin & { folders: string[] };
 
-  constructor(machine: Machine, known: Set<string>, origin: Required<Origin>) {
+  constructor(machine: Machine, known: Set<string>, origin: Origin & { folders: string[] }) {
     this.redactor = machine.identity.redactor();
     this.#machine = machine;
     this.#known = known;

@@ -16,7 +16,7 @@ import { Snapshot } from "../../store/records/snapshot.ts";
 import { kindOf } from "../../system/disk.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 
-const COMPILE_SUBJECT = "Compile the wiki";
+export const COMPILE_SUBJECT = "Compile the wiki";
 const SMALL_WIKI_RECORDS = 500;
 const COMPILE_EVERY_MS = HOUR_MS;
 

@@ -4,6 +4,7 @@ import { invalidInput, validate } from "../../model/errors.ts";
 import { choice, patternId, requiredText, withoutBlanks } from "../../model/fields.ts";
 import { after } from "../../model/ids.ts";
 import { ofType } from "../../model/ledger.ts";
+import { otherNames } from "../../model/project.ts";
 import { type Correction, revisedText } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
@@ -39,6 +40,7 @@ export async function toCorrection(
   const input = await redactor.fields(validate(correctionInput, withoutBlanks(request)));
   const { particulars, note } = correctionFor(library, input);
   const envelope = await machine.identity.envelope();
+  const project = await machine.identity.project(caller.cwd);
   const correction = {
     ...envelope,
     at: after(envelope.at, library.catalog.recordsOf(input.patternId).entries),
@@ -48,7 +50,8 @@ export async function toCorrection(
     host: caller.host,
     model: caller.model,
     session: caller.session,
-    project: (await machine.identity.project(caller.cwd)).id,
+    project: project.id,
+    ...otherNames(project),
   };
   return { record: correction, note };
 }
@@ -65,7 +68,7 @@ function correctionFor(library: Library, input: CorrectionInput): { particulars:
     case "revise": {
       if (fields.length === 0)
         throw invalidInput(`Give the new text for one of: ${revisedText.keyof().options.join(", ")}.`);
-      const supersedes = idsOf(ofType(library.require(id).corrections, "revise"));
+      const supersedes = recordIds(ofType(library.require(id).corrections, "revise"));
       return {
         particulars: { type: "revise", text, supersedes },
         note: `Revised ${fields.join(", ")} of ${id}.`,
@@ -74,7 +77,10 @@ function correctionFor(library: Library, input: CorrectionInput): { particulars:
     case "retract": {
       const { sightings, corrections } = library.require(id);
       return {
-        particulars: { type: "retract", records: idsOf([...sightings, ...ofType(corrections, "revise")]) },
+        particulars: {
+          type: "retract",
+          records: recordIds([...sightings, ...ofType(corrections, "revise")]),
+        },
         note: `Retracted ${id} and its ${count(sightings.length, "record")}. A restore undoes this.`,
       };
     }
@@ -82,6 +88,8 @@ function correctionFor(library: Library, input: CorrectionInput): { particulars:
       const source = library.require(id);
       const target = library.require(into ?? "");
       if (source.id === target.id) throw invalidInput(`${id} and ${into} are one pattern already.`);
+      if (target.transfer === "project-only" && source.transfer !== "project-only")
+        throw invalidInput(`${target.id} is project-only, and ${id} is not. Merge them the other way round.`);
       if (source.id !== id)
         throw invalidInput(`${id} is an alias of ${source.id}. Merge that, or restore ${id} first.`);
       return {
@@ -103,11 +111,11 @@ function restorationOf(library: Library, id: string): { particulars: Particulars
   const merges = ofType(standing, "merge").filter((merge) => merge.patternId === id);
   if (retractions.length + merges.length === 0) throw invalidInput(`${id} is neither retracted nor merged.`);
   return {
-    particulars: { type: "restore", supersedes: idsOf(retractions.length > 0 ? retractions : merges) },
+    particulars: { type: "restore", supersedes: recordIds(retractions.length > 0 ? retractions : merges) },
     note: retractions.length > 0 ? `Restored ${id}.` : `${id} is a pattern of its own again.`,
   };
 }
 
-function idsOf(records: readonly { id: string }[]): string[] {
+function recordIds(records: readonly { id: string }[]): string[] {
   return records.map(({ id }) => id);
 }

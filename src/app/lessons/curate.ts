@@ -8,13 +8,16 @@ import { type KnowledgeRecord, parseRecordInput, revisedText } from "../../model
 import { compareText, count } from "../../model/text.ts";
 import { curateInput } from "../../model/tool-inputs.ts";
 import { type Duplicate, ranked, twinsOf } from "../../rules/learn/duplicates.ts";
+import { placementNote } from "../../rules/sharing/placement.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import { mergeFamily } from "../../rules/wiki/aliases.ts";
+import { scopeFor } from "../../rules/wiki/visibility.ts";
 import { Catalog } from "../../store/catalog/catalog.ts";
 import { Library } from "../../store/catalog/library.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import type { Write } from "../machine/sharing.ts";
+import { originOf } from "../machine/sharing.ts";
 import { toCorrection } from "./corrections.ts";
 import { toRecord } from "./record.ts";
 import { castVote } from "./votes.ts";
@@ -102,7 +105,7 @@ async function scratchLibrary(
     const { entries, localIds } = catalog.recordsOf(id);
     for (const record of entries) scratch.add(record, localIds.includes(record.id));
   }
-  return new Library(scratch, { project: (await machine.identity.project(caller.cwd)).id });
+  return new Library(scratch, scopeFor(await machine.identity.project(caller.cwd)));
 }
 
 class Batch {
@@ -133,15 +136,13 @@ class Batch {
     const named =
       record.type === "lesson" ? [] : [record.patternId, ...(record.type === "merge" ? [record.into] : [])];
     const buildsOnLocal = !named.every((id) => this.#scratch.isShared(id)) || this.#rewordsLocalText(record);
-    const origin = { folders: [this.#caller.cwd], buildsOnLocal };
+    const origin = { ...originOf(this.#caller), buildsOnLocal };
     const placement = await this.#machine.sharing.requirePlacement(origin);
-    const isHeldBack = placement.branch === "local" && placement.reason === "builds-on-local";
+
     this.#scratch.catalog.add(record, placement.branch === "local");
     this.writes.push({ entry: record, origin });
     this.ids.push(record.id);
-    this.notes.push(
-      isHeldBack ? `${note} That stays on this machine, like the records that it acts on.` : note,
-    );
+    this.notes.push([note, placementNote(placement)].filter(Boolean).join(" "));
   }
 
   /** The likely twins of what was added or revised, leaving out those that the batch has dealt with. */

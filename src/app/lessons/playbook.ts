@@ -3,6 +3,7 @@ import { fieldsOf } from "../../model/collections.ts";
 import { messageOf, WikiSkillError } from "../../model/errors.ts";
 import { slugOf } from "../../model/ids.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { idsOf } from "../../model/project.ts";
 import { count, decodeText } from "../../model/text.ts";
 import {
   type Clash,
@@ -125,9 +126,9 @@ async function pendingIn(
 }
 
 async function ownLessons(machine: Needs<"identity" | "knowledge">, caller: Caller): Promise<string[]> {
-  const { id: project } = await machine.identity.project(caller.cwd);
+  const ids = idsOf(await machine.identity.project(caller.cwd));
   return (await machine.knowledge.libraryFor(caller)).ranked
-    .filter(({ projects }) => projects.includes(project))
+    .filter(({ projects }) => projects.some((id) => ids.includes(id)))
     .map(({ id }) => id);
 }
 

@@ -1,17 +1,22 @@
 import { resolve } from "node:path";
 import { isEntry, toEntry } from "../../model/entries.ts";
 import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
+import { otherNames } from "../../model/project.ts";
 import { type KnowledgeRecord, parseRecordInput, type RecordInput } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
 import { SIMILAR_SCORE } from "../../rules/search/thresholds.ts";
+import type { Placement } from "../../rules/sharing/placement.ts";
+import { placementNote } from "../../rules/sharing/placement.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
-import type { Scope } from "../../rules/wiki/fold.ts";
+import type { Scope } from "../../rules/wiki/visibility.ts";
+import { scopeFor } from "../../rules/wiki/visibility.ts";
 import { Catalog } from "../../store/catalog/catalog.ts";
 import { Library } from "../../store/catalog/library.ts";
 import { Checkout } from "../../store/records/checkout.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import type { Write } from "../machine/sharing.ts";
+import { originOf } from "../machine/sharing.ts";
 import { type SearchResult, toSearchResult } from "./read.ts";
 
 const SIMILAR_SHOWN = 3;
@@ -33,6 +38,8 @@ export interface Recorded {
   similar: SearchResult[];
   /** The kinds of secret that were removed. */
   redacted: string[];
+  /** It goes to the team. */
+  shared: boolean;
   wikiRoot: string;
   note: string;
   warning?: string;
@@ -56,6 +63,8 @@ export async function record(
   const redactor = machine.identity.redactor();
   const writes: Write[] = [];
   const records: KnowledgeRecord[] = [];
+  let placement: Placement = { branch: "shared" };
+  let scope: Scope = "portable";
   const taught = { all: new Set<string>(), shared: new Set<string>() };
 
   for (const { input, origin } of inputs) {
@@ -63,14 +72,16 @@ export async function record(
       input.workspaceId && !caller.knowsWorkspace ? resolve(caller.cwd, input.workspaceId) : caller.cwd;
     const next = await toRecord(machine, caller, input, folder, redactor);
     const { patternId } = next;
+    scope = scopeFor(await machine.identity.project(folder));
 
     if (next.type === "again" && !taught.all.has(patternId))
-      requireKnown(await notebook.library(scopeOf(next)), patternId, origin);
+      requireKnown(await notebook.library(scope), patternId, origin);
     const repeatsStored = next.type === "again" && !dir && !taught.shared.has(patternId);
     const buildsOnLocal = repeatsStored && !(await machine.knowledge.library("all")).isShared(patternId);
-    const from = { folders: [caller.cwd, folder], buildsOnLocal };
+    const from = { ...originOf(caller, folder), buildsOnLocal };
     taught.all.add(patternId);
-    if ((await machine.sharing.branchFor(from)) === "shared") taught.shared.add(patternId);
+    placement = await machine.sharing.requirePlacement(from);
+    if (placement.branch === "shared") taught.shared.add(patternId);
     writes.push({ entry: next, origin: from });
     if (records.push(next) % 200 === 0)
       machine.progress(`Checked ${records.length} of ${inputs.length} records`);
@@ -85,7 +96,7 @@ export async function record(
     kinds.length > 0 &&
     `Removed before storing: ${kinds.join(", ")}. Replace any that was a real credential.`;
   // The records are safe now, so a store that cannot be read must not turn this into a failure.
-  const { trouble, ...described } = await notebook.library(scopeOf(last)).then(
+  const { trouble, ...described } = await notebook.library(scope).then(
     (library) => ({ ...describe(library, last), trouble: undefined }),
     (error: unknown) => ({
       occurrences: 1,
@@ -101,6 +112,8 @@ export async function record(
     id: last.id,
     patternId: last.patternId,
     ...described,
+    note: [described.note, dir === undefined && placementNote(placement)].filter(Boolean).join(" "),
+    shared: dir === undefined && placement.branch === "shared",
     redacted: kinds,
     wikiRoot: dir ?? machine.state.root,
     warning: [removed, trouble].filter(Boolean).join(" ") || undefined,
@@ -119,22 +132,19 @@ export async function toRecord(
   if (text.patternId !== input.patternId) {
     throw invalidInput("patternId: looks like a secret. Name the mistake instead, such as stale-lockfile.");
   }
+  const project = await machine.identity.project(folder);
   const provenance = {
     ...(await machine.identity.envelope()),
     host: caller.host,
     model: caller.model,
     session: caller.session ?? sessionId ?? caller.defaultSession,
-    project: (await machine.identity.project(folder)).id,
+    project: project.id,
     wikiInjected: caller.wasBriefed ?? false,
     lessonShown: caller.shown?.has(input.patternId),
   };
   return text.again
-    ? { type: "again", ...provenance, ...text }
+    ? { type: "again", ...provenance, ...otherNames(project), ...text }
     : { type: "lesson", ...provenance, ...text, transfer: text.transfer ?? "conditional" };
-}
-
-function scopeOf({ project = "" }: KnowledgeRecord): Scope {
-  return { project };
 }
 
 function requireKnown(library: Library, patternId: string, origin?: string): void {

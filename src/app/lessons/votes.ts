@@ -7,6 +7,7 @@ import { VOTE_PREFIX } from "../../store/records/usage-journal.ts";
 import { today } from "../../system/clock.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
+import { originOf } from "../machine/sharing.ts";
 
 /** An agent session, or a person on one day, has one vote for each pattern. */
 export async function castVote(
@@ -15,7 +16,7 @@ export async function castVote(
   cast: Vote,
 ): Promise<void> {
   const library = await machine.knowledge.library("all");
-  const origin = { folders: [caller.cwd], buildsOnLocal: !library.isShared(cast.patternId) };
+  const origin = { ...originOf(caller), buildsOnLocal: !library.isShared(cast.patternId) };
   // Other usage is dropped silently in a project that is off, but a voter should be told.
   await machine.sharing.branchFor(origin);
   const voter = digest(`${caller.session ?? caller.defaultSession} ${cast.patternId}`, 16);

@@ -4,6 +4,10 @@ export interface Caller {
   cwd: string;
   /** The host knows that `cwd` is the agent's workspace, so a caller's `workspaceId` does not count. */
   knowsWorkspace?: boolean;
+  /** The host's other workspaces, any of which the agent may be working in. */
+  otherFolders?: readonly string[];
+  /** It is an agent, whose folder the host chose, and not a person at a prompt. */
+  isAgent?: boolean;
   /** The root agent session. */
   session?: string;
   /** The agent itself, which may be a sub-agent. */

@@ -1,10 +1,12 @@
-import { delimiter } from "node:path";
+import { delimiter, resolve } from "node:path";
 import * as z from "zod";
 import { invalidInput, validate, WikiSkillError } from "../../model/errors.ts";
-import { withoutCredentials } from "../../model/remote.ts";
+import { projectId } from "../../model/project.ts";
+import { parseRemote, repositoryName, withoutCredentials } from "../../model/remote.ts";
 import { type Preferences, preferences, type Settings, type Sharing, sharing } from "../../model/settings.ts";
 import { parseJson } from "../../model/text.ts";
 import { sharingOf } from "../../rules/sharing/project-setting.ts";
+import { kindOf } from "../../system/disk.ts";
 import { expandPath } from "../../system/environment.ts";
 import type { Caller } from "./caller.ts";
 import type { Needs } from "./machine.ts";
@@ -52,7 +54,7 @@ export async function projectSharing(
   machine: Needs<"settings" | "identity" | "state" | "store">,
   caller: Caller,
   mode?: string,
-): Promise<{ ok: true; project: string; name: string; sharing: Sharing }> {
+): Promise<{ ok: true; project: string; name: string; also: string[]; sharing: Sharing }> {
   const project = await machine.identity.project(caller.cwd);
   const { id, name, folder } = project;
   if (mode !== undefined) {
@@ -60,7 +62,45 @@ export async function projectSharing(
     await machine.store.create();
     await machine.state.settings.update(({ projects }) => ({ projects: { ...projects, [id]: entry } }));
   }
-  return { ok: true, project: id, name, sharing: sharingOf(machine.settings(), project) };
+  return { ok: true, project: id, name, also: project.also, sharing: sharingOf(machine.settings(), project) };
+}
+
+/** Says that the caller's project and another, given as a folder, a remote's URL or an id, are one. Or that they are not. */
+export async function joinProjects(
+  machine: Needs<"identity" | "state" | "store">,
+  caller: Caller,
+  other: string,
+  areSame: boolean,
+): Promise<void> {
+  const { id } = await machine.identity.project(caller.cwd);
+  const otherId = await projectNamed(machine, caller, other);
+  const isThisPair = (group: string[]): boolean => group.includes(id) && group.includes(otherId);
+  await machine.store.create();
+  await machine.state.settings.update(({ sameProjects = [] }) => ({
+    sameProjects: [
+      ...sameProjects.filter((group) => !isThisPair(group)),
+      ...(areSame ? [[id, otherId]] : []),
+    ],
+  }));
+  if (!areSame) await forgetFormerName(machine, id, otherId);
+}
+
+async function projectNamed(machine: Needs<"identity">, { cwd }: Caller, name: string): Promise<string> {
+  if (/^[0-9a-f]{12}$/.test(name)) return name;
+  const folder = resolve(cwd, name);
+  if ((await kindOf(folder)) === "folder") return (await machine.identity.project(folder)).id;
+  const url = /^\w[\w-]*(\.[\w-]+)+\//.test(name) ? `https://${name}` : name;
+  if (parseRemote(url).host) return projectId(repositoryName(url));
+  throw invalidInput(`${name} is no folder, no remote's URL and no project id.`);
+}
+
+function forgetFormerName({ state }: Needs<"state">, id: string, former: string): Promise<void> {
+  return state.projects.update(({ checkouts = {} }) => {
+    const corrected = structuredClone(checkouts);
+    for (const checkout of Object.values(corrected))
+      if (checkout.id === id) checkout.also = checkout.also.filter((other) => other !== former);
+    return { checkouts: corrected };
+  });
 }
 
 function keyOf(name: string): Key {

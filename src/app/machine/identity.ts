@@ -1,12 +1,15 @@
 import type { Author } from "../../git/commits.ts";
-import { projectAt } from "../../git/projects.ts";
 import type { Repo } from "../../git/run.ts";
 import { identify } from "../../git/user.ts";
 import type { Stamp } from "../../model/ids.ts";
 import { createStamper } from "../../model/ids.ts";
 import type { Project } from "../../model/project.ts";
+import type { Settings } from "../../model/settings.ts";
 import { FORMAT } from "../../model/version.ts";
+import { withSameProjects } from "../../rules/sharing/project-setting.ts";
 import { Redactor } from "../../rules/sharing/redact.ts";
+import type { Projects } from "../../store/projects.ts";
+import { fingerprintOf } from "../../system/disk.ts";
 import { homeOf } from "../../system/environment.ts";
 
 /** What every new entry starts with. */
@@ -17,10 +20,15 @@ export class Identity {
   readonly #env: NodeJS.ProcessEnv;
   readonly #repo: Repo;
   readonly #stamp = createStamper(Date.now);
-  readonly #projects = new Map<string, Promise<Project>>();
+  readonly #projects: Projects;
+  readonly #settings: () => Settings;
+  readonly #assumed = new Map<string, Project>();
+  readonly #seen = new Map<string, Project>();
   #author: Author | undefined;
 
-  constructor(env: NodeJS.ProcessEnv, repo: Repo) {
+  constructor(env: NodeJS.ProcessEnv, repo: Repo, projects: Projects, settings: () => Settings) {
+    this.#projects = projects;
+    this.#settings = settings;
     this.#env = env;
     this.#repo = repo;
   }
@@ -39,20 +47,20 @@ export class Identity {
     return new Redactor(homeOf(this.#env));
   }
 
-  project(folder: string): Promise<Project> {
-    const project = this.#projects.get(folder) ?? projectAt(folder, this.#env);
-    this.#projects.set(folder, project);
-    project.catch(() => this.#projects.delete(folder));
-    return project;
+  async project(folder: string): Promise<Project> {
+    const project = this.#assumed.get(folder) ?? (await this.#projects.at(folder));
+    this.#seen.set(project.id, project);
+    return withSameProjects(project, this.#settings().sameProjects);
   }
 
   /** For work that was put off: its folder may have gone since, and with it the way to tell its project. */
   assumeProject(folder: string, project: Project): void {
-    this.#projects.set(folder, Promise.resolve(project));
+    if (fingerprintOf(folder)) this.#assumed.delete(folder);
+    else this.#assumed.set(folder, project);
   }
 
   /** The projects that this process has met. */
-  projectsSeen(): Promise<Project[]> {
-    return Promise.all(this.#projects.values());
+  projectsSeen(): Project[] {
+    return [...this.#seen.values()];
   }
 }

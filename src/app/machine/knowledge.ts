@@ -11,8 +11,10 @@ import type { Tally, Usage } from "../../model/usage.ts";
 import { addVotes, joinUsage } from "../../model/usage.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
 import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
-import type { Lookups, Scope } from "../../rules/wiki/fold.ts";
+import type { Lookups } from "../../rules/wiki/fold.ts";
 import { lookupsIn } from "../../rules/wiki/fold.ts";
+import type { Scope } from "../../rules/wiki/visibility.ts";
+import { scopeFor } from "../../rules/wiki/visibility.ts";
 import { Library } from "../../store/catalog/library.ts";
 import type { Reading } from "../../store/catalog/reader.ts";
 import { REFS } from "../../store/records/branches.ts";
@@ -48,8 +50,8 @@ export class Knowledge {
   }
 
   async libraryFor(caller: Caller): Promise<Library> {
-    const [project, { catalog }] = await Promise.all([this.#parts.identity.project(caller.cwd), this.read()]);
-    return new Library(catalog, { project: project.id });
+    const { catalog } = await this.read();
+    return new Library(catalog, scopeFor(await this.#parts.identity.project(caller.cwd)));
   }
 
   /** The wiki that a draft on this branch may draw on: for the team's, nothing that stays on this machine. */

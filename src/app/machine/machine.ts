@@ -1,5 +1,6 @@
 import type { Repo } from "../../git/run.ts";
 import type { Settings } from "../../model/settings.ts";
+import { Projects } from "../../store/projects.ts";
 import { State } from "../../store/state.ts";
 import { Store } from "../../store/store.ts";
 import { defaultRoot, expandPath } from "../../system/environment.ts";
@@ -33,7 +34,7 @@ export function openMachine(options: MachineOptions): Machine {
   const store = new Store(root, { ...options, delegate: options.isLongLived ? indexInWorker : undefined });
   const state = new State(root, options.signal);
   const settings = (): Settings => ({ ...state.settings.readNow(), ...options.overrides });
-  const identity = new Identity(options.env, store.repo);
+  const identity = new Identity(options.env, store.repo, new Projects(state.projects, options.env), settings);
   return {
     options,
     settings,

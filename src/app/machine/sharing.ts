@@ -4,7 +4,7 @@ import type { Entry } from "../../model/entries.ts";
 import { toEntry } from "../../model/entries.ts";
 import { messageOf, WikiSkillError } from "../../model/errors.ts";
 import type { Branch } from "../../model/layout.ts";
-import { absoluteRemote, repositoryName } from "../../model/remote.ts";
+import { teamName } from "../../model/remote.ts";
 import type { Settings } from "../../model/settings.ts";
 import type { Usage } from "../../model/usage.ts";
 import type { Circumstances, Placement } from "../../rules/sharing/placement.ts";
@@ -13,6 +13,7 @@ import { sharingOf } from "../../rules/sharing/project-setting.ts";
 import { REFS } from "../../store/records/branches.ts";
 import type { State } from "../../store/state.ts";
 import type { Store } from "../../store/store.ts";
+import type { Caller } from "./caller.ts";
 import type { Identity } from "./identity.ts";
 import type { MachineOptions } from "./options.ts";
 
@@ -20,8 +21,18 @@ import type { MachineOptions } from "./options.ts";
 export interface Origin {
   /** The folders whose work its text describes. None for bookkeeping about skills. */
   folders?: readonly string[];
+  /** The folder that an agent is taken to work in. */
+  agentFolder?: string;
   /** It names, quotes or answers something that the team does not have. */
   buildsOnLocal?: boolean;
+}
+
+/** The origin of what a caller writes about its own folder, or about another. */
+export function originOf(
+  { cwd, otherFolders = [], isAgent }: Caller,
+  folder = cwd,
+): Origin & { folders: string[] } {
+  return { folders: [cwd, folder, ...otherFolders], agentFolder: isAgent ? folder : undefined };
 }
 
 export interface Write {
@@ -45,10 +56,15 @@ export class SharingGate {
     this.#parts = parts;
   }
 
-  async placementFor({ folders = [], buildsOnLocal = false }: Origin): Promise<Placement> {
-    const { settings, identity } = this.#parts;
+  async placementFor({ folders = [], agentFolder, buildsOnLocal = false }: Origin): Promise<Placement> {
+    const { settings, identity, store } = this.#parts;
+    // The store remembers a checkout from its first record on.
+    if (folders.length > 0) await store.create();
     const projects = await Promise.all(distinct(folders).map((folder) => identity.project(folder)));
+    const workedIn = agentFolder === undefined ? undefined : await identity.project(agentFolder);
     return placementOf({
+      // A person who has set the sharing of that very folder has said what it is.
+      isProjectUnknown: workedIn?.isUnknown === true && !(workedIn.id in settings().projects),
       team: this.#team(),
       projects: projects.map((project) => sharingOf(settings(), project)),
       buildsOnLocal,
@@ -115,7 +131,7 @@ export class SharingGate {
     const wanted = this.#parts.options.remote;
     const joined = this.#parts.settings().remote;
     if (wanted === undefined) return false;
-    return joined === undefined || repositoryName(joined) !== repositoryName(absoluteRemote(wanted));
+    return joined === undefined || teamName(joined) !== teamName(wanted);
   }
 
   #team(): Circumstances["team"] {
@@ -127,7 +143,7 @@ export class SharingGate {
   async #noteIntendedTeam(): Promise<void> {
     const { remote } = this.#parts.options;
     if (remote === undefined) return;
-    const name = repositoryName(absoluteRemote(remote));
+    const name = teamName(remote);
     await this.#parts.state.sync.update(({ meantFor = [] }) => ({ meantFor: distinct([...meantFor, name]) }));
   }
 }

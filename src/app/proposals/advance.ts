@@ -29,11 +29,11 @@ export interface Progress {
 
 /** Brings a venue's pull requests in line with the ledger. Any step may fail: the next run finishes it. */
 export async function advanceProposals(venue: Venue, rules: Rules, books: Books): Promise<Progress> {
-  const pulls = await venue.forge.list();
+  const pulls = await venue.listPulls();
   const proposals = await proposalsAmong(pulls, venue);
   const open = proposals.filter(({ state }) => state === "open");
   const recorded = books.ledger.filter((entry) => !("venue" in entry) || entry.venue === venue.name);
-  const { outcomes, unknown } = await observe(venue, proposals, recorded);
+  const { outcomes, unknown } = await observe(venue, proposals, recorded, pulls);
   const isSettled = ({ skill }: { skill: string }): boolean => unknown.every((held) => held.skill !== skill);
   const reopened = open.map(({ number }) => number);
   const observed = new SkillLedger([...recorded, ...outcomes].sort(byTime), reopened);
@@ -42,13 +42,14 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
   for (const [skill, tree] of await skillTrees(venue.repo, venue.tip)) {
     const isProven = observed.publicationOf(skill, tree) !== undefined;
     const verdict = isProven ? "proven" : isSettled({ skill }) ? "refuted" : "unknown";
-    skills.set(skill, { tree, verdict, ...(await readSkillTree(venue.repo, skill, tree)) });
+    const approved = observed.publicationOf(skill)?.tree;
+    skills.set(skill, { tree, verdict, approved, ...(await readSkillTree(venue.repo, skill, tree)) });
   }
   const now = new Date().toISOString();
   const checked: LedgerEntry[] = [];
   if (isCheckupDue(observed, rules.policy, now)) {
     const usage = await books.usageSince(daysAgo(IMPACT_DAYS));
-    const published = [...skills].flatMap(([skill, { tree }]) => observed.publicationOf(skill, tree) ?? []);
+    const published = [...skills].flatMap(([skill]) => observed.publicationOf(skill) ?? []);
     checked.push(
       ...checkUp(
         { now, policy: rules.policy, skillLedger: observed, wiki: books.wiki.all, usage },
@@ -74,7 +75,7 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
   await writer.carryOut(plan.intents, plan.held, isSettled);
 
   if (writer.changed.length > 0) {
-    await books.write((await observe(venue, writer.changed, [...ledger, ...plan.drafts])).outcomes);
+    await books.write((await observe(venue, writer.changed, [...ledger, ...plan.drafts], [])).outcomes);
   }
   return { steps: writer.steps, held: [...unknown, ...plan.held, ...writer.held] };
 }

@@ -78,7 +78,7 @@ export async function inspectBranch({ repo, tip }: Venue, head: string): Promise
 }
 
 /** What the bot built a proposal from, even if a person has committed on top. */
-export async function originOf(
+export async function provenanceOf(
   venue: Venue,
   proposal: Proposal,
 ): Promise<{ purpose: Purpose; source?: string }> {

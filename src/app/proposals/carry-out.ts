@@ -1,10 +1,17 @@
+import { PushRefused } from "../../git/refusals.ts";
 import { writeFolder } from "../../git/tree-commits.ts";
 import { groupBy } from "../../model/collections.ts";
 import type { Rules } from "../../model/policy.ts";
 import { type Pull, proposalBranch } from "../../model/pulls.ts";
 import { unixLines } from "../../model/text.ts";
 import { sameLogin } from "../../rules/approval/reviewers.ts";
-import { branchOf, type Held, type Intent, type TipSkill } from "../../rules/skills/intents.ts";
+import {
+  branchOf,
+  type Held,
+  type Intent,
+  isOutsideLimit,
+  type TipSkill,
+} from "../../rules/skills/intents.ts";
 import { archiveNoteOf, pullTextOf, withdrawalText } from "../../rules/skills/pull-text.ts";
 import { isArchival } from "../../rules/skills/skill-ledger.ts";
 import type { Proposal, Venue } from "../approval/venue.ts";
@@ -30,7 +37,10 @@ export class PullWriter {
   readonly changed: Proposal[] = [];
   readonly #venue: Venue;
   readonly #rules: Rules;
-  readonly #finishedHeads: ReadonlySet<string | undefined>;
+  readonly #finished: readonly Pull[];
+  /** The branches that do not count against the limit on open proposals. */
+  readonly #unlimited = new Set<string>();
+  readonly #retired = new Set<string>();
   readonly #skills: ReadonlyMap<string, TipSkill>;
   readonly #open: Map<string, Group<Proposal>>;
 
@@ -42,7 +52,7 @@ export class PullWriter {
   ) {
     this.#venue = venue;
     this.#rules = rules;
-    this.#finishedHeads = new Set(pulls.filter(({ state }) => state !== "open").map(({ head }) => head));
+    this.#finished = pulls.filter(({ state }) => state !== "open");
     this.#skills = skills;
     this.#open = groupBy(open, ({ branch }) => branch);
   }
@@ -54,6 +64,8 @@ export class PullWriter {
     isSettled: (item: { skill: string }) => boolean,
   ): Promise<void> {
     const wanted = groupBy(intents, branchOf);
+    for (const intent of intents.filter(isOutsideLimit)) this.#unlimited.add(branchOf(intent));
+    await this.#retireMerged();
     for (const [branch, proposals] of [...this.#open]) {
       const reason = held.find(({ skill }) => skill === proposals[0].skill)?.reason;
       if (!wanted.has(branch) && proposals.every(isSettled))
@@ -62,7 +74,33 @@ export class PullWriter {
           reason ?? "what it was built from was discarded or has been overtaken",
         );
     }
-    for (const [branch, group] of wanted) if (group.every(isSettled)) await this.#propose(branch, group);
+    for (const [branch, group] of wanted) {
+      if (!group.every(isSettled)) continue;
+      await this.#propose(branch, group).catch((error: unknown) => {
+        // One branch that the server refuses must not hold up the other skills.
+        if (!(error instanceof PushRefused)) throw error;
+        this.#hold(group, error.message);
+      });
+    }
+  }
+
+  /** A closed pull request's branch stays, so that a person can reopen it. */
+  async #retireMerged(): Promise<void> {
+    for (const { state, branch, head, author } of this.#finished) {
+      const isOurs = branch.startsWith("wikiskill/") && sameLogin(author, this.#venue.policyAt().bot);
+      if (
+        state === "merged" &&
+        isOurs &&
+        !this.#open.has(branch) &&
+        (await this.#venue.branchTip(branch)) === head
+      )
+        await this.#retire(branch, head);
+    }
+  }
+
+  /** The bot may not move a branch past a change to a workflow, but it may delete one and start anew. */
+  async #retire(branch: string, head: string): Promise<void> {
+    if (await this.#venue.retireBranch(branch, head).catch(() => false)) this.#retired.add(branch);
   }
 
   async #withdraw(proposals: Group<Proposal>, reason: string): Promise<void> {
@@ -80,7 +118,7 @@ export class PullWriter {
   async #propose(branch: string, intents: Group<Intent>): Promise<void> {
     const venue = this.#venue;
     const existing = this.#open.get(branch)?.[0];
-    if (!existing && branch === proposalBranch("publish", intents[0].skill) && this.#isFull())
+    if (!existing && !this.#unlimited.has(branch) && this.#isFull())
       return this.#hold(intents, "it waits its turn");
 
     const text = pullTextOf(intents, {
@@ -90,9 +128,11 @@ export class PullWriter {
       linkTo: venue.linkTo,
     });
     const changes = (await Promise.all(intents.map((intent) => this.#changesOf(intent)))).flat();
-    const head = await venue.branchTip(branch);
-    // What is left of a finished pull request may be replaced; GitHub keeps its commits.
-    const isSpent = !existing && this.#finishedHeads.has(head);
+    const tip = await venue.branchTip(branch);
+    // What is left of a finished pull request may be replaced; the forge keeps its commits.
+    const isSpent = !existing && this.#finished.some((pull) => pull.head === tip);
+    if (tip && isSpent && !this.#retired.has(branch)) await this.#retire(branch, tip);
+    const head = this.#retired.has(branch) ? undefined : tip;
     const state = head && !isSpent ? await inspectBranch(venue, head) : undefined;
     if (state && !state.isOurs) return this.#hold(intents, TAKEN_OVER);
 
@@ -145,7 +185,7 @@ export class PullWriter {
 
   #isFull(): boolean {
     const proposals = [...this.#open].filter(
-      ([branch, [{ skill }]]) => branch === proposalBranch("publish", skill),
+      ([branch, [{ skill }]]) => branch === proposalBranch("publish", skill) && !this.#unlimited.has(branch),
     );
     return proposals.length >= this.#rules.policy.maxOpenProposals;
   }

@@ -2,13 +2,16 @@ import { codeOf, messageOf } from "../../model/errors.ts";
 import { after, byTime, contentId } from "../../model/ids.ts";
 import type { LedgerEntry, Outcome } from "../../model/ledger.ts";
 import { LIMITS } from "../../model/limits.ts";
+import type { Pull } from "../../model/pulls.ts";
 import { FORMAT } from "../../model/version.ts";
 import type { Held } from "../../rules/skills/intents.ts";
 import { WITHDRAWN } from "../../rules/skills/pull-text.ts";
 import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
-import { findRevert, judgeMerge, spanOf } from "../approval/proof.ts";
+import { judgeMerge } from "../approval/proof.ts";
+import { revertInHistory, revertOnForge } from "../approval/reverts.ts";
 import type { Proposal, Venue } from "../approval/venue.ts";
-import { originOf } from "./branch.ts";
+import { spanOf } from "../approval/venue.ts";
+import { provenanceOf } from "./branch.ts";
 
 type News = Pick<
   Outcome,
@@ -27,6 +30,7 @@ export async function observe(
   venue: Venue,
   proposals: readonly Proposal[],
   ledger: readonly LedgerEntry[],
+  pulls: readonly Pull[],
 ): Promise<Observation> {
   const known = [...ledger];
   const observation: Observation = { outcomes: [], unknown: [] };
@@ -64,7 +68,7 @@ export async function observe(
       state !== "open" && !noted.some(({ event, at }) => endings.includes(event) && at >= closedAt);
     if (noted.length > 0 && !needsEnding) continue;
     try {
-      const origin = await originOf(venue, proposal);
+      const origin = await provenanceOf(venue, proposal);
       if (noted.length === 0)
         note({ pull, skill }, { ...origin, event: "opened", at: proposal.createdAt, by: proposal.author });
       if (needsEnding)
@@ -79,16 +83,17 @@ export async function observe(
   }
 
   for (const merged of new SkillLedger(known.toSorted(byTime)).publications) {
-    const revert = await findRevert(venue.repo, venue.tip, merged.skill, { ...merged, by: merged.by ?? "" });
+    const revert =
+      (await revertInHistory(venue.repo, venue.tip, merged)) ?? (await revertOnForge(venue, pulls, merged));
     if (!revert) continue;
-    const by = reverterOf(revert.author.name, merged, known);
+    const by = reverterOf(revert.by, merged, known);
     note(merged, {
       event: "reverted",
       at: by.at ?? revert.at,
       purpose: merged.purpose,
       source: merged.source,
       tree: merged.tree,
-      commit: revert.oid,
+      commit: revert.commit,
       by: by.name,
     });
   }

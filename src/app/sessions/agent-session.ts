@@ -99,6 +99,12 @@ export class AgentSession {
     return briefing;
   }
 
+  /** For when the agent turns out to work somewhere else. */
+  forgetBriefing(): void {
+    this.#composing = undefined;
+    this.state = { ...this.state, briefing: undefined };
+  }
+
   /** The host has seen this text reach the model. */
   delivered(text: string): void {
     const ids = briefedIds(briefingIn(text));

@@ -1,11 +1,13 @@
 import { toEntry } from "../../model/entries.ts";
 import { digest, slugOf } from "../../model/ids.ts";
 import type { FailureGroup } from "../../model/learning.ts";
+import { idsOf } from "../../model/project.ts";
 import { compareText, count } from "../../model/text.ts";
 import { adviceFor, classify } from "../../rules/learn/failures.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
+import { originOf } from "../machine/sharing.ts";
 
 const GROUPS_KEPT = 300;
 const SESSIONS_KEPT = 20;
@@ -20,7 +22,7 @@ export async function noteFailure(
   tool: string,
   output: string,
 ): Promise<void> {
-  const { branch } = await machine.sharing.placementFor({ folders: [caller.cwd] });
+  const { branch } = await machine.sharing.placementFor(originOf(caller));
   if (branch === "off") return;
   const redactor = machine.identity.redactor();
   const action = (await redactor.text(tool)).slice(0, ACTION_CHARS);
@@ -54,9 +56,9 @@ export async function repeatedFailures(
   const { groups } = await machine.state.failures.read();
   const { failThreshold } = machine.settings();
   const library = await machine.knowledge.libraryFor(caller);
-  const { id: project } = await machine.identity.project(caller.cwd);
-  const mayLeak = (group: FailureGroup): boolean => group.isPrivate && group.project !== project;
-  const hasTeam = (await machine.sharing.placementFor({ folders: [caller.cwd] })).branch === "shared";
+  const ownIds = idsOf(await machine.identity.project(caller.cwd));
+  const mayLeak = (group: FailureGroup): boolean => group.isPrivate && !ownIds.includes(group.project);
+  const hasTeam = (await machine.sharing.placementFor(originOf(caller))).branch === "shared";
   return Object.values(groups)
     .filter(
       (group) =>
@@ -91,5 +93,5 @@ async function recordFromTemplate(
     errorDescription: group.excerpt,
     general: adviceFor(group.class),
   });
-  await machine.sharing.write({ folders: [caller.cwd], buildsOnLocal: group.isPrivate }, [lesson]);
+  await machine.sharing.write({ ...originOf(caller), buildsOnLocal: group.isPrivate }, [lesson]);
 }

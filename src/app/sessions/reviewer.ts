@@ -10,6 +10,7 @@ import {
 } from "../../rules/learn/review-prompts.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
 import type { Caller } from "../machine/caller.ts";
+import { originOf } from "../machine/sharing.ts";
 import { AgentSession } from "./agent-session.ts";
 import { repeatedFailures } from "./repeated-failures.ts";
 import type { Runtime } from "./runtime.ts";
@@ -91,7 +92,7 @@ export class Reviewer {
   async #queue({ caller, trajectory }: AgentSession, dueAtSteps: number): Promise<string | undefined> {
     const { machine } = this.#runtime;
     const added = await trajectory.take((text) => machine.identity.redactor().text(text));
-    const { branch } = await machine.sharing.placementFor({ folders: [caller.cwd] });
+    const { branch } = await machine.sharing.placementFor(originOf(caller));
     if (branch === "off") return undefined;
     const file = machine.state.reviews.unreviewed(caller.session ?? "");
     const earlier = await file.read().catch(() => ({ steps: 0, transcript: "" }));
@@ -119,7 +120,7 @@ export class Reviewer {
     const { consolidatedAt = 0 } = await reviews.state.read();
     if (!machine.settings().consolidateEnabled || Date.now() - consolidatedAt < CONSOLIDATE_EVERY_MS) return;
     // From a private project, its draft would never reach the team.
-    const { branch } = await machine.sharing.placementFor({ folders: [caller.cwd] });
+    const { branch } = await machine.sharing.placementFor(originOf(caller));
     if (machine.settings().remote && branch !== "shared") return;
     const skills = await (await import("../skills/lifecycle.ts")).overlappingSkills(machine);
     if (skills.length === 0) return;
@@ -201,6 +202,7 @@ export class Reviewer {
     // What it records is evidence from the session that it read, and so counts once with that session's own.
     const caller = {
       host: "dsh-reviewer",
+      isAgent: true,
       cwd: job.cwd,
       knowsWorkspace: true,
       session: job.session,

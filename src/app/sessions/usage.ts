@@ -4,6 +4,7 @@ import { VENUE } from "../../model/ledger.ts";
 import type { Receipt, SessionRow } from "../../model/usage.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
+import { originOf } from "../machine/sharing.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 
 // Only what the team already knows of, its own skills and pattern ids, is ever named in a shared usage file.
@@ -18,7 +19,7 @@ export async function noteSkillLoad(
   const installed = (await installedSkills(machine)).find(({ name }) => name === skill);
   if (!installed) return;
   const at = new Date().toISOString();
-  const origin = { folders: [caller.cwd], buildsOnLocal: installed.proof.venue === VENUE.local };
+  const origin = { ...originOf(caller), buildsOnLocal: installed.proof.venue === VENUE.local };
   await machine.sharing.noteUsage(origin, dayOf(at), { receipts: [{ at, skill, via }] });
 }
 
@@ -29,7 +30,7 @@ export async function noteSession(
   row: Omit<SessionRow, "available">,
 ): Promise<void> {
   if (!machine.settings().trackSessions) return;
-  const origin = { folders: [caller.cwd] };
+  const origin = originOf(caller);
   const { branch: wanted } = await machine.sharing.placementFor(origin);
   if (wanted === "off") return;
   const library = await machine.knowledge.library("all");

@@ -1,12 +1,10 @@
 import { invalidInput, WikiSkillError } from "../../model/errors.ts";
 import type { Draft } from "../../model/ledger.ts";
 import { VENUE } from "../../model/ledger.ts";
-import { decodeText } from "../../model/text.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import {
   filesOf,
   freeze,
-  isText,
   SKILL_FILE,
   type SkillFile,
   textFile,
@@ -19,6 +17,8 @@ import { readSkillTree } from "../../store/skills/skill-folders.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import type { Origin } from "../machine/sharing.ts";
+import { originOf } from "../machine/sharing.ts";
+import { requireClean } from "./clean-files.ts";
 import { envelopeFor } from "./envelope.ts";
 import { findSkill, listSkills } from "./skill-list.ts";
 
@@ -115,9 +115,14 @@ export async function patchSkill(
   const redactor = machine.identity.redactor();
   const isTeams =
     !isLocal && absorbs.every((skill) => skillLedger.publicationOf(skill)?.venue === VENUE.team);
-  const origin = { folders: [caller.cwd], buildsOnLocal: !isTeams };
+  const origin = { ...originOf(caller), buildsOnLocal: !isTeams };
   const { patternId, override } = draft ?? {};
-  const patched = await redactFiles([patchedFile(files, patch, absorbs.length > 0)], redactor);
+  // Only what an agent adds is redacted. The rest of the file may be a person's, and has been through this already.
+  const added = caller.isAgent && patch.new !== undefined ? await redactor.text(patch.new) : patch.new;
+  const patched = await requireClean(
+    [patchedFile(files, { ...patch, new: added }, absorbs.length > 0)],
+    redactor,
+  );
   return saveDraft(machine, origin, patched.reduce(withFile, files), redactor, {
     skill: name,
     patternId,
@@ -154,19 +159,6 @@ export async function saveDraft(
     proposal: { id: envelope.id, name: skill, patternId, ...contents },
     note: notes.filter(Boolean).join(" "),
   };
-}
-
-export async function redactFiles(files: readonly SkillFile[], redactor: Redactor): Promise<SkillFile[]> {
-  const redacted: SkillFile[] = [];
-  for (const file of files) {
-    const isReadable = isText(file) || file.path === SKILL_FILE;
-    redacted.push(
-      isReadable
-        ? { ...file, bytes: Buffer.from(await redactor.text(decodeText(file.bytes, file.path))) }
-        : file,
-    );
-  }
-  return redacted;
 }
 
 /** With no `old`, `new` is the whole file. */

@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { distinct } from "../../model/collections.ts";
 import { messageOf } from "../../model/errors.ts";
-import type { Proof, Verdict } from "../../model/pulls.ts";
+import type { Proof } from "../../model/pulls.ts";
 import { versionOf } from "../../rules/skills/files.ts";
 import type { Held } from "../../rules/skills/intents.ts";
 import type { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Installed, SkillDir } from "../../store/skills/installed-skills.ts";
 import { readAuthoredSkill, readSkillTree } from "../../store/skills/skill-folders.ts";
 import type { FetchedTeam } from "../approval/connection.ts";
-import { isReverted } from "../approval/proof.ts";
+import { isReverted } from "../approval/reverts.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import { allSkillDirs, installedSkills, skillDirs } from "../machine/skill-dirs.ts";
 import { type SkillSource, skillSources } from "./skill-sources.ts";
@@ -118,17 +118,31 @@ async function decide(
   for (const source of sources) {
     const tree = source.trees.get(skill);
     if (!tree) continue;
-    // The proof that came with the install saves asking GitHub again, until git shows a revert.
     const kept = proofs.find(
       (proof) => proof.venue === source.venue && (proof.merge || trustProtectedBranch),
     );
     const stands = kept !== undefined && !(await isReverted(machine.repo, source.tip, kept, skillLedger));
-    const verdict: Verdict =
-      stands && kept.tree === tree ? { kind: "proven", proof: kept } : await source.judge(skill, tree);
-    if (verdict.kind === "proven") return decision.keep ? decision : { skill, proof: verdict.proof };
-    decision.reason ??=
-      verdict.kind === "unknown" ? `it cannot be checked: ${verdict.reason}` : verdict.reason;
-    decision.keep ||= verdict.kind === "unknown" && stands;
+    // The proof that came with the install saves asking the forge again, until git or the ledger shows news.
+    const newest = skillLedger.publications.findLast(
+      (merge) => merge.skill === skill && merge.venue === source.venue,
+    );
+    const isCurrent =
+      stands &&
+      kept.tree === tree &&
+      !source.wasRewritten &&
+      (newest?.pull ?? 0) <= (kept.merge?.pull ?? Number.POSITIVE_INFINITY);
+    const { proof, objection, unknown } = isCurrent
+      ? { proof: kept, objection: undefined, unknown: undefined }
+      : await source.judge(skill, tree);
+    if (proof && decision.keep) return decision;
+    if (proof)
+      return {
+        skill,
+        proof,
+        reason: objection && `the branch has another version, and the approved one stays: ${objection}`,
+      };
+    decision.reason ??= objection ?? `it cannot be checked: ${unknown}`;
+    decision.keep ||= unknown !== undefined && stands;
   }
   return decision;
 }

@@ -17,8 +17,10 @@ import { readAuthoredSkill } from "../../store/skills/skill-folders.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import type { Origin } from "../machine/sharing.ts";
+import { originOf } from "../machine/sharing.ts";
 import { warningsOf } from "../machine/warnings.ts";
-import { type Drafted, patchSkill, readSkill, redactFiles, saveDraft } from "./drafts.ts";
+import { requireClean } from "./clean-files.ts";
+import { type Drafted, patchSkill, readSkill, saveDraft } from "./drafts.ts";
 
 type ProposeInput = z.output<typeof proposeInput>;
 
@@ -124,7 +126,7 @@ async function candidateFor(
   // A draft for the team is built from the team's records alone, so nothing local leaks through it.
   const mayShare =
     input.action === "draft"
-      ? (await machine.sharing.branchFor({ folders: [caller.cwd] })) === "shared"
+      ? (await machine.sharing.branchFor(originOf(caller))) === "shared"
       : machine.settings().remote;
   const teams = mayShare ? await machine.knowledge.wikiFor("shared") : undefined;
   const isShared =
@@ -157,7 +159,7 @@ async function candidateFor(
   );
   const pattern = portable.find(input.patternId ?? (fresh ?? portable.ranked[0])?.id ?? "");
   return {
-    origin: { folders: [caller.cwd], buildsOnLocal: !isShared },
+    origin: { ...originOf(caller), buildsOnLocal: !isShared },
     pattern,
     gate: gate(pattern?.evidence ?? 0, override),
     override,
@@ -192,7 +194,7 @@ async function draft(
 }
 
 async function readAuthored(path: string, redactor: Redactor): Promise<Authored> {
-  const files = await redactFiles(await readAuthoredSkill(path), redactor);
+  const files = await requireClean(await readAuthoredSkill(path), redactor);
   const main = textOf(files, SKILL_FILE);
   if (main === undefined) throw new WikiSkillError("not-found", `${path} has no ${SKILL_FILE}.`);
   const { data, body } = parseDocument(main.trimStart());

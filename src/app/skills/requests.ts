@@ -3,6 +3,7 @@ import { ofType, type Rollback, VENUE, type VenueName } from "../../model/ledger
 import { hasTeamBot } from "../approval/connection.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { originOf } from "../machine/sharing.ts";
 import { advanceLocalProposals } from "../proposals/local.ts";
 import { envelopeFor } from "./envelope.ts";
 
@@ -28,7 +29,7 @@ export async function askToRemove(
   const open = skillLedger.rollbackOf(skill, tree);
   if (open && open.cause !== "idle") return branch;
   // The request has to reach the team, but words from a private project need not.
-  const here = await machine.sharing.placementFor({ folders: [caller.cwd] });
+  const here = await machine.sharing.placementFor(originOf(caller));
   const mayExplain = branch === "local" || here.branch === "shared";
   const envelope = await envelopeFor(machine, skill);
   const explained = mayExplain && reason ? await machine.identity.redactor().text(reason) : undefined;

@@ -12,7 +12,15 @@ export interface Client {
 
 /** Why GitHub did not do as asked. It says so only in words, so those are read once, here. */
 type Fault =
-  "no-answer" | "bot-not-permitted" | "rate-limit" | "bad-token" | "hidden" | "exists" | "conflict" | "other";
+  | "no-answer"
+  | "bot-not-permitted"
+  | "rate-limit"
+  | "bad-token"
+  | "hidden"
+  | "exists"
+  | "own-pull"
+  | "conflict"
+  | "other";
 
 export class GitHubError extends WikiSkillError {
   readonly fault: Fault;
@@ -44,6 +52,7 @@ function faultOf(status: unknown, detail: string): Fault {
   if (status === 429 || /rate limit/i.test(detail)) return "rate-limit";
   if (status === 401) return "bad-token";
   if (status === 403 || status === 404) return "hidden";
+  if (/approve your own/.test(detail)) return "own-pull";
   if (status === 409) return "conflict";
   return /already exists/.test(detail) ? "exists" : "other";
 }

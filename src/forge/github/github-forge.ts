@@ -7,13 +7,41 @@ import { unlessHidden } from "./client.ts";
 import { connect } from "./octokit.ts";
 import { GitHubPulls } from "./pulls.ts";
 
+/** Rules that a machine's plain, unsigned push can never meet. */
+const OBSTACLES = [
+  "required_signatures",
+  "required_status_checks",
+  "required_deployments",
+  "update",
+  "merge_queue",
+  "workflows",
+  "code_scanning",
+  "commit_message_pattern",
+];
+
 export class GitHubForge extends GitHubPulls implements TeamForge {
   readonly #client: Client;
+  readonly #base: string;
 
   constructor(address: GitHubAddress, options: ConnectOptions) {
     const client = connect(address, options);
     super(client, options.base);
     this.#client = client;
+    this.#base = options.base;
+  }
+
+  async baseNamedSince(): Promise<string | undefined> {
+    const { octokit, repo } = this.#client;
+    const query = { ...repo, ref: `refs/heads/${this.#base}`, direction: "asc" as const, per_page: 1 };
+    const [oldest] = (await octokit.repos.listActivities(query)).data;
+    return oldest && new Date(oldest.timestamp).toISOString();
+  }
+
+  /** Anyone who can read a repository sees its topics, and only those who run it can set one. */
+  async vouchedFor(): Promise<number[]> {
+    const { octokit, repo } = this.#client;
+    const { topics = [] } = (await octokit.repos.get(repo)).data;
+    return topics.flatMap((topic) => /^wikiskill-approve-(\d+)$/.exec(topic)?.[1] ?? []).map(Number);
   }
 
   async isPublic(): Promise<boolean | undefined> {
@@ -42,6 +70,7 @@ export class GitHubForge extends GitHubPulls implements TeamForge {
     return {
       needsPullRequest: kinds.includes("pull_request"),
       forbidsRewrites: kinds.includes("non_fast_forward"),
+      obstacles: kinds.filter((kind) => OBSTACLES.includes(kind)),
     };
   }
 

@@ -10,27 +10,35 @@ const SURELY_LOGGED_MS = 30 * DAY_MS;
  * Pushing a pull request's commits to its base marks it merged too. Only the repository's activity
  * log tells that from the merge button. Throws while the log cannot tell yet.
  */
-export async function wasPushed({ octokit, repo }: Client, base: string, pull: Pull): Promise<boolean> {
+export async function wasPushed(
+  { octokit, repo }: Client,
+  baseNames: readonly string[],
+  pull: Pull,
+): Promise<boolean> {
   // The button always makes a new commit.
   if (pull.mergeCommit === pull.head) return true;
 
   const mergedAt = Date.parse(pull.closedAt ?? "");
-  const query = { ...repo, ref: `refs/heads/${base}`, per_page: 100 };
+  // After a rename, the log may have the merge under either name.
+  const queries = baseNames.map((name) => ({ ...repo, ref: `refs/heads/${name}`, per_page: 100 }));
   const isLoggedAs = async (activity_type: "pr_merge" | "merge_queue_merge" | "push"): Promise<boolean> => {
-    for await (const { data } of octokit.paginate.iterator(octokit.repos.listActivities, {
-      ...query,
-      activity_type,
-    })) {
-      if (data.some(({ after }) => after === pull.mergeCommit)) return true;
-      if (data.some(({ timestamp }) => Date.parse(timestamp) < mergedAt - LOG_LAG_MS)) break;
-    }
+    for (const query of queries)
+      for await (const { data } of octokit.paginate.iterator(octokit.repos.listActivities, {
+        ...query,
+        activity_type,
+      })) {
+        if (data.some(({ after }) => after === pull.mergeCommit)) return true;
+        if (data.some(({ timestamp }) => Date.parse(timestamp) < mergedAt - LOG_LAG_MS)) break;
+      }
     return false;
   };
   if ((await isLoggedAs("pr_merge")) || (await isLoggedAs("merge_queue_merge"))) return false;
 
   const age = Date.now() - mergedAt;
   if (age > LOG_LAG_MS) {
-    const [oldest] = (await octokit.repos.listActivities({ ...query, direction: "asc", per_page: 1 })).data;
+    const [oldest] = (
+      await octokit.repos.listActivities({ ...repo, ...queries[0], direction: "asc", per_page: 1 })
+    ).data;
     // A log that reaches back to the merge would hold the button's entry; one that does not refutes nothing.
     if (oldest && Date.parse(oldest.timestamp) <= mergedAt) return true;
     if (age > SURELY_LOGGED_MS) return false;

@@ -2,6 +2,7 @@ import { retry } from "@octokit/plugin-retry";
 import { throttling } from "@octokit/plugin-throttling";
 import { Octokit } from "@octokit/rest";
 import { VERSION } from "../../model/version.ts";
+import { request } from "../../system/http.ts";
 import type { ConnectOptions } from "../forge.ts";
 import type { GitHubAddress } from "./address.ts";
 import { type Client, GitHubError } from "./client.ts";
@@ -18,13 +19,8 @@ export function connect(
 ): Client {
   const shouldWait = (seconds: number, _request: unknown, _octokit: unknown, retries: number): boolean =>
     seconds <= options.patienceSeconds && retries < RATE_LIMIT_RETRIES;
-  const timedFetch: typeof fetch = (url, init) => {
-    const timeout = AbortSignal.timeout(options.timeoutSeconds * 1000);
-    return fetch(url, {
-      ...init,
-      signal: options.signal ? AbortSignal.any([timeout, options.signal]) : timeout,
-    });
-  };
+  const timedFetch = (url: string, init: object): Promise<Response> =>
+    request(url, { ...init, signal: options.signal }, options.timeoutSeconds * 1000);
   const quiet = (): void => {};
   const octokit = new PacedOctokit({
     auth: options.token,
@@ -38,8 +34,8 @@ export function connect(
       doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429],
     },
   });
-  octokit.hook.before("request", (request) => {
-    request.headers["x-github-api-version"] = API_VERSION;
+  octokit.hook.before("request", ({ headers }) => {
+    headers["x-github-api-version"] = API_VERSION;
   });
   octokit.hook.error("request", (error) => {
     throw new GitHubError(error);

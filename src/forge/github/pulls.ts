@@ -1,4 +1,5 @@
 import type { RestEndpointMethodTypes } from "@octokit/rest";
+import { distinct } from "../../model/collections.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import type { Merge, MergeMethod, Pull, PullText } from "../../model/pulls.ts";
 import type { Forge } from "../forge.ts";
@@ -19,20 +20,9 @@ export class GitHubPulls implements Forge {
 
   async list(filter: { state?: "open"; head?: string } = {}): Promise<Pull[]> {
     const { octokit, repo } = this.#client;
-    const query = { ...repo, base: this.#base, state: "all" as const, per_page: 100, ...filter };
+    const query = { ...repo, state: "all" as const, per_page: 100, ...filter };
     const replies = await octokit.paginate(octokit.pulls.list, query);
-    return replies.filter(({ base }) => base.ref === this.#base).map(toPull);
-  }
-
-  async introducing(commit: string): Promise<Pull[]> {
-    const { octokit, repo } = this.#client;
-    const query = { ...repo, commit_sha: commit, per_page: 100 };
-    const replies = await octokit.paginate(octokit.repos.listPullRequestsAssociatedWithCommit, query);
-    // Pull requests of other repositories in a fork network come along.
-    const { id } = (await octokit.repos.get(repo)).data;
-    return replies
-      .filter(({ base, merged_at }) => merged_at && base.ref === this.#base && base.repo.id === id)
-      .map(toPull);
+    return replies.map(toPull);
   }
 
   async mergeOf(pull: Pull): Promise<Merge> {
@@ -43,7 +33,10 @@ export class GitHubPulls implements Forge {
       id: data.merged_by.id,
       isPerson: data.merged_by.type === "User",
     };
-    return { by: by ?? undefined, pushed: await wasPushed(this.#client, this.#base, pull) };
+    return {
+      by: by ?? undefined,
+      pushed: await wasPushed(this.#client, distinct([pull.baseBranch, this.#base]), pull),
+    };
   }
 
   async open(branch: string, text: PullText): Promise<Pull> {
@@ -54,7 +47,9 @@ export class GitHubPulls implements Forge {
       // The list can lag, and a reply can get lost.
       if (!isFault(error, "exists")) throw error;
       const existing = await this.list({ state: "open", head: `${repo.owner}:${branch}` });
-      const pull = existing.find((candidate) => candidate.branch === branch);
+      const pull = existing.find(
+        (candidate) => candidate.branch === branch && candidate.baseBranch === this.#base,
+      );
       if (!pull) throw error;
       return pull;
     }
@@ -77,7 +72,11 @@ export class GitHubPulls implements Forge {
     const allowed =
       data.allow_squash_merge !== false ? "squash" : data.allow_merge_commit ? "merge" : "rebase";
     // A ruleset may ask for an approval first, and the person has just given theirs.
-    await octokit.pulls.createReview({ ...request, commit_id: pull.head, event: "APPROVE" });
+    await octokit.pulls
+      .createReview({ ...request, commit_id: pull.head, event: "APPROVE" })
+      .catch((error: unknown) => {
+        if (!isFault(error, "own-pull")) throw error;
+      });
     try {
       await octokit.pulls.merge({ ...request, sha: pull.head, merge_method: method ?? allowed });
     } catch (error) {
@@ -102,6 +101,7 @@ function toPull(reply: PullReply): Pull {
     branch: reply.head.repo?.id === reply.base.repo.id ? reply.head.ref : "",
     head: reply.head.sha,
     base: reply.base.sha,
+    baseBranch: reply.base.ref,
     createdAt: new Date(reply.created_at).toISOString(),
     closedAt: closedAt ? new Date(closedAt).toISOString() : undefined,
     // Before a merge, the field holds a trial merge.

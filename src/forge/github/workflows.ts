@@ -1,13 +1,20 @@
 import { PATHS } from "../../model/layout.ts";
 import type { Policy } from "../../model/policy.ts";
 
+const DEFAULT_RUNNER = "ubuntu-latest";
+/** Administrators may merge a pull request that has no approval. They still cannot push. */
+const ADMINS_IN_PULL_REQUESTS = { actor_id: 5, actor_type: "RepositoryRole", bypass_mode: "pull_request" };
+
 /** The protected layout's ruleset asks for a code owner's approval. GitHub knows those by login only. */
 export function codeOwners({ reviewers, knowledgeBranch }: Policy): [string, string][] {
   const owners = reviewers.flatMap((login) => (typeof login === "string" ? login.replace(/^@?/, "@") : []));
   return knowledgeBranch && owners.length > 0 ? [[".github/CODEOWNERS", `* ${owners.join(" ")}\n`]] : [];
 }
 
-export function workflowFile(skillsBranch: string, { knowledgeBranch, compileEveryHours }: Policy): string {
+export function workflowFile(
+  skillsBranch: string,
+  { knowledgeBranch, compileEveryHours, runner = DEFAULT_RUNNER }: Policy,
+): string {
   // A push to a separate knowledge branch starts nothing, so there the schedule does the work.
   const hours = compileEveryHours ?? (knowledgeBranch ? 1 : 24);
   const cron = `17 ${hours === 24 ? "3" : `*/${hours}`} * * *`;
@@ -33,7 +40,7 @@ concurrency:
 
 jobs:
   wikiskill:
-    runs-on: ubuntu-latest
+    runs-on: ${runner}
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v5
@@ -43,7 +50,7 @@ jobs:
       # History is fetched whole once a week. Every other run fetches only what is new.
       - id: week
         run: date +week=%G-%V >>"$GITHUB_OUTPUT"
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         with:
           path: \${{ runner.temp }}/wikiskill.git
           key: wikiskill-\${{ steps.week.outputs.week }}
@@ -54,7 +61,7 @@ jobs:
 }
 
 /** It does nothing until the repository's variable WIKISKILL_EVALUATE is `true`. */
-export function evaluationWorkflowFile(): string {
+export function evaluationWorkflowFile({ runner = DEFAULT_RUNNER }: Policy): string {
   const checkout = `- uses: actions/checkout@v5
         with:
           sparse-checkout: ${PATHS.action}
@@ -73,7 +80,7 @@ jobs:
   # The agent runs here, so this job has the model's key and no way to write.
   evaluate:
     if: vars.WIKISKILL_EVALUATE == 'true'
-    runs-on: ubuntu-latest
+    runs-on: ${runner}
     timeout-minutes: 300
     permissions:
       contents: read
@@ -97,7 +104,7 @@ jobs:
   record:
     needs: evaluate
     if: \${{ !cancelled() && needs.evaluate.outputs.verdicts != '' }}
-    runs-on: ubuntu-latest
+    runs-on: ${runner}
     timeout-minutes: 20
     permissions:
       contents: write
@@ -111,12 +118,17 @@ jobs:
 }
 
 /** Rulesets in the form that GitHub's API and its "Import a ruleset" button take. */
-export function rulesetsFor(skillsBranch: string, knowledgeBranch: string): object[] {
+export function rulesetsFor(
+  skillsBranch: string,
+  { knowledgeBranch = skillsBranch, reviewers }: Policy,
+): object[] {
+  // Nobody can approve their own pull request, so a lone reviewer could never merge an upgrade, a purge or a rule change.
+  const bypass = reviewers.length <= 1 ? [ADMINS_IN_PULL_REQUESTS] : [];
   const ruleset = (name: string, branch: string, ...rules: object[]): object => ({
     name,
     target: "branch",
     enforcement: "active",
-    bypass_actors: [],
+    bypass_actors: branch === skillsBranch ? bypass : [],
     conditions: { ref_name: { include: [`refs/heads/${branch}`], exclude: [] } },
     rules: [{ type: "deletion" }, { type: "non_fast_forward" }, ...rules],
   });
@@ -134,4 +146,9 @@ export function rulesetsFor(skillsBranch: string, knowledgeBranch: string): obje
     }),
     ruleset("WikiSkill: records are kept", knowledgeBranch),
   ];
+}
+
+/** The branch that a workflow file was written for. */
+export function branchInWorkflow(text: string): string | undefined {
+  return /^ {4}branches: \["(.+)"\]$/m.exec(text)?.[1];
 }

@@ -22,7 +22,11 @@ export class Sessions {
   /** A call with no agent behind it gets a session that lasts for that call. */
   of(session: Session | undefined): AgentSession {
     if (!session)
-      return new AgentSession(this.#runtime, () => ({ host: "dsh", cwd: process.cwd() }), this.#habits);
+      return new AgentSession(
+        this.#runtime,
+        () => ({ host: "dsh", isAgent: true, cwd: process.cwd() }),
+        this.#habits,
+      );
     const known = this.#sessions.get(session);
     if (known) return known;
 
@@ -44,6 +48,7 @@ export class Sessions {
     const cwd = this.#context.get("workingDirectory")?.get(session) ?? session.header.cwd;
     return {
       host: "dsh",
+      isAgent: true,
       cwd: cwd ?? process.cwd(),
       knowsWorkspace: cwd !== undefined,
       session: root,

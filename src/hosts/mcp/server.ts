@@ -7,12 +7,15 @@ import {
   ErrorCode,
   ListToolsRequestSchema,
   McpError,
+  RootsListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import type { Caller } from "../../app/machine/caller.ts";
 import type { MachineOptions } from "../../app/machine/options.ts";
 import { AgentSession } from "../../app/sessions/agent-session.ts";
 import { Runtime } from "../../app/sessions/runtime.ts";
 import { defineTools } from "../../app/sessions/tools.ts";
 import { VERSION } from "../../model/version.ts";
+import { workspaceOf } from "./roots.ts";
 
 const INSTRUCTIONS =
   "WikiSkill is your team's memory. When a command fails, pass its output to wikiskill_search as error. " +
@@ -25,7 +28,7 @@ export async function serveMcp(
 ): Promise<void> {
   const runtime = new Runtime({ env, packageDir });
   runtime.start();
-  const caller = { host: "mcp", cwd: process.cwd(), defaultSession: randomUUID() };
+  let caller: Caller = { host: "mcp", isAgent: true, cwd: process.cwd(), defaultSession: randomUUID() };
   const session = new AgentSession(runtime, () => caller, { recall: false, nudge: false });
   const tools = defineTools({ briefingInHint: true, guard: runtime.settings.guardEnabled });
 
@@ -35,6 +38,25 @@ export async function serveMcp(
     { name: "wikiskill", version: VERSION },
     { capabilities: { tools: {} }, instructions },
   );
+  // Several clients start a server in the home folder, or in `/`. Their roots say where the agent works.
+  let knowsRoots: Promise<unknown> | undefined;
+  const askForRoots = (): Promise<unknown> =>
+    runtime.inBackground("Asking for roots", async () => {
+      const workspace = await workspaceOf(server);
+      // The briefing was another project's.
+      if (workspace.cwd !== caller.cwd) session.forgetBriefing();
+      caller = { ...caller, ...workspace };
+    });
+  server.setNotificationHandler(RootsListChangedNotificationSchema, () => {
+    knowsRoots = askForRoots();
+  });
+  server.oninitialized = () => {
+    knowsRoots ??= askForRoots();
+    void runtime.attempt("Noting the session", () =>
+      Promise.resolve(knowsRoots).then(() => session.afterTurn()),
+    );
+  };
+
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: tools.map(({ name, description, parameters, isReadOnly }) => ({
       name,
@@ -46,6 +68,8 @@ export async function serveMcp(
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
     const tool = tools.find(({ name }) => name === params.name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${params.name}.`);
+    knowsRoots ??= askForRoots();
+    await knowsRoots;
     const reply = await tool.call(session, params.arguments);
     return {
       content: [{ type: "text", text: JSON.stringify(reply) }],
@@ -56,7 +80,6 @@ export async function serveMcp(
 
   const left = once(process.stdin, "end");
   await server.connect(new StdioServerTransport());
-  void runtime.attempt("Noting the session", () => session.afterTurn());
   await Promise.race([left, interrupted]);
   await runtime.stop();
   await server.close();

@@ -1,92 +1,46 @@
-import type { SecretSpan } from "./secret-rules.ts";
-
-/** A match is group 1, which stays, then group 2, the secret. */
-const RULES: readonly {
-  kind: string;
-  pattern: RegExp;
-  isSecret?: (value: string, lead: string) => boolean;
-}[] = [
-  {
-    kind: "private-key",
-    pattern:
-      /()(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n)+[\w+/=:,\s\\-]{40,}?(?:-----END [A-Z ]+-----|$|(?=[^\w+/=:,\s\\-])))/g,
-  },
-  { kind: "url-password", pattern: /(:\/\/[^\s/:@[]{0,200}:)([^\s/]{1,500})(?=@)/g, isSecret: isLiteral },
-  { kind: "url-password", pattern: /(https?:\/\/)([\w-]{20,500})(?=@)/g },
-  {
-    kind: "url-password",
-    pattern: /(\bcurl\b[^\n]{0,200}?\s(?:-u|--user)[ =]["']?[^\s:"']+:)([^\s"']+)/g,
-    isSecret: isLiteral,
-  },
-  { kind: "assignment", pattern: /(\bcookie:[^\n]{0,200}?\b\w*(?:session|sid|auth)\w*=)([\w%.+/=-]{16,})/gi },
-  {
-    kind: "bearer-token",
-    pattern: /(\bbearer\s+|\bauthorization["']?\s*[:=]\s*["']?(?:basic|token)\s+)([\w.~+/=-]{8,})/gi,
-    isSecret: (value) => isLiteral(value) && !isWords(value),
-  },
-  { kind: "jwt", pattern: /()(\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/g },
-  {
-    kind: "api-key",
-    pattern:
-      /()(\bsk-(?:[A-Za-z0-9]{24,}|(?:proj|ant|svcacct)-[\w-]{24,})|\bpypi-AgE[\w-]{50,}|\b[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|\bAIza[\w-]{35})/g,
-  },
-  {
-    kind: "assignment",
-    pattern:
-      /((?:passw(?:or)?d|passphrase|[_-]pwd|[_-]pass|secret|token|credentials?|(?:api|access|secret|private|auth|account|signing|encryption)[_-]?key|密码|密钥|口令)(?:\\?["'])?(?:[ \t]*(?:=>|:=|=(?!=)|:(?!:)|：)[ \t]*)|--(?:password|token|api-key|secret)[ \t]+)("[^"\n]+"|'[^'\n]+'|\\"[^"\n]+"|[^\s"'`,;&，。]+)/gi,
-    isSecret: isAssignedSecret,
-  },
-];
-
-/** Not a variable, a template, or a stand-in such as `<token>`, `***` or `YOUR_KEY`. */
-function isLiteral(value: string): boolean {
-  return !/^(\$[{(A-Za-z_]|\{|%\w+%|<|\[|\*+$|x{3,}$|\.\.\.|…|your[_-])/i.test(value);
-}
-
-function isWords(value: string): boolean {
-  return /^(?:[A-Z]?[a-z]{1,15}(?:[-_ ][a-z]{1,15})*|[A-Z]{1,15}(?:_[A-Z]{1,15})*|\p{Script=Han}.*)[.:!?)]*$/u.test(
-    value,
-  );
-}
-
-function isAssignedSecret(assigned: string, lead: string): boolean {
-  const value = assigned.replace(/^\\?["']|\\?["']$/g, "");
-  if (value.length < 4 || !isLiteral(value) || /^(true|false|null|none|undefined)\b/i.test(value))
-    return false;
-  if (value !== assigned) return true;
-  const isCode = /^[a-z_]+(\.[a-z_]+)*[([]|^(process\.env|os\.environ|env|secrets|config|this|self)\./i.test(
-    value,
-  );
-  // `password=letmein` sets a value; `password: required` and `token = next` are prose or code.
-  return !isCode && (/\S=$/.test(lead) || !isWords(value));
-}
-
-// Matches only where a path begins, so that a URL's /home/page stays.
-const HOME_FOLDER =
-  /(?:(?<=file:\/\/)|(?<![\w./~-]))(?:\/(?:home|Users)\/|\/?[A-Za-z]:(?:\\{1,2}|\/)Users(?:\\{1,2}|\/))[\p{L}\p{N}_.-]*[\p{L}\p{N}]/gu;
-
-function shortenHomes(text: string, home: string): string {
-  const spellings = [home, home.replaceAll("\\", "/"), home.replaceAll("\\", "\\\\")];
-  const own = spellings.map((path) => path.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
-  const ownHome = new RegExp(`(?:(?<=file://)|(?<![\\w./~-]))(?:${own})(?![\\w-])`, "g");
-  return (home.length > 3 ? text.replace(ownHome, "~") : text).replace(HOME_FOLDER, "~");
-}
-
-let secretRules: Promise<typeof import("./secret-rules.ts")> | undefined;
+import { stripVTControlCharacters } from "node:util";
+import { unixLines } from "../../model/text.ts";
+import { ownHomePattern, shortenHomes } from "./homes.ts";
+import { findNamedSecrets } from "./named-secrets.ts";
+import type { SecretSpan } from "./secret-values.ts";
+import { findShapedSecrets } from "./shaped-secrets.ts";
 
 /** The rules are loaded on demand, since reading never needs them. */
 async function knownSecretsIn(text: string): Promise<SecretSpan[]> {
   secretRules ??= import("./secret-rules.ts");
   return (await secretRules).findKnownSecrets(text);
 }
+let secretRules: Promise<typeof import("./secret-rules.ts")> | undefined;
+
+/** Colour codes and control characters would stand between a name and its value, or inside either. */
+function plain(text: string): string {
+  if (!/[^\P{Cc}\n\t]/u.test(text)) return text;
+  return unixLines(stripVTControlCharacters(text)).replace(/[^\P{Cc}\n\t]/gu, "");
+}
+
+/** In order, and never overlapping. Of two that overlap, the more specific finder names the kind. */
+function secretsIn(text: string, known: readonly SecretSpan[]): SecretSpan[] {
+  const all = [...known, ...findShapedSecrets(text), ...findNamedSecrets(text)];
+  const merged: (SecretSpan & { rank: number })[] = [];
+  for (const span of all.map((each, rank) => ({ ...each, rank })).sort((a, b) => a.start - b.start)) {
+    const previous = merged.at(-1);
+    if (!previous || span.start >= previous.end) {
+      merged.push(span);
+      continue;
+    }
+    previous.end = Math.max(previous.end, span.end);
+    if (span.rank < previous.rank) Object.assign(previous, { kind: span.kind, rank: span.rank });
+  }
+  return merged;
+}
 
 /** Removes secrets from text and writes home folders as `~`, remembering the kinds of thing it removed. */
 export class Redactor {
-  readonly #home: string;
+  readonly #ownHome: RegExp;
   readonly #kinds = new Set<string>();
 
   constructor(home: string) {
-    this.#home = home;
+    this.#ownHome = ownHomePattern(home);
   }
 
   get kinds(): string[] {
@@ -94,34 +48,52 @@ export class Redactor {
   }
 
   async text(original: string): Promise<string> {
-    return this.#without(await knownSecretsIn(original), original);
+    const text = plain(original);
+    return this.#without(await knownSecretsIn(text), text);
   }
 
-  #without(known: readonly SecretSpan[], original: string): string {
-    let text = original;
-    for (const { kind, start, end } of known.toReversed())
-      text = text.slice(0, start) + this.#mark(kind) + text.slice(end);
-    for (const { kind, pattern, isSecret } of RULES) {
-      text = text.replace(pattern, (match, lead: string, value: string) =>
-        isSecret?.(value, lead) === false ? match : lead + this.#mark(kind),
-      );
-    }
-    return shortenHomes(text, this.#home);
-  }
-
-  /** Redacts every string field of a flat object. */
+  /** Redacts every string of a flat object, those in its lists included. */
   async fields<Fields extends object>(fields: Fields): Promise<Fields> {
-    const redacted = { ...fields };
-    const texts = Object.entries(fields).filter(([, value]) => typeof value === "string");
+    const texts = Object.values(fields)
+      .flat()
+      .filter((value) => typeof value === "string");
     // A scan costs much the same whatever its length, and nearly every lesson is clean.
-    const isClean = (await knownSecretsIn(texts.map(([, value]) => value).join("\n\n"))).length === 0;
-    for (const [key, value] of texts)
-      Object.assign(redacted, { [key]: isClean ? this.#without([], value) : await this.text(value) });
+    const isClean = (await knownSecretsIn(plain(texts.join("\n\n")))).length === 0;
+    const redact = async (value: unknown): Promise<unknown> => {
+      if (Array.isArray(value)) return Promise.all(value.map(redact));
+      if (typeof value !== "string") return value;
+      return isClean ? this.#without([], plain(value)) : this.text(value);
+    };
+    const redacted = { ...fields };
+    for (const [key, value] of Object.entries(fields))
+      Object.assign(redacted, { [key]: await redact(value) });
     return redacted;
   }
 
-  #mark(kind: string): string {
-    this.#kinds.add(kind);
-    return `[REDACTED:${kind}]`;
+  /** For text that must not be rewritten: what in it may not be stored, and on which line. */
+  async objections(text: string): Promise<{ line: number; what: string }[]> {
+    const secrets = secretsIn(text, await knownSecretsIn(text)).map(({ start, kind }) => ({
+      start,
+      what: `a secret (${kind})`,
+    }));
+    const homes = [...text.matchAll(this.#ownHome)].map(({ index }) => ({
+      start: index,
+      what: "your home folder",
+    }));
+    return [...secrets, ...homes].map(({ start, what }) => ({
+      line: text.slice(0, start).split("\n").length,
+      what,
+    }));
+  }
+
+  #without(known: readonly SecretSpan[], text: string): string {
+    let kept = "";
+    let from = 0;
+    for (const { kind, start, end } of secretsIn(text, known)) {
+      this.#kinds.add(kind);
+      kept += `${text.slice(from, start)}[REDACTED:${kind}]`;
+      from = end;
+    }
+    return shortenHomes(kept + text.slice(from), this.#ownHome);
   }
 }

@@ -1,11 +1,6 @@
 import { lintSource } from "@secretlint/core";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
-
-export interface SecretSpan {
-  kind: string;
-  start: number;
-  end: number;
-}
+import type { SecretSpan } from "./secret-values.ts";
 
 // With filter-comments, text could switch the scan off. The other two take a whole URL where
 // our own rule takes only its password.

@@ -8,6 +8,8 @@ import type { Gate } from "./gate.ts";
 export interface TipSkill extends SkillFolder {
   tree: string;
   verdict: Verdict["kind"];
+  /** The version that machines hold. After an unapproved edit, or a rewrite of history, it is not `tree`. */
+  approved?: string;
 }
 
 interface Candidate {
@@ -31,7 +33,7 @@ export interface Publication extends Candidate {
 /** A change that should be in an open pull request. */
 export type Intent =
   | Publication
-  | (Candidate & { purpose: "review" })
+  | (Candidate & { purpose: "review" /** It is an unapproved edit of an approved skill. */; isEdit: boolean })
   | (Pick<Candidate, "skill" | "source"> & { purpose: "revert"; request: Rollback; restore?: string });
 
 export interface Held {
@@ -43,4 +45,11 @@ export function branchOf(intent: Intent): string {
   return intent.purpose === "publish" && intent.together
     ? ADOPTION_BRANCH
     : proposalBranch(intent.purpose, intent.skill);
+}
+
+/** Neither an adoption, nor an edit that is already on the branch, has to wait for a place. */
+export function isOutsideLimit(intent: Intent): boolean {
+  return intent.purpose === "review"
+    ? intent.isEdit
+    : intent.purpose === "revert" || intent.together === true;
 }

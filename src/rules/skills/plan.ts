@@ -10,6 +10,7 @@ import { verdictFor } from "./evaluation.ts";
 import { filesOf, freeze, type SkillFile, sameFiles } from "./files.ts";
 import type { GateCheck } from "./gate.ts";
 import type { Held, Intent, Publication, TipSkill } from "./intents.ts";
+import { isOutsideLimit } from "./intents.ts";
 import { isArchival, type SkillLedger } from "./skill-ledger.ts";
 import { findTwin } from "./twins.ts";
 import { skillProblems } from "./validate.ts";
@@ -88,7 +89,7 @@ class Planner {
 
   unreviewedSkills(): Candidate[] {
     const { skills, skillLedger } = this.#situation;
-    return [...skills].flatMap(([skill, { tree, verdict, files, problems }]) => {
+    return [...skills].flatMap(([skill, { tree, verdict, approved, files, problems }]) => {
       if (problems.length > 0) {
         this.#hold(skill, `it is not a valid skill: ${problems.join("; ")}`);
         return [];
@@ -99,6 +100,7 @@ class Planner {
       return [
         {
           purpose: "review",
+          isEdit: approved !== undefined,
           skill,
           source: tree,
           files: marked,
@@ -118,7 +120,7 @@ class Planner {
     const { decision = "accepted" } = intent.evaluation?.result ?? {};
     if (rules.policy.requireEvaluation && decision !== "accepted") {
       this.#hold(intent.skill, `its evaluation was ${decision}`);
-    } else if (!isOpen && !isAdoption(intent) && !this.#hasRoomFor(skill)) {
+    } else if (!isOpen && !isOutsideLimit(intent) && !this.#hasRoomFor(skill)) {
       this.#holdForRoom(intent.skill);
     } else if (twin && intent.purpose === "publish") {
       this.#hold(
@@ -165,17 +167,19 @@ class Planner {
 
   finish(): Plan {
     const { skills, skillLedger, rules } = this.#situation;
-    const reverts = [...skills].flatMap(([skill, { tree }]): Intent[] => {
-      const request = skillLedger.rollbackOf(skill, tree);
+    const reverts = [...skills].flatMap(([skill, { tree, approved = tree }]): Intent[] => {
+      const request = skillLedger.rollbackOf(skill, approved) ?? skillLedger.rollbackOf(skill, tree);
       if (!request) return [];
-      const before = isArchival(request) ? undefined : skillLedger.publicationOf(skill, tree)?.before;
+      const earlier = skillLedger.publications.findLast(
+        (merge) => merge.skill === skill && merge.tree !== request.tree,
+      );
       return [
         {
           purpose: "revert",
           skill,
           source: request.id,
           request,
-          restore: before && skillLedger.publicationOf(skill, before)?.tree,
+          restore: isArchival(request) ? undefined : earlier?.tree,
         },
       ];
     });
@@ -262,7 +266,7 @@ class Planner {
   }
 
   #hasRoomFor(skill: string): boolean {
-    const taken = [...this.#admitted.values()].filter((intent) => !isAdoption(intent));
+    const taken = [...this.#admitted.values()].filter((intent) => !isOutsideLimit(intent));
     return this.#admitted.has(skill) || taken.length < this.#situation.rules.policy.maxOpenProposals;
   }
 
@@ -275,8 +279,4 @@ class Planner {
   #hold(skill: string, reason: string): undefined {
     this.#held.push({ skill, reason });
   }
-}
-
-function isAdoption(intent: Intent): boolean {
-  return intent.purpose === "publish" && intent.together === true;
 }

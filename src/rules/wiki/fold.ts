@@ -6,13 +6,14 @@ import {
   isSighting,
   type KnowledgeRecord,
   type Lesson,
-  type RevisedText,
   type Sighting,
   type Transfer,
 } from "../../model/records.ts";
 import { compareText } from "../../model/text.ts";
 import { type Rulings, rulingsOf } from "./aliases.ts";
 import { type Conflict, foldRevisions } from "./revisions.ts";
+import type { Scope } from "./visibility.ts";
+import { transferOf, visibleIn } from "./visibility.ts";
 
 export interface Pattern {
   id: string;
@@ -49,9 +50,6 @@ export interface Wiki {
   retracted: Map<string, Correction[]>;
   aliases: Map<string, string>;
 }
-
-/** Whose `project-only` lessons count: everyone's (the pages), one project's (an agent), or none (a skill). */
-export type Scope = "all" | "portable" | { project: string };
 
 export interface Hit {
   pattern: Pattern;
@@ -127,9 +125,12 @@ export function foldPattern(
   rulings: Rulings,
   scope: Scope,
 ): Pattern | undefined {
-  const standing = records.filter((record) => !rulings.retracted.has(record.id));
-  const { text: revised, conflicts } = foldRevisions(ofType(standing, "revise"));
-  const sightings = standing.filter(isSighting).filter((sighting) => isVisible(sighting, revised, scope));
+  const isInForce = ({ id: record }: KnowledgeRecord): boolean => !rulings.retracted.has(record);
+  const revisions = ofType(records, "revise").filter(isInForce);
+  const visible = visibleIn(scope, records, revisions);
+  const inForce = visible.filter(isInForce);
+  const { text: revised, conflicts } = foldRevisions(ofType(inForce, "revise"));
+  const sightings = inForce.filter(isSighting);
   const lessons = ofType(sightings, "lesson");
   const first = lessons.find(isComplete) ?? lessons[0];
   if (!first) return undefined;
@@ -145,13 +146,15 @@ export function foldPattern(
   const counted = complete ? sightings.filter((seen) => seen.type === "again" || isComplete(seen)) : [];
   return {
     id,
-    aliases: rulings.aliasesOf.get(id) ?? [],
+    aliases: (rulings.aliasesOf.get(id) ?? []).filter((alias) =>
+      visible.some(({ patternId }) => patternId === alias),
+    ),
     kind: revised.kind ?? first.kind,
     title: revised.title ?? first.title,
     rootCause,
     general,
     when: texts("when")[0],
-    transfer: revised.transfer ?? transferOf(lessons),
+    transfer: widestOf(lessons.map((lesson) => transferOf(lesson, revisions))),
     errors: revised.errorDescription
       ? [revised.errorDescription]
       : distinct(sightings.map((seen) => seen.errorDescription || undefined)),
@@ -162,7 +165,7 @@ export function foldPattern(
     shown: new Set(counted.filter((seen) => seen.lessonShown).map(sessionOf)).size,
     sightings,
     counted,
-    corrections: correctionsIn(records),
+    corrections: correctionsIn(visible),
     conflicts,
     lastAt: (sightings.at(-1) ?? first).at,
   };
@@ -176,14 +179,8 @@ function isComplete(lesson: Lesson): boolean {
   return lesson.rootCause !== undefined && lesson.general !== undefined;
 }
 
-function isVisible(sighting: Sighting, revised: RevisedText, scope: Scope): boolean {
-  const transfer = revised.transfer ?? (sighting.type === "lesson" ? sighting.transfer : undefined);
-  if (scope === "all" || transfer !== "project-only") return true;
-  return scope !== "portable" && scope.project === sighting.project;
-}
-
-function transferOf(lessons: readonly Lesson[]): Transfer {
-  const portable = lessons.filter((lesson) => lesson.transfer !== "project-only");
+function widestOf(transfers: readonly Transfer[]): Transfer {
+  const portable = transfers.filter((transfer) => transfer !== "project-only");
   if (portable.length === 0) return "project-only";
-  return portable.every((lesson) => lesson.transfer === "universal") ? "universal" : "conditional";
+  return portable.every((transfer) => transfer === "universal") ? "universal" : "conditional";
 }

@@ -7,7 +7,9 @@ import type { UsageFile } from "../../model/usage.ts";
 import type { SavedIndex } from "../../rules/search/pattern-index.ts";
 import { PatternIndex } from "../../rules/search/pattern-index.ts";
 import { mergeFamily, type Rulings, rulingsOf } from "../../rules/wiki/aliases.ts";
-import { foldPattern, type Pattern, type Scope, type Summary, summaryOf } from "../../rules/wiki/fold.ts";
+import { foldPattern, type Pattern, type Summary, summaryOf } from "../../rules/wiki/fold.ts";
+import type { Scope } from "../../rules/wiki/visibility.ts";
+import { projectsIn, projectsOf } from "../../rules/wiki/visibility.ts";
 import type { Drawer, Span } from "./drawers.ts";
 import { Drawers } from "./drawers.ts";
 import type { Statistics } from "./statistics.ts";
@@ -18,8 +20,8 @@ export interface Card extends Summary {
   title: string;
   /** Absent if it is the same for everyone. */
   scope?: Scope;
-  /** On a portable card: the projects that have a card of their own. */
-  except?: string[];
+  /** The projects that have a card of their own for this pattern. */
+  projectsWithCards?: string[];
 }
 
 export interface SavedCatalog {
@@ -145,12 +147,12 @@ export class Catalog {
   #refold(id: string): void {
     const records = this.rulings.aliases.has(id) ? [] : this.gather(id);
     const isScoped = records.some((record) => transferSetBy(record) === "project-only");
-    const projects = distinct(records.map(({ project }) => project));
-    const readers: Pick<Card, "scope" | "except">[] = isScoped
+    const projects = distinct(records.flatMap(projectsOf));
+    const readers: Pick<Card, "scope" | "projectsWithCards">[] = isScoped
       ? [
           { scope: "all" },
-          { scope: "portable", except: projects },
-          ...projects.map((project) => ({ scope: { project } })),
+          { scope: "portable", projectsWithCards: projects },
+          ...projects.map((project) => ({ scope: { project }, projectsWithCards: projects })),
         ]
       : [{}];
 
@@ -176,8 +178,9 @@ export class Catalog {
   }
 }
 
-export function isVisible({ scope, except }: Card, reader: Scope): boolean {
-  if (scope === undefined || scope === reader) return true;
-  if (typeof reader === "string" || scope === "all") return false;
-  return scope === "portable" ? !except?.includes(reader.project) : scope.project === reader.project;
+export function isVisible({ scope, projectsWithCards }: Card, reader: Scope): boolean {
+  if (scope === undefined) return true;
+  if (scope === "all" || reader === "all") return scope === reader;
+  const own = projectsIn(reader).find((id) => projectsWithCards?.includes(id));
+  return scope === "portable" ? own === undefined : scope.project === own;
 }

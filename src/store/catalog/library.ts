@@ -1,8 +1,12 @@
 import { WikiSkillError } from "../../model/errors.ts";
+import { ofType } from "../../model/ledger.ts";
+import type { KnowledgeRecord } from "../../model/records.ts";
 import { type Correction, isSighting } from "../../model/records.ts";
 import { compareText } from "../../model/text.ts";
 import type { Audience, Match } from "../../rules/search/search.ts";
-import { byEvidence, type Hit, type Lookup, type Pattern, type Scope } from "../../rules/wiki/fold.ts";
+import { byEvidence, type Hit, type Lookup, type Pattern } from "../../rules/wiki/fold.ts";
+import type { Scope } from "../../rules/wiki/visibility.ts";
+import { visibleIn } from "../../rules/wiki/visibility.ts";
 import { type Card, type Catalog, isVisible } from "./catalog.ts";
 
 /** The wiki as one reader sees it. */
@@ -62,15 +66,11 @@ export class Library implements Lookup {
 
   isRetracted(id: string): boolean {
     const { retracted } = this.catalog.rulings;
-    return (
-      !this.find(id) && this.catalog.gather(this.canonical(id)).some((record) => retracted.has(record.id))
-    );
+    return !this.find(id) && this.#visibleRecords(id).some((record) => retracted.has(record.id));
   }
 
   correctionsOf(id: string): Correction[] {
-    return this.catalog
-      .gather(this.canonical(id))
-      .filter((record): record is Correction => !isSighting(record));
+    return this.#visibleRecords(id).filter((record): record is Correction => !isSighting(record));
   }
 
   /** Whether the team knows a pattern id. Naming any other id on the shared branch would leak it. */
@@ -98,6 +98,11 @@ export class Library implements Lookup {
   recall(output: string): Hit | undefined {
     const match = this.catalog.index.recall(output, this.#audience);
     return match && this.#hitOf(match);
+  }
+
+  #visibleRecords(id: string): readonly KnowledgeRecord[] {
+    const records = this.catalog.gather(this.canonical(id));
+    return visibleIn(this.#scope, records, ofType(records, "revise"));
   }
 
   #hitOf({ document, score }: Match): Hit | undefined {

@@ -1,14 +1,15 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { differences, type TreeFile } from "../../git/objects.ts";
+import { differences, lookUp, type TreeFile } from "../../git/objects.ts";
 import { readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/run.ts";
-import { type Entry, isEntry, parseEntry, type Unreadable } from "../../model/entries.ts";
+import { distinct } from "../../model/collections.ts";
+import { type Entry, entryPath, isEntry, parseEntry, type Unreadable } from "../../model/entries.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { ENTRY_FOLDERS } from "../../model/layout.ts";
 import { count } from "../../model/text.ts";
 import { VERSION } from "../../model/version.ts";
 import { REFS } from "../records/branches.ts";
-import type { Journal, Step } from "../records/journal.ts";
+import type { Batch, Journal, Step } from "../records/journal.ts";
 import { entryFiles } from "../records/snapshot.ts";
 import { Catalog, type SavedCatalog } from "./catalog.ts";
 import {
@@ -50,6 +51,8 @@ interface Basis {
   purged: string;
   skipped: Unreadable[];
   vanished: number;
+  /** The paths of the entries that it has from the journal, and has not seen committed yet. */
+  uncommitted: Set<string>;
 }
 
 type Committed = [entry: Entry, isLocal: boolean];
@@ -108,6 +111,10 @@ export class Reader {
     if (state && (await this.#hasOutgrown(state))) state = undefined;
     if (state?.purged !== [...purged].join() || state.tips.join() !== tips.join())
       state = await this.#follow(state, tips, purged);
+    if (await this.#holdsLostEntries(state, [...batches.values()])) {
+      await discardCatalogs(this.#dir);
+      state = await this.#follow(undefined, tips, purged);
+    }
     if (state.catalog !== this.#state?.catalog) this.#seen = new WeakSet();
     this.#state = state;
 
@@ -118,6 +125,7 @@ export class Reader {
       uncommitted += local.length + shared.length;
       if (this.#seen.has(batch)) continue;
       this.#seen.add(batch);
+      for (const entry of [...local, ...shared]) state.uncommitted.add(entryPath(entry));
       for (const entry of local) if (!purged.has(entry.id)) catalog.add(entry, true);
       for (const entry of shared) if (!purged.has(entry.id)) catalog.add(entry, false);
     }
@@ -138,6 +146,28 @@ export class Reader {
   async #hasOutgrown({ catalog, file }: Loaded): Promise<boolean> {
     if (!this.#options.delegate || catalog.added <= MOST_UNSAVED) return false;
     return (await newestCatalog(this.#dir)) !== file?.name;
+  }
+
+  /** An entry leaves the journal only for a commit, unless the store was swapped, as when a backup is restored. */
+  async #holdsLostEntries({ uncommitted, tips }: Loaded, batches: readonly Batch[]): Promise<boolean> {
+    const waiting = batches.flatMap(({ entries }) => [...entries.local, ...entries.shared]);
+    if (
+      uncommitted.size === 0 ||
+      (uncommitted.size <= waiting.length && batches.every((batch) => this.#seen.has(batch)))
+    )
+      return false;
+    const stillWaiting = new Set(waiting.map(entryPath));
+    const gone = [...uncommitted].filter((path) => !stillWaiting.has(path));
+    const onBranches = await Promise.all(
+      distinct(tips).map((tip) =>
+        lookUp(
+          this.#repo,
+          gone.map((path) => `${tip}:${path}`),
+        ),
+      ),
+    );
+    for (const path of gone) uncommitted.delete(path);
+    return gone.some((_, index) => onBranches.every((objects) => !objects[index]));
   }
 
   #takeOwnSteps(state: Loaded, tips: Basis["tips"], purged: ReadonlySet<string>): void {
@@ -174,6 +204,7 @@ export class Reader {
       purged: [...purged].join(),
       skipped: [],
       vanished: 0,
+      uncommitted: new Set(),
       catalog: new Catalog(),
     });
     const plan = async (): Promise<[Loaded, TreeFile[][]]> => {
@@ -259,7 +290,8 @@ export class Reader {
   }
 }
 
-function add({ catalog, since }: Loaded, ...committed: Committed): void {
+function add({ catalog, since, uncommitted }: Loaded, ...committed: Committed): void {
+  if (uncommitted.size > 0) uncommitted.delete(entryPath(committed[0]));
   catalog.add(...committed);
   since?.push(committed);
 }

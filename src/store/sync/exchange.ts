@@ -24,7 +24,9 @@ export interface Rebuilt {
   /** The remote's tip, then whatever it lacks. */
   tip: string | undefined;
   pulled: string[];
-  outgoing: string[];
+  /** What `tip` builds on, and the commits between the two. */
+  base: string;
+  outgoing: NewCommit[];
   /** The remote no longer has the commit that it was last seen at. */
   wasRewritten: boolean;
 }
@@ -63,7 +65,7 @@ export async function rebuildShared(
       ? [await filesCommit(repo, vanished.filter(mayPush), exchange.author)]
       : [];
   let pulled: string[] = [];
-  let outgoing: string[] = [];
+  let outgoing: NewCommit[] = [];
 
   const tip = await advanceRef(repo, REFS.shared, async (shared) => {
     const differing = await differences(repo, shared, remoteTip, ENTRY_FOLDERS);
@@ -75,7 +77,8 @@ export async function rebuildShared(
       const files = changes.flatMap(({ after }) => after ?? []);
       return {
         message,
-        author,
+        // A server may refuse an address, so the present one is used.
+        author: { name: author.name, email: exchange.author.email },
         at,
         changes: files.filter((file) => mayPush(file) && lacking.delete(file.path)),
       };
@@ -84,15 +87,16 @@ export async function rebuildShared(
       before && !after && !mayPush(before) ? before : [],
     );
     if (heldBack.length > 0) await keepVanished(repo, heldBack, remoteTip, exchange);
-    const commits = [...replayed, ...restoring];
+    outgoing = [...replayed, ...restoring];
     pulled = differing.filter(({ before }) => !before).map(({ path }) => path);
-    outgoing = commits.flatMap(({ changes }) => changes.map(({ path }) => path));
-    return writeCommits(repo, base, commits);
+
+    return writeCommits(repo, base, outgoing);
   });
   if (synced !== base) await moveRef(repo, REFS.synced, base, synced);
   return {
     tip,
     pulled,
+    base,
     outgoing,
     wasRewritten: synced !== undefined && synced !== base && !(await isAncestor(repo, synced, base)),
   };

@@ -1,6 +1,7 @@
 import { guardEvents } from "../../../app/guard/guard-log.ts";
 import {
   getSetting,
+  joinProjects,
   projectSharing,
   readConfig,
   SETTING_HELP,
@@ -120,7 +121,7 @@ function addConfig(cli: Cli): void {
         .join("\n")}`,
     )
     .action(() =>
-      cli.report(readConfig(machine), ({ settings: { projects, ...settings } }) =>
+      cli.report(readConfig(machine), ({ settings: { projects, sameProjects: _, ...settings } }) =>
         columns([
           ...Object.entries(settings).map(([key, value]) => [key, shown(value)]),
           ...Object.values(projects).map(({ name, sharing }) => [`project ${name}`, sharing]),
@@ -149,7 +150,14 @@ function addConfig(cli: Cli): void {
       [],
       parent,
     )
-    .action((mode: string | undefined) =>
-      cli.report(projectSharing(machine, caller, mode), ({ name, sharing }) => [`${name}: ${sharing}`]),
-    );
+    .option("--same-as <project>", "this folder, remote URL or project id is the same project")
+    .option("--not <project>", "that one is another project after all")
+    .action(async (mode: string | undefined, { sameAs, not }: { sameAs?: string; not?: string }) => {
+      if (sameAs) await joinProjects(machine, caller, sameAs, true);
+      if (not) await joinProjects(machine, caller, not, false);
+      await cli.report(projectSharing(machine, caller, mode), ({ name, also, sharing }) => [
+        `${name}: ${sharing}`,
+        also.length > 0 && `It also has the lessons of ${also.join(", ")}.`,
+      ]);
+    });
 }

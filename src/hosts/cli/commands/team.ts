@@ -1,5 +1,6 @@
 import { Option } from "commander";
-import { type InitRequest, init } from "../../../app/team/init.ts";
+import { init } from "../../../app/team/init.ts";
+import type { InitRequest } from "../../../app/team/join.ts";
 import { share } from "../../../app/team/share.ts";
 import { type Synced, sync } from "../../../app/team/sync.ts";
 import { upgrade } from "../../../app/team/upgrade.ts";
@@ -27,6 +28,7 @@ export function addCommands(cli: Cli): void {
       "run the Action on a schedule, not at every push; it saves minutes",
       positiveInteger,
     )
+    .option("--runner <label>", "where the Action runs, if not on ubuntu-latest; Enterprise Server needs it")
     .option("--api-url <url>", "GitHub's API, if it does not follow from the remote")
     .option("--allow-public", "join even though anyone can read the repository")
     .action(async ({ reviewer, ...flags }: InitRequest & { reviewer?: string[] }) => {

@@ -1,0 +1,68 @@
+// What can be learned about a remote with no credentials, so that no stranger's server ever sees one.
+
+import type { TeamForge } from "../../forge/forge.ts";
+import { addressOf } from "../../forge/github/address.ts";
+import { withoutAliases } from "../../git/aliases.ts";
+import { fieldsOf } from "../../model/collections.ts";
+import { codeOf } from "../../model/errors.ts";
+import { parseRemote, withoutCredentials } from "../../model/remote.ts";
+import type { Team } from "../approval/connection.ts";
+
+const PROBE_TIMEOUT_MS = 5000;
+
+/** Its API, if it is on GitHub under a name that does not say so; or why that could not be told. */
+export async function discoverApi(
+  remote: string,
+  env: NodeJS.ProcessEnv,
+): Promise<{ apiUrl?: string; doubt?: string }> {
+  if (addressOf(remote)) return {};
+  const real = await withoutAliases(remote, env);
+  const onCloud = addressOf(real);
+  if (onCloud) return { apiUrl: onCloud.apiUrl };
+  const { host, path, origin } = parseRemote(real);
+  if (!host || path.split("/").length !== 2) return {};
+  const apiUrl = `${origin}/api/v3`;
+  try {
+    const { headers, status } = await probe(`${apiUrl}/meta`);
+    if (headers.has("x-github-request-id")) return { apiUrl };
+    return status >= 500 || status === 429 ? { doubt: `${apiUrl} answered ${status}` } : {};
+  } catch (error) {
+    // A host that has no web server at all is no GitHub.
+    return codeOf(fieldsOf(error).cause) === "ECONNREFUSED" ? {} : { doubt: `${apiUrl} did not answer` };
+  }
+}
+
+export async function visibilityOf({
+  remote,
+  site,
+  forge,
+  skillsBranch,
+}: Team): Promise<"public" | "private" | "unknown"> {
+  const { protocol } = parseRemote(remote.url);
+  if (protocol === "file") return "private";
+  if (protocol === "git") return "public";
+  if (site) {
+    try {
+      const asStranger = (): Promise<TeamForge> =>
+        site.connect({ base: skillsBranch, timeoutSeconds: PROBE_TIMEOUT_MS / 1000, patienceSeconds: 0 });
+      // What a token may not see, and nobody without one may see either, is private.
+      const isPublic = (await forge?.isPublic()) ?? (await (await asStranger()).isPublic());
+      return isPublic ? "public" : "private";
+    } catch {
+      // git may still answer.
+    }
+  }
+  if (protocol !== "http") return "unknown";
+  const listing = `${withoutCredentials(remote.url).replace(/\/+$/, "")}/info/refs?service=git-upload-pack`;
+  const reply = await probe(listing).catch(() => undefined);
+  if (reply?.ok)
+    return /^([0-9a-f]{4}(# service|version)|[0-9a-f]{40}\t|$)/.test(await reply.text())
+      ? "public"
+      : "unknown";
+  return reply && [401, 403, 404].includes(reply.status) ? "private" : "unknown";
+}
+
+async function probe(url: string): Promise<Response> {
+  const { request } = await import("../../system/http.ts");
+  return request(url, { redirect: "manual" }, PROBE_TIMEOUT_MS);
+}

@@ -1,0 +1,19 @@
+import { isIP } from "node:net";
+import { parseRemote } from "../model/remote.ts";
+import { run } from "../system/process.ts";
+import { askGit } from "./user.ts";
+
+const SSH_TIMEOUT_MS = 2000;
+
+/** A remote's URL with the user's own short names spelled out: git's `insteadOf`, and SSH's `Host`. It connects to nothing. */
+export async function withoutAliases(url: string, env: NodeJS.ProcessEnv): Promise<string> {
+  // A full name that git rewrites is a mirror's business, and stays the repository's name.
+  const isShort = !parseRemote(url).host.includes(".");
+  const expanded = (isShort && (await askGit(env, "ls-remote", "--get-url", "--", url))) || url;
+  const { protocol, host, path } = parseRemote(expanded);
+  if (protocol !== "ssh" || !/^\w[\w.-]*$/.test(host) || isIP(host)) return expanded;
+  const ssh = env.GIT_SSH_COMMAND || (await askGit(env, "config", "--global", "core.sshCommand")) || "ssh";
+  const answer = await run(`${ssh} -G ${host}`, [], { env, shell: true, silenceMs: SSH_TIMEOUT_MS });
+  const real = /^hostname (\S+)/m.exec(answer.stdout.toString())?.[1];
+  return real && real !== host && !isIP(real) ? `ssh://${real}/${path}` : expanded;
+}

@@ -1,0 +1,48 @@
+// What a value looks like, whatever it is called.
+
+const PLACEHOLDER =
+  /^(\$[{(]|\$(env:)?[A-Za-z_]\w*(?![\w$])[^!@#]*$|\{|%\w+%|%[s(]|<|\[|#\{|\.\.\.|…|(.)\3+$|(your|my|some|the)[_ -])|\*{3}|xxxx|\.\.\.$|…|redacted|placeholder|example|changeme|_here$/i;
+const STOCK_WORD =
+  /^(true|false|null|nil|none|undefined|yes|no|on|off|required|optional|missing|empty|unset|invalid|expired|string|str|text|number|boolean|bytes|any|unknown|include|omit|same-origin|inherit|read|write|bearer|basic|value|name|password|secret|token|key)$/i;
+const PATH =
+  /^(~|\.{1,2})?\/([\w.@-]+\/)*[a-z_.][a-z\d_.-]*\/?$|^[A-Za-z]:\\|^[a-z][\w+]*:\/\/|^[\w./-]+\.(json|ya?ml|toml|pem|key|txt|env|md|[jt]sx?|py|rb|go|rs)(:\d+)*$/;
+const CALL = /^[A-Za-z_][\w.:?]*[([<]/;
+const MEMBER = /^[@$]?[A-Za-z_][A-Za-z_]*\d{0,2}((\??\.|::|->)[A-Za-z_][A-Za-z_]*\d{0,2})+!?$/;
+const VERSION_OR_DATE = /^[\^~v<>=]*\d+([.:-]\d+)+([.+-]?[A-Za-z][\w.:-]*)?$/;
+const WORD = /^([A-Z]?[a-z]{1,20}|[A-Z]{1,20}s?|\d{1,4}|[A-Za-z]{1,12}\d{1,3})$/;
+
+/** A variable, a template, a path or a stand-in such as `<token>`. It is never the secret itself. */
+export function isStandIn(value: string): boolean {
+  return (
+    value.length < 4 ||
+    PLACEHOLDER.test(value) ||
+    STOCK_WORD.test(value) ||
+    PATH.test(value) ||
+    VERSION_OR_DATE.test(value)
+  );
+}
+
+export function isCode(value: string): boolean {
+  return CALL.test(value) || MEMBER.test(value);
+}
+
+/** Prose, or an identifier made of words, such as `db-creds`, `oauth2Client` or `GH_TOKEN`. */
+export function isWords(value: string): boolean {
+  if (/[^\p{ASCII}]/u.test(value)) return true;
+  const parts = value
+    .split(/[\s_.,:;/'`()|-]+|(?<=[a-z]{2}\d?|[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=[A-Z]{2,}$)/)
+    .filter(Boolean);
+  return parts.every((part) => WORD.test(part));
+}
+
+/** It looks generated, so even a weak hint beside it is enough. */
+export function isRandom(value: string): boolean {
+  const switches = value.match(/[A-Za-z]\d|\d[A-Za-z]|[a-z][A-Z]/g)?.length ?? 0;
+  return value.length >= 12 && switches >= 3 && /^[\w+/=.~%!@#$^&*-]+$/.test(value) && !isWords(value);
+}
+
+export interface SecretSpan {
+  kind: string;
+  start: number;
+  end: number;
+}

@@ -17,11 +17,9 @@ import type { Needs } from "../machine/machine.ts";
 import { agentOf, logDecision } from "./guard-log.ts";
 
 type GuardInput = z.output<typeof guardInput>;
-type Particulars = Declaration extends infer Kind
-  ? Kind extends Declaration
-    ? Omit<Kind, "id" | "expiresAt">
-    : never
-  : never;
+/** `Omit` alone would collapse the union; the condition applies it to each kind in turn. */
+type Unstamped<Kind> = Kind extends Declaration ? Omit<Kind, "id" | "expiresAt"> : never;
+type Particulars = Unstamped<Declaration>;
 
 export interface Guarded extends Partial<Board> {
   ok: true;
@@ -67,7 +65,8 @@ async function prepare(
 ): Promise<Guarded> {
   const { declarationMinutes } = machine.settings();
   const stamp = { id: randomBytes(4).toString("hex"), expiresAt: inMinutes(declarationMinutes) };
-  declarations.push({ ...stamp, ...(await particularsOf(input, (path) => fullPath(machine, caller, path))) });
+  const particulars = await particularsOf(input, (path) => fullPath(machine, caller, path));
+  declarations.push({ ...stamp, ...particulars });
   return {
     ok: true,
     ...stamp,
@@ -76,8 +75,8 @@ async function prepare(
 }
 
 async function particularsOf(input: GuardInput, fullPathOf: (path: string) => string): Promise<Particulars> {
-  const { targets, target, scope: typed } = input;
-  if ([targets?.length, target, typed].filter(Boolean).length !== 1)
+  const { targets, target } = input;
+  if ([targets?.length, target, input.scope].filter(Boolean).length !== 1)
     throw invalidInput(
       "Give one of targets (to delete), scope (to delete in bulk) and target (to push or publish).",
     );
@@ -93,23 +92,21 @@ async function particularsOf(input: GuardInput, fullPathOf: (path: string) => st
     };
   }
 
-  const {
-    expectedCount,
-    backup: named,
-    backupSha256,
-  } = validate(guardInput.required({ expectedCount: true, backup: true, backupSha256: true }), input);
-  const scope = locate(fullPathOf(typed ?? ""));
-  const backup = locate(fullPathOf(named));
+  const bulk = validate(
+    guardInput.required({ scope: true, expectedCount: true, backup: true, backupSha256: true }),
+    input,
+  );
+  const { expectedCount } = bulk;
+  const scope = locate(fullPathOf(bulk.scope));
+  const backup = locate(fullPathOf(bulk.backup));
   if ((await kindOf(backup)) !== "file" || isWithin(backup, scope))
     throw invalidInput("backup: must be a file, such as an archive, outside the scope.");
   const fingerprint = fingerprintOf(backup);
-  if (
-    (await sha256Of(backup)) !==
-    backupSha256
-      .trim()
-      .toLowerCase()
-      .replace(/^sha-?256:/, "")
-  )
+  const declaredHash = bulk.backupSha256
+    .trim()
+    .toLowerCase()
+    .replace(/^sha-?256:/, "");
+  if ((await sha256Of(backup)) !== declaredHash)
     throw invalidInput("backupSha256: is not the SHA-256 of that file.");
   const present = countFiles(scope, undefined, expectedCount);
   if (present < expectedCount)

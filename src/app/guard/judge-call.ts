@@ -33,7 +33,7 @@ export function judgeCall(
   const { env } = machine.options;
   const effects = effectsOfCall({ ...call, cwd: caller.cwd }, env, homeOf(env));
   const text = JSON.stringify(call.arguments) ?? "";
-  const facts =
+  const facts: GuardFacts =
     effects.length > 0
       ? gatherFacts(machine, settings, caller, declarations, text)
       : { ours: [], locate, isProposal: () => false };
@@ -45,7 +45,7 @@ export function judgeCall(
           : [],
       )
     : [];
-  const { rules }: GuardFacts = facts;
+  const { rules } = facts;
   return judge(effects, {
     ...facts,
     rules: rules && { ...rules, switches: [...rules.switches, ...envFiles] },
@@ -73,17 +73,18 @@ function gatherFacts(
 ): GuardFacts {
   const { store, options } = machine;
   const { env } = options;
-  const all = (paths: readonly string[]): string[] => paths.map((path) => locate(expandPath(path, env)));
-  const skillDirs = all([defaultSkillDir(env), ...settings.skillDirs]);
+  const locateAll = (paths: readonly string[]): string[] =>
+    paths.map((path) => locate(expandPath(path, env)));
+  const skillDirs = locateAll([defaultSkillDir(env), ...settings.skillDirs]);
   const installed = skillDirs.flatMap((dir) => new SkillDir(dir, store.root).list().map(({ path }) => path));
   const now = new Date().toISOString();
   return {
-    ours: settings.selfProtection ? all([store.root, ...installed]) : [],
+    ours: settings.selfProtection ? locateAll([store.root, ...installed]) : [],
     locate,
     isProposal: (merge) => isProposal(machine, merge, text),
     rules: settings.guardEnabled
       ? {
-          switches: all([
+          switches: locateAll([
             store.root,
             join(options.packageDir, "dist"),
             ...["profiles", "settings.yaml", "cordis.patch.yml", ".env"].map((name) =>
@@ -92,7 +93,7 @@ function gatherFacts(
           ]),
           sealed: [
             ...skillDirs,
-            ...all([
+            ...locateAll([
               "~/.ssh",
               "~/.gnupg",
               ...SYSTEM_FOLDERS,
@@ -101,7 +102,7 @@ function gatherFacts(
               ),
             ]),
           ],
-          pillars: all(["~", dshHome(env), ...SHARED_FOLDERS]),
+          pillars: locateAll(["~", dshHome(env), ...SHARED_FOLDERS]),
           workspace: locate(caller.cwd),
           declarations: declarations.filter(({ expiresAt }) => expiresAt > now),
           claims: liveClaims(machine.state.claims.readNow(), now).filter(
@@ -124,11 +125,8 @@ function isProposal(
   if (words.some((word) => word.startsWith("wikiskill/"))) return true;
   const name = remote && parseRemote(remote).path.split("/").slice(-2).join("/").toLowerCase();
   const clues = [...words, wholeCall, cwd && gitConfigAround(cwd)].join("\n").toLowerCase();
-  return Boolean(
-    name &&
-      clues
-        .split(name)
-        .slice(1)
-        .some((rest) => !/^[\w-]/.test(rest)),
-  );
+  if (!name) return false;
+  // A mention does not count if it is only the start of a longer name.
+  const afterMentions = clues.split(name).slice(1);
+  return afterMentions.some((rest) => !/^[\w-]/.test(rest));
 }

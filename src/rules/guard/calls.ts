@@ -1,5 +1,5 @@
 import { fieldsOf } from "../../model/collections.ts";
-import { type Effect, type Place, pathOf, withHome } from "./effects.ts";
+import { type Dialect, type Effect, type Place, pathOf, type Word, withHome } from "./effects.ts";
 import { effectsOf } from "./programs.ts";
 import { readScript } from "./shell.ts";
 
@@ -21,9 +21,10 @@ export function effectsOfCall(
   home: string,
 ): Effect[] {
   const args = fieldsOf(given);
-  const variables = Object.entries({ ...env, HOME: home }).map(
-    ([key, text = ""]) => [key, [{ text }]] as [string, { text: string }[]],
-  );
+  const variables = Object.entries({ ...env, HOME: home }).map(([key, text = ""]): [string, Word[]] => [
+    key,
+    [{ text }],
+  ]);
   const place: Place = {
     cwd: { text: cwd },
     home,
@@ -32,7 +33,7 @@ export function effectsOfCall(
     read: readScript,
     run: effectsOf,
   };
-  const at = (text: string): ReturnType<typeof pathOf> => pathOf({ text: withHome(text, home) }, place);
+  const at = (text: string): Word => pathOf({ text: withHome(text, home) }, place);
   const paths = PATH_KEYS.flatMap((key) => (typeof args[key] === "string" ? [at(args[key])] : []));
 
   if (/merge_pull_request$/.test(name))
@@ -43,9 +44,10 @@ export function effectsOfCall(
   if (typeof args.command !== "string") return [];
   if (args.command.length > LONGEST_COMMAND) return [{ kind: "too-deep" }];
   if (typeof args.workdir === "string") place.cwd = at(args.workdir);
-  return readScript(
-    args.command,
-    /pwsh|powershell/i.test(name) ? "powershell" : name === "cmd" ? "cmd" : "sh",
-    place,
-  );
+  return readScript(args.command, dialectOf(name), place);
+}
+
+function dialectOf(tool: string): Dialect {
+  if (/pwsh|powershell/i.test(tool)) return "powershell";
+  return tool === "cmd" ? "cmd" : "sh";
 }

@@ -8,7 +8,8 @@ export function liveClaims({ claims }: Board, now: string): Claim[] {
 
 /** Claims all the paths or none. An agent's own earlier claim on one is renewed. */
 export function withClaims(board: Board, wanted: readonly Claim[], now: string, revision?: number): Board {
-  const live = liveClaims(checked(board, revision), now);
+  requireRevision(board, revision);
+  const live = liveClaims(board, now);
   const overlaps = (a: Claim, b: Claim): boolean =>
     a.agent !== b.agent && (isWithin(a.path, b.path) || isWithin(b.path, a.path));
   const rival = live.find((claim) => wanted.some((ours) => overlaps(claim, ours)));
@@ -27,9 +28,10 @@ export function withoutClaims(
   now: string,
   revision?: number,
 ): Board {
-  const live = liveClaims(checked(board, revision), now);
-  const stranger = paths.find((path) => !live.some((claim) => claim.agent === agent && claim.path === path));
-  if (stranger) throw new WikiSkillError("not-found", `You hold no claim on ${stranger}.`);
+  requireRevision(board, revision);
+  const live = liveClaims(board, now);
+  const unclaimed = paths.find((path) => !live.some((claim) => claim.agent === agent && claim.path === path));
+  if (unclaimed) throw new WikiSkillError("not-found", `You hold no claim on ${unclaimed}.`);
   return {
     revision: board.revision + 1,
     claims: live.filter(
@@ -42,7 +44,7 @@ export function describeClaim({ path, owner, expiresAt }: Claim): string {
   return `${path} is claimed by ${owner} until ${expiresAt}. Work on something else, or ask for the claim to be released.`;
 }
 
-function checked(board: Board, revision = board.revision): Board {
-  if (revision === board.revision) return board;
+function requireRevision(board: Board, revision = board.revision): void {
+  if (revision === board.revision) return;
   throw new WikiSkillError("refused", `The board has moved on to revision ${board.revision}. Read it again.`);
 }

@@ -21,79 +21,93 @@ const LISTINGS =
 const REQUESTS =
   /\b(?:requests|httpx|axios|session)\.(?:post|put|patch|delete)\s*\(|\burlopen\s*\([^)]*\bdata\s*=/;
 
+/** Source code without its comments, and with `§n` in place of `strings[n]`. */
+interface Masked {
+  source: string;
+  code: string;
+  strings: string[];
+}
+
 export function codeEffects(source: string, place: Place, language?: "powershell"): Effect[] {
-  const strings: string[] = [];
-  const code = source.replace(language ? POWERSHELL_STRING_OR_COMMENT : STRING_OR_COMMENT, (token) =>
-    /^["'`]/.test(token) ? `§${strings.push(token.replace(/^("""|'''|.)([\s\S]*)\1$/, "$2")) - 1}` : "",
-  );
-  const pathAt = (index: string | number): Word => {
-    const text = withHome((strings[Number(index)] ?? "").replace(/\\+/g, "/"), place.home);
-    return pathOf({ text: text.replace(/(^|\/)[^/]*[*?].*/s, "") || "." }, place);
-  };
-  const mentioned = [
-    ...strings.flatMap((text, index) =>
-      /^[^\s:]*\/\S*$/.test(text) && !text.startsWith("fs/") ? [pathAt(index)] : [],
-    ),
-    ...[...code.matchAll(LISTINGS)].map(([, index = ""]) => pathAt(index)),
+  if (language === "powershell")
+    return diskEffects(mask(source, POWERSHELL_STRING_OR_COMMENT), DOTNET_DELETES, place);
+  const masked = mask(source, STRING_OR_COMMENT);
+  return [
+    ...diskEffects(masked, DELETES, place),
+    ...spawnEffects(masked, place),
+    ...sendEffects(masked, place),
   ];
-  // As in `Path.home() / ".dsh" / "wikiskill"`.
-  const underHome = /\bhome(dir)?\s*\(|HOME/.test(source)
-    ? [
-        pathOf(
-          {
-            text: [
-              place.home,
-              ...strings.slice(
-                Math.max(
-                  0,
-                  strings.findIndex((text) => /^\/?\./.test(text)),
-                ),
-              ),
-            ].join("/"),
-          },
-          place,
-        ),
-      ]
-    : [];
-  const vague = underHome.length > 0 ? underHome : mentioned.length > 0 ? mentioned : [place.cwd];
+}
 
-  const deletes = [...code.matchAll(language ? DOTNET_DELETES : DELETES)].map(
-    ([, index]): Effect =>
-      index === undefined
-        ? { kind: "bulk", scopes: vague }
-        : {
-            kind: "bulk",
-            scopes: [pathAt(index)],
-            whole: /[*?]/.test(strings[Number(index)] ?? "") ? undefined : {},
-          },
-  );
-  const opensToWrite = [...code.matchAll(OPENS)].some((match) =>
-    match.slice(1).some((index) => /^[wax>]\W?[bt+]?$/.test(strings[Number(index)] ?? "")),
-  );
-  const writes =
-    WRITES.test(code) || opensToWrite
-      ? [...mentioned, ...underHome].map((path): Effect => ({ kind: "write", path }))
-      : [];
-  if (language) return [...deletes, ...writes];
-
-  const spawned = [...code.matchAll(SPAWNS)].flatMap(([, list = ""]) => {
-    const texts = (list.match(/\d+/g) ?? []).map((index) => strings[Number(index)] ?? "");
-    return texts.length > 1
-      ? place.run({ words: texts.map((text) => ({ text })) }, place)
-      : place.read(texts[0] ?? "", "sh", place);
+function mask(source: string, stringOrComment: RegExp): Masked {
+  const strings: string[] = [];
+  const code = source.replace(stringOrComment, (token) => {
+    const isComment = !/^["'`]/.test(token);
+    if (isComment) return "";
+    strings.push(token.replace(/^("""|'''|.)([\s\S]*)\1$/, "$2"));
+    return `§${strings.length - 1}`;
   });
-  const methods = [...code.matchAll(/\bmethod\s*[:=]\s*§(\d+)/g)].map(
-    ([, index]) => strings[Number(index)] ?? "",
+  return { source, code, strings };
+}
+
+/** Empty if an optional group captured no index, or if the source has a `§` of its own. */
+function stringAt({ strings }: Masked, index: string | undefined): string {
+  return strings[Number(index)] ?? "";
+}
+
+function diskEffects(masked: Masked, deleteCalls: RegExp, place: Place): Effect[] {
+  const { code, strings } = masked;
+  const mentioned = [
+    ...strings.filter((text) => /^[^\s:]*\/\S*$/.test(text) && !text.startsWith("fs/")),
+    ...[...code.matchAll(LISTINGS)].map(([, index]) => stringAt(masked, index)),
+  ].map((text) => pathBeforeWildcard(text, place));
+  const underHome = pathsUnderHome(masked, place);
+  const likelyScopes = [underHome, mentioned].find((paths) => paths.length > 0) ?? [place.cwd];
+
+  const deletes = [...code.matchAll(deleteCalls)].map(([, index]): Effect => {
+    if (index === undefined) return { kind: "bulk", scopes: likelyScopes };
+    const target = stringAt(masked, index);
+    return {
+      kind: "bulk",
+      scopes: [pathBeforeWildcard(target, place)],
+      whole: /[*?]/.test(target) ? undefined : {},
+    };
+  });
+  const opensToWrite = [...code.matchAll(OPENS)].some((match) =>
+    match.slice(1).some((index) => /^[wax>]\W?[bt+]?$/.test(stringAt(masked, index))),
   );
+  const written = WRITES.test(code) || opensToWrite ? [...mentioned, ...underHome] : [];
+  return [...deletes, ...written.map((path): Effect => ({ kind: "write", path }))];
+}
+
+function pathBeforeWildcard(literal: string, place: Place): Word {
+  const text = withHome(literal.replace(/\\+/g, "/"), place.home);
+  return pathOf({ text: text.replace(/(^|\/)[^/]*[*?].*/s, "") || "." }, place);
+}
+
+/** Guesses at a path that is built in pieces, as in `Path.home() / ".dsh" / "wikiskill"`. */
+function pathsUnderHome({ source, strings }: Masked, place: Place): Word[] {
+  if (!/\bhome(dir)?\s*\(|HOME/.test(source)) return [];
+  const firstDotted = strings.findIndex((text) => /^\/?\./.test(text));
+  const pieces = strings.slice(Math.max(0, firstDotted));
+  return [pathOf({ text: [place.home, ...pieces].join("/") }, place)];
+}
+
+function spawnEffects(masked: Masked, place: Place): Effect[] {
+  return [...masked.code.matchAll(SPAWNS)].flatMap(([, list = ""]) => {
+    const indexes = list.match(/\d+/g) ?? [];
+    return indexes.length > 1
+      ? place.run({ words: indexes.map((index) => ({ text: stringAt(masked, index) })) }, place)
+      : place.read(stringAt(masked, indexes[0]), "sh", place);
+  });
+}
+
+function sendEffects(masked: Masked, place: Place): Effect[] {
+  const { source, code, strings } = masked;
+  const methods = [...code.matchAll(/\bmethod\s*[:=]\s*§(\d+)/g)].map(([, index]) => stringAt(masked, index));
   const isSending =
     REQUESTS.test(code) || methods.some((method) => /^(post|put|patch|delete)$/i.test(method));
-  const sent = isSending
-    ? requestEffects(
-        "request",
-        strings.filter((text) => /^https?:\/\//.test(text)),
-        source,
-        place,
-      )
-    : [];
-  return [...deletes, ...writes, ...spawned, ...sent];
+  if (!isSending) return [];
+  const urls = strings.filter((text) => /^https?:\/\//.test(text));
+  return requestEffects("request", urls, source, place);
 }

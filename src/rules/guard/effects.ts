@@ -64,11 +64,19 @@ export function withHome(text: string, home: string): string {
   return text.replace(/^~(?=$|[\\/])/, () => home);
 }
 
+/** The words up to the first one that matches `end`, or all of them if none does. */
+export function wordsBefore(words: readonly Word[], end: RegExp): Word[] {
+  const index = words.findIndex(({ text }) => end.test(text));
+  return index < 0 ? [...words] : words.slice(0, index);
+}
+
+export interface ParsedArguments {
+  options: Map<string, Word>;
+  operands: Word[];
+}
+
 /** Splits arguments into options and operands. `valued` matches the options that take the next word. */
-export function parseArguments(
-  words: readonly Word[],
-  valued = /^$/,
-): { options: Map<string, Word>; operands: Word[] } {
+export function parseArguments(words: readonly Word[], valued = /^$/): ParsedArguments {
   const options = new Map<string, Word>();
   const operands: Word[] = [];
   const rest = [...words];

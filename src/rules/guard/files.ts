@@ -2,12 +2,14 @@ import {
   type Effect,
   type Invocation,
   optionIn,
+  type ParsedArguments,
   type Place,
   parseArguments,
   pathOf,
   type Word,
+  wordsBefore,
 } from "./effects.ts";
-import { forEachOf } from "./listings.ts";
+import { FIND_EXPRESSION, forEachOf } from "./listings.ts";
 import { cmdletEffects, isCmdlet } from "./windows.ts";
 
 const GIT_READS =
@@ -20,11 +22,11 @@ export function fileEffects(
   { listed }: Invocation,
   place: Place,
 ): Effect[] {
-  const as = (kind: "write" | "delete", words: readonly (Word | undefined)[]): Effect[] =>
+  const effectsOn = (kind: "write" | "delete", words: readonly (Word | undefined)[]): Effect[] =>
     words.flatMap((word) =>
       word?.text && !word.text.startsWith("/dev/") ? [{ kind, path: pathOf(word, place) }] : [],
     );
-  const parsed = (valued?: RegExp): ReturnType<typeof parseArguments> => parseArguments(args, valued);
+  const parsed = (valued?: RegExp): ParsedArguments => parseArguments(args, valued);
   if (args.some(({ text }) => text === "--help" || text === "--version")) return [];
   if (isCmdlet(name))
     return cmdletEffects(
@@ -41,23 +43,23 @@ export function fileEffects(
     case "unlink":
     case "rimraf":
     case "trash":
-      return as(
+      return effectsOn(
         "delete",
         parsed().operands.map((word) =>
           name === "rimraf" ? { ...word, hasWildcard: /[*?]/.test(word.text) } : word,
         ),
       );
     case "shred":
-      return as("delete", parsed(/^-[ns]$/).operands);
+      return effectsOn("delete", parsed(/^-[ns]$/).operands);
     case "truncate": {
       const { options, operands } = parsed(/^-[sr]$|^--size$/);
-      return as(optionIn(options, /^(-s|--size)$/)?.text === "0" ? "delete" : "write", operands);
+      return effectsOn(optionIn(options, /^(-s|--size)$/)?.text === "0" ? "delete" : "write", operands);
     }
     case "dd": {
       const output = args
         .filter(({ text }) => text.startsWith("of="))
         .map((word) => ({ ...word, text: word.text.slice(3) }));
-      return as(args.some(({ text }) => text === "if=/dev/null") ? "delete" : "write", output);
+      return effectsOn(args.some(({ text }) => text === "if=/dev/null") ? "delete" : "write", output);
     }
     case "cp":
     case "mv":
@@ -71,21 +73,21 @@ export function fileEffects(
     case "chmod":
     case "chown":
     case "patch":
-      return as("write", parsed().operands);
+      return effectsOn("write", parsed().operands);
     case "sed":
     case "perl":
       return args.some(({ text }) => /^-\w*i|^--in-place/.test(text))
-        ? as("write", parsed(/^-\w*e$/).operands)
+        ? effectsOn("write", parsed(/^-\w*e$/).operands)
         : [];
     case "tar":
       return /^-?\w*x/.test(args[0]?.text ?? "")
-        ? as("write", [optionIn(parsed(/^-C$/).options, /^(-C|--directory)$/) ?? place.cwd])
+        ? effectsOn("write", [optionIn(parsed(/^-C$/).options, /^(-C|--directory)$/) ?? place.cwd])
         : [];
     case "unzip":
     case "curl":
     case "wget": {
       const output = { unzip: /^-d$/, curl: /^(-o|--output)$/, wget: /^-[OP]$/ }[name];
-      return as("write", [optionIn(parsed(output).options, output)]);
+      return effectsOn("write", [optionIn(parsed(output).options, output)]);
     }
     case "find":
       return findEffects(args, place);
@@ -119,38 +121,33 @@ function copyEffects(name: string, args: readonly Word[], place: Place): Effect[
 
 function findEffects(args: readonly Word[], place: Place): Effect[] {
   const words = args.filter(({ text }) => !/^-[HLP]$/.test(text));
-  const start = [...words, { text: "-" }].findIndex(({ text }) => /^[-(!]/.test(text));
-  const scopes = (start > 0 ? words.slice(0, start) : [{ text: "." }]).map((word) => pathOf(word, place));
-  const tests = words.slice(start).map(({ text }) => text);
+  const roots = wordsBefore(words, FIND_EXPRESSION);
+  const expression = words.slice(roots.length);
+  const scopes = (roots.length > 0 ? roots : [{ text: "." }]).map((word) => pathOf(word, place));
+  const tests = expression.map(({ text }) => text);
   const deletes = tests.some(
     (text, index) => text === "-delete" && !/^-i?(name|path)$/.test(tests[index - 1] ?? ""),
   );
-  const [isCountable, name] =
-    /^(?:-type f )?(?:-name (\S+) )?(?:-type f )?-delete$/.exec(tests.join(" ")) ?? [];
+  const countable = /^(?:-type f )?(?:-name (\S+) )?(?:-type f )?-delete$/.exec(tests.join(" "));
   const commands = tests.flatMap((text, index) => {
     if (!/^-(exec|ok)(dir)?$/.test(text)) return [];
-    const rest = words.slice(start + index + 1);
-    return forEachOf(
-      scopes,
-      rest.slice(
-        0,
-        [...rest, { text: ";" }].findIndex((word) => /^[;+]$/.test(word.text)),
-      ),
-      "{}",
-      place,
-    );
+    const command = wordsBefore(expression.slice(index + 1), /^[;+]$/);
+    return forEachOf(scopes, command, "{}", place);
   });
-  return [
-    ...(deletes ? [{ kind: "bulk" as const, scopes, whole: isCountable ? { name } : undefined }] : []),
-    ...commands,
-  ];
+  if (!deletes) return commands;
+  return [{ kind: "bulk", scopes, whole: countable ? { name: countable[1] } : undefined }, ...commands];
+}
+
+interface GitCommand {
+  command: string;
+  rest: Word[];
+  /** Where it runs, after any `-C`. */
+  here: Place;
+  repository: Word;
 }
 
 /** Splits git's own options from its command, and works out where that runs. */
-export function gitCommand(
-  args: readonly Word[],
-  place: Place,
-): { command: string; rest: Word[]; here: Place; repository: Word } {
+export function gitCommand(args: readonly Word[], place: Place): GitCommand {
   const rest = [...args];
   let here = place;
   let repository = place.variables.get("GIT_DIR")?.[0];
@@ -164,8 +161,9 @@ export function gitCommand(
     if (value && option === "-C") here = { ...here, cwd: pathOf(value, here) };
     if (value && option === "--git-dir") repository = value;
   }
+  const command = rest.shift()?.text ?? "";
   return {
-    command: rest.shift()?.text ?? "",
+    command,
     rest,
     here,
     repository: repository ? pathOf(repository, here) : here.cwd,
@@ -176,11 +174,8 @@ function gitEffects(args: readonly Word[], place: Place): Effect[] {
   const { command, rest, here, repository } = gitCommand(args, place);
   const { options, operands } = parseArguments(rest, /^-e$/);
   const paths = operands.map((word) => pathOf({ ...word, hasWildcard: /[*?]/.test(word.text) }, here));
-  if (
-    GIT_READS.test(command) ||
-    (/^(rm|clean)$/.test(command) && optionIn(options, /^--(dry-run|cached)$|^-\w*n/))
-  )
-    return [];
+  if (GIT_READS.test(command)) return [];
+  if (/^(rm|clean)$/.test(command) && optionIn(options, /^--(dry-run|cached)$|^-\w*n/)) return [];
   if (command === "rm") return paths.map((path) => ({ kind: "delete", path }));
   if (command === "clean") return [{ kind: "bulk", scopes: paths.length > 0 ? paths : [here.cwd] }];
   return [{ kind: "write", path: { ...repository, text: `${repository.text}/.git` } }];

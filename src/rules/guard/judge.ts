@@ -34,7 +34,7 @@ type Touch = { path: Word; reaches: boolean };
 
 const ASK_A_PERSON = "If it is really wanted, ask the user to do it.";
 
-/** Refuses on the first thing that is never allowed; else on all that lacks a declaration, so that one round settles it. */
+/** Refuses at the first effect that is never allowed. Otherwise it names every missing declaration, so that one retry is enough. */
 export function judge(given: readonly Effect[], facts: GuardFacts): Decision {
   const effects = located(given, facts);
   const refusal = effects
@@ -59,7 +59,7 @@ export function judge(given: readonly Effect[], facts: GuardFacts): Decision {
     else lacking.push(fault ?? howToDeclare(effect));
   }
   if (undeclared.length > 0)
-    lacking.unshift(`Deleting needs a declaration. ${prepare({ targets: [...new Set(undeclared)] })}`);
+    lacking.unshift(`Deleting needs a declaration. ${callToPrepare({ targets: [...new Set(undeclared)] })}`);
   if (lacking.length > 0)
     return {
       allowed: false,
@@ -80,26 +80,27 @@ function located(effects: readonly Effect[], { locate }: GuardFacts): Effect[] {
     text: locate(word.text, followLast || word.text.endsWith("/")),
   });
   const moves: { from: Word; to: Word }[] = [];
-  return effects.flatMap((effect): Effect[] => {
+  const locateOne = (effect: Effect): Effect[] => {
     if (effect.kind === "write") return [{ ...effect, path: at(effect.path, true) }];
     if (effect.kind === "bulk")
       return effect.scopes.every((scope) => scope.isScratch)
         ? []
         : [{ ...effect, scopes: effect.scopes.map((scope) => at(scope, true)) }];
-    if (effect.kind === "move")
-      return [
-        {
-          kind: "move",
-          ...(moves[moves.push({ from: at(effect.from, false), to: at(effect.to, true) }) - 1] ?? effect),
-        },
-      ];
+    if (effect.kind === "move") {
+      const move = { from: at(effect.from, false), to: at(effect.to, true) };
+      moves.push(move);
+      return [{ kind: "move", ...move }];
+    }
     if (effect.kind !== "delete") return [effect];
     const path = at(effect.path, false);
     const moved = moves.filter(({ to }) => isWithin(to.text, path.text)).map(({ from }) => from);
     return [path, ...moved]
       .filter(({ isScratch }) => !isScratch)
       .map((each) => ({ kind: "delete", path: each }));
-  });
+  };
+  const result: Effect[] = [];
+  for (const effect of effects) for (const each of locateOne(effect)) result.push(each);
+  return result;
 }
 
 /** A write changes one path. A delete or a move `reaches` all that lies below it too. */
@@ -114,8 +115,10 @@ function touchesOf(effect: Effect): Touch[] {
 }
 
 function hitAmong(folders: readonly string[], effect: Effect): string | undefined {
-  const hits = ({ path, reaches }: Touch, folder: string): boolean =>
-    [reaches && "above", "inside"].includes(relationOf(path, folder) ?? "");
+  const hits = ({ path, reaches }: Touch, folder: string): boolean => {
+    const relation = relationOf(path, folder);
+    return relation === "inside" || (reaches && relation === "above");
+  };
   return folders.find((folder) => touchesOf(effect).some((touch) => hits(touch, folder)));
 }
 
@@ -181,31 +184,35 @@ function bulkFault(
 ): string | undefined {
   if (fingerprintOf(backup) !== fingerprint)
     return `The backup ${backup} has changed since its hash was checked. Declare again.`;
-  const found = whole
+  const present = whole
     ? scopes.reduce((total, { text }) => total + countFiles(text, whole.name, expectedCount + 1), 0)
     : 0;
-  return found > expectedCount
+  return present > expectedCount
     ? `It would delete more than the ${count(expectedCount, "file")} declared. Count them, and declare again.`
     : undefined;
 }
 
 function howToDeclare(effect: Effect & { kind: "bulk" | "outward" }): string {
   if (effect.kind === "outward")
-    return `${effect.what} reaches other people, so it needs a declaration. ${prepare({ target: effect.target.join(" ") })}`;
-  const [first = [], ...others] = effect.scopes.map(({ text }) => text.split(/(?=[\\/])/));
-  const differs = first.findIndex(
-    (part, index) => /[*?]/.test(part) || others.some((other) => other[index] !== part),
-  );
-  const scope = first.slice(0, differs < 0 ? undefined : differs).join("");
+    return `${effect.what} reaches other people, so it needs a declaration. ${callToPrepare({ target: effect.target.join(" ") })}`;
   const example = {
-    scope,
+    scope: commonFolderOf(effect.scopes),
     expectedCount: 0,
     backup: "an archive outside the scope",
     backupSha256: "its hash",
   };
-  return `A bulk delete needs a backup and a count. Make both, and fill them in: ${prepare(example)}`;
+  return `A bulk delete needs a backup and a count. Make both, and fill them in: ${callToPrepare(example)}`;
 }
 
-function prepare(fields: object): string {
+/** The leading parts that all the paths share, up to the first wildcard. */
+function commonFolderOf(paths: readonly Word[]): string {
+  const [first = [], ...others] = paths.map(({ text }) => text.split(/(?=[\\/])/));
+  const end = first.findIndex(
+    (part, index) => /[*?]/.test(part) || others.some((other) => other[index] !== part),
+  );
+  return (end < 0 ? first : first.slice(0, end)).join("");
+}
+
+function callToPrepare(fields: object): string {
   return `Call wikiskill_guard with ${JSON.stringify({ action: "prepare", ...fields })}.`;
 }

@@ -43,15 +43,9 @@ export function outwardEffects(
     const pushes =
       /^(image )?push /.test(operands.join(" ")) ||
       (/^build/.test(operands[0] ?? "") && texts.includes("--push"));
-    return pushes
-      ? [
-          {
-            kind: "outward",
-            what: `${name} push`,
-            target: [texts.includes("--push") ? name : (operands.at(-1) ?? name)],
-          },
-        ]
-      : [];
+    if (!pushes) return [];
+    const target = texts.includes("--push") ? name : (operands.at(-1) ?? name);
+    return [{ kind: "outward", what: `${name} push`, target: [target] }];
   }
   const verb = Object.hasOwn(PUBLISHERS, name) ? PUBLISHERS[name] : undefined;
   return verb?.test(operands[0] ?? "") || verb?.test(operands.slice(0, 2).join(" "))
@@ -79,24 +73,20 @@ function ghEffects(args: readonly Word[], input: Invocation["input"], place: Pla
     const method =
       optionIn(options, /^(-X|--method)$/)?.text ??
       (optionIn(options, /^(-[fF]|--(raw-)?field|--input)$/) ? "POST" : "GET");
-    if (verb === "graphql" ? !/\bmutation\b/.test(body) : !WRITING_METHOD.test(method)) return [];
+    const isWriting = verb === "graphql" ? /\bmutation\b/.test(body) : WRITING_METHOD.test(method);
+    if (!isWriting) return [];
     const merges = requestEffects("gh api", [`github/${verb}`], body, place).filter(
       ({ kind }) => kind === "merge",
     );
     return [...merges, { kind: "outward", what: "gh api", target: [verb] }];
   }
   if (!GH_WRITES.test(verb) || /^(config|alias|extension|auth)$/.test(group)) return [];
-  const target = [
-    group,
-    verb,
-    ...(subject && verb !== "create" ? [subject] : []),
-    ...(repository ? [repository] : []),
-  ];
-  const merge: Effect[] =
-    group === "pr" && verb === "merge"
-      ? [{ kind: "merge", cwd: repository ? "" : place.cwd.text, words: target }]
-      : [];
-  return [...merge, { kind: "outward", what: `gh ${group} ${verb}`, target }];
+  const target = [group, verb];
+  if (subject && verb !== "create") target.push(subject);
+  if (repository) target.push(repository);
+  const outward: Effect = { kind: "outward", what: `gh ${group} ${verb}`, target };
+  if (group !== "pr" || verb !== "merge") return [outward];
+  return [{ kind: "merge", cwd: repository ? "" : place.cwd.text, words: target }, outward];
 }
 
 function httpEffects(name: string, args: readonly Word[], place: Place): Effect[] {
@@ -106,10 +96,9 @@ function httpEffects(name: string, args: readonly Word[], place: Place): Effect[
       ? [{ text: `-${word.text.replace(/^-[sSLfkiv]+/, "")}` }]
       : [word],
   );
-  const { options, operands } = parseArguments(
-    split,
-    name === "curl" ? new RegExp(HTTP_VALUED.source) : HTTP_VALUED,
-  );
+  // The options of curl are case-sensitive, so its pattern drops the `i` flag.
+  const valued = name === "curl" ? new RegExp(HTTP_VALUED.source) : HTTP_VALUED;
+  const { options, operands } = parseArguments(split, valued);
   const hasBody =
     optionIn(options, name === "curl" ? /^(-[dFT]|--(data\S*|form|json|upload-file))$/ : /^--post-/) &&
     !optionIn(options, /^(-G|--get)$/);

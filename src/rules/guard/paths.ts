@@ -19,9 +19,11 @@ export function relationOf({ text, hasWildcard }: Word, folder: string): "inside
 
 /** As a shell matches: a leading dot must be written out. */
 export function matchesWildcard(name: string, pattern: string, matchesDot = false): boolean {
-  const source = pattern.replace(/\[[^\]]*\]|\*+|[^\w]/g, (token) =>
-    token[0] === "*" ? ".*" : token === "?" || token.length > 1 ? "." : `[\\${token}]`,
-  );
+  const source = pattern.replace(/\[[^\]]*\]|\*+|[^\w]/g, (token) => {
+    if (token.startsWith("*")) return ".*";
+    const isBracketed = token.length > 1;
+    return token === "?" || isBracketed ? "." : `[\\${token}]`;
+  });
   return (
     (matchesDot || !name.startsWith(".") || pattern.startsWith(".")) &&
     new RegExp(`^${source}$`, "s").test(name)

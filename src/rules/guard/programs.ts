@@ -61,19 +61,20 @@ export function effectsOf(invocation: Invocation, place: Place): Effect[] {
   const [first, ...args] = invocation.words;
   const name = nameOf(first);
   if (Object.hasOwn(WRAPPERS, name)) return unwrap(name, invocation, place);
-  if (
-    /^(npm|pnpm|yarn|uv|poetry)$/.test(name) &&
-    /^(exec|dlx)$|^run$/.test(args[0]?.text ?? "") &&
-    (args[0]?.text !== "run" || /^(uv|poetry)$/.test(name))
-  )
-    return unwrap("npx", { ...invocation, words: args }, place);
+  if (runsAnotherProgram(name, args[0]?.text)) return unwrap("npx", { ...invocation, words: args }, place);
   return (
     scriptEffects(name, args, invocation.input, place) ?? [
-      ...ownEffects(name, args),
+      ...overreachEffects(name, args),
       ...fileEffects(name, args, invocation, place),
       ...outwardEffects(name, args, invocation, place),
     ]
   );
+}
+
+/** `npm run` is left out, since it names a script and not a program. */
+function runsAnotherProgram(manager: string, verb: string | undefined): boolean {
+  if (verb === "run") return /^(uv|poetry)$/.test(manager);
+  return (verb === "exec" || verb === "dlx") && /^(npm|pnpm|yarn|uv|poetry)$/.test(manager);
 }
 
 function unwrap(name: string, invocation: Invocation, place: Place): Effect[] {
@@ -121,6 +122,7 @@ function scriptEffects(
     script === undefined ? undefined : own.read(script, "sh", own);
 
   if (/^((ba|z|da|k|a)?sh|su|script|runuser)$/.test(name)) {
+    // The word after the script is `$0`, which is not a parameter.
     const [script = piped, , ...parameters] = after(/^-\w*c$|^--command$/) ?? [];
     own.variables.set(
       "@",
@@ -129,8 +131,8 @@ function scriptEffects(
     for (const [index, text] of parameters.entries()) own.variables.set(String(index + 1), [{ text }]);
     return sh(script);
   }
-  if (name === "eval" || name === "watch")
-    return sh(texts.filter((text) => name === "eval" || !/^-n|^[\d.]+$/.test(text)).join(" "));
+  if (name === "eval") return sh(texts.join(" "));
+  if (name === "watch") return sh(texts.filter((text) => !/^-n|^[\d.]+$/.test(text)).join(" "));
   if (name === "trap") return sh(texts[0]);
   if (name === "at" || name === "batch") return sh(typeof input === "string" ? input : undefined);
   if (name === "crontab") return sh(piped?.replace(/^\s*(@\w+|(\S+[ \t]+){5})/gm, ""));
@@ -146,12 +148,14 @@ function scriptEffects(
     return own.read(piped ?? script, "powershell", own);
   }
   const option = INTERPRETERS.find(([names]) => names.test(name))?.[1];
-  const [code = piped] = (option && after(option)) ?? [];
+  if (!option) return undefined;
+  const code = after(option)?.[0] ?? piped;
   const isInPlace = name === "perl" && texts.some((text) => /^-\w*i/.test(text));
-  return option && code !== undefined && !isInPlace ? codeEffects(code, own) : undefined;
+  return code !== undefined && !isInPlace ? codeEffects(code, own) : undefined;
 }
 
-function ownEffects(name: string, args: readonly Word[]): Effect[] {
+/** What a command would do to WikiSkill that only a person may do. */
+function overreachEffects(name: string, args: readonly Word[]): Effect[] {
   const { options, operands } = parseArguments(args, /^--(profile|method)$/);
   const texts = operands.map(({ text }) => text);
   if (

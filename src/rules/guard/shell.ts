@@ -16,7 +16,9 @@ import {
   pathOf,
   type Word,
   withHome,
+  wordsBefore,
 } from "./effects.ts";
+import { FIND_EXPRESSION } from "./listings.ts";
 import { effectsOf } from "./programs.ts";
 import { readWindowsScript } from "./windows.ts";
 
@@ -63,15 +65,15 @@ class BashReader {
       case "Function":
         this.#functions.set(node.name.value, node.body);
         return {};
-      case "For":
+      case "For": {
         for (const word of node.wordlist ?? []) this.visit(word, place);
-        for (const value of node.wordlist?.flatMap((word) => expand(word, place)) ?? [
-          { text: "$@", isUnknown: true },
-        ]) {
+        const values = node.wordlist?.flatMap((word) => expand(word, place));
+        for (const value of values ?? [{ text: "$@", isUnknown: true }]) {
           place.variables.set(node.name.value, [value]);
           this.visit(node.body, place);
         }
         return { input: true };
+      }
       case "Redirect":
         this.#redirect(node, place, false);
         break;
@@ -82,25 +84,28 @@ class BashReader {
 
   #command(command: Command, place: Place, piped: Piped): Piped {
     this.#commands++;
-    const given = [...command.prefix, ...(command.name ? [command.name] : []), ...command.suffix];
-    for (const part of given) for (const child of childrenOf(part)) this.visit(child, place);
-    const words = [...(command.name ? [command.name] : []), ...command.args].flatMap((word) =>
+    const head = command.name ? [command.name] : [];
+    const parts = [...command.prefix, ...head, ...command.suffix];
+    for (const child of parts.flatMap(childrenOf)) this.visit(child, place);
+    const words = [...head, ...command.args].flatMap((word) =>
       word.type === "Word" ? expand(word, place) : [],
     );
     const [name = "", ...rest] = words.map(({ text }) => text);
     // An assignment before a command does not reach that command's own arguments.
     const own =
       command.name && command.prefix.length > 0 ? { ...place, variables: new Map(place.variables) } : place;
-    for (const part of given)
-      if (part.type === "Assignment" && name === "alias")
+    for (const part of parts) {
+      if (part.type !== "Assignment") continue;
+      if (name === "alias") {
         this.#aliases.set(part.name, "value" in part.value ? part.value.value : "");
-      else if (part.type === "Assignment")
+      } else {
+        const assigned = part.value.type === "Word" ? [part.value] : part.value.elements;
         own.variables.set(
           part.name,
-          part.value.type === "Word"
-            ? expand(part.value, place)
-            : part.value.elements.flatMap((word) => expand(word, place)),
+          assigned.flatMap((word) => expand(word, place)),
         );
+      }
+    }
 
     const printsNothing =
       ["", ":", "true"].includes(name) ||
@@ -108,36 +113,12 @@ class BashReader {
     for (const redirect of command.redirects) this.#redirect(redirect, place, printsNothing);
     const input = command.redirects.reduce((text, redirect) => inputOf(redirect, place) ?? text, piped.input);
     this.#run({ ...piped, words, input }, own, place);
-
-    const isKnown = words.every((word) => !word.isUnknown);
-    if (isKnown && /^(echo|printf)$/.test(name))
-      return {
-        input: rest
-          .filter((text) => !/^-[neE]+$|^%s(\\n)?$/.test(text))
-          .join(" ")
-          .replaceAll("\\n", "\n"),
-      };
-    if (name === "cat" && rest.length === 0) return { input };
-    const roots =
-      name === "find"
-        ? words.slice(
-            1,
-            1 +
-              Math.max(
-                0,
-                [...rest, "-"].findIndex((text) => /^[-(!]/.test(text)),
-              ),
-          )
-        : [];
-    const listed = name === "ls" ? words.slice(1).filter(({ text }) => !text.startsWith("-")) : roots;
-    return {
-      input: true,
-      listed: /^(find|ls)$/.test(name) ? listed.map((word) => pathOf(word, place)) : piped.listed,
-    };
+    return outputOf({ words, input, listed: piped.listed }, place);
   }
 
   #run(invocation: Invocation, own: Place, place: Place): void {
-    const [{ text: name } = { text: "" }, ...args] = invocation.words;
+    const [program, ...args] = invocation.words;
+    const name = program?.text ?? "";
     const body = this.#functions.get(name);
     const alias = this.#aliases.get(name);
     const operands = args.filter(({ text }) => !/^-./.test(text));
@@ -147,12 +128,8 @@ class BashReader {
       for (const [index, word] of args.entries()) call.variables.set(String(index + 1), [word]);
       this.visit(body, call, invocation);
     } else if (alias) {
-      this.effects.push(
-        ...effectsOf(
-          { ...invocation, words: [...alias.split(/\s+/).map((text) => ({ text })), ...args] },
-          own,
-        ),
-      );
+      const aliased = alias.split(/\s+/).map((text) => ({ text }));
+      this.effects.push(...effectsOf({ ...invocation, words: [...aliased, ...args] }, own));
     } else if (name === "cd" || name === "pushd") {
       const [target = { text: place.home }] = operands;
       place.cwd = pathOf(
@@ -208,10 +185,31 @@ function childrenOf(node: SyntaxNode): SyntaxNode[] {
   );
 }
 
+/** What a command hands to the next one in a pipeline. */
+function outputOf({ words, input, listed }: Invocation, place: Place): Piped {
+  const [program, ...args] = words;
+  const name = program?.text;
+  const isKnown = words.every((word) => !word.isUnknown);
+  if (isKnown && (name === "echo" || name === "printf")) {
+    const printed = args.map(({ text }) => text).filter((text) => !/^-[neE]+$|^%s(\\n)?$/.test(text));
+    return { input: printed.join(" ").replaceAll("\\n", "\n") };
+  }
+  if (name === "cat" && args.length === 0) return { input };
+  if (name === "find") {
+    const roots = wordsBefore(args, FIND_EXPRESSION);
+    return { input: true, listed: roots.map((word) => pathOf(word, place)) };
+  }
+  if (name === "ls") {
+    const operands = args.filter(({ text }) => !text.startsWith("-"));
+    return { input: true, listed: operands.map((word) => pathOf(word, place)) };
+  }
+  return { input: true, listed };
+}
+
 function inputOf(redirect: Redirection, place: Place): Invocation["input"] {
   if (redirect.type === "HereDoc") return redirect.body.text;
   if (redirect.type === "HereString") return redirect.target && expand(redirect.target, place)[0]?.text;
-  return redirect.operator === "<" || undefined;
+  return redirect.operator === "<" ? true : undefined;
 }
 
 /** The words that a word of the script becomes. */
@@ -223,20 +221,21 @@ function expand({ parts, value, text }: ShellWord, place: Place): Word[] {
 }
 
 function joinParts(parts: readonly WordPart[], place: Place, isQuoted: boolean): Word[] {
-  return parts.reduce<Word[]>(
-    (heads, part) => {
-      const words = heads.flatMap((head) =>
-        expandPart(part, place, isQuoted).map((tail) => ({
-          text: head.text + tail.text,
-          hasWildcard: head.hasWildcard || tail.hasWildcard,
-          isUnknown: head.isUnknown || tail.isUnknown,
-          isScratch: head.text === "" ? tail.isScratch : head.isScratch && !tail.text.includes(".."),
-        })),
-      );
-      return words.length > MOST_WORDS ? [{ text: part.text, isUnknown: true }] : words;
-    },
-    [{ text: "" }],
-  );
+  let words: Word[] = [{ text: "" }];
+  for (const part of parts) {
+    words = words.flatMap((head) => expandPart(part, place, isQuoted).map((tail) => joinWords(head, tail)));
+    if (words.length > MOST_WORDS) words = [{ text: part.text, isUnknown: true }];
+  }
+  return words;
+}
+
+function joinWords(head: Word, tail: Word): Word {
+  return {
+    text: head.text + tail.text,
+    hasWildcard: head.hasWildcard || tail.hasWildcard,
+    isUnknown: head.isUnknown || tail.isUnknown,
+    isScratch: head.text === "" ? tail.isScratch : head.isScratch && !tail.text.includes(".."),
+  };
 }
 
 function expandPart(part: WordPart, place: Place, isQuoted: boolean): Word[] {
@@ -264,7 +263,8 @@ function expandPart(part: WordPart, place: Place, isQuoted: boolean): Word[] {
       const isPlain =
         part.type === "SimpleExpansion" ||
         (!part.prefix && (!part.operation || /^:?[-?]$/.test(part.operation.operator)));
-      const values = name === "PWD" ? [place.cwd] : place.variables.get(name === "*" ? "@" : name);
+      const variable = name === "*" ? "@" : name;
+      const values = variable === "PWD" ? [place.cwd] : place.variables.get(variable);
       if (!isPlain || !values) return unknown;
       return isQuoted
         ? values

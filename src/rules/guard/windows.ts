@@ -71,20 +71,22 @@ function statement(
     );
     return statement(args.slice(1), dialect, place, listed);
   }
-  const body = args.findIndex(({ text }, index) => (name === "do" && index === 0) || /^do$/i.test(text));
-  if (dialect === "cmd" && name === "if")
-    return statement(args.slice(/^not$/i.test(args[0]?.text ?? "") ? 3 : 2), dialect, place, listed);
-  if (dialect === "cmd" && body === 0) return statement(args, dialect, place, listed);
+  if (dialect === "cmd" && name === "if") {
+    const conditionLength = /^not$/i.test(args[0]?.text ?? "") ? 3 : 2;
+    return statement(args.slice(conditionLength), dialect, place, listed);
+  }
+  const startsLoopBody = args[0] !== undefined && (name === "do" || /^do$/i.test(args[0].text));
+  if (dialect === "cmd" && startsLoopBody) return statement(args, dialect, place, listed);
   if (/^(cd|chdir|set-location|sl|pushd|push-location)$/.test(name)) {
     place.cwd = pathOf(pathsIn(args, dialect)[0] ?? place.cwd, place);
     return [];
   }
   if (/^(iex|invoke-expression)$/.test(name))
     return place.run({ words: [{ text: "pwsh" }, { text: "-c" }, ...args] }, place);
-  const isOwn = [REMOVERS, WRITERS, COPIERS, MOVERS].some((names) => names.test(name));
-  return isOwn
+  const changesFiles = [REMOVERS, WRITERS, COPIERS, MOVERS].some((names) => names.test(name));
+  return changesFiles
     ? cmdletEffects(name, args, dialect, place, listed)
-    : place.run({ words: [...words], input: listed && true, listed }, place);
+    : place.run({ words: [...words], input: listed ? true : undefined, listed }, place);
 }
 
 export function isCmdlet(name: string): boolean {
@@ -116,10 +118,13 @@ export function cmdletEffects(
       path: { ...path, hasWildcard: path.hasWildcard || isFiltered },
     }));
   }
-  const named = optionIn(options, /^-destination$/i);
-  const [from, to = named && pathOf(named, place)] = paths;
-  if (WRITERS.test(name)) return from ? [{ kind: "write", path: from }] : [];
-  return !from || !to ? [] : MOVERS.test(name) ? [{ kind: "move", from, to }] : [{ kind: "write", path: to }];
+  const [from, second] = paths;
+  if (!from) return [];
+  if (WRITERS.test(name)) return [{ kind: "write", path: from }];
+  const destination = optionIn(options, /^-destination$/i);
+  const to = second ?? (destination && pathOf(destination, place));
+  if (!to) return [];
+  return MOVERS.test(name) ? [{ kind: "move", from, to }] : [{ kind: "write", path: to }];
 }
 
 function pathsIn(args: readonly Word[], dialect: "powershell" | "cmd"): Word[] {
@@ -135,23 +140,26 @@ function pathsIn(args: readonly Word[], dialect: "powershell" | "cmd"): Word[] {
   );
 }
 
+function variableIn(place: Place, name: string): Word | undefined {
+  if (/^pwd$|^cd$/i.test(name)) return place.cwd;
+  return place.variables.get(/^userprofile$/i.test(name) ? "HOME" : name.toUpperCase())?.[0];
+}
+
 function wordOf(token: string, dialect: "powershell" | "cmd", place: Place): Word {
   let isUnknown = false;
   const variable = dialect === "cmd" ? /%(\w+)%|%%?(\w)\b/g : /\$\{?(?:env:)?(\w+)\}?|\$\(/gi;
   const substitute = (text: string): string =>
     text.replace(variable, (whole, name = "") => {
-      const [value] = /^pwd$|^cd$/i.test(name)
-        ? [place.cwd]
-        : (place.variables.get(/^userprofile$/i.test(name) ? "HOME" : name.toUpperCase()) ?? []);
+      const value = variableIn(place, name);
       isUnknown ||= !value || value.isUnknown === true;
       return value?.text ?? whole;
     });
   const pieces = dialect === "cmd" ? /"[^"]*"|[^"]+/g : /'(?:[^']|'')*'|"(?:[^"`]|`[\s\S])*"|[^'"]+/g;
-  const text = token.replace(pieces, (piece) =>
-    piece.startsWith("'") && dialect !== "cmd"
-      ? piece.slice(1, -1)
-      : substitute(piece.replace(/^"|"$/g, "").replace(dialect === "cmd" ? /\^(.)/g : /`(.)/g, "$1")),
-  );
+  const escaped = dialect === "cmd" ? /\^(.)/g : /`(.)/g;
+  const text = token.replace(pieces, (piece) => {
+    if (dialect === "powershell" && piece.startsWith("'")) return piece.slice(1, -1);
+    return substitute(piece.replace(/^"|"$/g, "").replace(escaped, "$1"));
+  });
   // These shells leave wildcards to the command, so quotes do not disarm them.
   return {
     text: withHome(text.replaceAll("\\", "/"), place.home),

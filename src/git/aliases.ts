@@ -7,9 +7,10 @@ const SSH_TIMEOUT_MS = 2000;
 
 /** A remote's URL with the user's own short names spelled out: git's `insteadOf`, and SSH's `Host`. It connects to nothing. */
 export async function withoutAliases(url: string, env: NodeJS.ProcessEnv): Promise<string> {
-  // A full name that git rewrites is a mirror's business, and stays the repository's name.
+  // A full host name that git rewrites points to a mirror, so the name as written is kept.
   const isShort = !parseRemote(url).host.includes(".");
-  const expanded = (isShort && (await askGit(env, "ls-remote", "--get-url", "--", url))) || url;
+  const rewritten = isShort ? await askGit(env, "ls-remote", "--get-url", "--", url) : undefined;
+  const expanded = rewritten || url;
   const { protocol, host, path } = parseRemote(expanded);
   if (protocol !== "ssh" || !/^\w[\w.-]*$/.test(host) || isIP(host)) return expanded;
   const ssh = env.GIT_SSH_COMMAND || (await askGit(env, "config", "--global", "core.sshCommand")) || "ssh";

@@ -2,6 +2,9 @@ import type { Author } from "./commits.ts";
 import { type Difference, parseDifferences } from "./objects.ts";
 import { git, gitFailure, type Repo, tryGit } from "./run.ts";
 
+/** The end of the year 9999. A commit may claim a later time, which has no four-digit year. */
+const LATEST_SECONDS = 253_402_300_799;
+
 export interface LoggedCommit {
   oid: string;
   parents: string[];
@@ -39,7 +42,7 @@ export async function log(
       oid,
       parents: parents.split(" ").filter(Boolean),
       author: { name, email },
-      at: new Date(Math.min(Number(seconds), 253_402_300_799) * 1000).toISOString(),
+      at: new Date(Math.min(Number(seconds), LATEST_SECONDS) * 1000).toISOString(),
       message,
       changes: parseDifferences(output.slice(match.index + header.length, matches[index + 1]?.index)),
     };
@@ -51,8 +54,8 @@ export async function lastCommitTitled(
   tip: string,
   subject: string,
 ): Promise<{ oid: string; time: number } | undefined> {
-  const found = await git(repo, ["log", "-1", "--format=%H %ct", `--grep=^${subject}$`, tip]);
-  const [oid, seconds] = found.toString().trim().split(" ");
+  const output = await git(repo, ["log", "-1", "--format=%H %ct", `--grep=^${subject}$`, tip]);
+  const [oid, seconds] = output.toString().trim().split(" ");
   return oid ? { oid, time: Number(seconds) * 1000 } : undefined;
 }
 

@@ -130,6 +130,7 @@ export async function* readFiles(
   for (const batch of batches) {
     const previous = await reading;
     reading = readBatch(repo, batch);
+    // A failure is thrown where the batch is awaited. Until then it must not count as unhandled.
     reading.catch(() => {});
     yield* inSlices(previous);
   }

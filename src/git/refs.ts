@@ -14,7 +14,7 @@ export function remoteRef(branch: string): string {
   return `refs/remotes/origin/${branch}`;
 }
 
-/** Reads the files that git keeps them in: every read of the store needs its tips, and a process costs 7 ms. */
+/** Reads git's ref files directly: every read of the store needs its tips, and a process costs 7 ms. */
 export async function readRefs(repo: Repo, ...refs: string[]): Promise<(string | undefined)[]> {
   const textOf = (name: string): string | undefined => {
     const path = join(repo.dir, name);
@@ -27,7 +27,8 @@ export async function readRefs(repo: Repo, ...refs: string[]): Promise<(string |
   };
   // Loose first: packing writes a ref into packed-refs before it removes the loose one.
   const loose = refs.map(textOf);
-  const packed = (loose.includes(undefined) && textOf("packed-refs")?.split("\n")) || [];
+  const packedText = loose.includes(undefined) ? textOf("packed-refs") : undefined;
+  const packed = packedText?.split("\n") ?? [];
   return refs.map((ref, index) => {
     const tip = loose[index]?.trim() ?? packed.find((line) => line.endsWith(` ${ref}`))?.split(" ")[0];
     if (tip === undefined || /^[0-9a-f]{40}$/.test(tip)) return tip;
@@ -63,7 +64,8 @@ export async function moveRef(
 export async function outwaitLock(stderr: string): Promise<boolean> {
   const lock = /Unable to create '(.+\.lock)': File exists/.exec(stderr)?.[1];
   if (!lock) return false;
-  const age = Date.now() - ((await stat(lock).catch(() => undefined))?.mtimeMs ?? Date.now());
+  const stats = await stat(lock).catch(() => undefined);
+  const age = stats ? Date.now() - stats.mtimeMs : 0;
   if (Math.abs(age) > STALE_LOCK_MS) await rm(lock, { force: true });
   else await sleep(100);
   return true;

@@ -23,7 +23,7 @@ const BRANCH_MOVED =
   /^\[rejected\]|cannot lock ref|failed to (update ref|lock)|incorrect old value|already exists/;
 const FETCH = ["fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
 
-async function talk(repo: Repo, remote: Remote, args: readonly string[]): Promise<Finished> {
+async function runOnRemote(repo: Repo, remote: Remote, args: readonly string[]): Promise<Finished> {
   for (;;) {
     const finished = await gitAsUser(args.includes("clone") ? args : ["--git-dir", repo.dir, ...args], {
       env: repo.env,
@@ -51,14 +51,14 @@ function unusable(remote: Remote, reason: string): WikiSkillError {
   return new WikiSkillError("refused", `${withoutCredentials(remote.url)} ${reason}.`);
 }
 
-async function demand(repo: Repo, remote: Remote, args: readonly string[]): Promise<string> {
-  const finished = await talk(repo, remote, args);
+async function askRemote(repo: Repo, remote: Remote, args: readonly string[]): Promise<string> {
+  const finished = await runOnRemote(repo, remote, args);
   if (finished.code !== 0) throw unreachable(remote, finished);
   return finished.stdout.toString();
 }
 
 export async function fetchBranches(repo: Repo, remote: Remote): Promise<void> {
-  const finished = await talk(repo, remote, [
+  const finished = await runOnRemote(repo, remote, [
     ...FETCH,
     "--prune",
     "--",
@@ -78,7 +78,12 @@ export async function fetchBranches(repo: Repo, remote: Remote): Promise<void> {
 /** Fetches one branch of a remote that this store has not joined, leaving the joined one's refs alone. */
 export async function peekBranch(repo: Repo, remote: Remote, branch: string): Promise<string | undefined> {
   const ref = "refs/wikiskill/peek";
-  const { code } = await talk(repo, remote, [...FETCH, "--", remote.url, `+refs/heads/${branch}:${ref}`]);
+  const { code } = await runOnRemote(repo, remote, [
+    ...FETCH,
+    "--",
+    remote.url,
+    `+refs/heads/${branch}:${ref}`,
+  ]);
   return code === 0 ? readRef(repo, ref) : undefined;
 }
 
@@ -90,12 +95,12 @@ export async function fetchPullHead(
 ): Promise<void> {
   const [present] = await lookUp(repo, [pull.head]);
   const ref = `refs/pull/${pull.number}/head`;
-  if (!present) await demand(repo, remote, [...FETCH, "--", remote.url, `+${ref}:${ref}`]);
+  if (!present) await askRemote(repo, remote, [...FETCH, "--", remote.url, `+${ref}:${ref}`]);
 }
 
 /** The remote's default branch, which need not exist yet. */
 export async function defaultBranch(repo: Repo, remote: Remote): Promise<string> {
-  const listing = await demand(repo, remote, [
+  const listing = await askRemote(repo, remote, [
     "ls-remote",
     "--symref",
     "--",
@@ -112,7 +117,7 @@ export async function defaultBranch(repo: Repo, remote: Remote): Promise<string>
   // Only a clone is told the unborn branch of an empty repository.
   return withScratchFolder(async (scratch) => {
     const clone = ["clone", "--bare", "--template=", "--", remote.url, scratch];
-    await demand(repo, remote, ["-c", "init.defaultBranch=main", ...clone]);
+    await askRemote(repo, remote, ["-c", "init.defaultBranch=main", ...clone]);
     return (await readFile(join(scratch, "HEAD"), "utf8")).trim().replace("ref: refs/heads/", "");
   });
 }
@@ -138,7 +143,7 @@ export async function push(
     "--recurse-submodules=no",
   ];
   if (lease !== undefined) flags.push(`--force-with-lease=${ref}:${lease}`);
-  const finished = await talk(repo, remote, ["push", ...flags, "--", remote.url, `${commit}:${ref}`]);
+  const finished = await runOnRemote(repo, remote, ["push", ...flags, "--", remote.url, `${commit}:${ref}`]);
   if (finished.code === 0) return true;
 
   const rejection = /^!\t\S+\t(\[(?:remote )?rejected\].*)$/m.exec(finished.stdout.toString())?.[1];

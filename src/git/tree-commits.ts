@@ -23,33 +23,36 @@ export interface ProposalCommit {
 
 type Node = Omit<TreeEntry, "path">;
 
+interface Engine {
+  git: typeof isomorphicGit;
+  /** The options that point each call at our repository. */
+  at: { fs: typeof fs; gitdir: string };
+}
+
 /** Loaded on demand: recording and searching never need it. */
-async function engine(repo: Repo): Promise<[typeof isomorphicGit, { fs: typeof fs; gitdir: string }]> {
-  return [(await import("isomorphic-git")).default, { fs, gitdir: repo.dir }];
+async function engine(repo: Repo): Promise<Engine> {
+  const { default: git } = await import("isomorphic-git");
+  return { git, at: { fs, gitdir: repo.dir } };
 }
 
 export async function writeFolder(repo: Repo, files: readonly SkillFile[]): Promise<string> {
-  const [git, at] = await engine(repo);
+  const { git, at } = await engine(repo);
   const tree: TreeEntry[] = [];
   for (const [name, group] of groupBy(files, ({ path }) => path.replace(/\/.*/s, ""))) {
     const file = group.find(({ path }) => path === name);
-    const inner = group.map((member) => ({ ...member, path: member.path.slice(name.length + 1) }));
-    tree.push(
-      file
-        ? {
-            path: name,
-            type: "blob",
-            mode: file.executable ? "100755" : "100644",
-            oid: await git.writeBlob({ ...at, blob: file.bytes }),
-          }
-        : { path: name, ...folderNode(await writeFolder(repo, inner)) },
-    );
+    if (file) {
+      const oid = await git.writeBlob({ ...at, blob: file.bytes });
+      tree.push({ path: name, type: "blob", mode: file.executable ? "100755" : "100644", oid });
+    } else {
+      const inner = group.map((member) => ({ ...member, path: member.path.slice(name.length + 1) }));
+      tree.push({ path: name, ...folderNode(await writeFolder(repo, inner)) });
+    }
   }
   return git.writeTree({ ...at, tree });
 }
 
 export async function writeProposalCommit(repo: Repo, proposal: ProposalCommit): Promise<string> {
-  const [git, at] = await engine(repo);
+  const { git, at } = await engine(repo);
   const cache = {};
 
   const nodeOf = async (replacement: Replacement): Promise<Node | undefined> => {
@@ -75,10 +78,11 @@ export async function writeProposalCommit(repo: Repo, proposal: ProposalCommit):
     return tree.length > 0 ? folderNode(await git.writeTree({ ...at, tree })) : undefined;
   };
 
-  let tree: string | undefined = (await git.readCommit({ ...at, oid: proposal.parents[0], cache })).commit
-    .tree;
+  const base = await git.readCommit({ ...at, oid: proposal.parents[0], cache });
+  let tree: string | undefined = base.commit.tree;
   for (const [path, replacement] of proposal.replace) {
-    tree = (await graft(tree, path.split("/"), await nodeOf(replacement)))?.oid;
+    const root = await graft(tree, path.split("/"), await nodeOf(replacement));
+    tree = root?.oid;
   }
   const author = {
     ...safeAuthor(proposal.author),

@@ -10,7 +10,7 @@ export interface WorkTree {
   mainTop: string;
 }
 
-/** Looking is much quicker than starting git to ask. */
+/** Reads the disk itself, since that is much quicker than starting git. */
 export function workTreeAround(folder: string): WorkTree | undefined {
   const dotGit = join(folder, ".git");
   const stats = existsSync(dotGit) ? statSync(dotGit) : undefined;
@@ -18,12 +18,8 @@ export function workTreeAround(folder: string): WorkTree | undefined {
   if (stats.isDirectory()) return { top: folder, gitDir: dotGit, mainTop: folder };
 
   // A linked work tree, or a submodule, has a file that points to its git folder.
-  const own = resolve(
-    folder,
-    readFileSync(dotGit, "utf8")
-      .replace(/^gitdir:/, "")
-      .trim(),
-  );
+  const link = readFileSync(dotGit, "utf8");
+  const own = resolve(folder, link.replace(/^gitdir:/, "").trim());
   const pointer = join(own, "commondir");
   if (!existsSync(pointer)) return { top: folder, gitDir: own, mainTop: folder };
   const gitDir = realpathSync.native(resolve(own, readFileSync(pointer, "utf8").trim()));

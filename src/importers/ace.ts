@@ -25,8 +25,10 @@ export function readAcePlaybook(file: string, text: string): ImportResult[] {
   let isInEntry = false;
   for (const line of text.split("\n").map((untrimmed) => untrimmed.trimEnd())) {
     const [, number, title = ""] = HEADING.exec(line) ?? [];
-    if (/^(# ACE 归档|## 归档区)/.test(line)) [isArchived, isInEntry] = [true, false];
-    else if (number) {
+    if (/^(# ACE 归档|## 归档区)/.test(line)) {
+      isArchived = true;
+      isInEntry = false;
+    } else if (number) {
       entries.push({ id: `ace-${number.padStart(3, "0")}`, title, lines: [], isArchived });
       isInEntry = true;
     } else if (isInEntry && line) entries.at(-1)?.lines.push(line);
@@ -42,28 +44,32 @@ export function readAcePlaybook(file: string, text: string): ImportResult[] {
 }
 
 function lessonOf({ id, title, lines, isArchived }: AceEntry): Omit<ImportedLesson, "path"> {
-  const labelled = new Map(
-    lines.flatMap(
-      (line) =>
-        LABELLED.exec(line)
-          ?.slice(1, 2)
-          .map((label) => [label, line.replace(LABELLED, "$2")] as const) ?? [],
-    ),
-  );
-  const [when, general, rootCause, counters, archival] = ["条件", "做法", "依据", "元数据", "归档"].map(
-    (label) => labelled.get(label)?.replace(NOT_GIVEN, "") || undefined,
-  );
+  const labelled = new Map<string, string>();
+  for (const line of lines) {
+    const [, label, value = ""] = LABELLED.exec(line) ?? [];
+    if (label) labelled.set(label, value);
+  }
+  const field = (label: string): string | undefined =>
+    labelled.get(label)?.replace(NOT_GIVEN, "") || undefined;
+  const when = field("条件");
+  const general = field("做法");
+  const rootCause = field("依据");
+  const counters = field("元数据");
+  const archival = field("归档");
   const created = /\bcreated=(\S+)/.exec(counters ?? "")?.[1];
   const at = created ? parseDate(created) : UNDATED;
   const notes = lines.filter((line) => !LABELLED.test(line));
   // Counters change with every use, so they are no part of what the lesson is.
   const content = JSON.stringify([title, when, general, rootCause, notes]);
+  const slug = slugOf(title.replace(/[^\p{ASCII}]/gu, " ").trim() || "ace");
+  const hash = digest(`${title}\n${when}\n${general}`, 6);
+  const archiveNote = archival ? `Archived in dsh-ace: ${archival}` : "Archived in dsh-ace.";
   return {
-    archived: archival || isArchived ? `Archived in dsh-ace${archival ? `: ${archival}` : "."}` : undefined,
+    archived: archival || isArchived ? archiveNote : undefined,
     lesson: {
       id: contentId(at, content),
       at,
-      patternId: `${slugOf(title.replace(/[^\p{ASCII}]/gu, " ").trim() || "ace")}-${digest(`${title}\n${when}\n${general}`, 6)}`,
+      patternId: `${slug}-${hash}`,
       kind: "strategy",
       title,
       rootCause,

@@ -9,20 +9,18 @@ const HISTORY = ["trials", "successes", "pinned", "merged_from", "updated_at"];
 
 export function isToolMetaLesson(text: string): boolean {
   const fields = frontMatterOf(text);
-  return (
-    (fields.get("name")?.startsWith("learn-") &&
-      ["related_tool", "trials", "successes"].every((key) => fields.has(key))) ??
-    false
-  );
+  if (!fields.get("name")?.startsWith("learn-")) return false;
+  return ["related_tool", "trials", "successes"].every((key) => fields.has(key));
 }
 
 /** Reads one `learn-*` skill of dsh-tool-meta, in the old, the converted or the 0.6 form. */
 export function readToolMetaLesson(path: string, text: string): ImportResult {
   const fields = frontMatterOf(text);
   const body = (DOCUMENT.exec(text)?.[2] ?? "").trim();
-  const [name = "", description = "", created] = ["name", "description", "created_at"].map((key) =>
-    fields.get(key),
-  );
+  const name = fields.get("name") ?? "";
+  const description = fields.get("description") ?? "";
+  const created = fields.get("created_at");
+  // The text before the first heading is kept under the empty heading.
   const sections = new Map(
     body
       .split(/^##\s*/m)

@@ -107,10 +107,11 @@ async function readablePacks(repo: Repo, oids: readonly string[]): Promise<Buffe
     `${oids.join("\n")}\n`,
   );
   if (code === 0) return [stdout];
-  const half = oids.length >> 1;
-  return half === 0
-    ? []
-    : [...(await readablePacks(repo, oids.slice(0, half))), ...(await readablePacks(repo, oids.slice(half)))];
+  if (oids.length === 1) return [];
+  const half = Math.floor(oids.length / 2);
+  const first = await readablePacks(repo, oids.slice(0, half));
+  const second = await readablePacks(repo, oids.slice(half));
+  return [...first, ...second];
 }
 
 async function dropBrokenRefs(repo: Repo): Promise<string[]> {

@@ -43,7 +43,8 @@ export class ReviewQueue {
 
   async forgetOldSessions(): Promise<void> {
     for (const path of (await namesIn(this.#sessions)).map((name) => join(this.#sessions, name))) {
-      const age = Date.now() - ((await stat(path).catch(() => undefined))?.mtimeMs ?? Date.now());
+      const stats = await stat(path).catch(() => undefined);
+      const age = stats ? Date.now() - stats.mtimeMs : 0;
       if (age > FORGOTTEN_AFTER_MS) await rm(path, { force: true, recursive: true });
     }
   }

@@ -16,38 +16,20 @@ export async function rewriteOwnHistory(
   { localPulls }: State,
   purged: ReadonlySet<string>,
 ): Promise<void> {
-  const list = async (prefixes: string[]): Promise<string[][]> =>
-    (await git(repo, ["for-each-ref", "--format=%(refname) %(objectname)", ...prefixes]))
-      .toString()
-      .split("\n")
-      .filter(Boolean)
-      .map((line) => line.split(" "));
-  const own = await list(OWN_BRANCHES);
+  const own = await listRefs(repo, OWN_BRANCHES);
   const exportFlags = ["--no-data", "--show-original-ids", "--reencode=no"];
+  const stream = await git(repo, ["fast-export", ...exportFlags, ...own.map(({ ref }) => ref)]);
+  const exported = stream.toString("latin1");
   // Our commit messages hold no recorded text, so a line that looks like a command is one.
-  const exported = (
-    await git(repo, ["fast-export", ...exportFlags, ...own.map(([ref = ""]) => ref)])
-  ).toString("latin1");
   const kept = exported.replace(/^M \d+ \w+ (.+)\n/gm, (line, path: string) =>
     isDerived(path) || purged.has(idInPath(path)) ? "" : line,
   );
-  const renamed = new Map<string | undefined, string | undefined>();
-  if (kept !== exported) {
-    const commits = [...kept.matchAll(/^mark (:\d+)\noriginal-oid (\w+)$/gm)];
-    const script = [
-      kept.replace(/^(commit|reset) refs\/.*/gm, "$1 refs/wikiskill/scratch"),
-      ...commits.map(([, mark]) => `get-mark ${mark}\n`),
-      "reset refs/wikiskill/scratch\n\ndone\n",
-    ].join("");
-    const oids = (await git(repo, ["fast-import", "--quiet", "--done"], Buffer.from(script, "latin1")))
-      .toString()
-      .split("\n");
-    for (const [index, [, , old]] of commits.entries()) renamed.set(old, oids[index]);
-  }
-  const now = (commit = ""): string => renamed.get(commit) ?? commit;
+  const newIds = kept === exported ? undefined : await importHistory(repo, kept);
+  const rewritten = (commit = ""): string => newIds?.get(commit) ?? commit;
+  const borrowed = await listRefs(repo, BORROWED);
   const transaction = [
-    ...own.map(([ref, tip]) => `update ${ref} ${now(tip)} ${tip}\n`),
-    ...(await list(BORROWED)).map(([ref]) => `delete ${ref}\n`),
+    ...own.map(({ ref, tip }) => `update ${ref} ${rewritten(tip)} ${tip}\n`),
+    ...borrowed.map(({ ref }) => `delete ${ref}\n`),
   ];
   if ((await tryGit(repo, ["update-ref", "--stdin"], transaction.join(""))).code !== 0)
     throw new WikiSkillError(
@@ -57,9 +39,31 @@ export async function rewriteOwnHistory(
   await localPulls.update(({ pulls = [] }) => ({
     pulls: pulls.map((pull) => ({
       ...pull,
-      head: now(pull.head),
-      base: now(pull.base),
-      mergeCommit: pull.mergeCommit && now(pull.mergeCommit),
+      head: rewritten(pull.head),
+      base: rewritten(pull.base),
+      mergeCommit: pull.mergeCommit && rewritten(pull.mergeCommit),
     })),
   }));
+}
+
+async function listRefs(repo: Repo, prefixes: readonly string[]): Promise<{ ref: string; tip: string }[]> {
+  const listing = await git(repo, ["for-each-ref", "--format=%(refname) %(objectname)", ...prefixes]);
+  const lines = listing.toString().split("\n").filter(Boolean);
+  return lines.map((line) => {
+    const [ref = "", tip = ""] = line.split(" ");
+    return { ref, tip };
+  });
+}
+
+/** Writes the commits of a fast-export stream without moving a ref. Returns each new id by the old one. */
+async function importHistory(repo: Repo, stream: string): Promise<Map<string, string | undefined>> {
+  const commits = [...stream.matchAll(/^mark (:\d+)\noriginal-oid (\w+)$/gm)];
+  const script = [
+    stream.replace(/^(commit|reset) refs\/.*/gm, "$1 refs/wikiskill/scratch"),
+    ...commits.map(([, mark]) => `get-mark ${mark}\n`),
+    "reset refs/wikiskill/scratch\n\ndone\n",
+  ].join("");
+  const output = await git(repo, ["fast-import", "--quiet", "--done"], Buffer.from(script, "latin1"));
+  const newIds = output.toString().split("\n");
+  return new Map(commits.map(([, , oldId = ""], index) => [oldId, newIds[index]]));
 }

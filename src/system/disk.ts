@@ -150,12 +150,13 @@ export async function walk(
 ): Promise<Listing> {
   const listing: Listing = { files: [], links: [] };
   const visit = async (current: string): Promise<void> => {
-    for (const entry of (await readdir(join(root, current), { withFileTypes: true }).catch(unlessMissing)) ??
-      []) {
+    const entries = await readdir(join(root, current), { withFileTypes: true }).catch(unlessMissing);
+    for (const entry of entries ?? []) {
       const path = current ? `${current}/${entry.name}` : entry.name;
       if (skip(entry.name)) continue;
       if (entry.isDirectory()) await visit(path);
-      else listing[entry.isFile() ? "files" : "links"].push(path);
+      else if (entry.isFile()) listing.files.push(path);
+      else listing.links.push(path);
     }
   };
   await visit(folder);
@@ -164,5 +165,6 @@ export async function walk(
 
 export async function kindOf(path: string): Promise<"folder" | "file" | undefined> {
   const stats = await stat(path).catch(() => undefined);
-  return stats && (stats.isDirectory() ? "folder" : "file");
+  if (!stats) return undefined;
+  return stats.isDirectory() ? "folder" : "file";
 }

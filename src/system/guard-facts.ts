@@ -18,20 +18,22 @@ export function locate(path: string, followLast = true): string {
     }
   };
   const full = resolve(path);
-  const found = followLast ? real(full) : join(real(dirname(full)), basename(full));
-  return IGNORES_CASE ? found.toLowerCase() : found;
+  const resolved = followLast ? real(full) : join(real(dirname(full)), basename(full));
+  return IGNORES_CASE ? resolved.toLowerCase() : resolved;
 }
 
 /** It stops counting at `atMost`, and follows no link. */
 export function countFiles(scope: string, name: string | undefined, atMost: number): number {
-  let found = 0;
-  for (const waiting = [scope]; waiting.length > 0 && found < atMost; ) {
-    const path = waiting.pop() ?? "";
+  let total = 0;
+  const waiting = [scope];
+  while (total < atMost) {
+    const path = waiting.pop();
+    if (path === undefined) break;
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (stats?.isDirectory()) for (const entry of readdirSync(path)) waiting.push(join(path, entry));
-    else if (stats && matchesWildcard(basename(path), name ?? "*", true)) found++;
+    else if (stats && matchesWildcard(basename(path), name ?? "*", true)) total++;
   }
-  return found;
+  return total;
 }
 
 export async function sha256Of(path: string): Promise<string> {

@@ -17,12 +17,14 @@ export async function withLock<Result>(
   // Refs move by compare and swap, so a lock lost while a laptop slept costs only repeated work.
   const options = { realpath: false, stale: STALE_MS, onCompromised: (): void => {} };
   // The library's own retries cannot be aborted, and an unloading host must not be kept waiting.
-  for (const deadline = Date.now() + patienceMs; ; await sleep(50, undefined, { signal })) {
+  const deadline = Date.now() + patienceMs;
+  for (;;) {
     const release = await lockfile.lock(join(root, name), options).catch((error: unknown) => {
       if (codeOf(error) !== "ELOCKED") throw error;
     });
     if (release) return work().finally(() => release().catch(() => {}));
     if (Date.now() >= deadline)
       throw new WikiSkillError("busy", `Another WikiSkill process is still busy with ${name}. Try again.`);
+    await sleep(50, undefined, { signal });
   }
 }

@@ -33,6 +33,7 @@ export function run(command: string, args: readonly string[], options: RunOption
     if (signal?.aborted) return reject(stopped());
     // In a session of its own, ssh has no terminal to ask a question on.
     const detached = limitMs !== undefined && process.platform !== "win32";
+    // The streams are all pipes by default, which the types of cross-spawn do not know.
     const child = spawn(command, args, {
       env,
       cwd,

@@ -59,10 +59,10 @@ export class StateFile<Schema extends z.ZodType<object>> {
   }
 
   #stored(): unknown {
-    const { size = 0 } = (fingerprintOf(this.path) && statSync(this.path)) || {};
+    const size = fingerprintOf(this.path) ? statSync(this.path).size : 0;
     if (size > LIMITS.entryBytes)
       throw new WikiSkillError("too-large", `${this.path} ${overLimit(size, "bytes", LIMITS.entryBytes)}`);
-    const text = size > 0 && decodeText(readFileSync(this.path), this.path).trim();
+    const text = size > 0 ? decodeText(readFileSync(this.path), this.path).trim() : "";
     return withKeysOf(this.#schema, parseJson(text || "{}", this.path));
   }
 }

@@ -26,9 +26,9 @@ export interface TrialPlan {
 /** Runs an agent on one case in a fresh folder and home, then its check. Throws if either could not take place. */
 export function runTrial(plan: TrialPlan): Promise<{ output: string; loaded?: string[] }> {
   return withScratchFolder(async (scratch) => {
-    const [workspace = "", home = "", loads = ""] = ["workspace", "home", "loads"].map((name) =>
-      join(scratch, name),
-    );
+    const workspace = join(scratch, "workspace");
+    const home = join(scratch, "home");
+    const loads = join(scratch, "loads");
     await writeFiles(workspace, inFolder(plan.files, "files/"));
     await mkdir(home);
     for (const [name, files] of plan.skills) await writeFiles(join(home, plan.agent.skillDir, name), files);
@@ -46,34 +46,29 @@ export function runTrial(plan: TrialPlan): Promise<{ output: string; loaded?: st
       WIKISKILL_LOADS: loads,
     };
     const options = { ...limits, cwd: workspace, env: agentEnv };
-    const agent = plan.agent.command
-      ? run(plan.agent.command, [], { ...options, shell: true, input: plan.task })
-      : run(
-          "dsh",
-          [
-            "--profile",
-            "headless",
-            "--patch",
-            await writePatch(home, plan.agent),
-            plan.task.replace(/^-/, " -"),
-          ],
-          options,
-        );
-    await demand("The agent", plan, agent);
+    if (plan.agent.command) {
+      await requireSuccess(
+        "The agent",
+        plan,
+        run(plan.agent.command, [], { ...options, shell: true, input: plan.task }),
+      );
+    } else {
+      const patch = await writePatch(home, plan.agent);
+      // The space keeps a task that starts with a dash from being read as an option.
+      const task = plan.task.replace(/^-/, " -");
+      await requireSuccess(
+        "The agent",
+        plan,
+        run("dsh", ["--profile", "headless", "--patch", patch, task], options),
+      );
+    }
 
     // The check reaches the disk only now, so the agent cannot have seen it.
     const checked = await withScratchFolder(async (folder) => {
       await writeFiles(folder, inFolder(plan.files, "check/"));
-      return demand(
-        "The check",
-        plan,
-        run(plan.check, [], {
-          ...limits,
-          shell: true,
-          cwd: folder,
-          env: { ...env, WIKISKILL_WORKSPACE: workspace },
-        }),
-      );
+      const checkEnv = { ...env, WIKISKILL_WORKSPACE: workspace };
+      const check = run(plan.check, [], { ...limits, shell: true, cwd: folder, env: checkEnv });
+      return requireSuccess("The check", plan, check);
     });
     const loaded = await readFile(loads, "utf8").catch(unlessMissing);
     return { output: checked.stdout.toString(), loaded: loaded?.split(/\s+/) };
@@ -96,7 +91,7 @@ async function writePatch(home: string, { model, probe }: TrialPlan["agent"]): P
   return join(home, "patch.yml");
 }
 
-async function demand(
+async function requireSuccess(
   what: string,
   { timeoutSeconds }: TrialPlan,
   running: Promise<Finished>,

@@ -13,18 +13,21 @@ export async function entryCommits(
   batches: readonly { author: Author; entries: readonly Entry[] }[],
 ): Promise<NewCommit[]> {
   const paths = batches.flatMap(({ entries }) => entries.map(entryPath));
-  const found = tip
-    ? await lookUp(
-        repo,
-        paths.map((path) => `${tip}:${path}`),
-      )
-    : [];
-  const lacking = new Set(paths.filter((_, index) => !found[index]));
-  return batches.map(({ author, entries }) => {
-    const added = entries.filter((entry) => lacking.delete(entryPath(entry)));
+  const stored = await lookUp(repo, tip ? paths.map((path) => `${tip}:${path}`) : []);
+  const lacking = new Set(paths.filter((_, index) => !stored[index]));
+  const commits: NewCommit[] = [];
+  for (const { author, entries } of batches) {
+    const added: Entry[] = [];
+    for (const entry of entries) {
+      const path = entryPath(entry);
+      if (lacking.has(path)) added.push(entry);
+      // An entry that comes up again is committed only the first time.
+      lacking.delete(path);
+    }
     const changes = added.map((entry) => ({ path: entryPath(entry), content: formatJson(entry) }));
-    return { message: messageFor(added), author, changes };
-  });
+    commits.push({ message: messageFor(added), author, changes });
+  }
+  return commits;
 }
 
 export function messageFor(entries: readonly Entry[]): string {

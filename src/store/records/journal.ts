@@ -29,6 +29,14 @@ export interface Step {
   entries: Entry[];
 }
 
+interface JournalContents {
+  /** The waiting batches, by file name. */
+  batches: Map<string, Batch>;
+  damaged: Skipped[];
+  /** Files that only a newer WikiSkill can commit. */
+  newer: Unreadable[];
+}
+
 // An entry is committed as it was written, with any keys that only a newer WikiSkill knows.
 const entries = z.array(z.unknown().transform((value): Entry => ({ ...fieldsOf(value), ...toEntry(value) })));
 const anyEntries = z.object({ entries: z.record(z.string(), z.array(z.unknown())) });
@@ -53,8 +61,8 @@ export class Journal {
     await writeDurably(join(this.#dir, name.replace(/tmp$/, "json")), JSON.stringify(batch));
   }
 
-  /** The waiting batches by file name. A file that is damaged, or that only a `newer` WikiSkill can commit, is left where it is. */
-  read(): { batches: Map<string, Batch>; damaged: Skipped[]; newer: Unreadable[] } {
+  /** A file that cannot be committed is reported, and left where it is. */
+  read(): JournalContents {
     const batches = new Map<string, Batch>();
     const damaged: Skipped[] = [];
     const newer: Unreadable[] = [];
@@ -93,7 +101,7 @@ export class Journal {
         return to;
       });
     }
-    // One at a time, a busy host would add files faster than it removed them.
+    // The files go all at once, since a busy host adds them faster than they can be removed in turn.
     await Promise.all([...batches.keys()].map((name) => rm(join(this.#dir, name), { force: true })));
   }
 }

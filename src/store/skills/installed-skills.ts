@@ -34,17 +34,17 @@ export class SkillDir {
 
   /** Synchronous, since the guard needs it. */
   list(): Installed[] {
-    return (fingerprintOf(this.path) ? readdirSync(this.path).sort() : []).flatMap(
-      (name) => this.find(name) ?? [],
-    );
+    const names = fingerprintOf(this.path) ? readdirSync(this.path).sort() : [];
+    return names.flatMap((name) => this.find(name) ?? []);
   }
 
   find(name: string): Installed | undefined {
     const path = join(this.path, name);
     try {
-      const found = marker.parse(JSON.parse(readFileSync(join(path, MARKER), "utf8")));
+      const marked = marker.parse(JSON.parse(readFileSync(join(path, MARKER), "utf8")));
       // A copy under another name is a person's own skill.
-      return found.proof.skill === name && found.store === this.#root ? { name, path, ...found } : undefined;
+      const isOurs = marked.proof.skill === name && marked.store === this.#root;
+      return isOurs ? { name, path, ...marked } : undefined;
     } catch {
       return undefined;
     }
@@ -52,10 +52,10 @@ export class SkillDir {
 
   /** Whether a skill of this name is here, as a folder or as a flat file. */
   async holds(name: string): Promise<boolean> {
-    const found = await Promise.all(
+    const stats = await Promise.all(
       [name, `${name}.md`].map((entry) => lstat(join(this.path, entry)).catch(unlessMissing)),
     );
-    return found.some(Boolean);
+    return stats.some(Boolean);
   }
 
   async isEdited({ path, files }: Installed): Promise<boolean> {

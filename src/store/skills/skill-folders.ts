@@ -32,6 +32,7 @@ export async function readTreeFiles(
   tree: string,
   leniency?: "may have dot files",
 ): Promise<SkillFolder> {
+  // The layout check refuses dot files, so those that are allowed are shown to it under a plain name.
   const judged = (path: string): string =>
     leniency ? path.replace(/(^|\/)\.(?!git(\/|$))(?=\w)/gi, "$1dot.") : path;
   const listed = await listFiles(repo, tree);
@@ -68,8 +69,9 @@ async function readFolder(path: string, skip: (name: string) => boolean): Promis
   const isFolder = (await kindOf(path)) === "folder";
   const root = isFolder ? path : dirname(path);
   const { files, links } = isFolder ? await walk(path, "", skip) : { files: [basename(path)], links: [] };
-  if (links.length > 0)
-    throw new WikiSkillError("refused", `${join(root, links[0] ?? "")} is a link. A skill holds only files.`);
+  const [link] = links;
+  if (link !== undefined)
+    throw new WikiSkillError("refused", `${join(root, link)} is a link. A skill holds only files.`);
   if (files.length > LIMITS.skillFiles) {
     throw new WikiSkillError("too-large", `${path} ${overLimit(files.length, "files", LIMITS.skillFiles)}.`);
   }

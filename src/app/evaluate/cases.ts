@@ -35,15 +35,11 @@ export async function newCase(
   caller: Caller,
   id: string,
 ): Promise<{ ok: true; path: string; note: string }> {
-  const pattern = (await machine.knowledge.libraryFor(caller)).require(
-    validate(patternId, id, "The pattern id"),
-  );
+  const library = await machine.knowledge.libraryFor(caller);
+  const pattern = library.require(validate(patternId, id, "The pattern id"));
   const isCheckout = await kindOf(join(caller.cwd, PATHS.rules));
-  const path = join(
-    caller.cwd,
-    isCheckout ? PATHS.cases : "",
-    slugOf(pattern.id).slice(0, 60).replace(/-$/, ""),
-  );
+  const name = slugOf(pattern.id).slice(0, 60).replace(/-$/, "");
+  const path = join(caller.cwd, isCheckout ? PATHS.cases : "", name);
   if (await kindOf(path)) throw new WikiSkillError("refused", `${path} exists already.`);
   await writeFiles(path, scaffoldCase(pattern));
   return {

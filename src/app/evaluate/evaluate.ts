@@ -94,17 +94,15 @@ export async function runEvaluation(
       for (const withCandidate of round % 2 === 0 ? [false, true] : [true, false]) {
         const label = `Run ${trials.length + 1} of ${total} (${each.name}, ${withCandidate ? "with" : "without"} the skill)`;
         machine.progress(label);
-        const { score, loaded } = await tryCase(
-          machine,
-          each,
-          sides[withCandidate ? "candidate" : "baseline"],
-          basis.model,
-        ).catch((error: unknown) => {
-          throw new WikiSkillError(
-            "run-failed",
-            `${label} could not take place, so there is no verdict. ${messageOf(error)}`,
-          );
-        });
+        const skills = withCandidate ? sides.candidate : sides.baseline;
+        const { score, loaded } = await tryCase(machine, each, skills, basis.model).catch(
+          (error: unknown) => {
+            throw new WikiSkillError(
+              "run-failed",
+              `${label} could not take place, so there is no verdict. ${messageOf(error)}`,
+            );
+          },
+        );
         trials.push({ case: each.name, withCandidate, score, loaded: loaded?.includes(skill) });
       }
     }
@@ -119,15 +117,15 @@ export async function runEvaluation(
 
 type Skills = Map<string, readonly SkillFile[]>;
 
-async function contestOf(
-  machine: Machine,
-  name: string,
-): Promise<{
+interface Contest {
   skill: string;
+  /** The version of the skill that is being tried. */
   files: SkillFile[];
   isLocal: boolean;
   sides: Record<"baseline" | "candidate", Skills>;
-}> {
+}
+
+async function contestOf(machine: Machine, name: string): Promise<Contest> {
   const { name: skill, draft, base = "", isLocal, files: latest } = await latestOf(machine, name);
   const baseline: Skills = new Map();
   for (const { name: other, state, version } of await listSkills(machine)) {
@@ -135,7 +133,9 @@ async function contestOf(
       baseline.set(other, (await readSkillTree(machine.repo, other, version.tree)).files);
   }
   // With no draft, a published skill is tried against its absence, and an unreviewed one as the bot would propose it.
-  const files = draft || baseline.delete(skill) ? latest : markForReview(latest, base);
+  const isPublished = baseline.has(skill);
+  if (!draft) baseline.delete(skill);
+  const files = draft || isPublished ? latest : markForReview(latest, base);
   const kept = [...baseline].filter(([other]) => !draft?.absorbs?.includes(other));
   return { skill, files, isLocal, sides: { baseline, candidate: new Map([...kept, [skill, files]]) } };
 }

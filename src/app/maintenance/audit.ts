@@ -66,8 +66,8 @@ export async function audit(machine: Machine, subject?: string): Promise<Audit> 
   const { repo } = machine;
   await machine.store.committer.commit();
   const view = { records: await machine.knowledge.records(), ...(await machine.knowledge.ledger()) };
-  const tips = await readRefs(repo, REFS.shared, REFS.local, remoteRef(machine.settings().skillsBranch));
-  const [shared, local, skills] = tips;
+  const skillsRef = remoteRef(machine.settings().skillsBranch);
+  const [shared, local, skills] = await readRefs(repo, REFS.shared, REFS.local, skillsRef);
   machine.progress("Reading history");
   const commits = await log(repo, distinct([shared, local]), RECORD_FOLDERS);
   const concerns = await concernsOf(machine, view.ledger, subject);
@@ -126,21 +126,7 @@ function entryEvents(
   return [...batches.values()].flatMap(([entry, ...others]): AuditEvent[] => {
     if (!entry || entry.type === "checkup") return [];
     const commit = commitOf(entry);
-    if (entry.type === "outcome") {
-      const { at, skill, pull } = entry;
-      const event = entry.event === "opened" ? "proposed" : entry.event;
-      return [
-        {
-          at,
-          event,
-          actor: entry.by ?? "",
-          text: `${skill}: ${describeOutcome(entry)}`,
-          skill,
-          pull,
-          commit: entry.commit ?? commit?.oid,
-        },
-      ];
-    }
+    if (entry.type === "outcome") return [outcomeEvent(entry, commit)];
     const [event, verb] = DEEDS[entry.type];
     const actor = commit?.author.name ?? entry.writer;
     const patterns = distinct(
@@ -148,10 +134,11 @@ function entryEvents(
     );
     const skill = "skill" in entry ? entry.skill : undefined;
     const isImport = entry.type === "lesson" && entry.host === "import";
-    const deed =
-      others.length > 0
-        ? `${isImport ? "imported" : "recorded"} ${count(others.length + 1, "lesson")} in ${patterns.length > 1 ? count(patterns.length, "pattern") : patterns[0]}`
-        : `${isImport ? "imported" : verb} ${skill ?? patterns[0] ?? ""}`.trim();
+    const lessonsIn = patterns.length > 1 ? count(patterns.length, "pattern") : patterns[0];
+    const object =
+      others.length > 0 ? `${count(others.length + 1, "lesson")} in ${lessonsIn}` : (skill ?? patterns[0]);
+    const ownVerb = others.length > 0 ? "recorded" : verb;
+    const deed = `${isImport ? "imported" : ownVerb} ${object ?? ""}`.trim();
     // An imported lesson carries its source's date; the commit says when it arrived.
     const at = isImport && commit ? commit.at : entry.at;
     return [
@@ -166,6 +153,19 @@ function entryEvents(
       },
     ];
   });
+}
+
+function outcomeEvent(outcome: Outcome, addedBy: LoggedCommit | undefined): AuditEvent {
+  const { at, skill, pull } = outcome;
+  return {
+    at,
+    event: outcome.event === "opened" ? "proposed" : outcome.event,
+    actor: outcome.by ?? "",
+    text: `${skill}: ${describeOutcome(outcome)}`,
+    skill,
+    pull,
+    commit: outcome.commit ?? addedBy?.oid,
+  };
 }
 
 /** Commits under skills/ that no pull request in the ledger accounts for. */
@@ -188,8 +188,9 @@ async function skillEvents(
       (tree !== undefined && outcome.tree === tree && commit.message.includes(`Skill-Tree: ${tree}`));
     if (outcomes.some((outcome) => outcome.skill === skill && isTold(outcome))) return [];
     const actor = commit.author.name;
-    const text = `${actor} ${tree ? "changed" : "removed"} ${skillFolder(skill)} in a commit that no recorded pull request accounts for`;
-    return [{ at: commit.at, event: tree ? "changed" : "removed", actor, text, commit: commit.oid, skill }];
+    const event = tree ? "changed" : "removed";
+    const text = `${actor} ${event} ${skillFolder(skill)} in a commit that no recorded pull request accounts for`;
+    return [{ at: commit.at, event, actor, text, commit: commit.oid, skill }];
   });
 }
 
@@ -202,7 +203,7 @@ async function tamperingIn(
   for (const tip of tips)
     for (const { path, oid } of await listFiles(repo, tip, RECORD_FOLDERS)) present.set(path, oid);
   const original = new Map<string, string>();
-  const found: Tampering[] = [];
+  const tampered: Tampering[] = [];
   for (const { changes, at, author, oid: commit, message } of commits) {
     for (const { path, before, after } of changes) {
       if (after && !original.has(path)) original.set(path, after.oid);
@@ -210,16 +211,16 @@ async function tamperingIn(
       const isMoved = !after && message.startsWith("Move ") && present.get(path) === before?.oid;
       const isRestored = after?.oid === original.get(path);
       if (before && !isMoved && !isRestored)
-        found.push({ path, change: after ? "edited" : "deleted", at, actor: author.name, commit });
+        tampered.push({ path, change: after ? "edited" : "deleted", at, actor: author.name, commit });
     }
   }
   // A merge, or a rewritten remote, changes a file with no commit that shows it.
   const [vanished] = await readRefs(repo, REFS.vanished);
   for (const { path, oid } of await listFiles(repo, vanished, RECORD_FOLDERS)) original.set(path, oid);
-  const told = new Set(found.map(({ path }) => path));
+  const told = new Set(tampered.map(({ path }) => path));
   for (const [path, oid] of original) {
     if (present.get(path) !== oid && !told.has(path))
-      found.push({ path, change: present.has(path) ? "edited" : "deleted" });
+      tampered.push({ path, change: present.has(path) ? "edited" : "deleted" });
   }
-  return found;
+  return tampered;
 }

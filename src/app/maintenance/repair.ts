@@ -17,15 +17,14 @@ export async function repair(machine: Machine): Promise<string[]> {
   await machine.state.withLock("sync", async () => {
     for (const file of machine.state.replaceableFiles) {
       await file.read().catch(async () => {
-        done.push(
-          `${file.path} was unreadable, and starts afresh. It is kept as ${await setAside(store.root, file.path)}.`,
-        );
+        const copy = await setAside(store.root, file.path);
+        done.push(`${file.path} was unreadable, and starts afresh. It is kept as ${copy}.`);
       });
     }
-    for (const { path } of store.journal.read().damaged)
-      done.push(
-        `A journal file cannot be read. Record again what you can make out in ${await setAside(store.root, path)}.`,
-      );
+    for (const { path } of store.journal.read().damaged) {
+      const copy = await setAside(store.root, path);
+      done.push(`A journal file cannot be read. Record again what you can make out in ${copy}.`);
+    }
     if ((await damageIn(store.repo)) || !(await readRef(store.repo, REFS.local)))
       done.push(...(await rebuild(machine)));
     const swept = await sweep(store.root);
@@ -40,7 +39,8 @@ async function rebuild(machine: Machine): Promise<string[]> {
   const { repo } = store;
   const { remote: url, networkTimeoutSeconds: timeoutSeconds } = machine.settings();
   machine.progress("Mending the store");
-  const done = [`The damaged repository is kept as ${await setAside(store.root, repo.dir, "copy")}.`];
+  const copy = await setAside(store.root, repo.dir, "copy");
+  const done = [`The damaged repository is kept as ${copy}.`];
   const cached = entriesIn(await store.reader.saved());
   const broken = await mendRepo(
     repo,
@@ -59,21 +59,21 @@ async function rebuild(machine: Machine): Promise<string[]> {
   await pointHead(repo, url ? REFS.shared : REFS.local);
   if (hasLocal && broken.length === 0) return [...done, "Every damaged object was replaced."];
 
-  // Where it is not known that a record was meant for the team, it stays here. One that the team has counts as theirs.
   const purged = await machine.knowledge.purged();
   const vanished = new Set(
     (await listFiles(repo, await readRef(repo, REFS.vanished))).map(({ path }) => idInPath(path)),
   );
-  const found = (await salvageEntries(repo)).filter(({ id }) => !purged.has(id) && !vanished.has(id));
-  const teams = new Set(broken.includes(REFS.vanished) ? [] : cached.shared.map(({ id }) => id));
+  const salvaged = (await salvageEntries(repo)).filter(({ id }) => !purged.has(id) && !vanished.has(id));
+  // A record stays on this machine unless the cache shows that it was meant for the team.
+  const sharedIds = new Set(broken.includes(REFS.vanished) ? [] : cached.shared.map(({ id }) => id));
   await machine.sharing.writeAll(
-    found.map((entry) => ({ entry, origin: { buildsOnLocal: !teams.has(entry.id) } })),
+    salvaged.map((entry) => ({ entry, origin: { buildsOnLocal: !sharedIds.has(entry.id) } })),
   );
   await machine.store.committer.settled();
   const advice = url ? " `wikiskill share --all --dry-run` lists those that now stay on this machine." : "";
   return [
     ...done,
-    `Saved ${count(found.length, "record")}, all that could still be read. One that was in no cache and on no remote may be lost with the damaged bytes.${advice}`,
+    `Saved ${count(salvaged.length, "record")}, all that could still be read. One that was in no cache and on no remote may be lost with the damaged bytes.${advice}`,
   ];
 }
 

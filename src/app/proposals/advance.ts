@@ -41,7 +41,8 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
   const skills = new Map<string, TipSkill>();
   for (const [skill, tree] of await skillTrees(venue.repo, venue.tip)) {
     const isProven = observed.publicationOf(skill, tree) !== undefined;
-    const verdict = isProven ? "proven" : isSettled({ skill }) ? "refuted" : "unknown";
+    const withoutProof = isSettled({ skill }) ? "refuted" : "unknown";
+    const verdict = isProven ? "proven" : withoutProof;
     const approved = observed.publicationOf(skill)?.tree;
     skills.set(skill, { tree, verdict, approved, ...(await readSkillTree(venue.repo, skill, tree)) });
   }
@@ -50,13 +51,8 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
   if (isCheckupDue(observed, rules.policy, now)) {
     const usage = await books.usageSince(daysAgo(IMPACT_DAYS));
     const published = [...skills].flatMap(([skill]) => observed.publicationOf(skill) ?? []);
-    checked.push(
-      ...checkUp(
-        { now, policy: rules.policy, skillLedger: observed, wiki: books.wiki.all, usage },
-        published,
-        venue.name,
-      ),
-    );
+    const facts = { now, policy: rules.policy, skillLedger: observed, wiki: books.wiki.all, usage };
+    checked.push(...checkUp(facts, published, venue.name));
   }
   const ledger = [...observed.entries, ...checked];
   const skillLedger = new SkillLedger(ledger, reopened);
@@ -75,7 +71,8 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
   await writer.carryOut(plan.intents, plan.held, isSettled);
 
   if (writer.changed.length > 0) {
-    await books.write((await observe(venue, writer.changed, [...ledger, ...plan.drafts], [])).outcomes);
+    const afterwards = await observe(venue, writer.changed, [...ledger, ...plan.drafts], []);
+    await books.write(afterwards.outcomes);
   }
   return { steps: writer.steps, held: [...unknown, ...plan.held, ...writer.held] };
 }

@@ -88,13 +88,8 @@ export class PullWriter {
   async #retireMerged(): Promise<void> {
     for (const { state, branch, head, author } of this.#finished) {
       const isOurs = branch.startsWith("wikiskill/") && sameLogin(author, this.#venue.policyAt().bot);
-      if (
-        state === "merged" &&
-        isOurs &&
-        !this.#open.has(branch) &&
-        (await this.#venue.branchTip(branch)) === head
-      )
-        await this.#retire(branch, head);
+      if (state !== "merged" || !isOurs || this.#open.has(branch)) continue;
+      if ((await this.#venue.branchTip(branch)) === head) await this.#retire(branch, head);
     }
   }
 
@@ -138,11 +133,11 @@ export class PullWriter {
 
     // A base that moved elsewhere is no reason to push: a push can cost the approvals given so far.
     const isCurrent = state?.makes(changes);
-    if (
-      !isCurrent &&
-      !(await venue.moveBranch(branch, await commitProposal(venue, text.title, changes), head))
-    )
-      return this.#hold(intents, "its branch moved during this run; the next run looks again");
+    if (!isCurrent) {
+      const commit = await commitProposal(venue, text.title, changes);
+      const wasMoved = await venue.moveBranch(branch, commit, head);
+      if (!wasMoved) return this.#hold(intents, "its branch moved during this run; the next run looks again");
+    }
     if (existing) {
       const isReworded =
         existing.title !== text.title || unixLines(existing.body).trim() !== text.body.trim();
@@ -171,7 +166,7 @@ export class PullWriter {
           note: isArchival(intent.request) ? archiveNoteOf(skill) : undefined,
         },
       ];
-    const absorbed = (intent.purpose === "publish" && intent.draft.absorbs) || [];
+    const absorbed = intent.purpose === "publish" ? (intent.draft.absorbs ?? []) : [];
     return [
       { skill, purpose, source, tree: await writeFolder(this.#venue.repo, intent.files) },
       ...absorbed.map((name) => ({

@@ -71,11 +71,10 @@ export async function observe(
       const origin = await provenanceOf(venue, proposal);
       if (noted.length === 0)
         note({ pull, skill }, { ...origin, event: "opened", at: proposal.createdAt, by: proposal.author });
-      if (needsEnding)
-        note(
-          { pull, skill },
-          { ...origin, at: closedAt, ...(await endingOf(venue, proposal, origin.purpose)) },
-        );
+      if (needsEnding) {
+        const ending = await endingOf(venue, proposal, origin.purpose);
+        note({ pull, skill }, { ...origin, at: closedAt, ...ending });
+      }
     } catch (error) {
       if (codeOf(error) !== "not-known-yet") throw error;
       observation.unknown.push({ skill, reason: messageOf(error) });

@@ -46,6 +46,7 @@ export interface Reflection {
 export class Reviewer {
   readonly #runtime: Runtime;
   readonly #runAgent: RunAgent;
+  /** Has a key for each job that `reflect` waits on, and its result once it has run. */
   readonly #results = new Map<string, Reflection | undefined>();
   #working: Promise<unknown> = Promise.resolve();
 
@@ -98,7 +99,10 @@ export class Reviewer {
     const earlier = await file.read().catch(() => ({ steps: 0, transcript: "" }));
     const steps = earlier.steps + added.steps;
     const transcript = bothEnds(earlier.transcript + added.transcript, machine.settings().maxTranscriptChars);
-    if (!transcript || steps < dueAtSteps) return void (await file.update(() => ({ steps, transcript })));
+    if (!transcript || steps < dueAtSteps) {
+      await file.update(() => ({ steps, transcript }));
+      return undefined;
+    }
 
     const task = reviewTask(transcript, await repeatedFailures(machine, caller).catch(() => []));
     const path = await machine.state.reviews.add({
@@ -122,7 +126,8 @@ export class Reviewer {
     // From a private project, its draft would never reach the team.
     const { branch } = await machine.sharing.placementFor(originOf(caller));
     if (machine.settings().remote && branch !== "shared") return;
-    const skills = await (await import("../skills/lifecycle.ts")).overlappingSkills(machine);
+    const { overlappingSkills } = await import("../skills/lifecycle.ts");
+    const skills = await overlappingSkills(machine);
     if (skills.length === 0) return;
     await reviews.add({
       kind: "consolidation",
@@ -152,30 +157,35 @@ export class Reviewer {
     const { reviews, activity } = this.#runtime.machine.state;
     for (const file of await reviews.jobs()) {
       const job = await file.read().catch(() => undefined);
-      const result = job?.task ? await this.#run(job) : undefined;
-      const isOver = !job || !result || result.ok || job.attempts + 1 >= ATTEMPTS;
-      await (isOver ? reviews.remove(file) : file.update(() => ({ attempts: job.attempts + 1 })));
-      if (!job || !result) continue;
+      if (!job?.task) {
+        await reviews.remove(file);
+        continue;
+      }
+      const result = await this.#run(job);
+      const attempt = job.attempts + 1;
+      if (result.ok || attempt >= ATTEMPTS) await reviews.remove(file);
+      else await file.update(() => ({ attempts: attempt }));
       if (this.#results.has(file.path)) this.#results.set(file.path, result);
       activity.append({
         kind: "review",
         ok: result.ok,
         text: result.note,
-        details: { job: job.kind, saved: result.saved, attempt: job.attempts + 1 },
+        details: { job: job.kind, saved: result.saved, attempt },
       });
     }
   }
 
-  /** It is passed only by a tool call that really arrives, and is repeated until it has been. */
+  /** The test passes only if a tool call really arrives. It is run again until it has passed on this route. */
   async #passesSelfTest(cwd: string, sessionRoute: Route): Promise<boolean> {
     const { reviews, activity } = this.#runtime.machine.state;
     const name = Object.values(await this.#routeFor(sessionRoute)).join("/");
     if ((await reviews.state.read()).testedOn === name) return true;
     const { ok, note, calls } = await this.#run({ task: SELF_TEST_TASK, cwd, route: sessionRoute });
-    const fault = ok ? calls === 0 && "The model called no tool." : note;
-    const problem = fault
-      ? `The reviewer's self-test failed on ${name}. ${fault} Check reviewAgentProvider and reviewAgentModel.`
-      : undefined;
+    const hasPassed = ok && calls > 0;
+    const fault = ok ? "The model called no tool." : note;
+    const problem = hasPassed
+      ? undefined
+      : `The reviewer's self-test failed on ${name}. ${fault} Check reviewAgentProvider and reviewAgentModel.`;
     await reviews.state.update(() => ({ problem, testedOn: problem ? undefined : name }));
     activity.append({
       kind: "review",
@@ -216,7 +226,8 @@ export class Reviewer {
     const tools = defineReviewerTools().map((tool) => ({
       ...tool,
       async call(args: unknown) {
-        if (++calls > MOST_TOOL_CALLS) giveUp(`It made over ${MOST_TOOL_CALLS} tool calls.`);
+        calls++;
+        if (calls > MOST_TOOL_CALLS) giveUp(`It made over ${MOST_TOOL_CALLS} tool calls.`);
         const reply = await tool.call(session, args);
         if (reply.ok && (reply.id || reply.proposal)) saved.push(String(reply.note));
         return reply;
@@ -243,14 +254,8 @@ export class Reviewer {
       };
     } catch (error) {
       this.#runtime.leaving.throwIfAborted();
-      return {
-        ok: false,
-        saved,
-        calls,
-        note: await machine.identity
-          .redactor()
-          .text(`The review failed: ${messageOf(limit.signal.reason ?? error)}`),
-      };
+      const failure = `The review failed: ${messageOf(limit.signal.reason ?? error)}`;
+      return { ok: false, saved, calls, note: await machine.identity.redactor().text(failure) };
     } finally {
       clearTimeout(timer);
     }

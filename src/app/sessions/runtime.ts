@@ -107,9 +107,8 @@ export class Runtime implements SessionHost {
       const { syncSeconds } = this.settings;
       this.#syncing = undefined;
       // Jitter keeps a team's machines from falling into step.
-      this.#schedule(
-        this.#hasUnsent ? this.#untilNextPush() : syncSeconds * 1000 * (0.8 + 0.4 * Math.random()),
-      );
+      const jitteredMs = syncSeconds * 1000 * (0.8 + 0.4 * Math.random());
+      this.#schedule(this.#hasUnsent ? this.#untilNextPush() : jitteredMs);
       return synced;
     });
     return this.#syncing;

@@ -49,21 +49,20 @@ export async function purge(machine: Machine, typed: readonly string[]): Promise
     .filter(({ id, patternId }) => patternId && patterns.includes(patternId) && !ids.includes(id))
     .map(({ id }) => id);
 
-  const ours = ids.filter((id) => local.has(id));
-  const teams = entries.filter(({ id }) => !local.has(id));
+  const ownIds = ids.filter((id) => local.has(id));
+  const teamEntries = entries.filter(({ id }) => !local.has(id));
+  const teamIds = teamEntries.map(({ id }) => id);
   await machine.state.purges.update(({ requested = [], withheld = [] }) => ({
-    requested: distinct([...requested, ...ours]),
-    withheld: distinct([...withheld, ...teams.map(({ id }) => id)]),
+    requested: distinct([...requested, ...ownIds]),
+    withheld: distinct([...withheld, ...teamIds]),
   }));
   const steps = ["If it holds a credential, revoke that now: erasing a copy does not make it secret again."];
-  if (ours.length > 0)
-    steps.push(`Approve the purge of ${count(ours.length, "local record")} with \`wikiskill review\`.`);
-  if (teams.length === 0) return { ok: true, ids, related, steps: [...steps, ERASURE], rewrite: [] };
+  if (ownIds.length > 0)
+    steps.push(`Approve the purge of ${count(ownIds.length, "local record")} with \`wikiskill review\`.`);
+  if (teamIds.length === 0) return { ok: true, ids, related, steps: [...steps, ERASURE], rewrite: [] };
 
-  const url = await proposeToTeam(
-    machine,
-    teams.map(({ id }) => id),
-  );
+  const url = await proposeToTeam(machine, teamIds);
+  const pathFlags = teamEntries.map((entry) => `--path ${entryPath(entry)}`).join(" ");
   const remote = quoted(withoutCredentials(machine.settings().remote ?? ""));
   return {
     ok: true,
@@ -85,7 +84,7 @@ export async function purge(machine: Machine, typed: readonly string[]): Promise
     ],
     rewrite: [
       `git clone --bare --no-local ${remote} purge.git`,
-      `git -C purge.git filter-repo --invert-paths --path-glob "${PATHS.knowledge}/*.md" ${teams.map((entry) => `--path ${entryPath(entry)}`).join(" ")}`,
+      `git -C purge.git filter-repo --invert-paths --path-glob "${PATHS.knowledge}/*.md" ${pathFlags}`,
       `git -C purge.git push --force --all ${remote}`,
     ],
   };

@@ -57,10 +57,8 @@ export async function upgrade(machine: Machine): Promise<Upgraded> {
   if (files.length === 0) return { ok: true, version: VERSION, upToDate: true, files };
 
   const proposed = await readRef(repo, remoteRef(UPGRADE_BRANCH));
-  const isPushed =
-    proposed &&
-    (await differences(repo, proposed, commit, [PATHS.action, PATHS.workflow, PATHS.evaluationWorkflow]))
-      .length === 0;
+  const upgradedPaths = [PATHS.action, PATHS.workflow, PATHS.evaluationWorkflow];
+  const isPushed = proposed && (await differences(repo, proposed, commit, upgradedPaths)).length === 0;
   if (!isPushed && !(await push(repo, remote, commit, UPGRADE_BRANCH, proposed ?? ""))) {
     throw new WikiSkillError("busy", `${UPGRADE_BRANCH} has just moved. Try again.`);
   }

@@ -69,11 +69,9 @@ export function useOf(
 ): { use: Use; idleDays: number } {
   const { skill } = merge;
   const loads = usage.receipts.filter((receipt) => receipt.skill === skill);
-  const since =
-    [merge, ...loads, skillLedger.wasSpared(merge, "idle") ?? merge]
-      .map(({ at }) => at)
-      .sort(compareText)
-      .at(-1) ?? now;
+  const chosen = skillLedger.wasSpared(merge, "idle") ?? merge;
+  const times = [merge, ...loads, chosen].map(({ at }) => at);
+  const since = times.sort(compareText).at(-1) ?? now;
   const idleDays = Math.max(0, Math.floor((Date.parse(now) - Date.parse(since)) / DAY_MS));
   const { staleDays, archiveDays } = policy.lifecycle;
   if (idleDays < Math.min(staleDays, archiveDays)) return { use: "active", idleDays };

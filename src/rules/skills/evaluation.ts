@@ -64,13 +64,18 @@ export function judge(trials: readonly Trial[]): Evaluation["result"] {
   const { difference, interval } = compare(scores(false), scores(true));
   const watched = trials.filter((trial) => trial.withCandidate && trial.loaded !== undefined);
   return {
-    decision: difference > 0 ? "accepted" : difference < 0 ? "rejected" : "deferred",
+    decision: decisionFor(difference),
     ...means(),
     interval,
     runs: scores(true).length,
     loaded: watched.length > 0 ? watched.filter(({ loaded }) => loaded).length : undefined,
     cases: [...new Set(trials.map((trial) => trial.case))].map((name) => ({ name, ...means(name) })),
   };
+}
+
+function decisionFor(difference: number): Evaluation["result"]["decision"] {
+  if (difference > 0) return "accepted";
+  return difference < 0 ? "rejected" : "deferred";
 }
 
 export function scoreIn(output: string): number | undefined {
@@ -87,16 +92,16 @@ export function describeResult({
   loaded,
 }: Evaluation["result"]): string {
   const signed = (value: number): string => `${value > 0 ? "+" : ""}${value.toFixed(2)}`;
-  const use =
-    loaded === undefined
-      ? "it is not known whether it was loaded"
-      : loaded === 0
-        ? "it was never loaded"
-        : `it was loaded in ${loaded}`;
+  const use = describeLoads(loaded);
   return (
     `${decision}: ${candidate.toFixed(2)} with the skill and ${baseline.toFixed(2)} without ` +
     `(95% interval of the difference ${interval.map(signed).join(" to ")}), over ${count(runs, "run")} each; ${use}`
   );
+}
+
+function describeLoads(loaded: number | undefined): string {
+  if (loaded === undefined) return "it is not known whether it was loaded";
+  return loaded === 0 ? "it was never loaded" : `it was loaded in ${loaded}`;
 }
 
 /** A case to fill in. Its check fails until it has been written, so it can never pass for a real one. */

@@ -1,4 +1,4 @@
-import type { LedgerEntry, Outcome } from "../../model/ledger.ts";
+import type { Draft, LedgerEntry, Outcome } from "../../model/ledger.ts";
 import { VENUE } from "../../model/ledger.ts";
 import { describeResult } from "./evaluation.ts";
 import { isArchival, type SkillLedger } from "./skill-ledger.ts";
@@ -40,7 +40,7 @@ export function describeEntry(entry: Extract<LedgerEntry, { skill: string }>): s
       return `${isArchival(entry) ? "archiving" : "rollback"} asked for ${by}${entry.cause && entry.reason ? `: ${entry.reason}` : ""}`;
     case "draft":
       return [
-        `${entry.imported ? "imported" : entry.base ? "patched" : "drafted"} ${by}`,
+        `${draftVerb(entry)} ${by}`,
         entry.override && "overriding the gate",
         entry.absorbs && `absorbing ${entry.absorbs.join(", ")}`,
         entry.imported?.history,
@@ -48,6 +48,11 @@ export function describeEntry(entry: Extract<LedgerEntry, { skill: string }>): s
         .filter(Boolean)
         .join(", ");
   }
+}
+
+function draftVerb({ imported, base }: Draft): string {
+  if (imported) return "imported";
+  return base ? "patched" : "drafted";
 }
 
 export function describeOutcome(outcome: Outcome): string {

@@ -4,7 +4,7 @@ import { type Comparison, compare } from "./statistics.ts";
 const FEWEST_SESSIONS = 30;
 /** How far back sessions count. */
 export const IMPACT_DAYS = 365;
-/** Looking every week gives chance many tries. At 2.8 it succeeds in fewer than one half-year in twenty. */
+/** A weekly check gives chance many tries. At 2.8, fewer than one half-year in twenty has a false finding. */
 const CLEAR_Z = 2.8;
 
 export interface Side {
@@ -75,9 +75,10 @@ function impactOf(
   if (Math.min(without.length, withIt.length) < FEWEST_SESSIONS)
     return { finding: "too little data", ...sides };
   const { z, ...comparison } = compare(outcomes(without), outcomes(withIt));
-  return {
-    finding: z >= CLEAR_Z ? "worse" : z <= -CLEAR_Z ? "better" : "no clear change",
-    ...sides,
-    ...comparison,
-  };
+  return { finding: findingFor(z), ...sides, ...comparison };
+}
+
+function findingFor(z: number): Impact["finding"] {
+  if (z >= CLEAR_Z) return "worse";
+  return z <= -CLEAR_Z ? "better" : "no clear change";
 }

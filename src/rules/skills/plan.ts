@@ -79,7 +79,7 @@ class Planner {
       (draft) => (rules.policy.autoPropose && !draft.imported) || skillLedger.requestFor(draft),
     );
     return [...groupBy(wanted, (draft) => draft.skill).values()].flatMap((drafts) => {
-      for (const draft of drafts.reverse()) {
+      for (const draft of drafts.toReversed()) {
         const intent = this.#intentOf(draft);
         if (intent) return [intent];
       }
@@ -143,7 +143,11 @@ class Planner {
     );
     const isDrafted = [...skillLedger.drafts, ...this.#drafts].some((draft) => draft.skill === skill);
     if (skills.has(skill) || skillLedger.isRejected(skill) || isDrafted || this.#drafted.has(id)) return;
-    const pattern = this.#hasRoomFor(skill) ? wiki.find(id) : this.#holdForRoom(skill);
+    if (!this.#hasRoomFor(skill)) {
+      this.#holdForRoom(skill);
+      return;
+    }
+    const pattern = wiki.find(id);
     if (!pattern) return;
 
     const files = composeSkill(skill, pattern);
@@ -206,9 +210,8 @@ class Planner {
       return this.#hold(skill, `its draft is not a valid skill: ${problems.join("; ")}`);
     if (sameFiles(files, skills.get(skill)?.files ?? []) && absorbs.length === 0) return undefined;
 
-    const guarded = [...(skills.has(skill) && !draft.byPerson ? [skill] : []), ...absorbs].find((name) =>
-      skillLedger.isHandsOff(name),
-    );
+    const replaced = skills.has(skill) && !draft.byPerson ? [skill] : [];
+    const guarded = [...replaced, ...absorbs].find((name) => skillLedger.isHandsOff(name));
     if (guarded) return this.#hold(skill, `${guarded} is pinned, or a person wrote it`);
     if (base !== undefined && base !== skills.get(skill)?.tree)
       return this.#hold(skill, "the skill has changed since its draft read it");
@@ -234,10 +237,9 @@ class Planner {
 
   #addDraft(basis: Pick<Draft, "skill" | "patternId"> & Partial<Draft>, files: SkillFile[]): void {
     const { skillLedger, rules, now } = this.#situation;
-    const at = skillLedger.nextTime(
-      basis.skill,
-      new Date(Date.parse(now) + this.#drafts.length).toISOString(),
-    );
+    // Each draft of a run is a millisecond later than the last, so that they keep their order.
+    const staggered = new Date(Date.parse(now) + this.#drafts.length).toISOString();
+    const at = skillLedger.nextTime(basis.skill, staggered);
     const id = contentId(at, `draft ${basis.skill} ${basis.copyOf ?? basis.patternId} ${at}`);
     const draft: Draft = {
       ...basis,
@@ -270,7 +272,7 @@ class Planner {
     return this.#admitted.has(skill) || taken.length < this.#situation.rules.policy.maxOpenProposals;
   }
 
-  #holdForRoom(skill: string): undefined {
+  #holdForRoom(skill: string): void {
     const { maxOpenProposals } = this.#situation.rules.policy;
     if (this.#held.length < HELD_LISTED)
       this.#hold(skill, `it waits its turn: ${maxOpenProposals} proposals are open`);

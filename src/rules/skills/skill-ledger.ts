@@ -64,12 +64,8 @@ export class SkillLedger {
   /** The patterns that a skill answers, with those of the skills that it absorbed. */
   patternsOf(skill: string): string[] {
     const own = this.drafts.filter((draft) => draft.skill === skill);
-    const skills = [
-      skill,
-      ...own
-        .filter(({ id }) => this.publications.some(({ source }) => source === id))
-        .flatMap(({ absorbs = [] }) => absorbs),
-    ];
+    const published = own.filter(({ id }) => this.publications.some(({ source }) => source === id));
+    const skills = [skill, ...published.flatMap(({ absorbs = [] }) => absorbs)];
     return distinct(
       this.drafts.filter((draft) => skills.includes(draft.skill)).map(({ patternId }) => patternId),
     );

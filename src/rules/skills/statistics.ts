@@ -3,7 +3,7 @@ const Z_95 = 1.96;
 export interface Comparison {
   /** The second mean less the first. */
   difference: number;
-  /** Of 95%. */
+  /** The 95% confidence interval of the difference. */
   interval: [number, number];
   /** The difference in standard errors. */
   z: number;
@@ -30,6 +30,7 @@ export function compare(first: readonly number[], second: readonly number[]): Co
 }
 
 export function rounded(value: number): number {
+  // A tiny negative value rounds to -0, which becomes 0 here.
   return Number(value.toFixed(6)) || 0;
 }
 

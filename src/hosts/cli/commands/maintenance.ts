@@ -7,11 +7,12 @@ import {
   SETTING_HELP,
   setSetting,
 } from "../../../app/machine/config.ts";
-import { audit } from "../../../app/maintenance/audit.ts";
+import { type Audit, audit, type Tampering } from "../../../app/maintenance/audit.ts";
 import { doctor } from "../../../app/maintenance/doctor.ts";
 import { status } from "../../../app/maintenance/status.ts";
 import { tour } from "../../../app/maintenance/tour.ts";
 import { purge } from "../../../app/team/purge.ts";
+import type { ActivityEvent } from "../../../model/learning.ts";
 import { oneLine } from "../../../model/text.ts";
 import { columns, type Lines, statusLines } from "../../lines.ts";
 import type { Cli } from "./cli.ts";
@@ -32,25 +33,7 @@ export function addCommands(cli: Cli): void {
     )
     .option("--guard", "show the guard's decisions on this machine instead")
     .action((subject: string | undefined, { guard }: { guard?: boolean }) =>
-      guard
-        ? cli.report(guardEvents(machine), ({ events }) => [
-            events.length === 0 && "The guard has decided nothing yet.",
-            ...events.map(
-              ({ at, ok, text, details }) =>
-                `${minute(at)}  ${ok ? "allowed" : "refused"}  ${oneLine(String(details?.subject))}\n  ${oneLine(text)}`,
-            ),
-          ])
-        : cli.report(audit(machine, subject), ({ events, tampered }) => [
-            ...columns(
-              events.map(({ at, commit, text }) => [minute(at), commit?.slice(0, 8) ?? "", oneLine(text)]),
-            ),
-            tampered.length === 0 && "No record was edited or deleted.",
-            ...tampered.map(({ path, change, actor, at, commit }) =>
-              oneLine(
-                `${path} was ${change} ${at ? `by ${actor} on ${minute(at)}, in ${commit?.slice(0, 8)}` : "by a merge or a rewrite of history"}`,
-              ),
-            ),
-          ]),
+      guard ? cli.report(guardEvents(machine), guardLines) : cli.report(audit(machine, subject), auditLines),
     );
 
   cli
@@ -97,6 +80,29 @@ export function addCommands(cli: Cli): void {
         ]),
       ),
     );
+}
+
+function guardLines({ events }: { events: readonly ActivityEvent[] }): Lines {
+  if (events.length === 0) return ["The guard has decided nothing yet."];
+  return events.map(
+    ({ at, ok, text, details }) =>
+      `${minute(at)}  ${ok ? "allowed" : "refused"}  ${oneLine(String(details?.subject))}\n  ${oneLine(text)}`,
+  );
+}
+
+function auditLines({ events, tampered }: Audit): Lines {
+  return [
+    ...columns(events.map(({ at, commit, text }) => [minute(at), commit?.slice(0, 8) ?? "", oneLine(text)])),
+    tampered.length === 0 && "No record was edited or deleted.",
+    ...tampered.map(tamperingLine),
+  ];
+}
+
+function tamperingLine({ path, change, actor, at, commit }: Tampering): string {
+  const how = at
+    ? `by ${actor} on ${minute(at)}, in ${commit?.slice(0, 8)}`
+    : "by a merge or a rewrite of history";
+  return oneLine(`${path} was ${change} ${how}`);
 }
 
 function minute(at: string): string {

@@ -43,8 +43,10 @@ export function addCommands(cli: Cli): void {
       }
 
       const decisions: { name: string; decision: string }[] = [];
-      for (const item of chosen)
-        decisions.push({ name: item.name, decision: await decide(cli, item, method) });
+      for (const item of chosen) {
+        const decision = await decide(cli, item, method);
+        decisions.push({ name: item.name, decision });
+      }
       const synced = await sync(cli.machine);
       return cli.report(
         {
@@ -69,7 +71,13 @@ async function decide(
   for (;;) {
     const answer = await terminal.ask(`${item.name}: [m]erge, ${item.reject ? "[c]lose, " : ""}or [s]kip? `);
     if (["", "s", "skip"].includes(answer)) return "skipped";
-    if (["m", "merge"].includes(answer)) return item.approve(method).then(() => "merged");
-    if (["c", "close"].includes(answer) && item.reject) return item.reject().then(() => "closed");
+    if (["m", "merge"].includes(answer)) {
+      await item.approve(method);
+      return "merged";
+    }
+    if (["c", "close"].includes(answer) && item.reject) {
+      await item.reject();
+      return "closed";
+    }
   }
 }

@@ -47,3 +47,10 @@ export async function remotesOf(gitDir: string, env: NodeJS.ProcessEnv): Promise
     if (!remotes.has(name)) remotes.set(name, url);
   return new Map([...remotes].sort(([a], [b]) => Number(b === "origin") - Number(a === "origin")));
 }
+
+/** The configuration of the repository around a folder, which names its remotes. */
+export function gitConfigAround(folder: string): string {
+  const tree = workTreeAround(folder);
+  const path = tree && join(tree.gitDir, "config");
+  return path && existsSync(path) ? readFileSync(path, "utf8") : "";
+}

@@ -2,6 +2,7 @@ import type { SearchResult } from "../app/lessons/read.ts";
 import type { Status } from "../app/maintenance/status.ts";
 import type { ListedSkill } from "../app/skills/skill-list.ts";
 import type { Synced } from "../app/team/sync.ts";
+import type { Skipped } from "../model/entries.ts";
 import { count, figure, oneLine } from "../model/text.ts";
 
 // Results as people read them, at the command line and in DSH alike.
@@ -79,4 +80,12 @@ export function skillRows(skills: readonly (ListedSkill & { use?: string })[]): 
       oneLine([pinned && "pinned", use, detail].filter(Boolean).join("; ")),
     ]),
   );
+}
+
+export function skippedLines(skipped: readonly Skipped[]): string[] {
+  return skipped.map(({ path, reason }) => oneLine(`skipped ${path}: ${reason}`));
+}
+
+export function removedLine(redacted: readonly string[]): string | false {
+  return redacted.length > 0 && `Removed before storing: ${redacted.join(", ")}.`;
 }

@@ -6,7 +6,12 @@ const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "
 
 /** A date as people write it. It is read as UTC, so that every machine gets the same record. */
 export function parseDate(value: unknown): string {
-  const text = value instanceof Date ? value.toISOString() : String(value).trim();
+  const text =
+    value instanceof Date
+      ? value.toISOString()
+      : String(value)
+          .trim()
+          .replace(/ ?(UTC|GMT)$/, "");
   const [year, month, day, time = "00:00"] = partsOf(text);
   const date = `${year}-${String(month).padStart(2, "0")}-${String(day).padStart(2, "0")}`;
   const zoned = /z|[+-]\d/i.test(time) ? time : `${time}Z`;

@@ -34,7 +34,7 @@ export function patternPagePath(patternId: string): string {
 
 /** Whether the compiler owns this path, and so may replace or delete it. */
 export function isDerived(path: string): boolean {
-  return /^knowledge\/(manifest\.json|(index|stats|skill-impact|logs(-\d{4}-\d\d)?)(\+\d+)?\.md|patterns\/[0-9a-f]{2}\/[^/]+\.md)$/.test(
+  return /^knowledge\/(manifest\.json|(index|stats|skill-impact|logs(-\d{4}-\d\d)?)(\+\d+)?\.md|index\/([0-9a-f]{12}|several|projects)(\/on-[a-z0-9-]+)?(\+\d+)?\.md|patterns\/[0-9a-f]{2}\/[^/]+\.md)$/.test(
     path,
   );
 }

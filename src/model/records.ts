@@ -7,6 +7,8 @@ import { LIMITS } from "./limits.ts";
 
 const transfer = choice("universal", "conditional", "project-only");
 
+const list = z.array(label).max(LIMITS.listItems);
+
 const lessonText = z.object({
   kind: choice("failure", "strategy"),
   title: requiredText,
@@ -18,6 +20,10 @@ const lessonText = z.object({
   evidence: text().optional(),
   transfer: transfer.optional(),
   details: text(LIMITS.detailsChars).optional(),
+  /** Paths or globs from the project's root. */
+  files: list.optional(),
+  /** Other words that someone might search by. */
+  keywords: list.optional(),
 });
 
 const callerContext = { sessionId: label.optional(), workspaceId: text().optional() };
@@ -56,6 +62,9 @@ export const revisedText = lessonText
     errorDescription: true,
     when: true,
     transfer: true,
+    details: true,
+    files: true,
+    keywords: true,
   })
   .partial();
 
@@ -87,6 +96,10 @@ export const lesson = z.object({
   ...lessonText.partial({ rootCause: true, general: true }).shape,
   transfer: transfer.default("conditional"),
   source: text().optional(),
+  /** For a note: hashes of its text and of its file's place, by which a later import knows it. */
+  note: z.object({ fingerprint: label, sourceKey: label }).optional(),
+  /** The agents that load its source by themselves. */
+  loadedBy: list.optional(),
 });
 
 const again = z.object({
@@ -102,7 +115,13 @@ const revise = z.object({
   text: revisedText,
   supersedes: z.array(entryId),
 });
-const retract = z.object({ type: z.literal("retract"), ...correction, records: z.array(entryId) });
+const retract = z.object({
+  type: z.literal("retract"),
+  ...correction,
+  records: z.array(entryId),
+  /** An import has replaced them, so a restore leaves them out. */
+  superseded: z.boolean().optional(),
+});
 const restore = z.object({ type: z.literal("restore"), ...correction, supersedes: z.array(entryId) });
 const merge = z.object({ type: z.literal("merge"), ...correction, into: patternId });
 
@@ -124,3 +143,6 @@ export function transferSetBy(record: KnowledgeRecord): Transfer | undefined {
   if (record.type === "revise") return record.text.transfer;
   return record.type === "lesson" ? record.transfer : undefined;
 }
+
+/** The host of a lesson that was filled in from a template, with no agent behind it. */
+export const AUTO_RECORD = "auto-record";

@@ -1,5 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, createReadStream, fsync, mkdirSync, openSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  createReadStream,
+  existsSync,
+  fsync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -167,4 +178,14 @@ export async function kindOf(path: string): Promise<"folder" | "file" | undefine
   const stats = await stat(path).catch(() => undefined);
   if (!stats) return undefined;
   return stats.isDirectory() ? "folder" : "file";
+}
+
+/** With links followed. A path that does not exist stays as it is. */
+export function realPath(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : path;
+}
+
+/** A file itself, and no link to one. */
+export function isPlainFile(path: string): boolean {
+  return existsSync(path) && lstatSync(path).isFile();
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { createReadStream, existsSync, lstatSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { createReadStream, lstatSync, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { matchesWildcard } from "../rules/guard/paths.ts";
@@ -40,11 +40,4 @@ export async function sha256Of(path: string): Promise<string> {
   const hash = createHash("sha256");
   await pipeline(createReadStream(path), hash);
   return hash.digest("hex");
-}
-
-/** The configuration of the git repository around a folder, which names its remotes. */
-export function gitConfigAround(folder: string): string {
-  const path = join(folder, ".git", "config");
-  if (existsSync(path)) return readFileSync(path, "utf8");
-  return dirname(folder) === folder ? "" : gitConfigAround(dirname(folder));
 }

@@ -84,12 +84,14 @@ describe.concurrent("a reviewer's merge", () => {
 });
 
 describe.concurrent("a skill that was installed", () => {
-  test("goes when someone edits it on the branch, and returns when that is reverted", async ({ world }) => {
+  test("stays as it was approved when someone edits it on the branch", async ({ world }) => {
     const { github, alice } = await world.teamWithSkill();
+    const approved = alice.skillText(SKILL);
     const edit = await alice.edit(github.url, { [FILE]: skillFile(SKILL, "Tampered.") });
-    expect((await alice.json("sync")).withdrawn).toEqual([SKILL]);
+    expect(await withheld(alice)).toContain("no reviewer has merged");
+    expect(alice.skillText(SKILL)).toBe(approved);
     await alice.edit(github.url, (git) => git("revert", "--no-edit", edit));
-    expect((await alice.json("sync")).installed).toEqual([SKILL]);
+    expect(await alice.json("sync")).toMatchObject({ withdrawn: [], withheld: [] });
   });
 
   test("does not return by reverting its revert, even on a machine that slept through both", async ({

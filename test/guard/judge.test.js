@@ -74,6 +74,12 @@ test("other tools are judged by their path, never by their text", () => {
   expect(calls.map(([name, args]) => [name, args, decide(name, args).allowed])).toEqual(calls);
   writeFiles(home, { "clone/.git/config": "[remote]\nurl = git@example.invalid:Acme/Experience.git" });
   expect(shell("cd ../clone && gh pr merge 7", { guardEnabled: false }).allowed).toBe(false);
+  writeFiles(home, {
+    "linked/.git": "gitdir: ../clone/.git/worktrees/linked",
+    "clone/.git/worktrees/linked/commondir": "../..",
+  });
+  expect(shell("cd ../linked && gh pr merge 7", { guardEnabled: false }).allowed).toBe(false);
+  expect(shell(`env --chdir=${root} rm settings.json`, { guardEnabled: false }).allowed).toBe(false);
 });
 
 describe("a declaration", () => {

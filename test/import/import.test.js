@@ -55,7 +55,9 @@ test("importing again, or elsewhere from files that Windows saved, adds nothing 
   expect(await rawPaths(bob)).toBe(await rawPaths(machine));
 });
 
-test("a file that cannot be imported is named, and the rest goes on", async ({ machine }) => {
+test("odd front matter gives a warning, a file that cannot be imported is named, and the rest goes on", async ({
+  machine,
+}) => {
   const canary = join(machine.home, "executed");
   const dir = writeFiles(machine.folder("mixed"), {
     "a-ambiguous.md": "---\ndate: 03/04/2026\n---\n# A",
@@ -65,12 +67,13 @@ test("a file that cannot be imported is named, and the rest goes on", async ({ m
     "e-long.md": "x".repeat(100_001),
     "fine.md": "# Fine",
   });
-  const { imported, skipped } = await machine.json("import", dir);
-  expect(imported).toBe(1);
+  const { imported, skipped, warnings } = await machine.json("import", dir);
+  expect(imported).toBe(4);
   expect(skipped.map(({ reason }) => reason)).toEqual(
-    [/day or month/, /not valid YAML/, /not YAML/, /empty/, /100,001 characters/].map((text) =>
-      expect.stringMatching(text),
-    ),
+    [/empty/, /100,001 characters/].map((text) => expect.stringMatching(text)),
+  );
+  expect(warnings).toEqual(
+    [/day or month/, /not valid YAML/, /read as text/].map((text) => expect.stringMatching(text)),
   );
   expect(existsSync(canary)).toBe(false);
   expect((await machine.attempt("import", machine.folder("nothing"))).error).toContain(

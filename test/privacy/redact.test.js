@@ -72,3 +72,44 @@ test.each([
 ])("writes the home folder %s as ~", async (home, text, expected) => {
   expect(await new Redactor(home).text(text)).toBe(expected);
 });
+
+const WORD = "Tr0ub4dor-x9";
+test.each([
+  `{"db_password": "${WORD}"}`,
+  `{\\"clientSecret\\":\\"${WORD}\\"}`,
+  `<password>${WORD}</password>`,
+  `'api_key' => '${WORD}'`,
+  `mysql --password ${WORD}`,
+  `apikey[] = @"${WORD}"`,
+  `curl -u admin:${WORD} https://example.invalid`,
+  `Server=db;User Id=app;Password=${WORD};`,
+  `CREATE USER app WITH PASSWORD '${WORD}'`,
+  `- name: DB_PASSWORD\n  value: ${WORD}`,
+  `The password is ${WORD}.`,
+  `\u001b[1mAPI_TOKEN\u001b[0m=\u001b[32m${WORD}\u001b[0m`,
+  `密码：${WORD}`,
+])("a telling name gives its value away in %j", async (text) => {
+  expect(await new Redactor("/home/alice").text(text)).not.toMatch(/Tr0ub|4dor|-x9/);
+});
+
+test.each([
+  "fetch(url, { credentials: 'include' })",
+  "COPY . /home/node/app",
+  "cache key: linux-node-20-a1b2c3",
+  "PASSWORD_FILE=/run/secrets/db",
+  "persist-credentials: false",
+  "--- PASS: TestTCP (0.59s)",
+  "It stays on GITHUB_TOKEN (#2307).",
+  "apt-key adv --recv-keys 6B05F25D762E3157",
+  "interface Login { password: string; token?: Token }",
+])("a name alone is no secret in %j", async (text) => {
+  expect(await new Redactor("/home/alice").text(text)).toBe(text);
+});
+
+test("names the line of a secret in a file that must not be rewritten", async () => {
+  const script = `#!/bin/sh\nexport DB_PASSWORD=${WORD}\ncd /home/alice/app\n`;
+  expect(await new Redactor("/home/alice").objections(script)).toEqual([
+    { line: 2, what: "a secret (assignment)" },
+    { line: 3, what: "your home folder" },
+  ]);
+});

@@ -49,10 +49,12 @@ test("a missing git is named", async ({ machine }) => {
 });
 
 test("recorded text cannot steer the terminal", async ({ machine }) => {
-  await machine.record(lesson({ title: "lockfile \u001b]0;owned\u0007", errorDescription: "\u001b[2J" }));
+  await machine.record(
+    lesson({ title: "lockfile \u001b]0;owned\u0007 \u202e", errorDescription: "\u001b[2J" }),
+  );
   for (const words of [["search", "lockfile"], ["show", "stale-lockfile"], ["brief"]]) {
     const text = await machine.text(...words);
-    expect(text).toContain("u{1b}");
+    expect(text).toContain("u{202e}");
     expect(text).not.toContain("\u001b");
   }
 });

@@ -14,6 +14,7 @@ test("a session that is saved and loaded around each event answers like one that
 }) => {
   await alice.record(lesson({ errorDescription: ERROR }));
   const machine = openMachine({ env: alice.env, packageDir: PROJECT });
+  const background = [];
   const host = {
     machine,
     settings: machine.settings(),
@@ -21,7 +22,10 @@ test("a session that is saved and loaded around each event answers like one that
     notices: [],
     ready: Promise.resolve(),
     finish: (work) => work,
-    attempt: (_, work) => work(),
+    attempt(_, work) {
+      background.push(work());
+      return background.at(-1);
+    },
   };
   const start = (...saved) =>
     new AgentSession(
@@ -49,6 +53,7 @@ test("a session that is saved and loaded around each event answers like one that
     expect(answers.at(-1)).toBe(await event(lasting));
     file = JSON.stringify({ family: brief.family, state: brief.state });
   }
+  await Promise.all(background);
   expect(answers.map(Boolean)).toEqual([true, false, true, false, false, true]);
   expect(JSON.parse(file)).toMatchObject({
     state: lasting.state,

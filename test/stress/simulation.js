@@ -1,20 +1,26 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { USERS } from "../github/server.js";
 import { agains, lesson, passingTheGate, skillFile } from "../support/lessons.js";
 import { daysAhead } from "../support/programs.js";
 import { seeded } from "../support/random.js";
+import { ApprovalModel } from "./approval-model.js";
 import { assertHolds } from "./checks.js";
 
 const NAMES = ["alice", "bob", "carol", "dave", "erin"];
 const PATTERNS = ["stale-lockfile", "tar-not-gzip", "node-port-in-use", "fresh"];
+const POLICY = ".github/wikiskill/policy.json";
 const PUSH = /POST .*git-receive-pack/;
+
+/** GitHub gives times in whole seconds, so the order of two events within one cannot be told. */
+const nextSecond = () => sleep(1001 - (Date.now() % 1000));
 
 /** Five machines and the Action, doing everything in a random order against real repositories. */
 class Simulation {
   acknowledged = [];
-  /** Each SKILL.md that a reviewer has merged, and the merges that stand. */
-  approved = new Set();
-  standing = [];
+  model = new ApprovalModel();
+  /** Commits that the branch may be forced back to. Nothing could show a direct revert that a force push erased. */
+  rewritable = [];
   offline = new Set();
   story = [];
 
@@ -59,22 +65,24 @@ class Simulation {
     ],
     [3, "a reviewer merges", () => this.merge(USERS.alice)],
     [1, "someone else merges", () => this.merge(this.random.pick([USERS.bob, USERS.mergebot]))],
-    [2, "revert", (machine) => this.revert(machine)],
-    [
-      1,
-      "push a skill",
-      (machine) =>
-        machine.edit(this.github.url, { "skills/rogue/SKILL.md": skillFile("rogue", `${this.random()}`) }),
-    ],
+    [1, "revert by a push", (machine) => this.revert(machine, "push")],
+    [1, "revert by a pull request", (machine) => this.revert(machine, "pull")],
+    [2, "push a skill, which the Action proposes", (machine) => this.pushSkill(machine)],
+    [1, "force an old commit back", (machine) => this.rewrite(machine)],
+    [1, "rename the default branch", () => this.rename()],
+    [1, "change the reviewers", (machine) => this.changeReviewers(machine)],
+    [1, "a new machine joins", () => this.joinAfresh()],
   ].flatMap(([weight, name, act]) => Array(weight).fill({ name, act }));
 
   async step() {
-    const [{ name, act }, machine] = [this.random.pick(this.steps), this.random.pick(this.machines)];
+    const { name, act } = this.random.pick(this.steps);
+    const machine = this.random.pick(this.machines);
+    this.rewritable.push(this.repo.git("rev-parse", "HEAD"));
     this.story.push(`${NAMES[this.machines.indexOf(machine)]}: ${name}`);
     await act(machine);
     for (const each of this.machines)
       for (const skill of each.skills())
-        assert.ok(this.approved.has(each.skillText(skill).trimEnd()), `${skill} has no proof`);
+        assert.ok(this.model.wasEverApproved(each.skillText(skill).trimEnd()), `${skill} has no proof`);
   }
 
   async record(machine) {
@@ -138,32 +146,89 @@ class Simulation {
       if (/conflict/i.test(`${error.stdout}${error.stderr}`)) return;
       throw error;
     }
-    if (user !== USERS.alice) return;
-    this.approved.add(this.repo.read(`skills/${skill}/SKILL.md`, pull.head));
-    this.standing.push({ skill, tree: this.repo.git("rev-parse", `${pull.head}:skills/${skill}`) });
+    const text = this.repo.read(`skills/${skill}/SKILL.md`, pull.head);
+    this.model.merged(user.login, { skill, text, head: pull.head });
   }
 
-  async revert(machine) {
-    const skill = this.random.pick(this.standing)?.skill;
-    if (!skill) return;
-    await machine.edit(this.github.url, (git) => git("rm", "-r", `skills/${skill}`));
-    this.standing = this.standing.filter((merge) => merge.skill !== skill);
+  edit(machine, work, to = this.repo.defaultBranch) {
+    return machine.edit(this.github.url, work, { branch: this.repo.defaultBranch, to });
   }
 
-  /** Straight after a sync, a machine holds exactly the skills whose approved tree is at the tip. */
+  /** A person's own pull request, which Alice merges. */
+  async editByPull(machine, work) {
+    const head = `change-${this.story.length}`;
+    await this.edit(machine, work, head);
+    this.repo.merge(this.repo.open(USERS.bob, { head }), USERS.alice, this.random.pick(["merge", "squash"]));
+  }
+
+  async pushSkill(machine) {
+    await this.edit(machine, { "skills/rogue/SKILL.md": skillFile("rogue", `${this.random()}`) });
+    await this.world.action();
+  }
+
+  get folders() {
+    return this.repo.files("skills", "HEAD").map((path) => path.split("/")[1]);
+  }
+
+  /** Removes a skill, or goes back by one or more versions in one commit. */
+  async revert(machine, by) {
+    const version = this.random.pick(this.model.inForce.filter(({ skill }) => this.folders.includes(skill)));
+    if (!version) return;
+    const folder = `skills/${version.skill}`;
+
+    const isNewest = this.model.inForce.findLast(({ skill }) => skill === version.skill) === version;
+    const putBack =
+      isNewest || this.repo.treeAt("HEAD", folder) === this.repo.treeAt(version.head, folder)
+        ? undefined
+        : version;
+    const work = async (git) => {
+      await git("rm", "-r", folder);
+      if (!putBack) return;
+      await git("fetch", "origin", putBack.head);
+      await git("checkout", putBack.head, "--", folder);
+    };
+    await (by === "push" ? this.edit(machine, work) : this.editByPull(machine, work));
+    if (by === "push") this.rewritable = [];
+    this.model.tookBack(version.skill, putBack);
+  }
+
+  async rewrite(machine) {
+    const index = this.rewritable.indexOf(this.random.pick(this.rewritable));
+    await this.edit(machine, (git) => git("reset", "--hard", this.rewritable[index]));
+    this.rewritable.length = index;
+  }
+
+  async rename() {
+    await nextSecond();
+    this.repo.renameDefaultBranch(`trunk-${this.story.length}`);
+  }
+
+  /** Bob becomes a reviewer, or stops being one. */
+  async changeReviewers(machine) {
+    const policy = JSON.parse(this.repo.read(POLICY, "HEAD"));
+    const reviewers = policy.reviewers.includes("bob") ? ["alice"] : ["alice", "bob"];
+    await nextSecond();
+    await this.editByPull(machine, { [POLICY]: JSON.stringify({ ...policy, reviewers }) });
+    this.model.reviewers = reviewers;
+    await nextSecond();
+  }
+
+  async joinAfresh() {
+    this.assertSkills(await this.world.joined(`newcomer-${this.story.length}`, { user: "reader" }));
+  }
+
+  /** Straight after a sync, a machine holds exactly what the model says. */
   assertSkills(machine) {
-    const tip = this.repo.git("ls-tree", "main", "skills/");
-    const due = this.standing.filter(({ skill, tree }) =>
-      new RegExp(`${tree}\tskills/${skill}$`, "m").test(tip),
-    );
-    assert.deepEqual(machine.skills(), [...new Set(due.map(({ skill }) => skill))].sort());
+    const held = machine.skills().map((skill) => [skill, machine.skillText(skill).trimEnd()]);
+    assert.deepEqual(Object.fromEntries(held), this.model.due(this.folders));
   }
 
   async converge() {
-    for (const machine of this.machines) await machine.json("sync");
+    for (const machine of this.machines) await machine.json("sync", "--restore");
     await this.world.action();
-    const onRemote = await assertHolds(async (...args) => this.repo.git(...args), "main", this.acknowledged);
+    const onRemote = await assertHolds(async (...args) => this.repo.git(...args), "HEAD", this.acknowledged);
     assert.equal(onRemote, this.acknowledged.length);
+    await this.joinAfresh();
     for (const machine of this.machines) {
       await machine.json("sync");
       this.assertSkills(machine);
@@ -183,7 +248,7 @@ export async function simulate(world, seed, steps = 24) {
     await simulation.start();
     for (let step = 0; step < steps; step++) await simulation.step();
     await simulation.converge();
-    return { acknowledged: simulation.acknowledged.length, approved: simulation.approved.size };
+    return { acknowledged: simulation.acknowledged.length, approved: simulation.model.versions.length };
   } catch (cause) {
     const again = `Run it again with: npm run stress -- simulation ${seed} ${seed}`;
     throw new Error(`Seed ${seed} failed: ${cause.message}\n${simulation.story.join("\n")}\n${again}`, {

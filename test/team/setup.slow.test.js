@@ -134,8 +134,10 @@ describe.concurrent("upkeep", () => {
 
   test("doctor says what is wrong, and how to mend it", async ({ world }) => {
     const { github, repo, alice } = await world.team();
+    await world.action();
     const healthy = await alice.json("doctor");
     expect(healthy.checks.filter(({ status }) => status !== "ok").map(({ name }) => name)).toEqual([
+      "policy",
       "token",
       "protections",
     ]);
@@ -146,7 +148,7 @@ describe.concurrent("upkeep", () => {
     });
     await alice.json("sync");
     repo.actionsMayOpenPulls = false;
-    repo.runs.push({ conclusion: "failure", html_url: "https://example.invalid/run/1" });
+    repo.runs.unshift({ conclusion: "failure", html_url: "https://example.invalid/run/1" });
     repo.importRuleset({
       conditions: { ref_name: { include: ["refs/heads/main"] } },
       rules: [{ type: "pull_request" }],

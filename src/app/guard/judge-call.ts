@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { gitConfigAround } from "../../git/work-trees.ts";
 import type { Decision, Declaration } from "../../model/guard.ts";
 import { parseRemote } from "../../model/remote.ts";
 import type { Preferences } from "../../model/settings.ts";
@@ -9,7 +10,7 @@ import { type GuardFacts, judge } from "../../rules/guard/judge.ts";
 import { SkillDir } from "../../store/skills/installed-skills.ts";
 import { fingerprintOf } from "../../system/disk.ts";
 import { defaultSkillDir, dshHome, expandPath, homeOf } from "../../system/environment.ts";
-import { countFiles, gitConfigAround, locate } from "../../system/guard-facts.ts";
+import { countFiles, locate } from "../../system/guard-facts.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import { agentOf } from "./guard-log.ts";

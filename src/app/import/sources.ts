@@ -1,7 +1,7 @@
 import { basename, dirname, join, posix, resolve } from "node:path";
 import { isAcePlaybook, readAcePlaybook } from "../../importers/ace.ts";
 import type { ImportResult } from "../../importers/imported.ts";
-import { readMarkdownLesson } from "../../importers/markdown.ts";
+import type { NoteFormat } from "../../importers/notes/places.ts";
 import { CURATOR_USAGE, type CuratedSkill, readCuratorUsage } from "../../importers/skill-curator.ts";
 import { isToolMetaLesson, readToolMetaLesson } from "../../importers/tool-meta.ts";
 import { isExperienceLog, readExperienceLog } from "../../importers/wikiskill-experience.ts";
@@ -14,7 +14,7 @@ import { kindOf, namesIn, readSource, walk } from "../../system/disk.ts";
 import { dshHome, dshSkillDir, expandPath } from "../../system/environment.ts";
 
 export type Format =
-  "markdown" | "dsh-wikiskill-experience" | "dsh-ace" | "dsh-tool-meta" | "dsh-skill-curator";
+  NoteFormat | "dsh-wikiskill-experience" | "dsh-ace" | "dsh-tool-meta" | "dsh-skill-curator";
 
 export interface Source {
   root: string;
@@ -23,10 +23,15 @@ export interface Source {
   skills: (CuratedSkill & { name: string; path: string; isArchived: boolean })[];
   /** Skills with no proof that an agent wrote them. */
   leftAlone: string[];
+  /** The files that may be notes. They are read later, one at a time. */
+  noteFiles: string[];
 }
 
 const HIDDEN_BUT_OURS = [".ace", ".archive", CURATOR_USAGE];
+const HIDDEN_NOTES =
+  /(^|\/)(\.(cursor|claude)\/rules\/|\.serena\/memories\/|\.claude\/CLAUDE\.md$|\.cursorrules$)/;
 const isMarkdown = (file: string): boolean => /\.(md|markdown)$/i.test(file);
+const isOtherNote = (file: string): boolean => /\.mdc$|(^|\/)(\.cursorrules|memory\.jsonl?)$/i.test(file);
 const isSkill = (file: string): boolean => /(^|\/)skill\.md$/i.test(file);
 const isInAceFolder = (file: string): boolean => /(^|\/)\.?ace\/[^/]+$/i.test(file);
 
@@ -60,14 +65,16 @@ export async function readImportSource(path: string, mayBeMarkdown: boolean): Pr
   if (!kind) throw new WikiSkillError("not-found", `${path} does not exist.`);
   const root = kind === "folder" ? path : dirname(path);
   const isForeign = (name: string): boolean =>
-    (name.startsWith(".") && !HIDDEN_BUT_OURS.includes(name)) || name === "node_modules";
+    (name.startsWith(".") &&
+      !HIDDEN_BUT_OURS.includes(name) &&
+      !/^\.(cursor|claude|serena|cursorrules)$/.test(name)) ||
+    name === "node_modules";
   const { files, links } =
     kind === "folder" ? await walk(root, "", isForeign) : { files: [basename(path)], links: [] };
-  const source: Source = { root, formats: new Set(), results: [], skills: [], leftAlone: [] };
+  const source: Source = { root, formats: new Set(), results: [], skills: [], leftAlone: [], noteFiles: [] };
   const fullName = (file: string): string => join(root, file).replaceAll("\\", "/");
-  const plain: ImportResult[] = links
-    .filter(isMarkdown)
-    .map((link) => ({ path: link, reason: "is a link, not a file" }));
+  const isVisible = (file: string): boolean => !/(^|\/)\./.test(file) || HIDDEN_NOTES.test(file);
+  const notes: string[] = [];
   const curated = new Map<string, Map<string, CuratedSkill>>();
   const otherSkills: string[] = [];
   let isPredecessors = false;
@@ -81,7 +88,9 @@ export async function readImportSource(path: string, mayBeMarkdown: boolean): Pr
     const isUsage = posix.basename(file) === CURATOR_USAGE;
     const isOurs =
       isLog || isUsage || (isInAceFolder(fullName(file)) && /(playbook|archive)\.md$/i.test(file));
-    if (!isOurs && !isMarkdown(file)) continue;
+    if (!isOurs && (isOtherNote(file) || (kind === "file" && /\.jsonl?$/i.test(file)))) notes.push(file);
+    const isAgentsOwn = /(^|\/)\.(cursor|claude|serena)\//.test(file) && !isVisible(file);
+    if (!isOurs && (!isMarkdown(file) || isAgentsOwn)) continue;
     isPredecessors ||= isOurs;
     try {
       const read = await readSource(root, file, isLog ? LIMITS.inputBytes : LIMITS.documentBytes);
@@ -102,14 +111,19 @@ export async function readImportSource(path: string, mayBeMarkdown: boolean): Pr
         take("dsh-tool-meta", [{ ...readToolMetaLesson(fullName(file), text), path: file }]);
       } else {
         if (isSkill(file)) otherSkills.push(posix.dirname(file));
-        if (mayBeMarkdown && !/(^|\/)\./.test(file)) plain.push(readMarkdownLesson(file, text));
+        notes.push(file);
       }
     } catch (error) {
-      (isOurs || isSkill(file) ? source.results : plain).push({ path: file, reason: messageOf(error) });
+      if (isOurs || isSkill(file)) source.results.push({ path: file, reason: messageOf(error) });
+      else notes.push(file);
     }
   }
 
-  if (!isPredecessors && mayBeMarkdown && plain.length > 0) take("markdown", plain);
+  if (!isPredecessors && mayBeMarkdown) {
+    source.noteFiles = notes.filter(isVisible);
+    for (const link of links.filter(isMarkdown).filter(isVisible))
+      source.results.push({ path: link, reason: "is a link, not a file" });
+  }
   for (const folder of isPredecessors ? otherSkills : []) {
     const name = posix.basename(folder);
     const parent = posix.dirname(folder);

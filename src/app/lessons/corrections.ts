@@ -106,9 +106,9 @@ function correctionFor(library: Library, input: CorrectionInput): { particulars:
 function restorationOf(library: Library, id: string): { particulars: Particulars; note: string } {
   const corrections = library.isRetracted(id) ? library.correctionsOf(id) : library.require(id).corrections;
   const undone = new Set(ofType(corrections, "restore").flatMap((restore) => restore.supersedes));
-  const standing = corrections.filter((correction) => !undone.has(correction.id));
-  const retractions = ofType(standing, "retract");
-  const merges = ofType(standing, "merge").filter((merge) => merge.patternId === id);
+  const inForce = corrections.filter((correction) => !undone.has(correction.id));
+  const retractions = ofType(inForce, "retract").filter(({ superseded }) => !superseded);
+  const merges = ofType(inForce, "merge").filter((merge) => merge.patternId === id);
   if (retractions.length + merges.length === 0) throw invalidInput(`${id} is neither retracted nor merged.`);
   return {
     particulars: { type: "restore", supersedes: recordIds(retractions.length > 0 ? retractions : merges) },

@@ -85,7 +85,7 @@ export async function show(
   const pattern = (await machine.knowledge.libraryFor(caller)).require(
     validate(patternIdField, id, "The pattern id"),
   );
-  const page = patternPages(pattern)
+  const page = patternPages(pattern, "verbatim")
     .map(([, text]) => text)
     .join("\n");
   const votes = (await votesLookup(machine))(pattern);

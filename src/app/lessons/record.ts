@@ -53,13 +53,15 @@ interface Notebook {
 
 /** Records every submission or none. With `dir`, they become plain files of that checkout. */
 export async function record(
-  machine: Needs<"identity" | "sharing" | "knowledge" | "state" | "progress">,
+  machine: Needs<"identity" | "sharing" | "knowledge" | "state" | "store" | "progress">,
   caller: Caller,
   submissions: readonly Submission[],
   dir?: string,
 ): Promise<Recorded> {
   const inputs = submissions.map(({ value, origin }) => ({ input: parseRecordInput(value, origin), origin }));
   const notebook = dir === undefined ? notebookOf(machine) : notebookIn(await Checkout.open(dir));
+  // The store remembers a checkout from its first record on.
+  if (dir === undefined) await machine.store.create();
   const redactor = machine.identity.redactor();
   const writes: Write[] = [];
   const records: KnowledgeRecord[] = [];

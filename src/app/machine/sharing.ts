@@ -57,9 +57,8 @@ export class SharingGate {
   }
 
   async placementFor({ folders = [], agentFolder, buildsOnLocal = false }: Origin): Promise<Placement> {
-    const { settings, identity, store } = this.#parts;
-    // The store remembers a checkout from its first record on.
-    if (folders.length > 0) await store.create();
+    const { settings, identity } = this.#parts;
+
     const projects = await Promise.all(distinct(folders).map((folder) => identity.project(folder)));
     const workedIn = agentFolder === undefined ? undefined : await identity.project(agentFolder);
     return placementOf({

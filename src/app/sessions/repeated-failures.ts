@@ -2,6 +2,7 @@ import { toEntry } from "../../model/entries.ts";
 import { digest, slugOf } from "../../model/ids.ts";
 import type { FailureGroup } from "../../model/learning.ts";
 import { idsOf } from "../../model/project.ts";
+import { AUTO_RECORD } from "../../model/records.ts";
 import { compareText, count } from "../../model/text.ts";
 import { adviceFor, classify } from "../../rules/learn/failures.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
@@ -84,7 +85,7 @@ async function recordFromTemplate(
   const lesson = toEntry({
     ...(await machine.identity.envelope()),
     type: "lesson",
-    host: "auto-record",
+    host: AUTO_RECORD,
     session: caller.session,
     project: group.project,
     patternId: `${slugOf(`${group.action} ${group.class}`)}-${signature.slice(0, 6)}`,

@@ -88,7 +88,8 @@ function unwrap(name: string, invocation: Invocation, place: Place): Effect[] {
     const [, variable, assigned = ""] = /^(\w+)=(.*)$/s.exec(word.text) ?? [];
     if (variable) own.variables.set(variable, [{ ...word, text: assigned }]);
     if (name === "command" && /^-v$/i.test(word.text)) return [];
-    if (name === "env" && /^(-C|--chdir)$/.test(word.text) && value) own.cwd = pathOf(value, place);
+    const [changesFolder, attached = ""] = /^(?:-C|--chdir=?)(.*)$/s.exec(word.text) ?? [];
+    if (name === "env" && changesFolder) own.cwd = pathOf(value ?? { ...word, text: attached }, place);
     if (name === "env" && word.text === "-S")
       return own.read(words.map(({ text }) => text).join(" "), "sh", own);
     if (/^-I/.test(word.text)) placeholder = value?.text ?? word.text.slice(2);

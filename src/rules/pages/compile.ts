@@ -5,7 +5,8 @@ import { PATHS } from "../../model/layout.ts";
 import { COMPILER, FORMAT, MANIFEST, UPGRADE_ADVICE } from "../../model/version.ts";
 import { foldWiki } from "../wiki/fold.ts";
 import { impactPages } from "./impact-page.ts";
-import { indexPages, logPages, statsPages } from "./overview-pages.ts";
+import { indexPages } from "./index-pages.ts";
+import { logPages, statsPages } from "./overview-pages.ts";
 import type { Page } from "./paging.ts";
 import { aliasPages, patternPages, retractedPages } from "./pattern-page.ts";
 

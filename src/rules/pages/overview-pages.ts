@@ -4,36 +4,14 @@ import { patternPagePath } from "../../model/layout.ts";
 import { isSighting, type KnowledgeRecord } from "../../model/records.ts";
 import { count, figure } from "../../model/text.ts";
 import { addVotes, isOftenHarmful, sumOf } from "../../model/usage.ts";
-import { type Pattern, sessionOf, type Wiki } from "../wiki/fold.ts";
+import { sessionOf, type Wiki } from "../wiki/fold.ts";
 import { day, inline, link, table } from "../wiki/markdown.ts";
 import { type Page, paginate } from "./paging.ts";
 
-const INDEX = "knowledge/index.md";
 const LOGS = "knowledge/logs.md";
 const STATS = "knowledge/stats.md";
 const RECENT_RECORDS = 50;
 const TOP_PATTERNS = 10;
-
-export function indexPages({ patterns }: Wiki): Page[] {
-  return paginate(INDEX, "What our agents have learned", [
-    `${count(patterns.size, "pattern")}, best evidenced first. ` +
-      "Also: [log](logs.md) · [figures](stats.md) · [skills](skill-impact.md).",
-    "WikiSkill compiles these pages from the records in `raw/`. To change one, use `wikiskill curate`.",
-    ...[...patterns.values()].map(indexLine),
-  ]);
-}
-
-function indexLine(pattern: Pattern): string {
-  const standing = pattern.complete ? count(pattern.evidence, "session") : "incomplete";
-  return [
-    `- ${link(inline(pattern.title), INDEX, patternPagePath(pattern.id))}`,
-    `(${standing}${pattern.transfer === "project-only" ? ", one project only" : ""})`,
-    pattern.rootCause && `**Cause:** ${inline(pattern.rootCause)}`,
-    pattern.general && `**Fix:** ${inline(pattern.general)}`,
-  ]
-    .filter(Boolean)
-    .join(" ");
-}
 
 /** One log for each month, so that a new record changes one small file rather than every page. */
 export function logPages(records: readonly KnowledgeRecord[]): Page[] {

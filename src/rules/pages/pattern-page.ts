@@ -1,20 +1,20 @@
-import { distinct } from "../../model/collections.ts";
 import { entryPath } from "../../model/entries.ts";
 import { patternPagePath } from "../../model/layout.ts";
-import { ofType } from "../../model/ledger.ts";
+import { LIMITS } from "../../model/limits.ts";
 import type { Correction, KnowledgeRecord, Sighting } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
 import type { Pattern } from "../wiki/fold.ts";
-import { day, fenced, inline, link } from "../wiki/markdown.ts";
+import { day, fenced, inline, link, paragraphs } from "../wiki/markdown.ts";
+import { rich, richItem, richLine } from "../wiki/rich-text.ts";
 import { type Page, paginate } from "./paging.ts";
 
 const ERRORS_SHOWN = 3;
 
-export function patternPages(pattern: Pattern): Page[] {
+/** A forge shows the details as formatted text. An agent or a terminal is better served by them `verbatim`. */
+export function patternPages(pattern: Pattern, details: "formatted" | "verbatim" = "formatted"): Page[] {
   const path = patternPagePath(pattern.id);
   const item = (record: KnowledgeRecord, text: string): string =>
     `- ${link(day(record.at), path, entryPath(record))} · ${inline(record.writer)} · ${text}`;
-  const details = distinct(ofType(pattern.sightings, "lesson").map((lesson) => lesson.details || undefined));
 
   return paginate(path, inline(pattern.title), [
     summary(pattern),
@@ -26,9 +26,13 @@ export function patternPages(pattern: Pattern): Page[] {
       pattern.errors.slice(0, ERRORS_SHOWN).map((error) => fenced(error)),
     ),
     ...section(
+      "Files",
+      pattern.files.map((file) => `- ${inline(`\`${file.replaceAll("`", "")}\``)}`),
+    ),
+    ...section(
       "Concurrent revisions that did not stand",
       pattern.conflicts.map(({ field, revise }) =>
-        item(revise, `${field}: ${inline(revise.text[field] ?? "")}`),
+        item(revise, `${field}: ${richLine(String(revise.text[field]))}`),
       ),
     ),
     ...section(
@@ -41,7 +45,7 @@ export function patternPages(pattern: Pattern): Page[] {
     ),
     ...section(
       "Details",
-      details.map((text) => fenced(text, "markdown")),
+      pattern.details.map((text) => (details === "verbatim" ? fenced(text, "markdown") : quotedNote(text))),
     ),
   ]);
 }
@@ -73,6 +77,7 @@ function summary(pattern: Pattern): string {
       ? `seen in ${count(pattern.evidence, "session")}`
       : "**incomplete**, so it is no evidence",
     ...pattern.aliases.map((alias) => `also \`${alias}\``),
+    ...pattern.keywords.map(inline),
   ].join(" · ");
 }
 
@@ -80,10 +85,24 @@ function section(heading: string, blocks: readonly string[]): string[] {
   return blocks.length > 0 ? [`## ${heading}`, ...blocks] : [];
 }
 
-function withOthers(standing: string | undefined, others: readonly string[]): string[] {
-  if (!standing) return [];
-  const rest = others.map((other) => `- ${inline(other)}`);
-  return [inline(standing), ...(rest.length > 0 ? ["Also recorded:", ...rest] : [])];
+function withOthers(first: string | undefined, others: readonly string[]): string[] {
+  if (!first) return [];
+  return [
+    rich(first),
+    ...(others.length > 0 ? ["Also recorded:", ...others.map((other) => richItem(other))] : []),
+  ];
+}
+
+/** As a quotation, so that nothing in it passes for a part of the page. */
+function quotedNote(text: string): string {
+  const [frontMatter = "", fields] = /^---\n([\s\S]*?)\n---(?:\n|$)/.exec(text) ?? [];
+  const blocks = [fields && fenced(fields, "yaml"), rich(text.slice(frontMatter.length))];
+  const quoted = paragraphs(...blocks)
+    .trimEnd()
+    .replace(/^/gm, "> ")
+    .replace(/^> $/gm, ">");
+  // Escapes and indents can swell a text past what a forge renders.
+  return Buffer.byteLength(quoted) < LIMITS.pageBytes / 2 ? quoted : fenced(text, "markdown");
 }
 
 function describeSighting(seen: Sighting): string {
@@ -93,8 +112,8 @@ function describeSighting(seen: Sighting): string {
     isLesson && seen.source && `from ${inline(seen.source)}`,
     isLesson && seen.transfer === "project-only" && "for its own project only",
     seen.lessonShown ? "had been shown this lesson" : seen.wikiInjected && "had been shown the wiki",
-    seen.projectContext && `context: ${inline(seen.projectContext)}`,
-    seen.evidence && `evidence: ${inline(seen.evidence)}`,
+    seen.projectContext && `context: ${richLine(seen.projectContext)}`,
+    seen.evidence && `evidence: ${richLine(seen.evidence)}`,
   ]
     .filter(Boolean)
     .join(" · ");

@@ -42,6 +42,14 @@ export interface OutputLine {
   complains: boolean;
 }
 
+export function complains(text: string): boolean {
+  return COMPLAINT.test(text);
+}
+
+export function isTooVague(error: string): boolean {
+  return signatureOf(error) === undefined;
+}
+
 /** Frames say where a program failed, in many words, and almost never why. */
 export function withoutStackFrames(output: string): string {
   return output

@@ -54,3 +54,7 @@ export function jaccard(a: ReadonlySet<string>, b: ReadonlySet<string>): number 
   for (const term of a) if (b.has(term)) common++;
   return common === 0 ? 0 : common / (a.size + b.size - common);
 }
+
+export function isStopWord(word: string): boolean {
+  return STOP_WORDS.has(word);
+}

@@ -16,3 +16,6 @@ export const SAME_ERROR_BONUS = 0.3;
 export const TWIN_SKILLS = 0.6;
 /** The share of wording at which the reviewer is asked to consolidate skills. */
 export const OVERLAPPING_SKILLS = 0.25;
+
+/** The share of wording at which a changed rule of an imported file is an edit of an earlier one. */
+export const EDITED_RULE = 0.4;

@@ -18,10 +18,13 @@ const GRANTS =
 const ABOUT =
   /^(files?|path|dir|name|url|uri|endpoint|type|kind|length|len|size|count|limit|budget|usage|ttl|timeout|expires|expiry|at|env|var|header|field|policy|prefix|ref|arn|stdin|version|format|method|mode|provider|source|store|error|id|ids)$/;
 const OTHER_KIND =
-  /^(public|pub|cache|primary|foreign|partition|sort|idempotency|pad|eos|bos|unk|max|next|page|cancellation|unexpected|host)$/;
+  /^(public|pub|cache|primary|foreign|partition|sort|idempotency|pad|eos|bos|unk|max|next|page|cancellation|unexpected|host|recv|script)$/;
 
-const CLOSERS = String.raw`(?:\\*["'\x60]|\*\*|\]){0,3}`;
-const OPENERS = String.raw`(?:\*\*[ \t]*|[bru](?=["']))?`;
+/** Our own mark, and the "--- PASS: TestName" of Go's tests. */
+const NOT_A_NAME_AFTER = ["[REDACTED:", "--- "];
+
+const CLOSERS = String.raw`(?:\\*["'\x60]|\*\*|\[?\]){0,3}`;
+const OPENERS = String.raw`(?:\*\*[ \t]*|[bru@](?=["']))?`;
 /** Syntax that can only mean "has the value". */
 const ASSIGNS = new RegExp(
   `${CLOSERS}(?:${[
@@ -45,7 +48,8 @@ export function findNamedSecrets(text: string): SecretSpan[] {
   const spans: SecretSpan[] = [];
   for (const { 0: name, index } of text.matchAll(NAME)) {
     const telling = MAY_TELL.test(name) && index >= (spans.at(-1)?.end ?? 0) ? tellingOf(name) : undefined;
-    if (!telling || text.endsWith("[REDACTED:", index)) continue;
+    const isLabel = NOT_A_NAME_AFTER.some((before) => text.endsWith(before, index));
+    if (!telling || isLabel) continue;
     const afterName = index + name.length;
     const span = [ASSIGNS, FOLLOWS]
       .map((syntax) => secretAfter(text, afterName, syntax, name, telling))

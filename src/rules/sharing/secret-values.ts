@@ -1,7 +1,7 @@
 // What a value looks like, whatever it is called.
 
 const PLACEHOLDER =
-  /^(\$[{(]|\$(env:)?[A-Za-z_]\w*(?![\w$])[^!@#]*$|\{|%\w+%|%[s(]|<|\[|#\{|\.\.\.|…|(.)\3+$|(your|my|some|the)[_ -])|\*{3}|xxxx|\.\.\.$|…|redacted|placeholder|example|changeme|_here$/i;
+  /^(\$[{(]|\$(env:)?[A-Za-z_]\w*(?![\w$])[^!@#]*$|\{|%\w+%|%[s(]|<|\[|#\{|#\d+$|\.\.\.|…|(.)\3+$|(your|my|some|the)[_ -])|\*{3}|xxxx|\.\.\.$|…|redacted|placeholder|example|changeme|_here$/i;
 const STOCK_WORD =
   /^(true|false|null|nil|none|undefined|yes|no|on|off|required|optional|missing|empty|unset|invalid|expired|string|str|text|number|boolean|bytes|any|unknown|include|omit|same-origin|inherit|read|write|bearer|basic|value|name|password|secret|token|key)$/i;
 const PATH =

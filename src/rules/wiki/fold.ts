@@ -1,7 +1,9 @@
 import { distinct, groupBy } from "../../model/collections.ts";
 import { dayOf } from "../../model/ids.ts";
 import { ofType } from "../../model/ledger.ts";
+import type { Revise } from "../../model/records.ts";
 import {
+  AUTO_RECORD,
   type Correction,
   isSighting,
   type KnowledgeRecord,
@@ -12,6 +14,7 @@ import {
 import { compareText } from "../../model/text.ts";
 import { type Rulings, rulingsOf } from "./aliases.ts";
 import { type Conflict, foldRevisions } from "./revisions.ts";
+import { missingFrom, saysSomething } from "./substance.ts";
 import type { Scope } from "./visibility.ts";
 import { transferOf, visibleIn } from "./visibility.ts";
 
@@ -29,8 +32,16 @@ export interface Pattern {
   /** What later lessons added. */
   otherCauses: string[];
   otherMethods: string[];
-  /** It has both a cause and a method. */
+  /** The long texts of its lessons. */
+  details: string[];
+  files: string[];
+  keywords: string[];
+  /** The agents that load it by themselves. */
+  loadedBy: string[];
+  /** It has a real cause and a real method, so it can be evidence. */
   complete: boolean;
+  /** It has a real method, so it can be told. */
+  advises: boolean;
   /** Distinct root agent sessions. */
   evidence: number;
   /** How many of those sessions had been shown the lesson. */
@@ -58,7 +69,8 @@ export interface Hit {
 }
 
 /** What ranking and the gate need to know of a pattern. */
-export interface Summary extends Pick<Pattern, "id" | "kind" | "complete" | "evidence" | "lastAt"> {
+export interface Summary
+  extends Pick<Pattern, "id" | "kind" | "complete" | "advises" | "evidence" | "lastAt"> {
   /** The records that are evidence. */
   lessons: number;
   projects: string[];
@@ -104,9 +116,18 @@ function lookupIn({ patterns, aliases }: Wiki): Lookup {
   return { ranked: [...patterns.values()].map(summaryOf), find: (id) => patterns.get(aliases.get(id) ?? id) };
 }
 
-export function summaryOf({ id, kind, complete, evidence, lastAt, counted, sightings }: Pattern): Summary {
+export function summaryOf({
+  id,
+  kind,
+  complete,
+  advises,
+  evidence,
+  lastAt,
+  counted,
+  sightings,
+}: Pattern): Summary {
   const projects = distinct(sightings.map(({ project }) => project));
-  return { id, kind, complete, evidence, lastAt, lessons: counted.length, projects };
+  return { id, kind, complete, advises, evidence, lastAt, lessons: counted.length, projects };
 }
 
 export function byEvidence(a: Pick<Pattern, "id" | "evidence">, b: typeof a): number {
@@ -132,7 +153,8 @@ export function foldPattern(
   const { text: revised, conflicts } = foldRevisions(ofType(inForce, "revise"));
   const sightings = inForce.filter(isSighting);
   const lessons = ofType(sightings, "lesson");
-  const first = lessons.find(isComplete) ?? lessons[0];
+  const first =
+    lessons.find(isComplete) ?? lessons.find(({ general }) => saysSomething(general)) ?? lessons[0];
   if (!first) return undefined;
 
   // A revised field replaces every lesson's text for it: what was corrected must not come back as an extra.
@@ -142,7 +164,10 @@ export function foldPattern(
       : [revised[field]];
   const [rootCause, ...otherCauses] = texts("rootCause");
   const [general, ...otherMethods] = texts("general");
-  const complete = rootCause !== undefined && general !== undefined;
+  const title = revised.title ?? first.title;
+  const complete = missingFrom({ title, rootCause, general }).length === 0;
+  // A template's advice fits any failure of its class, and so says nothing about this one.
+  const isTemplate = revised.general === undefined && first.host === AUTO_RECORD;
   const counted = complete ? sightings.filter((seen) => seen.type === "again" || isComplete(seen)) : [];
   return {
     id,
@@ -150,17 +175,22 @@ export function foldPattern(
       visible.some(({ patternId }) => patternId === alias),
     ),
     kind: revised.kind ?? first.kind,
-    title: revised.title ?? first.title,
+    title,
     rootCause,
     general,
     when: texts("when")[0],
     transfer: widestOf(lessons.map((lesson) => transferOf(lesson, revisions))),
-    errors: revised.errorDescription
-      ? [revised.errorDescription]
-      : distinct(sightings.map((seen) => seen.errorDescription || undefined)),
+    errors: errorsOf(sightings, revised.errorDescription, ofType(inForce, "revise")),
     otherCauses,
     otherMethods,
+    details: distinct(
+      (revised.details === undefined ? lessons : [revised]).map(({ details }) => details || undefined),
+    ),
+    files: revised.files ?? distinct(lessons.flatMap(({ files = [] }) => files)),
+    keywords: revised.keywords ?? distinct(lessons.flatMap(({ keywords = [] }) => keywords)),
+    loadedBy: revised.general === undefined ? (first.loadedBy ?? []) : [],
     complete,
+    advises: saysSomething(general) && !isTemplate,
     evidence: new Set(counted.map(sessionOf)).size,
     shown: new Set(counted.filter((seen) => seen.lessonShown).map(sessionOf)).size,
     sightings,
@@ -176,7 +206,22 @@ function correctionsIn(records: readonly KnowledgeRecord[]): Correction[] {
 }
 
 function isComplete(lesson: Lesson): boolean {
-  return lesson.rootCause !== undefined && lesson.general !== undefined;
+  return missingFrom(lesson).length === 0;
+}
+
+/** A revision replaces the errors that had been recorded by then. The pattern goes on learning from later ones. */
+function errorsOf(
+  sightings: readonly Sighting[],
+  revised: string | undefined,
+  revisions: readonly Revise[],
+): string[] {
+  const revisedAt = revisions.findLast(
+    ({ text }) => revised !== undefined && text.errorDescription === revised,
+  )?.at;
+  const later = sightings.filter(({ at }) => revisedAt === undefined || at > revisedAt);
+  return distinct(
+    [revised, ...later.map(({ errorDescription }) => errorDescription)].map((error) => error || undefined),
+  );
 }
 
 function widestOf(transfers: readonly Transfer[]): Transfer {

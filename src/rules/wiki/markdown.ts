@@ -15,7 +15,12 @@ export function inline(text: string): string {
         .map((part, index) => (index % 2 === 1 ? part : part.replace(MARKUP, "\\$&")))
         .join("")
     : line;
-  return escaped.replace(/^[#>+=-]/, "\\$&").replace(/^(\d+)([.)](?: |$))/, "$1\\$2");
+  return atLineStart(escaped);
+}
+
+/** Keeps a line's first characters from opening a heading, a quote or a list. */
+export function atLineStart(line: string): string {
+  return line.replace(/^[#>+=-]/, "\\$&").replace(/^(\d+)([.)](?: |$))/, "$1\\$2");
 }
 
 /** The text that `inline` was given. */
@@ -52,4 +57,17 @@ export function table(head: readonly string[], rows: readonly (readonly (string 
 /** Joins the blocks that are present, a blank line between each two. */
 export function paragraphs(...blocks: readonly (string | false | undefined)[]): string {
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}
+
+/** Markdown on one line. Its code blocks become code spans, and its list items stay apart. */
+export function flattened(markdown: string): string {
+  if (!markdown.includes("\n")) return oneLine(markdown);
+  const spanOf = (_: string, _fence: string, code: string): string =>
+    `\`${code
+      .trim()
+      .replace(/\s*\n\s*/g, " ⏎ ")
+      .replaceAll("`", "'")}\``;
+  return oneLine(
+    markdown.replace(/^[ \t]*(`{3,}).*\n([\s\S]*?)^[ \t]*\1/gm, spanOf).replace(/^[ \t]*[-*+] +/gm, "• "),
+  );
 }

@@ -19,7 +19,8 @@ export function foldRevisions(revisions: readonly Revise[]): { text: RevisedText
     const winner = rivals.pop()?.text[field];
     if (winner === undefined) continue;
     Object.assign(text, { [field]: winner });
-    for (const revise of rivals) if (revise.text[field] !== winner) conflicts.push({ field, revise });
+    for (const revise of rivals)
+      if (String(revise.text[field]) !== String(winner)) conflicts.push({ field, revise });
   }
   return { text, conflicts };
 }

@@ -93,8 +93,13 @@ export class Catalog {
     return foldPattern(canonical, this.gather(canonical), this.rulings, scope);
   }
 
+  /** Every id that a record names, those of retracted and merged patterns too. */
+  patternIds(): string[] {
+    return this.#drawers.keys().filter((key) => !key.startsWith("/"));
+  }
+
   *allRecords(): Generator<Drawer<KnowledgeRecord>> {
-    for (const key of this.#drawers.keys()) if (!key.startsWith("/")) yield this.recordsOf(key);
+    for (const id of this.patternIds()) yield this.recordsOf(id);
   }
 
   /** Day by day, from the day of `since` on. */

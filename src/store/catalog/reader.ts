@@ -22,7 +22,7 @@ import {
 import { readSupplement, writeSupplement } from "./catalog-supplement.ts";
 
 /** Raise it when a saved catalog of this release would be read wrongly. */
-const CATALOG_VERSION = `${VERSION}/4`;
+const CATALOG_VERSION = `${VERSION}/5`;
 const BRANCHES = [REFS.vanished, REFS.shared, REFS.local];
 const STEPS_EXPECTED = 16;
 const MOST_UNSAVED = 2000;

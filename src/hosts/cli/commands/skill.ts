@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { readText } from "../../../app/lessons/submissions.ts";
+import { adoptFolder } from "../../../app/skills/adopt-folder.ts";
 import { patchSkill, readSkill } from "../../../app/skills/drafts.ts";
 import { impact } from "../../../app/skills/impact.ts";
 import {
@@ -83,9 +84,14 @@ export function addCommands(cli: Cli): void {
   subcommand("restore <name>", "ask for a pull request that brings an archived skill back").action(
     (name: string) => reportRequest(cli, restoreSkill(machine, name)),
   );
-  subcommand("adopt [name...]", "ask for one pull request with the imported skills").action(
-    (names: string[]) => reportRequest(cli, adoptSkills(machine, names)),
-  );
+  subcommand("adopt [name...]", "ask for one pull request with the imported skills, or with a folder's")
+    .option("--from <folder>", "a skill's folder, or a folder of them")
+    .action((names: string[], { from }: { from?: string }) =>
+      reportRequest(
+        cli,
+        from === undefined ? adoptSkills(machine, names) : adoptFolder(machine, cli.caller, resolve(from)),
+      ),
+    );
   subcommand("disable <name>", "take a skill off this machine, and tell nobody").action((name: string) =>
     cli.report(disableSkill(machine, name), (skill) => [`${skill.name} is switched off on this machine.`]),
   );

@@ -1,13 +1,12 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { importLessons } from "../../../app/import/import.ts";
 import { compileCheckout, compileStore } from "../../../app/lessons/compile.ts";
 import { curate } from "../../../app/lessons/curate.ts";
 import { readSubmissions } from "../../../app/lessons/submissions.ts";
-import type { Skipped } from "../../../model/entries.ts";
-import { count, oneLine } from "../../../model/text.ts";
-import { columns } from "../../lines.ts";
+import { count } from "../../../model/text.ts";
+import { removedLine, skippedLines } from "../../lines.ts";
 import type { Cli } from "./cli.ts";
+import { addImport } from "./import.ts";
 import { withLessonText } from "./record.ts";
 
 const FILES_LISTED = 20;
@@ -16,50 +15,6 @@ export function addCommands(cli: Cli): void {
   addImport(cli);
   addCurate(cli);
   addCompile(cli);
-}
-
-function skippedLines(skipped: readonly Skipped[]): string[] {
-  return skipped.map(({ path, reason }) => oneLine(`skipped ${path}: ${reason}`));
-}
-
-function removedLine(redacted: readonly string[]): string | false {
-  return redacted.length > 0 && `Removed before storing: ${redacted.join(", ")}.`;
-}
-
-function addImport(cli: Cli): void {
-  cli
-    .command(
-      "import [path]",
-      "import Markdown lessons, or the data of a plugin that WikiSkill replaces, leaving it untouched",
-      [
-        "wikiskill import docs/solutions --dry-run",
-        "wikiskill import                  # from the four plugins' default places",
-      ],
-    )
-    .option("--dry-run", "say what would be imported")
-    .action((path: string | undefined, { dryRun }: { dryRun?: boolean }) =>
-      cli.report(
-        importLessons(cli.machine, { path: path && resolve(path), cwd: cli.caller.cwd }, { dryRun }),
-        (result) => [
-          `${dryRun ? "Would import" : "Imported"} ${result.imported} (${result.formats.join(", ")}).`,
-          result.shared > 0 && `For the team, at the next sync: ${count(result.shared, "record")}.`,
-          result.alreadyPresent > 0 && `Already there: ${result.alreadyPresent}.`,
-          result.archived > 0 && `Archived, as they were: ${result.archived}.`,
-          result.incomplete > 0 &&
-            `Incomplete: ${result.incomplete}. Search finds those, but without a cause and a method they are no evidence.`,
-          result.drafts.length > 0 &&
-            `Drafts: ${result.drafts.join(", ")}. \`wikiskill skill adopt\` proposes them in one pull request.`,
-          result.leftAlone.length > 0 &&
-            oneLine(
-              `Left alone, since no agent is known to have written them: ${result.leftAlone.join(", ")}.`,
-            ),
-          removedLine(result.redacted),
-          ...skippedLines(result.skipped),
-          result.advice.length > 0 && "\nOn by default there, and off here:",
-          ...columns(result.advice.map(({ what, command }) => [`  ${what}`, command])),
-        ],
-      ),
-    );
 }
 
 function addCurate(cli: Cli): void {

@@ -1,0 +1,323 @@
+import { dirname, join, relative } from "node:path";
+import { ignoredAmong } from "../../git/checkout-files.ts";
+import { workTreeAround } from "../../git/work-trees.ts";
+import type { Note } from "../../importers/notes/note.ts";
+import type { NoteFormat, Place } from "../../importers/notes/places.ts";
+import { claudeNameOf, placeOf } from "../../importers/notes/places.ts";
+import type { Arrival, Filing, Shelved } from "../../importers/notes/shelf.ts";
+import { fingerprintOfText, Shelf } from "../../importers/notes/shelf.ts";
+import type { Skipped } from "../../model/entries.ts";
+import { toEntry } from "../../model/entries.ts";
+import { codeOf, invalidInput, messageOf } from "../../model/errors.ts";
+import { after, contentId, digest, UNDATED } from "../../model/ids.ts";
+import type { Branch } from "../../model/layout.ts";
+import type { Project } from "../../model/project.ts";
+import { oneLine } from "../../model/text.ts";
+import type { Redactor } from "../../rules/sharing/redact.ts";
+import { missingFrom } from "../../rules/wiki/substance.ts";
+import { isPlainFile, realPath } from "../../system/disk.ts";
+import type { Machine } from "../machine/machine.ts";
+import type { Origin, Write } from "../machine/sharing.ts";
+import { readNoteFile } from "./note-files.ts";
+import type { NoteHome } from "./note-homes.ts";
+import { homeOfNotes, locateHome, slashed } from "./note-homes.ts";
+import type { NoteSource } from "./project-notes.ts";
+import { shelvedIn } from "./shelved.ts";
+
+/** What one file becomes, and who will see it. */
+export interface ImportedFile {
+  path: string;
+  format: NoteFormat;
+  lessons: { patternId: string; title: string; change: Filing["change"] }[];
+  audience: "team" | "this machine";
+  /** Only agents in its own project are told of it. */
+  projectOnly: boolean;
+}
+
+export interface NotesReport {
+  files: ImportedFile[];
+  skipped: Skipped[];
+  /** Lessons whose note is no longer there. They stay until someone retracts them. */
+  gone: { patternId: string; path: string }[];
+  warnings: string[];
+  /** Of the lessons that were written: those that lack a cause or a method, those that lack a method, and the team's records. */
+  incomplete: number;
+  withoutMethod: number;
+  shared: number;
+}
+
+/** A large import is written in parts, so that it is never in memory whole. */
+const PART_CHARS = 8_000_000;
+
+/** What holds for all the notes of one file. */
+interface FileContext {
+  path: string;
+  arrival: Arrival;
+  project: Project;
+  projectOnly: boolean;
+  isPrivate: boolean;
+  folders: string[];
+}
+
+/** Turns files of notes into lessons. An edited note replaces its earlier text, and an unchanged one adds nothing. */
+export class NoteImport {
+  readonly report: NotesReport = {
+    files: [],
+    skipped: [],
+    gone: [],
+    warnings: [],
+    incomplete: 0,
+    withoutMethod: 0,
+    shared: 0,
+  };
+  readonly #machine: Machine;
+  readonly #cwd: string;
+  readonly #redactor: Redactor;
+  readonly #isDryRun: boolean;
+  readonly #takenIds = new Set<string>();
+  readonly #takenPatterns = new Set<string>();
+  /** The pattern of each text that this import has met. */
+  readonly #met = new Map<string, string>();
+  #purged: string[] = [];
+  #waiting: Write[] = [];
+  #waitingChars = 0;
+
+  constructor(machine: Machine, cwd: string, redactor: Redactor, isDryRun: boolean) {
+    this.#machine = machine;
+    this.#cwd = cwd;
+    this.#redactor = redactor;
+    this.#isDryRun = isDryRun;
+  }
+
+  async take(source: NoteSource): Promise<void> {
+    const { catalog } = await this.#machine.knowledge.read();
+    const root = realPath(source.root);
+    const home = await homeOfNotes(this.#machine, root, this.#cwd);
+    const shelved = shelvedIn(catalog);
+    const shelf = new Shelf(shelved, goneTest({ ...source, root }, home));
+    for (const id of catalog.patternIds()) this.#takenPatterns.add(id);
+    for (const { id } of shelved) this.#takenIds.add(id);
+    this.#purged = [...(await this.#machine.knowledge.purged())];
+
+    const ignored = await ignoredAmong(this.#machine.options.env, root, source.files);
+    for (const [index, file] of withoutSkills(source, this.report.skipped).entries()) {
+      this.#machine.progress(`Importing ${index + 1} of ${source.files.length}`);
+      try {
+        await this.#takeFile(root, file, home, shelf, ignored.has(file));
+      } catch (error) {
+        if (codeOf(error) !== "invalid-input" && codeOf(error) !== "refused") throw error;
+        this.report.skipped.push({ path: file, reason: messageOf(error) });
+      }
+      if (this.#waitingChars > PART_CHARS) await this.#write();
+    }
+    await this.#write();
+    this.report.gone.push(...shelf.gone.map(({ patternId, source: path }) => ({ patternId, path })));
+  }
+
+  async #takeFile(
+    root: string,
+    path: string,
+    home: NoteHome,
+    shelf: Shelf,
+    isIgnored: boolean,
+  ): Promise<void> {
+    const place = placeOf(slashed(join(root, path)), slashed(locateHome(this.#machine.options.env)));
+    const { project, projectOnly, scope } = await this.#ownerOf(place, home, root);
+    const file = await readNoteFile(root, path, place, this.#redactor, scope);
+    const source = slashed(relative(home.base, join(root, path)));
+    const [sourceKey = "", ...formerKeys] = home.keysOf(source);
+    // The same rule in two projects is two lessons.
+    const fingerprints = file.notes.map(({ text }) =>
+      file.isWhole
+        ? file.fingerprint
+        : fingerprintOfText(
+            [projectOnly && project.id, text.title, text.general, text.details, text.files].join("\n"),
+          ),
+    );
+    const arrival = {
+      source,
+      sourceKey,
+      knownAs: [sourceKey, ...formerKeys],
+      projects: home.projects,
+      writer: (await this.#machine.identity.author()).name,
+      isInRepository: home.isInRepository,
+      fingerprint: file.fingerprint,
+      parts: file.isWhole ? undefined : new Set(fingerprints),
+    };
+    const isPrivate = place.isPrivate || isIgnored || file.isPersonal === true;
+    const context = { path, arrival, project, projectOnly, isPrivate, folders: [this.#cwd, root] };
+    if (!file.isWhole)
+      await this.#retire(
+        shelf.wholeFileLessons(arrival),
+        context,
+        file.leftOut ? `Its file ${file.leftOut}.` : "Each of its rules is now a lesson.",
+      );
+    if (file.leftOut) throw invalidInput(file.leftOut);
+
+    const lessons: ImportedFile["lessons"] = [];
+    const branches = new Set<Branch>();
+    for (const [index, note] of file.notes.entries()) {
+      const fingerprint = fingerprints[index] ?? file.fingerprint;
+      const filing = shelf.file(note, fingerprint, arrival);
+      const origin = originFor(context, filing.outdated);
+      branches.add(filing.isLocal ? "local" : await this.#machine.sharing.branchFor(origin));
+      lessons.push({
+        title: note.text.title,
+        ...(await this.#takeNote(note, fingerprint, filing, context, file.loadedBy[index])),
+      });
+    }
+    shelf.closeFile(arrival);
+    this.report.warnings.push(...file.warnings.map((warning) => oneLine(`${path}: ${warning}.`)));
+    this.report.files.push({
+      path,
+      format: file.format,
+      lessons,
+      projectOnly,
+      audience: branches.has("shared") ? "team" : "this machine",
+    });
+  }
+
+  /** Rules, and Claude Code's memory of this project, are kept to their project. */
+  async #ownerOf(
+    place: Place,
+    home: NoteHome,
+    root: string,
+  ): Promise<{ project: Project; projectOnly: boolean; scope?: string }> {
+    const { identity } = this.#machine;
+    if (place.governs === undefined) {
+      const { folder } = home.project;
+      return {
+        project: home.project,
+        projectOnly: place.claudeProject === claudeNameOf(workTreeAround(folder)?.mainTop ?? folder),
+      };
+    }
+    // Outside a repository, the imported folder is the project, unless the rules lie in a hidden folder of it.
+    const outermost = place.governs.length < root.length ? place.governs : root;
+    const project = home.isInRepository ? home.project : await identity.project(outermost);
+    return {
+      project,
+      projectOnly: true,
+      scope: slashed(relative(project.folder, place.governs)) || undefined,
+    };
+  }
+
+  async #takeNote(
+    note: Note,
+    fingerprint: string,
+    filing: Filing,
+    context: FileContext,
+    loadedBy: readonly string[] = [],
+  ): Promise<{ patternId: string; change: Filing["change"] }> {
+    const { arrival, project, projectOnly } = context;
+    const copyOf = this.#met.get(fingerprint);
+    const patternId = copyOf ?? filing.patternId ?? this.#freeName(note, fingerprint, context);
+    const id = this.#freeId(note, fingerprint);
+    const isPurged = id === undefined && filing.change !== "none";
+    this.#met.set(fingerprint, patternId);
+    if (!isPurged) await this.#retire(filing.outdated, context, "Its note was imported again.");
+    if (copyOf !== undefined || filing.change === "none" || id === undefined)
+      return { patternId, change: "none" };
+
+    this.#takenIds.add(id);
+    await this.#add(originFor(context, filing.outdated), {
+      ...note.text,
+      type: "lesson",
+      id,
+      at: note.writtenAt ?? note.namedAt ?? UNDATED,
+      patternId,
+      project: project.id,
+      transfer: projectOnly ? "project-only" : "conditional",
+      source: arrival.source,
+      note: { fingerprint, sourceKey: arrival.sourceKey },
+      loadedBy: loadedBy.length > 0 ? loadedBy : undefined,
+    });
+    this.#waitingChars += (note.text.details ?? note.text.title).length;
+    const missing = missingFrom(note.text);
+    if (missing.length > 0) this.report.incomplete++;
+    if (missing.includes("general")) this.report.withoutMethod++;
+    return { patternId, change: filing.change };
+  }
+
+  #freeName({ name }: Note, fingerprint: string, { arrival, projectOnly }: FileContext): string {
+    // Rules of different projects often begin alike, and their machines may not know of each other.
+    const distinguished = `${name}-${digest(arrival.parts ? fingerprint : arrival.sourceKey + fingerprint, 6)}`;
+    const patternId = this.#takenPatterns.has(name) || (projectOnly && arrival.parts) ? distinguished : name;
+    this.#takenPatterns.add(patternId);
+    return patternId;
+  }
+
+  /** The same on every machine. A note that goes back to an earlier text needs another. Undefined if the text was purged. */
+  #freeId({ writtenAt = UNDATED }: Note, fingerprint: string): string | undefined {
+    for (let version = 1; ; version++) {
+      const id = contentId(writtenAt, `${fingerprint} ${version}`);
+      if (this.#purged.some((purged) => purged === id || purged.endsWith(fingerprint))) return undefined;
+      if (!this.#takenIds.has(id)) return id;
+    }
+  }
+
+  async #retire(lessons: readonly Shelved[], context: FileContext, reason: string): Promise<void> {
+    for (const lesson of lessons) {
+      const { id, patternId, project, at } = lesson;
+      const stamp = { id: contentId(at, `supersede ${id}`), at: after(at, [lesson]) };
+      await this.#add(originFor(context, [lesson]), {
+        type: "retract",
+        ...stamp,
+        patternId,
+        project,
+        records: [id],
+        superseded: true,
+        reason,
+      });
+      if (context.isPrivate && !lesson.isLocal)
+        this.report.warnings.push(
+          oneLine(
+            `${context.path} is private, but the team has an earlier copy. \`wikiskill purge ${id}\` erases it.`,
+          ),
+        );
+    }
+  }
+
+  async #add(origin: Origin, fields: Record<string, unknown>): Promise<void> {
+    const entry = toEntry({ ...(await this.#machine.identity.envelope()), host: "import", ...fields });
+    if ((await this.#machine.sharing.branchFor(origin)) === "shared") this.report.shared++;
+    this.#waiting.push({ entry, origin });
+  }
+
+  async #write(): Promise<void> {
+    if (!this.#isDryRun) await this.#machine.sharing.writeAll(this.#waiting);
+    this.#waiting = [];
+    this.#waitingChars = 0;
+    await this.#machine.store.committer.settled();
+  }
+}
+
+/** What replaces a lesson that the team never had stays here too. */
+function originFor({ folders, isPrivate }: FileContext, replaced: readonly Shelved[]): Origin {
+  return {
+    folders,
+    buildsOnLocal: isPrivate || (replaced.length > 0 && replaced.every(({ isLocal }) => isLocal)),
+  };
+}
+
+function goneTest({ root, files, covers }: NoteSource, home: NoteHome): (lesson: Shelved) => boolean {
+  const present = new Set(files);
+  return ({ source, sourceKey }) => {
+    if (sourceKey === undefined || !home.keysOf(source).includes(sourceKey)) return false;
+    const path = slashed(relative(root, join(home.base, source)));
+    const isCovered = covers.some((covered) => covered === "" || `${path}/`.startsWith(`${covered}/`));
+    return isCovered && !path.startsWith("../") && !present.has(path) && !isPlainFile(join(root, path));
+  };
+}
+
+/** A skill is no lesson, and neither are the files beside it. */
+function withoutSkills({ root, files }: NoteSource, skipped: Skipped[]): string[] {
+  const folders = files
+    .filter((file) => /(^|\/)SKILL\.md$/i.test(file))
+    .map((file) => file.slice(0, -"SKILL.md".length));
+  for (const folder of folders)
+    skipped.push({
+      path: `${folder}SKILL.md`,
+      reason: `is a skill; \`wikiskill skill adopt --from ${dirname(join(root, folder, "."))}\` proposes the skills of that folder`,
+    });
+  return files.filter((file) => !folders.some((folder) => file.startsWith(folder)));
+}

@@ -1,0 +1,40 @@
+import type { Shelved } from "../../importers/notes/shelf.ts";
+import { ofType } from "../../model/ledger.ts";
+import type { Catalog } from "../../store/catalog/catalog.ts";
+
+/** The lessons that earlier imports made from notes, oldest first, without their long text. */
+export function shelvedIn(catalog: Catalog): Shelved[] {
+  const { retracted } = catalog.rulings;
+  const shelved: Shelved[] = [];
+  for (const { entries, localIds } of catalog.allRecords()) {
+    const superseded = new Set(
+      ofType(entries, "retract").flatMap((retract) => (retract.superseded ? retract.records : [])),
+    );
+    const stateOf = (id: string): Shelved["state"] => {
+      if (superseded.has(id)) return "replaced";
+      return retracted.has(id) ? "retracted" : "in-force";
+    };
+    for (const { id, at, patternId, title, general, source, project, writer, host, note, details } of ofType(
+      entries,
+      "lesson",
+    )) {
+      const isOldNote = host === "import" && details !== undefined && /\.(md|markdown)$/i.test(source ?? "");
+      if (source === undefined || !(note || isOldNote)) continue;
+      const identity = note ?? { fingerprint: id.slice(id.indexOf("-") + 1) };
+      shelved.push({
+        id,
+        at,
+        patternId,
+        title,
+        general,
+        source,
+        project,
+        writer,
+        ...identity,
+        isLocal: localIds.includes(id),
+        state: stateOf(id),
+      });
+    }
+  }
+  return shelved;
+}

@@ -1,0 +1,156 @@
+import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { oneLine, printable } from "../../model/text.ts";
+import { atLineStart, fenced, flattened, inline, table } from "./markdown.ts";
+
+// Recorded Markdown, written again from its parse. Lists, emphasis, tables and code stay what they are.
+// Whatever could load something, hide something or leave its place comes out as plain text.
+
+const MAY_HOLD_MARKUP = /[\n*_`[<~\\]|^[-+#>\d]/;
+/** The parser's time or depth grows steeply on such text, which no person wrote. */
+const UNRULY = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){12}|^[ \t]{60}[-*+\d>]/m;
+const MOST_MARKS_IN_A_BLOCK = 1500;
+
+/** marked types its tokens loosely to allow for extensions, and none is in use. */
+function known(tokens: readonly Token[] = []): MarkedToken[] {
+  return tokens as MarkedToken[];
+}
+
+function isUnruly(text: string): boolean {
+  const hasTooManyMarks = (block: string): boolean =>
+    block.length > MOST_MARKS_IN_A_BLOCK && block.split(/[*_[<~]/).length > MOST_MARKS_IN_A_BLOCK;
+  return UNRULY.test(text) || text.split("\n\n").some(hasTooManyMarks);
+}
+
+/** The blocks of a text, with what is inside each left unparsed. */
+export function blockTokensOf(markdown: string): MarkedToken[] {
+  return UNRULY.test(markdown)
+    ? [{ type: "code", raw: markdown, text: markdown }]
+    : known(new Lexer().blockTokens(markdown, []));
+}
+
+export function languageOf({ lang = "" }: Tokens.Code): string {
+  const [language = ""] = /^[\w+#-]{1,20}/.exec(lang.toLowerCase()) ?? [];
+  // A forge runs a renderer on these.
+  return /^(mermaid|math|geojson|topojson|stl|plantuml)$/.test(language) ? "text" : language;
+}
+
+/** Recorded text as blocks of Markdown. */
+export function rich(text: string): string {
+  if (!MAY_HOLD_MARKUP.test(text)) return inline(text);
+  return isUnruly(text) ? fenced(text) : blocks(new Lexer().lex(text));
+}
+
+/** Recorded text as one line of Markdown, with its emphasis and code. */
+export function richLine(text: string): string {
+  if (!MAY_HOLD_MARKUP.test(text) || isUnruly(text)) return inline(text);
+  return line(Lexer.lexInline(flattened(text)));
+}
+
+/** Recorded text as one item of a list. */
+export function richItem(text: string, marker = "- "): string {
+  return item(marker, rich(text));
+}
+
+/** One line without emphasis or links. Code keeps its backticks. */
+export function plainText(markdown: string): string {
+  const textOf = (token: MarkedToken): string => {
+    if (token.type === "escape") return token.text;
+    return "tokens" in token && token.tokens ? known(token.tokens).map(textOf).join("") : token.raw;
+  };
+  return isUnruly(markdown)
+    ? oneLine(markdown)
+    : known(Lexer.lexInline(oneLine(markdown)))
+        .map(textOf)
+        .join("");
+}
+
+function blocks(tokens: readonly Token[], gap = "\n\n"): string {
+  return known(tokens).map(block).filter(Boolean).join(gap);
+}
+
+function block(token: MarkedToken): string {
+  switch (token.type) {
+    case "space":
+    case "hr":
+    case "checkbox":
+      return "";
+    case "code":
+      return fenced(token.text, languageOf(token) || "text");
+    case "heading":
+      // The page's own headings must stay the only ones.
+      return token.text && `**${inline(plainText(token.text))}**`;
+    case "blockquote":
+      return blocks(token.tokens).replace(/^/gm, "> ");
+    case "list":
+      return list(token);
+    case "table": {
+      const cells = (row: Tokens.TableCell[]): string[] =>
+        row.map((cell) => line(cell.tokens).replace(/(?<!\\)\|/g, "\\|"));
+      return table(cells(token.header), token.rows.map(cells));
+    }
+    case "paragraph":
+    case "text":
+      return token.tokens ? line(token.tokens) : inline(token.raw);
+    default:
+      return inline(token.raw);
+  }
+}
+
+function list({ items, ordered, start }: Tokens.List): string {
+  return items
+    .map(({ tokens, task, checked }, index) => {
+      const hasParagraphs =
+        known(tokens).filter(({ type }) => type !== "list" && type !== "space" && type !== "checkbox")
+          .length > 1;
+      const box = checked ? "☑ " : "☐ ";
+      return item(
+        ordered ? `${Number(start) + index}. ` : "- ",
+        (task ? box : "") + blocks(tokens, hasParagraphs ? "\n\n" : "\n"),
+      );
+    })
+    .join("\n");
+}
+
+function item(marker: string, content: string): string {
+  return marker + content.replace(/\n(?=.)/g, `\n${" ".repeat(marker.length)}`);
+}
+
+function line(tokens: readonly Token[]): string {
+  return atLineStart(spans(tokens).trim());
+}
+
+function spans(tokens: readonly Token[]): string {
+  return known(tokens).map(span).join("");
+}
+
+function span(token: MarkedToken): string {
+  switch (token.type) {
+    case "strong":
+      return `**${spans(token.tokens)}**`;
+    case "em":
+      return `*${spans(token.tokens)}*`;
+    case "del":
+      return token.raw.startsWith("~~") ? `~~${spans(token.tokens)}~~` : escaped(token.raw);
+    case "codespan":
+      return oneLine(token.raw);
+    case "link":
+    case "image":
+      // The reader sees where it leads, and nothing is loaded.
+      return token.raw === token.text
+        ? escaped(token.raw)
+        : `${escaped(token.text)} (${escaped(token.href)})`;
+    case "escape":
+      return escaped(token.text);
+    case "br":
+      return " ";
+    default:
+      return escaped(token.raw);
+  }
+}
+
+function escaped(text: string): string {
+  return printable(text.replace(/\s+/g, " ")).replace(
+    /[\\`*[\]<|~$]|&(?=#?\w+;|$)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu,
+    "\\$&",
+  );
+}

@@ -167,3 +167,9 @@ export async function untilPushed(
     `Others pushed first ${PUSH_ATTEMPTS} times in a row. Nothing is lost; try again.`,
   );
 }
+
+/** A forge keeps a ref for every pull request, whatever becomes of its branch. */
+export async function pullNumbers(repo: Repo, remote: Remote): Promise<number[]> {
+  const listing = await askRemote(repo, remote, ["ls-remote", "--", remote.url, "refs/pull/*/head"]);
+  return [...listing.matchAll(/\trefs\/pull\/(\d+)\/head$/gm)].map(([, number]) => Number(number));
+}

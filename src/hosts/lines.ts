@@ -4,6 +4,7 @@ import type { ListedSkill } from "../app/skills/skill-list.ts";
 import type { Synced } from "../app/team/sync.ts";
 import type { Skipped } from "../model/entries.ts";
 import { count, figure, oneLine } from "../model/text.ts";
+import { flattened } from "../rules/wiki/markdown.ts";
 
 // Results as people read them, at the command line and in DSH alike.
 
@@ -25,12 +26,13 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
 
 export function searchResultLines(results: readonly SearchResult[]): Lines {
   return results.flatMap(
-    ({ patternId, title, score, rootCause, general, evidence, complete, votes }, index) => [
+    ({ patternId, title, score, rootCause, general, evidence, complete, votes, why }, index) => [
       index > 0 && "",
       `${patternId}  (${score.toFixed(2)}, ${complete ? count(evidence, "session") : "incomplete"}${votes ? `, ${votes.helpful} helpful, ${votes.harmful} harmful` : ""})`,
       `  ${oneLine(title)}`,
-      rootCause && `  Cause: ${oneLine(rootCause)}`,
-      general && `  Fix:   ${oneLine(general)}`,
+      rootCause && `  Cause: ${flattened(rootCause)}`,
+      general && `  Fix:   ${flattened(general)}`,
+      `  Matched ${why}`,
     ],
   );
 }
@@ -68,7 +70,9 @@ export function statusLines({
       ["Skills", installed.join(", ") || "none"],
     ]),
     ...skillLines({ withheld }),
-    ...flagged.map((id) => `${id} is often voted harmful. Revise or retract it.`),
+    ...flagged.map(
+      (id) => `${id} is often voted harmful, so agents are not told of it. Revise, retract or clear it.`,
+    ),
   ];
 }
 

@@ -26,3 +26,20 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 export function fieldsOf(value: unknown): Record<string, unknown> {
   return isObject(value) ? value : {};
 }
+
+export function sum<Item>(items: readonly Item[], amountOf: (item: Item) => number): number {
+  return items.reduce((total, item) => total + amountOf(item), 0);
+}
+
+/** The first of the items with the highest measure. */
+export function maxBy<Item>(items: readonly Item[], measureOf: (item: Item) => number): Item | undefined {
+  let best: Item | undefined;
+  let highest = Number.NEGATIVE_INFINITY;
+  for (const item of items) {
+    const measure = measureOf(item);
+    if (measure <= highest) continue;
+    best = item;
+    highest = measure;
+  }
+  return best;
+}

@@ -114,6 +114,8 @@ const revise = z.object({
   ...correction,
   text: revisedText,
   supersedes: z.array(entryId),
+  /** A person has found the text right as it stands, whatever votes it has had. */
+  cleared: z.boolean().optional(),
 });
 const retract = z.object({
   type: z.literal("retract"),

@@ -25,6 +25,9 @@ export const sessionState = z.object({
   /** The lessons that it was given as notes, and the bytes that those took. */
   recalled: ids,
   recallBytes: z.int().default(0),
+  /** The lessons that it was pointed to, and hashes of the files that it has opened. */
+  pointed: ids,
+  opened: ids,
   /** The lessons that came before the work, rather than in answer to a failure. */
   forewarned: ids,
   signals: z.array(signal).default([]),

@@ -14,6 +14,7 @@ export const curateInput = z.looseObject({
     "retract",
     "merge",
     "restore",
+    "clear",
     "helpful",
     "harmful",
     "duplicates",
@@ -72,6 +73,8 @@ export const guardInput = z.strictObject({
 export const searchInput = z.strictObject({
   query: z.string().optional(),
   error: z.string().optional(),
+  request: z.string().optional(),
+  files: z.array(z.string()).max(500).optional(),
   patternId: z.string().optional(),
   limit: z.int().min(1).max(50).optional(),
 });

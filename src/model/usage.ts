@@ -8,7 +8,12 @@ export const receipt = z.object({
   via: z.enum(["skill-load", "name-gesture"]),
 });
 
-export const vote = z.object({ patternId, vote: choice("helpful", "harmful") });
+export const vote = z.object({
+  patternId,
+  vote: choice("helpful", "harmful"),
+  /** The record that the text came from. Version 0.1.0 gave none. */
+  on: label.optional(),
+});
 
 /** One agent session, as ids and counts. */
 export const sessionRow = z.object({
@@ -50,11 +55,15 @@ export function joinUsage(parts: readonly Usage[]): Usage {
   };
 }
 
-export function addVotes(tallies: Map<string, Tally>, votes: readonly Vote[]): Map<string, Tally> {
-  for (const cast of votes) {
-    const tally = sumOf([tallies.get(cast.patternId)]);
-    tally[cast.vote]++;
-    tallies.set(cast.patternId, tally);
+/** By pattern id, and then by the text that they were cast on. */
+export type Tallies = Map<string, Map<string | undefined, Tally>>;
+
+export function addVotes(tallies: Tallies, votes: readonly Vote[]): Tallies {
+  for (const { patternId: id, on, vote: cast } of votes) {
+    const byText = tallies.get(id) ?? new Map<string | undefined, Tally>();
+    const tally = sumOf([byText.get(on)]);
+    tally[cast]++;
+    tallies.set(id, byText.set(on, tally));
   }
   return tallies;
 }

@@ -16,6 +16,8 @@ const syncState = z.object({
   /** The teams that shared records were written for, before any had been joined. */
   meantFor: z.array(z.string()).default([]),
   pushedAt: z.number().optional(),
+  /** The pull requests that are over, and that the installed skills take account of. */
+  settledPulls: z.array(z.int()).default([]),
   succeededAt: z.string().optional(),
   failure: z.string().optional(),
   /** The files that the remote would not take, and why. The rest is pushed without them. */

@@ -198,7 +198,8 @@ test("a folder of skills is pointed to skill adopt, which takes them under their
     skipped: [{ reason: expect.stringContaining(`skill adopt --from ${folder}`) }],
   });
   await machine.json("skill", "adopt", "--from", folder);
-  expect(await machine.text("review", "--list")).toContain("deploy");
+  expect(await machine.text("review", "--list")).toContain("Adopt 1 imported skill");
+  expect((await machine.json("release", "status")).skills).toMatchObject([{ name: "deploy" }]);
 });
 
 test("a large wiki has a short front page, which leads to every pattern by project and topic", async ({

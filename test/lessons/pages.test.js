@@ -140,7 +140,11 @@ test("long lists are paged, and lose nothing", () => {
   const files = compile([...many, ...long]);
   const pagesOf = (name) => [...files].filter(([path]) => path.includes(name)).map(([, text]) => text);
   expect(Math.max(...pagesOf("").map((text) => Buffer.byteLength(text)))).toBeLessThan(500_000);
-  expect(pagesOf("/index").join("").match(/^- \[/gm)).toHaveLength(81);
+  expect(
+    pagesOf("/index")
+      .join("")
+      .match(/^- \[npm/gm),
+  ).toHaveLength(81);
   expect(
     pagesOf("/stale-lockfile")
       .join("")
@@ -152,7 +156,7 @@ test("an older compiler leaves a newer one's output alone, but mends a damaged m
   expect(() => compile([], '{"format":1,"compiler":99}')).toThrow(/newer WikiSkill compiled.*upgrade/);
   expect(JSON.parse(compile([], "<<<<<<<").get("knowledge/manifest.json"))).toEqual({
     format: 1,
-    compiler: 1,
+    compiler: 2,
   });
 });
 

@@ -101,7 +101,7 @@ describe.concurrent("joining", () => {
     const github = await world.startGitHub();
     github.disturb(/\/api\//, { status: 503 });
     const { warnings } = await machine.json("init", "--remote", github.url);
-    expect(warnings.join()).toContain("Cannot tell whether this is a GitHub server");
+    expect(warnings.join()).toContain("the API did not say who you are");
     await machine.record(lesson());
     expect((await machine.json("sync")).pushed).toBe(1);
   });

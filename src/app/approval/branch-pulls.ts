@@ -5,6 +5,7 @@ import { lookUp, readTexts } from "../../git/objects.ts";
 import type { Repo } from "../../git/run.ts";
 import { git } from "../../git/run.ts";
 import type { Remote } from "../../git/transport.ts";
+import { pullNumbers } from "../../git/transport.ts";
 import { distinct } from "../../model/collections.ts";
 import { PATHS } from "../../model/layout.ts";
 import type { Pull } from "../../model/pulls.ts";
@@ -58,4 +59,26 @@ export async function lostAmong(repo: Repo, tip: string, merged: readonly Pull[]
   return new Set(
     merged.filter((_, index) => present[index] === undefined || outside.includes(present[index].oid)),
   );
+}
+
+/**
+ * A merge that a force push has erased leaves no trace on the branch. So the forge is asked whenever git shows
+ * a pull request that is not known to be over. Undefined if there is none, or if the forge does not answer.
+ */
+export async function newsOfPulls(
+  { repo, remote, tip }: Server,
+  settled: readonly number[],
+  listPulls: () => Promise<Pull[]>,
+): Promise<{ finished: number[]; hasLostMerge: boolean } | undefined> {
+  const numbers = await pullNumbers(repo, remote);
+  const unsettled = new Set(numbers);
+  for (const number of settled) unsettled.delete(number);
+  const pulls = unsettled.size > 0 ? await listPulls().catch(() => undefined) : undefined;
+  if (!pulls) return undefined;
+  const open = new Set(pulls.filter(({ state }) => state === "open").map(({ number }) => number));
+  const merged = pulls.filter(({ state, number }) => state === "merged" && unsettled.has(number));
+  return {
+    finished: numbers.filter((number) => !open.has(number)),
+    hasLostMerge: (await lostAmong(repo, tip, merged)).size > 0,
+  };
 }

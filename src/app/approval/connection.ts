@@ -12,7 +12,7 @@ import { withoutCredentials } from "../../model/remote.ts";
 import type { Settings } from "../../model/settings.ts";
 import { policyProblem, withApproval } from "../../rules/approval/rules-in-force.ts";
 import type { Needs } from "../machine/machine.ts";
-import { pullsIntoBranch } from "./branch-pulls.ts";
+import { newsOfPulls, pullsIntoBranch } from "./branch-pulls.ts";
 import { foundingTrust, mayHaveNewRules, ruleFilesAt, type TrustCheck, updateTrust } from "./trust.ts";
 import { teamVenue, type Venue } from "./venue.ts";
 
@@ -36,8 +36,10 @@ export interface Team {
 /** The repository as it was just fetched. */
 export interface FetchedTeam extends Team, TrustCheck {
   tip: string;
-  /** The skills branch no longer has the commit that it was last seen at. */
+  /** The skills branch has lost the commit that it was last seen at, or a merge that this machine has not seen. */
   wasRewritten: boolean;
+  /** The pull requests that are over, if the forge was asked. */
+  finishedPulls?: number[];
   /** Asks the forge at most once. */
   listPulls(): Promise<Pull[]>;
 }
@@ -119,8 +121,12 @@ export async function fetchTeam(
     pulls ??= server ? pullsIntoBranch(server) : Promise.resolve([]);
     return pulls;
   };
+  const news =
+    server && (await newsOfPulls(server, (await machine.state.sync.read()).settledPulls, listPulls));
   const source =
-    server && (await mayHaveNewRules(repo, tip, known)) ? { server, pulls: listPulls } : undefined;
+    server && (news?.hasLostMerge || (await mayHaveNewRules(repo, tip, known)))
+      ? { server, pulls: listPulls }
+      : undefined;
   let check = await updateTrust(repo, tip, known, source);
   if (team.trustsBranch && check.unapproved.length > 0) {
     const files = await ruleFilesAt(repo, tip);
@@ -128,8 +134,9 @@ export async function fetchTeam(
     if (!policyProblem(files.policy)) check = { ...check, trust, unapproved: [] };
   }
   await machine.state.trust.update(() => ({ trust: check.trust }));
-  const wasRewritten = lastSeen !== undefined && lastSeen !== tip && !(await isAncestor(repo, lastSeen, tip));
-  return { ...team, ...check, tip, wasRewritten, listPulls };
+  const hasLostTip = lastSeen !== undefined && lastSeen !== tip && !(await isAncestor(repo, lastSeen, tip));
+  const wasRewritten = hasLostTip || news?.hasLostMerge === true;
+  return { ...team, ...check, tip, wasRewritten, finishedPulls: news?.finished, listPulls };
 }
 
 /** The team again, if its default branch has another name now. */

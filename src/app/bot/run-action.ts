@@ -8,7 +8,7 @@ import { collect, type Entry, toEntry } from "../../model/entries.ts";
 import { messageOf, WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import type { Evaluation } from "../../model/ledger.ts";
-import { joinUsage } from "../../model/usage.ts";
+import { addVotes, joinUsage } from "../../model/usage.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
 import { lookupsIn } from "../../rules/wiki/fold.ts";
 import { entryCommits } from "../../store/records/entry-commits.ts";
@@ -139,6 +139,12 @@ async function work(
     const books = {
       wiki: lookupsIn(records),
       ledger: [...ledger, ...verdicts],
+      votes: [
+        addVotes(
+          new Map(),
+          usage.flatMap(({ votes }) => votes),
+        ),
+      ],
       usageSince: async (time: string) => joinUsage(usage.filter(({ at }) => at >= time)),
       write,
     };

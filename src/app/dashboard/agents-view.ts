@@ -1,5 +1,8 @@
 import * as z from "zod";
-import { composeBriefing, recallNote, statusNote } from "../../rules/session/brief.ts";
+import { statusNote } from "../../rules/session/brief.ts";
+import { recallNote } from "../../rules/session/notes.ts";
+import { scopeFor } from "../../rules/wiki/visibility.ts";
+import { briefingOf } from "../lessons/read.ts";
 import type { Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
 import { PAGE_SIZE } from "./paging.ts";
@@ -39,7 +42,17 @@ export async function agentsView(
   for (const other of (await machine.knowledge.library("all")).ranked.flatMap(({ projects }) => projects))
     if (!names.has(other) && names.size < PAGE_SIZE) names.set(other, undefined);
 
-  const briefing = composeBriefing(await machine.knowledge.library({ project: id }), id, settings);
+  const known = [here, ...machine.identity.projectsSeen()].find((each) => each.id === id) ?? {
+    id,
+    name: id,
+    folder: "",
+    also: [],
+  };
+  const briefing = await briefingOf(
+    machine,
+    await machine.knowledge.tellableIn(await machine.knowledge.library(scopeFor(known))),
+    known,
+  );
   const text = [briefing.text, statusNote(await warningsOf(machine))].filter(Boolean).join("\n");
   const projects = [...names].map(([key, name]) => ({ id: key, name }));
   return {
@@ -58,8 +71,7 @@ export async function tryRecall(
   cwd: string,
   { project: id, output }: z.output<typeof recallQuery>,
 ): Promise<{ patternId?: string; text?: string }> {
-  const hit = (
-    await machine.knowledge.library({ project: id ?? (await machine.identity.project(cwd)).id })
-  ).recall(output);
-  return hit ? { patternId: hit.pattern.id, text: recallNote(hit.pattern, "failure") } : {};
+  const scope = id === undefined ? scopeFor(await machine.identity.project(cwd)) : { project: id };
+  const hit = (await machine.knowledge.tellableIn(await machine.knowledge.library(scope))).recall(output);
+  return hit ? { patternId: hit.pattern.id, text: recallNote(hit.pattern, Date.now()) } : {};
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { fieldsOf } from "../../model/collections.ts";
-import { invalidInput, validate } from "../../model/errors.ts";
+import { invalidInput, validate, WikiSkillError } from "../../model/errors.ts";
 import { choice, patternId, requiredText, withoutBlanks } from "../../model/fields.ts";
 import { after } from "../../model/ids.ts";
 import { ofType } from "../../model/ledger.ts";
@@ -11,9 +11,10 @@ import type { Redactor } from "../../rules/sharing/redact.ts";
 import type { Library } from "../../store/catalog/library.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
+import { withProjectFiles } from "./project-files.ts";
 
 const correctionInput = z.strictObject({
-  action: choice("revise", "retract", "restore", "merge"),
+  action: choice("revise", "retract", "restore", "merge", "clear"),
   patternId,
   reason: requiredText,
   into: patternId.optional(),
@@ -37,10 +38,17 @@ export async function toCorrection(
   request: unknown,
   redactor: Redactor,
 ): Promise<{ record: Correction; note: string }> {
-  const input = await redactor.fields(validate(correctionInput, withoutBlanks(request)));
+  const project = await machine.identity.project(caller.cwd);
+  const input = await redactor.fields(
+    withProjectFiles(validate(correctionInput, withoutBlanks(request)), project),
+  );
+  if (input.action === "clear" && caller.isAgent)
+    throw new WikiSkillError(
+      "refused",
+      "Only a person can clear a lesson, with `wikiskill curate clear`. You can revise it.",
+    );
   const { particulars, note } = correctionFor(library, input);
   const envelope = await machine.identity.envelope();
-  const project = await machine.identity.project(caller.cwd);
   const correction = {
     ...envelope,
     at: after(envelope.at, library.catalog.recordsOf(input.patternId).entries),
@@ -74,6 +82,12 @@ function correctionFor(library: Library, input: CorrectionInput): { particulars:
         note: `Revised ${fields.join(", ")} of ${id}.`,
       };
     }
+    case "clear":
+      library.require(id);
+      return {
+        particulars: { type: "revise", text: {}, supersedes: [], cleared: true },
+        note: `Cleared ${id}: its votes so far no longer count.`,
+      };
     case "retract": {
       const { sightings, corrections } = library.require(id);
       return {

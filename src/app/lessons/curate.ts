@@ -58,8 +58,8 @@ export async function curate(machine: Machine, caller: Caller, request: unknown)
     };
   }
   if (single.action === "helpful" || single.action === "harmful") {
-    const { id } = library.require(validate(patternId, single.patternId, "patternId"));
-    if (!dryRun) await castVote(machine, caller, { patternId: id, vote: single.action });
+    const { id, textId } = library.require(validate(patternId, single.patternId, "patternId"));
+    if (!dryRun) await castVote(machine, caller, { patternId: id, vote: single.action, on: textId });
     return { ...nothing, note: `Noted that ${id} was ${single.action}.` };
   }
 

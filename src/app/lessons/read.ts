@@ -1,12 +1,24 @@
+import { distinct } from "../../model/collections.ts";
 import { validate } from "../../model/errors.ts";
 import { patternId as patternIdField } from "../../model/fields.ts";
+import { UNDATED } from "../../model/ids.ts";
+import { LIMITS } from "../../model/limits.ts";
+import type { Project } from "../../model/project.ts";
+import { idsOf } from "../../model/project.ts";
 import { isOftenHarmful, type Tally } from "../../model/usage.ts";
 import { patternPages } from "../../rules/pages/pattern-page.ts";
+import { filesNamedIn } from "../../rules/search/files.ts";
+import type { UserRequest } from "../../rules/search/request.ts";
+import type { Briefing } from "../../rules/session/brief.ts";
 import { composeBriefing } from "../../rules/session/brief.ts";
+import { traitsOf } from "../../rules/session/stacks.ts";
 import type { Hit } from "../../rules/wiki/fold.ts";
+import type { Library } from "../../store/catalog/library.ts";
+import { readTraits } from "../../system/project-traits.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
+import { pathInProject } from "./project-files.ts";
 import { votesLookup } from "./votes.ts";
 
 // What an agent may ask of the wiki. Each answer says when it may be stale.
@@ -20,6 +32,10 @@ export interface SearchResult {
   when?: string;
   evidence: number;
   complete: boolean;
+  /** Why it was found. */
+  why: string;
+  /** When it was last recorded. Absent for an undated note. */
+  lastAt?: string;
   /** Absent while there are none. */
   votes?: Tally;
 }
@@ -31,9 +47,10 @@ export interface Results {
 }
 
 export const DEFAULT_SEARCH_LIMIT = 5;
+const NAMING_CHARS = 4000;
 
-export function toSearchResult({ pattern, score }: Hit): SearchResult {
-  const { id, title, rootCause, general, when, evidence, complete } = pattern;
+export function toSearchResult({ pattern, score, why }: Hit): SearchResult {
+  const { id, title, rootCause, general, when, evidence, complete, lastAt } = pattern;
   return {
     patternId: id,
     title,
@@ -43,6 +60,8 @@ export function toSearchResult({ pattern, score }: Hit): SearchResult {
     when,
     evidence,
     complete,
+    why: why(),
+    lastAt: lastAt === UNDATED ? undefined : lastAt,
   };
 }
 
@@ -61,8 +80,46 @@ export async function recall(
   caller: Caller,
   output: string,
 ): Promise<Results> {
-  const hit = (await machine.knowledge.libraryFor(caller)).recall(output);
+  const hit = (await machine.knowledge.tellableTo(caller)).recall(output);
   return resultsOf(machine, hit ? [hit] : []);
+}
+
+/** The pointers that an agent gets for this request and these files. */
+export async function pointers(
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state">,
+  caller: Caller,
+  text: string,
+  paths: readonly string[],
+): Promise<{
+  ok: true;
+  results: Pick<SearchResult, "patternId" | "title" | "score" | "why">[];
+  warnings: string[];
+}> {
+  const hits = (await machine.knowledge.tellableTo(caller)).pointersFor(
+    await requestOf(machine, caller, text, paths),
+  );
+  const results = hits
+    .map(toSearchResult)
+    .map(({ patternId, title, score, why }) => ({ patternId, title, score, why }));
+  return { ok: true, results, warnings: await warningsOf(machine) };
+}
+
+/** The files that a request's text names count as its files too. */
+export async function requestOf(
+  machine: Needs<"identity">,
+  { cwd }: Caller,
+  text: string,
+  paths: readonly string[],
+): Promise<UserRequest> {
+  const project = await machine.identity.project(cwd);
+  const named = filesNamedIn(text.slice(0, NAMING_CHARS).replace(/(^|\s)@/g, "$1"));
+  return {
+    text,
+    files: distinct([...paths, ...named].map((path) => pathInProject(path, cwd, project))).slice(
+      0,
+      LIMITS.listItems,
+    ),
+  };
 }
 
 async function resultsOf(
@@ -89,7 +146,9 @@ export async function show(
     .map(([, text]) => text)
     .join("\n");
   const votes = (await votesLookup(machine))(pattern);
-  const flag = isOftenHarmful(votes) ? [`${pattern.id} is often voted harmful. Revise or retract it.`] : [];
+  const flag = isOftenHarmful(votes)
+    ? [`${pattern.id} is often voted harmful, so agents are not told of it. Revise, retract or clear it.`]
+    : [];
   return {
     ok: true,
     patternId: pattern.id,
@@ -103,10 +162,27 @@ export async function brief(
   machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state">,
   caller: Caller,
 ): Promise<{ ok: true; text: string; patternIds: string[]; warnings: string[] }> {
-  const briefing = composeBriefing(
-    await machine.knowledge.libraryFor(caller),
-    (await machine.identity.project(caller.cwd)).id,
-    machine.settings(),
+  const briefing = await briefingOf(
+    machine,
+    await machine.knowledge.tellableTo(caller),
+    await machine.identity.project(caller.cwd),
   );
   return { ok: true, ...briefing, warnings: await warningsOf(machine) };
+}
+
+/** `project.folder` is empty for a project that is not on this machine. */
+export async function briefingOf(
+  machine: Needs<"settings">,
+  library: Library,
+  project: Project,
+): Promise<Briefing> {
+  const traits =
+    project.isUnknown || project.folder === "" ? traitsOf([], []) : await readTraits(project.folder);
+  const workplace = {
+    projects: idsOf(project),
+    traits,
+    now: Date.now(),
+    lastMet: library.catalog.statistics.lastMet,
+  };
+  return composeBriefing(library, workplace, machine.settings());
 }

@@ -4,7 +4,8 @@ import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { otherNames } from "../../model/project.ts";
 import { type KnowledgeRecord, parseRecordInput, type RecordInput } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
-import { SIMILAR_SCORE } from "../../rules/search/thresholds.ts";
+import { SIMILAR_SCORE } from "../../model/thresholds.ts";
+import { adviceOn, adviceOnBatch } from "../../rules/learn/advice.ts";
 import type { Placement } from "../../rules/sharing/placement.ts";
 import { placementNote } from "../../rules/sharing/placement.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
@@ -17,6 +18,7 @@ import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import type { Write } from "../machine/sharing.ts";
 import { originOf } from "../machine/sharing.ts";
+import { withProjectFiles } from "./project-files.ts";
 import { type SearchResult, toSearchResult } from "./read.ts";
 
 const SIMILAR_SHOWN = 3;
@@ -114,11 +116,13 @@ export async function record(
     id: last.id,
     patternId: last.patternId,
     ...described,
-    note: [described.note, dir === undefined && placementNote(placement)].filter(Boolean).join(" "),
+    note: [described.note, ...adviceOn(last), dir === undefined && placementNote(placement)]
+      .filter(Boolean)
+      .join(" "),
     shared: dir === undefined && placement.branch === "shared",
     redacted: kinds,
     wikiRoot: dir ?? machine.state.root,
-    warning: [removed, trouble].filter(Boolean).join(" ") || undefined,
+    warning: [removed, trouble, ...adviceOnBatch(records)].filter(Boolean).join(" ") || undefined,
   };
 }
 
@@ -129,12 +133,12 @@ export async function toRecord(
   folder: string,
   redactor: Redactor,
 ): Promise<KnowledgeRecord> {
-  const { workspaceId: _, ...given } = input;
+  const project = await machine.identity.project(folder);
+  const { workspaceId: _, ...given } = withProjectFiles(input, project);
   const { sessionId, ...text } = await redactor.fields(given);
   if (text.patternId !== input.patternId) {
     throw invalidInput("patternId: looks like a secret. Name the mistake instead, such as stale-lockfile.");
   }
-  const project = await machine.identity.project(folder);
   const provenance = {
     ...(await machine.identity.envelope()),
     host: caller.host,

@@ -1,8 +1,8 @@
 import { distinct } from "../../model/collections.ts";
 import { digest } from "../../model/ids.ts";
 import type { Tally, Vote } from "../../model/usage.ts";
-import { sumOf } from "../../model/usage.ts";
 import type { Pattern } from "../../rules/wiki/fold.ts";
+import { votesOn } from "../../rules/wiki/votes.ts";
 import { VOTE_PREFIX } from "../../store/records/usage-journal.ts";
 import { today } from "../../system/clock.ts";
 import type { Caller } from "../machine/caller.ts";
@@ -19,16 +19,13 @@ export async function castVote(
   const origin = { ...originOf(caller), buildsOnLocal: !library.isShared(cast.patternId) };
   // Other usage is dropped silently in a project that is off, but a voter should be told.
   await machine.sharing.branchFor(origin);
-  const voter = digest(`${caller.session ?? caller.defaultSession} ${cast.patternId}`, 16);
+  const voter = digest(`${caller.session ?? caller.defaultSession} ${cast.patternId} ${cast.on}`, 16);
   await machine.sharing.noteUsage(origin, today(), { votes: [cast] }, `${VOTE_PREFIX}${voter}`);
 }
 
-export async function votesLookup(
-  machine: Needs<"knowledge">,
-): Promise<(pattern: Pick<Pattern, "id" | "aliases">) => Tally> {
+export async function votesLookup(machine: Needs<"knowledge">): Promise<(pattern: Pattern) => Tally> {
   const tallies = await machine.knowledge.votes();
-  return ({ id, aliases }) =>
-    sumOf([id, ...aliases].flatMap((each) => tallies.map((tally) => tally.get(each))));
+  return (pattern) => votesOn(pattern, tallies);
 }
 
 /** The patterns that have had any vote. */

@@ -1,6 +1,10 @@
+import type { AgentName } from "../../model/agents.ts";
+
 /** Who is asking, as far as the host knows. */
 export interface Caller {
   host: string;
+  /** The coding agent behind it, if that is known. */
+  program?: AgentName;
   cwd: string;
   /** The host knows that `cwd` is the agent's workspace, so a caller's `workspaceId` does not count. */
   knowsWorkspace?: boolean;

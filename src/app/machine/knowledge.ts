@@ -1,4 +1,5 @@
 import { readTexts } from "../../git/objects.ts";
+import type { AgentName } from "../../model/agents.ts";
 import { byTime } from "../../model/ids.ts";
 import type { Branch } from "../../model/layout.ts";
 import { PATHS } from "../../model/layout.ts";
@@ -7,7 +8,7 @@ import type { Rules, Trust } from "../../model/policy.ts";
 import { policy } from "../../model/policy.ts";
 import type { KnowledgeRecord } from "../../model/records.ts";
 import type { Settings } from "../../model/settings.ts";
-import type { Tally, Usage } from "../../model/usage.ts";
+import type { Tallies, Usage } from "../../model/usage.ts";
 import { addVotes, joinUsage } from "../../model/usage.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
 import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
@@ -15,6 +16,8 @@ import type { Lookups } from "../../rules/wiki/fold.ts";
 import { lookupsIn } from "../../rules/wiki/fold.ts";
 import type { Scope } from "../../rules/wiki/visibility.ts";
 import { scopeFor } from "../../rules/wiki/visibility.ts";
+import { flaggedIn } from "../../rules/wiki/votes.ts";
+import type { Card } from "../../store/catalog/catalog.ts";
 import { Library } from "../../store/catalog/library.ts";
 import type { Reading } from "../../store/catalog/reader.ts";
 import { REFS } from "../../store/records/branches.ts";
@@ -54,6 +57,18 @@ export class Knowledge {
     return new Library(catalog, scopeFor(await this.#parts.identity.project(caller.cwd)));
   }
 
+  /** What may be told to this caller unasked: nothing that is empty, flagged harmful, or loaded by its own host. */
+  async tellableTo(caller: Caller): Promise<Library> {
+    return this.tellableIn(await this.libraryFor(caller), caller.program);
+  }
+
+  async tellableIn(library: Library, program?: AgentName): Promise<Library> {
+    const flagged = flaggedIn(library, await this.votes());
+    const isLoaded = ({ loadedBy }: Card): boolean =>
+      program !== undefined && loadedBy?.includes(program) === true;
+    return library.narrowedTo((card) => card.advises && !flagged.has(card.id) && !isLoaded(card));
+  }
+
   /** The wiki that a draft on this branch may draw on: for the team's, nothing that stays on this machine. */
   async wikiFor(branch: Branch): Promise<Lookups> {
     if (branch === "local" || (await this.read()).catalog.statistics.totals.local === 0)
@@ -89,7 +104,7 @@ export class Knowledge {
   }
 
   /** The team's votes by pattern id, with this machine's of today. */
-  async votes(): Promise<ReadonlyMap<string, Tally>[]> {
+  async votes(): Promise<Tallies[]> {
     const { catalog } = await this.read();
     return [catalog.statistics.votes, addVotes(new Map(), this.#parts.store.usage.waitingVotes())];
   }

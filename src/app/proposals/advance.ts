@@ -1,7 +1,7 @@
 import { byTime } from "../../model/ids.ts";
 import type { LedgerEntry } from "../../model/ledger.ts";
 import type { Rules } from "../../model/policy.ts";
-import type { Usage } from "../../model/usage.ts";
+import type { Tallies, Usage } from "../../model/usage.ts";
 import { checkUp, isCheckupDue } from "../../rules/skills/checkup.ts";
 import { gateOf } from "../../rules/skills/gate.ts";
 import { IMPACT_DAYS } from "../../rules/skills/impact.ts";
@@ -9,6 +9,7 @@ import type { Held, TipSkill } from "../../rules/skills/intents.ts";
 import { planProposals } from "../../rules/skills/plan.ts";
 import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Lookups } from "../../rules/wiki/fold.ts";
+import { flaggedIn } from "../../rules/wiki/votes.ts";
 import { readSkillTree, skillTrees } from "../../store/skills/skill-folders.ts";
 import { daysAgo } from "../../system/clock.ts";
 import { proposalsAmong, type Venue } from "../approval/venue.ts";
@@ -18,6 +19,7 @@ import { observe } from "./observe.ts";
 export interface Books {
   ledger: readonly LedgerEntry[];
   wiki: Lookups;
+  votes: readonly Tallies[];
   usageSince(time: string): Promise<Usage>;
   write(entries: readonly LedgerEntry[]): Promise<void>;
 }
@@ -62,6 +64,7 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
     skillLedger,
     wiki: books.wiki.portable,
     gate: gateOf(books.wiki.all, rules),
+    flagged: flaggedIn(books.wiki.all, books.votes),
     skills,
     openBranches: new Set(open.map(({ branch }) => branch)),
   });

@@ -21,6 +21,7 @@ export async function advanceLocalProposals(machine: Machine): Promise<Progress>
       {
         wiki: await machine.knowledge.wikiFor("local"),
         ledger,
+        votes: await machine.knowledge.votes(),
         usageSince: (time) => machine.knowledge.usageSince(time),
         write: async (entries) => {
           await machine.sharing.write({ buildsOnLocal: true }, entries);

@@ -1,18 +1,20 @@
 import { randomBytes } from "node:crypto";
+import { distinct } from "../../model/collections.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Declaration } from "../../model/guard.ts";
 import type { SessionState, SessionTally, Signal } from "../../model/session.ts";
 import { sessionState, sessionTally } from "../../model/session.ts";
 import { oneLine } from "../../model/text.ts";
 import type { Receipt } from "../../model/usage.ts";
-import { matchRequest } from "../../rules/search/request.ts";
 import { briefedIds, briefingIn, statusNote } from "../../rules/session/brief.ts";
 import { afterCall, afterRecording } from "../../rules/session/nudges.ts";
 import {
   afterBriefing,
+  afterOpening,
   afterRequest,
   isHeldOut,
   offerNote,
+  offerPointers,
   withFailure,
   withForewarning,
   withHint,
@@ -23,7 +25,7 @@ import { Trajectory } from "../../rules/session/trajectory.ts";
 import type { Hit } from "../../rules/wiki/fold.ts";
 import type { Library } from "../../store/catalog/library.ts";
 import { within } from "../../system/clock.ts";
-import { brief } from "../lessons/read.ts";
+import { brief, requestOf } from "../lessons/read.ts";
 import type { Caller } from "../machine/caller.ts";
 import { noteFailure } from "./repeated-failures.ts";
 import type { SessionHost } from "./session-host.ts";
@@ -43,6 +45,8 @@ export interface ToolCall {
   action: string;
   /** Present if the call failed. */
   failure?: string;
+  /** The files that it read or changed. */
+  files?: readonly string[];
 }
 
 /** What a root session and its sub-agents share. */
@@ -112,23 +116,23 @@ export class AgentSession {
     this.family.tally = withShown(this.family.tally, ids);
   }
 
-  /** Returns the lesson to append to a person's message, if one clearly fits. */
+  /** Returns what to append to a person's message: the lesson for an error that they pasted, and pointers. */
   async onRequest(text: string): Promise<string | undefined> {
     this.state = afterRequest(this.state, text);
-    const hit = await this.#look((library) => library.recall(text) ?? matchRequest(library, text));
-    const note = hit && this.#offer(hit, "request");
+    const hit = await this.#look((library) => library.recall(text));
+    const note = hit && this.#offer(hit);
     if (hit && note) this.state = withForewarning(this.state, [hit.pattern.id]);
-    return note;
+    return joined(note, await this.#point(text, [], "request"));
   }
 
-  /** Returns what to append to a tool's result: a lesson, a nudge, or nothing. */
-  async onToolCall({ action, failure }: ToolCall): Promise<string | undefined> {
+  /** Returns what to append to a tool's result: a lesson, pointers, a nudge, or nothing. */
+  async onToolCall({ action, failure, files = [] }: ToolCall): Promise<string | undefined> {
     const hit = failure === undefined ? undefined : await this.#onFailure(action, failure);
     const unanswered = failure === undefined ? "succeeded" : "failed";
     const { nudges, nudge } = afterCall(this.state.nudges, action, hit ? "recalled" : unanswered);
     this.state = { ...this.state, nudges };
-    if (hit) return this.#offer(hit, "failure");
-    return this.#habits.nudge ? nudge : undefined;
+    if (hit) return this.#offer(hit);
+    return joined(await this.#onOpening(files), this.#habits.nudge ? nudge : undefined);
   }
 
   onSkillLoad(skill: string, via: Receipt["via"]): Promise<void> {
@@ -198,19 +202,52 @@ export class AgentSession {
     return [text, statusNote([...notices, ...warnings].map(oneLine))].filter(Boolean).join("\n");
   }
 
-  #look(find: (library: Library) => Hit | undefined): Promise<Hit | undefined> {
+  async #onOpening(files: readonly string[]): Promise<string | undefined> {
+    const unseen: string[] = [];
+    for (const path of files) {
+      const state = afterOpening(this.state, path);
+      if (state) unseen.push(path);
+      this.state = state ?? this.state;
+    }
+    return unseen.length > 0 ? this.#point("", unseen, "file") : undefined;
+  }
+
+  async #point(
+    text: string,
+    paths: readonly string[],
+    occasion: "request" | "file",
+  ): Promise<string | undefined> {
+    if (!this.#habits.recall || this.#isHeldOut) return undefined;
+    const hits = await this.#look(async (library) =>
+      library.pointersFor(await requestOf(this.host.machine, this.#caller(), text, paths)),
+    );
+    const { state, note, patternIds } = offerPointers(
+      this.state,
+      (hits ?? []).map(({ pattern }) => pattern),
+      occasion,
+    );
+    this.state = state;
+    this.family.tally = withShown(this.family.tally, patternIds);
+    return note;
+  }
+
+  #look<Result>(find: (library: Library) => Result | Promise<Result>): Promise<Result | undefined> {
     const { host } = this;
     return within(
       PATIENCE_MS,
-      host.attempt("Recalling", async () => find(await host.machine.knowledge.libraryFor(this.#caller()))),
+      host.attempt("Recalling", async () => find(await host.machine.knowledge.tellableTo(this.#caller()))),
     );
   }
 
-  #offer({ pattern }: Hit, occasion: "request" | "failure"): string | undefined {
+  #offer({ pattern }: Hit): string | undefined {
     if (!this.#habits.recall || this.#isHeldOut) return undefined;
-    const { state, note } = offerNote(this.state, pattern, occasion);
+    const { state, note } = offerNote(this.state, pattern, Date.now());
     this.state = state;
     if (note) this.family.tally = withShown(this.family.tally, [pattern.id]);
     return note;
   }
+}
+
+function joined(...notes: (string | undefined)[]): string | undefined {
+  return distinct(notes).join("\n") || undefined;
 }

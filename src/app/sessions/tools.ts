@@ -4,7 +4,7 @@ import { codeOf, invalidInput, messageOf, validate } from "../../model/errors.ts
 import { withoutBlanks } from "../../model/fields.ts";
 import { lessonInput } from "../../model/records.ts";
 import { curateInput, guardInput, proposeInput, releaseInput, searchInput } from "../../model/tool-inputs.ts";
-import { recall, search, show } from "../lessons/read.ts";
+import { pointers, recall, search, show } from "../lessons/read.ts";
 import { record } from "../lessons/record.ts";
 import type { AgentSession } from "./agent-session.ts";
 import { repeatedFailures } from "./repeated-failures.ts";
@@ -57,6 +57,8 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         when: "When it applies.",
         evidence: "How you confirmed the fix.",
         transfer: "project-only keeps it to this project. Default: conditional.",
+        files: "Paths or globs that it is about.",
+        keywords: "Other words to find it by.",
         details: "Long text; searched, never put in a prompt.",
       },
       async run(session, value) {
@@ -93,20 +95,29 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
     }),
     define("wikiskill_search", {
       description:
-        "Look up the team's lessons, before unfamiliar work or after a failure. Give one of query, error and patternId.",
+        "Look up the team's lessons, before unfamiliar work or after a failure. Give one of query, error, request and patternId.",
       input: searchInput,
       help: {
         query: "Words, in any language.",
         error: "A failure's output; finds its lesson or nothing.",
+        request: "A task; with files, finds the lessons that bear on it.",
         patternId: "Gets the whole page.",
       },
       isReadOnly: true,
       run({ host: { machine }, caller }, args) {
-        const { query, error, patternId, limit } = validate(searchInput, withoutBlanks(args));
+        const {
+          query,
+          error,
+          request,
+          files = [],
+          patternId,
+          limit,
+        } = validate(searchInput, withoutBlanks(args));
         if (patternId !== undefined) return show(machine, caller, patternId);
         if (error !== undefined) return recall(machine, caller, error);
         if (query !== undefined) return search(machine, caller, query, limit);
-        throw invalidInput("Give one of query, error and patternId.");
+        if (request !== undefined || files.length > 0) return pointers(machine, caller, request ?? "", files);
+        throw invalidInput("Give one of query, error, request and patternId.");
       },
     }),
     define("wikiskill_curate", {

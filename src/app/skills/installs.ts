@@ -25,6 +25,8 @@ interface Decision {
   skill: string;
   proof?: Proof;
   keep?: boolean;
+  /** The forge could not be asked. */
+  isUnsure?: boolean;
   reason?: string;
 }
 
@@ -46,6 +48,10 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
     const proofs = held.filter(({ name }) => name === skill).map(({ proof }) => proof);
     decisions.push(await decide(machine, skill, sources, proofs, skillLedger));
   }
+
+  const settledPulls = team?.finishedPulls;
+  if (settledPulls && !decisions.some(({ isUnsure }) => isUnsure))
+    await machine.state.sync.update(() => ({ settledPulls }));
 
   // The network's part is over, so a rollback never waits long for this lock.
   return machine.state.withLock("skills", async () => {
@@ -143,6 +149,7 @@ async function decide(
       };
     decision.reason ??= objection ?? `it cannot be checked: ${unknown}`;
     decision.keep ||= unknown !== undefined && stands;
+    decision.isUnsure ||= unknown !== undefined;
   }
   return decision;
 }

@@ -1,6 +1,7 @@
 import type { ToolCall } from "../../app/sessions/agent-session.ts";
 import type { Runtime } from "../../app/sessions/runtime.ts";
 import { fieldsOf } from "../../model/collections.ts";
+import { filesReadBy, programOf } from "../../rules/session/shell.ts";
 import { type Context, type Execution, type Session, type ToolResult, textIn, userMessage } from "./host.ts";
 import { isReviewer } from "./run-agent.ts";
 import type { Sessions } from "./sessions.ts";
@@ -90,15 +91,13 @@ export function followConversation(
 
 /** To DSH a shell command that exits non-zero is a success. */
 function toolCallOf({ name, arguments: args }: Execution, { isError, error, value }: ToolResult): ToolCall {
-  const { command } = fieldsOf(args);
-  const program =
-    typeof command === "string"
-      ? /^\s*(?:cd\s[^&;]+(?:&&|;)\s*)?(?:\w+=\S*\s+)*(\S+)/.exec(command)?.[1]
-      : undefined;
+  const { command, file_path: file } = fieldsOf(args);
+  const program = programOf(command);
   const action = program ? `${name} ${program}` : name;
   if (isError) return { action, failure: error?.message ?? "" };
   const { exitCode, timedOut, stdout, stderr, sandbox } = fieldsOf(value);
-  if (!timedOut && (typeof exitCode !== "number" || exitCode === 0)) return { action };
+  if (!timedOut && (typeof exitCode !== "number" || exitCode === 0))
+    return { action, files: typeof file === "string" ? [file] : filesReadBy(command) };
   return {
     action,
     failure:

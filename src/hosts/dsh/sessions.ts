@@ -48,6 +48,7 @@ export class Sessions {
     const cwd = this.#context.get("workingDirectory")?.get(session) ?? session.header.cwd;
     return {
       host: "dsh",
+      program: "dsh",
       isAgent: true,
       cwd: cwd ?? process.cwd(),
       knowsWorkspace: cwd !== undefined,

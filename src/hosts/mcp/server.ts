@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
   CallToolRequestSchema,
   ErrorCode,
@@ -14,8 +13,10 @@ import type { MachineOptions } from "../../app/machine/options.ts";
 import { AgentSession } from "../../app/sessions/agent-session.ts";
 import { Runtime } from "../../app/sessions/runtime.ts";
 import { defineTools } from "../../app/sessions/tools.ts";
+import { agentNamed } from "../../model/agents.ts";
 import { VERSION } from "../../model/version.ts";
 import { workspaceOf } from "./roots.ts";
+import { GreetingTransport } from "./transport.ts";
 
 const INSTRUCTIONS =
   "WikiSkill is your team's memory. When a command fails, pass its output to wikiskill_search as error. " +
@@ -33,11 +34,11 @@ export async function serveMcp(
   const tools = defineTools({ briefingInHint: true, guard: runtime.settings.guardEnabled });
 
   // The low-level server takes JSON Schema, so both hosts serve the very same definitions.
-  const instructions = [INSTRUCTIONS, await session.briefing()].filter(Boolean).join("\n\n");
-  const server = new Server(
-    { name: "wikiskill", version: VERSION },
-    { capabilities: { tools: {} }, instructions },
-  );
+  const server = new Server({ name: "wikiskill", version: VERSION }, { capabilities: { tools: {} } });
+  const instructions = async (): Promise<string> => {
+    caller = { ...caller, program: agentNamed(server.getClientVersion()?.name ?? "") };
+    return [INSTRUCTIONS, await session.briefing()].filter(Boolean).join("\n\n");
+  };
   // Several clients start a server in the home folder, or in `/`. Their roots say where the agent works.
   let knowsRoots: Promise<unknown> | undefined;
   const askForRoots = (): Promise<unknown> =>
@@ -79,7 +80,7 @@ export async function serveMcp(
   });
 
   const left = once(process.stdin, "end");
-  await server.connect(new StdioServerTransport());
+  await server.connect(new GreetingTransport(instructions));
   await Promise.race([left, interrupted]);
   await runtime.stop();
   await server.close();

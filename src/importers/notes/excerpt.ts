@@ -48,7 +48,10 @@ export function excerptOf(blocks: readonly Block[]): string | undefined {
       size = 0;
       continue;
     }
-    taken.push(quoted);
+    // A list reads as a part of the line that introduces it.
+    if (isAwaited && block.type === "list" && /^(-|1\.) /.test(quoted))
+      taken.push(`${taken.pop()}\n${quoted}`);
+    else taken.push(quoted);
     if (block.type !== "heading") size += quoted.length;
   }
   dropLeadIn(taken);

@@ -108,9 +108,18 @@ function sectionsOfFields(fields: FrontMatter["fields"]): Section[] {
   });
 }
 
+/** Some notes put their title in a lower heading, but "Solution" is none. */
+function isTitle(first: Block): boolean {
+  return (
+    first.type === "heading" &&
+    (first.depth === 1 || (first.depth < LABEL_DEPTH && first.text.split(" ").length > 2))
+  );
+}
+
 /** What comes after the title and before the first heading. */
 function openingOf(blocks: readonly Block[]): Block[] {
-  const rest = blocks.slice(blocks[0]?.type === "heading" && blocks[0].depth < LABEL_DEPTH ? 1 : 0);
+  const [first] = blocks;
+  const rest = blocks.slice(first && isTitle(first) ? 1 : 0);
   const end = rest.findIndex((block) => block.type === "heading" && block.depth < LABEL_DEPTH);
   return end === -1 ? rest : rest.slice(0, end);
 }
@@ -138,10 +147,8 @@ function occasionIn(sections: readonly Section[]): string | undefined {
 }
 
 function titleOf(fields: FrontMatter["fields"], blocks: readonly Block[], stem: string): string {
-  const heading = blocks.find(
-    (block, index) =>
-      block.type === "heading" &&
-      (block.depth === 1 || (index === 0 && block.depth < LABEL_DEPTH && block.text.split(" ").length > 2)),
+  const heading = blocks.find((block, index) =>
+    index === 0 ? isTitle(block) : block.type === "heading" && block.depth === 1,
   );
   const name = fields.get("name")?.[0];
   // A name such as `no-db-mocks` is an id, and the description then reads better.

@@ -21,7 +21,7 @@ export interface Section {
 /** A label ranks below every heading. */
 export const LABEL_DEPTH = 7;
 const BOLD_LABEL =
-  /^(?:\*\*([^*\n]{2,40}?)(?:[:：]\*\*|\*\*[:：])|(\p{Lu}[\p{L}-]+(?: [\p{L}-]+){0,2}):(?=\s|$)|(\p{Script=Han}{2,6})[:：])[ \t]*/u;
+  /^(?:\*\*([^*\n]{2,40}?)(?:[:：]\*\*|\*\*[:：])|(\p{Lu}[\p{L}-]+(?: [\p{L}-]+){0,2})(?<! this| these| it):(?=\s|$)|(\p{Script=Han}{2,6})[:：])[ \t]*/u;
 
 export function blocksOf(markdown: string): Block[] {
   return blockTokensOf(markdown).flatMap(toBlocks);

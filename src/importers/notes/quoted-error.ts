@@ -1,5 +1,6 @@
 import { LIMITS } from "../../model/limits.ts";
-import { complains, isTooVague } from "../../rules/search/signature.ts";
+import { complains } from "../../rules/search/failures/lines.ts";
+import { isTooVague } from "../../rules/search/failures/signature.ts";
 import type { Block, Section } from "./outline.ts";
 import { withoutMarker } from "./outline.ts";
 

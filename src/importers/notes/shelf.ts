@@ -3,8 +3,8 @@
 import { posix } from "node:path";
 import { distinct, groupBy } from "../../model/collections.ts";
 import { digest } from "../../model/ids.ts";
+import { EDITED_RULE } from "../../model/thresholds.ts";
 import { jaccard, termsOf } from "../../rules/search/terms.ts";
-import { EDITED_RULE } from "../../rules/search/thresholds.ts";
 import type { Note } from "./note.ts";
 
 /** A lesson that an earlier import made from a note. */

@@ -1,7 +1,7 @@
 import { compareText } from "../../model/text.ts";
-import { signatureOf } from "../search/signature.ts";
+import { LIKELY_TWINS, SAME_ERROR_BONUS } from "../../model/thresholds.ts";
+import { messageIn } from "../search/failures/signature.ts";
 import { jaccard, termsOf } from "../search/terms.ts";
-import { LIKELY_TWINS, SAME_ERROR_BONUS } from "../search/thresholds.ts";
 import type { Hit, Pattern } from "../wiki/fold.ts";
 
 const NEIGHBOURS = 4;
@@ -41,7 +41,7 @@ function bySeniority(a: Pattern, b: Pattern): number {
 }
 
 function likeness(a: Pattern, b: Pattern): number {
-  const [ours, theirs] = [a, b].map(({ errors }) => signatureOf(errors[0] ?? ""));
+  const [ours, theirs] = [a, b].map(({ errors }) => messageIn(errors[0] ?? ""));
   const shared = jaccard(new Set(termsOf(wordingOf(a))), new Set(termsOf(wordingOf(b))));
   return Number(Math.min(1, shared + (ours && ours === theirs ? SAME_ERROR_BONUS : 0)).toFixed(2));
 }

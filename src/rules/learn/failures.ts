@@ -1,6 +1,7 @@
 import { digest } from "../../model/ids.ts";
 import { oneLine } from "../../model/text.ts";
-import { complaintsIn, signatureOf } from "../search/signature.ts";
+import { complaintsIn } from "../search/failures/lines.ts";
+import { messageIn } from "../search/failures/signature.ts";
 
 const EXCERPT_CHARS = 160;
 
@@ -54,7 +55,7 @@ export interface Failure {
 
 /** Undefined for a failure that is never learned, or that says too little to be told from others. */
 export function classify(action: string, redacted: string): Failure | undefined {
-  const terms = NEVER_LEARNED.test(redacted) ? undefined : signatureOf(redacted);
+  const terms = NEVER_LEARNED.test(redacted) ? undefined : messageIn(redacted);
   if (!terms) return undefined;
   return {
     signature: digest(`${action}\n${terms}`, 12),

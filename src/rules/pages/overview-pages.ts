@@ -3,9 +3,10 @@ import { type Contents, entryPath } from "../../model/entries.ts";
 import { patternPagePath } from "../../model/layout.ts";
 import { isSighting, type KnowledgeRecord } from "../../model/records.ts";
 import { count, figure } from "../../model/text.ts";
-import { addVotes, isOftenHarmful, sumOf } from "../../model/usage.ts";
+import { addVotes, isOftenHarmful } from "../../model/usage.ts";
 import { sessionOf, type Wiki } from "../wiki/fold.ts";
 import { day, inline, link, table } from "../wiki/markdown.ts";
+import { votesOn } from "../wiki/votes.ts";
 import { type Page, paginate } from "./paging.ts";
 
 const LOGS = "knowledge/logs.md";
@@ -48,7 +49,7 @@ export function statsPages(wiki: Wiki, { records, usage }: Contents): Page[] {
     Writers: new Set(sightings.map((seen) => seen.writer)).size,
   };
   const flagged = (votes.size > 0 ? patterns : [])
-    .map(({ id, aliases }) => ({ id, ...sumOf([id, ...aliases].map((each) => votes.get(each))) }))
+    .map((pattern) => ({ id: pattern.id, ...votesOn(pattern, [votes]) }))
     .filter(isOftenHarmful)
     .map(
       ({ id, helpful, harmful }) =>
@@ -59,7 +60,9 @@ export function statsPages(wiki: Wiki, { records, usage }: Contents): Page[] {
       ["What", "Count"],
       Object.entries(totals).map(([what, total]) => [what, figure(total)]),
     ),
-    ...(flagged.length > 0 ? ["## Often voted harmful", "Revise or retract these.", ...flagged] : []),
+    ...(flagged.length > 0
+      ? ["## Often voted harmful", "Agents are not told of these. Revise, retract or clear each.", ...flagged]
+      : []),
     "## Most recurrent",
     table(
       ["Pattern", "Sessions", "Of those, shown the lesson first", "Last seen"],

@@ -122,6 +122,7 @@ function describeSighting(seen: Sighting): string {
 function describeCorrection(made: Correction): string {
   switch (made.type) {
     case "revise":
+      if (made.cleared) return `cleared of its harmful votes: ${inline(made.reason)}`;
       return `revised ${Object.keys(made.text).join(", ")}: ${inline(made.reason)}`;
     case "retract":
       return `retracted ${count(made.records.length, "record")}: ${inline(made.reason)}`;

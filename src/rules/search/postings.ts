@@ -17,6 +17,7 @@ export interface Holders {
 }
 
 export const MOST_REPEATS = 255;
+const FRESH_POSTINGS = 150_000;
 
 const NOTHING: PackedPostings = {
   hashes: new Float64Array(),
@@ -25,31 +26,43 @@ const NOTHING: PackedPostings = {
   repeats: new Uint8Array(),
 };
 
-/** An inverted index: flat arrays that load without parsing, and maps for what has changed since. */
+/** An inverted index of hashed terms: flat arrays that load without parsing, and maps for what has changed since. */
 export class Postings {
   #packed: PackedPostings;
-  readonly #changed = new Map<number, ReadonlyMap<string, number>>();
-  readonly #fresh = new Map<string, Map<number, number>>();
+  #freshSize = 0;
+  readonly #changed = new Map<number, ReadonlyMap<number, number>>();
+  readonly #fresh = new Map<number, Map<number, number>>();
 
   constructor(packed = NOTHING) {
     this.#packed = packed;
   }
 
   /** The documents that were set since the last packing, with their terms. */
-  get changed(): ReadonlyMap<number, ReadonlyMap<string, number>> {
+  get changed(): ReadonlyMap<number, ReadonlyMap<number, number>> {
     return this.#changed;
   }
 
-  set(document: number, terms: ReadonlyMap<string, number>): void {
+  /** Maps cost some thirty times the memory of the arrays, and packing costs more as the arrays grow. */
+  get isCrowded(): boolean {
+    return this.#freshSize > Math.max(FRESH_POSTINGS, this.#packed.documents.length / 8);
+  }
+
+  *keys(): Generator<number> {
+    yield* this.#packed.hashes;
+    yield* this.#fresh.keys();
+  }
+
+  set(document: number, terms: ReadonlyMap<number, number>): void {
     for (const term of this.#changed.get(document)?.keys() ?? []) this.#fresh.get(term)?.delete(document);
     this.#changed.set(document, terms);
+    this.#freshSize += terms.size;
     for (const [term, repeats] of terms)
       this.#fresh.set(term, (this.#fresh.get(term) ?? new Map()).set(document, repeats));
   }
 
-  of(term: string): Holders {
+  of(term: number): Holders {
     const { hashes, starts, documents, repeats } = this.#packed;
-    const index = indexIn(hashes, hashOf(term), 0, hashes.length);
+    const index = indexIn(hashes, term, 0, hashes.length);
     const [start = 0, end = 0] = index < 0 ? [] : [starts[index], starts[index + 1]];
     const fresh = this.#fresh.get(term);
     return {
@@ -69,7 +82,7 @@ export class Postings {
   pack(): PackedPostings {
     if (this.#changed.size === 0) return this.#packed;
     const old = this.#packed;
-    const fresh = new Map([...this.#fresh].map(([term, holders]) => [hashOf(term), holders]));
+    const fresh = this.#fresh;
     const isNew = (hash: number): boolean => indexIn(old.hashes, hash, 0, old.hashes.length) < 0;
     const hashes = Float64Array.from([...old.hashes, ...[...fresh.keys()].filter(isNew)]).sort();
     const room = [...fresh.values()].reduce((total, { size }) => total + size, old.documents.length);
@@ -107,6 +120,7 @@ export class Postings {
     };
     this.#changed.clear();
     this.#fresh.clear();
+    this.#freshSize = 0;
     return this.#packed;
   }
 
@@ -120,7 +134,7 @@ export class Postings {
 }
 
 /** 53 bits from two FNV-1a lanes: too many for two terms of one wiki to share. */
-function hashOf(term: string): number {
+export function hashOf(term: string): number {
   let low = 0x811c9dc5;
   let high = 0x9e3779b9;
   for (let at = 0; at < term.length; at++) {

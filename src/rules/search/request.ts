@@ -1,34 +1,42 @@
-import type { Hit } from "../wiki/fold.ts";
-import { termsOf } from "./terms.ts";
-import { HEADLINE_SHARE, STRONG_SCORE } from "./thresholds.ts";
+// Which lessons a request is likely about. A wrong pointer costs one line, so this is more generous than recall.
 
-const CANDIDATES = 5;
+import { COMPANION_SHARE, STRONG_SCORE, supportNeededAmong } from "../../model/thresholds.ts";
+import type { Resemblance } from "./search.ts";
+import { termsOf } from "./terms.ts";
+
+export const MOST_POINTERS = 5;
 const REQUEST_CHARS = 4000;
-/**
- * The pattern that a user's request is clearly about, if any. Search always has a best hit, so the
- * request must also repeat most of its title or occasion, or resemble it strongly on several words.
- */
-export function matchRequest(
-  index: { search(query: string, limit: number): Hit[] },
-  request: string,
-): Hit | undefined {
-  const text = request.slice(0, REQUEST_CHARS);
-  const asked = wordsOf(text);
-  const isRepeated = (headline = ""): boolean => {
-    const words = [...wordsOf(headline)];
-    const repeated = words.filter((word) => asked.has(word)).length;
-    return repeated >= 2 && repeated >= words.length * HEADLINE_SHARE;
-  };
-  return index
-    .search(text, CANDIDATES)
-    .filter(({ pattern }) => pattern.complete)
-    .find(
-      ({ pattern, score }) =>
-        isRepeated(pattern.title) || isRepeated(pattern.when) || (score >= STRONG_SCORE && asked.size >= 3),
-    );
+
+/** Any request has these words. In a small wiki, their rarity cannot show that. */
+const EVERYDAY = new Set(
+  termsOf(`about after again ahead all alright also am any anything awesome back because before better both bye can carry cool continue
+  could did doing don done each else even exactly excellent explain fine first get give go going good got great hello here hey hi hmm
+  instead just keep know later let like ll look lot make may maybe mean might mind more morning much must need never next nice no nope
+  not nothing now oh ok okay once one only other over perfect please proceed quite rather re ready really right s said same say second see seem
+  sense should show simply some something sorry sound still stop such sure t tell than thank them they thing think those
+  through too try understand up us use ve very wait want way well where who wonderful work would wrong yeah yep yes yet change
+  好的 继续 谢谢 可以 以了 你好 明白 白了 没问 问题 再试 试一 一次 不对 对的 是的 不错 辛苦 苦了 知道 道了 一下`),
+);
+
+export interface UserRequest {
+  text: string;
+  /** From the project's root. */
+  files: readonly string[];
 }
 
-/** A lone Chinese character says too little. */
-function wordsOf(text: string): Set<string> {
-  return new Set(termsOf(text).filter((term) => term.length > 1));
+/** Empty for small talk. */
+export function termsOfRequest({ text, files }: UserRequest): string[] {
+  const terms = termsOf(text.slice(0, REQUEST_CHARS)).filter((term) => !EVERYDAY.has(term));
+  const isSmallTalk = new Set(terms).size < 2 && terms.every((term) => term.length < 8);
+  return isSmallTalk ? [] : [...terms, ...termsOf(files.join("\n"))];
+}
+
+/** Once one lesson clearly fits, those that nearly do come along. */
+export function likelyAmong(resemblances: readonly Resemblance[], lessons: number): Resemblance[] {
+  const needed = supportNeededAmong(lessons);
+  const fits =
+    (share: number) =>
+    ({ score, support }: Resemblance): boolean =>
+      support >= needed * share || score >= STRONG_SCORE;
+  return resemblances.some(fits(1)) ? resemblances.filter(fits(COMPANION_SHARE)) : [];
 }

@@ -1,8 +1,9 @@
-import { distinct } from "../../model/collections.ts";
+import { distinct, sum } from "../../model/collections.ts";
+import { ofType } from "../../model/ledger.ts";
 import type { Pattern } from "../wiki/fold.ts";
-import { type Holders, MOST_REPEATS, type PackedPostings, Postings } from "./postings.ts";
-import { withoutStackFrames } from "./signature.ts";
-import { termsOf } from "./terms.ts";
+import { withoutStackFrames } from "./failures/lines.ts";
+import { hashOf, MOST_REPEATS, type PackedPostings, Postings } from "./postings.ts";
+import { charactersOf, termsOf, wordsWithTerms } from "./terms.ts";
 
 export interface Match {
   document: number;
@@ -16,6 +17,12 @@ export interface Audience {
   compare(a: number, b: number): number;
 }
 
+/** How well a document fits a request. */
+export interface Resemblance extends Match {
+  /** The score without its one strongest word. One shared word is often chance, and the likelier the larger the wiki. */
+  support: number;
+}
+
 export interface SavedSearch {
   postings: PackedPostings;
   norms: number[];
@@ -26,6 +33,8 @@ const TITLE_WEIGHT = 3;
 const POSTINGS_BUDGET = 12_000;
 const FINALISTS = 100;
 const SMALL_WIKI = 100;
+const COVERAGE_MATTERS_UP_TO = 16;
+const QUERY_CHARS = 20_000;
 /** Rarities drift as the wiki grows. */
 const REWEIGH_AFTER_GROWTH = 1.02;
 
@@ -48,38 +57,59 @@ export class SearchIndex {
     this.#weighedAt = this.#norms.length;
   }
 
-  get unpacked(): number {
-    return this.#postings.changed.size;
-  }
-
-  holdersOf(term: string): Holders {
-    return this.#postings.of(term);
-  }
-
   set(document: number, pattern: Pattern | undefined): void {
     this.#postings.set(document, tally(pattern ? termsOfPattern(pattern) : []));
     this.#norms[document] = 1;
     this.#unweighed.add(document);
+    if (this.#postings.isCrowded) this.pack();
   }
 
   search(query: string, limit: number, audience: Audience): Match[] {
+    return this.#rank(termsOfQuery(query), limit, audience, COVERAGE_MATTERS_UP_TO);
+  }
+
+  /** By the cosine alone, since no lesson covers a whole request. */
+  resembling(terms: readonly string[], limit: number, audience: Audience): Resemblance[] {
+    return this.#rank(terms, limit, audience, 0);
+  }
+
+  /** The words of a query that a document has, the most telling first. */
+  sharedWords(query: string, document: number): string[] {
+    const shared = wordsWithTerms(query).flatMap(({ word, terms }) => {
+      const held = terms
+        .map((term) => this.#postings.of(hashOf(term)))
+        .filter((holders) => holders.repeatsIn(document) > 0);
+      return held.length * 2 >= terms.length && held.length > 0
+        ? [{ word, holders: Math.min(...held.map(({ size }) => size)) }]
+        : [];
+    });
+    return distinct(shared.sort((a, b) => a.holders - b.holders).map(({ word }) => word));
+  }
+
+  get size(): number {
+    return this.#norms.length;
+  }
+
+  #rank(queryTerms: readonly string[], limit: number, audience: Audience, shortQuery: number): Resemblance[] {
     // In a small wiki a few changes shift every rarity, and packing makes them exact.
-    if (this.unpacked > 0 && this.#norms.length <= SMALL_WIKI) this.pack();
+    if (this.#postings.changed.size > 0 && this.size <= SMALL_WIKI) this.pack();
     this.#weighChanged();
-    const terms = [...tally(termsOf(query))]
+    const terms = [...tally(queryTerms)]
       .map(([term, repeats]) => {
         const holders = this.#postings.of(term);
         const rarity = this.#rarity(holders.size);
         return { holders, rarity, weight: (WEIGHTS[repeats] ?? 0) * rarity };
       })
       .sort((a, b) => a.holders.size - b.holders.size);
-    const querySquare = terms.reduce((total, { weight }) => total + weight ** 2, 0);
-    const products = new Float64Array(this.#norms.length);
-    const covered = new Float64Array(this.#norms.length);
-    // The cosine alone prefers a pattern that repeats one word of the query to one that has them all.
+    const querySquare = sum(terms, ({ weight }) => weight ** 2);
+    const products = new Float64Array(this.size);
+    const covered = new Float64Array(this.size);
+    const scaleOf = (document: number): number => (this.#norms[document] ?? 1) * Math.sqrt(querySquare);
+    // The cosine alone prefers a pattern that repeats one word of a short query to one that has them all.
+    const coverageMatters = terms.length <= shortQuery;
     const scoreOf = (document: number): number =>
-      ((products[document] ?? 0) / (this.#norms[document] ?? 1) / querySquare) *
-      Math.sqrt(covered[document] ?? 0);
+      ((products[document] ?? 0) / scaleOf(document)) *
+      (coverageMatters ? Math.sqrt((covered[document] ?? 0) / querySquare) : 1);
 
     const candidates: number[] = [];
     let finalists: Match[] | undefined;
@@ -98,7 +128,15 @@ export class SearchIndex {
       if (finalists) for (const { document } of finalists) credit(document, holders.repeatsIn(document));
       else holders.each(credit);
     }
-    return best(finalists?.map(({ document }) => document) ?? candidates, limit, scoreOf, audience);
+    return best(finalists?.map(({ document }) => document) ?? candidates, limit, scoreOf, audience).map(
+      ({ document, score }) => {
+        const shares = terms.map(
+          ({ holders, rarity, weight }) => (WEIGHTS[holders.repeatsIn(document)] ?? 0) * rarity * weight,
+        );
+        const strongest = shares.reduce((most, share) => Math.max(most, share), 0);
+        return { document, score, support: score - strongest / scaleOf(document) };
+      },
+    );
   }
 
   pack(): SavedSearch {
@@ -124,11 +162,11 @@ export class SearchIndex {
     const { changed } = this.#postings;
     const hasGrown = this.#norms.length > this.#weighedAt * REWEIGH_AFTER_GROWTH;
     if (hasGrown) this.#weighedAt = this.#norms.length;
-    const rarities = new Map<string, number>();
+    const rarities = new Map<number, number>();
     for (const document of hasGrown ? changed.keys() : this.#unweighed) {
       let square = 0;
       for (const [term, repeats] of changed.get(document) ?? []) {
-        const rarity = rarities.get(term) ?? this.#rarity(this.holdersOf(term).size);
+        const rarity = rarities.get(term) ?? this.#rarity(this.#postings.of(term).size);
         rarities.set(term, rarity);
         square += ((WEIGHTS[repeats] ?? 0) * rarity) ** 2;
       }
@@ -162,13 +200,15 @@ function best(
   return trim();
 }
 
-function tally(terms: readonly string[]): Map<string, number> {
-  const repeats = new Map<string, number>();
-  for (const term of terms) repeats.set(term, Math.min((repeats.get(term) ?? 0) + 1, MOST_REPEATS));
+function tally(terms: readonly string[]): Map<number, number> {
+  const repeats = new Map<number, number>();
+  for (const hash of terms.map(hashOf))
+    repeats.set(hash, Math.min((repeats.get(hash) ?? 0) + 1, MOST_REPEATS));
   return repeats;
 }
 
 function termsOfPattern(pattern: Pattern): string[] {
+  const headline = [pattern.title, ...pattern.keywords].join("\n");
   const texts = distinct([
     pattern.id,
     ...pattern.aliases,
@@ -178,10 +218,20 @@ function termsOfPattern(pattern: Pattern): string[] {
     ...pattern.errors.map(withoutStackFrames),
     ...pattern.otherCauses,
     ...pattern.otherMethods,
+    ...pattern.details,
+    ...pattern.files,
     ...pattern.sightings.flatMap((seen) => [seen.projectContext, seen.evidence]),
-    ...pattern.sightings.flatMap((seen) =>
-      seen.type === "lesson" ? [seen.title, seen.when, seen.details] : [],
-    ),
+    ...ofType(pattern.sightings, "lesson").flatMap(({ title, when }) => [title, when]),
   ]).filter((text) => text !== pattern.title);
-  return termsOf([...Array(TITLE_WEIGHT).fill(pattern.title), ...texts].join("\n"));
+  return [...Array(TITLE_WEIGHT).fill(headline), ...texts].flatMap((text) => [
+    ...termsOf(text),
+    ...charactersOf(text),
+  ]);
+}
+
+/** A query of several lines is a report: its first line is its title, and its stack frames say little. */
+function termsOfQuery(query: string): string[] {
+  const [title = "", ...rest] = query.slice(0, QUERY_CHARS).trim().split("\n");
+  if (rest.length === 0) return termsOf(title);
+  return [...Array(TITLE_WEIGHT).fill(title), withoutStackFrames(rest.join("\n"))].flatMap(termsOf);
 }

@@ -1,8 +1,26 @@
 import { stemmer } from "stemmer";
 
-const UNSPACED = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Hangul}";
-const RUN = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}_])+`, "gu");
+const BY_CHARACTER = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Hangul}ー";
+const BY_DICTIONARY = "\\p{Script=Thai}\\p{Script=Lao}\\p{Script=Khmer}\\p{Script=Myanmar}";
+const LETTERS = `(?:(?![${BY_CHARACTER}${BY_DICTIONARY}])[\\p{L}\\p{N}\\p{M}_])+`;
+/** A word as programmers write it: `--force-with-lease`, `.env`, `node.js`, `c++`, `c#`. */
+const wordOf = (letters: string): string =>
+  `(?:(?<![\\w.-])(?:--?|\\.)(?=[a-zA-Z]))?${letters}(?:[-.]${letters}){0,8}(?:(?<=\\b[a-zA-Z])(?:\\+\\+|#)(?!\\w))?`;
+const RUN = new RegExp(`${wordOf(LETTERS)}|([${BY_CHARACTER}]+)|([${BY_DICTIONARY}]+)`, "gu");
+/** The same for plain ASCII, and several times faster. */
+const ASCII_RUN = new RegExp(wordOf("\\w+"), "g");
 const IDENTIFIER_PART = /\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{M}]+|[\p{Lo}\p{M}]+|\p{N}+/gu;
+/** Letters that have no accent to remove, and that people type as plain ones. */
+const PLAIN_LETTERS: Record<string, string> = {
+  ı: "i",
+  ß: "ss",
+  ø: "o",
+  ł: "l",
+  đ: "d",
+  æ: "ae",
+  œ: "oe",
+  ς: "σ",
+};
 
 const STOP_WORDS = new Set(
   `a an and are as at be been but by do does for from had has have how i if in into is it its me my of on or our
@@ -15,40 +33,6 @@ const STOP_WORDS = new Set(
 const wordCache = new Map<string, readonly string[]>();
 const WORDS_CACHED = 50_000;
 
-/**
- * The terms of a text, repeats included. An identifier gives itself and its parts. Chinese has no
- * spaces, so it gives each character and each neighbouring pair: any phrase then matches.
- */
-export function termsOf(text: string): string[] {
-  const terms: string[] = [];
-  for (const [run, unspaced] of text.normalize("NFKC").matchAll(RUN)) {
-    if (unspaced) {
-      let previous = "";
-      for (const char of unspaced) {
-        terms.push(char);
-        if (previous) terms.push(previous + char);
-        previous = char;
-      }
-      continue;
-    }
-    for (const term of termsOfWord(run)) terms.push(term);
-  }
-  return terms;
-}
-
-function termsOfWord(word: string): readonly string[] {
-  const known = wordCache.get(word);
-  if (known) return known;
-  const parts = word.match(IDENTIFIER_PART) ?? [];
-  const terms = (parts.length > 1 ? [word, ...parts] : parts)
-    .map((part) => part.toLowerCase())
-    .filter((part) => !STOP_WORDS.has(part))
-    .map((part) => stemmer(part));
-  if (wordCache.size === WORDS_CACHED) wordCache.clear();
-  wordCache.set(word, terms);
-  return terms;
-}
-
 export function jaccard(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
   let common = 0;
   for (const term of a) if (b.has(term)) common++;
@@ -57,4 +41,79 @@ export function jaccard(a: ReadonlySet<string>, b: ReadonlySet<string>): number 
 
 export function isStopWord(word: string): boolean {
   return STOP_WORDS.has(word);
+}
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** The terms of a text, repeats included. An identifier gives itself and its parts. */
+export function termsOf(text: string): string[] {
+  const terms: string[] = [];
+  for (const run of runsOf(text)) for (const term of termsOfRun(run)) terms.push(term);
+  return terms;
+}
+
+/** The words of a text as they were written, each with its terms. */
+export function wordsWithTerms(text: string): { word: string; terms: readonly string[] }[] {
+  return [...runsOf(text)].flatMap((run) => {
+    const terms = termsOfRun(run);
+    const isUnspaced = run[1] !== undefined || run[2] !== undefined;
+    return isUnspaced ? terms.map((term) => ({ word: term, terms: [term] })) : [{ word: run[0], terms }];
+  });
+}
+
+/** Lessons are also filed under each single character, so that a query of one character finds them. */
+export function charactersOf(text: string): string[] {
+  return /[^ -~\s]/.test(text) ? (text.match(/\p{Script=Han}/gu) ?? []) : [];
+}
+
+function runsOf(text: string): Iterable<RegExpExecArray> {
+  return /[^\s -~\u2010-\u2027\u2190-\u27bf]/.test(text)
+    ? text.normalize("NFKC").matchAll(RUN)
+    : text.matchAll(ASCII_RUN);
+}
+
+function termsOfRun([run, byCharacter, byDictionary]: RegExpExecArray): readonly string[] {
+  if (byCharacter) return pairsOf([...byCharacter]);
+  if (!byDictionary) return termsOfWord(run);
+  segmenter ??= new Intl.Segmenter("th", { granularity: "word" });
+  return [...segmenter.segment(run)].map(({ segment }) => segment);
+}
+
+/** Neighbouring pairs match any phrase, and one shared character matches nothing. */
+function pairsOf(characters: readonly string[]): string[] {
+  return characters.length === 1
+    ? [...characters]
+    : characters.slice(1).map((second, index) => `${characters[index]}${second}`);
+}
+
+function termsOfWord(word: string): readonly string[] {
+  const known = wordCache.get(word);
+  if (known) return known;
+  const plain = withoutAccents(word);
+  const pieces = plain.split(/[-.]/).filter(Boolean);
+  const parts = pieces.flatMap((piece) => piece.match(IDENTIFIER_PART) ?? []);
+  // `lock_file`, `lock-file`, `lockFile` and `lockfile` all have one term in common.
+  const fused = [...pieces, ...(pieces.length > 1 ? [plain] : [])]
+    .map((piece) => piece.replace(/[-._]/g, ""))
+    .filter((piece) => !parts.includes(piece));
+  const terms = [...fused, ...parts]
+    .map((part) => part.toLowerCase().replace(/[ıßøłđæœς]/g, (letter) => PLAIN_LETTERS[letter] ?? letter))
+    .filter((part) => part !== "" && !STOP_WORDS.has(part))
+    .map((part) => stemmer(part));
+  if (/^[-.]|[+#]$/.test(word)) terms.push(word.toLowerCase());
+  if (wordCache.size === WORDS_CACHED) wordCache.clear();
+  // A word that is cut from a long text would keep all of that text in memory.
+  wordCache.set(
+    Buffer.from(word).toString(),
+    terms.map((term) => Buffer.from(term).toString()),
+  );
+  return terms;
+}
+
+/** Only Latin, Greek and Cyrillic letters lose their marks. In other scripts a mark is a vowel. */
+function withoutAccents(word: string): string {
+  return word
+    .normalize("NFD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .normalize("NFC");
 }

@@ -3,13 +3,18 @@ import { digest } from "../../model/ids.ts";
 import type { SessionState, SessionTally, Signal } from "../../model/session.ts";
 import type { Preferences } from "../../model/settings.ts";
 import type { Pattern } from "../wiki/fold.ts";
-import { RECALL_BYTES, recallNote } from "./brief.ts";
+import { briefedIds } from "./brief.ts";
+import { pointersNote, recallNote } from "./notes.ts";
 import { atTurnStart } from "./nudges.ts";
 import { isCorrection, withSignal } from "./signals.ts";
 
 // Each rule takes a session's state and returns the next, so it does not matter which process holds it.
 
+/** What one agent is told in a session, after its briefing. */
 const RECALL_LESSONS = 5;
+const RECALL_BYTES = 6000;
+const POINTERS_IN_A_SESSION = 25;
+const FILES_REMEMBERED = 500;
 
 export function afterRequest(state: SessionState, request: string): SessionState {
   const started = { ...state, nudges: atTurnStart(state.nudges) };
@@ -32,11 +37,11 @@ export function afterBriefing(state: SessionState, patternIds: readonly string[]
 export function offerNote(
   state: SessionState,
   pattern: Pattern,
-  occasion: "request" | "failure",
+  now: number,
 ): { state: SessionState; note?: string } {
   const { recalled, recallBytes } = state;
   if (recalled.includes(pattern.id) || recalled.length >= RECALL_LESSONS) return { state };
-  const note = recallNote(pattern, occasion, RECALL_BYTES - recallBytes);
+  const note = recallNote(pattern, now, RECALL_BYTES - recallBytes);
   return {
     note,
     state: {
@@ -45,6 +50,38 @@ export function offerNote(
       recallBytes: recallBytes + Buffer.byteLength(note),
     },
   };
+}
+
+/** Leaves out what the agent has been told already, in its briefing too. */
+export function offerPointers(
+  state: SessionState,
+  patterns: readonly Pattern[],
+  occasion: "request" | "file",
+): { state: SessionState; note?: string; patternIds: string[] } {
+  const told = new Set([
+    ...state.pointed,
+    ...state.recalled,
+    ...state.forewarned,
+    ...briefedIds(state.briefing ?? ""),
+  ]);
+  const fresh = patterns
+    .filter(({ id }) => !told.has(id))
+    .slice(0, POINTERS_IN_A_SESSION - state.pointed.length);
+  const patternIds = fresh.map(({ id }) => id);
+  if (fresh.length === 0) return { state, patternIds };
+  return {
+    state: withForewarning({ ...state, pointed: [...state.pointed, ...patternIds] }, patternIds),
+    note: pointersNote(fresh, occasion),
+    patternIds,
+  };
+}
+
+/** Undefined if the agent has opened this file before. Only a hash of its path is kept. */
+export function afterOpening(state: SessionState, path: string): SessionState | undefined {
+  const file = digest(path, 8);
+  return state.opened.includes(file)
+    ? undefined
+    : { ...state, opened: [...state.opened.slice(-FILES_REMEMBERED), file] };
 }
 
 export function withShown(tally: SessionTally, patternIds: readonly string[]): SessionTally {

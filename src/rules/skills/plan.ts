@@ -22,6 +22,8 @@ export interface Situation {
   /** Folded without project-only lessons, since a skill goes to every project. */
   wiki: Lookup;
   gate: GateCheck;
+  /** The patterns that agents have voted harmful. */
+  flagged?: ReadonlySet<string>;
   skills: ReadonlyMap<string, TipSkill>;
   openBranches: ReadonlySet<string>;
 }
@@ -137,6 +139,7 @@ class Planner {
   volunteer({ id, evidence }: Summary): void {
     const { gate, skillLedger, skills, wiki, rules } = this.#situation;
     if (evidence < rules.policy.gate.evidence || !gate(evidence).passes) return;
+    if (this.#situation.flagged?.has(id)) return;
     const skill = skillNameFor(id);
     this.#drafted ??= new Set(
       skillLedger.drafts.map(({ patternId }) => patternId && wiki.find(patternId)?.id),

@@ -1,5 +1,5 @@
+import { OVERLAPPING_SKILLS, TWIN_SKILLS } from "../../model/thresholds.ts";
 import { jaccard, termsOf } from "../search/terms.ts";
-import { OVERLAPPING_SKILLS, TWIN_SKILLS } from "../search/thresholds.ts";
 import { parseDocument } from "../wiki/front-matter.ts";
 import { SKILL_FILE, type SkillFile, textOf } from "./files.ts";
 

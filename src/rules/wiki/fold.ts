@@ -32,6 +32,9 @@ export interface Pattern {
   /** What later lessons added. */
   otherCauses: string[];
   otherMethods: string[];
+  /** The record that its present text comes from. A vote is cast on that text. */
+  textId: string;
+  isReworded: boolean;
   /** The long texts of its lessons. */
   details: string[];
   files: string[];
@@ -66,6 +69,8 @@ export interface Hit {
   pattern: Pattern;
   /** From 0 to 1. */
   score: number;
+  /** Why it was found, in a phrase. It is worked out only if asked for. */
+  why(): string;
 }
 
 /** What ranking and the gate need to know of a pattern. */
@@ -169,11 +174,19 @@ export function foldPattern(
   // A template's advice fits any failure of its class, and so says nothing about this one.
   const isTemplate = revised.general === undefined && first.host === AUTO_RECORD;
   const counted = complete ? sightings.filter((seen) => seen.type === "again" || isComplete(seen)) : [];
+  // Another project's own merge must not rename the lesson to an id that this reader may not see.
+  const isIdVisible = visible.some(
+    (record) => record.patternId === id || (record.type === "merge" && record.into === id),
+  );
+  const shownId = isIdVisible ? id : first.patternId;
+  const rewording = ofType(inForce, "revise").findLast(rewords);
   return {
-    id,
-    aliases: (rulings.aliasesOf.get(id) ?? []).filter((alias) =>
-      visible.some(({ patternId }) => patternId === alias),
+    id: shownId,
+    aliases: (rulings.aliasesOf.get(id) ?? []).filter(
+      (alias) => alias !== shownId && visible.some(({ patternId }) => patternId === alias),
     ),
+    textId: (rewording ?? first).id,
+    isReworded: rewording !== undefined,
     kind: revised.kind ?? first.kind,
     title,
     rootCause,
@@ -199,6 +212,13 @@ export function foldPattern(
     conflicts,
     lastAt: (sightings.at(-1) ?? first).at,
   };
+}
+
+function rewords({ text, cleared }: Revise): boolean {
+  return (
+    cleared === true ||
+    [text.title, text.rootCause, text.general, text.when, text.errorDescription].some(Boolean)
+  );
 }
 
 function correctionsIn(records: readonly KnowledgeRecord[]): Correction[] {

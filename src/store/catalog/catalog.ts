@@ -6,6 +6,8 @@ import { isSighting, type KnowledgeRecord, transferSetBy } from "../../model/rec
 import type { UsageFile } from "../../model/usage.ts";
 import type { SavedIndex } from "../../rules/search/pattern-index.ts";
 import { PatternIndex } from "../../rules/search/pattern-index.ts";
+import { isLong } from "../../rules/session/notes.ts";
+import { stacksOfLesson } from "../../rules/session/stacks.ts";
 import { mergeFamily, type Rulings, rulingsOf } from "../../rules/wiki/aliases.ts";
 import { foldPattern, type Pattern, type Summary, summaryOf } from "../../rules/wiki/fold.ts";
 import type { Scope } from "../../rules/wiki/visibility.ts";
@@ -18,6 +20,15 @@ import { countEntry, noStatistics } from "./statistics.ts";
 /** A pattern as one kind of reader sees it. Only a pattern with project-only lessons has more than one. */
 export interface Card extends Summary {
   title: string;
+  /** The id that it was merged into, where its reader may not see that id. */
+  filedUnder?: string;
+  isLong: boolean;
+  writers: number;
+  /** The sessions that had been shown it before they met the problem. */
+  shown: number;
+  /** The languages and tools that it is about, and the agents that load it by themselves. Absent if none. */
+  stacks?: string[];
+  loadedBy?: string[];
   /** Absent if it is the same for everyone. */
   scope?: Scope;
   /** The projects that have a card of their own for this pattern. */
@@ -28,7 +39,7 @@ export interface SavedCatalog {
   spans: Map<string, Span>;
   cards: (Card | undefined)[];
   index: SavedIndex;
-  signatures: Span;
+  errors: Span;
   statistics: Statistics;
 }
 
@@ -53,10 +64,7 @@ export class Catalog {
 
   constructor(saved?: SavedCatalog, read: (span: Span) => Buffer = () => Buffer.alloc(0)) {
     this.cards = saved?.cards ?? [];
-    this.index = new PatternIndex(
-      saved?.index,
-      saved && (() => JSON.parse(read(saved.signatures).toString())),
-    );
+    this.index = new PatternIndex(saved?.index, saved && (() => JSON.parse(read(saved.errors).toString())));
     this.statistics = saved?.statistics ?? noStatistics();
     this.#drawers = new Drawers(saved?.spans ?? new Map(), read);
   }
@@ -139,13 +147,13 @@ export class Catalog {
   }
 
   save(put: (drawer: Buffer) => Span): SavedCatalog {
-    const { index, signatures } = this.index.save();
+    const { index, errors } = this.index.save();
     return {
       spans: this.#drawers.save(put),
       cards: this.cards,
       statistics: this.statistics,
       index,
-      signatures: put(Buffer.from(JSON.stringify(signatures))),
+      errors: put(Buffer.from(JSON.stringify(errors))),
     };
   }
 
@@ -166,7 +174,11 @@ export class Catalog {
     documents.forEach((document, index) => {
       const reader = readers[index];
       const pattern = reader && foldPattern(id, records, this.rulings, reader.scope ?? "all");
-      this.cards[document] = pattern && { ...summaryOf(pattern), title: pattern.title, ...reader };
+      this.cards[document] = pattern && {
+        ...cardOf(pattern),
+        ...reader,
+        ...(pattern.id !== id && { filedUnder: id }),
+      };
       this.index.set(document, pattern);
     });
   }
@@ -175,12 +187,26 @@ export class Catalog {
     if (!this.#documents) {
       this.#documents = new Map();
       for (const [document, card] of this.cards.entries())
-        if (card) this.#documentsOf(card.id).push(document);
+        if (card) this.#documentsOf(card.filedUnder ?? card.id).push(document);
     }
     const documents = this.#documents.get(id) ?? [];
     this.#documents.set(id, documents);
     return documents;
   }
+}
+
+function cardOf(pattern: Pattern): Card {
+  const { title, shown, counted, loadedBy } = pattern;
+  const stacks = stacksOfLesson(pattern);
+  return {
+    ...summaryOf(pattern),
+    title,
+    shown,
+    isLong: isLong(pattern),
+    writers: new Set(counted.map(({ writer }) => writer)).size,
+    ...(stacks.length > 0 && { stacks }),
+    ...(loadedBy.length > 0 && { loadedBy }),
+  };
 }
 
 export function isVisible({ scope, projectsWithCards }: Card, reader: Scope): boolean {

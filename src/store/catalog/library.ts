@@ -1,13 +1,25 @@
+import { groupBy } from "../../model/collections.ts";
 import { WikiSkillError } from "../../model/errors.ts";
+import { patternId } from "../../model/fields.ts";
 import { ofType } from "../../model/ledger.ts";
 import type { KnowledgeRecord } from "../../model/records.ts";
 import { type Correction, isSighting } from "../../model/records.ts";
-import { compareText } from "../../model/text.ts";
+import { compareText, oneLine } from "../../model/text.ts";
+import { filesAbout } from "../../rules/search/file-index.ts";
+import { covers } from "../../rules/search/files.ts";
+import type { UserRequest } from "../../rules/search/request.ts";
+import { MOST_POINTERS } from "../../rules/search/request.ts";
 import type { Audience, Match } from "../../rules/search/search.ts";
 import { byEvidence, type Hit, type Lookup, type Pattern } from "../../rules/wiki/fold.ts";
 import type { Scope } from "../../rules/wiki/visibility.ts";
-import { visibleIn } from "../../rules/wiki/visibility.ts";
+import { projectsIn, visibleIn } from "../../rules/wiki/visibility.ts";
 import { type Card, type Catalog, isVisible } from "./catalog.ts";
+
+const WORDS_QUOTED = 6;
+const QUOTED_CHARS = 200;
+const EXPLAINED_CHARS = 1500;
+/** A lesson with no more files than this is about each of them. */
+const FEW_FILES = 3;
 
 /** The wiki as one reader sees it. */
 export class Library implements Lookup {
@@ -16,12 +28,14 @@ export class Library implements Lookup {
   readonly #audience: Audience;
   #ranked: Card[] | undefined;
 
-  constructor(catalog: Catalog, scope: Scope) {
+  /** `isOffered` narrows what is searched and listed. Any pattern can still be found by its id. */
+  constructor(catalog: Catalog, scope: Scope, isOffered: (card: Card) => boolean = () => true) {
     const { cards } = catalog;
     this.catalog = catalog;
     this.#scope = scope;
     this.#audience = {
-      sees: (document) => cards[document] !== undefined && isVisible(cards[document], scope),
+      sees: (document) =>
+        cards[document] !== undefined && isVisible(cards[document], scope) && isOffered(cards[document]),
       compare: (a, b) =>
         (cards[b]?.evidence ?? 0) - (cards[a]?.evidence ?? 0) ||
         compareText(cards[a]?.id ?? "", cards[b]?.id ?? ""),
@@ -31,8 +45,12 @@ export class Library implements Lookup {
   /** In no particular order. */
   get cards(): Card[] {
     return this.catalog.cards.filter(
-      (card): card is Card => card !== undefined && isVisible(card, this.#scope),
+      (card, document): card is Card => card !== undefined && this.#audience.sees(document),
     );
+  }
+
+  narrowedTo(isOffered: (card: Card) => boolean): Library {
+    return new Library(this.catalog, this.#scope, isOffered);
   }
 
   get ranked(): readonly Card[] {
@@ -79,10 +97,43 @@ export class Library implements Lookup {
     return entries.length > localIds.length;
   }
 
+  /** A pattern whose id is the query comes first. */
   search(query: string, limit: number): Hit[] {
-    return this.catalog.index
+    const hits = this.catalog.index
       .search(query, limit, this.#audience)
-      .flatMap((match) => this.#hitOf(match) ?? []);
+      .flatMap((match) => this.#hitOf(match, () => this.#whyWords(query, match)) ?? []);
+    const id = patternId.safeParse(query).data;
+    const named = id === undefined ? undefined : this.find(id);
+    if (!named) return hits;
+    return [
+      { pattern: named, score: 1, why: () => "its id" },
+      ...hits.filter(({ pattern }) => pattern.id !== named.id),
+    ].slice(0, limit);
+  }
+
+  /** The lessons that a request, or the files that go with it, are likely about. */
+  pointersFor(request: UserRequest): Hit[] {
+    const byWords = this.catalog.index
+      .likelyFor(request, this.#audience)
+      .flatMap(
+        (match) =>
+          this.#hitOf(match, () => this.#whyWords([request.text, ...request.files].join("\n"), match)) ?? [],
+      );
+    const byFile = request.files.map((path) => this.#aboutFile(path));
+    // Each file has its closest lesson before any has a second.
+    const byFiles = Array.from({ length: MOST_POINTERS }, (_, place) =>
+      byFile.flatMap((hits) => hits[place] ?? []),
+    ).flat();
+    // A lesson that names the very file keeps a place, however many resemble the words.
+    const merged = [
+      ...byWords.slice(0, MOST_POINTERS - 1),
+      ...byFiles.filter(({ score }) => score === 1),
+      ...byWords,
+      ...byFiles,
+    ];
+    return [...groupBy(merged, ({ pattern }) => pattern.id).values()]
+      .map(([first]) => first)
+      .slice(0, MOST_POINTERS);
   }
 
   /** The best matches among the wanted cards, with no pattern folded. */
@@ -97,7 +148,38 @@ export class Library implements Lookup {
 
   recall(output: string): Hit | undefined {
     const match = this.catalog.index.recall(output, this.#audience);
-    return match && this.#hitOf(match);
+    return match && this.#hitOf(match, () => `the line: ${oneLine(match.line).slice(0, QUOTED_CHARS)}`);
+  }
+
+  #aboutFile(path: string): Hit[] {
+    const hits: Hit[] = [];
+    const own = projectsIn(this.#scope);
+    for (const document of this.catalog.index.candidatesForFile(path, this.#audience)) {
+      const card = this.catalog.cards[document];
+      const pattern = card && this.find(card.id);
+      if (!pattern) continue;
+      // A path means something only in its own project, but `*.tf` means the same in any.
+      const isOwn = this.#scope === "all" || card.projects.some((project) => own.includes(project));
+      const entries = isOwn
+        ? filesAbout(pattern)
+        : pattern.files.filter((entry) => /^\*\*\/[^*]|^(\*\*\/)?\*\.[^/]+$/.test(entry));
+      const entry = entries.find((each) => covers(each, path));
+      if (entry === undefined) continue;
+      hits.push({
+        pattern,
+        score: Math.min(1, FEW_FILES / entries.length),
+        why: () => `the file: ${oneLine(entry)}`,
+      });
+      if (hits.length === MOST_POINTERS) break;
+    }
+    return hits;
+  }
+
+  #whyWords(query: string, { document }: Match): string {
+    const words = this.catalog.index
+      .sharedWords(query.slice(0, EXPLAINED_CHARS), document)
+      .slice(0, WORDS_QUOTED);
+    return words.length > 0 ? `the words: ${words.join(", ")}` : "parts of its words";
   }
 
   #visibleRecords(id: string): readonly KnowledgeRecord[] {
@@ -105,8 +187,8 @@ export class Library implements Lookup {
     return visibleIn(this.#scope, records, ofType(records, "revise"));
   }
 
-  #hitOf({ document, score }: Match): Hit | undefined {
+  #hitOf({ document, score }: Match, why: () => string): Hit | undefined {
     const pattern = this.find(this.catalog.cards[document]?.id ?? "");
-    return pattern && { pattern, score };
+    return pattern && { pattern, score, why };
   }
 }

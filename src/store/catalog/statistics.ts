@@ -1,14 +1,16 @@
 import type { Entry } from "../../model/entries.ts";
 import { isRecord } from "../../model/entries.ts";
-import { dayOf } from "../../model/ids.ts";
+import { dayOf, UNDATED } from "../../model/ids.ts";
 import { isSighting } from "../../model/records.ts";
-import type { Tally } from "../../model/usage.ts";
+import type { Tallies } from "../../model/usage.ts";
 import { addVotes } from "../../model/usage.ts";
 
 /** Running counts, so that a status or a chart need not open every drawer. */
 export interface Statistics {
   totals: { records: number; local: number };
-  votes: Map<string, Tally>;
+  votes: Tallies;
+  /** When an agent last met each pattern's failure. */
+  lastMet: Map<string, string>;
   /** New lessons and repeats, by day. */
   daily: Map<string, { lessons: number; repeats: number }>;
   /** When each writer was last heard from. */
@@ -16,13 +18,23 @@ export interface Statistics {
 }
 
 export function noStatistics(): Statistics {
-  return { totals: { records: 0, local: 0 }, votes: new Map(), daily: new Map(), writers: new Map() };
+  return {
+    totals: { records: 0, local: 0 },
+    votes: new Map(),
+    lastMet: new Map(),
+    daily: new Map(),
+    writers: new Map(),
+  };
 }
 
-export function countEntry({ totals, votes, daily, writers }: Statistics, entry: Entry): void {
+export function countEntry({ totals, votes, lastMet, daily, writers }: Statistics, entry: Entry): void {
   const lastHeard = writers.get(entry.writer);
   if (lastHeard === undefined || entry.at > lastHeard) writers.set(entry.writer, entry.at);
-  if (entry.type === "usage") addVotes(votes, entry.votes);
+  if (entry.type === "usage") {
+    addVotes(votes, entry.votes);
+    for (const { at, failures } of entry.sessions)
+      for (const id of Object.keys(failures)) if (at > (lastMet.get(id) ?? UNDATED)) lastMet.set(id, at);
+  }
   if (!isRecord(entry)) return;
   totals.records++;
   if (!isSighting(entry)) return;

@@ -1,12 +1,14 @@
 import {
   brief,
   DEFAULT_SEARCH_LIMIT,
+  pointers,
   recall,
   type SearchResult,
   search,
   show,
 } from "../../../app/lessons/read.ts";
 import { readOutput } from "../../../app/lessons/submissions.ts";
+import { oneLine } from "../../../model/text.ts";
 import { type Lines, searchResultLines } from "../../lines.ts";
 import { type Cli, positiveInteger } from "./cli.ts";
 
@@ -26,10 +28,27 @@ export function addCommands(cli: Cli): void {
       ),
     );
 
-  const command = cli.command("recall", "find the lesson for the failing output on standard input", [
-    "npm ci 2>&1 | wikiskill recall",
-  ]);
-  command.action(async () => {
+  const command = cli
+    .command(
+      "recall",
+      "find the lesson for the failing output on standard input, or the pointers for a request",
+      [
+        "npm ci 2>&1 | wikiskill recall",
+        'wikiskill recall --request "add a retry to the uploader" --file src/upload.ts',
+      ],
+    )
+    .option("--request <text>", "a task, as a person would give it to an agent")
+    .option("--file <path...>", "a file that the agent opens");
+  command.action(async ({ request, file = [] }: { request?: string; file?: string[] }) => {
+    if (request !== undefined || file.length > 0) {
+      return cli.report(pointers(machine, caller, request ?? "", file), ({ results }) => {
+        if (results.length === 0) terminal.tell("No lesson bears on this.");
+        return results.flatMap(({ patternId, title, why }) => [
+          `${patternId}  ${oneLine(title)}`,
+          `  Matched ${why}`,
+        ]);
+      });
+    }
     if (process.stdin.isTTY) command.error("error: pipe a command's output into recall");
     const output = await readOutput(process.stdin);
     await cli.report(recall(machine, caller, output), ({ results }) =>

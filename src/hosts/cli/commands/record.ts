@@ -13,6 +13,9 @@ export function withLessonText(command: Command): Command {
     .option("--general <text>", "what to do, as a strategy that works elsewhere too")
     .option("--error-description <text>", "the error as it was printed; recall matches on it")
     .option("--when <text>", "when the lesson applies")
+    .option("--files <path...>", "the files that it is about: paths or globs from the project's root")
+    .option("--keywords <word...>", "other words that someone might search by")
+    .option("--details <text>", "long text: searched and shown, never put in a briefing")
     .option("--transfer <scope>", "universal, conditional (the default) or project-only");
 }
 
@@ -31,7 +34,6 @@ export function addCommands(cli: Cli): void {
   withLessonText(command)
     .option("--project-context <text>", "what is particular to this project")
     .option("--evidence <text>", "how the fix was confirmed")
-    .option("--details <text>", "long text: searched and shown, never put in a briefing")
     .option("--session-id <id>", "the agent session; each counts once as evidence")
     .option("--workspace-id <folder>", "the project's folder, if not this one")
     .option("--dir <path>", "write plain files into this checked-out experience repository")

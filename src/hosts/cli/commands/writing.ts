@@ -71,6 +71,11 @@ function addCurate(cli: Cli): void {
     "stop showing what has been recorded for a pattern so far",
     'stale-lockfile --reason "it was wrong"',
   );
+  correction(
+    "clear",
+    "let agents be told again of a lesson that was voted harmful",
+    'stale-lockfile --reason "it is right"',
+  );
   correction("restore", "undo a retraction or a merge", 'stale-lockfile --reason "it was right after all"');
   correction(
     "merge",

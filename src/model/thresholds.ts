@@ -1,0 +1,43 @@
+// Every score at which WikiSkill decides that two texts are about the same thing. Scores run from 0 to 1.
+
+/** The share of a known error's message that an output must repeat, if the names differ. */
+export const MATCH_SHARE = 0.75;
+/** The share of a known error's lines that an output must repeat word for word. */
+export const VERBATIM_SHARE = 0.8;
+/** How much an error must tell, in telling words: without its names, and with them. */
+export const TELLING_MESSAGE = 2;
+export const TELLING_VERBATIM = 2;
+
+/** The longer an output, the likelier it holds a short message by chance, or in passing. */
+export function weightNeededIn(outputChars: number): number {
+  return 1.5 + 0.3 * Math.max(0, Math.log2(outputChars / 4000));
+}
+
+/**
+ * The support at which a request is about a lesson. The best chance match grows slowly with the wiki,
+ * and also in a very small one, which cannot show which words are rare.
+ */
+export function supportNeededAmong(lessons: number): number {
+  const decades = Math.log10(Math.max(lessons, 10) / 70);
+  return 0.047 + (decades > 0 ? 0.019 : -0.025) * decades;
+}
+
+/** The share of that support which further pointers need. */
+export const COMPANION_SHARE = 0.5;
+/** A score at which a request is about a lesson, even on one word. */
+export const STRONG_SCORE = 0.33;
+/** The share of wording at which two lessons are of one kind, so that a briefing shows only one. */
+export const ONE_KIND = 0.3;
+/** A search score at which a new lesson's writer is shown an older one. */
+export const SIMILAR_SCORE = 0.3;
+/** The share of wording at which two patterns are offered for merging. */
+export const LIKELY_TWINS = 0.5;
+/** Two lessons about one error need this much less wording in common. */
+export const SAME_ERROR_BONUS = 0.3;
+/** The share of wording at which a draft becomes a change to an existing skill. */
+export const TWIN_SKILLS = 0.6;
+/** The share of wording at which the reviewer is asked to consolidate skills. */
+export const OVERLAPPING_SKILLS = 0.25;
+
+/** The share of wording at which a changed rule of an imported file is an edit of an earlier one. */
+export const EDITED_RULE = 0.4;

@@ -1,0 +1,44 @@
+// What a writer should know about a lesson that will do less than they expect.
+
+import { distinct } from "../../model/collections.ts";
+import type { KnowledgeRecord } from "../../model/records.ts";
+import { isSighting } from "../../model/records.ts";
+import { isTooVague } from "../search/failures/signature.ts";
+import { missingFrom } from "../wiki/substance.ts";
+
+const NAMED_IN_A_BATCH = 5;
+
+export function adviceOn(record: KnowledgeRecord): string[] {
+  if (!isSighting(record)) return [];
+  const missing = record.type === "lesson" ? missingFrom(record) : [];
+  const wanted = {
+    rootCause: "rootCause should say why it happened",
+    general: "general should say what to do next time",
+  };
+  const effect = missing.includes("general")
+    ? "no agent is told of it, and it is no evidence"
+    : "it is no evidence";
+  const isVague =
+    record.errorDescription !== undefined &&
+    record.errorDescription !== "" &&
+    isTooVague(record.errorDescription);
+  return distinct([
+    missing.length > 0
+      ? `It is incomplete, so ${effect}: ${missing.map((field) => wanted[field]).join(", and ")}. Revise it.`
+      : undefined,
+    isVague
+      ? "Its errorDescription is too vague to tell this failure from others, so it will seldom be recalled. Quote the line that names the fault."
+      : undefined,
+  ]);
+}
+
+export function adviceOnBatch(records: readonly KnowledgeRecord[]): string[] {
+  if (records.length === 1) return [];
+  const named: string[] = [];
+  for (const record of records) {
+    if (named.length === NAMED_IN_A_BATCH) return [...named, "There may be more."];
+    const advice = adviceOn(record);
+    if (advice.length > 0) named.push(`${record.patternId}: ${advice.join(" ")}`);
+  }
+  return named;
+}

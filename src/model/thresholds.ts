@@ -8,9 +8,9 @@ export const VERBATIM_SHARE = 0.8;
 export const TELLING_MESSAGE = 2;
 export const TELLING_VERBATIM = 2;
 
-/** The longer an output, the likelier it holds a short message by chance, or in passing. */
-export function weightNeededIn(outputChars: number): number {
-  return 1.5 + 0.3 * Math.max(0, Math.log2(outputChars / 4000));
+/** A failure ends its log. The more output follows a short message, the likelier it was only said in passing. */
+export function weightNeededBefore(charsAfter: number): number {
+  return 1.5 + 0.25 * Math.max(0, Math.log2(charsAfter / 4000));
 }
 
 /**
@@ -19,7 +19,7 @@ export function weightNeededIn(outputChars: number): number {
  */
 export function supportNeededAmong(lessons: number): number {
   const decades = Math.log10(Math.max(lessons, 10) / 70);
-  return 0.047 + (decades > 0 ? 0.019 : -0.025) * decades;
+  return 0.051 + (decades > 0 ? 0.023 : -0.02) * decades;
 }
 
 /** The share of that support which further pointers need. */

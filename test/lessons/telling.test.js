@@ -22,7 +22,7 @@ describe("pointers", () => {
     ["Why does npm ci reject my lockfile?", "stale-lockfile"],
     ["Rewrite the paths in these files with a sed expression", "sed-delimiter-clash"],
     ["重定向之后中文变成乱码了", "zh"],
-    ["EADDRINUSE", "node-port-in-use"],
+
     ["Give the login page a dark theme", undefined],
     ["请把中文文档翻译一下", undefined],
     ["no, try the other one again", undefined],

@@ -60,7 +60,10 @@ test("wikiInjected is false where the model got no briefing", async ({ dsh, mach
   ).toContain(records[1].id);
 });
 
-test("a lesson is recalled once, for a request or a failure that matches it", async ({ dsh, machine }) => {
+test("a lesson is recalled once, for a request, a failure or a file that matches it", async ({
+  dsh,
+  machine,
+}) => {
   await machine.record([
     lesson(),
     lesson({
@@ -68,17 +71,36 @@ test("a lesson is recalled once, for a request or a failure that matches it", as
       title: "The download is not an archive",
       errorDescription: "gzip: stdin: not in gzip format",
     }),
+    lesson({
+      patternId: "generated",
+      title: "Hand edits vanish",
+      rootCause: "It is generated.",
+      general: "Run the generator.",
+      files: ["gen/**"],
+    }),
   ]);
   const fail = bash("echo x | gzip -d");
+  const open = {
+    tool: "read",
+    args: { file_path: join(writeFiles(machine.cwd, { "gen/api.ts": "export {};" }), "gen", "api.ts") },
+  };
+  // What the briefing has told is not pointed to again.
+  dsh.configure({ injectSection: false });
   const { requests } = await dsh.task("Why does npm ci reject my lockfile?", [
     fail,
     fail,
     bash("ls /nowhere"),
+    open,
+    open,
   ]);
-  expect(requests.map(({ news }) => /matches this (\w+).*\n\[(.*?)\]/.exec(news)?.slice(1))).toEqual([
+  expect(
+    requests.map(({ news }) => /(?:matches|bear on) this (\w+).*\n(?:- )?\[(.*?)\]/.exec(news)?.slice(1)),
+  ).toEqual([
     ["request", "stale-lockfile"],
     ["failure", "not-gzip"],
     undefined,
+    undefined,
+    ["file", "generated"],
     undefined,
   ]);
   expect((await dsh.task("Rename the package manager section of the docs")).requests[0].all).not.toContain(

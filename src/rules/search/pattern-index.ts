@@ -4,7 +4,7 @@ import { ErrorIndex } from "./error-index.ts";
 import { FileIndex } from "./file-index.ts";
 import type { PackedPostings } from "./postings.ts";
 import type { UserRequest } from "./request.ts";
-import { likelyAmong, MOST_POINTERS, termsOfRequest } from "./request.ts";
+import { likelyAmong, SHORTLIST, termsOfRequest } from "./request.ts";
 import type { Audience, Match, SavedSearch } from "./search.ts";
 import { SearchIndex } from "./search.ts";
 
@@ -43,7 +43,7 @@ export class PatternIndex {
 
   likelyFor(request: UserRequest, audience: Audience): Match[] {
     return likelyAmong(
-      this.#words.resembling(termsOfRequest(request), MOST_POINTERS, audience),
+      this.#words.resembling(termsOfRequest(request, this.#words.size), SHORTLIST, audience),
       this.#words.size,
     );
   }

@@ -5,7 +5,11 @@ import type { Resemblance } from "./search.ts";
 import { termsOf } from "./terms.ts";
 
 export const MOST_POINTERS = 5;
+export const SHORTLIST = 25;
+const BY_COSINE = 4;
 const REQUEST_CHARS = 4000;
+const FEW_LESSONS = 50;
+const LONG_REQUEST = 20;
 
 /** Any request has these words. In a small wiki, their rarity cannot show that. */
 const EVERYDAY = new Set(
@@ -25,10 +29,14 @@ export interface UserRequest {
 }
 
 /** Empty for small talk. */
-export function termsOfRequest({ text, files }: UserRequest): string[] {
-  const terms = termsOf(text.slice(0, REQUEST_CHARS)).filter((term) => !EVERYDAY.has(term));
-  const isSmallTalk = new Set(terms).size < 2 && terms.every((term) => term.length < 8);
-  return isSmallTalk ? [] : [...terms, ...termsOf(files.join("\n"))];
+export function termsOfRequest({ text, files }: UserRequest, lessons: number): string[] {
+  const terms = termsOf(text.slice(0, REQUEST_CHARS));
+  const telling = terms.filter((term) => !EVERYDAY.has(term));
+  const isSmallTalk = new Set(telling).size < 2 && telling.every((term) => term.length < 8);
+  if (isSmallTalk) return [];
+  // In a long request to a wiki of some size, rarity weighs the everyday words well enough.
+  const keepsAll = lessons >= FEW_LESSONS && terms.length >= LONG_REQUEST;
+  return [...(keepsAll ? terms : telling), ...termsOf(files.join("\n"))];
 }
 
 /** Once one lesson clearly fits, those that nearly do come along. */
@@ -38,5 +46,9 @@ export function likelyAmong(resemblances: readonly Resemblance[], lessons: numbe
     (share: number) =>
     ({ score, support }: Resemblance): boolean =>
       support >= needed * share || score >= STRONG_SCORE;
-  return resemblances.some(fits(1)) ? resemblances.filter(fits(COMPANION_SHARE)) : [];
+  if (!resemblances.some(fits(1))) return [];
+  const likely = resemblances.filter(fits(COMPANION_SHARE));
+  // The cosine favours short lessons, so the last places go to those that share most, however long they are.
+  const fullest = likely.slice(BY_COSINE).sort((a, b) => b.score * b.length - a.score * a.length);
+  return [...likely.slice(0, BY_COSINE), ...fullest].slice(0, MOST_POINTERS);
 }

@@ -1,7 +1,6 @@
 import { distinct, sum } from "../../model/collections.ts";
 import { ofType } from "../../model/ledger.ts";
 import type { Pattern } from "../wiki/fold.ts";
-import { withoutStackFrames } from "./failures/lines.ts";
 import { hashOf, MOST_REPEATS, type PackedPostings, Postings } from "./postings.ts";
 import { charactersOf, termsOf, wordsWithTerms } from "./terms.ts";
 
@@ -21,6 +20,8 @@ export interface Audience {
 export interface Resemblance extends Match {
   /** The score without its one strongest word. One shared word is often chance, and the likelier the larger the wiki. */
   support: number;
+  /** The length of its document's vector. */
+  length: number;
 }
 
 export interface SavedSearch {
@@ -28,7 +29,7 @@ export interface SavedSearch {
   norms: number[];
 }
 
-const TITLE_WEIGHT = 3;
+const TITLE_WEIGHT = 5;
 /** Past this many postings, a query's commoner terms only rank the best candidates that its rarer ones found. */
 const POSTINGS_BUDGET = 12_000;
 const FINALISTS = 100;
@@ -134,7 +135,12 @@ export class SearchIndex {
           ({ holders, rarity, weight }) => (WEIGHTS[holders.repeatsIn(document)] ?? 0) * rarity * weight,
         );
         const strongest = shares.reduce((most, share) => Math.max(most, share), 0);
-        return { document, score, support: score - strongest / scaleOf(document) };
+        return {
+          document,
+          score,
+          support: score - strongest / scaleOf(document),
+          length: this.#norms[document] ?? 1,
+        };
       },
     );
   }
@@ -215,7 +221,7 @@ function termsOfPattern(pattern: Pattern): string[] {
     pattern.rootCause,
     pattern.general,
     pattern.when,
-    ...pattern.errors.map(withoutStackFrames),
+    ...pattern.errors,
     ...pattern.otherCauses,
     ...pattern.otherMethods,
     ...pattern.details,
@@ -229,9 +235,9 @@ function termsOfPattern(pattern: Pattern): string[] {
   ]);
 }
 
-/** A query of several lines is a report: its first line is its title, and its stack frames say little. */
+/** A query of several lines is a report: its first line is its title. */
 function termsOfQuery(query: string): string[] {
   const [title = "", ...rest] = query.slice(0, QUERY_CHARS).trim().split("\n");
   if (rest.length === 0) return termsOf(title);
-  return [...Array(TITLE_WEIGHT).fill(title), withoutStackFrames(rest.join("\n"))].flatMap(termsOf);
+  return [...Array(TITLE_WEIGHT).fill(title), rest.join("\n")].flatMap(termsOf);
 }

@@ -2,7 +2,7 @@
 
 import { DAY_MS } from "../../model/durations.ts";
 import { UNDATED } from "../../model/ids.ts";
-import { ONE_KIND, SAME_ERROR_BONUS } from "../../model/thresholds.ts";
+import { ONE_KIND } from "../../model/thresholds.ts";
 import { messageIn } from "../search/failures/signature.ts";
 import { jaccard, termsOf } from "../search/terms.ts";
 import type { Pattern, Summary } from "../wiki/fold.ts";
@@ -71,22 +71,32 @@ function recencyOf(lastAt: string, lastMet: string | undefined, now: number): nu
   return OLDEST + (1 - OLDEST) * 0.5 ** (days / HALF_LIFE_DAYS);
 }
 
+interface Wording {
+  words: Set<string>;
+  titleWords: Set<string>;
+  error?: string;
+}
+
 /** Tells whether a lesson is another wording of one that came before. */
 export class Kinds {
-  readonly #seen: { words: Set<string>; error?: string }[] = [];
+  readonly #seen: Wording[] = [];
 
   /** Every lesson is remembered, so that a chain of wordings is one kind. */
-  isNew({ title, rootCause, general, errors }: Pattern): boolean {
-    const words = new Set(termsOf([title, rootCause, general].join("\n")));
-    const [first] = errors;
-    const error = first === undefined ? undefined : messageIn(first);
-    const isTwin = this.#seen.some(
-      (other) =>
-        jaccard(words, other.words) +
-          (error !== undefined && error === other.error ? SAME_ERROR_BONUS / 2 : 0) >=
-        ONE_KIND,
-    );
-    this.#seen.push({ words, error });
+  isNew({ title, rootCause, general, errors: [error] }: Pattern): boolean {
+    const wording = {
+      words: new Set(termsOf([title, rootCause, general].join("\n"))),
+      titleWords: new Set(termsOf(title)),
+      error: error === undefined ? undefined : messageIn(error),
+    };
+    const isTwin = this.#seen.some((other) => areOneKind(wording, other));
+    this.#seen.push(wording);
     return !isTwin;
   }
+}
+
+/** Two problems may well share a remedy, so a title must have something in common with the other lesson too. */
+function areOneKind(a: Wording, b: Wording): boolean {
+  const shared = jaccard(a.words, b.words);
+  if (a.error !== undefined && a.error === b.error) return shared >= ONE_KIND / 2;
+  return shared >= ONE_KIND && jaccard(a.titleWords, b.words) + jaccard(b.titleWords, a.words) > 0;
 }

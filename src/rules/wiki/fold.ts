@@ -170,7 +170,7 @@ export function foldPattern(
   const [rootCause, ...otherCauses] = texts("rootCause");
   const [general, ...otherMethods] = texts("general");
   const title = revised.title ?? first.title;
-  const complete = missingFrom({ title, rootCause, general }).length === 0;
+  const complete = missingFrom({ rootCause, general }).length === 0;
   // A template's advice fits any failure of its class, and so says nothing about this one.
   const isTemplate = revised.general === undefined && first.host === AUTO_RECORD;
   const counted = complete ? sightings.filter((seen) => seen.type === "again" || isComplete(seen)) : [];

@@ -18,21 +18,7 @@ export function saysSomething(text: string | undefined): boolean {
   return words.some((word) => !FILLER.has(word) && !CHINESE_FILLER.test(word));
 }
 
-interface Wording {
-  title: string;
-  rootCause?: string;
-  general?: string;
-}
-
-/** A cause that only repeats the title or the method explains nothing. */
-export function hasCause({ title, rootCause, general }: Wording): boolean {
-  return saysSomething(rootCause) && rootCause !== title && rootCause !== general;
-}
-
 /** What keeps a lesson from being evidence. */
-export function missingFrom(wording: Wording): ("rootCause" | "general")[] {
-  return [
-    ...(hasCause(wording) ? [] : (["rootCause"] as const)),
-    ...(saysSomething(wording.general) ? [] : (["general"] as const)),
-  ];
+export function missingFrom(lesson: { rootCause?: string; general?: string }): ("rootCause" | "general")[] {
+  return (["rootCause", "general"] as const).filter((field) => !saysSomething(lesson[field]));
 }

@@ -124,10 +124,10 @@ export class Library implements Lookup {
     const byFiles = Array.from({ length: MOST_POINTERS }, (_, place) =>
       byFile.flatMap((hits) => hits[place] ?? []),
     ).flat();
-    // A lesson that names the very file keeps a place, however many resemble the words.
+    // A short lesson about the very file keeps a place, however many resemble the words. A long note only mentions it.
     const merged = [
       ...byWords.slice(0, MOST_POINTERS - 1),
-      ...byFiles.filter(({ score }) => score === 1),
+      ...byFiles.filter(({ pattern, score }) => score === 1 && pattern.details.length === 0),
       ...byWords,
       ...byFiles,
     ];

@@ -1,7 +1,12 @@
 // Decides whether an output holds a known error: word for word, or as the same message about other names.
 
 import { groupBy, maxBy, sum } from "../../../model/collections.ts";
-import { MATCH_SHARE, TELLING_VERBATIM, VERBATIM_SHARE, weightNeededIn } from "../../../model/thresholds.ts";
+import {
+  MATCH_SHARE,
+  TELLING_VERBATIM,
+  VERBATIM_SHARE,
+  weightNeededBefore,
+} from "../../../model/thresholds.ts";
 import type { Spot } from "./anchors.ts";
 import { type AnchorFilter, findAnchors } from "./anchors.ts";
 import type { Line, Word } from "./lines.ts";
@@ -28,6 +33,8 @@ export interface Fit {
   weight: number;
   /** The most telling line that matched. */
   line: string;
+  /** How much of the output comes after it. */
+  charsAfter: number;
 }
 
 /** An output, whose lines are parsed only when they are compared. */
@@ -78,7 +85,7 @@ export function fitOf(known: KnownError, output: Output): Fit | undefined {
     return { ...verbatim, isVerbatim: true };
 
   const renamed = bestPassage(known, known.statement, output, ({ messageWeight }) => messageWeight, likeness);
-  return renamed && renamed.share >= MATCH_SHARE && renamed.weight >= weightNeededIn(output.length)
+  return renamed && renamed.share >= MATCH_SHARE && renamed.weight >= weightNeededBefore(renamed.charsAfter)
     ? { ...renamed, isVerbatim: false }
     : undefined;
 }
@@ -112,11 +119,16 @@ function bestPassage(
     return matches.flatMap((ofLine) => maxBy(ofLine.filter(isNear), ({ weight }) => weight) ?? []);
   });
   const best = maxBy(passages, (passage) => sum(passage, ({ weight }) => weight)) ?? [];
-  const line = maxBy(best, ({ weight }) => weight)?.text.trim();
+  const heaviest = maxBy(best, ({ weight }) => weight);
   const text = best.map((match) => match.text.toLowerCase()).join("\n");
-  if (line === undefined || !subjects.every((subject) => hasWhole(text, subject))) return undefined;
+  if (heaviest === undefined || !subjects.every((subject) => hasWhole(text, subject))) return undefined;
   const weight = sum(best, (match) => match.weight);
-  return { share: Math.min(1, weight / total), weight, line };
+  return {
+    share: Math.min(1, weight / total),
+    weight,
+    line: heaviest.text.trim(),
+    charsAfter: output.length - heaviest.spot.start,
+  };
 }
 
 /** How much of a known message a line repeats, in order, from 0 to 1. */

@@ -99,12 +99,6 @@ export function withoutColours(output: string): string {
   return output.includes("\u001b") ? stripVTControlCharacters(output) : output;
 }
 
-export function withoutStackFrames(output: string): string {
-  return linesOf(output)
-    .filter((line) => !isBackground(line))
-    .join("\n");
-}
-
 /** The lines of an output that state its fault, or all of it if none does. */
 export function complaintsIn(output: string): string {
   const lines = linesOf(output)

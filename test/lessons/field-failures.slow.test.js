@@ -2,7 +2,7 @@
 import { appendFileSync, cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { lesson, SKILL, skillFile } from "../support/lessons.js";
+import { failureKinds, lesson, lessonOf, SKILL, skillFile } from "../support/lessons.js";
 import { connectMcp } from "../support/mcp.js";
 import { writeFiles } from "../support/programs.js";
 import { test } from "../support/test.js";
@@ -25,7 +25,11 @@ test("with a diverged store and no terminal, an agent starts and records", async
 
 test("in a full briefing, a revised lesson shows its correction alone", async ({ machine }) => {
   await machine.record(
-    Array.from({ length: 20 }, (_, n) => lesson({ patternId: `p-${n}`, general: `Wrong advice ${n}.` })),
+    failureKinds().map((kind, n) => ({
+      ...lessonOf(kind),
+      patternId: `p-${n}`,
+      general: `Wrong advice ${n}.`,
+    })),
   );
   const [first] = (await machine.json("brief")).patternIds;
   await machine.json("curate", "revise", first, "--general", "Right advice.", "--reason", "it was wrong");

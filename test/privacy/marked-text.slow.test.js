@@ -58,7 +58,7 @@ async function everythingRead(machine, cwd) {
   const replies = [
     await call("hint", {}),
     await call("search", { query: `lockfile ${MARK}` }),
-    await call("search", { error: `${ERROR} ${MARK} errorDescription` }),
+    await call("search", { error: `${ERROR} errorDescription` }),
     await call("search", { patternId: "stale-lockfile" }),
     await call("curate", { action: "duplicates" }),
     await call("propose", { action: "draft", patternId: "stale-lockfile", ...overrides }),

@@ -35,6 +35,16 @@ export function lessonAt(index) {
   };
 }
 
+/** A build log in the lessons' own words, so that nothing in it can be skipped as foreign. The error is in its middle. */
+export function logAround(error, bytes) {
+  const words = writer(bytes);
+  const lines = [];
+  for (let size = 0; size < bytes; size += lines.at(-1).length + 1)
+    lines.push(`[${lines.length}] ${words(6)} /srv/build/${words(1)}.o ${words(2)}`);
+  lines.splice(lines.length / 2, 0, error);
+  return lines.join("\n");
+}
+
 /** A `git fast-import` stream that adds `size` records to main, one commit each, spread over a year. */
 export function history(size, firstId = 0) {
   const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;

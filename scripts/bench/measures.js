@@ -7,7 +7,7 @@ import { ask, startDashboard } from "../../test/support/dashboard.js";
 import { connectMcp } from "../../test/support/mcp.js";
 import { CLI, PROJECT, run, succeed } from "../../test/support/programs.js";
 import { World } from "../../test/support/world.js";
-import { history, lessonAt, RECORDS_PER_PATTERN } from "./data.js";
+import { history, lessonAt, logAround, RECORDS_PER_PATTERN } from "./data.js";
 import { ensure, median, p95, peakMegabytes, race } from "./timing.js";
 
 const PEER = join(PROJECT, "node_modules/@modelcontextprotocol/server-memory/dist/index.js");
@@ -64,9 +64,18 @@ export async function overMcp(team) {
     },
   });
   const serveMb = peakMegabytes(ours.pid);
+  const { patternId, errorDescription } = known(team, 1);
+  const log = logAround(errorDescription, 2 * 2 ** 20);
+  const { longLog } = await race(11, {
+    longLog: async () =>
+      ensure(
+        (await ours.call("search", { error: log })).results[0]?.patternId === patternId,
+        "a log was missed",
+      ),
+  });
   await Promise.all([ours.client.close(), peer.client.close()]);
   const medians = Object.fromEntries(Object.entries(times).map(([name, all]) => [name, median(all)]));
-  return { ...medians, recordP95: p95(times.record), serveMb };
+  return { ...medians, longLog: median(longLog), recordP95: p95(times.record), serveMb };
 }
 
 export async function oneShot(team) {

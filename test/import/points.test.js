@@ -45,6 +45,21 @@ describe("a note's method", () => {
       "## Fix\nRun this:\n\n```sh\nmake proto\n```",
       "Run this:\n\n```sh\nmake proto\n```",
     ],
+    [
+      "as written, where a sentence only looks like a label",
+      "## Solution\nNever retry: await the close event.",
+      "Never retry: await the close event.",
+    ],
+    [
+      "not what is struck out",
+      "## Rule\n~~Use the ARM runners.~~\n\n## Summary\nThe ARM runners lack the compiler.",
+      "The ARM runners lack the compiler.",
+    ],
+    [
+      "what to do before a step",
+      "## Fix\nBefore deploying: run the migrations.",
+      "Before deploying: run the migrations.",
+    ],
   ])("is %s", (_, text, general) => expect(read(text).general).toBe(general));
 
   test("ends with a whole sentence of the note, however long the section", () => {

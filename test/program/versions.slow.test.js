@@ -76,20 +76,24 @@ test("commands answer with every released JSON key and exit code", async ({ old,
 });
 
 test("notes that the release imported are read again, with no twins", async ({ old }) => {
-const note = (title, fix) => `# Learning: ${title}\n\n## Key insight\n\n${fix}\n`;
-writeFiles(old.cwd, {
-"a/setup.md": note("Setup of Redis", "Start Redis first."),
-"b/setup.md": note("Setup of Kafka", "Start Kafka first."),
-"README.md": "# Setup notes",
-"CLAUDE.md": "- Run the setup script once.",
-});
-await old.json("import", ".");
-old.cli = CLI;
-expect(await old.json("import", ".")).toMatchObject({ imported: 3, updated: 2 });
-const { results } = await old.json("search", "setup");
-expect(results.map(({ general }) => general).sort()).toEqual(["Run the setup script once.", "Start Kafka first.", "Start Redis first."]);
-expect(results.map(({ patternId }) => patternId)).toContain("setup");
-expect((await old.json("import", ".")).imported).toBe(0);
+  const note = (title, fix) => `# Learning: ${title}\n\n## Key insight\n\n${fix}\n`;
+  writeFiles(old.cwd, {
+    "a/setup.md": note("Setup of Redis", "Start Redis first."),
+    "b/setup.md": note("Setup of Kafka", "Start Kafka first."),
+    "README.md": "# Setup notes",
+    "CLAUDE.md": "- Run the setup script once.",
+  });
+  await old.json("import", ".");
+  old.cli = CLI;
+  expect(await old.json("import", ".")).toMatchObject({ imported: 3, updated: 2 });
+  const { results } = await old.json("search", "setup");
+  expect(results.map(({ general }) => general).sort()).toEqual([
+    "Run the setup script once.",
+    "Start Kafka first.",
+    "Start Redis first.",
+  ]);
+  expect(results.map(({ patternId }) => patternId)).toContain("setup");
+  expect((await old.json("import", ".")).imported).toBe(0);
 });
 
 test("tools take every released argument, and answer with every released key", async ({ old, machine }) => {

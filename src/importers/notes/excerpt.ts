@@ -33,7 +33,7 @@ export function introduces(text: string): boolean {
 export function excerptOf(blocks: readonly Block[]): string | undefined {
   const taken: string[] = [];
   let size = 0;
-  for (const block of blocks) {
+  for (const [index, block] of blocks.entries()) {
     const isAwaited = introduces(taken.at(-1) ?? "");
     const isNewSubject = block.type === "heading" && size > 0 && !isAwaited;
     if (isNewSubject || (size >= ENOUGH_CHARS && !isAwaited)) break;
@@ -48,8 +48,11 @@ export function excerptOf(blocks: readonly Block[]): string | undefined {
       size = 0;
       continue;
     }
+    const previous = blocks[index - 1];
+    const followsLabel = previous?.type === "heading" && previous.inline !== undefined;
+    if (isAwaited && followsLabel) taken.push(`${taken.pop()} ${quoted}`);
     // A list reads as a part of the line that introduces it.
-    if (isAwaited && block.type === "list" && /^(-|1\.) /.test(quoted))
+    else if (isAwaited && block.type === "list" && /^(-|1\.) /.test(quoted))
       taken.push(`${taken.pop()}\n${quoted}`);
     else taken.push(quoted);
     if (block.type !== "heading") size += quoted.length;
@@ -62,7 +65,7 @@ export function excerptOf(blocks: readonly Block[]): string | undefined {
 function quote(block: Block, room: number, isNeeded: boolean): string | undefined {
   switch (block.type) {
     case "heading":
-      return `**${block.text.replace(/^\d+[.)] +|\*\*|[:.]$/g, "")}:**`;
+      return block.inline ?? `**${block.text.replace(/^\d+[.)] +|\*\*|[:.]$/g, "")}:**`;
     case "paragraph":
       return asManyAsFit(sentencesOf(block.text), " ", room, isNeeded);
     case "list":

@@ -4,7 +4,8 @@ import { blockTokensOf, languageOf } from "../../rules/wiki/rich-text.ts";
 import { labelOf } from "./front-matter.ts";
 
 export type Block =
-  | { type: "heading"; text: string; depth: number }
+  /** `inline` is a label as it was written, if its line goes on. */
+  | { type: "heading"; text: string; depth: number; inline?: string }
   | { type: "paragraph" | "table"; text: string }
   | { type: "code"; text: string; language: string; code: string }
   | { type: "list"; text: string; items: string[]; isOrdered: boolean };
@@ -74,9 +75,10 @@ function splitAtLabels(paragraph: string): Block[] {
       /\b(the|a|an|of|in|to|with|by|from|and|or)$/.test(previous.text.slice(-9));
     if (labelled && !continuesSentence) {
       const [label, bold, plain, chinese] = labelled;
-      blocks.push({ type: "heading", text: bold ?? plain ?? chinese ?? label, depth: LABEL_DEPTH });
-      if (line.length > label.length)
-        blocks.push({ type: "paragraph", text: line.slice(label.length).trim() });
+      const rest = line.slice(label.length).trim();
+      const inline = rest ? label.trim() : undefined;
+      blocks.push({ type: "heading", text: bold ?? plain ?? chinese ?? label, depth: LABEL_DEPTH, inline });
+      if (rest) blocks.push({ type: "paragraph", text: rest });
     } else if (previous?.type === "paragraph") previous.text += `\n${line}`;
     else blocks.push({ type: "paragraph", text: line });
   }

@@ -37,10 +37,13 @@ const ADVICE_BONUS = 2;
 
 /** These hold bookkeeping, or the very thing that the note warns against. */
 const NO_ADVICE =
-  /^(related|see also|ref(erence)?s?\b|cross ref|sources?\b|evidence|metrics|history|change ?log|atomicity|impact|tags?$|categor|created|date|status|sessions?\b|last updated|validat(ed|ion count)|keywords|branch|commits?$|skill id|author|score|files?( changed| modified)?$|anti ?pattern|conventional answer|what (didn.t|did not|does not) work|bad\b|wrong|before\b|incorrect|rejected|alternatives|question$|next steps|notes for review)/;
+  /^(related|see also|ref(erence)?s?\b|cross ref|sources?\b|evidence|metrics|history|change ?log|atomicity|impact|tags?$|categor|created|date|status|sessions?\b|last updated|validat(ed|ion count)|keywords|branch|commits?$|skill id|author|score|files?( changed| modified)?$|anti ?pattern|conventional answer|what (didn.t|did not|does not) work|bad\b|wrong|before( (the )?(fix|change))?( \(.*\))?$|incorrect|rejected|alternatives|question$|next steps|notes for review)/;
 /** A file that collects notes opens by saying so. */
 const ABOUT_THE_FILE =
   /^this (memory|file|document|note|page|doc) (captures|contains|records|tracks|holds|documents|lists|is)\b/i;
+
+/** Its writer has taken it back. */
+const STRUCK_OUT = /^~~[^~]+~~\.?$/m;
 
 const VERBS = `add always apply ask assert assume avoid batch build call capture change check choose cite clear commit compare
   configure confirm consider convert copy create declare define delete delegate disable do document don't drop enable enforce ensure
@@ -130,7 +133,8 @@ export function methodOf(sections: readonly Section[], opening: readonly Block[]
   for (const { worth, excerpt } of candidates) {
     if (worth + ADVICE_BONUS <= best.score) break;
     const text = excerpt();
-    if (text === undefined || !saysSomething(text) || isCategory(text) || ABOUT_THE_FILE.test(text)) continue;
+    if (text === undefined || !saysSomething(text) || isCategory(text)) continue;
+    if (ABOUT_THE_FILE.test(text) || STRUCK_OUT.test(text)) continue;
     const score = worth + adviceIn(text);
     if (score > best.score) best = { score, text };
   }

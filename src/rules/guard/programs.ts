@@ -173,6 +173,8 @@ function overreachEffects(name: string, args: readonly Word[]): Effect[] {
   if (command === "review") return [{ kind: "overreach", what: "run `wikiskill review`" }];
   if (command === "share" || options.has("--allow-public") || (verb === "project" && /^shared$/i.test(key)))
     return [{ kind: "overreach", what: "decide what is shared" }];
+  if (command === "curate" && verb === "clear")
+    return [{ kind: "overreach", what: "clear a lesson that was flagged harmful" }];
   if (options.has("--accept")) return [{ kind: "overreach", what: "let records go" }];
   return command === "config" && verb !== "get" && SETTINGS_OF_PEOPLE.test(key)
     ? [{ kind: "overreach", what: `change the setting ${key}` }]

@@ -31,7 +31,7 @@ try {
     "act",
     [
       ...flags.split(" "),
-      ...["--local-repository", `actions/cache@v4=${cache}`],
+      ...["--local-repository", `actions/cache@v5=${cache}`],
       ...["--github-instance", new URL(github.origin).host, "-s", `GITHUB_TOKEN=${tokenOf("actions")}`],
       ...Object.entries(variables).flatMap(([name, value]) => ["--env", `${name}=${value}`]),
     ],

@@ -4,7 +4,7 @@ import { hashOf } from "../search/postings.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { isLong, pointerLine, summaryLine } from "./notes.ts";
 import type { Rankable, Workplace } from "./ranking.ts";
-import { Kinds, weightIn } from "./ranking.ts";
+import { oneOfEachKind, weightIn } from "./ranking.ts";
 
 export type BriefLimits = Pick<Preferences, "topN" | "maxIndexLines" | "briefBytes">;
 
@@ -18,6 +18,8 @@ const FRAME =
   "your task. wikiskill_search opens one by its patternId. If you confirm that one's cause has struck again, call wikiskill_record with its patternId and again: true.";
 
 const CANDIDATES = 200;
+/** For the lessons that turn out not to fit. */
+const SPARES = 4;
 const STATUS_CHARS = 1200;
 
 /** The lessons that matter most in a project, one of each kind. None is ever cut. */
@@ -33,14 +35,18 @@ export function composeBriefing(
     .filter(({ weight }) => weight > 0)
     .sort((a, b) => b.weight - a.weight || compareText(b.card.lastAt, a.card.lastAt) || a.lot - b.lot);
 
+  function* candidates(): Generator<Pattern> {
+    for (const { card } of ranked.slice(0, CANDIDATES)) {
+      const pattern = wiki.find(card.id);
+      if (pattern) yield pattern;
+    }
+  }
+
   const lines = [FRAME];
   const patternIds: string[] = [];
-  const kinds = new Kinds();
   let room = limits.briefBytes - Buffer.byteLength(FRAME);
-  for (const { card } of ranked.slice(0, CANDIDATES)) {
+  for (const pattern of oneOfEachKind(candidates(), limits.topN + SPARES)) {
     if (patternIds.length === limits.topN || lines.length === limits.maxIndexLines) break;
-    const pattern = wiki.find(card.id);
-    if (!pattern || !kinds.isNew(pattern)) continue;
     const whole = `- ${summaryLine(pattern)}`;
     const fits = !isLong(pattern) && Buffer.byteLength(whole) < room;
     const line = fits ? whole : pointerLine(pattern);

@@ -1,21 +1,11 @@
 // Measures search and recall: node scripts/quality.js ERRORS.jsonl [REPORTS.jsonl]. See docs/performance.md.
 import { readFileSync } from "node:fs";
-import { buildSync } from "esbuild";
+import { importSource } from "./import-source.js";
 
 const [errorsFile, reportsFile] = process.argv.slice(2);
-const [bundle] = buildSync({
-  stdin: {
-    contents:
-      'export * from "./src/store/catalog/library.ts"; export * from "./src/store/catalog/catalog.ts"',
-    resolveDir: ".",
-  },
-  bundle: true,
-  platform: "node",
-  format: "esm",
-  write: false,
-}).outputFiles;
-const { Catalog, Library } = await import(
-  `data:text/javascript;base64,${Buffer.from(bundle.contents).toString("base64")}`
+const { Catalog, Library } = await importSource(
+  "src/store/catalog/library.ts",
+  "src/store/catalog/catalog.ts",
 );
 
 const readLines = (file) =>

@@ -5,6 +5,7 @@ import { World } from "../../test/support/world.js";
 import {
   dashboard,
   fullCompile,
+  hooks,
   insideDsh,
   oneShot,
   overMcp,
@@ -24,6 +25,7 @@ for (const size of sizes) {
     for (const measure of [
       overMcp,
       oneShot,
+      hooks,
       syncOfOne,
       dashboard,
       theAction,
@@ -48,7 +50,7 @@ console.table(rows);
 const mid = figures[10_000] ?? {};
 const big = figures[100_000] ?? {};
 const targets = [
-  ["Record over MCP, times faster than the peer", mid.peerRecord / mid.record, ">=", 15],
+  ["Record over MCP, times faster than the peer", mid.peerRecord / mid.record, ">=", 45],
   ["Its 95th percentile over the peer's median", mid.recordP95 / mid.peerRecord, "<=", 1],
   ["Search over MCP, times faster than the peer", mid.peerSearch / mid.search, ">=", 30],
   ["A 2 MB log over a short error", mid.longLog / mid.recall, "<=", 100],
@@ -59,6 +61,19 @@ const targets = [
   ["Full compile over git cat-file", big.compile / big.catFile, "<=", 6],
   ["One-shot search over node -e 0", mid.cliSearch / mid.node, "<=", 6],
   ["One-shot record over node -e 0", mid.cliRecord / mid.node, "<=", 10],
+  [
+    "A hook with nothing to say over node -e 0",
+    Math.max(mid.hookBefore, mid.hookAfter) / mid.hookNode,
+    "<=",
+    2,
+  ],
+  [
+    "A hook that briefs or recalls over node -e 0",
+    Math.max(mid.hookBrief, mid.hookRecall) / mid.hookNode,
+    "<=",
+    4,
+  ],
+  ["The same at 100,000", Math.max(big.hookBrief, big.hookRecall) / big.hookNode, "<=", 6],
   ["DSH with the plugin over DSH without", mid.dsh / mid.plainDsh, "<=", 1.15],
   ["Longest pause of the host, ms", mid.pause, "<=", 50],
   ["Peak memory to compile, MB", big.compileMb, "<=", 600],

@@ -1,5 +1,6 @@
 import { readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Dsh } from "../../test/dsh/dsh.js";
 import { Model } from "../../test/dsh/model.js";
@@ -8,7 +9,7 @@ import { connectMcp } from "../../test/support/mcp.js";
 import { CLI, PROJECT, run, succeed } from "../../test/support/programs.js";
 import { World } from "../../test/support/world.js";
 import { history, lessonAt, logAround, RECORDS_PER_PATTERN } from "./data.js";
-import { ensure, median, p95, peakMegabytes, race } from "./timing.js";
+import { ensure, median, p95, peakMegabytes, quietDisk, race } from "./timing.js";
 
 const PEER = join(PROJECT, "node_modules/@modelcontextprotocol/server-memory/dist/index.js");
 const PRINT_PEAK =
@@ -45,34 +46,42 @@ export async function overMcp(team) {
     ensure(!(await peer.client.callTool({ name, arguments: values })).isError, name);
 
   // The lessons are new, so every fifth starts a pattern and is compared with all the others.
-  const times = await race(size > 10_000 ? 60 : 150, {
-    record: async (round) =>
-      ensure((await ours.call("record", lessonAt(size + round))).ok, "a record failed"),
-    peerRecord: (round) =>
-      askPeer("create_entities", { entities: [entityOf(lessonAt(size + round), `n${round}`)] }),
-    async search(round) {
-      const { results } = await ours.call("search", { query: queryFor(known(team, round)) });
-      ensure(results.length > 0, "a search found nothing");
+  const times = await race(
+    size > 10_000 ? 60 : 150,
+    {
+      record: async (round) =>
+        ensure((await ours.call("record", lessonAt(size + round))).ok, "a record failed"),
+      peerRecord: (round) =>
+        askPeer("create_entities", { entities: [entityOf(lessonAt(size + round), `n${round}`)] }),
+      async search(round) {
+        const { results } = await ours.call("search", { query: queryFor(known(team, round)) });
+        ensure(results.length > 0, "a search found nothing");
+      },
+      peerSearch: (round) => askPeer("search_nodes", { query: queryFor(known(team, round)) }),
+      async recall(round) {
+        const { patternId, errorDescription } = known(team, round);
+        ensure(
+          (await ours.call("search", { error: errorDescription })).results[0]?.patternId === patternId,
+          "a recall missed",
+        );
+      },
     },
-    peerSearch: (round) => askPeer("search_nodes", { query: queryFor(known(team, round)) }),
-    async recall(round) {
-      const { patternId, errorDescription } = known(team, round);
-      ensure(
-        (await ours.call("search", { error: errorDescription })).results[0]?.patternId === patternId,
-        "a recall missed",
-      );
-    },
-  });
+    { before: quietDisk },
+  );
   const serveMb = peakMegabytes(ours.pid);
   const { patternId, errorDescription } = known(team, 1);
   const log = logAround(errorDescription, 2 * 2 ** 20);
-  const { longLog } = await race(11, {
-    longLog: async () =>
-      ensure(
-        (await ours.call("search", { error: log })).results[0]?.patternId === patternId,
-        "a log was missed",
-      ),
-  });
+  const { longLog } = await race(
+    11,
+    {
+      longLog: async () =>
+        ensure(
+          (await ours.call("search", { error: log })).results[0]?.patternId === patternId,
+          "a log was missed",
+        ),
+    },
+    { before: quietDisk },
+  );
   await Promise.all([ours.client.close(), peer.client.close()]);
   const medians = Object.fromEntries(Object.entries(times).map(([name, all]) => [name, median(all)]));
   return { ...medians, longLog: median(longLog), recordP95: p95(times.record), serveMb };
@@ -87,6 +96,50 @@ export async function oneShot(team) {
     record: (round) => machine.record(lessonAt(2 * size + round)),
   });
   return { node: median(times.node), cliSearch: median(times.search), cliRecord: median(times.record) };
+}
+
+export async function hooks(team) {
+  const { machine } = team;
+  await machine.json("sync");
+  const hook = async (round, payload, expected) => {
+    const input = JSON.stringify({
+      session_id: `s${round}`,
+      cwd: machine.cwd,
+      tool_name: "Bash",
+      tool_input: { command: "npm test" },
+      ...payload,
+    });
+    const { stdout } = await machine.run("hook", "claude", { input });
+    ensure(
+      expected ? stdout.includes(expected) : stdout === "",
+      `${payload.hook_event_name} printed "${stdout}"`,
+    );
+  };
+  const times = await race(
+    15,
+    {
+      hookNode: () => run(process.execPath, ["-e", "0"], { env: machine.env }),
+      hookBefore: (round) => hook(round, { hook_event_name: "PreToolUse" }),
+      hookAfter: (round) => hook(round, { hook_event_name: "PostToolUse" }),
+      hookBrief: (round) =>
+        hook(`b${round}`, { hook_event_name: "SessionStart", source: "startup" }, "Cause:"),
+      hookRecall(round) {
+        const { patternId, errorDescription: error } = known(team, round);
+        return hook(`r${round}`, { hook_event_name: "PostToolUseFailure", error }, patternId);
+      },
+      hookPoint(round) {
+        const { patternId, title: prompt } = known(team, round);
+        return hook(`p${round}`, { hook_event_name: "UserPromptSubmit", prompt }, patternId);
+      },
+    },
+    { before: () => untilSynced(machine) },
+  );
+  return Object.fromEntries(Object.entries(times).map(([name, all]) => [name, median(all)]));
+}
+
+/** A session's start leaves a sync running, which must not be billed to the next contender. */
+async function untilSynced({ root }) {
+  while ((await run("pgrep", ["-f", `worker.js.*${root}`])).code === 0) await sleep(50);
 }
 
 export async function fullCompile({ world, remote, machine }) {

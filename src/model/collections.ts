@@ -43,3 +43,29 @@ export function maxBy<Item>(items: readonly Item[], measureOf: (item: Item) => n
   }
   return best;
 }
+
+/** A binary search. It gives -1 for a value that is not there. */
+export function indexInSorted<Value extends string | number>(
+  sorted: ArrayLike<Value>,
+  value: Value,
+  start = 0,
+  end = sorted.length,
+): number {
+  let low = start;
+  let high = end;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] ?? value) < value) low = middle + 1;
+    else high = middle;
+  }
+  return low < end && sorted[low] === value ? low : -1;
+}
+
+/** The items of something that came from outside. Anything but an array has none. */
+export function itemsOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function stringOf(value: unknown): string | undefined {
+  return typeof value === "string" ? value : undefined;
+}

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 
 /** Stable codes, by who has to act: the caller, this machine's user, or the repository's owner. */
 export type ErrorCode =

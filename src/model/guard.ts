@@ -13,7 +13,7 @@ export const board = z.object({ revision: z.int().default(0), claims: z.array(cl
 export type Claim = z.output<typeof claim>;
 export type Board = z.output<typeof board>;
 
-/** What an agent has said it is about to do. Declarations live in memory, so no file can forge one. */
+/** What an agent has said it is about to do. */
 export type Declaration = { id: string; expiresAt: string } & (
   | { kind: "delete"; targets: string[] }
   | { kind: "bulk"; scope: string; expectedCount: number; backup: string; fingerprint: string }
@@ -26,4 +26,15 @@ export interface Decision {
   reason: string;
   /** The declarations that it uses up. */
   spent: string[];
+}
+
+export function withPaths(declaration: Declaration, rewrite: (path: string) => string): Declaration {
+  switch (declaration.kind) {
+    case "delete":
+      return { ...declaration, targets: declaration.targets.map(rewrite) };
+    case "bulk":
+      return { ...declaration, scope: rewrite(declaration.scope), backup: rewrite(declaration.backup) };
+    case "publish":
+      return declaration;
+  }
 }

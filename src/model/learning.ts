@@ -54,3 +54,21 @@ export type FailureGroup = z.output<typeof failureGroup>;
 export type Route = z.output<typeof route>;
 export type ReviewJob = z.output<typeof reviewJob>;
 export type ActivityEvent = z.output<typeof activityEvent>;
+
+/** A failure that recurred in past transcripts. Its text is redacted. */
+const candidate = z.object({
+  signature: z.string(),
+  action: z.string(),
+  error: z.string(),
+  sessions: z.int(),
+  agents: z.array(z.string()),
+  projects: z.array(z.string()),
+  /** It comes from a project whose lessons stay on this machine. */
+  isPrivate: z.boolean(),
+  /** For some of its occurrences: the steps up to the next success, which is the last of them. */
+  fixes: z.array(z.array(z.string())),
+});
+
+export const mined = z.object({ candidates: z.array(candidate).default([]) });
+
+export type MinedFailure = z.output<typeof candidate>;

@@ -50,7 +50,11 @@ export function parseRecordInput(value: unknown, subject?: string): RecordInput 
   const { again, ...rest } = fieldsOf(input);
   if (again !== true) return validate(lessonInput, input, subject);
   // A whole lesson that also says "again" loses nothing by being stored whole.
-  return "rootCause" in rest ? validate(lessonInput, rest, subject) : validate(againInput, input, subject);
+  if ("rootCause" in rest) return validate(lessonInput, rest, subject);
+  // Models fill these in from the pattern that they name. Only `project-only` would change who sees the record.
+  const { kind: _kind, title: _title, transfer: scope, ...sighting } = rest;
+  const isScoped = scope !== undefined && !/^(universal|conditional)$/i.test(String(scope));
+  return validate(againInput, { ...sighting, again, ...(isScoped && { transfer: scope }) }, subject);
 }
 
 export const revisedText = lessonText

@@ -1,49 +1,68 @@
-import * as z from "zod";
-import { sessionRow } from "./usage.ts";
-
-const ids = z.array(z.string()).default([]);
+// What is remembered of agent sessions. It is plain JSON with no schema, so that a hook can load it at little cost.
+import type { Declaration } from "./guard.ts";
+import type { SessionRow } from "./usage.ts";
 
 /** Something that may deserve a lesson. It is a hint only: nothing is recorded without an agent's judgement. */
-const signal = z.object({
-  kind: z.enum(["tool-failure", "step-error", "user-correction"]),
-  text: z.string(),
-});
+export interface Signal {
+  kind: "tool-failure" | "step-error" | "user-correction";
+  text: string;
+}
 
-const nudges = z.object({
-  /** The actions that have failed and not yet worked. */
-  failed: ids,
-  callsThisTurn: z.int().default(0),
-  hasRecordedThisTurn: z.boolean().default(false),
+export interface Nudges {
+  /** Hashes of the actions that have failed and not yet worked. */
+  failed: number[];
+  callsThisTurn: number;
+  hasRecordedThisTurn: boolean;
   /** The agent has been reminded, and has not recorded since. */
-  isSpent: z.boolean().default(false),
-});
+  isSpent: boolean;
+}
 
-/** What one agent has been shown, and what has happened to it. It is plain JSON, so a host can save it between events. */
-export const sessionState = z.object({
-  briefing: z.string().optional(),
-  wasBriefed: z.boolean().default(false),
+/** What one agent has been shown, and what has happened to it. */
+export interface SessionState {
+  briefing?: string;
+  wasBriefed: boolean;
   /** The lessons that it was given as notes, and the bytes that those took. */
-  recalled: ids,
-  recallBytes: z.int().default(0),
+  recalled: string[];
+  recallBytes: number;
   /** The lessons that it was pointed to, and hashes of the files that it has opened. */
-  pointed: ids,
-  opened: ids,
+  pointed: string[];
+  opened: number[];
   /** The lessons that came before the work, rather than in answer to a failure. */
-  forewarned: ids,
-  signals: z.array(signal).default([]),
-  nudges: nudges.prefault({}),
-});
+  forewarned: string[];
+  signals: Signal[];
+  nudges: Nudges;
+}
 
 /** What a root session and its sub-agents add to their one row in the usage file. */
-export const sessionTally = sessionRow.pick({
-  id: true,
-  at: true,
-  shown: true,
-  loaded: true,
-  failures: true,
-});
+export type SessionTally = Pick<SessionRow, "id" | "at" | "shown" | "loaded" | "failures">;
 
-export type Signal = z.output<typeof signal>;
-export type Nudges = z.output<typeof nudges>;
-export type SessionState = z.output<typeof sessionState>;
-export type SessionTally = z.output<typeof sessionTally>;
+/** A root session with its sub-agents, as hooks save it between events. Paths in it start with `~`. */
+export interface Conversation {
+  /** Where the root agent works. */
+  folder?: string;
+  tally?: SessionTally;
+  /** By agent id. */
+  agents: Record<string, SessionState>;
+  /** The agents that are owed a briefing. */
+  unbriefed: string[];
+  declarations: Declaration[];
+}
+
+export const ROOT_AGENT = "root";
+
+export function newSessionState(): SessionState {
+  return {
+    wasBriefed: false,
+    recalled: [],
+    recallBytes: 0,
+    pointed: [],
+    opened: [],
+    forewarned: [],
+    signals: [],
+    nudges: { failed: [], callsThisTurn: 0, hasRecordedThisTurn: false, isSpent: false },
+  };
+}
+
+export function newConversation(): Conversation {
+  return { agents: {}, unbriefed: [], declarations: [] };
+}

@@ -32,7 +32,7 @@ export const preferences = z.object({
     .default(false)
     .describe("without a token, install what the skills branch holds"),
   networkTimeoutSeconds: wholeNumber(1, 3600, 60).describe("how long the remote or the API may stay silent"),
-  syncSeconds: wholeNumber(1, 86_400, 300).describe("how often the plugin and the MCP server sync"),
+  syncSeconds: wholeNumber(1, 86_400, 300).describe("how often an agent's session syncs"),
   topN: wholeNumber(1, 20, 8).describe("most notes in the briefing"),
   maxIndexLines: wholeNumber(1, 50, 12).describe("most lines in the briefing"),
   briefBytes: wholeNumber(500, 50_000, 6000).describe("most bytes in the briefing"),
@@ -54,8 +54,8 @@ export const preferences = z.object({
   holdout: z.number().min(0).max(1).default(0).describe("share of sessions that get no briefing or recall"),
   evaluateCommand: words().describe("the shell command of the agent that evaluates, if not DSH"),
   evaluateSkillDir: words(".dsh/skills").describe("where in its home that agent finds skills"),
-  selfProtection: toggle(true).describe("keep DSH's agents from changing the store or approving skills"),
-  guardEnabled: toggle(false).describe("make DSH's agents declare deletes, pushes and publishing"),
+  selfProtection: toggle(true).describe("keep agents from changing the store or approving skills"),
+  guardEnabled: toggle(false).describe("make agents declare deletes, pushes and publishing"),
   protectedPaths: z
     .array(z.string().min(1))
     .default([])

@@ -57,3 +57,12 @@ export function figure(value: number): string {
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
   return `${figure(amount)} ${amount === 1 ? noun : plural}`;
 }
+
+/** For files of other programs, in which a row may be cut short or of another kind. */
+export function jsonOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -78,3 +78,6 @@ export const searchInput = z.strictObject({
   patternId: z.string().optional(),
   limit: z.int().min(1).max(50).optional(),
 });
+
+/** Where a long reply goes on. */
+export const pageInput = z.object({ offset: z.int().min(0).optional() });

@@ -1,14 +1,16 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { board } from "../model/guard.ts";
-import { failures } from "../model/learning.ts";
+import { failures, mined } from "../model/learning.ts";
 import { trust } from "../model/policy.ts";
 import { knownProjects } from "../model/project.ts";
 import { localPulls } from "../model/pulls.ts";
 import { settings } from "../model/settings.ts";
 import { EventLog } from "../system/event-log.ts";
-import { withLock } from "../system/lock.ts";
+import { isLocked, withLock } from "../system/lock.ts";
 import { StateFile } from "../system/state-file.ts";
+import { Connections } from "./connections.ts";
+import { Conversations } from "./conversations.ts";
 import { ReviewQueue } from "./review-queue.ts";
 
 const syncState = z.object({
@@ -65,6 +67,9 @@ export class State {
   readonly failures: StateFile<typeof failures>;
   readonly projects: StateFile<typeof knownProjects>;
   readonly claims: StateFile<typeof board>;
+  readonly mined: StateFile<typeof mined>;
+  readonly conversations: Conversations;
+  readonly connections: Connections;
   readonly reviews: ReviewQueue;
   readonly activity: EventLog;
   readonly guardLog: EventLog;
@@ -82,6 +87,9 @@ export class State {
     this.failures = new StateFile(join(root, "failures.json"), failures);
     this.projects = new StateFile(join(root, "projects.json"), knownProjects);
     this.claims = new StateFile(join(root, "claims.json"), board);
+    this.mined = new StateFile(join(root, "mined.json"), mined);
+    this.conversations = new Conversations(root);
+    this.connections = new Connections(root);
     this.reviews = new ReviewQueue(join(root, "reviews"));
     this.activity = new EventLog(join(root, "logs", "activity"));
     this.guardLog = new EventLog(join(root, "logs", "guard"));
@@ -98,8 +106,13 @@ export class State {
       this.claims,
       this.projects,
       this.failures,
+      this.mined,
       this.reviews.state,
     ];
+  }
+
+  isLocked(name: string): boolean {
+    return isLocked(this.root, name);
   }
 
   /** Runs `work` while no other process of this machine holds the lock called `name`. */

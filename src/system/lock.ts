@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, WikiSkillError } from "../model/errors.ts";
@@ -27,4 +28,10 @@ export async function withLock<Result>(
       throw new WikiSkillError("busy", `Another WikiSkill process is still busy with ${name}. Try again.`);
     await sleep(50, undefined, { signal });
   }
+}
+
+/** Whether a live process holds that lock now. */
+export function isLocked(root: string, name: string): boolean {
+  const stats = statSync(join(root, `${name}.lock`), { throwIfNoEntry: false });
+  return stats !== undefined && Date.now() - stats.mtimeMs < STALE_MS;
 }

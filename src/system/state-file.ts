@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { basename, dirname } from "node:path";
-import type { z } from "zod";
+import type * as z from "zod";
 import { fieldsOf } from "../model/collections.ts";
 import { messageOf, validate, WikiSkillError } from "../model/errors.ts";
 import { withKeysOf } from "../model/fields.ts";

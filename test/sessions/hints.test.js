@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 
-import { sessionState } from "../../src/model/session.ts";
+import { newSessionState } from "../../src/model/session.ts";
 import { afterCall, afterRecording } from "../../src/rules/session/nudges.ts";
 
 import { isCorrection } from "../../src/rules/session/signals.ts";
@@ -18,7 +18,7 @@ test("a long task with nothing recorded is nudged once, and one with a record is
       return step.nudge;
     }).filter(Boolean);
   };
-  const fresh = sessionState.parse({}).nudges;
+  const fresh = newSessionState().nudges;
   expect(nudgesIn(fresh)).toEqual([expect.stringContaining("a long one")]);
   expect(nudgesIn(afterRecording(fresh))).toEqual([]);
 });

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { openMachine } from "../../src/app/machine/machine.ts";
 import { AgentSession, newFamily } from "../../src/app/sessions/agent-session.ts";
-import { sessionState } from "../../src/model/session.ts";
+import { newSessionState } from "../../src/model/session.ts";
 import { lesson } from "../support/lessons.js";
 import { PROJECT } from "../support/programs.js";
 import { test } from "../support/test.js";
@@ -44,11 +44,11 @@ test("a session that is saved and loaded around each event answers like one that
   ];
 
   const lasting = start();
-  let file = JSON.stringify({ family: newFamily(), state: {} });
+  let file = JSON.stringify({ family: newFamily(), state: newSessionState() });
   const answers = [];
   for (const event of events) {
     const { family, state } = JSON.parse(file);
-    const brief = start(family, sessionState.parse(state));
+    const brief = start(family, state);
     answers.push(await event(brief));
     expect(answers.at(-1)).toBe(await event(lasting));
     file = JSON.stringify({ family: brief.family, state: brief.state });

@@ -1,7 +1,7 @@
 // A run starts with nothing, so without this it would ask the forge about every past rule change again.
 // Anyone who can push can alter the file. It steers only the bot, and each machine asks the forge for itself.
 
-import { z } from "zod";
+import * as z from "zod";
 import type { Change } from "../../git/commits.ts";
 import { readTexts } from "../../git/objects.ts";
 import { readRef, remoteRef } from "../../git/refs.ts";

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { gitConfigAround } from "../../git/work-trees.ts";
+import { HOOKED_AGENTS } from "../../model/agents.ts";
 import type { Decision, Declaration } from "../../model/guard.ts";
 import { parseRemote } from "../../model/remote.ts";
 import type { Preferences } from "../../model/settings.ts";
@@ -9,14 +10,23 @@ import type { Effect } from "../../rules/guard/effects.ts";
 import { type GuardFacts, judge } from "../../rules/guard/judge.ts";
 import { SkillDir } from "../../store/skills/installed-skills.ts";
 import { fingerprintOf } from "../../system/disk.ts";
-import { defaultSkillDir, dshHome, expandPath, homeOf } from "../../system/environment.ts";
+import { agentHome, defaultSkillDir, dshHome, expandPath, homeOf } from "../../system/environment.ts";
 import { countFiles, locate } from "../../system/guard-facts.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
+import { agentSkillDirs } from "../machine/skill-dirs.ts";
 import { agentOf } from "./guard-log.ts";
 
 const SYSTEM_FOLDERS = ["/bin", "/boot", "/etc", "/lib", "/sbin", "/usr", "/System"];
 const SHARED_FOLDERS = ["/home", "/Users", "/opt", "/tmp", "/var"];
+
+/** Where each agent's hooks can be switched off. */
+const HOOK_FILES = {
+  claude: ["settings.json"],
+  codex: ["hooks.json", "config.toml"],
+  gemini: ["settings.json"],
+  opencode: ["plugins/wikiskill.js"],
+};
 
 export type GuardSettings = Pick<
   Preferences,
@@ -76,7 +86,7 @@ function gatherFacts(
   const { env } = options;
   const locateAll = (paths: readonly string[]): string[] =>
     paths.map((path) => locate(expandPath(path, env)));
-  const skillDirs = locateAll([defaultSkillDir(env), ...settings.skillDirs]);
+  const skillDirs = locateAll([defaultSkillDir(env), ...settings.skillDirs, ...agentSkillDirs(machine)]);
   const installed = skillDirs.flatMap((dir) => new SkillDir(dir, store.root).list().map(({ path }) => path));
   const now = new Date().toISOString();
   return {
@@ -88,6 +98,9 @@ function gatherFacts(
           switches: locateAll([
             store.root,
             join(options.packageDir, "dist"),
+            ...HOOKED_AGENTS.flatMap((agent) =>
+              HOOK_FILES[agent].map((name) => join(agentHome(agent, env), name)),
+            ),
             ...["profiles", "settings.yaml", "cordis.patch.yml", ".env"].map((name) =>
               join(dshHome(env), name),
             ),

@@ -162,7 +162,8 @@ export class NoteImport {
       const origin = originFor(context, filing.outdated);
       branches.add(filing.isLocal ? "local" : await this.#machine.sharing.branchFor(origin));
       lessons.push({
-        title: note.text.title,
+        // A part of a string would keep the note's whole text in memory.
+        title: structuredClone(note.text.title),
         ...(await this.#takeNote(note, fingerprint, filing, context, file.loadedBy[index])),
       });
     }

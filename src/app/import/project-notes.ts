@@ -5,7 +5,7 @@ import { claudeNameOf, NOTE_FOLDERS, RULE_FILES } from "../../importers/notes/pl
 import { distinct } from "../../model/collections.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { isPlainFile, readSource, walk } from "../../system/disk.ts";
-import { expandPath } from "../../system/environment.ts";
+import { agentHome, expandPath } from "../../system/environment.ts";
 
 /** Some files under one folder. */
 export interface NoteSource {
@@ -32,7 +32,7 @@ export async function findProjectNotes(env: NodeJS.ProcessEnv, folder: string): 
   ]);
   const files = candidates.filter((file) => isPlainFile(join(folder, file)));
 
-  const claudeHome = expandPath(env.CLAUDE_CONFIG_DIR || "~/.claude", env);
+  const claudeHome = agentHome("claude", env);
   const memory = join(
     claudeHome,
     "projects",

@@ -43,6 +43,9 @@ export async function curate(machine: Machine, caller: Caller, request: unknown)
   const library = await machine.knowledge.libraryFor(caller);
   const nothing = { ok: true as const, ids: [], dryRun, duplicates: [], redacted: [] };
   if (operations && single.action) throw invalidInput("Give either action or operations.");
+  // A correction or a lesson is checked key by key further on. These would pass over a key that they do not know.
+  if (operations || /^(helpful|harmful|duplicates)$/.test(single.action ?? ""))
+    refuseKeys(single, Object.keys(curateInput.shape));
   if (single.action === "duplicates") {
     const recent = library.cards.sort((a, b) => compareText(b.lastAt, a.lastAt)).slice(0, RECENT_PATTERNS);
     const pairs: Duplicate[] = [];
@@ -88,6 +91,14 @@ export async function curate(machine: Machine, caller: Caller, request: unknown)
     note: [dryRun && "A dry run, so nothing was changed:", ...batch.notes].filter(Boolean).join(" "),
     redacted: batch.redactor.kinds,
   };
+}
+
+function refuseKeys(request: object, known: readonly string[]): void {
+  const unknown = Object.entries(request).filter(
+    ([key, value]) => value !== undefined && !known.includes(key),
+  );
+  if (unknown.length > 0)
+    throw invalidInput(`${unknown.map(([key]) => key).join(", ")}: not taken here. Nothing was changed.`);
 }
 
 /** A copy of the patterns that a batch names, in which each operation can see the ones before it. */

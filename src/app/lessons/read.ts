@@ -1,12 +1,9 @@
 import { distinct } from "../../model/collections.ts";
-import { validate } from "../../model/errors.ts";
-import { patternId as patternIdField } from "../../model/fields.ts";
 import { UNDATED } from "../../model/ids.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Project } from "../../model/project.ts";
 import { idsOf } from "../../model/project.ts";
-import { isOftenHarmful, type Tally } from "../../model/usage.ts";
-import { patternPages } from "../../rules/pages/pattern-page.ts";
+import type { Tally } from "../../model/usage.ts";
 import { filesNamedIn } from "../../rules/search/files.ts";
 import type { UserRequest } from "../../rules/search/request.ts";
 import type { Briefing } from "../../rules/session/brief.ts";
@@ -132,30 +129,6 @@ async function resultsOf(
     return { ...toSearchResult(hit), votes: votes.helpful + votes.harmful > 0 ? votes : undefined };
   });
   return { ok: true, results, warnings: await warningsOf(machine) };
-}
-
-export async function show(
-  machine: Needs<"options" | "settings" | "knowledge" | "state">,
-  caller: Caller,
-  id: string,
-): Promise<{ ok: true; patternId: string; page: string; votes: Tally; warnings: string[] }> {
-  const pattern = (await machine.knowledge.libraryFor(caller)).require(
-    validate(patternIdField, id, "The pattern id"),
-  );
-  const page = patternPages(pattern, "verbatim")
-    .map(([, text]) => text)
-    .join("\n");
-  const votes = (await votesLookup(machine))(pattern);
-  const flag = isOftenHarmful(votes)
-    ? [`${pattern.id} is often voted harmful, so agents are not told of it. Revise, retract or clear it.`]
-    : [];
-  return {
-    ok: true,
-    patternId: pattern.id,
-    page,
-    votes,
-    warnings: [...flag, ...(await warningsOf(machine))],
-  };
 }
 
 export async function brief(

@@ -1,10 +1,12 @@
 import type { Repo } from "../../git/run.ts";
+import { WikiSkillError } from "../../model/errors.ts";
 import type { Settings } from "../../model/settings.ts";
 import { Projects } from "../../store/projects.ts";
 import { State } from "../../store/state.ts";
 import { Store } from "../../store/store.ts";
 import { defaultRoot, expandPath } from "../../system/environment.ts";
-import { runInWorker } from "../../system/worker.ts";
+import { isLocked } from "../../system/lock.ts";
+import { runInWorker, startDetached } from "../../system/worker.ts";
 import { Identity } from "./identity.ts";
 import { Knowledge } from "./knowledge.ts";
 import type { MachineOptions } from "./options.ts";
@@ -30,8 +32,7 @@ export type Needs<Part extends keyof Machine> = Pick<Machine, Part>;
 /** Touches no file: the store is created when it is first used. */
 export function openMachine(options: MachineOptions): Machine {
   const root = options.root ? expandPath(options.root, options.env) : defaultRoot(options.env);
-  const indexInWorker = (): Promise<unknown> => handToWorker(options, root, "index").catch(() => {});
-  const store = new Store(root, { ...options, delegate: options.isLongLived ? indexInWorker : undefined });
+  const store = new Store(root, { ...options, delegate: indexerFor(options, root) });
   const state = new State(root, options.signal);
   const settings = (): Settings => ({ ...state.settings.readNow(), ...options.overrides });
   const identity = new Identity(options.env, store.repo, new Projects(state.projects, options.env), settings);
@@ -45,6 +46,16 @@ export function openMachine(options: MachineOptions): Machine {
     state,
     store,
     progress: (text) => options.onProgress?.(text),
+  };
+}
+
+/** Who builds a large index. With none, this process does. */
+function indexerFor(options: MachineOptions, root: string): (() => Promise<unknown>) | undefined {
+  if (options.isLongLived) return () => handToWorker(options, root, "index").catch(() => {});
+  if (!options.isHurried) return undefined;
+  return async () => {
+    if (isLocked(root, "index")) throw new WikiSkillError("busy", "The search index was still being built.");
+    await startDetached("index", root, options);
   };
 }
 

@@ -12,6 +12,8 @@ export interface MachineOptions extends CommitHabits {
   overrides?: Partial<Preferences>;
   /** The repository that a host is set to join. Its records are meant for the team even before that has worked. */
   remote?: string;
+  /** It lives for one hook event, so it leaves indexing to a process that outlives it. */
+  isHurried?: boolean;
   onWrite?: () => void;
   signal?: AbortSignal;
   onProgress?: (text: string) => void;

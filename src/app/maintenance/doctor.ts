@@ -9,6 +9,7 @@ import { type FetchedTeam, fetchTeam, teamOf } from "../approval/connection.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import { refusedWarning } from "../machine/warnings.ts";
+import { agentsToCheck, checkAgent } from "./agent-checks.ts";
 import type { Check, Finding } from "./findings.ts";
 import { fail, fine, warn } from "./findings.ts";
 import { repair } from "./repair.ts";
@@ -39,8 +40,10 @@ export async function doctor(machine: Machine, mend = false): Promise<Diagnosis>
     repairs,
   });
 
-  if (!(await check("git", () => checkGit(machine))) || !(await check("store", () => checkStore(machine))))
-    return report();
+  const isSound =
+    (await check("git", () => checkGit(machine))) && (await check("store", () => checkStore(machine)));
+  for (const agent of agentsToCheck(machine)) await check(agent, () => checkAgent(machine, agent));
+  if (!isSound) return report();
   await check("records", () => checkRecords(machine));
   await check("skills", () => checkSkills(machine));
   if (machine.settings().reviewEnabled) {

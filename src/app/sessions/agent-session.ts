@@ -2,26 +2,24 @@ import { randomBytes } from "node:crypto";
 import { distinct } from "../../model/collections.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Declaration } from "../../model/guard.ts";
-import type { SessionState, SessionTally, Signal } from "../../model/session.ts";
-import { sessionState, sessionTally } from "../../model/session.ts";
+import { newSessionState, type SessionState, type SessionTally, type Signal } from "../../model/session.ts";
 import { oneLine } from "../../model/text.ts";
 import type { Receipt } from "../../model/usage.ts";
 import { briefedIds, briefingIn, statusNote } from "../../rules/session/brief.ts";
 import { afterCall, afterRecording } from "../../rules/session/nudges.ts";
+import { isHeldOut, offerNote, offerPointers } from "../../rules/session/offers.ts";
+import { isCorrection } from "../../rules/session/signals.ts";
 import {
   afterBriefing,
   afterOpening,
   afterRequest,
-  isHeldOut,
-  offerNote,
-  offerPointers,
   withFailure,
   withForewarning,
   withHint,
   withLoad,
   withShown,
 } from "../../rules/session/state.ts";
-import { Trajectory } from "../../rules/session/trajectory.ts";
+import { bothEnds, Trajectory } from "../../rules/session/trajectory.ts";
 import type { Hit } from "../../rules/wiki/fold.ts";
 import type { Library } from "../../store/catalog/library.ts";
 import { within } from "../../system/clock.ts";
@@ -33,6 +31,8 @@ import { noteSession, noteSkillLoad } from "./usage.ts";
 
 /** The longest that a turn waits for the store. Sync is never waited for. */
 const PATIENCE_MS = 4000;
+/** Far more than a hint keeps, so that no secret in it has lost its name. */
+const REDACTED_CHARS = 16_000;
 export interface Habits {
   recall: boolean;
   nudge: boolean;
@@ -55,7 +55,8 @@ export interface Family {
 }
 
 export function newFamily(): Family {
-  return { tally: sessionTally.parse({ id: randomBytes(6).toString("hex"), at: new Date().toISOString() }) };
+  const id = randomBytes(6).toString("hex");
+  return { tally: { id, at: new Date().toISOString(), shown: [], loaded: [], failures: {} } };
 }
 
 /** Answers one agent's events: it reads the store, and advances `state` by the rules in rules/session. Any host drives it. */
@@ -63,7 +64,7 @@ export class AgentSession {
   readonly host: SessionHost;
   readonly family: Family;
   state: SessionState;
-  // These two are never saved: one is not redacted, and no file may forge the other.
+  /** It is not redacted, and so is never saved. */
   readonly trajectory = new Trajectory();
   readonly declarations: Declaration[] = [];
   readonly #caller: () => Caller;
@@ -76,7 +77,7 @@ export class AgentSession {
     caller: () => Caller,
     habits: Habits,
     family = newFamily(),
-    state = sessionState.parse({}),
+    state = newSessionState(),
   ) {
     this.host = host;
     this.family = family;
@@ -118,7 +119,8 @@ export class AgentSession {
 
   /** Returns what to append to a person's message: the lesson for an error that they pasted, and pointers. */
   async onRequest(text: string): Promise<string | undefined> {
-    this.state = afterRequest(this.state, text);
+    this.state = afterRequest(this.state);
+    if (isCorrection(text)) await this.notice("user-correction", text);
     const hit = await this.#look((library) => library.recall(text));
     const note = hit && this.#offer(hit);
     if (hit && note) this.state = withForewarning(this.state, [hit.pattern.id]);
@@ -152,8 +154,10 @@ export class AgentSession {
     if (trouble) log.write(trouble);
   }
 
-  notice(kind: Signal["kind"], text: string): void {
-    this.state = withHint(this.state, kind, text);
+  /** A hint may be saved, so it is redacted before it is shortened. */
+  async notice(kind: Signal["kind"], text: string): Promise<void> {
+    const redacted = await this.host.machine.identity.redactor().text(bothEnds(text, REDACTED_CHARS));
+    this.state = withHint(this.state, kind, redacted);
   }
 
   recorded(): void {
@@ -162,12 +166,15 @@ export class AgentSession {
 
   async #onFailure(action: string, output: string): Promise<Hit | undefined> {
     const { host, family } = this;
-    this.notice("tool-failure", `${action}: ${output}`);
     const hit = await this.#look((library) => library.recall(output));
-    if (hit) family.tally = withFailure(family.tally, hit.pattern.id);
-    else
-      void host.attempt("Counting a failure", () => noteFailure(host.machine, this.caller, action, output));
-    return hit;
+    if (hit) {
+      family.tally = withFailure(family.tally, hit.pattern.id);
+      this.state = withHint(this.state, "tool-failure", `the known failure ${hit.pattern.id}`);
+      return hit;
+    }
+    await this.notice("tool-failure", `${action}: ${output}`);
+    void host.attempt("Counting a failure", () => noteFailure(host.machine, this.caller, action, output));
+    return undefined;
   }
 
   async #tendPlaybook(): Promise<string | undefined> {

@@ -3,9 +3,10 @@ import { digest, slugOf } from "../../model/ids.ts";
 import type { FailureGroup } from "../../model/learning.ts";
 import { idsOf } from "../../model/project.ts";
 import { AUTO_RECORD } from "../../model/records.ts";
-import { compareText, count } from "../../model/text.ts";
+import { compareText, count, oneLine } from "../../model/text.ts";
 import { adviceFor, classify } from "../../rules/learn/failures.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
+import { sharingOf } from "../../rules/sharing/project-setting.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import { originOf } from "../machine/sharing.ts";
@@ -95,4 +96,24 @@ async function recordFromTemplate(
     general: adviceFor(group.class),
   });
   await machine.sharing.write({ ...originOf(caller), buildsOnLocal: group.isPrivate }, [lesson]);
+}
+
+/** A line for each failure that `mine` found in this project's past sessions, and that still has no lesson. */
+export async function minedHints(
+  machine: Needs<"settings" | "identity" | "knowledge" | "state">,
+  caller: Caller,
+): Promise<string[]> {
+  const { candidates } = await machine.state.mined.read();
+  const project = await machine.identity.project(caller.cwd);
+  if (sharingOf(machine.settings(), project) === "off") return [];
+  const library = await machine.knowledge.libraryFor(caller);
+  return candidates
+    .filter(
+      ({ projects, error }) => projects.some((id) => idsOf(project).includes(id)) && !library.recall(error),
+    )
+    .slice(0, CANDIDATES_SHOWN)
+    .map(({ action, sessions, error, fixes }) => {
+      const fixed = fixes.map((steps) => `It worked after: ${steps.join(" → ")}`);
+      return oneLine([`${action} (${count(sessions, "session")}): ${error}`, ...fixed].join(" | "));
+    });
 }

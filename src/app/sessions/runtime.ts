@@ -1,13 +1,15 @@
 import { join } from "node:path";
 import { messageOf } from "../../model/errors.ts";
-import { type Preferences, preferences } from "../../model/settings.ts";
+import type { Preferences } from "../../model/settings.ts";
 import { within } from "../../system/clock.ts";
 import { LogFile } from "../../system/log-file.ts";
+import { startDetached } from "../../system/worker.ts";
 import { handToWorker, type Machine, openMachine } from "../machine/machine.ts";
 import type { MachineOptions } from "../machine/options.ts";
 import type { Synced } from "../team/sync.ts";
 import type { WorkerAnswer } from "../team/worker-jobs.ts";
 import type { SessionHost } from "./session-host.ts";
+import { settingsOrDefaults } from "./session-host.ts";
 
 /** Records made close together share one push. */
 const BATCH_MS = 5000;
@@ -51,13 +53,8 @@ export class Runtime implements SessionHost {
     return this.#ready;
   }
 
-  /** With the defaults in place of a settings file that cannot be read, which the briefing reports. */
   get settings(): Preferences {
-    try {
-      return this.machine.settings();
-    } catch {
-      return { ...preferences.parse({}), ...this.machine.options.overrides };
-    }
+    return settingsOrDefaults(this.machine);
   }
 
   /** Aborts as soon as the host starts to unload. */
@@ -118,6 +115,13 @@ export class Runtime implements SessionHost {
   async syncAfresh(): Promise<Synced | undefined> {
     await this.#syncing;
     return this.sync();
+  }
+
+  /** For a host that is about to kill this process: unsent records get a process of their own. */
+  handOver(): void {
+    if (this.#hasUnsent || (this.#isCarrying && this.#syncing))
+      void startDetached("sync", this.machine.state.root, this.machine.options);
+    this.#hasUnsent = false;
   }
 
   /** Gives the last records a moment to get out; what does not goes at the next start. Nothing is left running. */

@@ -1,5 +1,6 @@
 import type { Preferences } from "../../model/settings.ts";
-import type { Machine } from "../machine/machine.ts";
+import { preferences } from "../../model/settings.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 
 /** All that an agent session needs of the process that it runs in, whether that lives for days or for one event. */
 export interface SessionHost {
@@ -14,4 +15,13 @@ export interface SessionHost {
   finish<Result>(work: Promise<Result>): Promise<Result>;
   /** The same, for work whose failure is only logged. */
   attempt<Result>(what: string, work: () => Promise<Result>): Promise<Result | undefined>;
+}
+
+/** With the defaults in place of a settings file that cannot be read, which the briefing reports. */
+export function settingsOrDefaults(machine: Needs<"options" | "settings">): Preferences {
+  try {
+    return machine.settings();
+  } catch {
+    return { ...preferences.parse({}), ...machine.options.overrides };
+  }
 }

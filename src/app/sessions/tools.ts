@@ -1,13 +1,25 @@
 import * as z from "zod";
 import { fieldsOf } from "../../model/collections.ts";
-import { codeOf, invalidInput, messageOf, validate } from "../../model/errors.ts";
-import { withoutBlanks } from "../../model/fields.ts";
+import { codeOf, messageOf, validate } from "../../model/errors.ts";
 import { lessonInput } from "../../model/records.ts";
-import { curateInput, guardInput, proposeInput, releaseInput, searchInput } from "../../model/tool-inputs.ts";
-import { pointers, recall, search, show } from "../lessons/read.ts";
+import { jsonOrNothing } from "../../model/text.ts";
+import {
+  curateInput,
+  guardInput,
+  pageInput,
+  proposeInput,
+  releaseInput,
+  searchInput,
+} from "../../model/tool-inputs.ts";
+import { plainArguments, squeezed } from "../../rules/session/arguments.ts";
+import { bounded } from "../../rules/session/bounded.ts";
+import { bothEnds } from "../../rules/session/trajectory.ts";
+import { lookUpLessons } from "../lessons/look-up.ts";
 import { record } from "../lessons/record.ts";
 import type { AgentSession } from "./agent-session.ts";
-import { repeatedFailures } from "./repeated-failures.ts";
+import { minedHints, repeatedFailures } from "./repeated-failures.ts";
+
+const NOTE_CHARS = 8000;
 
 export interface Tool {
   name: string;
@@ -34,6 +46,8 @@ interface Definition<Shape extends z.ZodRawShape> {
   input: z.ZodObject<Shape, z.core.$ZodObjectConfig>;
   help?: Partial<Record<keyof Shape, string>>;
   isReadOnly?: true;
+  /** It has calls that only read, and whose replies can be long. */
+  isPaged?: true;
   run(session: AgentSession, args: unknown): Promise<object>;
 }
 
@@ -85,6 +99,9 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         const lines = [
           ...session.state.signals.map(({ kind, text }) => `- ${kind}: ${text}`),
           ...repeated.map((line) => `- repeated-failure: ${line}`),
+          ...(await minedHints(session.host.machine, session.caller)).map(
+            (line) => `- past-failure: ${line}`,
+          ),
         ];
         const note =
           lines.length > 0
@@ -104,21 +121,8 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         patternId: "Gets the whole page.",
       },
       isReadOnly: true,
-      run({ host: { machine }, caller }, args) {
-        const {
-          query,
-          error,
-          request,
-          files = [],
-          patternId,
-          limit,
-        } = validate(searchInput, withoutBlanks(args));
-        if (patternId !== undefined) return show(machine, caller, patternId);
-        if (error !== undefined) return recall(machine, caller, error);
-        if (query !== undefined) return search(machine, caller, query, limit);
-        if (request !== undefined || files.length > 0) return pointers(machine, caller, request ?? "", files);
-        throw invalidInput("Give one of query, error, request and patternId.");
-      },
+      isPaged: true,
+      run: ({ host, caller }, args) => lookUpLessons(host.machine, caller, args),
     }),
     define("wikiskill_curate", {
       description:
@@ -138,6 +142,7 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
           "Check whether a pattern has the evidence for a skill (status), draft the skill, or discard all waiting drafts (reset). " +
           "To improve a skill, read it by name, then patch it. A draft is not a skill.",
         input: proposeInput,
+        isPaged: true,
         help: {
           patternId: "Default: the best one with no draft.",
           description: "When an agent should load the skill.",
@@ -158,6 +163,7 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
           "List skills (status) or their loads (receipts). publish asks a person to review a draft; only their merge installs it. " +
           "rollback switches a skill off here and asks for its revert. Both are dry runs until confirmed.",
         input: releaseInput,
+        isPaged: true,
         help: { confirm: "Only after the user agreed.", approvalToken: "Older form of confirm." },
         run: async ({ host, caller }, args) =>
           (await import("../skills/release.ts")).release(host.machine, caller, args),
@@ -190,13 +196,15 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
 /** The reviewer searches, reads, records, corrects and drafts. It neither discards drafts nor overrides the gate. */
 export function defineReviewerTools(): Tool[] {
   const isForPeople = ([key, value]: [string, unknown]): boolean =>
-    value !== null && (/^min|^confirmReset$/.test(key) || (key === "action" && /reset/i.test(String(value))));
+    Boolean(value) &&
+    (/^min|^confirmreset$/.test(squeezed(key)) ||
+      (squeezed(key) === "action" && /reset/i.test(String(value))));
   return defineTools({ release: false })
     .filter(({ name }) => name !== "wikiskill_hint")
     .map((tool) => ({
       ...tool,
       call: async (session, args) =>
-        Object.entries(fieldsOf(args)).some(isForPeople)
+        Object.entries(fieldsOf(typeof args === "string" ? jsonOrNothing(args) : args)).some(isForPeople)
           ? { ok: false, code: "refused", note: "The reviewer may not reset drafts or override the gate." }
           : tool.call(session, args),
     }));
@@ -204,9 +212,12 @@ export function defineReviewerTools(): Tool[] {
 
 function define<Shape extends z.ZodRawShape>(
   name: string,
-  { description, input, help = {}, isReadOnly, run }: Definition<Shape>,
+  { description, input, help = {}, isReadOnly, isPaged, run }: Definition<Shape>,
 ): Tool {
-  const { properties = {}, required } = z.toJSONSchema(input, { io: "input" });
+  const { properties = {}, required } = z.toJSONSchema(isPaged ? input.extend(pageInput.shape) : input, {
+    io: "input",
+  });
+  const types = new Map(Object.entries(properties).map(([key, property]) => [key, fieldsOf(property).type]));
   const described = Object.entries(properties).map(([key, property]) => {
     // Limits are checked, and explained, when a call breaks them.
     const { type, enum: choices, items } = fieldsOf(property);
@@ -228,10 +239,16 @@ function define<Shape extends z.ZodRawShape>(
     async call(session, args) {
       const { host } = session;
       try {
-        return plain({ ...(await host.finish(host.ready.then(() => run(session, args ?? {})))) });
+        const given = plainArguments(args, types);
+        const { offset: _, ...withoutOffset } = given;
+        const { offset = 0 } = isPaged ? validate(pageInput, given) : {};
+        const reply = await host.finish(host.ready.then(() => run(session, isPaged ? withoutOffset : given)));
+        const onlyReads =
+          given.action === undefined || /^(status|read|receipts)$/i.test(String(given.action));
+        return plain(bounded({ ...reply }, offset, isPaged === true && onlyReads));
       } catch (error) {
         host.log.write(`${name} failed: ${codeOf(error) ?? messageOf(error)}`);
-        return { ok: false, code: codeOf(error) ?? "internal", note: messageOf(error) };
+        return { ok: false, code: codeOf(error) ?? "internal", note: bothEnds(messageOf(error), NOTE_CHARS) };
       }
     },
   };

@@ -20,7 +20,11 @@ export async function doWorkerJob(
   signal: AbortSignal,
 ): Promise<WorkerAnswer> {
   const machine = openMachine({ ...options, env, signal, isBackground: true });
-  if (task === "index") return machine.knowledge.read().then(() => ({}));
+  if (task === "index") {
+    await machine.store.create();
+    await machine.state.withLock("index", () => machine.knowledge.read());
+    return {};
+  }
   if (!machine.sharing.hasYetToJoin()) return { synced: await sync(machine) };
   try {
     const { remote, notice, steps, warnings } = await init(machine, { remote: options.remote });

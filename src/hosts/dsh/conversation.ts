@@ -83,7 +83,7 @@ export function followConversation(
       if (type === "assistant/message") sessions.of(session).delivered(session.requestHeader()?.system ?? "");
       if (data.source?.kind === "skill-invocation") await noteLoad(session, data.source.name, "name-gesture");
       if (data.reason?.kind === "error")
-        sessions.of(session).notice("step-error", data.reason.error?.message ?? "The turn failed.");
+        await sessions.of(session).notice("step-error", data.reason.error?.message ?? "The turn failed.");
       if (type === "turn/end" && session.header.origin !== "subagent") await sessions.of(session).afterTurn();
     });
   });

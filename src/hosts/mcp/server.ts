@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import {
@@ -8,36 +7,56 @@ import {
   McpError,
   RootsListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import type { Caller } from "../../app/machine/caller.ts";
 import type { MachineOptions } from "../../app/machine/options.ts";
-import { AgentSession } from "../../app/sessions/agent-session.ts";
 import { Runtime } from "../../app/sessions/runtime.ts";
 import { defineTools } from "../../app/sessions/tools.ts";
-import { agentNamed } from "../../model/agents.ts";
+import { agentNamed, SETUP_AGENTS } from "../../model/agents.ts";
 import { VERSION } from "../../model/version.ts";
+import { fitBriefing } from "../../rules/session/brief.ts";
+import { within } from "../../system/clock.ts";
 import { workspaceOf } from "./roots.ts";
+import { McpSessions } from "./sessions.ts";
 import { GreetingTransport } from "./transport.ts";
 
+/** Codex shows its model about 250 characters of the first line, and nothing else. */
 const INSTRUCTIONS =
-  "WikiSkill is your team's memory. When a command fails, pass its output to wikiskill_search as error. " +
+  "WikiSkill is your team's memory. Start a task with wikiskill_hint. When a command fails, pass its output to " +
+  "wikiskill_search as error. When you have fixed a mistake that another agent could make, call wikiskill_record.";
+const INSTRUCTIONS_WITH_HOOKS =
+  "WikiSkill is your team's memory. Look lessons up with wikiskill_search. " +
   "When you have fixed a mistake that another agent could make, call wikiskill_record.";
+/** Some versions of Claude Code cut them here. */
+const INSTRUCTIONS_CHARS = 2048;
+/** A client that waits longer sends its first request without our tools. */
+const GREETING_MS = 2000;
+/** Claude Code hides other tools until its model searches for them. */
+const ALWAYS_LOADED = ["wikiskill_record", "wikiskill_search"];
 
 /** Serves the tools over stdio until the client leaves, or `interrupted` resolves. */
 export async function serveMcp(
   { env, packageDir }: MachineOptions,
   interrupted: Promise<unknown>,
+  byPlugin = false,
 ): Promise<void> {
   const runtime = new Runtime({ env, packageDir });
   runtime.start();
-  let caller: Caller = { host: "mcp", isAgent: true, cwd: process.cwd(), defaultSession: randomUUID() };
-  const session = new AgentSession(runtime, () => caller, { recall: false, nudge: false });
+  const sessions = new McpSessions(runtime);
+  const { connections } = runtime.machine.state;
+  const isSetUp = (): boolean =>
+    SETUP_AGENTS.some((agent) => agent === sessions.caller.program && connections.isSetUp(agent));
+  const hasHooks = (): boolean => byPlugin || isSetUp();
   const tools = defineTools({ briefingInHint: true, guard: runtime.settings.guardEnabled });
 
   // The low-level server takes JSON Schema, so both hosts serve the very same definitions.
   const server = new Server({ name: "wikiskill", version: VERSION }, { capabilities: { tools: {} } });
   const instructions = async (): Promise<string> => {
-    caller = { ...caller, program: agentNamed(server.getClientVersion()?.name ?? "") };
-    return [INSTRUCTIONS, await session.briefing()].filter(Boolean).join("\n\n");
+    const program = agentNamed(server.getClientVersion()?.name ?? "");
+    sessions.caller = { ...sessions.caller, program };
+    // Its hooks do not run until the user has trusted them, and it would not show a briefing.
+    if (program === "codex") return INSTRUCTIONS;
+    if (hasHooks()) return INSTRUCTIONS_WITH_HOOKS;
+    const briefing = (await within(GREETING_MS, sessions.own.briefing())) ?? "";
+    return `${INSTRUCTIONS}\n\n${fitBriefing(briefing, INSTRUCTIONS_CHARS - INSTRUCTIONS.length - 2)}`.trim();
   };
   // Several clients start a server in the home folder, or in `/`. Their roots say where the agent works.
   let knowsRoots: Promise<unknown> | undefined;
@@ -45,25 +64,29 @@ export async function serveMcp(
     runtime.inBackground("Asking for roots", async () => {
       const workspace = await workspaceOf(server);
       // The briefing was another project's.
-      if (workspace.cwd !== caller.cwd) session.forgetBriefing();
-      caller = { ...caller, ...workspace };
+      if (workspace.cwd !== sessions.caller.cwd) sessions.own.forgetBriefing();
+      sessions.caller = { ...sessions.caller, ...workspace };
     });
   server.setNotificationHandler(RootsListChangedNotificationSchema, () => {
     knowsRoots = askForRoots();
   });
   server.oninitialized = () => {
     knowsRoots ??= askForRoots();
+    if (hasHooks()) return;
     void runtime.attempt("Noting the session", () =>
-      Promise.resolve(knowsRoots).then(() => session.afterTurn()),
+      Promise.resolve(knowsRoots).then(() => sessions.own.afterTurn()),
     );
   };
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    tools: tools.map(({ name, description, parameters, isReadOnly }) => ({
+    // The server that `setup` added offers them already.
+    tools: (byPlugin && isSetUp() ? [] : tools).map(({ name, description, parameters, isReadOnly }) => ({
       name,
       description,
       inputSchema: parameters,
-      annotations: { readOnlyHint: isReadOnly },
+      // No tool erases anything, or reaches beyond the team's repository. Otherwise `codex exec` refuses it.
+      annotations: { readOnlyHint: isReadOnly, destructiveHint: false, openWorldHint: false },
+      _meta: ALWAYS_LOADED.includes(name) ? { "anthropic/alwaysLoad": true } : undefined,
     })),
   }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
@@ -71,7 +94,7 @@ export async function serveMcp(
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${params.name}.`);
     knowsRoots ??= askForRoots();
     await knowsRoots;
-    const reply = await tool.call(session, params.arguments);
+    const reply = await sessions.call(tool, params.arguments, params._meta);
     return {
       content: [{ type: "text", text: JSON.stringify(reply) }],
       structuredContent: reply,
@@ -81,6 +104,8 @@ export async function serveMcp(
 
   const left = once(process.stdin, "end");
   await server.connect(new GreetingTransport(instructions));
+  // A client that sends a signal kills the server a moment later.
+  void interrupted.then(() => runtime.handOver());
   await Promise.race([left, interrupted]);
   await runtime.stop();
   await server.close();

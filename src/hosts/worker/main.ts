@@ -1,5 +1,5 @@
-// The child process in which the plugin and the MCP server sync and index: one job in, one answer out, as JSON.
-import { json } from "node:stream/consumers";
+// The child process in which the plugin, hooks and the MCP server sync and index: one job in, one answer out, as JSON.
+import { text } from "node:stream/consumers";
 import { doWorkerJob, type WorkerJob } from "../../app/team/worker-jobs.ts";
 import { messageOf } from "../../model/errors.ts";
 
@@ -11,13 +11,15 @@ const stop = (): void => {
   process.exit(1);
 };
 process.once("SIGINT", stop).once("SIGTERM", stop);
-// A host that is killed cannot end this process, which would then hold its locks for nobody.
+// A job that is given as an argument is meant to outlive its host, and nobody waits for its answer.
+const [detachedJob] = process.argv.slice(2);
+// Otherwise a host that is killed cannot end this process, which would then hold its locks for nobody.
 const host = process.ppid;
-setInterval(() => process.ppid !== host && stop(), ORPHAN_CHECK_MS).unref();
+if (!detachedJob) setInterval(() => process.ppid !== host && stop(), ORPHAN_CHECK_MS).unref();
 process.stdout.on("error", () => {});
 
 try {
-  const job = (await json(process.stdin)) as WorkerJob;
+  const job: WorkerJob = JSON.parse(detachedJob ?? (await text(process.stdin)));
   process.stdout.write(JSON.stringify(await doWorkerJob(job, process.env, stopping.signal)));
 } catch (error) {
   process.stderr.write(messageOf(error));

@@ -1,6 +1,6 @@
 // The JSON Lines of the reference MCP memory server: entities with observations, and relations between them.
 
-import { z } from "zod";
+import * as z from "zod";
 import { groupBy } from "../../model/collections.ts";
 import { messageOf, validate } from "../../model/errors.ts";
 import { slugOf } from "../../model/ids.ts";

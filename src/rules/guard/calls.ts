@@ -8,6 +8,8 @@ const PATH_KEYS = ["file_path", "path", "filePath", "notebook_path", "destinatio
 const WRITING_TOOL = /(^|_)(write|edit|editor|create|append|insert|patch|replace|move|rename)(_|$)/;
 const DELETING_TOOL = /(^|_)(delete|remove)_(file|dir|directory|folder)s?$/;
 
+const PATCHED_FILE = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm;
+
 export interface Call {
   name: string;
   arguments: unknown;
@@ -38,12 +40,23 @@ export function effectsOfCall(
 
   if (/merge_pull_request$/.test(name))
     return [{ kind: "merge", cwd: "", words: [`${args.owner}/${args.repo}`] }];
-  if (DELETING_TOOL.test(name)) return paths.map((path) => ({ kind: "delete", path }));
-  if (WRITING_TOOL.test(name))
+  if (/(^|_)patch$/.test(name)) {
+    const changes = [...String(args.command ?? args.patchText ?? args.input).matchAll(PATCHED_FILE)];
+    if (changes.length > 0)
+      return changes.map(([, verb, path = ""]) => ({
+        kind: verb === "Delete File" ? "delete" : "write",
+        path: at(path.trim()),
+      }));
+  }
+  // Claude Code's tools have names such as NotebookEdit.
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase();
+  if (DELETING_TOOL.test(words)) return paths.map((path) => ({ kind: "delete", path }));
+  if (WRITING_TOOL.test(words))
     return args.command === "view" ? [] : paths.map((path) => ({ kind: "write", path }));
   if (typeof args.command !== "string") return [];
   if (args.command.length > LONGEST_COMMAND) return [{ kind: "too-deep" }];
-  if (typeof args.workdir === "string") place.cwd = at(args.workdir);
+  const workdir = args.workdir ?? args.dir_path;
+  if (typeof workdir === "string") place.cwd = at(workdir);
   return readScript(args.command, dialectOf(name), place);
 }
 

@@ -166,6 +166,12 @@ function overreachEffects(name: string, args: readonly Word[]): Effect[] {
     texts.includes("dsh-wikiskill")
   )
     return [{ kind: "overreach", what: "remove WikiSkill" }];
+  const removesFromAgent =
+    /^(claude|codex|gemini)$/.test(name) &&
+    /^(mcp|plugins?|extensions?)$/.test(texts[0] ?? "") &&
+    texts.some((text) => /^(remove|uninstall|disable)$/.test(text)) &&
+    texts.some((text) => /^wikiskill(@|$)/.test(text));
+  if (removesFromAgent) return [{ kind: "overreach", what: "remove WikiSkill" }];
   const isByFile = /^(node|bun)$/.test(name) && /wikiskill|(^|\/)dist\/cli\.js$/.test(texts[0] ?? "");
   if (!isByFile && !/^(dsh-)?wikiskill$/.test(name)) return [];
   const [command, verb, key = ""] = texts.slice(isByFile ? 1 : 0);
@@ -173,6 +179,8 @@ function overreachEffects(name: string, args: readonly Word[]): Effect[] {
   if (command === "review") return [{ kind: "overreach", what: "run `wikiskill review`" }];
   if (command === "share" || options.has("--allow-public") || (verb === "project" && /^shared$/i.test(key)))
     return [{ kind: "overreach", what: "decide what is shared" }];
+  if (command === "setup" && options.has("--remove"))
+    return [{ kind: "overreach", what: "remove WikiSkill" }];
   if (command === "curate" && verb === "clear")
     return [{ kind: "overreach", what: "clear a lesson that was flagged harmful" }];
   if (options.has("--accept")) return [{ kind: "overreach", what: "let records go" }];

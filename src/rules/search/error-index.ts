@@ -24,8 +24,14 @@ interface FiledError {
   anchorCount: number;
 }
 
-/** The bulk of the index. It is read only when a failure is to be recalled. A gap is an error that has gone. */
-export type FiledErrors = (FiledError | null)[];
+/** A gap is an error that has gone. */
+type FiledErrors = (FiledError | null)[];
+
+export interface SavedErrors {
+  anchors: PackedPostings;
+  /** As JSON, which loads faster than the objects would. */
+  filed: string;
+}
 
 export interface Recognised extends Match {
   /** The line of the output that gave it away. */
@@ -34,8 +40,8 @@ export interface Recognised extends Match {
 
 /** Recognises a failure that was recorded before, and stays silent about any other. */
 export class ErrorIndex {
-  readonly #anchors: Postings;
-  readonly #load: () => FiledErrors;
+  #anchors = new Postings();
+  readonly #load: () => SavedErrors | undefined;
   #filed: FiledErrors | undefined;
   #ofDocument: Map<number, number[]> | undefined;
   #filter: AnchorFilter | undefined;
@@ -43,9 +49,8 @@ export class ErrorIndex {
   /** Most commands never recall, so errors are filed only when one does. */
   readonly #unfiled = new Map<number, ErrorsOfPattern | undefined>();
 
-  constructor(load: () => FiledErrors, anchors?: PackedPostings) {
+  constructor(load: () => SavedErrors | undefined) {
     this.#load = load;
-    this.#anchors = new Postings(anchors);
   }
 
   set(document: number, pattern: Pattern | undefined): void {
@@ -77,9 +82,9 @@ export class ErrorIndex {
     return best && { document: best.document, score: best.share, line: best.line };
   }
 
-  pack(): { anchors: PackedPostings; errors: FiledErrors } {
-    const errors = this.#catchUp();
-    return { anchors: this.#anchors.pack(), errors };
+  pack(): SavedErrors {
+    const filed = JSON.stringify(this.#catchUp());
+    return { anchors: this.#anchors.pack(), filed };
   }
 
   #finalists(filed: FiledErrors, output: Output, audience: Audience): FiledError[] {
@@ -120,10 +125,16 @@ export class ErrorIndex {
   }
 
   #catchUp(): FiledErrors {
-    this.#filed ??= this.#load();
+    this.#filed ??= this.#open();
     for (const [document, pattern] of this.#unfiled) this.#refile(this.#filed, document, pattern);
     this.#unfiled.clear();
     return this.#filed;
+  }
+
+  #open(): FiledErrors {
+    const saved = this.#load();
+    this.#anchors = new Postings(saved?.anchors);
+    return saved ? JSON.parse(saved.filed) : [];
   }
 
   #refile(filed: FiledErrors, document: number, pattern: ErrorsOfPattern | undefined): void {

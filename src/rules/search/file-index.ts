@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import { distinct } from "../../model/collections.ts";
+import { hashOf } from "../../model/hash.ts";
 import { ofType } from "../../model/ledger.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { filesNamedIn, isGlob } from "./files.ts";
 import type { PackedPostings } from "./postings.ts";
-import { hashOf, MOST_REPEATS, Postings } from "./postings.ts";
+import { MOST_REPEATS, Postings } from "./postings.ts";
 import type { Audience } from "./search.ts";
 
 /** So many of the lessons that name a path are considered. */

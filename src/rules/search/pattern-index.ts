@@ -1,5 +1,5 @@
 import type { Pattern } from "../wiki/fold.ts";
-import type { FiledErrors, Recognised } from "./error-index.ts";
+import type { Recognised, SavedErrors } from "./error-index.ts";
 import { ErrorIndex } from "./error-index.ts";
 import { FileIndex } from "./file-index.ts";
 import type { PackedPostings } from "./postings.ts";
@@ -10,27 +10,32 @@ import { SearchIndex } from "./search.ts";
 
 export interface SavedIndex {
   words: SavedSearch;
-  anchors: PackedPostings;
+  errors: SavedErrors;
   files: PackedPostings;
 }
 
-/** Every way to find a pattern. It knows patterns as numbered documents, and nothing of how they are stored. */
-export class PatternIndex {
-  readonly #words: SearchIndex;
-  readonly #errors: ErrorIndex;
-  readonly #files: FileIndex;
+/** Reads one part of a saved index. */
+export type IndexLoader = <Part extends keyof SavedIndex>(part: Part) => SavedIndex[Part] | undefined;
 
-  /** The errors are the bulk of an index, so they are loaded only when a failure is to be recalled. */
-  constructor(saved?: SavedIndex, loadErrors: () => FiledErrors = () => []) {
-    this.#words = new SearchIndex(saved?.words);
-    this.#errors = new ErrorIndex(loadErrors, saved?.anchors);
-    this.#files = new FileIndex(saved?.files);
+/** So few changes can wait for a search, which a process that only briefs or recalls never makes. */
+const MOST_WAITING = 25;
+
+/** Every way to find a pattern. It knows patterns as numbered documents, and loads each part when it is first used. */
+export class PatternIndex {
+  readonly #load: IndexLoader;
+  readonly #errors: ErrorIndex;
+  readonly #waiting = new Map<number, Pattern | undefined>();
+  #loaded: { words: SearchIndex; files: FileIndex } | undefined;
+
+  constructor(load: IndexLoader) {
+    this.#load = load;
+    this.#errors = new ErrorIndex(() => load("errors"));
   }
 
   set(document: number, pattern: Pattern | undefined): void {
-    this.#words.set(document, pattern);
     this.#errors.set(document, pattern);
-    this.#files.set(document, pattern);
+    this.#waiting.set(document, pattern);
+    if (this.#loaded || this.#waiting.size > MOST_WAITING) this.#catchUp();
   }
 
   search(query: string, limit: number, audience: Audience): Match[] {
@@ -49,15 +54,31 @@ export class PatternIndex {
   }
 
   candidatesForFile(path: string, audience: Audience): number[] {
-    return this.#files.candidatesFor(path, audience);
+    return this.#catchUp().files.candidatesFor(path, audience);
   }
 
   recall(output: string, audience: Audience): Recognised | undefined {
     return this.#errors.recall(output, audience);
   }
 
-  save(): { index: SavedIndex; errors: FiledErrors } {
-    const { anchors, errors } = this.#errors.pack();
-    return { index: { words: this.#words.pack(), anchors, files: this.#files.pack() }, errors };
+  save(): SavedIndex {
+    return { words: this.#words.pack(), errors: this.#errors.pack(), files: this.#catchUp().files.pack() };
+  }
+
+  get #words(): SearchIndex {
+    return this.#catchUp().words;
+  }
+
+  #catchUp(): { words: SearchIndex; files: FileIndex } {
+    this.#loaded ??= {
+      words: new SearchIndex(this.#load("words")),
+      files: new FileIndex(this.#load("files")),
+    };
+    for (const [document, pattern] of this.#waiting) {
+      this.#loaded.words.set(document, pattern);
+      this.#loaded.files.set(document, pattern);
+    }
+    this.#waiting.clear();
+    return this.#loaded;
   }
 }

@@ -1,3 +1,5 @@
+import { indexInSorted } from "../../model/collections.ts";
+
 /** Terms in order of their hash. The documents of term `i` run from `starts[i]` to `starts[i + 1]`, in order. */
 export interface PackedPostings {
   hashes: Float64Array;
@@ -62,7 +64,7 @@ export class Postings {
 
   of(term: number): Holders {
     const { hashes, starts, documents, repeats } = this.#packed;
-    const index = indexIn(hashes, term, 0, hashes.length);
+    const index = indexInSorted(hashes, term);
     const [start = 0, end = 0] = index < 0 ? [] : [starts[index], starts[index + 1]];
     const fresh = this.#fresh.get(term);
     return {
@@ -74,7 +76,7 @@ export class Postings {
       repeatsIn: (document) =>
         (this.#changed.has(document)
           ? fresh?.get(document)
-          : repeats[indexIn(documents, document, start, end)]) ?? 0,
+          : repeats[indexInSorted(documents, document, start, end)]) ?? 0,
     };
   }
 
@@ -83,7 +85,7 @@ export class Postings {
     if (this.#changed.size === 0) return this.#packed;
     const old = this.#packed;
     const fresh = this.#fresh;
-    const isNew = (hash: number): boolean => indexIn(old.hashes, hash, 0, old.hashes.length) < 0;
+    const isNew = (hash: number): boolean => indexInSorted(old.hashes, hash) < 0;
     const hashes = Float64Array.from([...old.hashes, ...[...fresh.keys()].filter(isNew)]).sort();
     const room = [...fresh.values()].reduce((total, { size }) => total + size, old.documents.length);
     const starts = new Uint32Array(hashes.length + 1);
@@ -131,26 +133,4 @@ export class Postings {
       if (!this.#changed.has(document)) visit(document, repeats[at] ?? 0);
     }
   }
-}
-
-/** 53 bits from two FNV-1a lanes: too many for two terms of one wiki to share. */
-export function hashOf(term: string): number {
-  let low = 0x811c9dc5;
-  let high = 0x9e3779b9;
-  for (let at = 0; at < term.length; at++) {
-    low = Math.imul(low ^ term.charCodeAt(at), 0x01000193);
-    high = Math.imul(high ^ term.charCodeAt(at), 0x85ebca6b) ^ (high >>> 15);
-  }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0);
-}
-
-function indexIn(sorted: ArrayLike<number>, value: number, start: number, end: number): number {
-  let low = start;
-  let high = end;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle] ?? 0) < value) low = middle + 1;
-    else high = middle;
-  }
-  return low < end && sorted[low] === value ? low : -1;
 }

@@ -28,12 +28,21 @@ export interface UserRequest {
   files: readonly string[];
 }
 
+function saysNothing(telling: readonly string[]): boolean {
+  return new Set(telling).size < 2 && telling.every((term) => term.length < 8);
+}
+
+/** It names neither a subject nor a file. */
+export function isSmallTalk(text: string): boolean {
+  if (text.length > REQUEST_CHARS || /\w[./]\w/.test(text)) return false;
+  return saysNothing(termsOf(text).filter((term) => !EVERYDAY.has(term)));
+}
+
 /** Empty for small talk. */
 export function termsOfRequest({ text, files }: UserRequest, lessons: number): string[] {
   const terms = termsOf(text.slice(0, REQUEST_CHARS));
   const telling = terms.filter((term) => !EVERYDAY.has(term));
-  const isSmallTalk = new Set(telling).size < 2 && telling.every((term) => term.length < 8);
-  if (isSmallTalk) return [];
+  if (saysNothing(telling)) return [];
   // In a long request to a wiki of some size, rarity weighs the everyday words well enough.
   const keepsAll = lessons >= FEW_LESSONS && terms.length >= LONG_REQUEST;
   return [...(keepsAll ? terms : telling), ...termsOf(files.join("\n"))];

@@ -1,7 +1,8 @@
 import { distinct, sum } from "../../model/collections.ts";
+import { hashOf } from "../../model/hash.ts";
 import { ofType } from "../../model/ledger.ts";
 import type { Pattern } from "../wiki/fold.ts";
-import { hashOf, MOST_REPEATS, type PackedPostings, Postings } from "./postings.ts";
+import { MOST_REPEATS, type PackedPostings, Postings } from "./postings.ts";
 import { charactersOf, termsOf, wordsWithTerms } from "./terms.ts";
 
 export interface Match {

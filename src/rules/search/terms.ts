@@ -1,4 +1,5 @@
 import { stemmer } from "stemmer";
+import { once } from "../../model/once.ts";
 
 const BY_CHARACTER = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Hangul}ー";
 const BY_DICTIONARY = "\\p{Script=Thai}\\p{Script=Lao}\\p{Script=Khmer}\\p{Script=Myanmar}";
@@ -6,10 +7,12 @@ const LETTERS = `(?:(?![${BY_CHARACTER}${BY_DICTIONARY}])[\\p{L}\\p{N}\\p{M}_])+
 /** A word as programmers write it: `--force-with-lease`, `.env`, `node.js`, `c++`, `c#`. */
 const wordOf = (letters: string): string =>
   `(?:(?<![\\w.-])(?:--?|\\.)(?=[a-zA-Z]))?${letters}(?:[-.]${letters}){0,8}(?:(?<=\\b[a-zA-Z])(?:\\+\\+|#)(?!\\w))?`;
-const RUN = new RegExp(`${wordOf(LETTERS)}|([${BY_CHARACTER}]+)|([${BY_DICTIONARY}]+)`, "gu");
+// Unicode classes take milliseconds to build, which a hook that meets only ASCII need not spend.
+const anyRun = once(() => new RegExp(`${wordOf(LETTERS)}|([${BY_CHARACTER}]+)|([${BY_DICTIONARY}]+)`, "gu"));
 /** The same for plain ASCII, and several times faster. */
 const ASCII_RUN = new RegExp(wordOf("\\w+"), "g");
-const IDENTIFIER_PART = /\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{M}]+|[\p{Lo}\p{M}]+|\p{N}+/gu;
+const anyIdentifierPart = once(() => /\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{M}]+|[\p{Lo}\p{M}]+|\p{N}+/gu);
+const ASCII_IDENTIFIER_PART = /[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g;
 /** Letters that have no accent to remove, and that people type as plain ones. */
 const PLAIN_LETTERS: Record<string, string> = {
   ı: "i",
@@ -68,7 +71,7 @@ export function charactersOf(text: string): string[] {
 
 function runsOf(text: string): Iterable<RegExpExecArray> {
   return /[^\s -~\u2010-\u2027\u2190-\u27bf]/.test(text)
-    ? text.normalize("NFKC").matchAll(RUN)
+    ? text.normalize("NFKC").matchAll(anyRun())
     : text.matchAll(ASCII_RUN);
 }
 
@@ -89,9 +92,12 @@ function pairsOf(characters: readonly string[]): string[] {
 function termsOfWord(word: string): readonly string[] {
   const known = wordCache.get(word);
   if (known) return known;
-  const plain = withoutAccents(word);
+  const isAscii = !/[^ -~]/.test(word);
+  const plain = isAscii ? word : withoutAccents(word);
   const pieces = plain.split(/[-.]/).filter(Boolean);
-  const parts = pieces.flatMap((piece) => piece.match(IDENTIFIER_PART) ?? []);
+  const parts = pieces.flatMap(
+    (piece) => piece.match(isAscii ? ASCII_IDENTIFIER_PART : anyIdentifierPart()) ?? [],
+  );
   // `lock_file`, `lock-file`, `lockFile` and `lockfile` all have one term in common.
   const fused = [...pieces, ...(pieces.length > 1 ? [plain] : [])]
     .map((piece) => piece.replace(/[-._]/g, ""))

@@ -1,6 +1,6 @@
+import { hashOf } from "../../model/hash.ts";
 import type { Preferences } from "../../model/settings.ts";
 import { compareText } from "../../model/text.ts";
-import { hashOf } from "../search/postings.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { isLong, pointerLine, summaryLine } from "./notes.ts";
 import type { Rankable, Workplace } from "./ranking.ts";
@@ -28,11 +28,18 @@ export function composeBriefing(
   workplace: Workplace,
   limits: BriefLimits,
 ): Briefing {
-  const ranked = wiki.cards
+  const weighed = wiki.cards
     .filter(({ advises }) => advises)
+    .map((card) => ({ card, weight: weightIn(card, workplace) }))
+    .filter(({ weight }) => weight > 0);
+  const lightest =
+    Float64Array.from(weighed, ({ weight }) => weight)
+      .sort()
+      .at(-CANDIDATES) ?? 0;
+  const ranked = weighed
+    .filter(({ weight }) => weight >= lightest)
     // Imported notes tie by the hundred, and the order of their ids would give one topic every line.
-    .map((card) => ({ card, weight: weightIn(card, workplace), lot: hashOf(card.id) }))
-    .filter(({ weight }) => weight > 0)
+    .map((each) => ({ ...each, lot: hashOf(each.card.id) }))
     .sort((a, b) => b.weight - a.weight || compareText(b.card.lastAt, a.card.lastAt) || a.lot - b.lot);
 
   function* candidates(): Generator<Pattern> {
@@ -76,4 +83,14 @@ export function briefingIn(prompt: string): string {
 
 export function briefedIds(briefing: string): string[] {
   return briefing.match(/(?<=^- \[)[^\]]+/gm) ?? [];
+}
+
+/** For a place that takes only so much. The last lessons become pointers first, and are then left out. */
+export function fitBriefing(briefing: string, room: number): string {
+  const lines = briefing.split("\n");
+  const isTooLong = (): boolean => lines.join("\n").length > room;
+  const lessons = [...lines.keys()].filter((index) => lines[index]?.startsWith("- [")).reverse();
+  for (const index of lessons) if (isTooLong()) lines[index] = lines[index]?.split(" | ")[0] ?? "";
+  for (const index of lessons) if (isTooLong()) lines.splice(index, 1);
+  return lines.join("\n");
 }

@@ -1,4 +1,5 @@
 import { distinct } from "../../model/collections.ts";
+import { hashOf } from "../../model/hash.ts";
 import type { Nudges } from "../../model/session.ts";
 
 const LONG_TASK_CALLS = 15;
@@ -23,12 +24,13 @@ export function afterCall(
   action: string,
   outcome: "succeeded" | "failed" | "recalled",
 ): { nudges: Nudges; nudge?: string } {
+  const tried = hashOf(action);
   const nudges = { ...before, callsThisTurn: before.callsThisTurn + 1 };
-  if (outcome === "failed") return { nudges: { ...nudges, failed: distinct([...nudges.failed, action]) } };
+  if (outcome === "failed") return { nudges: { ...nudges, failed: distinct([...nudges.failed, tried]) } };
   if (outcome === "recalled" || nudges.isSpent) return { nudges };
-  if (nudges.failed.includes(action)) {
+  if (nudges.failed.includes(tried)) {
     return {
-      nudges: { ...nudges, failed: nudges.failed.filter((other) => other !== action), isSpent: true },
+      nudges: { ...nudges, failed: nudges.failed.filter((other) => other !== tried), isSpent: true },
       nudge: `WikiSkill: something failed and now works. If the cause would trip another agent, ${ADVICE}`,
     };
   }

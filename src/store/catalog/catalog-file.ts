@@ -1,14 +1,26 @@
 import { createHash } from "node:crypto";
-import { closeSync, fstatSync, fsyncSync, mkdirSync, openSync, read, readSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  read,
+  readSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { deserialize, serialize } from "node:v8";
 import { HOUR_MS } from "../../model/durations.ts";
+import { WikiSkillError } from "../../model/errors.ts";
 import { move, namesIn, scratchName } from "../../system/disk.ts";
 import type { Span } from "./drawers.ts";
 
-// A cache file is its drawers, a head that says where each lies, the head's position, and a checksum of all that.
+// A cache file is its parts, a head that says where each lies, the head's position, and a checksum of all that.
+// Each part is followed by a checksum of its own, for a reader that has no time to check the whole file.
 // It never changes: a newer one gets a new name, since Windows cannot replace a file that is open.
 
 const POSITION_BYTES = 6;
@@ -30,8 +42,11 @@ export async function newestCatalog(dir: string): Promise<string | undefined> {
   return (await namesIn(dir).catch(() => [])).findLast((name) => name.endsWith(".catalog"));
 }
 
-/** One that is missing or damaged is simply not used. */
-export async function openCatalog<Head>(dir: string): Promise<CatalogFile<Head> | undefined> {
+/** One that is missing or damaged is simply not used. In a hurry, damage shows only when its part is read. */
+export async function openCatalog<Head>(
+  dir: string,
+  isHurried = false,
+): Promise<CatalogFile<Head> | undefined> {
   const name = await newestCatalog(dir);
   if (!name) return undefined;
   try {
@@ -40,13 +55,20 @@ export async function openCatalog<Head>(dir: string): Promise<CatalogFile<Head> 
       const bytes = Buffer.allocUnsafe(length);
       return bytes.subarray(0, readSync(fd, bytes, 0, length, start));
     };
+    const readChecked = ([start, length]: Span): Buffer => {
+      const bytes = readSpan([start, length]);
+      if (sha1Of(bytes).equals(readSpan([start + length, CHECKSUM_BYTES]))) return bytes;
+      rmSync(join(dir, name), { force: true });
+      throw new WikiSkillError("store-unreadable", "The search index was damaged, and will be built again.");
+    };
+    const readPart = isHurried ? readChecked : readSpan;
     descriptors.register(readSpan, fd);
     const { size } = fstatSync(fd);
     const end = size - CHECKSUM_BYTES;
-    if (!(await checksumOf(fd, end)).equals(readSpan([end, CHECKSUM_BYTES]))) return undefined;
+    if (!isHurried && !(await checksumOf(fd, end)).equals(readSpan([end, CHECKSUM_BYTES]))) return undefined;
     const start = readSpan([end - POSITION_BYTES, POSITION_BYTES]).readUIntBE(0, POSITION_BYTES);
-    const head = deserialize(readSpan([start, end - POSITION_BYTES - start]));
-    return { name, head, read: readSpan };
+    const head = deserialize(readPart([start, end - POSITION_BYTES - CHECKSUM_BYTES - start]));
+    return { name, head, read: readPart };
   } catch {
     return undefined;
   }
@@ -61,16 +83,21 @@ export async function writeCatalog(
   const fd = openSync(scratch, "wx", 0o600);
   const hash = createHash("sha1");
   let size = 0;
-  const put = (bytes: Buffer): Span => {
+  const append = (bytes: Buffer): void => {
     writeFileSync(fd, bytes);
     hash.update(bytes);
     size += bytes.length;
-    return [size - bytes.length, bytes.length];
+  };
+  const put = (bytes: Buffer): Span => {
+    const start = size;
+    append(bytes);
+    append(sha1Of(bytes));
+    return [start, bytes.length];
   };
   try {
     const position = Buffer.alloc(POSITION_BYTES);
     position.writeUIntBE(put(serialize(fill(put)))[0], 0, POSITION_BYTES);
-    put(position);
+    append(position);
     writeFileSync(fd, hash.digest());
     const name = `${Date.now()}-${process.pid}.catalog`;
 
@@ -101,4 +128,8 @@ async function checksumOf(fd: number, end: number): Promise<Buffer> {
     hash.update(chunk.subarray(0, bytesRead));
   }
   return hash.digest();
+}
+
+function sha1Of(bytes: Buffer): Buffer {
+  return createHash("sha1").update(bytes).digest();
 }

@@ -1,3 +1,4 @@
+import { deserialize, serialize } from "node:v8";
 import { distinct } from "../../model/collections.ts";
 import { type Entry, isRecord } from "../../model/entries.ts";
 import { byTime, dayOf } from "../../model/ids.ts";
@@ -12,7 +13,7 @@ import { mergeFamily, type Rulings, rulingsOf } from "../../rules/wiki/aliases.t
 import { foldPattern, type Pattern, type Summary, summaryOf } from "../../rules/wiki/fold.ts";
 import type { Scope } from "../../rules/wiki/visibility.ts";
 import { projectsIn, projectsOf } from "../../rules/wiki/visibility.ts";
-import type { Drawer, Span } from "./drawers.ts";
+import type { Drawer, SavedDrawers, Span } from "./drawers.ts";
 import { Drawers } from "./drawers.ts";
 import type { Statistics } from "./statistics.ts";
 import { countEntry, noStatistics } from "./statistics.ts";
@@ -36,10 +37,10 @@ export interface Card extends Summary {
 }
 
 export interface SavedCatalog {
-  spans: Map<string, Span>;
-  cards: (Card | undefined)[];
-  index: SavedIndex;
-  errors: Span;
+  drawers: SavedDrawers;
+  /** As JSON, which loads faster than the objects would. */
+  cards: string;
+  index: Record<keyof SavedIndex, Span>;
   statistics: Statistics;
 }
 
@@ -63,10 +64,11 @@ export class Catalog {
   #rulings: Rulings | undefined;
 
   constructor(saved?: SavedCatalog, read: (span: Span) => Buffer = () => Buffer.alloc(0)) {
-    this.cards = saved?.cards ?? [];
-    this.index = new PatternIndex(saved?.index, saved && (() => JSON.parse(read(saved.errors).toString())));
+    const cards: (Card | null)[] = saved ? JSON.parse(saved.cards) : [];
+    this.cards = cards.map((card) => card ?? undefined);
+    this.index = new PatternIndex((part) => saved && deserialize(read(saved.index[part])));
     this.statistics = saved?.statistics ?? noStatistics();
-    this.#drawers = new Drawers(saved?.spans ?? new Map(), read);
+    this.#drawers = new Drawers(saved?.drawers, read);
   }
 
   static of(entries: Iterable<Entry>): Catalog {
@@ -147,13 +149,12 @@ export class Catalog {
   }
 
   save(put: (drawer: Buffer) => Span): SavedCatalog {
-    const { index, errors } = this.index.save();
+    const { words, errors, files } = this.index.save();
     return {
-      spans: this.#drawers.save(put),
-      cards: this.cards,
+      drawers: this.#drawers.save(put),
+      cards: JSON.stringify(this.cards),
       statistics: this.statistics,
-      index,
-      errors: put(Buffer.from(JSON.stringify(errors))),
+      index: { words: put(serialize(words)), errors: put(serialize(errors)), files: put(serialize(files)) },
     };
   }
 

@@ -22,9 +22,11 @@ import {
 import { readSupplement, writeSupplement } from "./catalog-supplement.ts";
 
 /** Raise it when a saved catalog of this release would be read wrongly. */
-const CATALOG_VERSION = `${VERSION}/5`;
+const CATALOG_VERSION = `${VERSION}/6`;
 const BRANCHES = [REFS.vanished, REFS.shared, REFS.local];
 const STEPS_EXPECTED = 16;
+/** A larger commit, such as an import's, is not worth keeping in memory. */
+const ENTRIES_EXPECTED = 100;
 const MOST_UNSAVED = 2000;
 const BREATHE_EVERY_MS = 10;
 /** More than this many new files are indexed by `delegate`, where there is one. */
@@ -41,6 +43,8 @@ export interface Reading {
 export interface ReaderOptions {
   /** Has another process save the catalog, so that a long-lived host neither stalls nor grows. */
   delegate?: () => Promise<unknown>;
+  /** For a hook: it checks only the parts of the saved catalog that it reads. */
+  isHurried?: boolean;
   onProgress?: (text: string) => void;
 }
 
@@ -94,7 +98,8 @@ export class Reader {
 
   /** Told of this process's own commits, it need not ask git what they hold. */
   expect(step: Step): void {
-    if (step.from !== step.to) this.#expected = [...this.#expected.slice(-STEPS_EXPECTED), step];
+    if (step.from === step.to || step.entries.length > ENTRIES_EXPECTED) return;
+    this.#expected = [...this.#expected.slice(-STEPS_EXPECTED), step];
   }
 
   /** The catalog as it was last saved, whatever has become of the repository. */
@@ -265,7 +270,7 @@ export class Reader {
   }
 
   async #load(): Promise<Loaded | undefined> {
-    const file = await openCatalog<Basis & { saved: SavedCatalog }>(this.#dir);
+    const file = await openCatalog<Basis & { saved: SavedCatalog }>(this.#dir, this.#options.isHurried);
     if (file?.head.version !== CATALOG_VERSION) return undefined;
     const { saved, ...basis } = file.head;
     const catalog = new Catalog(saved, file.read);
@@ -290,10 +295,12 @@ export class Reader {
   }
 }
 
-function add({ catalog, since, uncommitted }: Loaded, ...committed: Committed): void {
+function add(state: Loaded, ...committed: Committed): void {
+  const { catalog, uncommitted } = state;
   if (uncommitted.size > 0) uncommitted.delete(entryPath(committed[0]));
   catalog.add(...committed);
-  since?.push(committed);
+  if (isDue(catalog)) state.since = undefined;
+  state.since?.push(committed);
 }
 
 /** Saving costs about as much as indexing one record in 400 again. */

@@ -1,3 +1,4 @@
+import { Option } from "commander";
 import {
   brief,
   DEFAULT_SEARCH_LIMIT,
@@ -5,7 +6,6 @@ import {
   recall,
   type SearchResult,
   search,
-  show,
 } from "../../../app/lessons/read.ts";
 import { readOutput } from "../../../app/lessons/submissions.ts";
 import { oneLine } from "../../../model/text.ts";
@@ -58,15 +58,19 @@ export function addCommands(cli: Cli): void {
 
   cli
     .command("show <pattern>", "print a pattern's page", ["wikiskill show stale-lockfile"])
-    .action((id: string) => cli.report(show(machine, caller, id), ({ page }) => [page.trimEnd()]));
+    .action(async (id: string) => {
+      const { show } = await import("../../../app/lessons/show.ts");
+      await cli.report(show(machine, caller, id), ({ page }) => [page.trimEnd()]);
+    });
 
   cli
     .command("mcp", "serve the tools to any agent over MCP, on standard input and output", [
       "claude mcp add wikiskill -- wikiskill mcp",
     ])
-    .action(async () => {
+    .addOption(new Option("--plugin", "it is started by an agent's plugin").hideHelp())
+    .action(async ({ plugin }: { plugin?: boolean }) => {
       const { serveMcp } = await import("../../mcp/server.ts");
-      await serveMcp(machine.options, cli.takeOverInterrupts());
+      await serveMcp(machine.options, cli.takeOverInterrupts(), plugin);
     });
 
   cli

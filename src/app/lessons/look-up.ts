@@ -1,0 +1,30 @@
+import { distinct } from "../../model/collections.ts";
+import { invalidInput, validate } from "../../model/errors.ts";
+import { searchInput } from "../../model/tool-inputs.ts";
+import type { Caller } from "../machine/caller.ts";
+import type { Machine } from "../machine/machine.ts";
+import { pointers, recall, search } from "./read.ts";
+
+/** The search tool. A model may fill in several ways to ask, so the surest one that finds something answers. */
+export async function lookUpLessons(machine: Machine, caller: Caller, args: unknown): Promise<object> {
+  const { query, error, request, files = [], patternId, limit } = validate(searchInput, args);
+  const ways = distinct([
+    error === undefined ? undefined : () => recall(machine, caller, error),
+    query === undefined ? undefined : () => search(machine, caller, query, limit),
+    request === undefined && files.length === 0
+      ? undefined
+      : () => pointers(machine, caller, request ?? "", files),
+  ]);
+
+  if (patternId !== undefined) {
+    try {
+      return await (await import("./show.ts")).show(machine, caller, patternId);
+    } catch (fault) {
+      if (ways.length === 0) throw fault;
+    }
+  }
+  let answer: { results: unknown[] } | undefined;
+  for (const ask of ways) if (!answer?.results.length) answer = await ask();
+  if (!answer) throw invalidInput("Give one of query, error, request and patternId.");
+  return answer;
+}

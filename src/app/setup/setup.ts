@@ -1,0 +1,70 @@
+import type { SetupAgent } from "../../model/agents.ts";
+import { SETUP_AGENTS } from "../../model/agents.ts";
+import { distinct } from "../../model/collections.ts";
+import { messageOf } from "../../model/errors.ts";
+import { APPROVALS } from "../../rules/setup/wiring.ts";
+import { kindOf } from "../../system/disk.ts";
+import { agentHome } from "../../system/environment.ts";
+import { findProgram } from "../../system/user-files.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
+import { installedSkills } from "../machine/skill-dirs.ts";
+import { sync } from "../team/sync.ts";
+import type { Connected, SetupFlags } from "./agent-files.ts";
+import { editAgentFiles } from "./agent-files.ts";
+import { editDshProfiles } from "./dsh-profiles.ts";
+
+export interface HostSetUp extends Connected {
+  name: SetupAgent;
+  changed: boolean;
+  /** What the user still has to do or approve. */
+  todo?: string;
+  error?: string;
+}
+
+export interface SetUpAgents {
+  ok: boolean;
+  dryRun: boolean;
+  hosts: HostSetUp[];
+  warnings: string[];
+}
+
+/** Connects the agents that are named, or else all that are installed. One that fails does not hold up the others. */
+export async function setUpAgents(
+  machine: Machine,
+  named: readonly SetupAgent[],
+  flags: SetupFlags,
+): Promise<SetUpAgents> {
+  const hosts: HostSetUp[] = [];
+  for (const name of named.length > 0 ? distinct(named) : await agentsHere(machine)) {
+    try {
+      const done =
+        name === "dsh" ? await editDshProfiles(machine, flags) : await editAgentFiles(machine, name, flags);
+      const changed = done.files.length > 0;
+      const needsUser =
+        !flags.remove && (changed || (name !== "dsh" && !machine.state.connections.lastRun(name)));
+      hosts.push({ name, changed, ...done, todo: needsUser ? APPROVALS[name] : undefined });
+    } catch (error) {
+      hosts.push({ name, changed: false, files: [], notes: [], error: messageOf(error) });
+    }
+  }
+
+  // A new folder gets the approved skills now, and not only at the next session.
+  const hasNewFolder = !flags.remove && !flags.dryRun && hosts.some(({ changed }) => changed);
+  const { error } = hasNewFolder && (await installedSkills(machine)).length > 0 ? await sync(machine) : {};
+  return {
+    ok: hosts.every((host) => host.error === undefined),
+    dryRun: flags.dryRun ?? false,
+    hosts,
+    warnings: error ? [`The approved skills come with the next sync. ${error}`] : [],
+  };
+}
+
+async function agentsHere({ options: { env }, state }: Needs<"options" | "state">): Promise<SetupAgent[]> {
+  const here: SetupAgent[] = [];
+  for (const agent of SETUP_AGENTS) {
+    // DSH's folder shows nothing, since the store lies in it.
+    const hasFolder = agent !== "dsh" && (await kindOf(agentHome(agent, env))) === "folder";
+    if (hasFolder || state.connections.isSetUp(agent) || (await findProgram(agent, env))) here.push(agent);
+  }
+  return here;
+}

@@ -1,0 +1,77 @@
+import { Argument } from "commander";
+import type { Mined } from "../../../app/sessions/mine.ts";
+import { mine } from "../../../app/sessions/mine.ts";
+import type { SetupFlags } from "../../../app/setup/agent-files.ts";
+import type { HostSetUp } from "../../../app/setup/setup.ts";
+import { setUpAgents } from "../../../app/setup/setup.ts";
+import type { SetupAgent } from "../../../model/agents.ts";
+import { SETUP_AGENTS } from "../../../model/agents.ts";
+import { count, figure, oneLine } from "../../../model/text.ts";
+import { withTilde } from "../../../system/environment.ts";
+import type { Lines } from "../../lines.ts";
+import type { Cli } from "./cli.ts";
+
+export function addCommands(cli: Cli): void {
+  const { machine } = cli;
+  cli.group("Connect your agents:");
+
+  cli
+    .command("setup", "connect the agents that are named, or all that are installed", [
+      "wikiskill setup --dry-run",
+      "wikiskill setup claude codex",
+      "wikiskill setup --remove",
+    ])
+    .addArgument(new Argument("[agent...]").choices(SETUP_AGENTS))
+    .option("--remove", "take out all that setup added; your lessons stay")
+    .option("--dry-run", "say what would change")
+    .action((agents: SetupAgent[], flags: SetupFlags) =>
+      cli.report(setUpAgents(machine, agents, flags), ({ hosts }) => {
+        for (const { name, error } of hosts) if (error) cli.terminal.tell(`error: ${name}: ${error}`);
+        if (hosts.length === 0) return [`No agent was found. Name one of ${SETUP_AGENTS.join(", ")}.`];
+        return hosts.flatMap((host) => hostLines(host, flags, machine.options.env));
+      }),
+    );
+
+  // It is listed here for its help. `main.ts` runs it, before any of this is loaded.
+  cli.command(
+    "hook <agent>",
+    "answer one of an agent's hook events, from standard input; setup installs it",
+    ["wikiskill hook claude < payload.json"],
+  );
+
+  cli
+    .command("mine", "find the failures that recurred in your agents' past sessions", ["wikiskill mine"])
+    .action(() => cli.report(mine(machine), minedLines));
+}
+
+function hostLines(
+  { name, changed, files, notes, todo, error }: HostSetUp,
+  { remove, dryRun }: SetupFlags,
+  env: NodeJS.ProcessEnv,
+): Lines {
+  if (error) return [];
+  const done = remove ? "disconnected" : "connected";
+  const unchanged = remove ? "nothing to remove" : "connected already";
+  return [
+    `${name}: ${changed ? `${dryRun ? "would be " : ""}${done}` : unchanged}`,
+    ...files.map((file) => `  ${dryRun ? "would change" : "changed"} ${withTilde(file, env)}`),
+    ...notes.map((note) => `  ${withTilde(note, env)}`),
+    todo && `  To do: ${todo}`,
+  ];
+}
+
+function minedLines({ transcripts, candidates, known }: Mined): Lines {
+  return [
+    ...candidates.flatMap(({ action, sessions, agents, error, fixes, isPrivate }) => [
+      oneLine(
+        `${action}: ${count(sessions, "session")} of ${agents.join(", ")}${isPrivate ? "; not a shared project" : ""}`,
+      ),
+      `  ${oneLine(error)}`,
+      ...fixes.map((steps) => `  It worked after: ${oneLine(steps.join(" → "))}`),
+      "",
+    ]),
+    `Read ${count(transcripts, "transcript")}. ${count(candidates.length, "failure")} recurred with no lesson, and ${figure(known)} with one.`,
+    candidates.length > 0 &&
+      'They stay on this machine. In each project, ask an agent: "Call wikiskill_hint, and record the past failures that deserve a lesson."',
+  ];
+}

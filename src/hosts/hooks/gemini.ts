@@ -1,0 +1,61 @@
+import type { Happening } from "../../app/hooks/events.ts";
+import { GEMINI_SHELL, geminiFailureIn, withoutHookContext } from "../../importers/transcripts/gemini.ts";
+import { textOfParts } from "../../importers/transcripts/steps.ts";
+import { fieldsOf, stringOf } from "../../model/collections.ts";
+import type { HookDialect, Payload } from "./dialect.ts";
+import { afterTool, beforeTool, placed, required, shellNamed, startOf } from "./dialect.ts";
+
+export const gemini: HookDialect = {
+  read: (payload, byPlugin) => placed(happeningOf(payload, byPlugin), payload),
+
+  write({ context, denial, arguments: args }, payload) {
+    if (denial) return { decision: "deny", reason: denial };
+    // After a tool that sets an error, added context is dropped. A denial's reason replaces the error's text.
+    const error = errorIn(payload);
+    if (context && error !== undefined) return { decision: "deny", reason: `${error}\n\n${context}` };
+    if (!context && !args) return undefined;
+    return {
+      hookSpecificOutput: {
+        hookEventName: payload.hook_event_name,
+        additionalContext: context,
+        tool_input: args,
+      },
+    };
+  },
+};
+
+function happeningOf(payload: Payload, byPlugin: boolean): Happening | undefined {
+  const { tool_input: args } = payload;
+  const tool = (): string => required(payload.tool_name, "tool_name");
+  switch (required(payload.hook_event_name, "hook_event_name")) {
+    case "SessionStart":
+      return startOf(payload.source);
+    // The automatic one fires before every request, whether or not anything is compacted.
+    case "PreCompress":
+      return payload.trigger === "manual" ? { kind: "compacting" } : undefined;
+    // The extension has no start hook, because Claude Code would load that one too.
+    case "BeforeAgent":
+      return {
+        kind: "request",
+        text: withoutHookContext(stringOf(payload.prompt) ?? ""),
+        mayBeFirst: byPlugin,
+      };
+    case "BeforeTool":
+      return beforeTool(tool() === GEMINI_SHELL ? shellNamed(GEMINI_SHELL) : tool(), args);
+    case "AfterTool": {
+      const reply = textOfParts(fieldsOf(payload.tool_response).llmContent);
+      const failure = errorIn(payload) ?? (tool() === GEMINI_SHELL ? geminiFailureIn(reply) : undefined);
+      const loadsSkill = tool() === "activate_skill" && failure === undefined;
+      return afterTool(tool(), args, failure, loadsSkill ? [String(fieldsOf(args).name)] : []);
+    }
+    case "AfterAgent":
+    case "SessionEnd":
+      return { kind: "turn-end" };
+    default:
+      return undefined;
+  }
+}
+
+function errorIn({ tool_response: response }: Payload): string | undefined {
+  return stringOf(fieldsOf(fieldsOf(response).error).message);
+}

@@ -1,0 +1,54 @@
+import type { Happening } from "../../app/hooks/events.ts";
+import { textOfParts } from "../../importers/transcripts/steps.ts";
+import { fieldsOf, itemsOf, stringOf } from "../../model/collections.ts";
+import { ROOT_AGENT } from "../../model/session.ts";
+import type { HookDialect, Payload } from "./dialect.ts";
+import { afterTool, beforeTool, required } from "./dialect.ts";
+
+/** Its payloads come from our own plugin, in hosts/opencode, which passes on a callback's name and arguments. */
+export const opencode: HookDialect = {
+  read(payload) {
+    const happening = happeningOf(payload);
+    const own = required(fieldsOf(payload.input).sessionID, "sessionID");
+    const session = stringOf(payload.rootID) ?? own;
+    const isRoot = session === own;
+    if (!happening || (!isRoot && ["request", "turn-end"].includes(happening.kind))) return undefined;
+    return {
+      ...happening,
+      session,
+      agent: isRoot ? ROOT_AGENT : own,
+      cwd: stringOf(payload.directory) ?? process.cwd(),
+    };
+  },
+  write: (answer) => (Object.values(answer).some(Boolean) ? answer : undefined),
+};
+
+function happeningOf(payload: Payload): Happening | undefined {
+  const input = fieldsOf(payload.input);
+  const output = fieldsOf(payload.output);
+  const tool = (): string => required(input.tool, "tool");
+  switch (required(payload.hook, "hook")) {
+    case "experimental.chat.system.transform":
+      return { kind: "system-prompt" };
+    case "chat.message":
+      return {
+        kind: "request",
+        text: textOfParts(itemsOf(output.parts).filter((part) => !fieldsOf(part).synthetic)),
+      };
+    case "command.execute.before":
+      return { kind: "skill-named", skill: required(input.command, "command") };
+    case "tool.execute.before":
+      return beforeTool(tool(), output.args);
+    case "tool.execute.after": {
+      const { exit } = fieldsOf(output.metadata);
+      const hasFailed = typeof exit === "number" && exit !== 0;
+      const failure = hasFailed ? stringOf(output.output) || `exit code ${exit}` : stringOf(output.error);
+      const loadsSkill = tool() === "skill" && failure === undefined;
+      return afterTool(tool(), input.args, failure, loadsSkill ? [String(fieldsOf(input.args).name)] : []);
+    }
+    case "session.idle":
+      return { kind: "turn-end" };
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,18 @@
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+
+/** The lines near a file's end that hold `word`, the last first. A missing file has none. */
+export function* lastLinesWith(word: string, path: string, tailBytes: number): Generator<string> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || word === "") return;
+  const buffer = Buffer.allocUnsafe(Math.min(stats.size, tailBytes));
+  const fd = openSync(path, "r");
+  let tail = buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, stats.size - buffer.length));
+  closeSync(fd);
+
+  for (let at = tail.lastIndexOf(word); at >= 0; at = tail.lastIndexOf(word)) {
+    const start = tail.lastIndexOf("\n", at) + 1;
+    const end = tail.indexOf("\n", at);
+    yield tail.subarray(start, end < 0 ? undefined : end).toString();
+    tail = tail.subarray(0, start);
+  }
+}

@@ -21,12 +21,14 @@ export default defineConfig({
           ...shared,
           name: "portable",
           include: ["test/**/*.test.js"],
-          exclude: ["test/system/**", "test/**/*.slow.test.js"],
+          exclude: ["test/system/**", "test/agents/**", "test/**/*.slow.test.js"],
           maxConcurrency: 3,
         },
       },
       // The same needs, for scenarios with several machines and the Action.
       { test: { ...shared, name: "slow", include: ["test/**/*.slow.test.js"], maxConcurrency: 3 } },
+      // The four other agents. test/agents/isolated.sh starts it with no network.
+      { test: { ...shared, name: "agents", include: ["test/agents/*.test.js"], testTimeout: 600_000 } },
       // Needs Linux and the programs that .ci/run installs. A missing one fails the test.
       { test: { ...shared, name: "system", include: ["test/system/*.test.js"] } },
     ],

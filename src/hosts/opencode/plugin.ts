@@ -2,6 +2,7 @@
 
 import { fileURLToPath } from "node:url";
 import type { HookAnswer } from "../../app/hooks/events.ts";
+import { fieldsOf, itemsOf } from "../../model/collections.ts";
 import { run } from "../../system/process.ts";
 
 type Fields = Record<string, unknown>;
@@ -46,8 +47,10 @@ export function pluginWith(
 
     return {
       async config(config: { mcp?: Fields }) {
-        const own = { type: "local", command: [node, CLI, "mcp"] };
-        config.mcp = { wikiskill: own, ...config.mcp };
+        // The user's own server stays. That of `setup` takes the place of the package's.
+        const present = fieldsOf(config.mcp?.wikiskill).command;
+        if (present !== undefined && !itemsOf(present).includes("--plugin")) return;
+        config.mcp = { ...config.mcp, wikiskill: { type: "local", command: [node, CLI, "mcp", ...flags] } };
       },
 
       async event({

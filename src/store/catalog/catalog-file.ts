@@ -34,6 +34,8 @@ export interface CatalogFile<Head> {
   read(span: Span): Buffer;
 }
 
+export class DamagedCatalog extends WikiSkillError {}
+
 const readAt = promisify(read);
 /** A caller may still be reading from a catalog that has been replaced. */
 const descriptors = new FinalizationRegistry<number>(closeSync);
@@ -59,7 +61,7 @@ export async function openCatalog<Head>(
       const bytes = readSpan([start, length]);
       if (sha1Of(bytes).equals(readSpan([start + length, CHECKSUM_BYTES]))) return bytes;
       rmSync(join(dir, name), { force: true });
-      throw new WikiSkillError("store-unreadable", "The search index was damaged, and will be built again.");
+      throw new DamagedCatalog("store-unreadable", "The search index was damaged, and will be built again.");
     };
     const readPart = isHurried ? readChecked : readSpan;
     descriptors.register(readSpan, fd);

@@ -14,6 +14,7 @@ import { entryFiles } from "../records/snapshot.ts";
 import { Catalog, type SavedCatalog } from "./catalog.ts";
 import {
   type CatalogFile,
+  DamagedCatalog,
   discardCatalogs,
   newestCatalog,
   openCatalog,
@@ -76,6 +77,7 @@ export class Reader {
   readonly #options: ReaderOptions;
   #state: Loaded | undefined;
   #turn: Promise<unknown> = Promise.resolve();
+  #isHurried: boolean;
   #expected: Step[] = [];
   #seen = new WeakSet<object>();
 
@@ -84,6 +86,7 @@ export class Reader {
     this.#journal = journal;
     this.#dir = cacheDir;
     this.#options = options;
+    this.#isHurried = options.isHurried ?? false;
   }
 
   read(purged: ReadonlySet<string>): Promise<Reading> {
@@ -94,6 +97,18 @@ export class Reader {
       this.#state = undefined;
     });
     return reading;
+  }
+
+  /** For work that can be repeated. It checks only the parts that it reads, and starts again if one is damaged. */
+  async inAHurry<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.#isHurried = true;
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof DamagedCatalog)) throw error;
+      this.#state = undefined;
+      return work();
+    }
   }
 
   /** Told of this process's own commits, it need not ask git what they hold. */
@@ -270,7 +285,7 @@ export class Reader {
   }
 
   async #load(): Promise<Loaded | undefined> {
-    const file = await openCatalog<Basis & { saved: SavedCatalog }>(this.#dir, this.#options.isHurried);
+    const file = await openCatalog<Basis & { saved: SavedCatalog }>(this.#dir, this.#isHurried);
     if (file?.head.version !== CATALOG_VERSION) return undefined;
     const { saved, ...basis } = file.head;
     const catalog = new Catalog(saved, file.read);

@@ -14,6 +14,7 @@ import { type Cli, positiveInteger } from "./cli.ts";
 
 export function addCommands(cli: Cli): void {
   const { machine, caller, terminal } = cli;
+  const { reader } = machine.store;
   cli.group("Read them:");
 
   cli
@@ -23,8 +24,9 @@ export function addCommands(cli: Cli): void {
     ])
     .option("--limit <n>", "most results", positiveInteger, DEFAULT_SEARCH_LIMIT)
     .action((words: string[], { limit }: { limit: number }) =>
-      cli.report(search(machine, caller, words.join(" "), limit), ({ results }) =>
-        resultLines(cli, results, "No pattern matches."),
+      cli.report(
+        reader.inAHurry(() => search(machine, caller, words.join(" "), limit)),
+        ({ results }) => resultLines(cli, results, "No pattern matches."),
       ),
     );
 
@@ -41,18 +43,22 @@ export function addCommands(cli: Cli): void {
     .option("--file <path...>", "a file that the agent opens");
   command.action(async ({ request, file = [] }: { request?: string; file?: string[] }) => {
     if (request !== undefined || file.length > 0) {
-      return cli.report(pointers(machine, caller, request ?? "", file), ({ results }) => {
-        if (results.length === 0) terminal.tell("No lesson bears on this.");
-        return results.flatMap(({ patternId, title, why }) => [
-          `${patternId}  ${oneLine(title)}`,
-          `  Matched ${why}`,
-        ]);
-      });
+      return cli.report(
+        reader.inAHurry(() => pointers(machine, caller, request ?? "", file)),
+        ({ results }) => {
+          if (results.length === 0) terminal.tell("No lesson bears on this.");
+          return results.flatMap(({ patternId, title, why }) => [
+            `${patternId}  ${oneLine(title)}`,
+            `  Matched ${why}`,
+          ]);
+        },
+      );
     }
     if (process.stdin.isTTY) command.error("error: pipe a command's output into recall");
     const output = await readOutput(process.stdin);
-    await cli.report(recall(machine, caller, output), ({ results }) =>
-      resultLines(cli, results, "No lesson matches this failure."),
+    await cli.report(
+      reader.inAHurry(() => recall(machine, caller, output)),
+      ({ results }) => resultLines(cli, results, "No lesson matches this failure."),
     );
   });
 
@@ -88,10 +94,13 @@ export function addCommands(cli: Cli): void {
   cli
     .command("brief", "print what a new agent session is told in this project", ["wikiskill brief"])
     .action(() =>
-      cli.report(brief(machine, caller), ({ text }) => {
-        if (!text) terminal.tell("There is nothing to tell an agent here yet.");
-        return [text || undefined];
-      }),
+      cli.report(
+        reader.inAHurry(() => brief(machine, caller)),
+        ({ text }) => {
+          if (!text) terminal.tell("There is nothing to tell an agent here yet.");
+          return [text || undefined];
+        },
+      ),
     );
 }
 

@@ -1,0 +1,150 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { parse } from "jsonc-parser";
+import { describe, expect } from "vitest";
+import { edited } from "../../src/rules/setup/additions.ts";
+import { additionsFor } from "../../src/rules/setup/wiring.ts";
+import { conversation } from "../support/hooks.js";
+import { lesson } from "../support/lessons.js";
+import { writeFiles } from "../support/programs.js";
+import { test } from "../support/test.js";
+
+const AGENTS = ["claude", "codex", "gemini", "opencode"];
+const FILES = {
+  ".claude/settings.json":
+    '\uFEFF{\r\n\t"permissions": { "allow": ["mcp__wikiskill"] },\r\n\t"hooks": {}\r\n}',
+  ".codex/config.toml": '# mine\nmodel = "m" # no line end',
+  ".gemini/settings.json": '{\n  "theme": "dark" // I like it\n  /* more to come */\n}\n',
+};
+const textOf = (machine, path) => readFileSync(join(machine.home, path), "utf8");
+
+function snapshot({ home }) {
+  const names = readdirSync(home, { recursive: true }).filter((name) => !name.startsWith(".dsh"));
+  return Object.fromEntries(
+    names.map((name) => [
+      name,
+      lstatSync(join(home, name)).isFile() && readFileSync(join(home, name), "utf8"),
+    ]),
+  );
+}
+
+describe.concurrent("setup", () => {
+  test("changes nothing twice or in a dry run, and is undone exactly, in any order", async ({ machine }) => {
+    writeFiles(machine.home, FILES);
+    const before = snapshot(machine);
+    const changes = async (...words) =>
+      (await machine.json("setup", ...words)).hosts.map(({ changed }) => changed);
+    expect(await changes(...AGENTS, "--dry-run")).toEqual([true, true, true, true]);
+    expect([snapshot(machine), existsSync(machine.root)]).toEqual([before, false]);
+
+    expect(await machine.text("setup", ...AGENTS)).toMatch(
+      /codex: connected\n[\s\S]*trust WikiSkill's hooks with \/hooks/,
+    );
+    expect(textOf(machine, ".gemini/settings.json")).toContain('"dark", // I like it');
+    expect(await changes(...AGENTS)).toEqual([false, false, false, false]);
+    await changes("codex", "--remove");
+    expect(existsSync(join(machine.home, ".agents/skills/recording-lessons/SKILL.md"))).toBe(true);
+    await changes("--remove");
+    expect(snapshot(machine)).toEqual(before);
+  });
+
+  test("keeps what the user has added since, and their own server", async ({ machine }) => {
+    writeFiles(machine.home, { "dotfiles/claude.json": '{"mcpServers":{"wikiskill":{"command":"mine"}}}' });
+    symlinkSync(join(machine.home, "dotfiles/claude.json"), join(machine.home, ".claude.json"));
+    expect(await machine.text("setup", "claude", "codex")).toContain("mcpServers.wikiskill is your own");
+    const settings = JSON.parse(textOf(machine, ".claude/settings.json"));
+    const own = { hooks: [{ type: "command", command: "say done" }] };
+    settings.hooks.Stop.push(own);
+    settings.hooks.Stop[0].hooks[0].timeout = 5;
+    const trust = '\n[hooks.state.x]\ntrusted_hash = "1"\n';
+    writeFiles(machine.home, {
+      ".claude/settings.json": JSON.stringify(settings),
+      ".codex/config.toml": textOf(machine, ".codex/config.toml") + trust,
+    });
+
+    await machine.json("setup", "--remove");
+    expect(JSON.parse(textOf(machine, ".claude/settings.json"))).toEqual({ hooks: { Stop: [own] } });
+    expect([textOf(machine, ".codex/config.toml"), textOf(machine, ".claude.json")]).toEqual([
+      trust,
+      expect.stringContaining("mine"),
+    ]);
+  });
+
+  test("leaves an agent alone whose file it cannot parse, and connects the others", async ({ machine }) => {
+    writeFiles(machine.home, {
+      ".claude/settings.json": '{\n"token": "s3cret" "a"}',
+      ".codex/config.toml": "a = = 1",
+    });
+    const { exit, hosts } = await machine.attempt("setup", "claude", "codex", "gemini");
+    expect([
+      exit,
+      existsSync(join(machine.home, ".claude.json")),
+      existsSync(join(machine.home, ".codex/hooks.json")),
+    ]).toEqual([1, false, false]);
+    expect(hosts).toMatchObject([
+      { error: expect.stringMatching(/settings.json is not valid JSON .* line 2/) },
+      { error: expect.stringContaining("not valid TOML (line 1)") },
+      { changed: true },
+    ]);
+  });
+
+  test("is removed even after the store has been deleted", async ({ machine }) => {
+    await machine.json("setup", ...AGENTS);
+    rmSync(machine.root, { recursive: true });
+    await machine.json("setup", "--remove");
+    expect(Object.values(snapshot(machine)).join()).not.toContain("cli.js");
+  });
+
+  test("silences the plugin's hook, and doctor says what is still to approve", async ({ machine }) => {
+    await machine.record(lesson());
+    const byPlugin = (session) =>
+      conversation(machine, "claude", session).told("SessionStart", {}, "--plugin");
+    expect(await byPlugin("s1")).toContain("stale-lockfile");
+    await machine.json("setup", "claude", "codex");
+    expect(await byPlugin("s2")).toBeUndefined();
+    expect((await machine.json("doctor")).checks.find(({ name }) => name === "codex")).toMatchObject({
+      status: "warn",
+      fix: expect.stringContaining("/hooks"),
+    });
+  });
+});
+
+test("any JSON file keeps its values, and gets its bytes back", () => {
+  const [wanted] = additionsFor("gemini", { node: "node", dist: "/d" }, "/h", "/c");
+  const gap = fc.constantFrom("", " ", "\n", "\r\n  ", " // note\n", " /* a, b */ ", "\n\n\t");
+  const container = (open, close, children) =>
+    fc
+      .tuple(
+        fc.subarray(children.map((_, index) => index)),
+        fc.tuple(...children),
+        gap,
+        gap,
+        gap,
+        fc.boolean(),
+      )
+      .map(([kept, texts, first, between, last, hasComma]) => {
+        const inside = kept.map((index) => texts[index]).join(`,${between}`);
+        return `${open}${first}${inside}${inside && hasComma ? "," : ""}${last}${close}`;
+      });
+  const property = (key, value) => value.map((text) => `"${key}": ${text}`);
+  const list = container("[", "]", [fc.constant('"ls"'), fc.constant("{}")]);
+  const file = container("{", "}", [
+    property("hooks", container("{", "}", [property("AfterTool", list), property("Other", list)])),
+    property("url", fc.constant('"https://example.invalid"')),
+    property("tools", container("{", "}", [property("allowed", list)])),
+  ]);
+  fc.assert(
+    fc.property(fc.oneof(file, fc.constantFrom("", "\n")), (original) => {
+      const { text, added } = edited(original, undefined, wanted);
+      const errors = [];
+      expect([
+        parse(text, errors, { allowTrailingComma: true }).hooks.AfterTool.at(-1).hooks.length,
+        errors,
+      ]).toEqual([1, []]);
+      expect(edited(text, added, wanted).text).toBe(text);
+      expect(edited(text, added, undefined).text).toBe(original);
+    }),
+    { seed: 16, numRuns: 150 },
+  );
+});

@@ -4,7 +4,8 @@ import type { ListedSkill } from "../app/skills/skill-list.ts";
 import type { Synced } from "../app/team/sync.ts";
 import type { Skipped } from "../model/entries.ts";
 import { count, figure, oneLine } from "../model/text.ts";
-import { flattened } from "../rules/wiki/markdown.ts";
+import { ageOf } from "../rules/session/notes.ts";
+import { day, flattened } from "../rules/wiki/markdown.ts";
 
 // Results as people read them, at the command line and in DSH alike.
 
@@ -26,12 +27,30 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
 
 export function searchResultLines(results: readonly SearchResult[]): Lines {
   return results.flatMap(
-    ({ patternId, title, score, rootCause, general, evidence, complete, votes, why }, index) => [
+    (
+      {
+        patternId,
+        title,
+        score,
+        rootCause,
+        general,
+        evidence,
+        complete,
+        votes,
+        why,
+        disputedBy,
+        lastAt,
+        stale,
+        expired,
+      },
+      index,
+    ) => [
       index > 0 && "",
-      `${patternId}  (${score.toFixed(2)}, ${complete ? count(evidence, "session") : "incomplete"}${votes ? `, ${votes.helpful} helpful, ${votes.harmful} harmful` : ""})`,
+      `${patternId}  (${score.toFixed(2)}, ${complete ? count(evidence, "session") : "incomplete"}${lastAt ? `, ${ageOf(lastAt, Date.now())}` : ""}${stale ? ", stale" : ""}${expired ? ", expired" : ""}${votes ? `, ${votes.helpful} helpful, ${votes.harmful} harmful` : ""})`,
       `  ${oneLine(title)}`,
       rootCause && `  Cause: ${flattened(rootCause)}`,
       general && `  Fix:   ${flattened(general)}`,
+      disputedBy && `  Disputed on ${day(disputedBy.at)}: ${flattened(disputedBy.general)}`,
       `  Matched ${why}`,
     ],
   );

@@ -1,6 +1,6 @@
+import { parseDate } from "../model/dates.ts";
 import { messageOf } from "../model/errors.ts";
 import { contentId, digest, slugOf, UNDATED } from "../model/ids.ts";
-import { parseDate } from "./dates.ts";
 import type { ImportedLesson, ImportResult } from "./imported.ts";
 
 const HEADING = /^###\s*\[ace-(\d+)\]\s*(\S.*)$/i;

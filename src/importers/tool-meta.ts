@@ -1,6 +1,6 @@
+import { parseDate } from "../model/dates.ts";
 import { messageOf } from "../model/errors.ts";
 import { contentId, slugOf, UNDATED } from "../model/ids.ts";
-import { parseDate } from "./dates.ts";
 import type { ImportResult } from "./imported.ts";
 
 const DOCUMENT = /^\s*---\s*\n([\s\S]*?)\n---\s*\n([\s\S]*)$/;

@@ -69,3 +69,21 @@ export function itemsOf(value: unknown): unknown[] {
 export function stringOf(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }
+
+/** Items that are linked, directly or by a chain of others, form one group. The items keep their order. */
+export function linkedGroups<Item>(
+  items: readonly Item[],
+  areLinked: (a: Item, b: Item) => boolean,
+): Item[][] {
+  const left = new Set(items);
+  const groups: Item[][] = [];
+  for (const first of left) {
+    const group = new Set([first]);
+    for (const member of group) {
+      left.delete(member);
+      for (const other of left) if (!group.has(other) && areLinked(member, other)) group.add(other);
+    }
+    groups.push(items.filter((item) => group.has(item)));
+  }
+  return groups;
+}

@@ -35,6 +35,12 @@ const draft = z.object({
   absorbs: z.array(skillName).optional(),
   /** A person wrote its files. */
   byPerson: z.boolean().optional(),
+  /** A hash of the corrections that its pattern had. */
+  basis: label.optional(),
+  /** Nobody wrote its text: it was composed from the pattern. */
+  composed: z.boolean().optional(),
+  /** The bot drafted it because the published skill's pattern was revised. */
+  follows: z.boolean().optional(),
   imported: z
     .object({ history: label, archived: z.boolean().optional(), absorbedInto: skillName.optional() })
     .optional(),
@@ -58,6 +64,8 @@ const rollback = z.object({
   tree: objectId,
   /** The bot found it `idle` or doing `harm`, or a person archives it as `unwanted`. */
   cause: z.enum(["idle", "harm", "unwanted"]).optional(),
+  /** The bot asks because this pattern, which the skill came from, was retracted. */
+  retracted: patternId.optional(),
   reason: text().optional(),
 });
 

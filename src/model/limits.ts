@@ -16,7 +16,9 @@ export const LIMITS = {
   /** A Markdown lesson, a policy or a settings file. */
   documentBytes: MIB,
   skillNameChars: 64,
-  skillDescriptionChars: 500,
+  skillDescriptionChars: 1024,
+  /** DSH cuts a description here. */
+  shortDescriptionChars: 500,
   skillFileChars: 100_000,
   skillWarningBytes: 24_000,
   supportFileBytes: MIB,

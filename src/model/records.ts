@@ -24,6 +24,8 @@ const lessonText = z.object({
   files: list.optional(),
   /** Other words that someone might search by. */
   keywords: list.optional(),
+  /** For a workaround: the last day on which it is told, or `never`. */
+  expires: label.optional(),
 });
 
 const callerContext = { sessionId: label.optional(), workspaceId: text().optional() };
@@ -69,6 +71,7 @@ export const revisedText = lessonText
     details: true,
     files: true,
     keywords: true,
+    expires: true,
   })
   .partial();
 
@@ -120,6 +123,11 @@ const revise = z.object({
   supersedes: z.array(entryId),
   /** A person has found the text right as it stands, whatever votes it has had. */
   cleared: z.boolean().optional(),
+  /** Someone has found that the lesson still holds. */
+  confirmed: z.boolean().optional(),
+  /** The lessons whose methods it has judged, and those of them that hold beside the standing one. */
+  settles: z.array(entryId).optional(),
+  accepts: z.array(entryId).optional(),
 });
 const retract = z.object({
   type: z.literal("retract"),
@@ -152,3 +160,14 @@ export function transferSetBy(record: KnowledgeRecord): Transfer | undefined {
 
 /** The host of a lesson that was filled in from a template, with no agent behind it. */
 export const AUTO_RECORD = "auto-record";
+
+export const NEVER_EXPIRES = "never";
+
+/** A filter that names neither fits every record. */
+export function isBy(
+  record: KnowledgeRecord,
+  { writer, session }: { writer?: string; session?: string },
+): boolean {
+  const isWriter = writer === undefined || record.writer.toLowerCase() === writer.trim().toLowerCase();
+  return isWriter && (session === undefined || record.session === session.trim());
+}

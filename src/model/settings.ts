@@ -26,6 +26,7 @@ export const preferences = z.object({
   sharing: sharing
     .default("shared")
     .describe("shared, local or off, for projects with no setting of their own"),
+  readOnly: toggle(false).describe("fetch the team's lessons and skills, and push nothing"),
   skillDirs: z.array(z.string().min(1)).default([]).describe("folders that skills are installed into"),
   trustProtectedBranch: z
     .boolean()
@@ -45,7 +46,9 @@ export const preferences = z.object({
   reviewAgentProvider: words().describe("the reviewer's provider, if not the session's"),
   reviewAgentModel: words().describe("the reviewer's model, if not the session's"),
   reviewTimeoutMs: wholeNumber(1000, 3_600_000, 900_000).describe("how long one review may take"),
-  consolidateEnabled: toggle(false).describe("each week, have the reviewer fold overlapping skills into one"),
+  consolidateEnabled: toggle(false).describe(
+    "each week, have the reviewer curate lessons, and fold overlapping skills into one",
+  ),
   autoRecord: toggle(false).describe("record a repeated failure from a template, as incomplete"),
   failThreshold: wholeNumber(2, 20, 2).describe("agent sessions in which a failure must recur"),
   playbookPath: words().describe("the playbook, from the project's folder; the plugin then tends it"),

@@ -32,6 +32,10 @@ export const ONE_KIND = 0.3;
 export const SIMILAR_SCORE = 0.3;
 /** The share of wording at which two patterns are offered for merging. */
 export const LIKELY_TWINS = 0.5;
+/** The share of the shorter one's words at which two methods say the same, and at which they at least agree. */
+export const SAME_METHOD = 0.4;
+export const RELATED_METHOD = 0.25;
+
 /** Two lessons about one error need this much less wording in common. */
 export const SAME_ERROR_BONUS = 0.3;
 /** The share of wording at which a draft becomes a change to an existing skill. */

@@ -32,6 +32,8 @@ const trustState = z.object({ trust: trust.optional() });
 const installs = z.object({
   /** Every folder that skills were installed into, so that a revert reaches them all. */
   folders: z.array(z.string()).default([]),
+  /** Every checkout that holds a skill of its project. */
+  checkouts: z.array(z.string()).default([]),
   /** The old wikis whose lessons and skills have been taken over. */
   takenOver: z.array(z.string()).default([]),
   /** The versions of imported skill folders, which their approved copies may replace. */

@@ -76,7 +76,7 @@ test.for([
     [writer.call("record", { patternId: LESSON.patternId, again: true })],
     "resume",
   );
-  expect(timesIn(resumed[0], BRIEFING) - timesIn(written[3], BRIEFING)).toBe(0);
+  expect(timesIn(resumed[0], BRIEFING)).toBe(1);
   expect(timesIn(resumed[1], "now seen in 1 session")).toBeGreaterThan(
     timesIn(resumed[0], "now seen in 1 session"),
   );

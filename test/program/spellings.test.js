@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { addressOf } from "../../src/forge/github/address.ts";
-import { parseDate } from "../../src/importers/dates.ts";
+import { parseDate } from "../../src/model/dates.ts";
 import { repositoryName, withoutCredentials } from "../../src/model/remote.ts";
 
 test.each([

@@ -15,6 +15,7 @@ import {
   type Trial,
 } from "../../rules/skills/evaluation.ts";
 import type { SkillFile } from "../../rules/skills/files.ts";
+import { asStored } from "../../rules/skills/files.ts";
 import { readSkillTree } from "../../store/skills/skill-folders.ts";
 import { runTrial } from "../../system/trial.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
@@ -108,7 +109,7 @@ export async function runEvaluation(
     }
   }
   const envelope = await envelopeFor(machine, skill);
-  const tree = await writeFolder(machine.repo, files);
+  const tree = await writeFolder(machine.repo, asStored(files));
   return {
     isLocal,
     verdict: { ...envelope, type: "verdict", skill, tree, basis, result: judge(trials) },

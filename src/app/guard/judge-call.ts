@@ -14,7 +14,7 @@ import { agentHome, defaultSkillDir, dshHome, expandPath, homeOf } from "../../s
 import { countFiles, locate } from "../../system/guard-facts.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
-import { agentSkillDirs } from "../machine/skill-dirs.ts";
+import { agentSkillDirs, checkoutSkillDirs } from "../machine/skill-dirs.ts";
 import { agentOf } from "./guard-log.ts";
 
 const SYSTEM_FOLDERS = ["/bin", "/boot", "/etc", "/lib", "/sbin", "/usr", "/System"];
@@ -87,7 +87,12 @@ function gatherFacts(
   const locateAll = (paths: readonly string[]): string[] =>
     paths.map((path) => locate(expandPath(path, env)));
   const skillDirs = locateAll([defaultSkillDir(env), ...settings.skillDirs, ...agentSkillDirs(machine)]);
-  const installed = skillDirs.flatMap((dir) => new SkillDir(dir, store.root).list().map(({ path }) => path));
+  const inCheckouts = machine.state.installs
+    .readNow()
+    .checkouts.flatMap((checkout) => checkoutSkillDirs(machine, checkout));
+  const installed = [...skillDirs.map((dir) => new SkillDir(dir, store.root)), ...inCheckouts].flatMap(
+    (dir) => dir.list().map(({ path }) => path),
+  );
   const now = new Date().toISOString();
   return {
     ours: settings.selfProtection ? locateAll([store.root, ...installed]) : [],

@@ -8,7 +8,7 @@ export type Happening =
   | { kind: "start"; how: "new" | "resumed" | "emptied" }
   /** The host builds its system prompt anew for each request, and asks for the briefing each time. */
   | { kind: "system-prompt" }
-  /** The briefing is due at the next event that can carry it. */
+  /** The host is dropping the briefing. It is due at the next event that can carry it. */
   | { kind: "compacting" }
   /** With `mayBeFirst`, no start event has come before it. `skills` are those that it may call by name. */
   | { kind: "request"; text: string; skills?: string[]; mayBeFirst?: boolean }

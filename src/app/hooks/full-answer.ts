@@ -105,6 +105,8 @@ async function syncIfDue({ machine, settings }: HookHost, event: HookEvent): Pro
   if (event.agent !== ROOT_AGENT || !(isStart || event.kind === "turn-end") || !machine.settings().remote)
     return;
 
+  // The sync installs a project's skills only in checkouts that it knows.
+  await machine.identity.project(event.cwd);
   const { succeededAt } = await machine.state.sync.read();
   const isStale = !succeededAt || Date.now() - Date.parse(succeededAt) > settings.syncSeconds * 1000;
   const wantsNews =

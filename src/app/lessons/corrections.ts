@@ -1,23 +1,33 @@
 import * as z from "zod";
 import { fieldsOf } from "../../model/collections.ts";
+import { withExpiry } from "../../model/dates.ts";
 import { invalidInput, validate, WikiSkillError } from "../../model/errors.ts";
 import { choice, patternId, requiredText, withoutBlanks } from "../../model/fields.ts";
 import { after } from "../../model/ids.ts";
 import { ofType } from "../../model/ledger.ts";
 import { otherNames } from "../../model/project.ts";
-import { type Correction, revisedText } from "../../model/records.ts";
+import { type Correction, NEVER_EXPIRES, revisedText } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
+import { quoted } from "../../rules/learn/concerns.ts";
+import { hasExpired } from "../../rules/learn/freshness.ts";
+import { rivalsOf } from "../../rules/learn/methods.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
+import type { Pattern } from "../../rules/wiki/fold.ts";
+import { headsOf } from "../../rules/wiki/revisions.ts";
 import type { Library } from "../../store/catalog/library.ts";
+import { today } from "../../system/clock.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import { withProjectFiles } from "./project-files.ts";
+import { Staleness } from "./staleness.ts";
 
 const correctionInput = z.strictObject({
-  action: choice("revise", "retract", "restore", "merge", "clear"),
+  action: choice("revise", "retract", "restore", "merge", "clear", "confirm"),
   patternId,
   reason: requiredText,
   into: patternId.optional(),
+  keep: choice("both", "standing").optional(),
+  records: z.array(z.string()).optional(),
   ...revisedText.shape,
 });
 
@@ -32,7 +42,7 @@ type Particulars = Correction extends infer Kind
 
 /** Works out the record that corrects a pattern. It stores nothing. */
 export async function toCorrection(
-  machine: Needs<"identity">,
+  machine: Needs<"options" | "identity" | "state">,
   caller: Caller,
   library: Library,
   request: unknown,
@@ -40,14 +50,17 @@ export async function toCorrection(
 ): Promise<{ record: Correction; note: string }> {
   const project = await machine.identity.project(caller.cwd);
   const input = await redactor.fields(
-    withProjectFiles(validate(correctionInput, withoutBlanks(request)), project),
+    withExpiry(withProjectFiles(validate(correctionInput, withoutBlanks(request)), project), Date.now()),
   );
   if (input.action === "clear" && caller.isAgent)
     throw new WikiSkillError(
       "refused",
       "Only a person can clear a lesson, with `wikiskill curate clear`. You can revise it.",
     );
-  const { particulars, note } = correctionFor(library, input);
+  const isStale =
+    input.action === "confirm" &&
+    (await new Staleness(machine, project).has(library.require(input.patternId)));
+  const { particulars, note } = correctionFor(library, input, isStale);
   const envelope = await machine.identity.envelope();
   const correction = {
     ...envelope,
@@ -64,10 +77,15 @@ export async function toCorrection(
   return { record: correction, note };
 }
 
-function correctionFor(library: Library, input: CorrectionInput): { particulars: Particulars; note: string } {
-  const { action, patternId: id, reason: _, into, ...text } = input;
+function correctionFor(
+  library: Library,
+  input: CorrectionInput,
+  isStale: boolean,
+): { particulars: Particulars; note: string } {
+  const { action, patternId: id, reason: _, into, keep, records, ...text } = input;
   const fields = Object.keys(text).filter((key) => fieldsOf(text)[key] !== undefined);
-  if (action !== "revise" && fields.length > 0)
+  if (records && action !== "retract") throw invalidInput("records: only retract takes them.");
+  if (action !== "revise" && fields.some((field) => action !== "confirm" || field !== "expires"))
     throw invalidInput(`${fields.join(", ")}: only revise takes new text.`);
   if ((action === "merge") !== (into !== undefined))
     throw invalidInput("into: merge needs it, and nothing else takes it.");
@@ -76,12 +94,20 @@ function correctionFor(library: Library, input: CorrectionInput): { particulars:
     case "revise": {
       if (fields.length === 0)
         throw invalidInput(`Give the new text for one of: ${revisedText.keyof().options.join(", ")}.`);
-      const supersedes = recordIds(ofType(library.require(id).corrections, "revise"));
+      const pattern = library.require(id);
+      const supersedes = headsOf(ofType(pattern.corrections, "revise"), text);
+      // A new method judges every other one that its writer could see.
+      const standing = ofType(pattern.sightings, "lesson")
+        .filter(({ general }) => general === pattern.general)
+        .slice(0, 1);
+      const settles = text.general === undefined ? undefined : recordIds([...standing, ...pattern.unjudged]);
       return {
-        particulars: { type: "revise", text, supersedes },
+        particulars: { type: "revise", text, supersedes, settles },
         note: `Revised ${fields.join(", ")} of ${id}.`,
       };
     }
+    case "confirm":
+      return confirmationOf(library.require(id), { keep, expires: text.expires }, isStale);
     case "clear":
       library.require(id);
       return {
@@ -90,6 +116,16 @@ function correctionFor(library: Library, input: CorrectionInput): { particulars:
       };
     case "retract": {
       const { sightings, corrections } = library.require(id);
+      if (records) {
+        const inForce = recordIds([...sightings, ...ofType(corrections, "revise")]);
+        const stranger = records.find((record) => !inForce.includes(record));
+        if (stranger)
+          throw invalidInput(`${stranger} is no lesson, sighting or revision of ${id} that is in force.`);
+        return {
+          particulars: { type: "retract", records },
+          note: `Retracted ${count(records.length, "record")} of ${id}. A restore undoes this.`,
+        };
+      }
       return {
         particulars: {
           type: "retract",
@@ -114,6 +150,39 @@ function correctionFor(library: Library, input: CorrectionInput): { particulars:
     case "restore":
       return restorationOf(library, id);
   }
+}
+
+/** The lesson still holds. That ends its expiry and its staleness, and says whether its newest rival holds too. */
+function confirmationOf(
+  pattern: Pattern,
+  { keep = "both", expires }: Pick<CorrectionInput, "keep" | "expires">,
+  isStale: boolean,
+): { particulars: Particulars; note: string } {
+  const text = {
+    expires: expires ?? (hasExpired(pattern, today()) ? NEVER_EXPIRES : undefined),
+    files: isStale ? [] : undefined,
+  };
+  const rivals = rivalsOf(pattern);
+  const accepted = keep === "both" ? rivals.slice(0, 1) : [];
+  const overruled = keep === "standing" ? rivals : [];
+  const notes = [
+    `Confirmed that ${pattern.id} still holds.`,
+    ...accepted.map(({ general }) => `So does ${quoted(general)}.`),
+    overruled.length > 0 && `${count(overruled.length, "other fix is", "other fixes are")} set aside.`,
+    text.expires && `It expires ${text.expires}.`,
+    isStale && "It no longer names the files that have gone.",
+  ];
+  return {
+    particulars: {
+      type: "revise",
+      text,
+      supersedes: headsOf(ofType(pattern.corrections, "revise"), text),
+      confirmed: true,
+      settles: recordIds([...accepted, ...overruled]),
+      accepts: recordIds(accepted),
+    },
+    note: notes.filter(Boolean).join(" "),
+  };
 }
 
 /** Undoes a pattern's retractions or, if it has none, the merge that made it an alias. */

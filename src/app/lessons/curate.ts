@@ -1,16 +1,17 @@
-import { setImmediate as breathe } from "node:timers/promises";
-import { distinct, fieldsOf } from "../../model/collections.ts";
+import { distinct, fieldsOf, sum } from "../../model/collections.ts";
 import { codeOf, invalidInput, messageOf, validate, WikiSkillError } from "../../model/errors.ts";
 import { patternId, withoutBlanks } from "../../model/fields.ts";
 import { ofType } from "../../model/ledger.ts";
 import type { RevisedText } from "../../model/records.ts";
 import { type KnowledgeRecord, parseRecordInput, revisedText } from "../../model/records.ts";
-import { compareText, count } from "../../model/text.ts";
+import { count } from "../../model/text.ts";
 import { curateInput } from "../../model/tool-inputs.ts";
-import { type Duplicate, ranked, twinsOf } from "../../rules/learn/duplicates.ts";
+import type { Twins } from "../../rules/learn/duplicates.ts";
+import { type Duplicate, groupTwins, twinsOf } from "../../rules/learn/duplicates.ts";
 import { placementNote } from "../../rules/sharing/placement.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import { mergeFamily } from "../../rules/wiki/aliases.ts";
+import type { Pattern } from "../../rules/wiki/fold.ts";
 import { scopeFor } from "../../rules/wiki/visibility.ts";
 import { Catalog } from "../../store/catalog/catalog.ts";
 import { Library } from "../../store/catalog/library.ts";
@@ -19,12 +20,12 @@ import type { Machine, Needs } from "../machine/machine.ts";
 import type { Write } from "../machine/sharing.ts";
 import { originOf } from "../machine/sharing.ts";
 import { toCorrection } from "./corrections.ts";
+import type { CurationStatus } from "./curation-status.ts";
+import { curationStatus } from "./curation-status.ts";
+import { singleOperations } from "./operations.ts";
 import { toRecord } from "./record.ts";
+import { findTwins } from "./twins.ts";
 import { castVote } from "./votes.ts";
-
-/** `duplicates` compares the patterns last seen with all the others. */
-const RECENT_PATTERNS = 2000;
-const DUPLICATES_OFFERED = 20;
 
 export interface Curated {
   ok: true;
@@ -33,6 +34,10 @@ export interface Curated {
   ids: string[];
   dryRun: boolean;
   duplicates: Duplicate[];
+  /** The same twins by group, with those whose fixes differ. */
+  groups: Twins[];
+  /** For `status`. */
+  items?: CurationStatus["items"];
   note: string;
   redacted: string[];
 }
@@ -41,25 +46,18 @@ export interface Curated {
 export async function curate(machine: Machine, caller: Caller, request: unknown): Promise<Curated> {
   const { operations, dryRun = false, ...single } = validate(curateInput, withoutBlanks(request));
   const library = await machine.knowledge.libraryFor(caller);
-  const nothing = { ok: true as const, ids: [], dryRun, duplicates: [], redacted: [] };
+  const nothing = { ok: true as const, ids: [], dryRun, duplicates: [], groups: [], redacted: [] };
   if (operations && single.action) throw invalidInput("Give either action or operations.");
   // A correction or a lesson is checked key by key further on. These would pass over a key that they do not know.
-  if (operations || /^(helpful|harmful|duplicates)$/.test(single.action ?? ""))
+  if (operations || /^(helpful|harmful|duplicates|status)$/.test(single.action ?? ""))
     refuseKeys(single, Object.keys(curateInput.shape));
   if (single.action === "duplicates") {
-    const recent = library.cards.sort((a, b) => compareText(b.lastAt, a.lastAt)).slice(0, RECENT_PATTERNS);
-    const pairs: Duplicate[] = [];
-    for (const { id } of recent) {
-      pairs.push(...twinsOf(library.require(id), library));
-      await breathe();
-    }
-    const found = ranked(pairs);
-    return {
-      ...nothing,
-      duplicates: found.slice(0, DUPLICATES_OFFERED),
-      note: `${count(found.length, "likely duplicate")}.`,
-    };
+    const { duplicates, groups } = await findTwins(library);
+    const disputes = sum(groups, ({ disputed }) => disputed.length);
+    const note = `${count(duplicates.length, "likely duplicate")}${disputes > 0 ? `, and ${count(disputes, "possible dispute")}` : ""}.`;
+    return { ...nothing, duplicates, groups, note };
   }
+  if (single.action === "status") return { ...nothing, ...(await curationStatus(machine, caller, library)) };
   if (single.action === "helpful" || single.action === "harmful") {
     const { id, textId } = library.require(validate(patternId, single.patternId, "patternId"));
     if (!dryRun) await castVote(machine, caller, { patternId: id, vote: single.action, on: textId });
@@ -70,16 +68,28 @@ export async function curate(machine: Machine, caller: Caller, request: unknown)
     reason: single.reason,
     ...fieldsOf(withoutBlanks(operation)),
   })) ?? [single];
-  const batch = new Batch(machine, caller, library, await scratchLibrary(machine, caller, library, requests));
-  for (const [index, operation] of requests.entries()) {
-    await batch.add(operation).catch((error: unknown) => {
+  const inTurn = async <Result>(index: number, work: () => Result | Promise<Result>): Promise<Result> => {
+    try {
+      return await work();
+    } catch (error) {
       if (!operations || !(error instanceof WikiSkillError)) throw error;
       throw new WikiSkillError(
         error.code,
         `Operation ${index + 1}: ${messageOf(error)} Nothing was changed.`,
       );
-    });
-  }
+    }
+  };
+  const steps: Record<string, unknown>[][] = [];
+  for (const [index, operation] of requests.entries())
+    steps.push(await inTurn(index, () => singleOperations(operation, library)));
+  const batch = new Batch(
+    machine,
+    caller,
+    library,
+    await scratchLibrary(machine, caller, library, steps.flat()),
+  );
+  for (const [index, singles] of steps.entries())
+    for (const step of singles) await inTurn(index, () => batch.add(step));
   if (!dryRun) await machine.sharing.writeAll(batch.writes);
   const ids = dryRun ? [] : batch.ids;
   return {
@@ -87,7 +97,7 @@ export async function curate(machine: Machine, caller: Caller, request: unknown)
     id: ids.at(-1),
     ids,
     dryRun,
-    duplicates: batch.duplicates(),
+    ...batch.twins(),
     note: [dryRun && "A dry run, so nothing was changed:", ...batch.notes].filter(Boolean).join(" "),
     redacted: batch.redactor.kinds,
   };
@@ -157,20 +167,20 @@ class Batch {
   }
 
   /** The likely twins of what was added or revised, leaving out those that the batch has dealt with. */
-  duplicates(): Duplicate[] {
+  twins(): ReturnType<typeof groupTwins> {
     const scratch = this.#scratch;
     const reworded = this.writes
       .map(({ entry }) => entry)
       .filter(({ type }) => type === "lesson" || type === "revise");
-    return ranked(
-      reworded
-        .flatMap((record) => scratch.find(record.patternId) ?? [])
-        .flatMap((pattern) => twinsOf(pattern, this.#whole)),
-    )
-      .filter((pair) =>
-        [pair.patternId, pair.into].every((id) => scratch.canonical(id) === id && !scratch.isRetracted(id)),
-      )
-      .slice(0, DUPLICATES_OFFERED);
+    const patterns = distinct(reworded.map(({ patternId }) => patternId)).flatMap(
+      (id) => scratch.find(id) ?? [],
+    );
+    const isLeft = ({ id }: Pattern): boolean => scratch.canonical(id) === id && !scratch.isRetracted(id);
+    const suspects = patterns.flatMap((pattern) => {
+      const twins = twinsOf(pattern, this.#whole).filter(isLeft);
+      return twins.length > 0 ? [pattern, ...twins] : [];
+    });
+    return groupTwins(suspects);
   }
 
   /** New text is usually the old with a few words changed, so it is as private as the old. */

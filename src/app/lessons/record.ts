@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { withExpiry } from "../../model/dates.ts";
 import { isEntry, toEntry } from "../../model/entries.ts";
 import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { otherNames } from "../../model/project.ts";
@@ -6,6 +7,7 @@ import { type KnowledgeRecord, parseRecordInput, type RecordInput } from "../../
 import { count } from "../../model/text.ts";
 import { SIMILAR_SCORE } from "../../model/thresholds.ts";
 import { adviceOn, adviceOnBatch } from "../../rules/learn/advice.ts";
+import { disputeNote } from "../../rules/learn/concerns.ts";
 import type { Placement } from "../../rules/sharing/placement.ts";
 import { placementNote } from "../../rules/sharing/placement.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
@@ -18,6 +20,7 @@ import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import type { Write } from "../machine/sharing.ts";
 import { originOf } from "../machine/sharing.ts";
+import { invitationToDraft } from "./invitation.ts";
 import { withProjectFiles } from "./project-files.ts";
 import { type SearchResult, toSearchResult } from "./read.ts";
 
@@ -110,13 +113,17 @@ export async function record(
       trouble: messageOf(error),
     }),
   );
+  const invitation =
+    dir === undefined &&
+    !trouble &&
+    (await invitationToDraft(machine, caller, last.patternId, scope).catch(() => undefined));
   return {
     ok: true,
     ids: records.map(({ id }) => id),
     id: last.id,
     patternId: last.patternId,
     ...described,
-    note: [described.note, ...adviceOn(last), dir === undefined && placementNote(placement)]
+    note: [described.note, ...adviceOn(last), dir === undefined && placementNote(placement), invitation]
       .filter(Boolean)
       .join(" "),
     shared: dir === undefined && placement.branch === "shared",
@@ -134,7 +141,7 @@ export async function toRecord(
   redactor: Redactor,
 ): Promise<KnowledgeRecord> {
   const project = await machine.identity.project(folder);
-  const { workspaceId: _, ...given } = withProjectFiles(input, project);
+  const { workspaceId: _, ...given } = withExpiry(withProjectFiles(input, project), Date.now());
   const { sessionId, ...text } = await redactor.fields(given);
   if (text.patternId !== input.patternId) {
     throw invalidInput("patternId: looks like a secret. Name the mistake instead, such as stale-lockfile.");
@@ -180,12 +187,13 @@ function describe(
           .slice(0, SIMILAR_SHOWN)
           .map(toSearchResult)
       : [];
+  const dispute = pattern && disputeNote(pattern, added);
   const twins =
     similar.length > 0
       ? ` It resembles ${similar.map(({ patternId }) => patternId).join(", ")}. If that is the same problem, merge ` +
         "this pattern into it, and next time record it with again: true."
       : "";
-  const note = `Recorded ${added.patternId}, now seen in ${count(evidence, "session")}.${twins}`;
+  const note = `Recorded ${added.patternId}, now seen in ${count(evidence, "session")}.${twins}${dispute ? ` ${dispute}` : ""}`;
   return { occurrences: sightings.length, evidence, similar, note };
 }
 

@@ -3,15 +3,17 @@
 import { validate } from "../../model/errors.ts";
 import { patternId as patternIdField } from "../../model/fields.ts";
 import type { Tally } from "../../model/usage.ts";
-import { isOftenHarmful } from "../../model/usage.ts";
+import { concernsAbout } from "../../rules/learn/concerns.ts";
 import { patternPages } from "../../rules/pages/pattern-page.ts";
+import { today } from "../../system/clock.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
+import { stalenessFor } from "./staleness.ts";
 import { votesLookup } from "./votes.ts";
 
 export async function show(
-  machine: Needs<"options" | "settings" | "knowledge" | "state">,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state">,
   caller: Caller,
   id: string,
 ): Promise<{ ok: true; patternId: string; page: string; votes: Tally; warnings: string[] }> {
@@ -22,14 +24,16 @@ export async function show(
     .map(([, text]) => text)
     .join("\n");
   const votes = (await votesLookup(machine))(pattern);
-  const flag = isOftenHarmful(votes)
-    ? [`${pattern.id} is often voted harmful, so agents are not told of it. Revise, retract or clear it.`]
-    : [];
+  const isStale = await (await stalenessFor(machine, caller)).has(pattern);
+  const concerns = concernsAbout(pattern, { votes, isStale, day: today() });
   return {
     ok: true,
     patternId: pattern.id,
     page,
     votes,
-    warnings: [...flag, ...(await warningsOf(machine))],
+    warnings: [
+      ...concerns.map(({ reason, next }) => `${pattern.id} is ${reason} ${next}`),
+      ...(await warningsOf(machine)),
+    ],
   };
 }

@@ -73,7 +73,7 @@ export async function joinProjects(
   areSame: boolean,
 ): Promise<void> {
   const { id } = await machine.identity.project(caller.cwd);
-  const otherId = await projectNamed(machine, caller, other);
+  const [otherId] = await projectsNamed(machine, caller, other);
   const isThisPair = (group: string[]): boolean => group.includes(id) && group.includes(otherId);
   await machine.store.create();
   await machine.state.settings.update(({ sameProjects = [] }) => ({
@@ -85,12 +85,20 @@ export async function joinProjects(
   if (!areSame) await forgetFormerName(machine, id, otherId);
 }
 
-async function projectNamed(machine: Needs<"identity">, { cwd }: Caller, name: string): Promise<string> {
-  if (/^[0-9a-f]{12}$/.test(name)) return name;
+/** The ids of a project that is given as a folder, a remote's URL or an id. Its present one comes first. */
+export async function projectsNamed(
+  machine: Needs<"identity">,
+  { cwd }: Caller,
+  name: string,
+): Promise<[string, ...string[]]> {
+  if (/^[0-9a-f]{12}$/.test(name)) return [name];
   const folder = resolve(cwd, name);
-  if ((await kindOf(folder)) === "folder") return (await machine.identity.project(folder)).id;
+  if ((await kindOf(folder)) === "folder") {
+    const { id, also } = await machine.identity.project(folder);
+    return [id, ...also];
+  }
   const url = /^\w[\w-]*(\.[\w-]+)+\//.test(name) ? `https://${name}` : name;
-  if (parseRemote(url).host) return projectId(repositoryName(url));
+  if (parseRemote(url).host) return [projectId(repositoryName(url))];
   throw invalidInput(`${name} is no folder, no remote's URL and no project id.`);
 }
 
@@ -121,4 +129,12 @@ function parseTyped(machine: Needs<"options">, key: Key, typed: string): unknown
     ? validate(z.array(z.string()), parseJson(typed, key), key)
     : typed.split(delimiter);
   return folders.filter(Boolean).map((folder) => expandPath(folder, machine.options.env));
+}
+
+export function requireWriter(machine: Needs<"settings">): void {
+  if (machine.settings().readOnly)
+    throw new WikiSkillError(
+      "refused",
+      "This machine only reads from its team. `wikiskill config set readOnly false` changes that.",
+    );
 }

@@ -11,6 +11,7 @@ import type { Settings } from "../../model/settings.ts";
 import type { Tallies, Usage } from "../../model/usage.ts";
 import { addVotes, joinUsage } from "../../model/usage.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
+import { hasExpired } from "../../rules/learn/freshness.ts";
 import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Lookups } from "../../rules/wiki/fold.ts";
 import { lookupsIn } from "../../rules/wiki/fold.ts";
@@ -23,6 +24,7 @@ import type { Reading } from "../../store/catalog/reader.ts";
 import { REFS } from "../../store/records/branches.ts";
 import type { State } from "../../store/state.ts";
 import type { Store } from "../../store/store.ts";
+import { today } from "../../system/clock.ts";
 import type { Caller } from "./caller.ts";
 import type { Identity } from "./identity.ts";
 
@@ -57,7 +59,7 @@ export class Knowledge {
     return new Library(catalog, scopeFor(await this.#parts.identity.project(caller.cwd)));
   }
 
-  /** What may be told to this caller unasked: nothing that is empty, flagged harmful, or loaded by its own host. */
+  /** What may be told to this caller unasked: nothing that is empty, expired, flagged harmful, or loaded by its own host. */
   async tellableTo(caller: Caller): Promise<Library> {
     return this.tellableIn(await this.libraryFor(caller), caller.program);
   }
@@ -66,14 +68,25 @@ export class Knowledge {
     const flagged = flaggedIn(library, await this.votes());
     const isLoaded = ({ loadedBy }: Card): boolean =>
       program !== undefined && loadedBy?.includes(program) === true;
-    return library.narrowedTo((card) => card.advises && !flagged.has(card.id) && !isLoaded(card));
+    const day = today();
+    return library.narrowedTo(
+      (card) => card.advises && !flagged.has(card.id) && !isLoaded(card) && !hasExpired(card, day),
+    );
   }
 
   /** The wiki that a draft on this branch may draw on: for the team's, nothing that stays on this machine. */
   async wikiFor(branch: Branch): Promise<Lookups> {
-    if (branch === "local" || (await this.read()).catalog.statistics.totals.local === 0)
-      return { portable: await this.library("portable"), all: await this.library("all") };
-    return lookupsIn(await this.records("shared"));
+    const { catalog } = await this.read();
+    if (branch === "shared" && catalog.statistics.totals.local > 0)
+      return lookupsIn(await this.records("shared"));
+    const all = new Library(catalog, "all");
+    return {
+      portable: new Library(catalog, "portable"),
+      all,
+      findFor: (id, [project, ...also]) =>
+        catalog.find(id, project === undefined ? "portable" : { project, also }),
+      isRetracted: (id) => all.isRetracted(id),
+    };
   }
 
   /** Every record, in time order. It reads the whole store, so it is for rare operations. */

@@ -134,6 +134,7 @@ export class SharingGate {
   }
 
   #team(): Circumstances["team"] {
+    if (this.#parts.settings().readOnly) return "read-only";
     if (this.#parts.settings().remote) return this.hasYetToJoin() ? "other" : "joined";
     // A host's records are meant for its team even before joining has worked.
     return this.#parts.options.remote === undefined ? "none" : "joined";

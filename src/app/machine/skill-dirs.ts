@@ -1,5 +1,9 @@
+import { basename, dirname, join, sep } from "node:path";
+import { workTreesOf } from "../../git/work-trees.ts";
 import { distinct } from "../../model/collections.ts";
+import { idsOf } from "../../model/project.ts";
 import { type Installed, SkillDir } from "../../store/skills/installed-skills.ts";
+import { fingerprintOf, realPath } from "../../system/disk.ts";
 import { agentSkillDir, defaultSkillDir, expandPath } from "../../system/environment.ts";
 import type { Needs } from "./machine.ts";
 
@@ -23,7 +27,46 @@ export async function allSkillDirs(machine: Needs<"options" | "settings" | "stat
     ...(await skillDirs(machine)).map(({ path }) => path),
     ...(await machine.state.installs.read()).folders,
   ];
-  return distinct(paths).map((path) => new SkillDir(path, machine.state.root));
+  const inCheckouts = (await machine.state.installs.read()).checkouts.flatMap((checkout) =>
+    checkoutSkillDirs(machine, checkout),
+  );
+  return [...distinct(paths).map((path) => new SkillDir(path, machine.state.root)), ...inCheckouts];
+}
+
+/** Claude Code reads the second. DSH, Codex, Gemini CLI and OpenCode read the first. */
+const IN_A_CHECKOUT = [".agents/skills", ".claude/skills"];
+
+/** A link may lead one to the other, but not out of the checkout. */
+export function checkoutSkillDirs({ state }: Needs<"state">, checkout: string): SkillDir[] {
+  if (!fingerprintOf(checkout)) return [];
+  const paths = IN_A_CHECKOUT.map((folder) =>
+    realPath(join(realPath(join(checkout, dirname(folder))), basename(folder))),
+  );
+  return distinct(paths)
+    .filter((path) => path.startsWith(`${realPath(checkout)}${sep}`))
+    .map((path) => new SkillDir(path, state.root, checkout));
+}
+
+/** The checkouts of these projects in which WikiSkill has been used, with their work trees. */
+export async function checkoutsOf(
+  machine: Needs<"identity" | "state">,
+  projects: readonly string[],
+): Promise<string[]> {
+  const known = [
+    ...Object.values((await machine.state.projects.read()).checkouts),
+    ...machine.identity.projectsSeen(),
+  ];
+  const folders = distinct([
+    ...known.map(({ folder }) => folder),
+    ...(await machine.state.installs.read()).checkouts,
+  ]);
+  const checkouts: string[] = [];
+  for (const folder of distinct(folders.flatMap(workTreesOf))) {
+    const project = await machine.identity.project(folder);
+    if (!project.isUnknown && idsOf(project).some((id) => projects.includes(id)))
+      checkouts.push(project.folder);
+  }
+  return distinct(checkouts);
 }
 
 export async function installedSkills(

@@ -5,10 +5,12 @@ import { withoutCredentials } from "../../model/remote.ts";
 import { count } from "../../model/text.ts";
 import { isNewerVersion, UPGRADE_ADVICE } from "../../model/version.ts";
 import { damageIn } from "../../store/repair.ts";
+import { lacksFiles } from "../../store/skills/installed-skills.ts";
 import { type FetchedTeam, fetchTeam, teamOf } from "../approval/connection.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import { refusedWarning } from "../machine/warnings.ts";
+import { outdatedSkills } from "../skills/outdated.ts";
 import { agentsToCheck, checkAgent } from "./agent-checks.ts";
 import type { Check, Finding } from "./findings.ts";
 import { fail, fine, warn } from "./findings.ts";
@@ -129,11 +131,15 @@ async function checkSync(machine: Needs<"state">): Promise<Finding> {
     : fine(`Last synced ${succeededAt ?? "never"}.`);
 }
 
-async function checkSkills(machine: Needs<"options" | "settings" | "state">): Promise<Finding> {
+async function checkSkills(machine: Machine): Promise<Finding> {
   const { withheld } = await machine.state.sync.read();
   const installed = `${count(new Set((await installedSkills(machine)).map(({ name }) => name)).size, "skill")} installed.`;
-  if (withheld.length === 0) return fine(installed);
-  const reasons = withheld.map(({ skill, reason }) => `${skill} is withheld: ${reason}`);
+  const reasons = [
+    ...withheld.map(({ skill, reason }) => `${skill} is withheld: ${reason}`),
+    ...(await outdatedSkills(machine)).map(({ reason }) => reason),
+    ...(await installedSkills(machine)).filter(lacksFiles).map(({ path }) => `${path} has a file missing.`),
+  ];
+  if (reasons.length === 0) return fine(installed);
   return warn(
     [installed, ...reasons].join("\n"),
     "See what waits with `wikiskill review`, then run `wikiskill sync`.",

@@ -62,19 +62,24 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
     now,
     rules,
     skillLedger,
-    wiki: books.wiki.portable,
+    wiki: books.wiki,
     gate: gateOf(books.wiki.all, rules),
     flagged: flaggedIn(books.wiki.all, books.votes),
     skills,
     openBranches: new Set(open.map(({ branch }) => branch)),
   });
-  await books.write([...outcomes, ...checked, ...plan.drafts]);
+  await books.write([...outcomes, ...checked, ...plan.drafts, ...plan.removals]);
 
   const writer = new PullWriter(venue, rules, { pulls, open }, skills);
   await writer.carryOut(plan.intents, plan.held, isSettled);
 
   if (writer.changed.length > 0) {
-    const afterwards = await observe(venue, writer.changed, [...ledger, ...plan.drafts], []);
+    const afterwards = await observe(
+      venue,
+      writer.changed,
+      [...ledger, ...plan.drafts, ...plan.removals],
+      [],
+    );
     await books.write(afterwards.outcomes);
   }
   return { steps: writer.steps, held: [...unknown, ...plan.held, ...writer.held] };

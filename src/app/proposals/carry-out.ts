@@ -5,6 +5,7 @@ import type { Rules } from "../../model/policy.ts";
 import { type Pull, proposalBranch } from "../../model/pulls.ts";
 import { unixLines } from "../../model/text.ts";
 import { sameLogin } from "../../rules/approval/reviewers.ts";
+import { asStored } from "../../rules/skills/files.ts";
 import {
   branchOf,
   type Held,
@@ -168,7 +169,7 @@ export class PullWriter {
       ];
     const absorbed = intent.purpose === "publish" ? (intent.draft.absorbs ?? []) : [];
     return [
-      { skill, purpose, source, tree: await writeFolder(this.#venue.repo, intent.files) },
+      { skill, purpose, source, tree: await writeFolder(this.#venue.repo, asStored(intent.files)) },
       ...absorbed.map((name) => ({
         skill: name,
         purpose: "revert" as const,

@@ -24,6 +24,7 @@ import type { Hit } from "../../rules/wiki/fold.ts";
 import type { Library } from "../../store/catalog/library.ts";
 import { within } from "../../system/clock.ts";
 import { brief, requestOf } from "../lessons/read.ts";
+import { stalenessFor } from "../lessons/staleness.ts";
 import type { Caller } from "../machine/caller.ts";
 import { noteFailure } from "./repeated-failures.ts";
 import type { SessionHost } from "./session-host.ts";
@@ -122,7 +123,7 @@ export class AgentSession {
     this.state = afterRequest(this.state);
     if (isCorrection(text)) await this.notice("user-correction", text);
     const hit = await this.#look((library) => library.recall(text));
-    const note = hit && this.#offer(hit);
+    const note = hit && (await this.#offer(hit));
     if (hit && note) this.state = withForewarning(this.state, [hit.pattern.id]);
     return joined(note, await this.#point(text, [], "request"));
   }
@@ -246,9 +247,13 @@ export class AgentSession {
     );
   }
 
-  #offer({ pattern }: Hit): string | undefined {
+  async #offer({ pattern }: Hit): Promise<string | undefined> {
     if (!this.#habits.recall || this.#isHeldOut) return undefined;
-    const { state, note } = offerNote(this.state, pattern, Date.now());
+    const { host } = this;
+    const isStale = await host.attempt("Looking for its files", async () =>
+      (await stalenessFor(host.machine, this.#caller())).has(pattern),
+    );
+    const { state, note } = offerNote(this.state, pattern, Date.now(), isStale);
     this.state = state;
     if (note) this.family.tally = withShown(this.family.tally, [pattern.id]);
     return note;

@@ -1,14 +1,18 @@
+import { join } from "node:path";
+import { distinct } from "../../model/collections.ts";
 import { DAY_MS } from "../../model/durations.ts";
 import { codeOf, messageOf, WikiSkillError } from "../../model/errors.ts";
 import type { ReviewJob, Route } from "../../model/learning.ts";
 import { count } from "../../model/text.ts";
 import {
   consolidationTask,
+  curationTask,
   REVIEWER_ROLE,
   reviewTask,
   SELF_TEST_TASK,
 } from "../../rules/learn/review-prompts.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
+import { readText } from "../lessons/submissions.ts";
 import type { Caller } from "../machine/caller.ts";
 import { originOf } from "../machine/sharing.ts";
 import { AgentSession } from "./agent-session.ts";
@@ -127,15 +131,23 @@ export class Reviewer {
     const { branch } = await machine.sharing.placementFor(originOf(caller));
     if (machine.settings().remote && branch !== "shared") return;
     const { overlappingSkills } = await import("../skills/lifecycle.ts");
+    const { curationStatus } = await import("../lessons/curation-status.ts");
     const skills = await overlappingSkills(machine);
-    if (skills.length === 0) return;
-    await reviews.add({
-      kind: "consolidation",
-      task: consolidationTask(skills),
-      cwd: caller.cwd,
-      route: { provider: caller.provider, model: caller.model },
-      attempts: 0,
-    });
+    const { items } = await curationStatus(machine, caller, await machine.knowledge.libraryFor(caller));
+    const guide = join(machine.options.packageDir, "skills", "curating-lessons", "SKILL.md");
+    const tasks = distinct([
+      skills.length > 0 ? consolidationTask(skills) : undefined,
+      items.some(({ kind }) => kind !== "skill") ? curationTask(await readText(guide)) : undefined,
+    ]);
+    if (tasks.length === 0) return;
+    for (const task of tasks)
+      await reviews.add({
+        kind: "consolidation",
+        task,
+        cwd: caller.cwd,
+        route: { provider: caller.provider, model: caller.model },
+        attempts: 0,
+      });
     await reviews.state.update(() => ({ consolidatedAt: Date.now() }));
   }
 

@@ -73,6 +73,7 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         transfer: "project-only keeps it to this project. Default: conditional.",
         files: "Paths or globs that it is about.",
         keywords: "Other words to find it by.",
+        expires: "For a workaround: its last day.",
         details: "Long text; searched, never put in a prompt.",
       },
       async run(session, value) {
@@ -127,10 +128,14 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
     define("wikiskill_curate", {
       description:
         "Correct a pattern: revise its text, retract it if wrong, merge it into its twin, or restore it to undo those two; each needs a reason, and nothing is erased. " +
-        "Vote a lesson that you followed helpful or harmful. duplicates lists likely twins.",
+        "confirm says that it still holds. Vote a lesson that you followed helpful or harmful. status lists what needs judgement, and duplicates the twins.",
       input: curateInput,
+      isPaged: true,
       help: {
         into: "For merge: the pattern that remains.",
+        from: "More patterns to merge.",
+        keep: "For confirm, in a dispute.",
+        records: "Retract only these, or a session's or a writer's.",
         operations: "A batch, all or nothing: objects with these same keys.",
       },
       run: async ({ host, caller }, args) =>
@@ -150,6 +155,7 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
           version: "For patch: as read returned it.",
           path: "Default: SKILL.md. Or a file in references/, scripts/, templates/ or assets/.",
           old: "Text that occurs once. Without it, new is the whole file.",
+          projects: "Install it only in these folders' projects.",
           absorbs: "Skills that the patched one replaces.",
           minRepeat: "The min* figures override the gate; the reviewer is told.",
           confirmReset: "Only if the user asked for the reset.",
@@ -244,7 +250,8 @@ function define<Shape extends z.ZodRawShape>(
         const { offset = 0 } = isPaged ? validate(pageInput, given) : {};
         const reply = await host.finish(host.ready.then(() => run(session, isPaged ? withoutOffset : given)));
         const onlyReads =
-          given.action === undefined || /^(status|read|receipts)$/i.test(String(given.action));
+          given.operations === undefined &&
+          /^(status|read|receipts|duplicates)$/i.test(String(given.action ?? "status"));
         return plain(bounded({ ...reply }, offset, isPaged === true && onlyReads));
       } catch (error) {
         host.log.write(`${name} failed: ${codeOf(error) ?? messageOf(error)}`);

@@ -1,7 +1,9 @@
+import { sep } from "node:path";
 import { distinct } from "../../model/collections.ts";
 import { dayOf } from "../../model/ids.ts";
 import { VENUE } from "../../model/ledger.ts";
 import type { Receipt, SessionRow } from "../../model/usage.ts";
+import { realPath } from "../../system/disk.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import { originOf } from "../machine/sharing.ts";
@@ -34,7 +36,11 @@ export async function noteSession(
   const { branch: wanted } = await machine.sharing.placementFor(origin);
   if (wanted === "off") return;
   const library = await machine.knowledge.library("all");
-  const installed = await installedSkills(machine);
+  const isAround = (checkout: string): boolean =>
+    `${realPath(caller.cwd)}${sep}`.startsWith(`${checkout}${sep}`);
+  const installed = (await installedSkills(machine)).filter(
+    ({ checkout }) => !checkout || isAround(checkout),
+  );
   const mayName = (id: string): boolean => wanted === "local" || library.isShared(id);
   const available = distinct(
     installed.filter(({ proof }) => wanted === "local" || proof.venue === VENUE.team).map(({ name }) => name),

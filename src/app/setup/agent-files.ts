@@ -34,7 +34,7 @@ export interface SetupFlags {
   dryRun?: boolean;
 }
 
-const TEACHING_SKILLS = ["recording-lessons"];
+const TEACHING_SKILLS = ["recording-lessons", "curating-lessons"];
 
 export function receiptOf({ state }: Needs<"state">, agent: SetupAgent): StateFile<typeof setupReceipt> {
   return new StateFile(state.connections.receiptPath(agent), setupReceipt);

@@ -137,7 +137,10 @@ export async function saveDraft(
   origin: Origin,
   files: readonly SkillFile[],
   redactor: Redactor,
-  fields: Pick<Draft, "skill" | "patternId" | "override" | "base" | "absorbs" | "byPerson">,
+  fields: Pick<
+    Draft,
+    "skill" | "patternId" | "override" | "base" | "absorbs" | "byPerson" | "basis" | "composed"
+  >,
 ): Promise<Drafted> {
   const { skill, patternId } = fields;
   const problems = skillProblems(skill, files);

@@ -1,16 +1,19 @@
 import { join } from "node:path";
+import { lookUp } from "../../git/objects.ts";
 import { distinct } from "../../model/collections.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Proof } from "../../model/pulls.ts";
-import { versionOf } from "../../rules/skills/files.ts";
+import { PROJECTS_FILE, projectsOfSkill, versionOf } from "../../rules/skills/files.ts";
 import type { Held } from "../../rules/skills/intents.ts";
 import type { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Installed, SkillDir } from "../../store/skills/installed-skills.ts";
+import { lacksFiles } from "../../store/skills/installed-skills.ts";
 import { readAuthoredSkill, readSkillTree } from "../../store/skills/skill-folders.ts";
+import { fingerprintOf } from "../../system/disk.ts";
 import type { FetchedTeam } from "../approval/connection.ts";
 import { isReverted } from "../approval/reverts.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
-import { allSkillDirs, installedSkills, skillDirs } from "../machine/skill-dirs.ts";
+import { allSkillDirs, checkoutsOf, installedSkills, skillDirs } from "../machine/skill-dirs.ts";
 import { type SkillSource, skillSources } from "./skill-sources.ts";
 
 export interface Reconciled {
@@ -58,9 +61,13 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
     const result: Reconciled = { installed: [], withdrawn: [], withheld: [], notes: [] };
     const { disabled } = await machine.state.installs.read();
     const inUse = (await skillDirs(machine)).map(({ path }) => path);
+    const homes = await checkoutsBySkill(machine, decisions);
+    await machine.state.installs.update(({ checkouts = [] }) => ({
+      checkouts: distinct([...checkouts.filter(fingerprintOf), ...[...homes.values()].flat()]),
+    }));
     const dirs = await allSkillDirs(machine);
     await machine.state.installs.update(() => ({
-      folders: dirs.map(({ path }) => path),
+      folders: dirs.filter(({ checkout }) => !checkout).map(({ path }) => path),
       disabled: Object.fromEntries(
         Object.entries(disabled).filter(
           ([skill, tree]) => tree === EVERY_VERSION || isAround(skill, tree, sources, held),
@@ -77,14 +84,38 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
       if (allowed.reason) result.withheld.push({ skill, reason: allowed.reason });
       for (const dir of dirs) {
         // A folder that is no longer in use gets nothing new, but what it holds stays current.
-        if (!inUse.includes(dir.path) && !dir.find(skill)) continue;
-        await apply(machine, dir, allowed, result).catch((error: unknown) =>
+        if (!dir.checkout && !inUse.includes(dir.path) && !dir.find(skill)) continue;
+        const checkouts = homes.get(skill);
+        const belongs = checkouts ? checkouts.some((checkout) => checkout === dir.checkout) : !dir.checkout;
+        await apply(machine, dir, belongs || !proof ? allowed : { skill }, result).catch((error: unknown) =>
           result.withheld.push({ skill, reason: `${dir.path} cannot be changed: ${messageOf(error)}` }),
         );
       }
     }
-    return { ...result, installed: distinct(result.installed), withdrawn: distinct(result.withdrawn) };
+    return {
+      ...result,
+      installed: distinct(result.installed),
+      withdrawn: distinct(result.withdrawn).filter((skill) => !result.installed.includes(skill)),
+    };
   });
+}
+
+/** For each skill that belongs to named projects, the checkouts that are to hold it. */
+async function checkoutsBySkill(
+  machine: Machine,
+  decisions: readonly Decision[],
+): Promise<Map<string, string[]>> {
+  const homes = new Map<string, string[]>();
+  const listings = await lookUp(
+    machine.repo,
+    decisions.map(({ proof }) => `${proof?.tree}:${PROJECTS_FILE}`),
+  );
+  for (const [index, { skill, proof }] of decisions.entries()) {
+    if (!proof || !listings[index]) continue;
+    const { files } = await readSkillTree(machine.repo, skill, proof.tree);
+    homes.set(skill, await checkoutsOf(machine, projectsOfSkill(files)));
+  }
+  return homes;
 }
 
 /** Takes a skill out of every folder at once, and keeps it out. Needs no network. */
@@ -163,16 +194,23 @@ async function apply(
   const present = dir.find(skill);
   if (
     proof
-      ? present?.proof.tree === proof.tree && present.proof.merge?.pull === proof.merge?.pull
+      ? present?.proof.tree === proof.tree &&
+        present.proof.merge?.pull === proof.merge?.pull &&
+        !lacksFiles(present)
       : !present || keep
   )
     return;
   if (!present && (await dir.holds(skill))) {
+    // The project has a skill of that name among its own files, which git would see changed.
+    if (dir.checkout && !dir.isMarked(skill)) return;
     const { originals } = await machine.state.installs.read();
-    if (!originals.includes(await readAuthoredSkill(join(dir.path, skill)).then(versionOf, () => ""))) {
+    if (
+      dir.isMarked(skill) ||
+      !originals.includes(await readAuthoredSkill(join(dir.path, skill)).then(versionOf, () => ""))
+    ) {
       result.withheld.push({
         skill,
-        reason: `${dir.path} has a skill of that name that WikiSkill did not install`,
+        reason: `${dir.path} has a skill of that name that ${dir.isMarked(skill) ? "another store installed" : "WikiSkill did not install"}`,
       });
       return;
     }

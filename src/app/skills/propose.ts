@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { groupBy } from "../../model/collections.ts";
+import { distinct, groupBy } from "../../model/collections.ts";
 import { validate, WikiSkillError } from "../../model/errors.ts";
 import { withoutBlanks } from "../../model/fields.ts";
 import type { Override } from "../../model/ledger.ts";
@@ -9,16 +9,19 @@ import { proposeInput } from "../../model/tool-inputs.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import { type Authored, composeSkill, skillNameFor } from "../../rules/skills/compose.ts";
 import { SKILL_FILE, textOf } from "../../rules/skills/files.ts";
+import { correctionsHashOf } from "../../rules/skills/following.ts";
 import { describeOverride, type Gate, gateOf } from "../../rules/skills/gate.ts";
 import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
-import type { Pattern } from "../../rules/wiki/fold.ts";
+import type { Lookups, Pattern } from "../../rules/wiki/fold.ts";
 import { parseDocument } from "../../rules/wiki/front-matter.ts";
 import { readAuthoredSkill } from "../../store/skills/skill-folders.ts";
 import type { Caller } from "../machine/caller.ts";
+import { projectsNamed } from "../machine/config.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import type { Origin } from "../machine/sharing.ts";
 import { originOf } from "../machine/sharing.ts";
 import { warningsOf } from "../machine/warnings.ts";
+import { draftFolder, isWholeSkill } from "./adopt-folder.ts";
 import { requireClean } from "./clean-files.ts";
 import { type Drafted, patchSkill, readSkill, saveDraft } from "./drafts.ts";
 
@@ -47,6 +50,8 @@ export interface Proposed {
 /** The gate as it stands for one pattern, on the branch where its draft would go. */
 interface Candidate {
   origin: Origin;
+  /** Empty for a skill that goes to every project. */
+  projects: string[];
   pattern?: Pattern;
   gate: Gate;
   override?: Override;
@@ -74,8 +79,11 @@ export async function propose(
   const candidate = await candidateFor(machine, caller, input);
   const { pattern, gate, override, usual } = candidate;
   const overridden = override && describeOverride(override, usual);
-  const outcome =
-    input.action === "draft"
+  // A skill that has a name of its own, and is given no pattern, is not to be tied to whichever one passes the gate.
+  const isAdoption = from !== undefined && input.patternId === undefined && (await isWholeSkill(from));
+  const outcome = isAdoption
+    ? await draftFolder(machine, caller, from, input.projects)
+    : input.action === "draft"
       ? await draft(machine, candidate, input, from)
       : input.action === "reset"
         ? await reset(machine, input.confirmReset)
@@ -118,7 +126,7 @@ export async function propose(
 }
 
 async function candidateFor(
-  machine: Needs<"settings" | "sharing" | "knowledge">,
+  machine: Needs<"settings" | "identity" | "sharing" | "knowledge">,
   caller: Caller,
   input: ProposeInput,
 ): Promise<Candidate> {
@@ -129,9 +137,11 @@ async function candidateFor(
       ? (await machine.sharing.branchFor(originOf(caller))) === "shared"
       : machine.settings().remote;
   const teams = mayShare ? await machine.knowledge.wikiFor("shared") : undefined;
+  const own = await machine.knowledge.wikiFor("local");
+  const projects = await projectsFor(machine, caller, input, own);
   const isShared =
-    teams && (input.patternId ? teams.portable.find(input.patternId) : teams.portable.ranked[0]);
-  const { portable, all } = teams && isShared ? teams : await machine.knowledge.wikiFor("local");
+    teams && (input.patternId ? teams.findFor(input.patternId, projects) : teams.portable.ranked[0]);
+  const { portable, all, findFor } = teams && isShared ? teams : own;
   const gate = gateOf(all, rules);
 
   const usual = rules.policy.gate;
@@ -146,20 +156,18 @@ async function candidateFor(
     ? { ...changed, reason: input.overrideReason }
     : undefined;
 
-  if (input.patternId && !portable.find(input.patternId)) {
+  if (input.patternId && !findFor(input.patternId, projects)) {
     (await machine.knowledge.libraryFor(caller)).require(input.patternId);
-    throw new WikiSkillError(
-      "refused",
-      `${input.patternId} is project-only, and a skill goes to every project.`,
-    );
+    throw new WikiSkillError("refused", `${input.patternId} is kept to another project than those named.`);
   }
   const drafted = new Set((await machine.knowledge.skillLedger()).drafts.map((known) => known.patternId));
   const fresh = portable.ranked.find(
     ({ id, evidence }) => !drafted.has(id) && gate(evidence, override).passes,
   );
-  const pattern = portable.find(input.patternId ?? (fresh ?? portable.ranked[0])?.id ?? "");
+  const pattern = findFor(input.patternId ?? (fresh ?? portable.ranked[0])?.id ?? "", projects);
   return {
     origin: { ...originOf(caller), buildsOnLocal: !isShared },
+    projects,
     pattern,
     gate: gate(pattern?.evidence ?? 0, override),
     override,
@@ -167,9 +175,20 @@ async function candidateFor(
   };
 }
 
+/** A project-only pattern becomes a skill of its own project, unless others are named. */
+async function projectsFor(
+  machine: Needs<"identity">,
+  caller: Caller,
+  { projects, patternId }: ProposeInput,
+  wiki: Lookups,
+): Promise<string[]> {
+  const named = projects ?? (patternId && !wiki.portable.find(patternId) ? [caller.cwd] : []);
+  return distinct((await Promise.all(named.map((name) => projectsNamed(machine, caller, name)))).flat());
+}
+
 async function draft(
   machine: Needs<"identity" | "sharing" | "knowledge">,
-  { origin, pattern, gate, override }: Candidate,
+  { origin, projects, pattern, gate, override }: Candidate,
   input: ProposeInput,
   from: string | undefined,
 ): Promise<Pick<Proposed, "ok" | "note" | "proposal">> {
@@ -183,12 +202,14 @@ async function draft(
     name = pattern.id,
   } = await redactor.fields(input);
   const skill = skillNameFor(name);
-  const files = composeSkill(skill, pattern, { ...written, description, instructions });
+  const files = composeSkill(skill, pattern, { ...written, description, instructions, projects });
   if (from === undefined && (await machine.knowledge.skillLedger()).isHandsOff(skill))
     throw new WikiSkillError("refused", `${skill} is pinned, or a person wrote it, so it is left alone.`);
   const fields = { skill, patternId: pattern.id, override: override && (await redactor.fields(override)) };
   return saveDraft(machine, origin, files, redactor, {
     ...fields,
+    basis: correctionsHashOf(pattern),
+    composed: (instructions === undefined && description === undefined) || undefined,
     byPerson: from === undefined ? undefined : true,
   });
 }

@@ -3,7 +3,8 @@ import { WikiSkillError } from "../../model/errors.ts";
 import type { VenueName } from "../../model/ledger.ts";
 import { VENUE } from "../../model/ledger.ts";
 import { skillNameFor } from "../../rules/skills/compose.ts";
-import { type SkillState, stateOf } from "../../rules/skills/history.ts";
+import { rollbackReasonOf, type SkillState, stateOf } from "../../rules/skills/history.ts";
+import type { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Machine } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import { EVERY_VERSION, switchOff } from "./installs.ts";
@@ -57,10 +58,10 @@ export async function listSkills(machine: Machine): Promise<ListedSkill[]> {
         return {
           name,
           state: stateOf(skillLedger, name),
-          detail: absorbedInto && `absorbed into ${absorbedInto}`,
+          detail: absorbedInto ? `absorbed into ${absorbedInto}` : rollbackReasonOf(skillLedger, name),
         };
       if ([version.tree, EVERY_VERSION].includes(disabled[name] ?? ""))
-        return { name, state: "disabled", version };
+        return { name, state: "disabled", detail: rollbackAskedOf(skillLedger, name, version.tree), version };
       return {
         name,
         state: "withheld",
@@ -68,6 +69,11 @@ export async function listSkills(machine: Machine): Promise<ListedSkill[]> {
         version,
       };
     });
+}
+
+function rollbackAskedOf(skillLedger: SkillLedger, skill: string, tree: string): string | undefined {
+  const request = skillLedger.rollbackOf(skill, tree);
+  return request && `its rollback waits for a merge${request.reason ? `: ${request.reason}` : ""}`;
 }
 
 /** Finds a skill by its name, with or without the prefix, or by its pattern's id. */

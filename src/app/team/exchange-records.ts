@@ -60,7 +60,7 @@ export async function exchangeRecords(
     );
     traffic.wasRewritten ||= rebuilt.wasRewritten;
     traffic.pulled += recordsIn(rebuilt.pulled);
-    if (await isTooSoon(machine)) return true;
+    if (machine.settings().readOnly || (await isTooSoon(machine))) return true;
     const round = {
       sending: { repo, remote: fetched.remote, branch },
       rebuilt,

@@ -29,6 +29,7 @@ export async function init(machine: Machine, request: InitRequest): Promise<Init
   await store.create();
   const url = request.remote ? absoluteRemote(request.remote) : machine.settings().remote;
   if (!url) {
+    if (request.readOnly) throw invalidInput("--read-only joins a repository, so it needs --remote.");
     if (request.protected) throw invalidInput("--protected sets up a repository, so it needs --remote.");
     const notice = "Nothing leaves this machine. To share with a team, run `wikiskill init --remote URL`.";
     return { ok: true, repo: store.repo.dir, created: false, notice, steps: [], warnings: [] };
@@ -50,13 +51,14 @@ export async function init(machine: Machine, request: InitRequest): Promise<Init
     repo: store.repo.dir,
     remote: withoutCredentials(url),
     created,
-    notice:
-      `From now on each lesson recorded here is shared with everyone who can read this repository, as ${name} <${email}>, ` +
-      "with its time, host, model, session id and a hash of its project; so are drafts and counts of skill use. " +
-      "To keep a project's lessons here, run `wikiskill config project local` in it." +
-      (kept > 0
-        ? ` Until \`wikiskill share\`, this machine keeps ${count(kept, "earlier record")} to itself.`
-        : ""),
+    notice: machine.settings().readOnly
+      ? "This machine only reads. What is recorded here stays here."
+      : `From now on each lesson recorded here is shared with everyone who can read this repository, as ${name} <${email}>, ` +
+        "with its time, host, model, session id and a hash of its project; so are drafts and counts of skill use. " +
+        "To keep a project's lessons here, run `wikiskill config project local` in it." +
+        (kept > 0
+          ? ` Until \`wikiskill share\`, this machine keeps ${count(kept, "earlier record")} to itself.`
+          : ""),
     steps: [
       ...(created && team.site ? [...team.site.setupSteps, reviewersStep(policy)] : []),
       ...(rulesets ? ["Import each ruleset below under Settings > Rules > Rulesets."] : []),

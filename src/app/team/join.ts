@@ -22,6 +22,8 @@ export interface InitRequest {
   /** Put records on a branch of their own, so that the default branch can be protected. */
   protected?: boolean;
   allowPublic?: boolean;
+  /** Fetch, and never push. */
+  readOnly?: boolean;
   reviewers?: string[];
   compileEveryHours?: number;
   runner?: string;
@@ -59,6 +61,7 @@ export async function joinTeam(machine: Machine, url: string, request: InitReque
   const settings = machine.settings();
   const isNew = settings.remote === undefined || teamName(settings.remote) !== teamName(url);
   const hasMoved = isNew && settings.remote !== undefined;
+  const readOnly = request.readOnly ?? settings.readOnly;
   machine.progress("Contacting the repository");
   const skillsBranch = await defaultBranch(repo, { url, timeoutSeconds: settings.networkTimeoutSeconds });
 
@@ -71,7 +74,7 @@ export async function joinTeam(machine: Machine, url: string, request: InitReque
   const apiUrl = discovered.apiUrl ?? (isSameServer ? settings.apiUrl : undefined);
   const team = await teamOf(machine, { ...settings, remote: url, apiUrl, skillsBranch });
   if (isNew && settings.remote) await refuseOtherTeam(machine, team, settings.remote);
-  const doubts = isNew && !request.allowPublic ? await checkPrivacy(team) : [];
+  const doubts = isNew && !request.allowPublic && !readOnly ? await checkPrivacy(team) : [];
   if (discovered.doubt && !apiUrl)
     doubts.push(
       `Cannot tell whether this is a GitHub server: ${discovered.doubt}. So no workflow is set up or used. If it is one, run \`wikiskill init --api-url URL\`, then \`wikiskill upgrade\`.`,
@@ -82,6 +85,11 @@ export async function joinTeam(machine: Machine, url: string, request: InitReque
     await fetchBranches(repo, team.remote);
     const tip = await readRef(repo, remoteRef(skillsBranch));
     if (tip && (await foundingTrust(repo, tip))) return true;
+    if (readOnly)
+      throw new WikiSkillError(
+        "refused",
+        `${withoutCredentials(url)} is not set up yet, and a read-only machine cannot do that.`,
+      );
     created = await setUpRepository(machine, team, tip, await firstPolicy(team, request, doubts));
     return created;
   });
@@ -95,7 +103,12 @@ export async function joinTeam(machine: Machine, url: string, request: InitReque
     await machine.store.committer.commit();
     await keepSharedLocal(repo, await machine.identity.author());
   }
-  await machine.state.settings.update(() => ({ remote: url, apiUrl, skillsBranch }));
+  await machine.state.settings.update(() => ({
+    remote: url,
+    apiUrl,
+    skillsBranch,
+    readOnly: readOnly || undefined,
+  }));
   await pointHead(repo, REFS.shared);
   return { team, created, doubts: distinct(doubts) };
 }

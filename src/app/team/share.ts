@@ -13,6 +13,7 @@ import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import { REFS } from "../../store/records/branches.ts";
 import { messageFor } from "../../store/records/entry-commits.ts";
 import { teamOf } from "../approval/connection.ts";
+import { requireWriter } from "../machine/config.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 
 export interface Shared {
@@ -26,6 +27,7 @@ export interface Shared {
 /** Moves local records to the shared branch: all of them, or one pattern's. The next sync pushes them. */
 export async function share(machine: Machine, pattern: string | undefined, dryRun: boolean): Promise<Shared> {
   await teamOf(machine);
+  requireWriter(machine);
   const trouble = await machine.store.committer.commit();
   if (trouble) throw new WikiSkillError("git-failed", trouble);
   const isChosen = await selectionOf(machine, pattern);

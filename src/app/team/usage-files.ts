@@ -5,7 +5,7 @@ import { VENUE } from "../../model/ledger.ts";
 import { today } from "../../system/clock.ts";
 import { dshSkillDir } from "../../system/environment.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
-import { skillDirs } from "../machine/skill-dirs.ts";
+import { agentSkillDirs, skillDirs } from "../machine/skill-dirs.ts";
 
 /** Turns each finished day into this machine's usage file for it. */
 export async function fileUsage(machine: Machine): Promise<void> {
@@ -25,12 +25,14 @@ export async function fileUsage(machine: Machine): Promise<void> {
   });
 }
 
-/** Skills in a folder other than DSH's are read by agents that leave no receipts, so their silence is no idleness. */
+/** Skills in the folder of no connected agent are read by agents that leave no receipts, so their silence is no idleness. */
 async function noteOtherHosts(machine: Needs<"options" | "settings" | "sharing" | "state">): Promise<void> {
   const dsh = dshSkillDir(machine.options.env);
   const others = machine.options.overrides?.skillDirs
     ? []
-    : (await skillDirs(machine)).filter(({ path }) => path !== dsh);
+    : (await skillDirs(machine)).filter(
+        ({ path }) => path !== dsh && !agentSkillDirs(machine).includes(path),
+      );
   const installed = others.flatMap((dir) => dir.list());
   for (const venue of Object.values(VENUE)) {
     const available = distinct(

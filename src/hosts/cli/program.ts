@@ -40,6 +40,7 @@ const GROUPS = [
   { load: () => import("./commands/writing.ts") },
   { load: () => import("./commands/playbook.ts") },
   { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./commands/reading.ts") },
+  { load: () => import("./commands/list.ts") },
   { load: () => import("./commands/agents.ts") },
   { load: () => import("./commands/team.ts") },
   { load: () => import("./commands/propose.ts") },
@@ -65,6 +66,12 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
 }
 // A reader such as `head` may leave early.
 process.stdout.on("error", () => {});
+
+// A project's skills are installed in the checkouts that this machine has been used in.
+program.hook("preAction", async (_, command) => {
+  if (["sync", "init", "review"].includes(command.name()))
+    await machine.identity.project(process.cwd()).catch(() => {});
+});
 
 try {
   await program.parseAsync();

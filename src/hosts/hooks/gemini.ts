@@ -29,7 +29,8 @@ function happeningOf(payload: Payload, byPlugin: boolean): Happening | undefined
   const tool = (): string => required(payload.tool_name, "tool_name");
   switch (required(payload.hook_event_name, "hook_event_name")) {
     case "SessionStart":
-      return startOf(payload.source);
+      // When Gemini CLI loads a conversation again, it leaves out what hooks had added at its start.
+      return payload.source === "resume" ? { kind: "compacting" } : startOf(payload.source);
     // The automatic one fires before every request, whether or not anything is compacted.
     case "PreCompress":
       return payload.trigger === "manual" ? { kind: "compacting" } : undefined;

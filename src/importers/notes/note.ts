@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { distinct } from "../../model/collections.ts";
+import { parseDate } from "../../model/dates.ts";
 import { messageOf } from "../../model/errors.ts";
 import { slugOf } from "../../model/ids.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -7,7 +8,6 @@ import { fileOrGlob } from "../../model/paths.ts";
 import type { Lesson } from "../../model/records.ts";
 import { filesNamedIn } from "../../rules/search/files.ts";
 import { plainText } from "../../rules/wiki/rich-text.ts";
-import { parseDate } from "../dates.ts";
 import { excerptOf } from "./excerpt.ts";
 import type { FrontMatter } from "./front-matter.ts";
 import { readFrontMatter, splitList } from "./front-matter.ts";

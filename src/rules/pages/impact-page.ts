@@ -14,6 +14,7 @@ const MEANING: Record<SkillState, string> = {
   proposed: "**Proposed**, and waiting for a person.",
   published: "**Published.**",
   unproven: "**Not approved:** it was merged, but not by a reviewer.",
+  "rolled-back": "**Rolled back.** It is not proposed again until someone drafts it anew.",
   archived: "**Archived.** `wikiskill skill restore` proposes it again.",
   rejected: "**Rejected.** It is not proposed again until someone drafts it anew.",
 };

@@ -76,6 +76,7 @@ function summary(pattern: Pattern): string {
     pattern.complete
       ? `seen in ${count(pattern.evidence, "session")}`
       : "**incomplete**, so it is no evidence",
+    ...(pattern.expires ? [`expires ${inline(pattern.expires)}`] : []),
     ...pattern.aliases.map((alias) => `also \`${alias}\``),
     ...pattern.keywords.map(inline),
   ].join(" · ");
@@ -123,6 +124,8 @@ function describeCorrection(made: Correction): string {
   switch (made.type) {
     case "revise":
       if (made.cleared) return `cleared of its harmful votes: ${inline(made.reason)}`;
+      if (made.confirmed)
+        return `confirmed${made.accepts?.length ? ", with another method" : ""}: ${inline(made.reason)}`;
       return `revised ${Object.keys(made.text).join(", ")}: ${inline(made.reason)}`;
     case "retract":
       return `retracted ${count(made.records.length, "record")}: ${inline(made.reason)}`;

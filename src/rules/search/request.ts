@@ -26,6 +26,8 @@ export interface UserRequest {
   text: string;
   /** From the project's root. */
   files: readonly string[];
+  /** The paths that those files had before they were renamed. */
+  formerFiles?: readonly string[];
 }
 
 function saysNothing(telling: readonly string[]): boolean {

@@ -1,10 +1,13 @@
+import { DAY_MS } from "../../model/durations.ts";
 import { hashOf } from "../../model/hash.ts";
+import { UNDATED } from "../../model/ids.ts";
 import type { Preferences } from "../../model/settings.ts";
 import { compareText } from "../../model/text.ts";
+import { oneOfEachKind } from "../learn/kinds.ts";
 import type { Pattern } from "../wiki/fold.ts";
-import { isLong, pointerLine, summaryLine } from "./notes.ts";
+import { ageOf, isLong, pointerLine, summaryLine } from "./notes.ts";
 import type { Rankable, Workplace } from "./ranking.ts";
-import { oneOfEachKind, weightIn } from "./ranking.ts";
+import { weightIn } from "./ranking.ts";
 
 export type BriefLimits = Pick<Preferences, "topN" | "maxIndexLines" | "briefBytes">;
 
@@ -18,6 +21,8 @@ const FRAME =
   "your task. wikiskill_search opens one by its patternId. If you confirm that one's cause has struck again, call wikiskill_record with its patternId and again: true.";
 
 const CANDIDATES = 200;
+/** A line says how old its lesson is only from here on. */
+const OLD_MS = 180 * DAY_MS;
 /** For the lessons that turn out not to fit. */
 const SPARES = 4;
 const STATUS_CHARS = 1200;
@@ -54,7 +59,8 @@ export function composeBriefing(
   let room = limits.briefBytes - Buffer.byteLength(FRAME);
   for (const pattern of oneOfEachKind(candidates(), limits.topN + SPARES)) {
     if (patternIds.length === limits.topN || lines.length === limits.maxIndexLines) break;
-    const whole = `- ${summaryLine(pattern)}`;
+    const isOld = pattern.lastAt !== UNDATED && workplace.now - Date.parse(pattern.lastAt) > OLD_MS;
+    const whole = `- ${summaryLine(pattern)}${isOld ? ` | Last seen ${ageOf(pattern.lastAt, workplace.now)}` : ""}`;
     const fits = !isLong(pattern) && Buffer.byteLength(whole) < room;
     const line = fits ? whole : pointerLine(pattern);
     if (Buffer.byteLength(line) >= room) continue;

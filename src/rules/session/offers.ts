@@ -16,10 +16,11 @@ export function offerNote(
   state: SessionState,
   pattern: Pattern,
   now: number,
+  isStale = false,
 ): { state: SessionState; note?: string } {
   const { recalled, recallBytes } = state;
   if (recalled.includes(pattern.id) || recalled.length >= RECALL_LESSONS) return { state };
-  const note = recallNote(pattern, now, RECALL_BYTES - recallBytes);
+  const note = recallNote(pattern, now, RECALL_BYTES - recallBytes, isStale);
   return {
     note,
     state: {

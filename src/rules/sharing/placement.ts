@@ -3,7 +3,7 @@ import type { Sharing } from "../../model/settings.ts";
 /** All that decides whether a write may leave the machine. */
 export interface Circumstances {
   /** `other`: the host is set up for another team than the one that this store has joined. */
-  team: "none" | "joined" | "other";
+  team: "none" | "joined" | "other" | "read-only";
   /** The setting of each project that the text comes from. */
   projects: readonly Sharing[];
   /** An agent wrote it, and nothing says in which project. It may be a private one. */
@@ -17,7 +17,13 @@ export type Placement =
   | { branch: "shared" }
   | {
       branch: "local";
-      reason: "no-team" | "other-team" | "local-project" | "unknown-project" | "builds-on-local";
+      reason:
+        | "no-team"
+        | "read-only"
+        | "other-team"
+        | "local-project"
+        | "unknown-project"
+        | "builds-on-local";
     }
   | { branch: "off" };
 
@@ -25,6 +31,7 @@ export type Placement =
 export function placementOf({ team, projects, isProjectUnknown, buildsOnLocal }: Circumstances): Placement {
   if (projects.includes("off")) return { branch: "off" };
   if (team === "none") return { branch: "local", reason: "no-team" };
+  if (team === "read-only") return { branch: "local", reason: "read-only" };
   // A request about the store's own skills holds no project's text, so it may still go to the store's team.
   if (team === "other" && projects.length > 0) return { branch: "local", reason: "other-team" };
   if (projects.includes("local")) return { branch: "local", reason: "local-project" };
@@ -39,6 +46,8 @@ export function placementNote(placement: Placement): string | undefined {
   switch (placement.reason) {
     case "unknown-project":
       return "It stays on this machine, since its project is not known. Give the project's folder as workspaceId; `wikiskill share` sends this one.";
+    case "read-only":
+      return "It stays on this machine, which only reads from its team.";
     case "other-team":
       return "It stays on this machine, since this host is set to another team than the store has joined.";
     case "builds-on-local":

@@ -2,15 +2,22 @@ import { fieldsOf } from "../../model/collections.ts";
 import { dayOf, digest } from "../../model/ids.ts";
 import { patternPagePath } from "../../model/layout.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { oneLine } from "../../model/text.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { type Document, formatDocument, parseDocument } from "../wiki/front-matter.ts";
-import { fenced, inline, paragraphs } from "../wiki/markdown.ts";
-import { PURPOSE_FILE, SKILL_FILE, type SkillFile, textFile, textOf, withFile } from "./files.ts";
+import { inline, paragraphs } from "../wiki/markdown.ts";
+import {
+  PURPOSE_FILE,
+  SKILL_FILE,
+  type SkillFile,
+  textFile,
+  textOf,
+  withFile,
+  withProjects,
+} from "./files.ts";
+import { descriptionOf, instructionsOf } from "./instructions.ts";
 
 const PREFIX = "wikiskill-";
 const PATTERN_KEY = "wikiskill-pattern";
-const EXTRAS_SHOWN = 4;
 
 /** What an agent or a person wrote. Whatever is missing is composed from the pattern. */
 export interface Authored {
@@ -18,6 +25,8 @@ export interface Authored {
   instructions?: string;
   frontMatter?: Document["data"];
   supportFiles?: SkillFile[];
+  /** The ids of the projects that it is for. With none, it is for all. */
+  projects?: readonly string[];
 }
 
 /** The skill name for a pattern id, or for a name given with or without the prefix. */
@@ -36,14 +45,21 @@ export function composeSkill(name: string, pattern: Pattern, authored: Authored 
   const { name: _, description, metadata, ...otherKeys } = authored.frontMatter ?? {};
   const data = {
     name,
-    description: authored.description ?? description ?? describe(pattern),
+    description: authored.description ?? description ?? descriptionOf(pattern),
     ...otherKeys,
     metadata: { ...fieldsOf(metadata), [PATTERN_KEY]: pattern.id },
   };
-  const supportFiles = authored.supportFiles ?? [];
+  const composed =
+    authored.instructions === undefined
+      ? instructionsOf(pattern)
+      : { body: authored.instructions, references: [] };
+  const supportFiles = withProjects(
+    [...(authored.supportFiles ?? []), ...composed.references],
+    authored.projects ?? [],
+  );
   const ownPurpose = textOf(supportFiles, PURPOSE_FILE);
   return [
-    textFile(SKILL_FILE, formatDocument({ data, body: authored.instructions ?? instruct(pattern) })),
+    textFile(SKILL_FILE, formatDocument({ data, body: composed.body })),
     ...withFile(supportFiles, textFile(PURPOSE_FILE, ownPurpose ?? purposeOf(pattern))),
   ];
 }
@@ -62,6 +78,14 @@ export function markRestored(files: readonly SkillFile[], at: string): SkillFile
   return withNote(files, `Restored from the archive on ${dayOf(at)}.`);
 }
 
+/** The pull request that asks a person to check their own skill has to change something too. */
+export function markRevised(files: readonly SkillFile[], at: string): SkillFile[] {
+  return withNote(
+    files,
+    `Its pattern was revised, and the skill was checked against that, on or after ${dayOf(at)}.`,
+  );
+}
+
 function withNote(files: readonly SkillFile[], note: string): SkillFile[] {
   return withFile(files, textFile(PURPOSE_FILE, paragraphs(textOf(files, PURPOSE_FILE)?.trimEnd(), note)));
 }
@@ -70,35 +94,6 @@ function withNote(files: readonly SkillFile[], note: string): SkillFile[] {
 export function citedPattern(files: readonly SkillFile[]): string | undefined {
   const cited = fieldsOf(parseDocument(textOf(files, SKILL_FILE) ?? "").data.metadata)[PATTERN_KEY];
   return typeof cited === "string" ? cited : undefined;
-}
-
-/** The longest of the candidates that fits: a description that is cut off misleads. */
-function describe({ id, title, when, general = "" }: Pattern): string {
-  const sentence = (text: string): string =>
-    oneLine(text).replace(/(?<![.!?。！？])$/, /\p{Script=Han}\s*$/u.test(text) ? "。" : ".");
-  const occasion = when ? `${sentence(title)} Use when: ${sentence(when)}` : sentence(title);
-  const candidates = [`${occasion} ${sentence(general)}`, occasion, sentence(title)];
-  return candidates.find((text) => text.length <= LIMITS.skillDescriptionChars) ?? `How to handle ${id}.`;
-}
-
-function instruct(pattern: Pattern): string {
-  const list = (texts: readonly string[]): string =>
-    texts
-      .slice(0, EXTRAS_SHOWN)
-      .map((text) => `- ${inline(text)}`)
-      .join("\n");
-  const [error] = pattern.errors;
-  return paragraphs(
-    `# ${inline(pattern.title)}`,
-    pattern.when && `## When to use\n\n${inline(pattern.when)}`,
-    "## What to do",
-    inline(pattern.general ?? ""),
-    list(pattern.otherMethods),
-    "## Why",
-    inline(pattern.rootCause ?? ""),
-    list(pattern.otherCauses),
-    error && `## How it shows\n\n${fenced(error)}`,
-  );
 }
 
 function purposeOf(pattern: Pattern): string {

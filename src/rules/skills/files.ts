@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { distinct } from "../../model/collections.ts";
 import { digest } from "../../model/ids.ts";
 import type { Draft, DraftFile } from "../../model/ledger.ts";
 import { decodeText } from "../../model/text.ts";
@@ -51,15 +52,16 @@ export function versionOf(files: readonly SkillFile[]): string {
 }
 
 export function filesOf(draft: Draft): SkillFile[] {
-  return draft.files.map(({ path, content, encoding, executable = false }) => ({
+  const files = draft.files.map(({ path, content, encoding, executable = false }) => ({
     path,
     bytes: Buffer.from(content, encoding),
     executable,
   }));
+  return asInstalled(files);
 }
 
 export function freeze(files: readonly SkillFile[]): DraftFile[] {
-  return files.map((file) => {
+  return asStored(files).map((file) => {
     const encoding = isText(file) ? undefined : "base64";
     return {
       path: file.path,
@@ -68,4 +70,32 @@ export function freeze(files: readonly SkillFile[]): DraftFile[] {
       executable: file.executable || undefined,
     };
   });
+}
+
+/** The projects that a skill is for, one id a line. A skill without it is for every project. */
+export const PROJECTS_FILE = "PROJECTS.txt";
+/** In git, such a skill has this in place of its SKILL.md, so that nothing which ignores its projects can install it. */
+const PROJECT_SKILL_FILE = "PROJECT-SKILL.md";
+
+export function projectsOfSkill(files: readonly SkillFile[]): string[] {
+  return textOf(files, PROJECTS_FILE)?.split(/\s+/).filter(Boolean) ?? [];
+}
+
+export function withProjects(files: readonly SkillFile[], projects: readonly string[]): SkillFile[] {
+  return projects.length > 0
+    ? withFile(files, textFile(PROJECTS_FILE, `${distinct(projects).join("\n")}\n`))
+    : [...files];
+}
+
+export function asStored(files: readonly SkillFile[]): SkillFile[] {
+  return withMainFile(files, SKILL_FILE, PROJECT_SKILL_FILE);
+}
+
+export function asInstalled(files: readonly SkillFile[]): SkillFile[] {
+  return withMainFile(files, PROJECT_SKILL_FILE, SKILL_FILE);
+}
+
+function withMainFile(files: readonly SkillFile[], from: string, to: string): SkillFile[] {
+  const mayRename = projectsOfSkill(files).length > 0 && files.every(({ path }) => path !== to);
+  return files.map((file) => (mayRename && file.path === from ? { ...file, path: to } : file));
 }

@@ -36,7 +36,7 @@ function isFrozen(rubric: string): boolean {
 }
 
 /** The gate for one state of the wiki, to be asked about any pattern's evidence. */
-export function gateOf(wiki: Lookup, { policy, rubric }: Rules): GateCheck {
+export function gateOf(wiki: Pick<Lookup, "ranked">, { policy, rubric }: Rules): GateCheck {
   const evidenced = wiki.ranked.filter((pattern) => pattern.evidence > 0);
   const lessons = evidenced.reduce((total, pattern) => total + pattern.lessons, 0);
   const rubricFrozen = isFrozen(rubric);

@@ -1,9 +1,10 @@
 import type { Draft, LedgerEntry, Outcome } from "../../model/ledger.ts";
-import { VENUE } from "../../model/ledger.ts";
+import { ofType, VENUE } from "../../model/ledger.ts";
 import { describeResult } from "./evaluation.ts";
 import { isArchival, type SkillLedger } from "./skill-ledger.ts";
 
-export type SkillState = "drafted" | "proposed" | "published" | "unproven" | "rejected" | "archived";
+export type SkillState =
+  "drafted" | "proposed" | "published" | "unproven" | "rejected" | "rolled-back" | "archived";
 
 /** Where the ledger last saw a skill. For what a machine may install, only a proof counts. */
 export function stateOf(skillLedger: SkillLedger, skill: string): SkillState {
@@ -16,8 +17,22 @@ export function stateOf(skillLedger: SkillLedger, skill: string): SkillState {
   if (own.some(isOpen)) return "proposed";
   if (skillLedger.waitingDrafts.some((draft) => draft.skill === skill)) return "drafted";
   if (skillLedger.archivalOf(skill)) return "archived";
+  if (rollbackReasonOf(skillLedger, skill) !== undefined) return "rolled-back";
   if (skillLedger.isRejected(skill)) return "rejected";
   return own.some(({ event }) => event === "unproven") ? "unproven" : "drafted";
+}
+
+/** Why a skill was taken back, if that is the last that a person decided about it. */
+export function rollbackReasonOf(skillLedger: SkillLedger, skill: string): string | undefined {
+  const decisions = skillLedger.outcomes.filter(
+    (outcome) => outcome.skill === skill && outcome.purpose !== "revert",
+  );
+  const last = decisions.findLast(({ event }) => ["reverted", "closed", "merged"].includes(event));
+  if (last?.event !== "reverted") return undefined;
+  const request = ofType(skillLedger.entries, "rollback").findLast(
+    (asked) => asked.skill === skill && asked.tree === last.tree,
+  );
+  return `${last.by ? `by ${last.by}` : "reverted"}${request?.reason ? `: ${request.reason}` : ""}`;
 }
 
 export function pullName({ venue, pull }: Pick<Outcome, "venue" | "pull">): string {

@@ -47,9 +47,9 @@ export function branchOf(intent: Intent): string {
     : proposalBranch(intent.purpose, intent.skill);
 }
 
-/** Neither an adoption, nor an edit that is already on the branch, has to wait for a place. */
+/** An adoption, an update that follows its lesson, and an edit that is already on the branch do not have to wait for a place. */
 export function isOutsideLimit(intent: Intent): boolean {
   return intent.purpose === "review"
     ? intent.isEdit
-    : intent.purpose === "revert" || intent.together === true;
+    : intent.purpose === "revert" || intent.together === true || intent.draft.follows === true;
 }

@@ -1,13 +1,30 @@
 import { groupBy } from "../../model/collections.ts";
 import { contentId } from "../../model/ids.ts";
-import type { Draft, Evaluation } from "../../model/ledger.ts";
+import type { Draft, Evaluation, Rollback } from "../../model/ledger.ts";
+import { ofType } from "../../model/ledger.ts";
 import type { Rules } from "../../model/policy.ts";
 import { proposalBranch } from "../../model/pulls.ts";
 import { FORMAT } from "../../model/version.ts";
-import type { Lookup, Summary } from "../wiki/fold.ts";
-import { citedPattern, composeSkill, markForReview, renameSkill, skillNameFor } from "./compose.ts";
+import type { Lookups, Pattern, Summary } from "../wiki/fold.ts";
+import {
+  citedPattern,
+  composeSkill,
+  markForReview,
+  markRevised,
+  renameSkill,
+  skillNameFor,
+} from "./compose.ts";
 import { verdictFor } from "./evaluation.ts";
-import { filesOf, freeze, type SkillFile, sameFiles } from "./files.ts";
+import {
+  filesOf,
+  freeze,
+  PURPOSE_FILE,
+  projectsOfSkill,
+  SKILL_FILE,
+  type SkillFile,
+  sameFiles,
+} from "./files.ts";
+import { correctionsHashOf, driftOf, isBehind } from "./following.ts";
 import type { GateCheck } from "./gate.ts";
 import type { Held, Intent, Publication, TipSkill } from "./intents.ts";
 import { isOutsideLimit } from "./intents.ts";
@@ -19,8 +36,7 @@ export interface Situation {
   now: string;
   rules: Rules;
   skillLedger: SkillLedger;
-  /** Folded without project-only lessons, since a skill goes to every project. */
-  wiki: Lookup;
+  wiki: Lookups;
   gate: GateCheck;
   /** The patterns that agents have voted harmful. */
   flagged?: ReadonlySet<string>;
@@ -31,6 +47,7 @@ export interface Situation {
 export interface Plan {
   /** To be written to the ledger before any pull request is built from them. */
   drafts: Draft[];
+  removals: Rollback[];
   intents: Intent[];
   held: Held[];
 }
@@ -44,10 +61,11 @@ export function planProposals(situation: Situation): Plan {
   const planner = new Planner(situation);
   const { skillLedger, rules, wiki, openBranches } = situation;
   const isOpen = (skill: string): boolean => openBranches.has(proposalBranch("publish", skill));
-  const drafts = planner.chooseDrafts();
+  const followed = planner.followLessons();
+  const drafts = planner.chooseDrafts().filter(({ skill }) => !followed.includes(skill));
   const reviews = planner
     .unreviewedSkills()
-    .filter(({ skill }) => !drafts.some((draft) => draft.skill === skill));
+    .filter(({ skill }) => !followed.includes(skill) && !drafts.some((draft) => draft.skill === skill));
 
   // What is already open keeps its place; then what people asked for; then what the bot found.
   const rank = (intent: Candidate): number => {
@@ -57,7 +75,7 @@ export function planProposals(situation: Situation): Plan {
   };
   for (const intent of [...drafts, ...reviews].sort((a, b) => rank(a) - rank(b)))
     planner.admit(intent, isOpen(intent.skill));
-  if (rules.policy.autoPropose) for (const pattern of wiki.ranked) planner.volunteer(pattern);
+  if (rules.policy.autoPropose) for (const pattern of wiki.portable.ranked) planner.volunteer(pattern);
   return planner.finish();
 }
 
@@ -66,6 +84,7 @@ class Planner {
   /** With `requireEvaluation`, one that lacks a verdict holds its place but is not opened. */
   readonly #admitted = new Map<string, Candidate>();
   readonly #drafts: Draft[] = [];
+  readonly #removals: Rollback[] = [];
   readonly #held: Held[] = [];
   /** The patterns that have a draft in the ledger. */
   #drafted: Set<string | undefined> | undefined;
@@ -74,11 +93,82 @@ class Planner {
     this.#situation = situation;
   }
 
+  /** Drafts an update of each skill whose pattern was revised, or asks for its removal. Returns the updated skills. */
+  followLessons(): string[] {
+    const { skills, skillLedger, wiki } = this.#situation;
+    for (const [skill, { tree, verdict, files, problems }] of skills) {
+      const isOurs = verdict === "proven" && problems.length === 0 && !skillLedger.isPinned(skill);
+      const drift =
+        isOurs && !skillLedger.rollbackOf(skill, tree) ? driftOf(skill, files, skillLedger, wiki) : undefined;
+      if (drift?.pattern) this.#proposeUpdate(skill, files, drift.pattern);
+      else if (drift) this.#askToRemove(skill, tree, drift.patternId);
+    }
+    // A proposal that was composed, and is still waiting, is composed again.
+    for (const draft of skillLedger.waitingDrafts.filter(({ skill }) => !skills.has(skill))) {
+      const projects = projectsOfSkill(filesOf(draft));
+      const pattern = draft.composed && draft.patternId ? wiki.findFor(draft.patternId, projects) : undefined;
+      const isNewest = skillLedger.drafts.findLast(({ skill }) => skill === draft.skill) === draft;
+      const isWanted = this.#situation.openBranches.has(proposalBranch("publish", draft.skill));
+      if (!pattern || !isNewest || !isWanted || !isBehind(draft, pattern)) continue;
+      const { skill, override } = draft;
+      const basis = {
+        skill,
+        override,
+        patternId: pattern.id,
+        basis: correctionsHashOf(pattern),
+        composed: true,
+        copyOf: draft.copyOf ?? draft.id,
+      };
+      this.#addDraft(basis, composeSkill(skill, pattern, { projects }));
+    }
+    return this.#drafts.map(({ skill }) => skill);
+  }
+
+  #proposeUpdate(skill: string, files: readonly SkillFile[], pattern: Pattern): void {
+    const { skillLedger, now } = this.#situation;
+    const newest = skillLedger.drafts.findLast((draft) => draft.skill === skill);
+    if (newest && !isBehind(newest, pattern)) return;
+    const basis = { skill, patternId: pattern.id, basis: correctionsHashOf(pattern), follows: true };
+    if (skillLedger.isByPerson(skill)) {
+      this.#addDraft({ ...basis, byPerson: true }, markRevised(files, now));
+      return;
+    }
+    // Scripts and templates that a patch added stay.
+    const supportFiles = files.filter(
+      ({ path }) => ![SKILL_FILE, PURPOSE_FILE, "references/notes.md"].includes(path),
+    );
+    this.#addDraft({ ...basis, composed: true }, composeSkill(skill, pattern, { supportFiles }));
+  }
+
+  #askToRemove(skill: string, tree: string, retracted: string): void {
+    const { skillLedger, rules, now } = this.#situation;
+    const wasAsked = ofType(skillLedger.entries, "rollback").some(
+      (asked) => asked.skill === skill && asked.tree === tree && asked.retracted,
+    );
+    if (wasAsked) return;
+    const at = skillLedger.nextTime(skill, now);
+    const stamp = {
+      format: FORMAT,
+      id: contentId(at, `retracted ${skill} ${tree}`),
+      at,
+      writer: rules.policy.bot,
+    } as const;
+    this.#removals.push({
+      ...stamp,
+      type: "rollback",
+      skill,
+      tree,
+      retracted,
+      reason: `its pattern ${retracted} was retracted`,
+    });
+  }
+
   /** For each skill, its newest draft that is wanted and fit to propose. */
   chooseDrafts(): Publication[] {
     const { skillLedger, rules } = this.#situation;
     const wanted = skillLedger.waitingDrafts.filter(
-      (draft) => (rules.policy.autoPropose && !draft.imported) || skillLedger.requestFor(draft),
+      (draft) =>
+        (rules.policy.autoPropose && !draft.imported) || draft.follows || skillLedger.requestFor(draft),
     );
     return [...groupBy(wanted, (draft) => draft.skill).values()].flatMap((drafts) => {
       for (const draft of drafts.toReversed()) {
@@ -116,7 +206,11 @@ class Planner {
     const { skills, rules } = this.#situation;
     // An imported or restored skill is known by its name, so it keeps it.
     const mayRename =
-      !isOpen && !skills.has(intent.skill) && intent.purpose === "publish" && intent.pattern !== undefined;
+      !isOpen &&
+      !skills.has(intent.skill) &&
+      intent.purpose === "publish" &&
+      intent.pattern !== undefined &&
+      projectsOfSkill(intent.files).length === 0;
     const twin = mayRename ? findTwin(intent.files, this.#ourSkills()) : undefined;
     const skill = twin ?? intent.skill;
     const { decision = "accepted" } = intent.evaluation?.result ?? {};
@@ -142,7 +236,7 @@ class Planner {
     if (this.#situation.flagged?.has(id)) return;
     const skill = skillNameFor(id);
     this.#drafted ??= new Set(
-      skillLedger.drafts.map(({ patternId }) => patternId && wiki.find(patternId)?.id),
+      skillLedger.drafts.map(({ patternId }) => patternId && wiki.portable.find(patternId)?.id),
     );
     const isDrafted = [...skillLedger.drafts, ...this.#drafts].some((draft) => draft.skill === skill);
     if (skills.has(skill) || skillLedger.isRejected(skill) || isDrafted || this.#drafted.has(id)) return;
@@ -150,8 +244,8 @@ class Planner {
       this.#holdForRoom(skill);
       return;
     }
-    const pattern = wiki.find(id);
-    if (!pattern) return;
+    const pattern = wiki.portable.find(id);
+    if (!pattern || pattern.expires) return;
 
     const files = composeSkill(skill, pattern);
     const rejected = skillLedger.drafts
@@ -166,17 +260,20 @@ class Planner {
       this.#hold(skill, `it says much the same as ${twin}; consider \`wikiskill curate merge\``);
     } else {
       this.#addDraft(
-        { skill: twin ?? skill, patternId: pattern.id },
+        { skill: twin ?? skill, patternId: pattern.id, basis: correctionsHashOf(pattern), composed: true },
         twin ? renameSkill(files, twin) : files,
       );
     }
   }
 
   finish(): Plan {
-    const { skills, skillLedger, rules } = this.#situation;
+    const { skills, skillLedger, rules, wiki } = this.#situation;
     const reverts = [...skills].flatMap(([skill, { tree, approved = tree }]): Intent[] => {
-      const request = skillLedger.rollbackOf(skill, approved) ?? skillLedger.rollbackOf(skill, tree);
-      if (!request) return [];
+      const request =
+        skillLedger.rollbackOf(skill, approved) ??
+        skillLedger.rollbackOf(skill, tree) ??
+        this.#removals.find((asked) => asked.skill === skill);
+      if (!request || (request.retracted && !wiki.isRetracted(request.retracted))) return [];
       const earlier = skillLedger.publications.findLast(
         (merge) => merge.skill === skill && merge.tree !== request.tree,
       );
@@ -186,7 +283,7 @@ class Planner {
           skill,
           source: request.id,
           request,
-          restore: isArchival(request) ? undefined : earlier?.tree,
+          restore: isArchival(request) || request.retracted ? undefined : earlier?.tree,
         },
       ];
     });
@@ -195,19 +292,24 @@ class Planner {
       if (intent.evaluation || !rules.policy.requireEvaluation) ready.push(intent);
       else this.#hold(intent.skill, `it waits for \`wikiskill evaluate ${intent.skill}\``);
     }
-    return { drafts: this.#drafts, intents: [...reverts, ...ready], held: this.#held };
+    return {
+      drafts: this.#drafts,
+      removals: this.#removals,
+      intents: [...reverts, ...ready],
+      held: this.#held,
+    };
   }
 
   #intentOf(draft: Draft): Publication | undefined {
     const { wiki, skills, skillLedger } = this.#situation;
     const { skill, patternId, base, absorbs = [] } = draft;
-    const pattern = patternId === undefined ? undefined : wiki.find(patternId);
+    const files = filesOf(draft);
+    const pattern = patternId === undefined ? undefined : wiki.findFor(patternId, projectsOfSkill(files));
     if (patternId !== undefined && !pattern)
       return this.#hold(skill, `its pattern ${patternId} is retracted or has no portable lesson`);
     const gate = pattern && this.#situation.gate(pattern.evidence, draft.override);
-    if (gate && !gate.passes)
+    if (gate && !gate.passes && !draft.follows)
       return this.#hold(skill, `it does not pass the gate: ${gate.failures.join("; ")}`);
-    const files = filesOf(draft);
     const problems = skillProblems(skill, files);
     if (problems.length > 0)
       return this.#hold(skill, `its draft is not a valid skill: ${problems.join("; ")}`);
@@ -264,10 +366,18 @@ class Planner {
     const { skills, skillLedger } = this.#situation;
     const published = [...skills].filter(
       ([name, { verdict, problems, files }]) =>
-        verdict === "proven" && problems.length === 0 && citedPattern(files) && !skillLedger.isHandsOff(name),
+        verdict === "proven" &&
+        problems.length === 0 &&
+        citedPattern(files) &&
+        projectsOfSkill(files).length === 0 &&
+        !skillLedger.isHandsOff(name),
     );
     const open = [...this.#admitted].filter(([, intent]) => intent.purpose === "publish" && intent.pattern);
-    return new Map([...published, ...open].map(([name, { files }]) => [name, files]));
+    return new Map(
+      [...published, ...open.filter(([, { files }]) => projectsOfSkill(files).length === 0)].map(
+        ([name, { files }]) => [name, files],
+      ),
+    );
   }
 
   #hasRoomFor(skill: string): boolean {

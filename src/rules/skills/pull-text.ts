@@ -1,16 +1,16 @@
-import { groupBy } from "../../model/collections.ts";
 import { entryPath } from "../../model/entries.ts";
-import { PATHS, patternPagePath, skillFolder } from "../../model/layout.ts";
-import type { Draft, Evaluation, VenueName } from "../../model/ledger.ts";
+import { PATHS, skillFolder } from "../../model/layout.ts";
+import type { Draft, Evaluation, Rollback, VenueName } from "../../model/ledger.ts";
 import { VENUE } from "../../model/ledger.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Thresholds } from "../../model/policy.ts";
 import type { PullText } from "../../model/pulls.ts";
 import { count, decodeText, figure, oneLine } from "../../model/text.ts";
-import { type Pattern, sessionOf } from "../wiki/fold.ts";
-import { day, fenced, paragraphs, table } from "../wiki/markdown.ts";
+import type { Pattern } from "../wiki/fold.ts";
+import { fenced, paragraphs, table } from "../wiki/markdown.ts";
 import { describeResult } from "./evaluation.ts";
-import { isText, SKILL_FILE, type SkillFile } from "./files.ts";
+import { showEvidence, showRevision, showUnconfirmed } from "./evidence-text.ts";
+import { isText, projectsOfSkill, SKILL_FILE, type SkillFile } from "./files.ts";
 import type { Gate } from "./gate.ts";
 import { describeOverride } from "./gate.ts";
 import type { Intent, Publication, TipSkill } from "./intents.ts";
@@ -22,7 +22,6 @@ import { skillWarnings } from "./validate.ts";
 /** Opens the body of a pull request that the bot closed, which unlike a person's closing rejects nothing. */
 export const WITHDRAWN = "**Withdrawn by WikiSkill**";
 
-const SESSIONS_LISTED = 8;
 const CASES_LISTED = 30;
 const ADOPTIONS_SHOWN = 25;
 const ROOM_FOR_THE_REST = 25_000;
@@ -54,6 +53,7 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
           context,
         );
       const { pattern, gate, draft } = intent;
+      if (draft.follows && draft.byPerson && pattern) return checkText(intent, pattern, context);
       const absorbed = draft.absorbs?.map((name) => `\`${name}\``).join(", ");
       return {
         title: absorbed
@@ -61,14 +61,17 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
           : `${current ? "Update" : "Publish"} skill ${skill}`,
         body: paragraphs(
           `Merging installs \`${skill}\` on ${reach}. Closing rejects it until someone drafts it anew.`,
+          showProjects(intent.files),
+          ...(draft.follows && pattern ? showRevision(pattern) : []),
           absorbed &&
             `It also archives ${absorbed}, as absorbed into \`${skill}\`. Check that nothing of theirs is lost.`,
           current?.verdict === "refuted" && unreviewedWarning(),
           "## The skill",
           ...showSkill(intent.files),
+          ...(pattern ? showUnconfirmed(pattern) : []),
           ...showEvaluation(intent.evaluation),
           ...(pattern && gate
-            ? [...showEvidence(pattern, context), ...showGate(gate, draft, context)]
+            ? [...showEvidence(pattern, context.linkTo), ...showGate(gate, draft, context)]
             : ["## Gate", NO_GATE]),
           ...showUndo(skill, context),
         ),
@@ -89,7 +92,7 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
       };
     case "revert":
       return {
-        title: `${isArchival(intent.request) ? "Archive" : "Roll back"} skill ${skill}`,
+        title: `${removalVerb(intent.request)} skill ${skill}`,
         body: paragraphs(
           intent.restore
             ? `Merging returns \`${skill}\` to its previous approved version on ${reach}.`
@@ -107,6 +110,33 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
   }
 }
 
+function removalVerb(request: Rollback): string {
+  if (request.retracted) return "Remove";
+  return isArchival(request) ? "Archive" : "Roll back";
+}
+
+function showProjects(files: readonly SkillFile[]): string | undefined {
+  const projects = projectsOfSkill(files).map((id) => `\`${id}\``);
+  return projects.length > 0
+    ? `It is installed only in checkouts of ${projects.join(", ")}. \`wikiskill config project\` prints a checkout's id.`
+    : undefined;
+}
+
+/** The bot does not overwrite what a person wrote. */
+function checkText({ skill, files }: Publication, pattern: Pattern, context: PullContext): PullText {
+  return {
+    title: `Check skill ${skill} against its revised lesson`,
+    body: paragraphs(
+      `A person wrote \`${skill}\`, so its text is left as it is. If it no longer fits its lesson, please edit it on this ` +
+        `branch, or draft it anew with \`wikiskill propose draft ${pattern.id} --from FOLDER\`. Merging as it is says that it still holds.`,
+      ...showRevision(pattern),
+      "## The skill",
+      ...showSkill(files),
+      ...showUndo(skill, context),
+    ),
+  };
+}
+
 function adoptionText(skills: readonly Publication[], context: PullContext): PullText {
   const room = (LIMITS.pullBodyChars - ROOM_FOR_THE_REST) / skills.length;
   const sections = skills
@@ -114,13 +144,14 @@ function adoptionText(skills: readonly Publication[], context: PullContext): Pul
     .flatMap(({ skill, files, draft, evaluation }) => [
       `## \`${skill}\``,
       fenced(draft.imported?.history ?? ""),
+      showProjects(files),
       ...showSkill(files, room),
       evaluation && `Its evaluation was ${describeResult(evaluation.result)}.`,
     ]);
   return {
     title: `Adopt ${count(skills.length, "imported skill")}`,
     body: paragraphs(
-      `An agent wrote these skills in another tool. Merging installs them all on ${REACH[context.venue]}; closing rejects them all.`,
+      `These skills were written outside WikiSkill. Merging installs them all on ${REACH[context.venue]}; closing rejects them all.`,
       NO_GATE,
       ...sections,
       skills.length > ADOPTIONS_SHOWN && `**${skills.length - ADOPTIONS_SHOWN} more are in the diff only.**`,
@@ -193,25 +224,6 @@ function showSkill(files: readonly SkillFile[], limit = LIMITS.pullBodyChars - R
     `**${count(unshown.length, "file is", "files are")} binary or too long to show here. ` +
     `Read all of the folder on this pull request's branch before you merge.**\n\n${fenced(unshown.slice(0, 20).join("\n"))}`;
   return [...skillWarnings(files), ...shown, ...(unshown.length > 0 ? [rest] : [])];
-}
-
-function showEvidence(pattern: Pattern, { linkTo }: PullContext): string[] {
-  const sessions = [...groupBy(pattern.counted, sessionOf).values()].reverse().slice(0, SESSIONS_LISTED);
-  return [
-    "## Evidence",
-    `${linkTo(`\`${pattern.id}\``, patternPagePath(pattern.id))} was recorded in ${count(pattern.evidence, "agent session")}. ` +
-      `${pattern.shown} of them had been shown the lesson` +
-      (pattern.shown > 0
-        ? " and met the problem anyway: check that the skill says more than the lesson did."
-        : "."),
-    sessions
-      .flatMap((records) => records.slice(0, 1))
-      .map(
-        (seen) =>
-          `- ${linkTo(day(seen.at), entryPath(seen))}${seen.lessonShown ? " · had been shown the lesson" : ""}`,
-      )
-      .join("\n"),
-  ];
 }
 
 function showGate(gate: Gate, draft: Draft, { policyGate, linkTo }: PullContext): string[] {

@@ -1,12 +1,13 @@
 import { Marked } from "marked";
 import * as z from "zod";
+import { stringOf } from "../../model/collections.ts";
 import { messageOf, validate } from "../../model/errors.ts";
 import { requiredText, skillName } from "../../model/fields.ts";
 import { isPortablePath } from "../../model/layout.ts";
 import { LIMITS, overLimit } from "../../model/limits.ts";
 import { decodeText, figure, INVISIBLE, printable } from "../../model/text.ts";
 import { parseDocument } from "../wiki/front-matter.ts";
-import { isText, SKILL_FILE, type SkillFile, textOf } from "./files.ts";
+import { isText, PROJECTS_FILE, projectsOfSkill, SKILL_FILE, type SkillFile, textOf } from "./files.ts";
 
 const frontMatter = z.object({
   name: skillName,
@@ -42,14 +43,30 @@ export function skillProblems(name: string, files: readonly SkillFile[]): string
   if (layout.length > 0) return layout;
   const text = textOf(files, SKILL_FILE);
   if (text === undefined) return [`has no ${SKILL_FILE} in UTF-8`];
+  const isScoped = files.some(({ path }) => path === PROJECTS_FILE);
+  const projects = projectsOfSkill(files);
+  if (isScoped && (projects.length === 0 || projects.some((id) => !/^[0-9a-f]{12}$/.test(id))))
+    return [`${PROJECTS_FILE} must list the ids that \`wikiskill config project\` prints`];
   return [...documentProblems(name, text), ...files.flatMap(hiddenText)];
 }
 
 export function skillWarnings(files: readonly SkillFile[]): string[] {
   const size = Buffer.byteLength(textOf(files, SKILL_FILE) ?? "");
-  return size > LIMITS.skillWarningBytes
-    ? [`${SKILL_FILE} has ${figure(size)} bytes. Agents read it whole, so move detail into references/.`]
-    : [];
+  return [
+    size > LIMITS.skillWarningBytes &&
+      `${SKILL_FILE} has ${figure(size)} bytes. Agents read it whole, so move detail into references/.`,
+    descriptionLengthOf(files) > LIMITS.shortDescriptionChars &&
+      `Its description has over ${LIMITS.shortDescriptionChars} characters. DSH shows its agents only that many.`,
+  ].filter((warning) => warning !== false);
+}
+
+function descriptionLengthOf(files: readonly SkillFile[]): number {
+  try {
+    return stringOf(parseDocument(textOf(files, SKILL_FILE) ?? "").data.description)?.trim().length ?? 0;
+  } catch {
+    // `skillProblems` reports that.
+    return 0;
+  }
 }
 
 function documentProblems(name: string, text: string): string[] {

@@ -8,12 +8,13 @@ import {
   isSighting,
   type KnowledgeRecord,
   type Lesson,
+  NEVER_EXPIRES,
   type Sighting,
   type Transfer,
 } from "../../model/records.ts";
 import { compareText } from "../../model/text.ts";
 import { type Rulings, rulingsOf } from "./aliases.ts";
-import { type Conflict, foldRevisions } from "./revisions.ts";
+import { type Conflict, foldRevisions, judgeMethods } from "./revisions.ts";
 import { missingFrom, saysSomething } from "./substance.ts";
 import type { Scope } from "./visibility.ts";
 import { transferOf, visibleIn } from "./visibility.ts";
@@ -32,6 +33,15 @@ export interface Pattern {
   /** What later lessons added. */
   otherCauses: string[];
   otherMethods: string[];
+  /** When the standing method was written. */
+  methodAt: string;
+  /** The first lesson of each other method that nobody has judged yet, and of each that was judged to hold too. */
+  unjudged: Lesson[];
+  accepted: Lesson[];
+  /** The methods that were judged not to hold. */
+  overruled: string[];
+  /** The last day on which it is told. */
+  expires?: string;
   /** The record that its present text comes from. A vote is cast on that text. */
   textId: string;
   isReworded: boolean;
@@ -54,6 +64,7 @@ export interface Pattern {
   counted: Sighting[];
   corrections: Correction[];
   conflicts: Conflict[];
+  /** When it was last seen, confirmed or given a new method. */
   lastAt: string;
 }
 
@@ -107,14 +118,29 @@ export function foldWiki(records: readonly KnowledgeRecord[], scope: Scope): Wik
   };
 }
 
-/** A skill goes to every project, so it is made of portable lessons; the gate counts them all. */
+/** A skill that goes to every project is made of portable lessons; the gate counts them all. */
 export interface Lookups {
   portable: Lookup;
   all: Lookup;
+  /** A pattern as these projects see it, or with none, as every project does. */
+  findFor(id: string, projects: readonly string[]): Pattern | undefined;
+  isRetracted(id: string): boolean;
 }
 
 export function lookupsIn(records: readonly KnowledgeRecord[]): Lookups {
-  return { portable: lookupIn(foldWiki(records, "portable")), all: lookupIn(foldWiki(records, "all")) };
+  const whole = foldWiki(records, "all");
+  const portable = lookupIn(foldWiki(records, "portable"));
+  const canonical = (id: string): string => whole.aliases.get(id) ?? id;
+  return {
+    portable,
+    all: lookupIn(whole),
+    findFor(id, [project, ...also]) {
+      if (project === undefined) return portable.find(id);
+      const own = records.filter(({ patternId }) => canonical(patternId) === canonical(id));
+      return foldPattern(canonical(id), own, rulingsOf(records), { project, also });
+    },
+    isRetracted: (id) => whole.retracted.has(canonical(id)),
+  };
 }
 
 function lookupIn({ patterns, aliases }: Wiki): Lookup {
@@ -168,7 +194,18 @@ export function foldPattern(
       ? distinct([first, ...lessons].map((lesson) => lesson[field] || undefined))
       : [revised[field]];
   const [rootCause, ...otherCauses] = texts("rootCause");
-  const [general, ...otherMethods] = texts("general");
+  const [general, ...others] = texts("general");
+  const judged = judgeMethods(lessons, general, ofType(inForce, "revise"));
+  const accepted = judged.accepted.map((lesson) => lesson.general);
+  const otherMethods = distinct([
+    ...others.filter((other) => !judged.overruled.includes(other)),
+    ...accepted,
+  ]);
+  const expires = revised.expires ?? first.expires;
+  const lastJudged = ofType(inForce, "revise").findLast(
+    ({ confirmed, text }) => confirmed || text.general !== undefined,
+  );
+  const lastSeenAt = (sightings.at(-1) ?? first).at;
   const title = revised.title ?? first.title;
   const complete = missingFrom({ rootCause, general }).length === 0;
   // A template's advice fits any failure of its class, and so says nothing about this one.
@@ -196,6 +233,9 @@ export function foldPattern(
     errors: errorsOf(sightings, revised.errorDescription, ofType(inForce, "revise")),
     otherCauses,
     otherMethods,
+    ...judged,
+    methodAt: (ofType(inForce, "revise").findLast(({ text }) => text.general === general) ?? first).at,
+    expires: expires === NEVER_EXPIRES ? undefined : expires,
     details: distinct(
       (revised.details === undefined ? lessons : [revised]).map(({ details }) => details || undefined),
     ),
@@ -210,7 +250,7 @@ export function foldPattern(
     counted,
     corrections: correctionsIn(visible),
     conflicts,
-    lastAt: (sightings.at(-1) ?? first).at,
+    lastAt: lastJudged && lastJudged.at > lastSeenAt ? lastJudged.at : lastSeenAt,
   };
 }
 

@@ -3,8 +3,11 @@ import { distinct } from "../../model/collections.ts";
 import { type Entry, isRecord } from "../../model/entries.ts";
 import { byTime, dayOf } from "../../model/ids.ts";
 import type { LedgerEntry } from "../../model/ledger.ts";
+import { ofType } from "../../model/ledger.ts";
 import { isSighting, type KnowledgeRecord, transferSetBy } from "../../model/records.ts";
 import type { UsageFile } from "../../model/usage.ts";
+import { rivalsOf } from "../../rules/learn/methods.ts";
+import { filesAbout } from "../../rules/search/file-index.ts";
 import type { SavedIndex } from "../../rules/search/pattern-index.ts";
 import { PatternIndex } from "../../rules/search/pattern-index.ts";
 import { isLong } from "../../rules/session/notes.ts";
@@ -30,6 +33,10 @@ export interface Card extends Summary {
   /** The languages and tools that it is about, and the agents that load it by themselves. Absent if none. */
   stacks?: string[];
   loadedBy?: string[];
+  /** These three are absent unless they hold. */
+  expires?: string;
+  isDisputed?: true;
+  hasFiles?: true;
   /** Absent if it is the same for everyone. */
   scope?: Scope;
   /** The projects that have a card of their own for this pattern. */
@@ -81,6 +88,10 @@ export class Catalog {
   get rulings(): Rulings {
     this.#rulings ??= rulingsOf(this.#drawers.get<KnowledgeRecord>(RULINGS).entries);
     return this.#rulings;
+  }
+
+  get retractions(): KnowledgeRecord[] {
+    return ofType(this.#drawers.get<KnowledgeRecord>(RULINGS).entries, "retract");
   }
 
   get ledger(): Drawer<LedgerEntry> {
@@ -207,6 +218,9 @@ function cardOf(pattern: Pattern): Card {
     writers: new Set(counted.map(({ writer }) => writer)).size,
     ...(stacks.length > 0 && { stacks }),
     ...(loadedBy.length > 0 && { loadedBy }),
+    ...(pattern.expires && { expires: pattern.expires }),
+    ...((pattern.conflicts.length > 0 || rivalsOf(pattern).length > 0) && { isDisputed: true }),
+    ...(filesAbout(pattern).length > 0 && { hasFiles: true }),
   };
 }
 

@@ -1,4 +1,4 @@
-import { groupBy } from "../../model/collections.ts";
+import { distinct, groupBy } from "../../model/collections.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { patternId } from "../../model/fields.ts";
 import { ofType } from "../../model/ledger.ts";
@@ -84,11 +84,16 @@ export class Library implements Lookup {
 
   isRetracted(id: string): boolean {
     const { retracted } = this.catalog.rulings;
-    return !this.find(id) && this.#visibleRecords(id).some((record) => retracted.has(record.id));
+    return !this.find(id) && this.visibleRecords(id).some((record) => retracted.has(record.id));
+  }
+
+  retractedIds(): string[] {
+    const named = distinct(this.catalog.retractions.map(({ patternId }) => this.canonical(patternId)));
+    return named.filter((id) => this.isRetracted(id));
   }
 
   correctionsOf(id: string): Correction[] {
-    return this.#visibleRecords(id).filter((record): record is Correction => !isSighting(record));
+    return this.visibleRecords(id).filter((record): record is Correction => !isSighting(record));
   }
 
   /** Whether the team knows a pattern id. Naming any other id on the shared branch would leak it. */
@@ -119,7 +124,7 @@ export class Library implements Lookup {
         (match) =>
           this.#hitOf(match, () => this.#whyWords([request.text, ...request.files].join("\n"), match)) ?? [],
       );
-    const byFile = request.files.map((path) => this.#aboutFile(path));
+    const byFile = [...request.files, ...(request.formerFiles ?? [])].map((path) => this.#aboutFile(path));
     // Each file has its closest lesson before any has a second.
     const byFiles = Array.from({ length: MOST_POINTERS }, (_, place) =>
       byFile.flatMap((hits) => hits[place] ?? []),
@@ -182,7 +187,7 @@ export class Library implements Lookup {
     return words.length > 0 ? `the words: ${words.join(", ")}` : "parts of its words";
   }
 
-  #visibleRecords(id: string): readonly KnowledgeRecord[] {
+  visibleRecords(id: string): readonly KnowledgeRecord[] {
     const records = this.catalog.gather(this.canonical(id));
     return visibleIn(this.#scope, records, ofType(records, "revise"));
   }

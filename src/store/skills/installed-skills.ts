@@ -6,7 +6,15 @@ import { digest } from "../../model/ids.ts";
 import { type Proof, proof } from "../../model/pulls.ts";
 import { formatJson } from "../../model/text.ts";
 import { type SkillFile, textFile } from "../../rules/skills/files.ts";
-import { fingerprintOf, move, scratchName, unlessMissing, walk, writeFiles } from "../../system/disk.ts";
+import {
+  fingerprintOf,
+  isPlainFile,
+  move,
+  scratchName,
+  unlessMissing,
+  walk,
+  writeFiles,
+} from "../../system/disk.ts";
 
 const MARKER = ".wikiskill.json";
 /** Skill loaders look one level deep, so they never see a skill being written in here. */
@@ -18,8 +26,13 @@ export interface Installed {
   name: string;
   path: string;
   proof: Proof;
+  checkout?: string;
   /** The hash of each file as it was installed. */
   files: Record<string, string>;
+}
+
+export function lacksFiles({ path, files }: Installed): boolean {
+  return Object.keys(files).some((file) => !isPlainFile(join(path, file)));
 }
 
 /** One folder that agents load skills from. Only what this store installed there is ever touched. */
@@ -27,7 +40,11 @@ export class SkillDir {
   readonly path: string;
   readonly #root: string;
 
-  constructor(path: string, storeRoot: string) {
+  /** Present if it lies in a project's checkout. */
+  readonly checkout: string | undefined;
+
+  constructor(path: string, storeRoot: string, checkout?: string) {
+    this.checkout = checkout;
     this.path = path;
     this.#root = storeRoot;
   }
@@ -44,7 +61,7 @@ export class SkillDir {
       const marked = marker.parse(JSON.parse(readFileSync(join(path, MARKER), "utf8")));
       // A copy under another name is a person's own skill.
       const isOurs = marked.proof.skill === name && marked.store === this.#root;
-      return isOurs ? { name, path, ...marked } : undefined;
+      return isOurs ? { name, path, checkout: this.checkout, ...marked } : undefined;
     } catch {
       return undefined;
     }
@@ -58,10 +75,15 @@ export class SkillDir {
     return stats.some(Boolean);
   }
 
+  /** Whether any store has installed this one. */
+  isMarked(name: string): boolean {
+    return isPlainFile(join(this.path, name, MARKER));
+  }
+
   async isEdited({ path, files }: Installed): Promise<boolean> {
     const present = (await walk(path, "", (name) => name.startsWith(".") || name === "__pycache__")).files;
     for (const file of present) if (files[file] !== digest(await readFile(join(path, file)), 32)) return true;
-    return present.length !== Object.keys(files).length;
+    return false;
   }
 
   /** The skill appears whole, with its proof, in one rename. */
@@ -72,6 +94,8 @@ export class SkillDir {
       const hashes = Object.fromEntries(files.map(({ path, bytes }) => [path, digest(bytes, 32)]));
       await writeFiles(staged, [
         ...files,
+        // This keeps `git status` clean, with no change to any file of the project's.
+        ...(this.checkout ? [textFile(".gitignore", "*\n")] : []),
         textFile(MARKER, formatJson({ store: this.#root, proof: approval, files: hashes })),
       ]);
       await move(target, join(workshop, scratchName())).catch(unlessMissing);

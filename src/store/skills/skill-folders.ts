@@ -5,9 +5,12 @@ import { git, type Repo } from "../../git/run.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import { LIMITS, overLimit } from "../../model/limits.ts";
-import { SKILL_FILE, type SkillFile, type SkillFolder } from "../../rules/skills/files.ts";
+import { asInstalled, SKILL_FILE, type SkillFile, type SkillFolder } from "../../rules/skills/files.ts";
 import { layoutProblems, skillProblems } from "../../rules/skills/validate.ts";
 import { kindOf, readInput, walk } from "../../system/disk.ts";
+
+const NO_PART_OF_A_SKILL =
+  /^\.|^(node_modules|__pycache__|venv|Thumbs\.db|desktop\.ini)$|\.(pyc|orig|swp)$|~$/i;
 
 /** The tree of each folder under skills/, or under another folder, by name. */
 export async function skillTrees(
@@ -22,7 +25,8 @@ export async function skillTrees(
 
 /** Reads and validates a skill from git. Anyone may have pushed it. */
 export async function readSkillTree(repo: Repo, name: string, tree: string): Promise<SkillFolder> {
-  const { files, problems } = await readTreeFiles(repo, tree);
+  const { files: stored, problems } = await readTreeFiles(repo, tree);
+  const files = asInstalled(stored);
   return { files, problems: problems.length > 0 ? problems : skillProblems(name, files) };
 }
 
@@ -56,9 +60,9 @@ export async function readTreeFiles(
   return { files, problems };
 }
 
-/** Reads a skill that a person wrote: a folder, or a lone Markdown file. Hidden files are left out. */
+/** Reads a skill that a person wrote: a folder, or a lone Markdown file. Hidden files, and what tools leave behind, are left out. */
 export function readAuthoredSkill(path: string): Promise<SkillFile[]> {
-  return readFolder(path, (name) => name.startsWith("."));
+  return readFolder(path, (name) => NO_PART_OF_A_SKILL.test(name));
 }
 
 export function readCaseFolder(path: string): Promise<SkillFile[]> {

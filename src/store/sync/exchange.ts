@@ -1,7 +1,7 @@
 import { type Author, type NewCommit, writeCommits } from "../../git/commits.ts";
 import { isAncestor, log } from "../../git/history.ts";
 import { differences, listFiles, lookUp, type TreeFile } from "../../git/objects.ts";
-import { advanceRef, moveRef, readRef, remoteRef } from "../../git/refs.ts";
+import { advanceRef, moveRef, pointHead, readRef, remoteRef } from "../../git/refs.ts";
 import { git, type Repo } from "../../git/run.ts";
 import { idInPath, isEntry, isWorthKeeping } from "../../model/entries.ts";
 import { ENTRY_FOLDERS, PATHS } from "../../model/layout.ts";
@@ -114,6 +114,25 @@ export async function keepSharedLocal(repo: Repo, author: Author): Promise<void>
   const commit = await filesCommit(repo, await listFiles(repo, shared, ENTRY_FOLDERS), author);
   await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [commit]));
   if (shared) await git(repo, ["update-ref", "-d", REFS.shared, shared]);
+}
+
+/** Makes all that came from the remote this machine's own, and drops every ref that speaks of it. */
+export async function forgetRemote(repo: Repo, author: Author): Promise<void> {
+  const vanished = await listFiles(repo, await readRef(repo, REFS.vanished), ENTRY_FOLDERS);
+  const commit = await filesCommit(repo, vanished, author);
+  await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [commit]));
+  await keepSharedLocal(repo, author);
+  await pointHead(repo, REFS.local);
+  const deletions = await git(repo, [
+    "for-each-ref",
+    "--format=%(refname)",
+    REFS.vanished,
+    "refs/wikiskill",
+    "refs/remotes",
+    "refs/pull",
+  ]);
+  for (const ref of deletions.toString().split("\n").filter(Boolean))
+    await git(repo, ["update-ref", "-d", ref]);
 }
 
 /** The first commit of a knowledge branch that the remote does not have. */

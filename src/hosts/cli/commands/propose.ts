@@ -55,11 +55,18 @@ function addPropose(cli: Cli): void {
     .option("--description <text>", "when an agent should load it")
     .option("--instructions <markdown>", "its body")
     .option("--from <path>", "a skill's folder, or one Markdown file")
-    .action((patternId: string | undefined, { from, ...flags }: { from?: string }) =>
-      cli.report(
-        propose(machine, caller, { action: "draft", patternId, ...flags }, from && resolve(from)),
-        ({ proposal, note }) => [proposal?.text, note],
-      ),
+    .option("--project <project...>", "install it only in these projects, each a folder, a URL or an id")
+    .action(
+      (patternId: string | undefined, { from, project, ...flags }: { from?: string; project?: string[] }) =>
+        cli.report(
+          propose(
+            machine,
+            caller,
+            { action: "draft", patternId, projects: project, ...flags },
+            from && resolve(from),
+          ),
+          ({ proposal, note }) => [proposal?.text, note],
+        ),
     );
 
   cli

@@ -15,6 +15,7 @@ export function withLessonText(command: Command): Command {
     .option("--when <text>", "when the lesson applies")
     .option("--files <path...>", "the files that it is about: paths or globs from the project's root")
     .option("--keywords <word...>", "other words that someone might search by")
+    .option("--expires <day>", "for a workaround: its last day, a span such as 30d, or never")
     .option("--details <text>", "long text: searched and shown, never put in a briefing")
     .option("--transfer <scope>", "universal, conditional (the default) or project-only");
 }

@@ -86,10 +86,16 @@ export function addCommands(cli: Cli): void {
   );
   subcommand("adopt [name...]", "ask for one pull request with the imported skills, or with a folder's")
     .option("--from <folder>", "a skill's folder, or a folder of them")
-    .action((names: string[], { from }: { from?: string }) =>
+    .option(
+      "--project <project...>",
+      "with --from: install them only in these projects, each a folder, a URL or an id",
+    )
+    .action((names: string[], { from, project }: { from?: string; project?: string[] }) =>
       reportRequest(
         cli,
-        from === undefined ? adoptSkills(machine, names) : adoptFolder(machine, cli.caller, resolve(from)),
+        from === undefined
+          ? adoptSkills(machine, names)
+          : adoptFolder(machine, cli.caller, resolve(from), project),
       ),
     );
   subcommand("disable <name>", "take a skill off this machine, and tell nobody").action((name: string) =>

@@ -1,6 +1,7 @@
 import { Option } from "commander";
 import { init } from "../../../app/team/init.ts";
 import type { InitRequest } from "../../../app/team/join.ts";
+import { leave } from "../../../app/team/leave.ts";
 import { share } from "../../../app/team/share.ts";
 import { type Synced, sync } from "../../../app/team/sync.ts";
 import { upgrade } from "../../../app/team/upgrade.ts";
@@ -30,6 +31,7 @@ export function addCommands(cli: Cli): void {
     )
     .option("--runner <label>", "where the Action runs, if not on ubuntu-latest; Enterprise Server needs it")
     .option("--api-url <url>", "GitHub's API, if it does not follow from the remote")
+    .option("--read-only", "fetch lessons and skills, and never push: for CI jobs and cloud agents")
     .option("--allow-public", "join even though anyone can read the repository")
     .action(async ({ reviewer, ...flags }: InitRequest & { reviewer?: string[] }) => {
       const result = await init(machine, { ...flags, reviewers: reviewer });
@@ -60,6 +62,16 @@ export function addCommands(cli: Cli): void {
     .option("--accept", "let the records that vanished from the remote go")
     .action(async ({ restore, accept }: { restore?: boolean; accept?: boolean }) =>
       reportSync(cli, await sync(machine, restore ? "restore" : accept ? "accept" : undefined)),
+    );
+
+  cli
+    .command("leave", "leave the team; every record stays on this machine", ["wikiskill leave"])
+    .action(() =>
+      cli.report(leave(machine), ({ remote, records, withdrawn }) => [
+        `Left ${remote}. This machine keeps ${count(records, "record")}, and shares nothing more.`,
+        ...skillLines({ withdrawn }),
+        "If a DSH profile names that remote, take it out there too, or DSH will join again.",
+      ]),
     );
 
   const command = cli

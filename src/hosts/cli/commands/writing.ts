@@ -4,6 +4,9 @@ import { compileCheckout, compileStore } from "../../../app/lessons/compile.ts";
 import { curate } from "../../../app/lessons/curate.ts";
 import { readSubmissions } from "../../../app/lessons/submissions.ts";
 import { count } from "../../../model/text.ts";
+import { quoted } from "../../../rules/learn/concerns.ts";
+import type { Twins } from "../../../rules/learn/duplicates.ts";
+import type { Lines } from "../../lines.ts";
 import { removedLine, skippedLines } from "../../lines.ts";
 import type { Cli } from "./cli.ts";
 import { addImport } from "./import.ts";
@@ -24,14 +27,15 @@ function addCurate(cli: Cli): void {
     "wikiskill curate batch operations.jsonl --dry-run",
   ]);
   const run = (request: object): Promise<void> =>
-    cli.report(curate(cli.machine, cli.caller, request), ({ note, redacted, duplicates }) => [
+    cli.report(curate(cli.machine, cli.caller, request), ({ note, redacted, groups, items }) => [
+      ...(items ?? []).flatMap(({ patternId, reason, next }) => [`${patternId}  ${reason}`, `  ${next}`]),
       note,
       removedLine(redacted),
-      ...duplicates.map(
-        ({ patternId, into, score }) =>
-          `  wikiskill curate merge ${patternId} --into ${into} --reason twins  # ${score}`,
-      ),
+      ...groups.flatMap((group) => twinLines(group, items === undefined)),
     ]);
+  cli
+    .command("status", "list all that needs judgement, the most harmful first", [], parent)
+    .action(() => run({ action: "status" }));
   cli
     .command(
       "batch <file>",
@@ -66,22 +70,54 @@ function addCurate(cli: Cli): void {
       'stale-lockfile --title "A better title" --reason "clearer"',
     ),
   );
-  correction(
-    "retract",
-    "stop showing what has been recorded for a pattern so far",
-    'stale-lockfile --reason "it was wrong"',
-  );
+  cli
+    .command(
+      "retract [pattern]",
+      "stop showing what has been recorded so far for a pattern, or only some records",
+      [
+        'wikiskill curate retract stale-lockfile --reason "it was wrong"',
+        'wikiskill curate retract --session 8ad8d135 --reason "a confused run" --dry-run',
+      ],
+      parent,
+    )
+    .option("--record <id...>", "only these records; `wikiskill list --records` shows their ids")
+    .option("--session <id>", "only what this agent session recorded")
+    .option("--writer <name>", "only what this writer recorded")
+    .requiredOption("--reason <text>", "why; it is shown on the pattern's page")
+    .option("--dry-run", "say what would happen")
+    .action((patternId: string | undefined, { record, ...flags }: { record?: string[] }) =>
+      run({ action: "retract", patternId, records: record, ...flags }),
+    );
+  correction("confirm", "say that a lesson still holds", 'stale-lockfile --reason "it struck again today"')
+    .option("--keep <which>", "in a dispute: both (the default), or only the standing fix")
+    .option("--expires <day>", "a new last day");
   correction(
     "clear",
     "let agents be told again of a lesson that was voted harmful",
     'stale-lockfile --reason "it is right"',
   );
   correction("restore", "undo a retraction or a merge", 'stale-lockfile --reason "it was right after all"');
-  correction(
-    "merge",
-    "make a pattern an alias of another",
-    'old-lockfile --into stale-lockfile --reason "twins"',
-  ).requiredOption("--into <pattern>", "the pattern that remains");
+  cli
+    .command(
+      "merge <pattern...>",
+      "make patterns aliases of another",
+      ['wikiskill curate merge old-lockfile lock-drift --into stale-lockfile --reason "twins"'],
+      parent,
+    )
+    .requiredOption("--into <pattern>", "the pattern that remains")
+    .requiredOption("--reason <text>", "why; it is shown on the pattern's page")
+    .option("--dry-run", "say what would happen")
+    .action((from: string[], flags: object) => run({ action: "merge", from, ...flags }));
+}
+
+function twinLines({ into, general, from, disputed }: Twins, withDisputes: boolean): Lines {
+  return [
+    from.length > 0 && `  wikiskill curate merge ${from.join(" ")} --into ${into} --reason twins`,
+    ...(withDisputes ? disputed : []).map(
+      (twin) =>
+        `  A possible dispute: ${into} says ${quoted(general)}, and ${twin.patternId} says ${quoted(twin.general)}.`,
+    ),
+  ];
 }
 
 function addCompile(cli: Cli): void {

@@ -1,4 +1,8 @@
-import { invalidInput } from "../model/errors.ts";
+import { fieldsOf } from "./collections.ts";
+import { DAY_MS } from "./durations.ts";
+import { invalidInput } from "./errors.ts";
+import { dayOf } from "./ids.ts";
+import { NEVER_EXPIRES } from "./records.ts";
 
 const YEAR_FIRST = /^(\d{4})\s*[-/.年]?\s*(\d{1,2})\s*[-/.月]?\s*(\d{1,2})\s*日?(?:[T ]\s*(\d.*))?$/;
 const YEAR_LAST = /^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})$/;
@@ -36,4 +40,18 @@ function partsOf(text: string): (string | undefined)[] {
 
   const month = MONTHS.findIndex((name) => text.toLowerCase().includes(name)) + 1;
   return [/\b\d{4}\b/.exec(text)?.[0], String(month), /\b\d{1,2}(?!\d)/.exec(text)?.[0]];
+}
+
+/** A lesson's last day, from a date or from a span such as "30 days". */
+export function parseExpiry(typed: string, now: number): string {
+  if (/^(never|none|no)$/i.test(typed)) return NEVER_EXPIRES;
+  const [, amount, unit = ""] =
+    /^(?:in )?(\d{1,4}) ?(d|w|m|y)(?:ays?|eeks?|onths?|ears?)?$/i.exec(typed) ?? [];
+  const days = { d: 1, w: 7, m: 30, y: 365 }[unit.toLowerCase()];
+  return dayOf(days ? new Date(now + Number(amount) * days * DAY_MS).toISOString() : parseDate(typed));
+}
+
+export function withExpiry<Input extends object>(input: Input, now: number): Input {
+  const { expires } = fieldsOf(input);
+  return typeof expires === "string" ? { ...input, expires: parseExpiry(expires, now) } : input;
 }

@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { movesIn } from "../git/checkout-files.ts";
+import { workTreeAround } from "../git/work-trees.ts";
+import { distinct } from "../model/collections.ts";
+import { digest } from "../model/ids.ts";
+import type { Moves } from "../rules/learn/freshness.ts";
+import { fingerprintOf, writeDurably } from "../system/disk.ts";
+import { StateFile } from "../system/state-file.ts";
+
+/** A hook has under a second for everything. It gets the latest moves, and a later command the rest. */
+const HURRIED_MS = 300;
+const PATIENT_MS = 3000;
+
+const saved = z.object({
+  /** The state of the checkout's history that they were read at. */
+  version: z.string().default(""),
+  isWhole: z.boolean().default(false),
+  moves: z.array(z.array(z.string())).default([]),
+});
+
+/** The renames and deletions of a checkout, staged ones too. Its history is read again only when that has changed. */
+export async function fileMovesOf(
+  root: string,
+  folder: string,
+  { env, isHurried }: { env: NodeJS.ProcessEnv; isHurried?: boolean },
+): Promise<Moves> {
+  const tree = workTreeAround(folder);
+  if (!tree) return new Map();
+  const timeoutMs = isHurried ? HURRIED_MS : PATIENT_MS;
+  const file = new StateFile(join(root, "checkouts", `${digest(folder, 12)}.json`), saved);
+  const version = fingerprintOf(join(tree.ownGitDir, "logs", "HEAD"));
+
+  const reading = movesIn(env, folder, "index", timeoutMs);
+  let history = await file.read().catch(() => saved.parse({}));
+  if (version === "" || history.version !== version || (!history.isWhole && !isHurried)) {
+    const { moves, isWhole } = await movesIn(env, folder, "history", timeoutMs);
+    history = { version, isWhole, moves: moves.map((move) => distinct(move)) };
+    await writeDurably(file.path, JSON.stringify(history)).catch(() => {});
+  }
+  const oldestFirst = [...(await reading).moves, ...history.moves].reverse();
+  return new Map(oldestFirst.map(([from = "", to]) => [from, to]));
+}

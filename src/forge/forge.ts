@@ -1,7 +1,7 @@
 import type { Policy } from "../model/policy.ts";
 import type { Merge, MergeMethod, Pull, PullText } from "../model/pulls.ts";
 
-/** Pull requests: all that proposing and proving a skill need. test/approval/forge-contract.test.js holds each implementation to it. */
+/** Pull requests: all that proposing and proving a skill need. test/approval/forge-contract.js holds each implementation to it. */
 export interface Forge {
   /** Open and finished ones, newest first, into whichever branch. */
   list(): Promise<Pull[]>;
@@ -27,11 +27,21 @@ export interface TeamForge extends Forge {
   checkProofAccess(): Promise<void>;
   protectionOf(branch: string): Promise<Protection | undefined>;
   mayBotOpenPulls(): Promise<boolean | undefined>;
+  /** How the policy is to name these people. */
+  reviewerEntries(logins: readonly string[]): Promise<Policy["reviewers"]>;
+  /** Applies the branch rules, if the forge lets this token do so. */
+  protect?(rules: object): Promise<boolean>;
+  /** The logins behind a policy's entries, as far as they can be found. */
+  loginsOf(reviewers: Policy["reviewers"]): Promise<string[]>;
+  /** What makes a proof weaker here than it could be, each with its remedy. */
+  weaknesses(policy: Policy): Promise<{ detail: string; fix: string }[]>;
   workflowHealth(): Promise<WorkflowHealth | undefined>;
 }
 
 export interface Protection {
   needsPullRequest: boolean;
+  /** Records are exempt from that. */
+  letsRecordsThrough?: boolean;
   forbidsRewrites: boolean;
   /** Other rules that would refuse every record, by the forge's names for them. */
   obstacles: string[];
@@ -54,18 +64,24 @@ export interface ConnectOptions {
 
 /** A repository on a forge, and what can be said of it without asking the server. */
 export interface ForgeSite {
-  /** Where an administrator lets the bot open pull requests. */
-  botSetting: string;
+  name: "GitHub" | "Gitea";
+  workflowPath: string;
+  /** Where an administrator lets the Action open pull requests. Absent where the bot is an account. */
+  botSetting?: string;
   /** What a person has to do once the repository is set up. */
-  setupSteps: readonly string[];
+  setupSteps(policy: Policy): string[];
+  /** What is left to do after a purge has rewritten the branches. */
+  afterPurge: string;
+  /** One branch can take records and still guard the rest. */
+  protectsByPath: boolean;
   pullUrl(pull: number): string;
   fileUrl(branch: string, path: string): string;
   /** The files that run the bot, by path. */
   workflowFiles(skillsBranch: string, policy: Policy): Map<string, string>;
   /** The files that tell the forge who reviews, by path. */
   reviewerFiles(policy: Policy): Map<string, string>;
-  /** The branch rules of the protected layout, in the form that the forge imports. */
-  protections(skillsBranch: string, policy: Policy): object[];
+  /** The branch rules that let records through and guard the rest, in the form that the forge takes. */
+  protections(skillsBranch: string, policy: Policy, reviewerLogins: readonly string[]): object[];
   findToken(env: NodeJS.ProcessEnv): Promise<string | undefined>;
   connect(options: ConnectOptions): Promise<TeamForge>;
 }

@@ -18,9 +18,13 @@ export const PATHS = {
   rubric: ".github/wikiskill/rubric.md",
   purged: ".github/wikiskill/purged",
   workflow: ".github/workflows/wikiskill.yml",
+  giteaWorkflow: ".gitea/workflows/wikiskill.yml",
   action: ".github/actions/wikiskill",
   actionVersion: ".github/actions/wikiskill/VERSION",
 } as const;
+
+/** All that a machine or the bot pushes without review, as a branch rule names it. */
+export const RECORDS_PATTERN = "knowledge/**";
 
 /** The folders whose files are written once and never change. */
 export const ENTRY_FOLDERS = [PATHS.raw, PATHS.ledger, PATHS.usage];

@@ -7,14 +7,18 @@ export const branchName = z
   .string()
   .regex(/^(?!wikiskill(\/|$))\w[\w.-]*(\/\w[\w.-]*)*$/, "is not a usable branch name");
 
+export const ACTIONS_BOT = "github-actions[bot]";
+/** As the policy's `runner`: the team runs `wikiskill bot` by itself, and has no workflow. */
+export const NO_RUNNER = "none";
+
 const threshold = z.int().min(1);
 
 /** Unknown keys pass, so that a policy written for a newer WikiSkill still opens. */
 export const policy = z.object({
-  /** GitHub logins or numeric user ids. Empty means anyone who is a person. */
+  /** Logins or numeric user ids. On GitHub, empty means anyone who is a person. */
   reviewers: z.array(z.union([z.string().trim(), z.int()])).default([]),
   /** The account that opens proposals. */
-  bot: z.string().default("github-actions[bot]"),
+  bot: z.string().default(ACTIONS_BOT),
   compiler: choice("action", "machines").default("action"),
   knowledgeBranch: branchName.optional(),
   /** The Action runs this often, instead of at every push of a record. `upgrade` writes it into the workflow. */

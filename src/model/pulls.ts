@@ -26,6 +26,10 @@ const merge = z.object({
   by: z.object({ login: z.string(), id: z.int().optional(), isPerson: z.boolean() }).optional(),
   /** Its commits were pushed to the branch; nobody pressed the button. */
   pushed: z.boolean(),
+  /** Why else the forge's word for it cannot be taken. */
+  flaw: z.string().optional(),
+  /** The forge does not tell bots from people, so only the policy's list can. */
+  mayBeBot: z.boolean().optional(),
 });
 export type Merge = z.output<typeof merge>;
 
@@ -81,3 +85,8 @@ export type Verdict = { kind: "proven"; proof: Proof } | { kind: "refuted" | "un
 export const localPulls = z.object({
   pulls: z.array(pull.extend({ mergedBy: z.string().optional() })).default([]),
 });
+
+/** The pull requests that a repository's topics vouch for. */
+export function vouchedIn(topics: readonly string[]): number[] {
+  return topics.flatMap((topic) => /^wikiskill-approve-(\d+)$/.exec(topic)?.[1] ?? []).map(Number);
+}

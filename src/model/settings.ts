@@ -22,7 +22,7 @@ export const preferences = z.object({
   apiUrl: z
     .url({ protocol: /^https?$/ })
     .optional()
-    .describe("GitHub's API, if it does not follow from the remote"),
+    .describe("the forge's API, if it does not follow from the remote"),
   sharing: sharing
     .default("shared")
     .describe("shared, local or off, for projects with no setting of their own"),

@@ -173,6 +173,8 @@ export class Repository {
     try {
       this.git("worktree", "add", "--quiet", "--detach", work, base);
       if (method === "merge") git("merge", "--no-ff", "-m", `Merge pull request #${pull.number}`, pull.head);
+      // No button does this. Gitea showed that a forge can name such a commit as a merge.
+      if (method === "ours") git("merge", "--strategy=ours", "-m", "Take nothing", pull.head);
       if (method === "rebase") git("cherry-pick", `${base}..${pull.head}`);
       if (method === "squash") {
         git("merge", "--squash", pull.head);

@@ -8,6 +8,7 @@ import { Refusal, Repository } from "./repository.js";
 import { ROUTES } from "./routes.js";
 
 export const USERS = {
+  bot: { login: "bot", id: 90, type: "User" },
   alice: { login: "alice", id: 1, type: "User", isAdmin: true },
   bob: { login: "bob", id: 2, type: "User" },
   reader: { login: "reader", id: 3, type: "User", isReadOnly: true },

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { expect } from "vitest";
 import { USERS } from "../github/server.js";
-import { lesson, passingTheGate, SKILL } from "../support/lessons.js";
+import { lesson, passingTheGate, SKILL, skillFile } from "../support/lessons.js";
 import { connectMcp } from "../support/mcp.js";
 import { CLI, FIXTURES, writeFiles } from "../support/programs.js";
 import { releasedProgram } from "../support/released.js";
@@ -162,4 +162,19 @@ test("both programs share one team, under either Action", async ({ world, old, r
   await world.action();
   expect(await old.json("sync")).toMatchObject({ withdrawn: [SKILL], warnings: [] });
   expect((await old.json("status")).records).toBe((await bob.json("status")).records);
+});
+
+test("the release installs a project's skill nowhere, and reads today's corrections", async ({
+  world,
+  old,
+}) => {
+  const { github, repo, alice } = await world.team({ lessons: [lesson({ expires: "2099-01-01" })] });
+  writeFiles(alice.cwd, { "deploy/SKILL.md": skillFile("deploy") });
+  await alice.json("curate", "confirm", "stale-lockfile", "--reason", "it holds");
+  await alice.json("skill", "adopt", "--from", "deploy", "--project", ".");
+  await world.action();
+  repo.merge(repo.pulls[0], USERS.alice);
+  expect((await alice.json("sync")).installed).toEqual(["deploy"]);
+  expect(await old.json("init", "--remote", github.url)).toMatchObject({ pulled: 2, installed: [] });
+  expect((await old.json("status")).warnings).toEqual([]);
 });

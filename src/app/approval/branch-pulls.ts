@@ -1,7 +1,7 @@
 import type { TeamForge } from "../../forge/forge.ts";
 import { branchInWorkflow } from "../../forge/github/workflows.ts";
 import { log } from "../../git/history.ts";
-import { lookUp, readTexts } from "../../git/objects.ts";
+import { differences, lookUp, readTexts } from "../../git/objects.ts";
 import type { Repo } from "../../git/run.ts";
 import { git } from "../../git/run.ts";
 import type { Remote } from "../../git/transport.ts";
@@ -30,7 +30,7 @@ export async function pullsIntoBranch(server: Server): Promise<Pull[]> {
 
   const { repo, tip } = server;
   const [founding] = await log(repo, [tip], [PATHS.policy]);
-  const workflow = (await readTexts(repo, founding?.oid, [PATHS.workflow])).get(PATHS.workflow);
+  const [workflow] = (await readTexts(repo, founding?.oid, [PATHS.workflow, PATHS.giteaWorkflow])).values();
   const firstName = workflow && branchInWorkflow(workflow);
   // Any other name counts only for what was merged into this history before the branch had its present one.
   const merged = elsewhere.filter(({ state, baseBranch }) => state === "merged" && baseBranch !== firstName);
@@ -81,4 +81,15 @@ export async function newsOfPulls(
     finished: numbers.filter((number) => !open.has(number)),
     hasLostMerge: (await lostAmong(repo, tip, merged)).size > 0,
   };
+}
+
+/** A forge may name any commit as a pull request's merge, even one that took none of its changes. */
+export async function leftUnchanged(
+  repo: Repo,
+  start: string | undefined,
+  mergeCommit: string | undefined,
+  paths: readonly string[],
+): Promise<boolean> {
+  const [merge] = await lookUp(repo, distinct([mergeCommit]));
+  return merge !== undefined && (await differences(repo, start, merge.oid, paths)).length === 0;
 }

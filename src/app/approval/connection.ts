@@ -1,4 +1,5 @@
 import type { ForgeSite, TeamForge } from "../../forge/forge.ts";
+import { giteaAddressOf, giteaSite } from "../../forge/gitea/site.ts";
 import { addressOf } from "../../forge/github/address.ts";
 import { gitHubSite } from "../../forge/github/site.ts";
 import { isAncestor } from "../../git/history.ts";
@@ -17,7 +18,7 @@ import { foundingTrust, mayHaveNewRules, ruleFilesAt, type TrustCheck, updateTru
 import { teamVenue, type Venue } from "./venue.ts";
 
 export const NO_TOKEN =
-  "there is no GitHub token. Set WIKISKILL_TOKEN, or run `gh auth login`; read access is enough";
+  "there is no token for the forge. Set WIKISKILL_TOKEN, or on GitHub run `gh auth login`; read access is enough";
 
 export const NO_WRITE_TOKEN = `Cannot open a pull request: ${NO_TOKEN.replace(/; read.*/, "")}.`;
 
@@ -51,6 +52,8 @@ type Membership = Pick<
 
 /** The forge that a remote is known to be on. */
 export function siteOf({ remote, apiUrl }: Pick<Settings, "remote" | "apiUrl">): ForgeSite | undefined {
+  const gitea = remote && giteaAddressOf(remote, apiUrl);
+  if (gitea) return giteaSite(gitea);
   const address = remote === undefined ? undefined : addressOf(remote, apiUrl);
   return address && gitHubSite(address);
 }

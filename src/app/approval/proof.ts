@@ -1,12 +1,14 @@
+import { skillFolder } from "../../model/layout.ts";
 import type { Pull } from "../../model/pulls.ts";
 import { type Proof, proposalBranch, type Verdict } from "../../model/pulls.ts";
 import { compareText } from "../../model/text.ts";
 import { objectionTo } from "../../rules/approval/reviewers.ts";
 import { pullName } from "../../rules/skills/history.ts";
 import type { SkillLedger } from "../../rules/skills/skill-ledger.ts";
+import { leftUnchanged } from "./branch-pulls.ts";
 import { isReverted, revertOnForge } from "./reverts.ts";
 import type { Proposal, Span, Venue } from "./venue.ts";
-import { spanOf } from "./venue.ts";
+import { spanOf, startOf } from "./venue.ts";
 
 /** Whether a merged proposal approved the tree at its head. */
 export async function judgeMerge(venue: Venue, proposal: Proposal, { before, tree }: Span): Promise<Verdict> {
@@ -15,6 +17,12 @@ export async function judgeMerge(venue: Venue, proposal: Proposal, { before, tre
   if (objection) return { kind: "refuted", reason: objection };
   // Every branch carries the files of its base. Only what the diff showed was approved.
   if (!tree || tree === before) return { kind: "refuted", reason: "it did not change the skill" };
+  if (
+    await leftUnchanged(venue.repo, await startOf(venue, proposal), proposal.mergeCommit, [
+      skillFolder(proposal.skill),
+    ])
+  )
+    return { kind: "refuted", reason: "the commit that is named as its merge did not take its changes" };
   const { skill, number: pull, closedAt: at = "", mergeCommit: commit } = proposal;
   return {
     kind: "proven",

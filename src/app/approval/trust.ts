@@ -17,6 +17,7 @@ import {
 } from "../../rules/approval/rules-in-force.ts";
 import { skillTrees } from "../../store/skills/skill-folders.ts";
 import type { Server } from "./branch-pulls.ts";
+import { leftUnchanged } from "./branch-pulls.ts";
 import type { PullEnds } from "./venue.ts";
 import { startOf } from "./venue.ts";
 
@@ -122,7 +123,11 @@ async function noteRuleMerges(server: Server, trust: Trust, pulls: readonly Pull
       ? []
       : await differences(repo, await startAt(server, pull), pull.head, RULE_PATHS);
     const { number, head, base, closedAt } = pull;
-    if (changed.length === 0) trust.harmless.push(number);
+    if (
+      changed.length === 0 ||
+      (await leftUnchanged(repo, await startAt(server, pull), pull.mergeCommit, RULE_PATHS))
+    )
+      trust.harmless.push(number);
     else trust.ruleMerges.push({ pull: { number, head, base, closedAt }, merge: await forge.mergeOf(pull) });
   }
 }
@@ -139,7 +144,7 @@ async function applyRuleMerges(server: Server, trust: Trust): Promise<void> {
     if (objectionTo(merge, rulesAt(trust, at).policy)) {
       // The way back for a team whose reviewers have all left.
       vouchedFor ??= await server.forge.vouchedFor();
-      if (!vouchedFor.includes(pull.number) || merge.pushed || !merge.by?.isPerson) continue;
+      if (!vouchedFor.includes(pull.number) || merge.pushed || merge.flaw || !merge.by?.isPerson) continue;
     }
     const before = await ruleFilesAt(server.repo, await startAt(server, pull));
     const after = await ruleFilesAt(server.repo, pull.head);

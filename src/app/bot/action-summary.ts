@@ -1,3 +1,4 @@
+import { distinct } from "../../model/collections.ts";
 import type { Skipped } from "../../model/entries.ts";
 import { count, oneLine } from "../../model/text.ts";
 import { fenced, paragraphs, table } from "../../rules/wiki/markdown.ts";
@@ -54,4 +55,24 @@ function listing(heading: string, lines: readonly string[]): string | false {
     .map((line) => oneLine(line.length > LINE_CHARS ? `${line.slice(0, LINE_CHARS)}…` : line));
   if (lines.length > LINES_LISTED) shown.push(`… and ${lines.length - LINES_LISTED} more, in the log`);
   return lines.length > 0 && `### ${heading}\n\n${fenced(shown.join("\n"))}`;
+}
+
+export function progressLines({ records, changed, steps, held }: ActionReport): string[] {
+  return [
+    `Compiled ${count(records, "record")}; ${count(changed, "file")} changed.`,
+    ...steps.map(({ did, skill, url }) => `${did}: ${skill} ${url}`),
+    ...held.map(({ skill, reason }) => oneLine(`not proposed: ${skill}: ${reason}`)),
+  ];
+}
+
+export function warningsIn({ skipped, unapproved }: ActionReport): string[] {
+  return [
+    ...skipped.map(({ path, reason }) => `Skipped ${path}: ${reason}`),
+    ...unapproved.map((change) => `Not in force, since no reviewer merged it: ${change}`),
+  ];
+}
+
+/** Those that are open after this run. */
+export function pullRequestsOf({ steps }: ActionReport): number[] {
+  return distinct(steps.filter(({ did }) => did !== "withdrawn").map(({ pull }) => pull));
 }

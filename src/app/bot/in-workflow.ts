@@ -13,7 +13,7 @@ import { type ActionRun, gitEnvironment } from "./run-action.ts";
  * so it hands its verdicts to one that can.
  */
 export function evaluateWaitingDrafts(
-  run: ActionRun & { probeFile: string; command: string },
+  run: ActionRun & { apiUrl: string; probeFile: string; command: string },
   tell: (line: string) => void,
 ): Promise<{ verdicts: Evaluation[]; failures: string[] }> {
   return withScratchFolder(async (root) => {
@@ -29,7 +29,7 @@ export function evaluateWaitingDrafts(
       overrides: { skillDirs: [`${root}/skills`], evaluateCommand: run.command, trackSessions: false },
     });
     await init(machine, {
-      remote: `${run.serverUrl}/${run.repository}.git`,
+      remote: run.remote,
       apiUrl: run.apiUrl,
       allowPublic: true,
     });

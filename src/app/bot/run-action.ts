@@ -1,4 +1,4 @@
-import { gitHubSite } from "../../forge/github/site.ts";
+import type { ForgeSite } from "../../forge/forge.ts";
 import { writeCommits } from "../../git/commits.ts";
 import { readRef, remoteRef } from "../../git/refs.ts";
 import { createRepo, withScratchRepo } from "../../git/repository.ts";
@@ -8,6 +8,7 @@ import { collect, type Entry, toEntry } from "../../model/entries.ts";
 import { messageOf, WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import type { Evaluation } from "../../model/ledger.ts";
+import { parseRemote } from "../../model/remote.ts";
 import { addVotes, joinUsage } from "../../model/usage.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
 import { lookupsIn } from "../../rules/wiki/fold.ts";
@@ -26,10 +27,8 @@ import { forgetUnlisted, memoryChanges, withMemory } from "./memory.ts";
 export interface ActionRun {
   env: NodeJS.ProcessEnv;
   token: string;
-  /** `owner/name`. */
-  repository: string;
-  serverUrl: string;
-  apiUrl: string;
+  remote: string;
+  site: ForgeSite;
 }
 
 const TIMEOUT_SECONDS = 120;
@@ -49,23 +48,21 @@ export async function runAction(
 }
 
 /** Gives git the token without writing it anywhere. */
-export function gitEnvironment({ env, token, serverUrl }: ActionRun): NodeJS.ProcessEnv {
+export function gitEnvironment({ env, token, remote }: ActionRun): NodeJS.ProcessEnv {
   return {
     ...env,
     GIT_CONFIG_COUNT: "1",
-    GIT_CONFIG_KEY_0: `http.${serverUrl}/.extraheader`,
+    GIT_CONFIG_KEY_0: `http.${parseRemote(remote).origin}/.extraheader`,
     GIT_CONFIG_VALUE_0: `Authorization: Basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`,
   };
 }
 
 async function work(
   repo: Repo,
-  { token, repository, serverUrl, apiUrl }: ActionRun,
+  { token, remote: url, site }: ActionRun,
   verdicts: readonly Evaluation[],
 ): Promise<ActionReport> {
-  const remote = { url: `${serverUrl}/${repository}.git`, timeoutSeconds: TIMEOUT_SECONDS };
-  const [owner = "", name = ""] = repository.split("/");
-  const site = gitHubSite({ apiUrl, host: new URL(serverUrl).host, owner, repo: name }, serverUrl);
+  const remote = { url, timeoutSeconds: TIMEOUT_SECONDS };
   const skillsBranch = await defaultBranch(repo, remote);
   const forge = await site.connect({
     base: skillsBranch,
@@ -151,7 +148,7 @@ async function work(
     Object.assign(report, await advanceProposals(venue, rules, books));
   } catch (error) {
     report.failure = messageOf(error);
-    // The wiki does not depend on GitHub's API.
+    // The wiki does not depend on the forge's API.
     if (!hasWritten) await write([]);
   }
   return report;

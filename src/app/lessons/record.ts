@@ -7,7 +7,8 @@ import { type KnowledgeRecord, parseRecordInput, type RecordInput } from "../../
 import { count } from "../../model/text.ts";
 import { SIMILAR_SCORE } from "../../model/thresholds.ts";
 import { adviceOn, adviceOnBatch } from "../../rules/learn/advice.ts";
-import { disputeNote } from "../../rules/learn/concerns.ts";
+import { disputeNote, quoted } from "../../rules/learn/concerns.ts";
+import { relationOfMethods } from "../../rules/learn/methods.ts";
 import type { Placement } from "../../rules/sharing/placement.ts";
 import { placementNote } from "../../rules/sharing/placement.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
@@ -187,7 +188,12 @@ function describe(
           .slice(0, SIMILAR_SHOWN)
           .map(toSearchResult)
       : [];
-  const dispute = pattern && disputeNote(pattern, added);
+  const opposed = similar.find(
+    ({ general }) => general && pattern?.general && relationOfMethods(general, pattern.general) === "opposed",
+  );
+  const dispute = opposed
+    ? `But ${opposed.patternId} advises otherwise: ${quoted(opposed.general)}. If it is the same problem, revise or retract the one that is wrong.`
+    : pattern && disputeNote(pattern, added);
   const twins =
     similar.length > 0
       ? ` It resembles ${similar.map(({ patternId }) => patternId).join(", ")}. If that is the same problem, merge ` +

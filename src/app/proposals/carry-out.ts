@@ -67,6 +67,7 @@ export class PullWriter {
     const wanted = groupBy(intents, branchOf);
     for (const intent of intents.filter(isOutsideLimit)) this.#unlimited.add(branchOf(intent));
     await this.#retireMerged();
+    await this.#closeDoubles();
     for (const [branch, proposals] of [...this.#open]) {
       const reason = held.find(({ skill }) => skill === proposals[0].skill)?.reason;
       if (!wanted.has(branch) && proposals.every(isSettled))
@@ -82,6 +83,18 @@ export class PullWriter {
         if (!(error instanceof PushRefused)) throw error;
         this.#hold(group, error.message);
       });
+    }
+  }
+
+  /** Two runs that overlap may each open one for the same branch. The first stays. */
+  async #closeDoubles(): Promise<void> {
+    for (const [branch, proposals] of [...this.#open]) {
+      const [first, ...doubles] = [...groupBy(proposals, ({ number }) => number).values()].sort(
+        ([a], [b]) => a.number - b.number,
+      );
+      for (const [double] of doubles)
+        await this.#venue.forge.close(double, withdrawalText("another run opened the same pull request"));
+      if (first) this.#open.set(branch, first);
     }
   }
 

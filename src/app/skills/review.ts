@@ -37,7 +37,8 @@ export async function waitingForReview(
   const team = remote === undefined ? undefined : await fetchOrWarn(machine, warnings);
   await advanceLocalProposals(machine);
   const teamVenue = team && venueOf(machine, team);
-  if (team?.site && !teamVenue) warnings.push(`Pull requests on GitHub are not listed: ${NO_TOKEN}.`);
+  if (team?.site && !teamVenue)
+    warnings.push(`Pull requests on ${team.site.name} are not listed: ${NO_TOKEN}.`);
 
   const waiting = team && !team.site && team.unapproved.length > 0 ? [rulesChange(machine, team)] : [];
   for (const id of (await machine.state.purges.read()).requested) waiting.push(localPurge(machine, id));

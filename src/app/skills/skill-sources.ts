@@ -88,7 +88,10 @@ function teamJudge(
   if (!team) return cannotTell("the remote could not be fetched");
   const { site, forge } = team;
   if (team.trustsBranch) return async (skill, tree) => ({ proof: { skill, tree, venue: VENUE.team } });
-  if (!site) return cannotTell("the remote is not on GitHub, so there is no merge to look up");
+  if (!site)
+    return cannotTell(
+      "the remote is not on GitHub, nor on Gitea with a bot, so there is no merge to look up",
+    );
   if (!forge) return cannotTell(NO_TOKEN);
   return byMerges(() => confirmedVenue(machine, team, site, forge), skillLedger);
 }

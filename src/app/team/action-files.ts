@@ -3,6 +3,7 @@ import type { ForgeSite } from "../../forge/forge.ts";
 import { PATHS } from "../../model/layout.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Policy } from "../../model/policy.ts";
+import { NO_RUNNER } from "../../model/policy.ts";
 import { decodeText } from "../../model/text.ts";
 import { VERSION } from "../../model/version.ts";
 import { readInput, walk } from "../../system/disk.ts";
@@ -15,6 +16,7 @@ export async function actionFiles(
   skillsBranch: string,
   policy: Policy,
 ): Promise<Map<string, string>> {
+  if (policy.runner === NO_RUNNER) return new Map();
   const source = join(machine.options.packageDir, "action");
   const files = new Map<string, string>([
     ...site.workflowFiles(skillsBranch, policy),

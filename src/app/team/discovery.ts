@@ -1,16 +1,18 @@
 // What can be learned about a remote with no credentials, so that no stranger's server ever sees one.
 
 import type { TeamForge } from "../../forge/forge.ts";
+import { GITEA_API } from "../../forge/gitea/site.ts";
 import { addressOf } from "../../forge/github/address.ts";
 import { withoutAliases } from "../../git/aliases.ts";
 import { fieldsOf } from "../../model/collections.ts";
 import { codeOf } from "../../model/errors.ts";
 import { parseRemote, withoutCredentials } from "../../model/remote.ts";
+import { jsonOrNothing } from "../../model/text.ts";
 import type { Team } from "../approval/connection.ts";
 
 const PROBE_TIMEOUT_MS = 5000;
 
-/** Its API, if it is on GitHub under a name that does not say so; or why that could not be told. */
+/** Its API, if it is on Gitea, or on GitHub under a name that does not say so; or why that could not be told. */
 export async function discoverApi(
   remote: string,
   env: NodeJS.ProcessEnv,
@@ -20,7 +22,22 @@ export async function discoverApi(
   const onCloud = addressOf(real);
   if (onCloud) return { apiUrl: onCloud.apiUrl };
   const { host, path, origin } = parseRemote(real);
-  if (!host || path.split("/").length !== 2) return {};
+  const parts = path.split("/");
+  if (!host || parts.length < 2) return {};
+  const onGitHub = parts.length === 2 ? await discoverEnterprise(origin) : {};
+  if (onGitHub.apiUrl) return onGitHub;
+  // Gitea may be served under a path.
+  const apiUrl = [origin, ...parts.slice(0, -2)].join("/") + GITEA_API;
+  const answer = await probe(`${apiUrl}/version`).then(
+    (reply) => reply.text(),
+    () => "",
+  );
+  const { version, message } = fieldsOf(jsonOrNothing(answer));
+  const isGitea = typeof version === "string" || /^Only signed in user/.test(String(message));
+  return isGitea ? { apiUrl } : onGitHub;
+}
+
+async function discoverEnterprise(origin: string): Promise<{ apiUrl?: string; doubt?: string }> {
   const apiUrl = `${origin}/api/v3`;
   try {
     const { headers, status } = await probe(`${apiUrl}/meta`);

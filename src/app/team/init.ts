@@ -1,10 +1,10 @@
 import { NO_EMAIL } from "../../git/user.ts";
 import { invalidInput, messageOf } from "../../model/errors.ts";
-import type { Policy } from "../../model/policy.ts";
 import { absoluteRemote, withoutCredentials } from "../../model/remote.ts";
 import { count } from "../../model/text.ts";
 import { NO_TOKEN, type Team } from "../approval/connection.ts";
 import type { Machine } from "../machine/machine.ts";
+import { stepsOnForge } from "./forge-steps.ts";
 import type { InitRequest } from "./join.ts";
 import { joinTeam } from "./join.ts";
 import { type Synced, sync } from "./sync.ts";
@@ -13,6 +13,7 @@ export interface Initialised extends Partial<Omit<Synced, "ok" | "warnings">> {
   ok: boolean;
   repo: string;
   remote?: string;
+  forge?: string;
   /** It set the repository up, rather than joining one. */
   created: boolean;
   /** What is shared, and under which name. */
@@ -42,10 +43,7 @@ export async function init(machine: Machine, request: InitRequest): Promise<Init
   const { policy } = await machine.knowledge.rules();
   const { name, email } = await machine.identity.author();
   const kept = (await machine.knowledge.read()).catalog.statistics.totals.local;
-  const rulesets =
-    policy.knowledgeBranch && request.protected
-      ? team.site?.protections(team.skillsBranch, policy)
-      : undefined;
+  const { steps, rulesets } = await stepsOnForge(machine, team, request, created);
   return {
     ...synced,
     repo: store.repo.dir,
@@ -59,14 +57,12 @@ export async function init(machine: Machine, request: InitRequest): Promise<Init
         (kept > 0
           ? ` Until \`wikiskill share\`, this machine keeps ${count(kept, "earlier record")} to itself.`
           : ""),
-    steps: [
-      ...(created && team.site ? [...team.site.setupSteps, reviewersStep(policy)] : []),
-      ...(rulesets ? ["Import each ruleset below under Settings > Rules > Rulesets."] : []),
-    ],
+    forge: team.site?.name,
+    steps,
     rulesets,
     warnings: [
       ...doubts,
-      ...(request.protected && !policy.knowledgeBranch
+      ...(request.protected && !policy.knowledgeBranch && !team.site?.protectsByPath
         ? ["It has one branch already. To split it, set knowledgeBranch in its policy."]
         : []),
       ...(email === NO_EMAIL
@@ -78,16 +74,10 @@ export async function init(machine: Machine, request: InitRequest): Promise<Init
   };
 }
 
-function reviewersStep({ reviewers }: Policy): string {
-  return reviewers.length > 0
-    ? `Only ${reviewers.join(", ")} can publish a skill. Add reviewers to .github/wikiskill/policy.json by pull request.`
-    : "No token named you, so any person with write access can publish a skill. List reviewers in .github/wikiskill/policy.json by pull request.";
-}
-
 async function accessWarnings({ site, forge, trustsBranch }: Team): Promise<string[]> {
   if (!site)
     return [
-      "This remote is not known to be on GitHub, so each machine approves its own skills with `wikiskill review`.",
+      "Lessons, the wiki and recall all work on this remote. Pull requests need GitHub, or Gitea with a bot, so here each machine approves its own skills with `wikiskill review`.",
     ];
   if (trustsBranch) return [];
   const problem = forge ? await forge.checkProofAccess().catch(messageOf) : `${NO_TOKEN}.`;

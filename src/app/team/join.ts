@@ -1,17 +1,19 @@
 import { mergeBase } from "../../git/history.ts";
 import { pointHead, readRef, remoteRef } from "../../git/refs.ts";
 import { defaultBranch, fetchBranches, peekBranch, untilPushed } from "../../git/transport.ts";
-import { distinct } from "../../model/collections.ts";
-import { messageOf, validate, WikiSkillError } from "../../model/errors.ts";
+import { distinct, fieldsOf } from "../../model/collections.ts";
+import { invalidInput, messageOf, validate, WikiSkillError } from "../../model/errors.ts";
 import type { Policy } from "../../model/policy.ts";
-import { policy } from "../../model/policy.ts";
+import { ACTIONS_BOT, NO_RUNNER, policy } from "../../model/policy.ts";
 import { parseRemote, repositoryName, teamName, withoutCredentials } from "../../model/remote.ts";
 import { preferences } from "../../model/settings.ts";
+import { jsonOrNothing } from "../../model/text.ts";
+import { sameLogin } from "../../rules/approval/reviewers.ts";
 import { REFS } from "../../store/records/branches.ts";
 import { keepSharedLocal } from "../../store/sync/exchange.ts";
 import type { Team } from "../approval/connection.ts";
 import { teamOf } from "../approval/connection.ts";
-import { foundingTrust } from "../approval/trust.ts";
+import { foundingTrust, ruleFilesAt } from "../approval/trust.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import { discoverApi, visibilityOf } from "./discovery.ts";
 import { setUpRepository } from "./set-up.ts";
@@ -27,6 +29,8 @@ export interface InitRequest {
   reviewers?: string[];
   compileEveryHours?: number;
   runner?: string;
+  /** The account that `wikiskill bot` runs as. */
+  bot?: string;
 }
 
 const KNOWLEDGE_BRANCH = "knowledge";
@@ -71,14 +75,27 @@ export async function joinTeam(machine: Machine, url: string, request: InitReque
   const discovered = given ? { apiUrl: given } : await discoverApi(url, machine.options.env);
   // An API that was set by hand is kept only while the server is the same.
   const isSameServer = parseRemote(url).host === parseRemote(settings.remote ?? url).host;
-  const apiUrl = discovered.apiUrl ?? (isSameServer ? settings.apiUrl : undefined);
-  const team = await teamOf(machine, { ...settings, remote: url, apiUrl, skillsBranch });
+  let apiUrl = discovered.apiUrl ?? (isSameServer ? settings.apiUrl : undefined);
+  let team = await teamOf(machine, { ...settings, remote: url, apiUrl, skillsBranch });
+  if (request.bot && !team.site)
+    throw invalidInput(
+      "--bot needs a repository on Gitea or GitHub. If this is one, give its API with --api-url.",
+    );
   if (isNew && settings.remote) await refuseOtherTeam(machine, team, settings.remote);
   const doubts = isNew && !request.allowPublic && !readOnly ? await checkPrivacy(team) : [];
   if (discovered.doubt && !apiUrl)
     doubts.push(
-      `Cannot tell whether this is a GitHub server: ${discovered.doubt}. So no workflow is set up or used. If it is one, run \`wikiskill init --api-url URL\`, then \`wikiskill upgrade\`.`,
+      `Cannot tell whether this is a GitHub or Gitea server: ${discovered.doubt}. So no workflow is set up or used. If it is one, run \`wikiskill init --api-url URL\`, then \`wikiskill upgrade\`.`,
     );
+
+  // Without a bot, Gitea is a plain git server, and each machine goes on approving its own skills.
+  if (team.site?.name === "Gitea" && !request.bot && !(await namesABot(machine, team))) {
+    apiUrl = undefined;
+    team = { ...team, site: undefined, forge: undefined, trustsBranch: settings.trustProtectedBranch };
+    doubts.push(
+      "This is a Gitea. For skills that the whole team gets, make a bot account there, and run `wikiskill init --bot LOGIN`.",
+    );
+  }
 
   let created = false;
   await untilPushed(repo, async () => {
@@ -113,6 +130,13 @@ export async function joinTeam(machine: Machine, url: string, request: InitReque
   return { team, created, doubts: distinct(doubts) };
 }
 
+async function namesABot({ repo }: Needs<"repo">, { remote, skillsBranch }: Team): Promise<boolean> {
+  await fetchBranches(repo, remote);
+  const { policy: text } = await ruleFilesAt(repo, await readRef(repo, remoteRef(skillsBranch)));
+  const { bot = ACTIONS_BOT } = fieldsOf(jsonOrNothing(text));
+  return bot !== ACTIONS_BOT;
+}
+
 async function checkPrivacy(team: Team): Promise<string[]> {
   const url = withoutCredentials(team.remote.url);
   const visibility = await visibilityOf(team);
@@ -126,18 +150,33 @@ async function checkPrivacy(team: Team): Promise<string[]> {
     : [];
 }
 
-async function firstPolicy({ site, forge }: Team, request: InitRequest, doubts: string[]): Promise<Policy> {
+export async function firstPolicy(
+  { site, forge }: Team,
+  request: InitRequest,
+  doubts: string[],
+): Promise<Policy> {
   const user = await forge?.currentUser().catch((error: unknown) => {
     doubts.push(
       `You are not listed as a reviewer, since the API did not say who you are: ${messageOf(error)}`,
     );
     return undefined;
   });
+  const { bot } = request;
+  const logins = distinct([user?.login, ...(request.reviewers ?? [])]).filter(
+    (login) => !bot || !sameLogin(login, bot),
+  );
+  if (site?.name === "Gitea" && (!forge || logins.length === 0))
+    throw new WikiSkillError(
+      "no-token",
+      "On Gitea a skill needs a named reviewer. Set WIKISKILL_TOKEN to a token of your own, not the bot's, with the scope read:user.",
+    );
   return validate(policy, {
-    reviewers: distinct([user?.login, ...(request.reviewers ?? [])]),
+    bot,
+    reviewers: forge ? await forge.reviewerEntries(logins) : logins,
     compileEveryHours: request.compileEveryHours,
-    runner: request.runner,
+    // GitHub's workflow would open its pull requests under another name than this bot's.
+    runner: bot && site?.name === "GitHub" ? NO_RUNNER : request.runner,
     compiler: site ? "action" : "machines",
-    knowledgeBranch: request.protected ? KNOWLEDGE_BRANCH : undefined,
+    knowledgeBranch: request.protected && !site?.protectsByPath ? KNOWLEDGE_BRANCH : undefined,
   });
 }

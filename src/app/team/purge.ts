@@ -11,6 +11,7 @@ import { count } from "../../model/text.ts";
 import { parsePurged } from "../../rules/approval/rules-in-force.ts";
 import { paragraphs } from "../../rules/wiki/markdown.ts";
 import { rewriteOwnHistory } from "../../store/scrub.ts";
+import { siteOf } from "../approval/connection.ts";
 import { proposeRuleChange } from "../approval/rule-change.ts";
 import { ruleFilesAt } from "../approval/trust.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
@@ -72,14 +73,10 @@ export async function purge(machine: Machine, typed: readonly string[]): Promise
     steps: [
       ...steps,
       url
-        ? `Have a reviewer merge ${url}, and wait for the Action, which deletes the file and compiles the pages without it.`
+        ? `Have a reviewer merge ${url}, and wait for the bot's next run, which deletes the file and compiles the pages without it.`
         : "The ids are now on the branch's purge list. On each machine, approve that with `wikiskill review`.",
       "Only then, with force pushes allowed for the moment, run the commands below. They need git-filter-repo.",
-      ...(url
-        ? [
-            "Delete the Action's caches with `gh cache delete --all`, and ask GitHub Support to drop cached views and pull request refs, which no push can reach.",
-          ]
-        : []),
+      ...distinct([siteOf(machine.settings())?.afterPurge]),
       ERASURE,
     ],
     rewrite: [

@@ -30,7 +30,10 @@ export async function upgrade(machine: Machine): Promise<Upgraded> {
   const { repo } = machine;
   const { tip, trust, site, forge, remote, skillsBranch } = await fetchTeam(machine, await teamOf(machine));
   if (!site)
-    throw new WikiSkillError("refused", "This remote is not on GitHub, so it has no Action to upgrade.");
+    throw new WikiSkillError(
+      "refused",
+      "This team has no bot on GitHub or Gitea, so it has no workflow to upgrade.",
+    );
   if (!forge) throw new WikiSkillError("no-token", NO_WRITE_TOKEN);
   const current = await actionVersionAt(machine, tip);
   if (current && isNewerVersion(current, VERSION)) {
@@ -57,7 +60,7 @@ export async function upgrade(machine: Machine): Promise<Upgraded> {
   if (files.length === 0) return { ok: true, version: VERSION, upToDate: true, files };
 
   const proposed = await readRef(repo, remoteRef(UPGRADE_BRANCH));
-  const upgradedPaths = [PATHS.action, PATHS.workflow, PATHS.evaluationWorkflow];
+  const upgradedPaths = [PATHS.action, site.workflowPath, PATHS.evaluationWorkflow];
   const isPushed = proposed && (await differences(repo, proposed, commit, upgradedPaths)).length === 0;
   if (!isPushed && !(await push(repo, remote, commit, UPGRADE_BRANCH, proposed ?? ""))) {
     throw new WikiSkillError("busy", `${UPGRADE_BRANCH} has just moved. Try again.`);

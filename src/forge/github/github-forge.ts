@@ -1,5 +1,7 @@
 import { posix } from "node:path";
 import { PATHS } from "../../model/layout.ts";
+import type { Policy } from "../../model/policy.ts";
+import { vouchedIn } from "../../model/pulls.ts";
 import type { ConnectOptions, Protection, TeamForge, WorkflowHealth } from "../forge.ts";
 import type { GitHubAddress } from "./address.ts";
 import type { Client } from "./client.ts";
@@ -41,7 +43,7 @@ export class GitHubForge extends GitHubPulls implements TeamForge {
   async vouchedFor(): Promise<number[]> {
     const { octokit, repo } = this.#client;
     const { topics = [] } = (await octokit.repos.get(repo)).data;
-    return topics.flatMap((topic) => /^wikiskill-approve-(\d+)$/.exec(topic)?.[1] ?? []).map(Number);
+    return vouchedIn(topics);
   }
 
   async isPublic(): Promise<boolean | undefined> {
@@ -80,6 +82,19 @@ export class GitHubForge extends GitHubPulls implements TeamForge {
       .getGithubActionsDefaultWorkflowPermissionsRepository(repo)
       .catch(unlessHidden);
     return reply?.data.can_approve_pull_request_reviews;
+  }
+
+  async reviewerEntries(logins: readonly string[]): Promise<string[]> {
+    return [...logins];
+  }
+
+  async loginsOf(reviewers: Policy["reviewers"]): Promise<string[]> {
+    return reviewers.map(String);
+  }
+
+  /** The proof was designed for GitHub. */
+  async weaknesses(): Promise<never[]> {
+    return [];
   }
 
   async workflowHealth(): Promise<WorkflowHealth | undefined> {

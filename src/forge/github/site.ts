@@ -1,4 +1,5 @@
 import { PATHS } from "../../model/layout.ts";
+import { NO_RUNNER } from "../../model/policy.ts";
 import type { ForgeSite } from "../forge.ts";
 import type { GitHubAddress } from "./address.ts";
 import { isCloud } from "./address.ts";
@@ -12,11 +13,18 @@ export function gitHubSite(
 ): ForgeSite {
   const webUrl = `${serverUrl}/${address.owner}/${address.repo}`;
   return {
+    name: "GitHub",
+    workflowPath: PATHS.workflow,
     botSetting: PULL_REQUEST_SETTING,
-    setupSteps: [
-      `Switch on ${PULL_REQUEST_SETTING}, for the organisation too.`,
+    protectsByPath: false,
+    afterPurge:
+      "Delete the Action's caches with `gh cache delete --all`, and ask GitHub Support to drop cached views and pull request refs, which no push can reach.",
+    setupSteps: ({ bot, runner }) => [
+      runner === NO_RUNNER
+        ? `Give ${bot} write access, and run \`wikiskill bot --remote URL\` every few minutes, with its token in WIKISKILL_TOKEN.`
+        : `Switch on ${PULL_REQUEST_SETTING}, for the organisation too.`,
       'Leave Settings > General > "Allow auto-merge" off: it credits a merge to whoever enabled it.',
-      ...(isCloud(address.host)
+      ...(isCloud(address.host) || runner === NO_RUNNER
         ? []
         : [
             `Enterprise Server has no ubuntu-latest. Unless you gave --runner, set runner in ${PATHS.policy}, and run \`wikiskill upgrade\`.`,

@@ -1,11 +1,15 @@
 import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
 import * as core from "@actions/core";
-import { jobSummary } from "../../app/bot/action-summary.ts";
+import type { ActionReport } from "../../app/bot/action-summary.ts";
+import { jobSummary, progressLines, pullRequestsOf, warningsIn } from "../../app/bot/action-summary.ts";
 import { evaluateWaitingDrafts } from "../../app/bot/in-workflow.ts";
 import { type ActionRun, runAction } from "../../app/bot/run-action.ts";
+import { runBot } from "../../app/bot/run-bot.ts";
+import { gitHubSite } from "../../forge/github/site.ts";
 import { messageOf, validate } from "../../model/errors.ts";
 import { evaluation } from "../../model/ledger.ts";
-import { count, oneLine, parseJson } from "../../model/text.ts";
+import { oneLine, parseJson } from "../../model/text.ts";
 
 /** The runner obeys `::command::` at the start of a line, and `##[command]` anywhere in one. */
 function inert(text: string): string {
@@ -18,7 +22,7 @@ function required(name: string): string {
   return value.replace(/\/+$/, "");
 }
 
-async function evaluate(run: ActionRun): Promise<void> {
+async function evaluate(run: ActionRun & { apiUrl: string }): Promise<void> {
   const probeFile = fileURLToPath(new URL("probe.mjs", import.meta.url));
   const { verdicts, failures } = await evaluateWaitingDrafts(
     { ...run, probeFile, command: core.getInput("agent-command") },
@@ -26,6 +30,12 @@ async function evaluate(run: ActionRun): Promise<void> {
   );
   core.setOutput("verdicts", verdicts.length > 0 ? verdicts : "");
   for (const failure of failures) core.setFailed(inert(failure));
+}
+
+function log(report: ActionReport): void {
+  for (const line of progressLines(report)) core.info(inert(line));
+  for (const warning of warningsIn(report)) core.warning(inert(warning));
+  if (report.failure) core.setFailed(inert(report.failure));
 }
 
 async function compileAndPropose(run: ActionRun): Promise<void> {
@@ -36,30 +46,34 @@ async function compileAndPropose(run: ActionRun): Promise<void> {
   );
   const report = await runAction(run, verdicts, core.getInput("cache"));
 
-  core.info(`Compiled ${count(report.records, "record")}; ${count(report.changed, "file")} changed.`);
-  for (const { did, skill, url } of report.steps) core.info(inert(`${did}: ${skill} ${url}`));
-  for (const { skill, reason } of report.held) core.info(inert(`not proposed: ${skill}: ${reason}`));
-  for (const { path, reason } of report.skipped) core.warning(inert(`Skipped ${path}: ${reason}`));
-  for (const change of report.unapproved)
-    core.warning(inert(`Not in force, since no reviewer merged it: ${change}`));
+  log(report);
   core.setOutput("changed", report.changed);
-  core.setOutput("pull-requests", [
-    ...new Set(report.steps.filter(({ did }) => did !== "withdrawn").map(({ pull }) => pull)),
-  ]);
-  if (report.failure) core.setFailed(inert(report.failure));
+  core.setOutput("pull-requests", pullRequestsOf(report));
   if (process.env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(jobSummary(report)).write();
 }
 
-try {
+async function asAction(): Promise<void> {
   const token = core.getInput("token", { required: true });
   core.setSecret(token);
-  await (core.getInput("evaluate").toLowerCase() === "true" ? evaluate : compileAndPropose)({
-    env: process.env,
-    token,
-    repository: required("GITHUB_REPOSITORY"),
-    serverUrl: required("GITHUB_SERVER_URL"),
-    apiUrl: required("GITHUB_API_URL"),
+  const repository = required("GITHUB_REPOSITORY");
+  const serverUrl = required("GITHUB_SERVER_URL");
+  const apiUrl = required("GITHUB_API_URL");
+  const [owner = "", repo = ""] = repository.split("/");
+  const site = gitHubSite({ apiUrl, host: new URL(serverUrl).host, owner, repo }, serverUrl);
+  const run = { env: process.env, token, remote: `${serverUrl}/${repository}.git`, site };
+  await (core.getInput("evaluate").toLowerCase() === "true"
+    ? evaluate({ ...run, apiUrl })
+    : compileAndPropose(run));
+}
+
+try {
+  // Gitea's workflow runs this file as `wikiskill bot`, since an experience repository holds no other program.
+  const { positionals, values } = parseArgs({
+    options: { remote: { type: "string" } },
+    allowPositionals: true,
   });
+  if (positionals[0] === "bot" && values.remote) log(await runBot(process.env, values.remote));
+  else await asAction();
 } catch (error) {
   core.setFailed(inert(messageOf(error)));
 }

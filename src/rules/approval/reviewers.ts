@@ -15,9 +15,15 @@ export function isReviewer({ reviewers }: Policy, user: { login: string; id?: nu
 }
 
 /** Why a merge approves nothing under the policy of its time; undefined if it does approve. */
-export function objectionTo({ by, pushed }: Merge, policy: Policy): string | undefined {
+export function objectionTo({ by, pushed, flaw, mayBeBot }: Merge, policy: Policy): string | undefined {
   if (pushed) return "its commits were pushed to the branch; nobody merged it";
-  if (!by) return "GitHub does not say who merged it";
+  if (flaw) return flaw;
+  if (!by) return "the forge does not say who merged it";
+  const isAnyoneAllowed = policy.reviewers.length === 0;
+  if ((mayBeBot || isAnyoneAllowed) && sameLogin(by.login, policy.bot) && by.isPerson)
+    return `it was merged by the bot, ${by.login}`;
+  if (mayBeBot && isAnyoneAllowed)
+    return "the policy lists no reviewer, and this forge does not tell a bot from a person";
   if (!by.isPerson) return `it was merged by ${by.login}, which is not a person`;
   if (!isReviewer(policy, by)) return `it was merged by ${by.login}, who was not a reviewer`;
   return undefined;

@@ -38,7 +38,7 @@ export function effectsOfCall(
   const at = (text: string): Word => pathOf({ text: withHome(text, home) }, place);
   const paths = PATH_KEYS.flatMap((key) => (typeof args[key] === "string" ? [at(args[key])] : []));
 
-  if (/merge_pull_request$/.test(name))
+  if (/merge_pull_request$/.test(name) || (/pull_request_write$/.test(name) && args.method === "merge"))
     return [{ kind: "merge", cwd: "", words: [`${args.owner}/${args.repo}`] }];
   if (/(^|_)patch$/.test(name)) {
     const changes = [...String(args.command ?? args.patchText ?? args.input).matchAll(PATCHED_FILE)];

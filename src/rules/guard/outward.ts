@@ -1,3 +1,4 @@
+import { distinct } from "../../model/collections.ts";
 import { type Effect, type Invocation, optionIn, type Place, parseArguments, type Word } from "./effects.ts";
 import { gitCommand } from "./files.ts";
 import { requestEffects } from "./requests.ts";
@@ -17,6 +18,8 @@ const GH_WRITES =
   /^(create|comment|close|reopen|merge|edit|delete|review|upload|ready|transfer|archive|rename|set|run)$/;
 const GH_VALUED =
   /^-[RXfFHbtBq]$|^--(repo|method|field|raw-field|header|input|body|title|base|jq|hostname|subject|body-file)$/;
+const TEA_WRITES = /^(c|create|e|edit|m|merge|a|approve|lgtm|reject|review|close|reopen|open|rm|delete)$/;
+const TEA_VALUED = /^-[rRlostm]$|^--(repo|remote|login|output|style|title|message|description)$/;
 const HTTP_VALUED =
   /^-[XHdFTouAebw]$|^--(request|header|data\S*|form|json|upload-file|output|user|url|method|post-\w+)$|^-(method|uri|body|headers|contenttype|infile|outfile)$/i;
 const WRITING_METHOD = /^(post|put|patch|delete)$/i;
@@ -31,6 +34,7 @@ export function outwardEffects(
   const texts = args.map(({ text }) => text);
   if (texts.some((text) => /^--(dry-run|help)$/.test(text))) return [];
   if (name === "git") return pushEffects(args, place);
+  if (name === "tea") return teaEffects(args, input, place);
   if (name === "gh") return ghEffects(args, input, place);
   if (/^(curl|wget|invoke-(restmethod|webrequest)|irm|iwr)$/.test(name))
     return httpEffects(name, args, place);
@@ -87,6 +91,32 @@ function ghEffects(args: readonly Word[], input: Invocation["input"], place: Pla
   const outward: Effect = { kind: "outward", what: `gh ${group} ${verb}`, target };
   if (group !== "pr" || verb !== "merge") return [outward];
   return [{ kind: "merge", cwd: repository ? "" : place.cwd.text, words: target }, outward];
+}
+
+/** Gitea's command line has gh's verbs, with short forms. */
+function teaEffects(args: readonly Word[], input: Invocation["input"], place: Place): Effect[] {
+  const { options, operands } = parseArguments(args, TEA_VALUED);
+  const [group = "", verb = "", subject] = operands.map(({ text }) => text);
+  if (group === "api")
+    return ghEffects(
+      args.filter(({ text }, index) => !isLoginOption(text) && !isLoginOption(args[index - 1]?.text)),
+      input,
+      place,
+    );
+  if (!TEA_WRITES.test(verb) && group !== "comment") return [];
+  if (/^logins?$/.test(group)) return [];
+
+  const repository = optionIn(options, /^(-r|--repo)$/)?.text;
+  const target = distinct([group, verb, subject, repository]);
+  const outward: Effect = { kind: "outward", what: `tea ${group} ${verb}`, target };
+  const isMerge = /^(pulls?|pr)$/.test(group) && /^m(erge)?$/.test(verb);
+  return isMerge
+    ? [{ kind: "merge", cwd: repository ? "" : place.cwd.text, words: target }, outward]
+    : [outward];
+}
+
+function isLoginOption(text: string | undefined): boolean {
+  return text === "-l" || text === "--login";
 }
 
 function httpEffects(name: string, args: readonly Word[], place: Place): Effect[] {

@@ -181,6 +181,7 @@ function overreachEffects(name: string, args: readonly Word[]): Effect[] {
     return [{ kind: "overreach", what: "decide what is shared" }];
   if (command === "setup" && options.has("--remove"))
     return [{ kind: "overreach", what: "remove WikiSkill" }];
+  if (command === "bot") return [{ kind: "outward", what: "wikiskill bot", target: ["wikiskill"] }];
   if (command === "leave") return [{ kind: "overreach", what: "leave the team" }];
   if (command === "curate" && verb === "clear")
     return [{ kind: "overreach", what: "clear a lesson that was flagged harmful" }];

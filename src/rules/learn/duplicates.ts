@@ -7,7 +7,7 @@ import type { Wording } from "./kinds.ts";
 import { areOneKind, wordingOf } from "./kinds.ts";
 import { relationOfMethods } from "./methods.ts";
 
-const NEIGHBOURS = 4;
+const NEIGHBOURS = 8;
 /** Grouping compares every two patterns that have a twin. */
 const MOST_GROUPED = 400;
 
@@ -38,7 +38,15 @@ export function twinsOf(pattern: Pattern, index: Searchable): Pattern[] {
   return index
     .search(`${textOfLesson(pattern)}\n${pattern.errors[0] ?? ""}`, NEIGHBOURS)
     .map((hit) => hit.pattern)
-    .filter((other) => other.id !== pattern.id && likeness(pattern, other) >= LIKELY_TWINS);
+    .filter((other) => other.id !== pattern.id && areTwins(wordingOf(pattern), wordingOf(other)));
+}
+
+/** With much the same title, two lessons need less else in common. */
+function areTwins(a: Wording, b: Wording): boolean {
+  return (
+    likenessOf(a, b) >= LIKELY_TWINS ||
+    (jaccard(a.titleWords, b.titleWords) >= LIKELY_TWINS && areOneKind(a, b))
+  );
 }
 
 /** Groups patterns, each of which has a twin among the others. The largest group comes first. */

@@ -53,7 +53,8 @@ export function otherAdviceIn(pattern: Pattern): { backed: OtherAdvice[]; unconf
     // A fix that was seen to work on an error of its own is another case, and no rival.
     const isAnotherCase = saysSomething(lesson.evidence) && hasOwnError(lesson, pattern);
     const spellsItOut =
-      relation === "same" && (saysSomething(lesson.evidence) || /^\s*1[.)] /.test(lesson.general));
+      relation !== "different" &&
+      (hasSteps(lesson) || (relation === "same" && saysSomething(lesson.evidence)));
     const isOverruled = pattern.overruled.some(
       (method) => relationOfMethods(method, lesson.general) === "same",
     );
@@ -61,6 +62,10 @@ export function otherAdviceIn(pattern: Pattern): { backed: OtherAdvice[]; unconf
     (isBacked && backed.length < MOST_EXTRAS ? backed : unconfirmed).push(lesson);
   }
   return { backed, unconfirmed };
+}
+
+function hasSteps({ general }: OtherAdvice): boolean {
+  return /^\s*1[.)] /.test(general);
 }
 
 function hasOwnError({ errorDescription }: Lesson, { errors: [first = ""] }: Pattern): boolean {
@@ -129,6 +134,7 @@ export function instructionsOf(pattern: Pattern): { body: string; references: Sk
 
 function headingOf(lesson: OtherAdvice, pattern: Pattern): string {
   if (hasOwnError(lesson, pattern)) return `If: ${inline(lesson.title)}`;
+  if (hasSteps(lesson)) return "Step by step";
   return relationOfMethods(pattern.general ?? "", lesson.general) === "same" ? "In more detail" : "Or";
 }
 

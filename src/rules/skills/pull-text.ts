@@ -252,7 +252,7 @@ function showUndo(skill: string, { venue }: PullContext): string[] {
     return ["## To undo", `Run \`wikiskill release rollback ${skill}\`. No pattern page changes.`];
   return [
     "## To undo",
-    `Run \`wikiskill release rollback ${skill}\`, press **Revert** on this pull request, or \`git revert\` its ` +
+    `Run \`wikiskill release rollback ${skill}\`, press **Revert** if the forge offers it, or \`git revert\` its ` +
       "commit (with `-m 1` for a merge commit). Each machine withdraws the skill at its next sync. No pattern page changes.",
   ];
 }

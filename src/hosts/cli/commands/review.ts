@@ -15,7 +15,7 @@ export function addCommands(cli: Cli): void {
       "wikiskill review --list",
     ])
     .option("--list", "only list what waits")
-    .addOption(new Option("--method <method>", "how GitHub merges").choices(["squash", "merge", "rebase"]))
+    .addOption(new Option("--method <method>", "how the forge merges").choices(["squash", "merge", "rebase"]))
     .action(async (name: string | undefined, { list, method }: { list?: boolean; method?: MergeMethod }) => {
       const { waiting, warnings } = await waitingForReview(cli.machine);
       const chosen = name === undefined ? waiting : waiting.filter((item) => findSkill([item], name));

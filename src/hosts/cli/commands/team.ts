@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import { progressLines, pullRequestsOf, warningsIn } from "../../../app/bot/action-summary.ts";
 import { init } from "../../../app/team/init.ts";
 import type { InitRequest } from "../../../app/team/join.ts";
 import { leave } from "../../../app/team/leave.ts";
@@ -21,8 +22,9 @@ export function addCommands(cli: Cli): void {
     .option("--remote <url>", "an SSH or HTTPS URL, or a local path")
     .option(
       "--protected",
-      "keep records on a branch of their own, so that the default branch can be protected",
+      "guard skills and rules: on Gitea by a branch rule, on GitHub by keeping records on a branch of their own",
     )
+    .option("--bot <login>", "the account that `wikiskill bot` runs as: for Gitea, or GitHub with no runner")
     .option("--reviewer <login...>", "who may publish skills, beside yourself")
     .option(
       "--compile-every-hours <n>",
@@ -30,7 +32,7 @@ export function addCommands(cli: Cli): void {
       positiveInteger,
     )
     .option("--runner <label>", "where the Action runs, if not on ubuntu-latest; Enterprise Server needs it")
-    .option("--api-url <url>", "GitHub's API, if it does not follow from the remote")
+    .option("--api-url <url>", "the forge's API, if it does not follow from the remote")
     .option("--read-only", "fetch lessons and skills, and never push: for CI jobs and cloud agents")
     .option("--allow-public", "join even though anyone can read the repository")
     .action(async ({ reviewer, ...flags }: InitRequest & { reviewer?: string[] }) => {
@@ -38,13 +40,13 @@ export function addCommands(cli: Cli): void {
       if (result.error) cli.terminal.tell(`error: ${result.error}`);
       await cli.report(
         result,
-        ({ remote, repo, created, notice, steps, rulesets = [], pulled = 0, ...skills }) => [
+        ({ remote, forge, repo, created, notice, steps, rulesets = [], pulled = 0, ...skills }) => [
           remote
             ? `${created ? "Set up" : "Joined"} ${remote}; fetched ${count(pulled, "record")}.`
             : `The store is ready in ${repo}.`,
           ...skillLines(skills),
           `\n${notice}`,
-          steps.length > 0 && "\nOn GitHub:",
+          steps.length > 0 && `\nOn ${forge}:`,
           ...steps.map((step, index) => `  ${index + 1}. ${step}`),
           ...rulesets.map((ruleset) => `\n${formatJson(ruleset).trimEnd()}`),
         ],
@@ -63,6 +65,29 @@ export function addCommands(cli: Cli): void {
     .action(async ({ restore, accept }: { restore?: boolean; accept?: boolean }) =>
       reportSync(cli, await sync(machine, restore ? "restore" : accept ? "accept" : undefined)),
     );
+
+  cli
+    .command(
+      "bot",
+      "do one run of the Action's work, from cron or any CI, with the bot's token in WIKISKILL_TOKEN",
+      ["wikiskill bot --remote https://git.example.com/acme/experience.git"],
+    )
+    .requiredOption("--remote <url>", "the experience repository")
+    .option("--api-url <url>", "the forge's API, if it does not follow from the remote")
+    .action(async ({ remote, apiUrl }: { remote: string; apiUrl?: string }) => {
+      const { runBot } = await import("../../../app/bot/run-bot.ts");
+      const report = await runBot(machine.options.env, remote, apiUrl);
+      if (report.failure) cli.terminal.tell(`error: ${report.failure}`);
+      await cli.report(
+        {
+          ...report,
+          ok: !report.failure,
+          pullRequests: pullRequestsOf(report),
+          warnings: warningsIn(report),
+        },
+        () => progressLines(report),
+      );
+    });
 
   cli
     .command("leave", "leave the team; every record stays on this machine", ["wikiskill leave"])

@@ -34,6 +34,8 @@ export const sessionRow = z.object({
 export const usage = z.object({
   receipts: z.array(receipt).default([]),
   votes: z.array(vote).default([]),
+  /** A pattern for each session that opened its page. */
+  opens: z.array(patternId).optional(),
   sessions: z.array(sessionRow).default([]),
 });
 
@@ -51,6 +53,7 @@ export function joinUsage(parts: readonly Usage[]): Usage {
   return {
     receipts: parts.flatMap((part) => part.receipts),
     votes: parts.flatMap((part) => part.votes),
+    opens: parts.flatMap((part) => part.opens ?? []),
     sessions: [...new Map(parts.flatMap((part) => part.sessions.map((row) => [row.id, row]))).values()],
   };
 }

@@ -57,6 +57,15 @@ const purges = z.object({
   pruneAfter: z.number().optional(),
 });
 
+/** Kept from run to run, so that a bookmark lasts. */
+const dashboard = z.object({
+  token: z
+    .string()
+    .regex(/^[0-9a-f]{32}$/)
+    .optional(),
+  port: z.int().optional(),
+});
+
 /** What a machine keeps for itself beside the records. None of it is ever shared. */
 export class State {
   readonly root: string;
@@ -70,6 +79,7 @@ export class State {
   readonly projects: StateFile<typeof knownProjects>;
   readonly claims: StateFile<typeof board>;
   readonly mined: StateFile<typeof mined>;
+  readonly dashboard: StateFile<typeof dashboard>;
   readonly conversations: Conversations;
   readonly connections: Connections;
   readonly reviews: ReviewQueue;
@@ -90,6 +100,7 @@ export class State {
     this.projects = new StateFile(join(root, "projects.json"), knownProjects);
     this.claims = new StateFile(join(root, "claims.json"), board);
     this.mined = new StateFile(join(root, "mined.json"), mined);
+    this.dashboard = new StateFile(join(root, "dashboard.json"), dashboard);
     this.conversations = new Conversations(root);
     this.connections = new Connections(root);
     this.reviews = new ReviewQueue(join(root, "reviews"));
@@ -109,6 +120,7 @@ export class State {
       this.projects,
       this.failures,
       this.mined,
+      this.dashboard,
       this.reviews.state,
     ];
   }

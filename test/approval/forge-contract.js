@@ -14,7 +14,9 @@ export function describeForge(name, open) {
       await machine.git("push", "--quiet", url, "main");
       const propose = (text) => machine.edit(url, { "note.md": text }, { to: "change" });
       const head = await propose("first");
-      return { forge, url, head, propose, pull: await forge.open("change", TEXT) };
+      // Gitea takes a moment to notice that a repository is no longer empty.
+      const pull = await vi.waitFor(() => forge.open("change", TEXT), { timeout: 30_000, interval: 500 });
+      return { forge, url, head, propose, pull };
     }
 
     test("a branch has one open pull request, which can be reworded and closed", async ({

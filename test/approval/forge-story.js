@@ -25,6 +25,6 @@ export async function tellTheStory({ alice, bob, url, runBot, merge, revert }, m
   expect((await runBot()).pullRequests).toEqual([]);
   await alice.json("sync");
   expect(await alice.text("audit", SKILL)).toMatch(
-    /drafted by bot[\s\S]*opened by bot[\s\S]*merged by alice[\s\S]*reverted by/,
+    /bot drafted[\s\S]*opened by bot[\s\S]*merged by alice[\s\S]*reverted by/,
   );
 }

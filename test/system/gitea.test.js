@@ -4,6 +4,7 @@ import { siteOf } from "../../src/app/approval/connection.ts";
 import { describeForge } from "../approval/forge-contract.js";
 import { tellTheStory } from "../approval/forge-story.js";
 import { eventually, Gitea } from "../gitea/server.js";
+import { browse, shows } from "../support/browser.js";
 import { lesson, passingTheGate, SKILL } from "../support/lessons.js";
 import { run, succeed } from "../support/programs.js";
 import { test } from "../support/test.js";
@@ -219,4 +220,23 @@ describe.concurrent("on Gitea", () => {
     expect((await alice.json("status")).records).toBe(0);
     expect((await checksOf(alice)).policy.detail).toContain("alice is the only reviewer");
   });
+});
+
+test("the dashboard's links open on the real server", async ({ world }) => {
+  const { alice, merge } = await teamWithProposal(world);
+  await alice.json("sync");
+  const { page, go, main } = await browse(alice);
+  const pageBehind = async (name) => {
+    const response = await gitea.open(await page.getByRole("link", { name }).getAttribute("href"));
+    expect(response.status).toBe(200);
+    return response.text();
+  };
+  expect(await pageBehind("Pull request 1")).toContain(SKILL);
+  await go("pattern?id=stale-lockfile");
+  expect(await pageBehind("Link for teammates")).toContain("npm ci rejects the lockfile");
+  await merge("alice", 1, { Do: "merge" });
+  await alice.json("sync");
+  await go(`skill?name=${SKILL}`);
+  await shows(main, "approved by alice");
+  expect(await pageBehind("Link for teammates")).toContain("SKILL.md");
 });

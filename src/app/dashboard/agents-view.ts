@@ -1,11 +1,13 @@
 import * as z from "zod";
+import { groupBy } from "../../model/collections.ts";
+import { idsOf } from "../../model/project.ts";
 import { statusNote } from "../../rules/session/brief.ts";
-import { recallNote } from "../../rules/session/notes.ts";
-import { scopeFor } from "../../rules/wiki/visibility.ts";
-import { briefingOf } from "../lessons/read.ts";
-import type { Needs } from "../machine/machine.ts";
-import { warningsOf } from "../machine/warnings.ts";
-import { PAGE_SIZE } from "./paging.ts";
+import { pointersNote, recallNote } from "../../rules/session/notes.ts";
+import { brief, requestOf } from "../lessons/read.ts";
+import { stalenessFor } from "../lessons/staleness.ts";
+import type { Machine } from "../machine/machine.ts";
+import type { Viewer } from "./viewer.ts";
+import { callerIn, namedProjects } from "./viewer.ts";
 
 const project = z
   .string()
@@ -15,63 +17,94 @@ const project = z
 export const briefingQuery = z.object({ project });
 export const recallQuery = z.object({ project, output: z.string() });
 
+export const requestQuery = z.object({ project, request: z.string() });
+
 export interface AgentsView {
   project: string;
-  /** A project is recorded as a hash, so only those of this machine have a name. */
-  projects: { id: string; name?: string }[];
+  /** A project is recorded as a hash, so only those of this machine have a name. Its lessons may show which it is. */
+  projects: { id: string; name?: string; patterns: number; example?: string }[];
   text: string;
   notes: number;
   bytes: number;
   limit: number;
+  /** The setting that keeps further lessons out, if it is not the number of notes. */
+  limitedBy?: "injectSection" | "maxIndexLines";
 }
 
-export async function agentsView(
-  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state">,
-  cwd: string,
-  wanted?: string,
-): Promise<AgentsView> {
-  const settings = machine.settings();
-  const here = await machine.identity.project(cwd);
-  const id = wanted ?? here.id;
-  const named = [
-    here,
-    ...(await machine.identity.projectsSeen()),
-    ...Object.entries(settings.projects).map(([key, { name }]) => ({ id: key, name })),
-  ];
-  const names = new Map<string, string | undefined>(named.map((each) => [each.id, each.name]));
-  for (const other of (await machine.knowledge.library("all")).ranked.flatMap(({ projects }) => projects))
-    if (!names.has(other) && names.size < PAGE_SIZE) names.set(other, undefined);
-
-  const known = [here, ...machine.identity.projectsSeen()].find((each) => each.id === id) ?? {
-    id,
-    name: id,
-    folder: "",
-    also: [],
-  };
-  const briefing = await briefingOf(
-    machine,
-    await machine.knowledge.tellableIn(await machine.knowledge.library(scopeFor(known))),
-    known,
+export async function agentsView(machine: Machine, viewer: Viewer, wanted?: string): Promise<AgentsView> {
+  const { briefBytes, maxIndexLines, topN } = machine.settings();
+  const caller = await callerIn(machine, viewer, wanted);
+  const { ranked } = await machine.knowledge.library("all");
+  const cardsOf = groupBy(
+    ranked.flatMap((card) => card.projects.map((id) => ({ id, card }))),
+    ({ id }) => id,
   );
-  const text = [briefing.text, statusNote(await warningsOf(machine))].filter(Boolean).join("\n");
-  const projects = [...names].map(([key, name]) => ({ id: key, name }));
+  const named = await namedProjects(machine, viewer);
+  const unnamed = [...cardsOf.keys()].filter((id) => !named.some((each) => idsOf(each).includes(id)));
+  const projects = [...named, ...unnamed.map((id) => ({ id, name: undefined }))].map(({ id, name }) => ({
+    id,
+    name,
+    patterns: cardsOf.get(id)?.length ?? 0,
+    example: cardsOf.get(id)?.[0].card.title,
+  }));
+  const view = { project: (await machine.identity.project(caller.cwd)).id, projects, limit: briefBytes };
+  if (viewer.dsh?.injectSection === false)
+    return { ...view, text: "", notes: 0, bytes: 0, limitedBy: "injectSection" };
+
+  const { text: lessons, patternIds, warnings } = await brief(machine, caller);
+  const text = [lessons, statusNote(warnings)].filter(Boolean).join("\n");
+  const fillsItsLines =
+    maxIndexLines <= topN && patternIds.length === maxIndexLines - 1 && ranked.length > patternIds.length;
   return {
-    project: id,
-    projects,
+    ...view,
     text,
-    notes: briefing.patternIds.length,
+    notes: patternIds.length,
     bytes: Buffer.byteLength(text),
-    limit: settings.briefBytes,
+    limitedBy: fillsItsLines ? "maxIndexLines" : undefined,
   };
 }
 
-/** What an agent would be told after this failure. Nothing is recorded or counted. */
+/** What an agent would be told. Nothing is recorded or counted. */
+export interface Tried {
+  patternId?: string;
+  patternIds: string[];
+  text?: string;
+  /** The DSH profile has recall switched off. */
+  isOff?: boolean;
+}
+
+const OFF = { patternIds: [], isOff: true };
+
 export async function tryRecall(
-  machine: Needs<"identity" | "knowledge">,
-  cwd: string,
+  machine: Machine,
+  viewer: Viewer,
   { project: id, output }: z.output<typeof recallQuery>,
-): Promise<{ patternId?: string; text?: string }> {
-  const scope = id === undefined ? scopeFor(await machine.identity.project(cwd)) : { project: id };
-  const hit = (await machine.knowledge.tellableIn(await machine.knowledge.library(scope))).recall(output);
-  return hit ? { patternId: hit.pattern.id, text: recallNote(hit.pattern, Date.now()) } : {};
+): Promise<Tried> {
+  if (viewer.dsh?.recall === false) return OFF;
+  const caller = await callerIn(machine, viewer, id);
+  const { pattern } = (await machine.knowledge.tellableTo(caller)).recall(output) ?? {};
+  if (!pattern) return { patternIds: [] };
+  const isStale = await (await stalenessFor(machine, caller)).has(pattern);
+  return {
+    patternId: pattern.id,
+    patternIds: [pattern.id],
+    text: recallNote(pattern, Date.now(), undefined, isStale),
+  };
+}
+
+export async function tryRequest(
+  machine: Machine,
+  viewer: Viewer,
+  { project: id, request }: z.output<typeof requestQuery>,
+): Promise<Tried> {
+  if (viewer.dsh?.recall === false) return OFF;
+  const caller = await callerIn(machine, viewer, id);
+  const hits = (await machine.knowledge.tellableTo(caller)).pointersFor(
+    await requestOf(machine, caller, request, []),
+  );
+  const patterns = hits.map(({ pattern }) => pattern);
+  return {
+    patternIds: patterns.map((pattern) => pattern.id),
+    text: patterns.length > 0 ? pointersNote(patterns, "request") : undefined,
+  };
 }

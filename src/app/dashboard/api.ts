@@ -4,28 +4,52 @@ import { LIMITS } from "../../model/limits.ts";
 import { readInput } from "../../system/disk.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import { activity, activityQuery } from "./activity.ts";
-import { agentsView, briefingQuery, recallQuery, tryRecall } from "./agents-view.ts";
+import {
+  agentsView,
+  briefingQuery,
+  recallQuery,
+  requestQuery,
+  tryRecall,
+  tryRequest,
+} from "./agents-view.ts";
+import { correct, correctionRequest, shareFromPage, shareRequest } from "./corrections.ts";
+import { health } from "./health.ts";
+import { curation, reviews, storeVersion } from "./inbox.ts";
 import { overview } from "./overview.ts";
 import { pageNumber } from "./paging.ts";
-import { listPatterns, patternCommits, patternDetail, patternQuery, patternsQuery } from "./patterns.ts";
+import { patternCommits, patternDetail, patternQuery, patternsQuery, patternTable } from "./patterns.ts";
 import { saveSettings, settingsView } from "./settings.ts";
-import { skillDetail, skillQuery, skillTable } from "./skills.ts";
+import { skillDetail, skillQuery, skillTable } from "./skill-page.ts";
+import type { Viewer } from "./viewer.ts";
 
-type Operation = (machine: Machine, input: Record<string, unknown>, cwd: string) => Promise<unknown>;
+type Operation = (machine: Machine, input: Record<string, unknown>, viewer: Viewer) => Promise<unknown>;
 
-/** All that the dashboard can do. Only the last one changes anything, and none can publish. */
+/** All that the dashboard can do. Only the last three change anything, and none can publish. */
 export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operation>([
   ["GET overview", overview],
-  ["GET patterns", (machine, input) => listPatterns(machine, validate(patternsQuery, input))],
-  ["GET pattern", (machine, input) => patternDetail(machine, validate(patternQuery, input))],
+  ["GET patterns", (machine, input) => patternTable(machine, validate(patternsQuery, input))],
+  ["GET pattern", (machine, input, viewer) => patternDetail(machine, viewer, validate(patternQuery, input))],
   ["GET commits", (machine, input) => patternCommits(machine, validate(patternQuery, input))],
   ["GET skills", (machine, { page }) => skillTable(machine, validate(pageNumber, page, "page"))],
   ["GET skill", (machine, input) => skillDetail(machine, validate(skillQuery, input).name)],
-  ["GET briefing", (machine, input, cwd) => agentsView(machine, cwd, validate(briefingQuery, input).project)],
-  ["POST recall", (machine, input, cwd) => tryRecall(machine, cwd, validate(recallQuery, input))],
+  [
+    "GET briefing",
+    (machine, input, viewer) => agentsView(machine, viewer, validate(briefingQuery, input).project),
+  ],
+  ["POST recall", (machine, input, viewer) => tryRecall(machine, viewer, validate(recallQuery, input))],
+  ["POST pointers", (machine, input, viewer) => tryRequest(machine, viewer, validate(requestQuery, input))],
+  ["GET reviews", reviews],
+  [
+    "GET curation",
+    (machine, { page }, viewer) => curation(machine, viewer, validate(pageNumber, page, "page")),
+  ],
+  ["GET health", (machine, { page }, viewer) => health(machine, viewer, validate(pageNumber, page, "page"))],
+  ["GET version", storeVersion],
   ["GET activity", (machine, input) => activity(machine, validate(activityQuery, input))],
   ["GET settings", settingsView],
   ["POST settings", saveSettings],
+  ["POST correct", (machine, input, viewer) => correct(machine, viewer, validate(correctionRequest, input))],
+  ["POST share", (machine, input) => shareFromPage(machine, validate(shareRequest, input))],
 ]);
 
 export function readAsset(

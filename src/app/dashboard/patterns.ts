@@ -1,27 +1,39 @@
 import * as z from "zod";
 import { log } from "../../git/history.ts";
 import { readRefs } from "../../git/refs.ts";
-import { distinct } from "../../model/collections.ts";
+import { distinct, sum } from "../../model/collections.ts";
 import { patternId } from "../../model/fields.ts";
 import { byTime } from "../../model/ids.ts";
-import type { KnowledgeRecord } from "../../model/records.ts";
+import { patternPagePath } from "../../model/layout.ts";
+import { ofType } from "../../model/ledger.ts";
+import type { Message } from "../../model/message.ts";
+import { message } from "../../model/message.ts";
+import type { Correction, KnowledgeRecord } from "../../model/records.ts";
 import { compareText } from "../../model/text.ts";
 import type { Tally } from "../../model/usage.ts";
+import type { Concern } from "../../rules/learn/concerns.ts";
+import { concernsAbout } from "../../rules/learn/concerns.ts";
 import { type SkillState, stateOf } from "../../rules/skills/history.ts";
 import type { Pattern } from "../../rules/wiki/fold.ts";
+import { foldPattern } from "../../rules/wiki/fold.ts";
 import type { Card } from "../../store/catalog/catalog.ts";
+import type { Library } from "../../store/catalog/library.ts";
 import { REFS } from "../../store/records/branches.ts";
+import { today } from "../../system/clock.ts";
+import { siteOf } from "../approval/connection.ts";
+import { stalenessFor } from "../lessons/staleness.ts";
 import { votesLookup } from "../lessons/votes.ts";
-import type { Needs } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { PAGE_SIZE, type Paged, paged, pageNumber } from "./paging.ts";
+import type { Viewer } from "./viewer.ts";
+import { callerIn } from "./viewer.ts";
 
-const MOST_HITS = 200;
-const EXTRAS_SHOWN = 5;
+const EXTRAS_SHOWN = 20;
 
 export const patternsQuery = z.object({
   q: z.string().max(2000).default(""),
   kind: z.enum(["", "failure", "strategy"]).default(""),
-  show: z.enum(["", "ready", "incomplete", "projectOnly"]).default(""),
+  show: z.enum(["", "ready", "incomplete", "projectOnly", "disputed", "local", "retracted"]).default(""),
   sort: z.enum(["", "recent"]).default(""),
   page: pageNumber,
 });
@@ -37,13 +49,35 @@ export interface PatternRow
   needed: number;
   votes: Tally;
   skill?: { name: string; state: SkillState };
+  isRetracted?: boolean;
+  /** Some of its records stay on this machine. */
+  isLocal?: boolean;
+  why?: Message;
 }
 
 export interface PatternDetail
   extends PatternRow,
-    Pick<Pattern, "aliases" | "rootCause" | "when" | "errors" | "otherCauses" | "otherMethods" | "shown"> {
+    Pick<
+      Pattern,
+      | "aliases"
+      | "rootCause"
+      | "when"
+      | "errors"
+      | "otherCauses"
+      | "otherMethods"
+      | "shown"
+      | "details"
+      | "files"
+      | "expires"
+    > {
   records: Paged<KnowledgeRecord>;
-  corrections: KnowledgeRecord[];
+  corrections: Correction[];
+  /** How many errors, causes, methods, details and corrections are left out. */
+  omitted: number;
+  concerns: Concern[];
+  canShare: boolean;
+  /** Where a teammate can read it. */
+  link?: string;
 }
 
 export interface Commit {
@@ -57,6 +91,7 @@ export async function rowsFor(machine: Needs<"knowledge">): Promise<(pattern: Pa
   const skillLedger = await machine.knowledge.skillLedger();
   const votesFor = await votesLookup(machine);
   const { policy } = await machine.knowledge.rules();
+  const { catalog } = await machine.knowledge.read();
   return (pattern) => {
     const { id, aliases, title, kind, general, evidence, complete, transfer, lastAt } = pattern;
     const name = skillLedger.drafts.findLast((draft) =>
@@ -75,11 +110,12 @@ export async function rowsFor(machine: Needs<"knowledge">): Promise<(pattern: Pa
       skill,
       needed: policy.gate.evidence,
       votes: votesFor(pattern),
+      isLocal: [id, ...aliases].some((each) => catalog.recordsOf(each).localIds.length > 0),
     };
   };
 }
 
-export async function listPatterns(
+export async function patternTable(
   machine: Needs<"knowledge">,
   { q, kind, show, sort, page }: z.output<typeof patternsQuery>,
 ): Promise<Paged<PatternRow>> {
@@ -91,6 +127,10 @@ export async function listPatterns(
     ready: ({ evidence }: Card) => evidence >= policy.gate.evidence,
     incomplete: ({ complete }: Card) => !complete,
     projectOnly: ({ scope }: Card) => scope !== undefined,
+    disputed: ({ isDisputed }: Card) => isDisputed === true,
+    local: ({ id }: Card) =>
+      library.catalog.statistics.totals.local > 0 && library.catalog.recordsOf(id).localIds.length > 0,
+    retracted: () => false,
   };
   const isWanted = (card: Card): boolean => (!kind || card.kind === kind) && tests[show](card);
   // A word that is still being typed is no term yet, so titles and ids that merely hold the text count too.
@@ -98,32 +138,104 @@ export async function listPatterns(
   const named = library.ranked.filter(
     (card) => isWanted(card) && (!typed || `${card.id} ${card.title}`.toLowerCase().includes(typed)),
   );
-  const cards = typed ? distinct([...library.searchCards(q, MOST_HITS, isWanted), ...named]) : named;
+  const cards = typed
+    ? distinct([...library.searchCards(q, library.ranked.length, isWanted), ...named])
+    : named;
   if (sort === "recent") cards.sort((a, b) => compareText(b.lastAt, a.lastAt));
-  return paged(cards, page, ({ id }) => rowOf(library.require(id)));
+  const exact = cards.findIndex(({ id }) => id === typed);
+  if (exact > 0) cards.unshift(...cards.splice(exact, 1));
+
+  const isAskedFor = show === "retracted" || (show === "" && typed !== "");
+  const retracted = (isAskedFor ? library.retractedIds() : [])
+    .flatMap((id) => asItWas(library, id) ?? [])
+    .filter(
+      (pattern) =>
+        (!kind || pattern.kind === kind) && `${pattern.id} ${pattern.title}`.toLowerCase().includes(typed),
+    );
+  return paged<Card | Pattern, PatternRow>([...cards, ...retracted], page, (found) =>
+    "sightings" in found
+      ? { ...rowOf(found), isRetracted: true }
+      : { ...rowOf(library.require(found.id)), why: typed ? whyOf(library, q, found) : undefined },
+  );
+}
+
+function whyOf(library: Library, query: string, card: Card): Message {
+  if (card.id === query.trim().toLowerCase()) return message("matched-id", "Matched its id");
+  const words = library.wordsMatching(query, card).join(", ");
+  return words
+    ? message("matched-words", `Matched ${words}`, words)
+    : message("matched-name", "Matched a part of its words, title or id");
+}
+
+/** A retracted pattern as it stood before. */
+function asItWas({ catalog }: Library, id: string): Pattern | undefined {
+  const canonical = catalog.rulings.aliases.get(id) ?? id;
+  return foldPattern(
+    canonical,
+    catalog.gather(canonical),
+    { ...catalog.rulings, retracted: new Set() },
+    "all",
+  );
+}
+
+async function requireAny(
+  machine: Needs<"knowledge">,
+  id: string,
+): Promise<{ library: Library; pattern: Pattern; isRetracted: boolean }> {
+  const library = await machine.knowledge.library("all");
+  const retracted = library.isRetracted(id) ? asItWas(library, id) : undefined;
+  return { library, pattern: retracted ?? library.require(id), isRetracted: retracted !== undefined };
 }
 
 export async function patternDetail(
-  machine: Needs<"knowledge">,
+  machine: Machine,
+  viewer: Viewer,
   { id, page }: z.output<typeof patternQuery>,
 ): Promise<PatternDetail> {
-  const pattern = (await machine.knowledge.library("all")).require(id);
-  const { aliases, rootCause, when, errors, otherCauses, otherMethods, shown, sightings, corrections } =
-    pattern;
+  const { library, pattern, isRetracted } = await requireAny(machine, id);
+  const {
+    aliases,
+    rootCause,
+    when,
+    errors,
+    otherCauses,
+    otherMethods,
+    details,
+    files,
+    expires,
+    shown,
+    sightings,
+    corrections,
+  } = pattern;
+  const row = (await rowsFor(machine))(pattern);
+  const caller = await callerIn(machine, viewer, ofType(sightings, "lesson")[0]?.project);
+  const isStale = await (await stalenessFor(machine, caller)).has(pattern);
+  const settings = machine.settings();
+  const branch = (await machine.knowledge.rules()).policy.knowledgeBranch ?? settings.skillsBranch;
   const few = (texts: readonly string[]): string[] => texts.slice(0, EXTRAS_SHOWN);
   return {
-    ...(await rowsFor(machine))(pattern),
-    ...{
-      aliases,
-      rootCause,
-      when,
-      shown,
-      errors: few(errors),
-      otherCauses: few(otherCauses),
-      otherMethods: few(otherMethods),
-    },
+    ...row,
+    isRetracted,
+    aliases,
+    rootCause,
+    when,
+    shown,
+    files,
+    expires,
+    errors: few(errors),
+    otherCauses: few(otherCauses),
+    otherMethods: few(otherMethods),
+    details: few(details),
     records: paged(sightings.toSorted(byTime).reverse(), page, (record) => record),
-    corrections: corrections.slice(-PAGE_SIZE).reverse(),
+    corrections: corrections.slice(-EXTRAS_SHOWN).reverse(),
+    omitted: sum([errors, otherCauses, otherMethods, details, corrections], ({ length }) =>
+      Math.max(0, length - EXTRAS_SHOWN),
+    ),
+    concerns: isRetracted ? [] : concernsAbout(pattern, { votes: row.votes, isStale, day: today() }),
+    canShare: row.isLocal === true && !isRetracted && settings.remote !== undefined && !settings.readOnly,
+    link: library.isShared(pattern.id)
+      ? siteOf(settings)?.fileUrl(branch, patternPagePath(pattern.id))
+      : undefined,
   };
 }
 
@@ -133,7 +245,7 @@ export async function patternCommits(
   { id }: z.output<typeof patternQuery>,
 ): Promise<Commit[]> {
   const { repo } = machine;
-  const pattern = (await machine.knowledge.library("all")).require(id);
+  const { pattern } = await requireAny(machine, id);
   const trailers = [pattern.id, ...pattern.aliases].map(
     (each) => `--grep=^Pattern: ${each.replaceAll(".", "\\.")}$`,
   );

@@ -8,6 +8,7 @@ import { count } from "../../model/text.ts";
 import { curateInput } from "../../model/tool-inputs.ts";
 import type { Twins } from "../../rules/learn/duplicates.ts";
 import { type Duplicate, groupTwins, twinsOf } from "../../rules/learn/duplicates.ts";
+import { summaryLine } from "../../rules/session/notes.ts";
 import { placementNote } from "../../rules/sharing/placement.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import { mergeFamily } from "../../rules/wiki/aliases.ts";
@@ -27,6 +28,8 @@ import { toRecord } from "./record.ts";
 import { findTwins } from "./twins.ts";
 import { castVote } from "./votes.ts";
 
+const PREVIEWED = 5;
+
 export interface Curated {
   ok: true;
   /** The last of `ids`. */
@@ -36,6 +39,10 @@ export interface Curated {
   duplicates: Duplicate[];
   /** The same twins by group, with those whose fixes differ. */
   groups: Twins[];
+  /** For a dry run: what an agent would then be told of the first patterns that it changes. */
+  preview?: string[];
+  /** All of it goes to the team. */
+  shared?: boolean;
   /** For `status`. */
   items?: CurationStatus["items"];
   note: string;
@@ -98,6 +105,8 @@ export async function curate(machine: Machine, caller: Caller, request: unknown)
     ids,
     dryRun,
     ...batch.twins(),
+    preview: dryRun ? batch.preview() : undefined,
+    shared: batch.isShared,
     note: [dryRun && "A dry run, so nothing was changed:", ...batch.notes].filter(Boolean).join(" "),
     redacted: batch.redactor.kinds,
   };
@@ -134,6 +143,7 @@ class Batch {
   readonly ids: string[] = [];
   readonly notes: string[] = [];
   readonly redactor: Redactor;
+  isShared = true;
   readonly #machine: Machine;
   readonly #caller: Caller;
   readonly #whole: Library;
@@ -163,7 +173,16 @@ class Batch {
     this.#scratch.catalog.add(record, placement.branch === "local");
     this.writes.push({ entry: record, origin });
     this.ids.push(record.id);
+    this.isShared &&= placement.branch === "shared";
     this.notes.push([note, placementNote(placement)].filter(Boolean).join(" "));
+  }
+
+  preview(): string[] {
+    const ids = distinct(this.writes.map(({ entry }) => this.#scratch.canonical(entry.patternId)));
+    return ids
+      .slice(0, PREVIEWED)
+      .flatMap((id) => this.#scratch.find(id) ?? [])
+      .map(summaryLine);
   }
 
   /** The likely twins of what was added or revised, leaving out those that the batch has dealt with. */

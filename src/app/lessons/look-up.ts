@@ -1,8 +1,11 @@
 import { distinct } from "../../model/collections.ts";
 import { invalidInput, validate } from "../../model/errors.ts";
+import { digest } from "../../model/ids.ts";
 import { searchInput } from "../../model/tool-inputs.ts";
+import { today } from "../../system/clock.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine } from "../machine/machine.ts";
+import { originOf } from "../machine/sharing.ts";
 import { pointers, recall, search } from "./read.ts";
 
 /** The search tool. A model may fill in several ways to ask, so the surest one that finds something answers. */
@@ -18,7 +21,10 @@ export async function lookUpLessons(machine: Machine, caller: Caller, args: unkn
 
   if (patternId !== undefined) {
     try {
-      return await (await import("./show.ts")).show(machine, caller, patternId);
+      const shown = await (await import("./show.ts")).show(machine, caller, patternId);
+      // A count must not fail a read.
+      await noteOpening(machine, caller, shown.patternId).catch(() => {});
+      return shown;
     } catch (fault) {
       if (ways.length === 0) throw fault;
     }
@@ -27,4 +33,14 @@ export async function lookUpLessons(machine: Machine, caller: Caller, args: unkn
   for (const ask of ways) if (!answer?.results.length) answer = await ask();
   if (!answer) throw invalidInput("Give one of query, error, request and patternId.");
   return answer;
+}
+
+async function noteOpening(machine: Machine, caller: Caller, patternId: string): Promise<void> {
+  if (!machine.settings().trackSessions) return;
+  const origin = {
+    ...originOf(caller),
+    buildsOnLocal: !(await machine.knowledge.library("all")).isShared(patternId),
+  };
+  const name = digest(`open ${caller.session ?? caller.defaultSession} ${patternId}`, 16);
+  await machine.sharing.noteUsage(origin, today(), { opens: [patternId] }, name);
 }

@@ -1,5 +1,7 @@
 import { DAY_MS } from "../../model/durations.ts";
 import { idInPath } from "../../model/entries.ts";
+import type { Message } from "../../model/message.ts";
+import { message, quoting } from "../../model/message.ts";
 import { count } from "../../model/text.ts";
 import { UPGRADE_ADVICE } from "../../model/version.ts";
 import type { RefusedFile } from "../../store/sync/send.ts";
@@ -9,6 +11,12 @@ import type { Needs } from "./machine.ts";
 export async function warningsOf(
   machine: Needs<"options" | "settings" | "knowledge" | "state">,
 ): Promise<string[]> {
+  return (await noticesOf(machine)).map(({ text }) => text);
+}
+
+export async function noticesOf(
+  machine: Needs<"options" | "settings" | "knowledge" | "state">,
+): Promise<Message[]> {
   const [view, { remote = machine.options.remote }, { succeededAt, failure, refused }] = await Promise.all([
     machine.knowledge.read(),
     machine.settings(),
@@ -18,22 +26,43 @@ export async function warningsOf(
   const isStale = succeededAt !== undefined && Date.now() - Date.parse(succeededAt) > DAY_MS;
   const newer = view.skipped.filter((file) => file.newer).length;
   const bad = view.skipped.length - newer;
-  return [
-    remote && !succeededAt && "The team's lessons have not been fetched yet. Run `wikiskill sync`.",
-    remote &&
-      succeededAt &&
-      (failure || isStale) &&
-      `The team's lessons are as of ${succeededAt}. Run \`wikiskill sync\`.`,
-    remote && failure && `The last sync failed: ${failure}`,
-    view.vanished > 0 &&
-      `${count(view.vanished, "record")} vanished from the remote and ${view.vanished === 1 ? "is" : "are"} kept here. ` +
-        "Run `wikiskill sync --restore` or `wikiskill sync --accept`.",
-    refusedWarning(refused),
-    problem,
-    newer > 0 &&
-      `${count(newer, "record")} in a newer format cannot be read, and ${newer === 1 ? "is" : "are"} kept for a newer WikiSkill. ${UPGRADE_ADVICE}`,
-    bad > 0 && `${count(bad, "file")} cannot be read; \`wikiskill doctor\` names them.`,
-  ].filter((warning): warning is string => Boolean(warning));
+  const setAside = refusedWarning(refused);
+
+  const notices: Message[] = [];
+  if (remote && !succeededAt)
+    notices.push(
+      message("not-fetched", "The team's lessons have not been fetched yet. Run `wikiskill sync`."),
+    );
+  if (remote && succeededAt && (failure || isStale))
+    notices.push(
+      message("as-of", `The team's lessons are as of ${succeededAt}. Run \`wikiskill sync\`.`, succeededAt),
+    );
+  if (remote && failure) notices.push(quoting("sync-failed", `The last sync failed: ${failure}`));
+  if (view.vanished > 0) {
+    const kept = `${count(view.vanished, "record")} vanished from the remote and ${view.vanished === 1 ? "is" : "are"} kept here.`;
+    notices.push(
+      message(
+        "vanished",
+        `${kept} Run \`wikiskill sync --restore\` or \`wikiskill sync --accept\`.`,
+        view.vanished,
+      ),
+    );
+  }
+  if (setAside) notices.push(quoting("set-aside", setAside, refused.length));
+  if (problem) notices.push(quoting("reviewer-failed", problem));
+  if (newer > 0) {
+    const kept = `${count(newer, "record")} in a newer format cannot be read, and ${newer === 1 ? "is" : "are"} kept for a newer WikiSkill.`;
+    notices.push(message("newer-records", `${kept} ${UPGRADE_ADVICE}`, newer));
+  }
+  if (bad > 0)
+    notices.push(
+      message(
+        "unreadable-files",
+        `${count(bad, "file")} cannot be read; \`wikiskill doctor\` names them.`,
+        bad,
+      ),
+    );
+  return notices;
 }
 
 const REFUSED_NAMED = 5;

@@ -169,7 +169,7 @@ function outcomeEvent(outcome: Outcome, addedBy: LoggedCommit | undefined): Audi
 }
 
 /** Commits under skills/ that no pull request in the ledger accounts for. */
-async function skillEvents(
+export async function skillEvents(
   repo: Repo,
   tips: readonly string[],
   outcomes: readonly Outcome[],

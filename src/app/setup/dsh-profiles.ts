@@ -20,25 +20,13 @@ export async function editDshProfiles(
   { remove, dryRun }: SetupFlags,
 ): Promise<Connected> {
   const { env, packageDir } = machine.options;
-  const manifestOf = (profile: string): string => join(dshHome(env), "profiles", profile, "package.json");
-  const hasPlugin = async (profile: string): Promise<boolean> => {
-    const manifest = jsonOrNothing((await readUserFile(manifestOf(profile))) ?? "");
-    return PACKAGE in fieldsOf(fieldsOf(manifest).dependencies);
-  };
-
   const receipt = receiptOf(machine, "dsh");
-  const existing = (await namesIn(join(dshHome(env), "profiles"))).filter((name) =>
-    isPlainFile(manifestOf(name)),
-  );
-  const candidates = remove
-    ? (await receipt.read()).dshProfiles
-    : existing.length > 0
-      ? existing
-      : USUAL_PROFILES;
-  const profiles: string[] = [];
-  for (const profile of candidates)
-    if ((await hasPlugin(profile)) === Boolean(remove)) profiles.push(profile);
-  const report = { files: profiles.map(manifestOf), notes: [] };
+  const existing = await profilesIn(env);
+  const connected = await profilesWithPlugin(env);
+  const profiles = remove
+    ? (await receipt.read()).dshProfiles.filter((profile) => connected.includes(profile))
+    : (existing.length > 0 ? existing : USUAL_PROFILES).filter((profile) => !connected.includes(profile));
+  const report = { files: profiles.map((profile) => manifestOf(env, profile)), notes: [] };
   if (dryRun) return report;
 
   for (const profile of profiles) {
@@ -63,4 +51,23 @@ export async function editDshProfiles(
   }
   if (remove) machine.state.connections.forget("dsh");
   return report;
+}
+
+function manifestOf(env: NodeJS.ProcessEnv, profile: string): string {
+  return join(dshHome(env), "profiles", profile, "package.json");
+}
+
+async function profilesIn(env: NodeJS.ProcessEnv): Promise<string[]> {
+  return (await namesIn(join(dshHome(env), "profiles"))).filter((profile) =>
+    isPlainFile(manifestOf(env, profile)),
+  );
+}
+
+export async function profilesWithPlugin(env: NodeJS.ProcessEnv): Promise<string[]> {
+  const connected: string[] = [];
+  for (const profile of await profilesIn(env)) {
+    const manifest = jsonOrNothing((await readUserFile(manifestOf(env, profile))) ?? "");
+    if (PACKAGE in fieldsOf(fieldsOf(manifest).dependencies)) connected.push(profile);
+  }
+  return connected;
 }

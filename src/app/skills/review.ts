@@ -1,23 +1,28 @@
 import { patchBetween } from "../../git/history.ts";
-import { EMPTY_TREE } from "../../git/objects.ts";
+import { differences, EMPTY_TREE } from "../../git/objects.ts";
 import { groupBy } from "../../model/collections.ts";
 import { WikiSkillError } from "../../model/errors.ts";
+import { PATHS } from "../../model/layout.ts";
 import type { VenueName } from "../../model/ledger.ts";
 import { VENUE } from "../../model/ledger.ts";
 import type { MergeMethod } from "../../model/pulls.ts";
+import { proposalBranch } from "../../model/pulls.ts";
 import { formatJson } from "../../model/text.ts";
+import { sameLogin } from "../../rules/approval/reviewers.ts";
 import { policyProblem, rulesAt, withApproval } from "../../rules/approval/rules-in-force.ts";
 import { REFS } from "../../store/records/branches.ts";
 import { type FetchedTeam, fetchTeam, NO_TOKEN, teamOf, venueOf } from "../approval/connection.ts";
 import { RULE_PATHS, ruleFilesAt } from "../approval/trust.ts";
 import { listProposals, localVenue, type Proposal, startOf, type Venue } from "../approval/venue.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { inspectBranch } from "../proposals/branch.ts";
 import { advanceLocalProposals } from "../proposals/local.ts";
 
 /** Something that waits for a person's yes or no. */
 export interface Reviewable {
   /** A skill, `rules`, or the id of a record to purge. */
   name: string;
+  subject: "skill" | "removal" | "rules" | "purge" | "case";
   title: string;
   venue: VenueName;
   pull?: number;
@@ -43,6 +48,7 @@ export async function waitingForReview(
   const waiting = team && !team.site && team.unapproved.length > 0 ? [rulesChange(machine, team)] : [];
   for (const id of (await machine.state.purges.read()).requested) waiting.push(localPurge(machine, id));
   if (remote === undefined) waiting.push(...(await localCases(machine)));
+  if (teamVenue) waiting.push(...(await peoplesChanges(machine, teamVenue)));
   for (const venue of [...(teamVenue ? [teamVenue] : []), await localVenue(machine)]) {
     const open = (await listProposals(venue)).filter(({ state }) => state === "open");
     waiting.push(
@@ -52,6 +58,22 @@ export async function waitingForReview(
     );
   }
   return { waiting, warnings };
+}
+
+/** Open pull requests by people that purge a record, change the rules or upgrade the action. */
+async function peoplesChanges(machine: Needs<"state">, venue: Venue): Promise<Reviewable[]> {
+  const changes: Reviewable[] = [];
+  for (const pull of await venue.listPulls()) {
+    if (pull.state !== "open" || sameLogin(pull.author, venue.policyAt().bot)) continue;
+    const start = await startOf(venue, pull).catch(() => undefined);
+    const touched = start
+      ? await differences(venue.repo, start, pull.head, [...RULE_PATHS, PATHS.action])
+      : [];
+    if (touched.length === 0) continue;
+    const subject = touched.every(({ path }) => path === PATHS.purged) ? "purge" : "rules";
+    changes.push({ ...reviewable(machine, venue, { ...pull, skill: "rules" }), subject });
+  }
+  return changes;
 }
 
 /** Local proposals can be reviewed offline. */
@@ -72,6 +94,7 @@ function reviewable(machine: Needs<"state">, venue: Venue, proposal: Proposal): 
   const alone = (work: () => Promise<void>): Promise<void> => machine.state.withLock("proposals", work);
   return {
     name: proposal.skill,
+    subject: proposal.branch === proposalBranch("revert", proposal.skill) ? "removal" : "skill",
     title: proposal.title,
     venue: venue.name,
     pull: proposal.number,
@@ -79,7 +102,12 @@ function reviewable(machine: Needs<"state">, venue: Venue, proposal: Proposal): 
     // Anyone with write access can edit a body, so the diff is read from git.
     async show() {
       const start = (await startOf(venue, proposal)) ?? EMPTY_TREE;
-      return `${proposal.body}\n## The change\n\n${await patchBetween(venue.repo, start, proposal.head)}`;
+      const isEdited =
+        proposal.branch.startsWith("wikiskill/skill/") && !(await inspectBranch(venue, proposal.head)).isOurs;
+      const warning = isEdited
+        ? "\n**Its branch has been edited since, so the text and any verdict above are not about what you would merge.**\n"
+        : "";
+      return `${proposal.body}${warning}\n## The change\n\n${await patchBetween(venue.repo, start, proposal.head)}`;
     },
     approve: (method) => alone(() => venue.forge.merge(proposal, method)),
     reject: () => alone(() => venue.forge.close(proposal)),
@@ -93,6 +121,7 @@ async function localCases(machine: Needs<"repo" | "state">): Promise<Reviewable[
     .filter(([name, tree]) => approved[name] !== tree)
     .map(([name, tree]) => ({
       name,
+      subject: "case" as const,
       title: `Add the evaluation case ${name}`,
       venue: VENUE.local,
       show: () => patchBetween(machine.repo, EMPTY_TREE, tree),
@@ -109,6 +138,7 @@ function localPurge(machine: Needs<"knowledge" | "state">, id: string): Reviewab
     }));
   return {
     name: id,
+    subject: "purge",
     title: `Purge record ${id}`,
     venue: VENUE.local,
     async show() {
@@ -130,6 +160,7 @@ function rulesChange(
   const { repo } = machine;
   return {
     name: "rules",
+    subject: "rules",
     title: `Change ${unapproved.join("; ")}`,
     venue: VENUE.local,
     async show() {

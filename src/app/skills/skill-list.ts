@@ -2,8 +2,11 @@ import { distinct } from "../../model/collections.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import type { VenueName } from "../../model/ledger.ts";
 import { VENUE } from "../../model/ledger.ts";
+import type { Message } from "../../model/message.ts";
+import { message, quoting } from "../../model/message.ts";
+import type { Proof } from "../../model/pulls.ts";
 import { skillNameFor } from "../../rules/skills/compose.ts";
-import { rollbackReasonOf, type SkillState, stateOf } from "../../rules/skills/history.ts";
+import { lastRollbackOf, type SkillState, stateOf } from "../../rules/skills/history.ts";
 import type { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Machine } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
@@ -15,6 +18,8 @@ export interface ListedSkill {
   /** `installed`, `disabled` and `withheld` speak of this machine; the rest, of the ledger. */
   state: SkillState | "installed" | "disabled" | "withheld";
   detail?: string;
+  /** The same as data. */
+  said?: Message;
   pinned?: boolean;
   /** The version that is installed or, failing that, on a branch. */
   version?: { tree: string; venue: VenueName };
@@ -40,12 +45,12 @@ export async function listSkills(machine: Machine): Promise<ListedSkill[]> {
     .map((name): ListedSkill => {
       const proof = installed.find((skill) => skill.name === name)?.proof;
       if (proof) {
-        const where = proof.venue === VENUE.local ? ", on this machine alone" : "";
-        const detail = proof.merge ? `approved by ${proof.merge.by}${where}` : "from the trusted branch";
+        const said = approvalMessage(proof);
         return {
           name,
           state: "installed",
-          detail,
+          detail: said.text,
+          said,
           pinned: skillLedger.isPinned(name),
           version: { tree: proof.tree, venue: proof.venue },
         };
@@ -53,27 +58,47 @@ export async function listSkills(machine: Machine): Promise<ListedSkill[]> {
       const [version] = sources.flatMap(({ trees, venue }) =>
         trees.has(name) ? [{ tree: trees.get(name) ?? "", venue }] : [],
       );
-      const absorbedInto = skillLedger.archivalOf(name)?.absorbedInto;
-      if (!version)
-        return {
-          name,
-          state: stateOf(skillLedger, name),
-          detail: absorbedInto ? `absorbed into ${absorbedInto}` : rollbackReasonOf(skillLedger, name),
-        };
-      if ([version.tree, EVERY_VERSION].includes(disabled[name] ?? ""))
-        return { name, state: "disabled", detail: rollbackAskedOf(skillLedger, name, version.tree), version };
-      return {
+      const listed = (state: ListedSkill["state"], said?: Message): ListedSkill => ({
         name,
-        state: "withheld",
-        detail: withheld.find(({ skill }) => skill === name)?.reason,
+        state,
+        detail: said?.text,
+        said,
         version,
-      };
+      });
+      if (!version) return listed(stateOf(skillLedger, name), exitMessage(skillLedger, name));
+      if ([version.tree, EVERY_VERSION].includes(disabled[name] ?? ""))
+        return listed("disabled", rollbackAskedOf(skillLedger, name, version.tree));
+      const reason = withheld.find(({ skill }) => skill === name)?.reason;
+      return listed("withheld", reason === undefined ? undefined : quoting("withheld", reason));
     });
 }
 
-function rollbackAskedOf(skillLedger: SkillLedger, skill: string, tree: string): string | undefined {
+function approvalMessage({ merge, venue }: Proof): Message {
+  if (!merge) return message("trusted-branch", "from the trusted branch");
+  return venue === VENUE.local
+    ? message("approved-here", `approved by ${merge.by}, on this machine alone`, merge.by)
+    : message("approved", `approved by ${merge.by}`, merge.by);
+}
+
+function exitMessage(skillLedger: SkillLedger, skill: string): Message | undefined {
+  const absorbedInto = skillLedger.archivalOf(skill)?.absorbedInto;
+  if (absorbedInto) return message("absorbed", `absorbed into ${absorbedInto}`, absorbedInto);
+  const rollback = lastRollbackOf(skillLedger, skill);
+  if (!rollback) return undefined;
+  const { by = "someone", reason } = rollback;
+  return message("rolled-back", `taken back by ${by}${reason ? `: ${reason}` : ""}`, by, reason ?? "");
+}
+
+function rollbackAskedOf(skillLedger: SkillLedger, skill: string, tree: string): Message | undefined {
   const request = skillLedger.rollbackOf(skill, tree);
-  return request && `its rollback waits for a merge${request.reason ? `: ${request.reason}` : ""}`;
+  return (
+    request &&
+    message(
+      "rollback-waits",
+      `its rollback waits for a merge${request.reason ? `: ${request.reason}` : ""}`,
+      request.reason ?? "",
+    )
+  );
 }
 
 /** Finds a skill by its name, with or without the prefix, or by its pattern's id. */

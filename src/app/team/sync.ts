@@ -27,8 +27,12 @@ export interface Synced {
   warnings: string[];
 }
 
-/** Exchanges records with the remote, then installs and withdraws skills. */
-export async function sync(machine: Machine, vanished?: Exchange["vanished"]): Promise<Synced> {
+/** Exchanges records with the remote, then installs and withdraws skills. A host that could not join its team says why. */
+export async function sync(
+  machine: Machine,
+  vanished?: Exchange["vanished"],
+  joinFailure?: string,
+): Promise<Synced> {
   const { store } = machine;
   await store.create();
   return machine.state.withLock("sync", async () => {
@@ -36,12 +40,15 @@ export async function sync(machine: Machine, vanished?: Exchange["vanished"]): P
     await fileUsage(machine).catch((error: unknown) => traffic.warnings.push(messageOf(error)));
     traffic.warnings.push(await machine.store.committer.commit());
     const isJoined = machine.settings().remote !== undefined;
-    const failure = isJoined ? await exchangeRecords(machine, traffic, vanished).catch(messageOf) : undefined;
+    const exchangeFailure = isJoined
+      ? await exchangeRecords(machine, traffic, vanished).catch(messageOf)
+      : undefined;
+    const failure = joinFailure ?? exchangeFailure;
 
     machine.progress("Checking skills");
     await advanceLocalProposals(machine);
     const { installed, withdrawn, withheld, notes } = await reconcileSkills(machine, traffic.team);
-    const { failure: lastFailure } = await machine.state.sync.read();
+    const { failure: lastFailure, withheld: lastWithheld } = await machine.state.sync.read();
     await machine.state.sync.update(() => ({
       failure,
       withheld,
@@ -52,16 +59,19 @@ export async function sync(machine: Machine, vanished?: Exchange["vanished"]): P
       .catch((error: unknown) => traffic.warnings.push(messageOf(error)));
 
     const { pulled, pushed } = traffic;
-    const isNews = failure !== lastFailure || pulled + pushed + installed.length + withdrawn.length > 0;
+    const isNews =
+      failure !== lastFailure ||
+      JSON.stringify(withheld) !== JSON.stringify(lastWithheld) ||
+      pulled + pushed + installed.length + withdrawn.length > 0;
     const text =
       failure ??
-      `Pulled ${pulled}, pushed ${pushed}, installed ${installed.length}, withdrew ${withdrawn.length}.`;
+      `Pulled ${pulled}, pushed ${pushed}, installed ${installed.length}, withdrew ${withdrawn.length}${withheld.length > 0 ? `, withheld ${withheld.map(({ skill }) => skill).join(", ")}` : ""}.`;
     if (isNews)
       machine.state.activity.append({
         kind: "sync",
         ok: !failure,
         text,
-        details: { pulled, pushed, installed, withdrawn },
+        details: { pulled, pushed, installed, withdrawn, withheld },
       });
 
     const warnings = [

@@ -33,9 +33,6 @@ export async function doWorkerJob(
       joined: [`Joined ${remote}.`, notice, ...steps, ...warnings].join(" "),
     };
   } catch (error) {
-    const synced = await sync(machine);
-    const failure = messageOf(error);
-    await machine.state.sync.update(() => ({ failure }));
-    return { synced: { ...synced, ok: false, error: failure } };
+    return { synced: await sync(machine, undefined, messageOf(error)) };
   }
 }

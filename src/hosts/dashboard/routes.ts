@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { OPERATIONS, readAsset } from "../../app/dashboard/api.ts";
+import type { Viewer } from "../../app/dashboard/viewer.ts";
 import { readJson } from "../../app/lessons/submissions.ts";
 import type { Machine } from "../../app/machine/machine.ts";
 import { fieldsOf } from "../../model/collections.ts";
@@ -21,11 +22,18 @@ const HEADERS = {
   "cache-control": "no-store",
 };
 
-const STATUS: Record<string, number> = { "invalid-input": 400, "not-found": 404, "too-large": 413 };
+const STATUS: Record<string, number> = {
+  "invalid-input": 400,
+  "not-found": 404,
+  "too-large": 413,
+  refused: 409,
+  "not-joined": 409,
+};
 
 /** Answers a request for `path`, which is what follows the dashboard's own address. It never throws. */
 export async function answer(
   machine: Machine,
+  viewer: Viewer,
   path: string,
   request: IncomingMessage,
   response: ServerResponse,
@@ -42,14 +50,14 @@ export async function answer(
       request.method === "GET"
         ? Object.fromEntries(new URLSearchParams(query))
         : fieldsOf(await readJson(request));
-    send(response, 200, "application/json", JSON.stringify(await operation(machine, input, process.cwd())));
+    send(response, 200, "application/json", JSON.stringify(await operation(machine, input, viewer)));
   } catch (error) {
-    refuse(response, STATUS[codeOf(error) ?? ""] ?? 503, messageOf(error));
+    refuse(response, STATUS[codeOf(error) ?? ""] ?? 503, messageOf(error), codeOf(error));
   }
 }
 
-export function refuse(response: ServerResponse, status: number, error: string): void {
-  send(response, status, "application/json", JSON.stringify({ error }));
+export function refuse(response: ServerResponse, status: number, error: string, code?: string): void {
+  send(response, status, "application/json", JSON.stringify({ error, code }));
 }
 
 /** Checking the name too defeats DNS rebinding, where a foreign name is pointed at this machine. */

@@ -70,7 +70,11 @@ export function apply(context: Context, config: unknown): void {
   add("the reviewer", () => feedReviewer(context, runtime, sessions, reviewer));
   if (settings.injectSection) add("the briefing", () => addBriefing(context, runtime, sessions));
   add("its listeners", () => followConversation(context, runtime, sessions, settings.p3Enabled));
-  context.inject(["webServer"], (web) => add("the dashboard", () => addDashboard(web, runtime)));
+  context.inject(["webServer"], (web) =>
+    add("the dashboard", () =>
+      addDashboard(web, runtime, () => ({ cwd: sessions.latestWorkspace ?? process.cwd(), dsh: settings })),
+    ),
+  );
   context.inject(["commands"], ({ commands }) =>
     add("/wikiskill", () =>
       commands.register({

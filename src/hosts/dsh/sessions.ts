@@ -6,6 +6,8 @@ import type { Context, Session } from "./host.ts";
 
 /** Our state for each of DSH's sessions. It goes when DSH lets go of the session. */
 export class Sessions {
+  /** Where an agent last worked, which is the project that the dashboard starts from. */
+  latestWorkspace: string | undefined;
   readonly #context: Context;
   readonly #runtime: Runtime;
   readonly #habits: Habits;
@@ -46,6 +48,7 @@ export class Sessions {
 
   #callerOf(session: Session, root: string): Caller {
     const cwd = this.#context.get("workingDirectory")?.get(session) ?? session.header.cwd;
+    this.latestWorkspace = cwd ?? this.latestWorkspace;
     return {
       host: "dsh",
       program: "dsh",

@@ -1,11 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Viewer } from "../../app/dashboard/viewer.ts";
 import type { Runtime } from "../../app/sessions/runtime.ts";
 import type { Context } from "./host.ts";
 
 const PREFIX = "/wikiskill";
 
 /** DSH leaves a plugin's routes unprotected. Where it has a login, that decides; elsewhere only loopback is served. */
-export function addDashboard(context: Context, runtime: Runtime): void {
+export function addDashboard(context: Context, runtime: Runtime, viewer: () => Viewer): void {
   const serve = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     const { answer, isFromLoopback, refuse } = await import("../dashboard/routes.ts");
     const connection = context.get("connection");
@@ -22,7 +23,7 @@ export function addDashboard(context: Context, runtime: Runtime): void {
         "The dashboard answers only on loopback, or to someone who is signed in to DSH.",
       );
     else if (!path.startsWith("/")) response.writeHead(302, { location: `${PREFIX}/` }).end();
-    else await answer(runtime.machine, path.slice(1), request, response);
+    else await answer(runtime.machine, viewer(), path.slice(1), request, response);
   };
   context.effect(() =>
     context.webServer.register({

@@ -21,6 +21,10 @@ export interface Concern {
   reason: string;
   /** What can be done, in the words of `wikiskill_curate`. */
   next: string;
+  /** For a dispute: the other fix, and its pattern if that is a twin. */
+  rival?: { general?: string; patternId?: string };
+  /** For twins: those to merge into this one. */
+  from?: string[];
 }
 
 const QUOTED_CHARS = 400;
@@ -36,8 +40,8 @@ export function concernsAbout(
 ): Concern[] {
   const { id: patternId, general, methodAt, conflicts, expires } = pattern;
   const concerns: Concern[] = [];
-  const add = (kind: Concern["kind"], detail: string, next: string): void => {
-    concerns.push({ patternId, kind, reason: `${kind}: ${detail}`, next });
+  const add = (kind: Concern["kind"], detail: string, next: string, rival?: Concern["rival"]): void => {
+    concerns.push({ patternId, kind, reason: `${kind}: ${detail}`, next, rival });
   };
   const [rival] = rivalsOf(pattern);
   const [conflict] = conflicts;
@@ -53,6 +57,7 @@ export function concernsAbout(
       "disputed",
       `its fix (${day(methodAt)}) is ${quoted(general)}, and a later one (${day(rival.at)}) is ${quoted(rival.general)}.`,
       "Revise general, confirm that both hold, or confirm with keep: standing.",
+      { general: rival.general },
     );
   else if (conflict)
     add(
@@ -80,6 +85,7 @@ export function concernsAboutTwins({ into: patternId, general, from, disputed }:
     (twin): Concern => ({
       patternId,
       kind: "disputed",
+      rival: twin,
       reason: `disputed: its fix is ${quoted(general)}, and its twin ${twin.patternId} says ${quoted(twin.general)}.`,
       next: "If they are one problem, merge them and then settle which fix holds. If not, revise their titles.",
     }),
@@ -87,6 +93,7 @@ export function concernsAboutTwins({ into: patternId, general, from, disputed }:
   const twins: Concern = {
     patternId,
     kind: "twins",
+    from,
     reason: `twins: ${from.join(", ")} ${from.length > 1 ? "say" : "says"} much the same.`,
     next: `Merge them into ${patternId}.`,
   };

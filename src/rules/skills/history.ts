@@ -17,13 +17,16 @@ export function stateOf(skillLedger: SkillLedger, skill: string): SkillState {
   if (own.some(isOpen)) return "proposed";
   if (skillLedger.waitingDrafts.some((draft) => draft.skill === skill)) return "drafted";
   if (skillLedger.archivalOf(skill)) return "archived";
-  if (rollbackReasonOf(skillLedger, skill) !== undefined) return "rolled-back";
+  if (lastRollbackOf(skillLedger, skill)) return "rolled-back";
   if (skillLedger.isRejected(skill)) return "rejected";
   return own.some(({ event }) => event === "unproven") ? "unproven" : "drafted";
 }
 
-/** Why a skill was taken back, if that is the last that a person decided about it. */
-export function rollbackReasonOf(skillLedger: SkillLedger, skill: string): string | undefined {
+/** Who took a skill back and why, if that is the last that a person decided about it. */
+export function lastRollbackOf(
+  skillLedger: SkillLedger,
+  skill: string,
+): { by?: string; reason?: string } | undefined {
   const decisions = skillLedger.outcomes.filter(
     (outcome) => outcome.skill === skill && outcome.purpose !== "revert",
   );
@@ -32,7 +35,7 @@ export function rollbackReasonOf(skillLedger: SkillLedger, skill: string): strin
   const request = ofType(skillLedger.entries, "rollback").findLast(
     (asked) => asked.skill === skill && asked.tree === last.tree,
   );
-  return `${last.by ? `by ${last.by}` : "reverted"}${request?.reason ? `: ${request.reason}` : ""}`;
+  return { by: last.by, reason: request?.reason };
 }
 
 export function pullName({ venue, pull }: Pick<Outcome, "venue" | "pull">): string {
@@ -52,7 +55,7 @@ export function describeEntry(entry: Extract<LedgerEntry, { skill: string }>): s
     case "publish":
       return `pull request asked for ${by}`;
     case "rollback":
-      return `${isArchival(entry) ? "archiving" : "rollback"} asked for ${by}${entry.cause && entry.reason ? `: ${entry.reason}` : ""}`;
+      return `${isArchival(entry) ? "archiving" : "rollback"} asked for ${by}${entry.reason ? `: ${entry.reason}` : ""}`;
     case "draft":
       return [
         `${draftVerb(entry)} ${by}`,

@@ -183,7 +183,7 @@ function showEvaluation(evaluation: Evaluation | undefined): string[] {
     );
   return [
     "## Evaluation",
-    `It was ${describeResult(result)}.`,
+    `It was ${describeResult(result)}. That holds for the files above, so an edit of this branch voids it.`,
     fenced([...rows, oneLine(`On ${basis.model}, as reported by ${writer}.`)].join("\n")),
   ];
 }

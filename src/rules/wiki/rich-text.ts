@@ -1,29 +1,21 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { oneLine, printable } from "../../model/text.ts";
 import { atLineStart, fenced, flattened, inline, table } from "./markdown.ts";
+import { isNestedTooDeeply, isUnruly } from "./unruly.ts";
 
 // Recorded Markdown, written again from its parse. Lists, emphasis, tables and code stay what they are.
 // Whatever could load something, hide something or leave its place comes out as plain text.
 
 const MAY_HOLD_MARKUP = /[\n*_`[<~\\]|^[-+#>\d]/;
-/** The parser's time or depth grows steeply on such text, which no person wrote. */
-const UNRULY = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){12}|^[ \t]{60}[-*+\d>]/m;
-const MOST_MARKS_IN_A_BLOCK = 1500;
 
 /** marked types its tokens loosely to allow for extensions, and none is in use. */
 function known(tokens: readonly Token[] = []): MarkedToken[] {
   return tokens as MarkedToken[];
 }
 
-function isUnruly(text: string): boolean {
-  const hasTooManyMarks = (block: string): boolean =>
-    block.length > MOST_MARKS_IN_A_BLOCK && block.split(/[*_[<~]/).length > MOST_MARKS_IN_A_BLOCK;
-  return UNRULY.test(text) || text.split("\n\n").some(hasTooManyMarks);
-}
-
 /** The blocks of a text, with what is inside each left unparsed. */
 export function blockTokensOf(markdown: string): MarkedToken[] {
-  return UNRULY.test(markdown)
+  return isNestedTooDeeply(markdown)
     ? [{ type: "code", raw: markdown, text: markdown }]
     : known(new Lexer().blockTokens(markdown, []));
 }

@@ -151,6 +151,13 @@ export class Library implements Lookup {
       .flatMap(({ document }) => cards[document] ?? []);
   }
 
+  /** The words of a query that a card's pattern has, the most telling first. */
+  wordsMatching(query: string, card: Card): string[] {
+    return this.catalog.index
+      .sharedWords(query.slice(0, EXPLAINED_CHARS), this.catalog.cards.indexOf(card))
+      .slice(0, WORDS_QUOTED);
+  }
+
   recall(output: string): Hit | undefined {
     const match = this.catalog.index.recall(output, this.#audience);
     return match && this.#hitOf(match, () => `the line: ${oneLine(match.line).slice(0, QUOTED_CHARS)}`);

@@ -83,7 +83,7 @@ export function addCommands(cli: Cli): void {
     .command("dashboard", "serve a page that shows what the agents have learned, on this machine only", [
       "wikiskill dashboard --port 4310",
     ])
-    .option("--port <n>", "the port, if not any free one", positiveInteger)
+    .option("--port <n>", "the port, if not the one that it had last time", positiveInteger)
     .action(async ({ port = 0 }: { port?: number }) => {
       const { serveDashboard } = await import("../../dashboard/server.ts");
       const { url, stop } = await serveDashboard(machine.options, port);

@@ -1,8 +1,11 @@
 import { type JSX, render } from "preact";
+import { News } from "./parts/news.tsx";
+import { arrive, watchPlace } from "./parts/place.ts";
 import { choose, followPreferences, type Phrase, t } from "./parts/preferences.ts";
-import { currentRoute, href, type Query } from "./parts/server.ts";
+import { currentRoute, href, putTokenAway, type Query } from "./parts/server.ts";
 import { ActivityView } from "./views/activity.tsx";
 import { AgentView } from "./views/agent.tsx";
+import { HealthView } from "./views/health.tsx";
 import { OverviewView } from "./views/overview.tsx";
 import { PatternView } from "./views/pattern.tsx";
 import { PatternsView } from "./views/patterns.tsx";
@@ -18,6 +21,7 @@ const VIEWS = new Map<string, [tab: Phrase, View: (props: { query: Query }) => J
   ["skills", ["skills", SkillsView]],
   ["skill", ["skills", SkillView]],
   ["agent", ["agent", AgentView]],
+  ["health", ["health", HealthView]],
   ["activity", ["activity", ActivityView]],
   ["settings", ["settings", SettingsForm]],
 ]);
@@ -34,7 +38,6 @@ function draw(): void {
   const { lang, dataset } = document.documentElement;
   const otherTheme = dataset.theme === "dark" ? ("light" as const) : ("dark" as const);
   const subject = `${view} ${query.id ?? query.name}`;
-  document.title = `${t(tab)} · WikiSkill`;
   render(
     <>
       <button type="button" class="skip" onClick={focusContent}>
@@ -62,18 +65,21 @@ function draw(): void {
         </div>
       </header>
       <main tabIndex={-1}>
+        <News key={`news ${subject}`} />
         <View key={subject} query={query} />
       </main>
     </>,
     document.body,
   );
   // Someone who uses the keyboard goes on from the top of the new view.
-  if (shown && shown !== subject) {
+  if (arrive() && shown && shown !== subject) {
     focusContent();
     scrollTo(0, 0);
   }
   shown = subject;
 }
 
+putTokenAway();
+watchPlace();
 addEventListener("hashchange", draw);
 followPreferences(draw);

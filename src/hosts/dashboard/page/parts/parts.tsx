@@ -1,14 +1,14 @@
 import type { ComponentChildren, JSX } from "preact";
+import { useEffect } from "preact/hooks";
 import type { Paged } from "../../../../app/dashboard/paging.ts";
 import { isPhrase, type Phrase, relativeTime, t } from "./preferences.ts";
-import { type Answer, currentRoute, href, refine } from "./server.ts";
-
-// Recorded text only ever becomes a text node. Nothing on this page sets HTML.
+import { type Answer, currentRoute, href, refine, refresh } from "./server.ts";
+import { Fault, Prose } from "./text.tsx";
 
 const TONES: Record<string, RegExp> = {
-  good: /^(installed|published|active|accepted|better|merged)$/,
-  warn: /^(proposal|revertProposal|proposed|opened|withheld|stale|idle|deferred|incomplete|unproven|void)$/,
-  bad: /^(rejected|worse|flagged|trouble|reverted|retract)$/,
+  good: /^(installed|published|active|accepted|better|merged|working)$/,
+  warn: /^(proposal|proposed|opened|withheld|stale|idle|deferred|incomplete|unproven|void|update|disputed|expired|isLocal|waitingAgent|pushed|removal|purge|rules|staleLesson|outdatedSkill)$/,
+  bad: /^(rejected|worse|flagged|trouble|reverted|retract|harmful|failed|rolled-back)$/,
 };
 
 export function Badge({ of, tone }: { of: string; tone?: string }): JSX.Element {
@@ -19,14 +19,32 @@ export function Badge({ of, tone }: { of: string; tone?: string }): JSX.Element 
   );
 }
 
-/** Text in which what stands between backticks is set as code. */
-export function Prose({ text }: { text: string }): JSX.Element {
+/** A view's heading, which also names its tab. */
+export function Heading({ title, children }: { title: string; children?: ComponentChildren }): JSX.Element {
+  useEffect(() => {
+    document.title = `${title} · WikiSkill`;
+  }, [title]);
+  return <h1>{children ?? title}</h1>;
+}
+
+export function OutsideLink({ url, text }: { url: string; text: string }): JSX.Element {
   return (
-    <>
-      {text
-        .split(/`([^`\n]+)`/)
-        .map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part))}
-    </>
+    <a href={url} target="_blank" rel="noreferrer">
+      {text} ↗
+    </a>
+  );
+}
+
+export function Figures({ of }: { of: [name: Phrase, value: number][] }): JSX.Element {
+  return (
+    <dl class="figures">
+      {of.map(([name, value]) => (
+        <div key={name}>
+          <dt>{t(name)}</dt>
+          <dd>{value.toLocaleString()}</dd>
+        </div>
+      ))}
+    </dl>
   );
 }
 
@@ -56,7 +74,7 @@ export function Card({
   children: ComponentChildren;
 }): JSX.Element {
   return (
-    <section class="card" aria-label={title}>
+    <section class="card" aria-label={title} tabIndex={-1}>
       <header>
         <h2>{title}</h2>
         {aside && <span class="quiet">{aside}</span>}
@@ -84,19 +102,32 @@ export function Loaded<Data>({
     <div class="card problem" role="alert">
       <h2>{t("unavailable")}</h2>
       <p>
-        <Prose text={answer.error.message} />
+        <Fault error={answer.error} />
       </p>
-      <button type="button" onClick={answer.retry}>
+      <button type="button" onClick={refresh}>
         {t("retry")}
       </button>
     </div>
   );
 }
 
+/** The next page is read from its first row, by eye and by keyboard. */
+function goToFirstRow({ currentTarget }: { currentTarget: Element }): void {
+  const card = currentTarget.closest("section");
+  card?.focus({ preventScroll: true });
+  card?.scrollIntoView();
+}
+
 export function Pager({ of: { page, pages } }: { of: Paged<unknown> }): JSX.Element | null {
   const { view, query } = currentRoute();
   const step = (to: number, label: Phrase): JSX.Element =>
-    to < 1 || to > pages ? <span /> : <a href={href(view, { ...query, page: String(to) })}>{t(label)}</a>;
+    to < 1 || to > pages ? (
+      <span />
+    ) : (
+      <a href={href(view, { ...query, page: String(to) })} onClick={goToFirstRow}>
+        {t(label)}
+      </a>
+    );
   return pages < 2 ? null : (
     <div class="pager">
       {step(page - 1, "previous")}

@@ -31,14 +31,23 @@ export function isPhrase(word: string): word is Phrase {
   return Object.hasOwn(WORDS, word);
 }
 
+export function isEnglish(): boolean {
+  return root.lang === "en";
+}
+
 export function t(phrase: Phrase, ...values: (string | number)[]): string {
-  return WORDS[phrase][root.lang === "en" ? 0 : 1].replace(
-    /\{(\d)\}/g,
-    (_, index) => values[index]?.toLocaleString(root.lang) ?? "",
-  );
+  const [english, chinese] = WORDS[phrase];
+  return fill(isEnglish() ? english : chinese, values);
+}
+
+export function fill(template: string, values: readonly (string | number)[]): string {
+  return template.replace(/\{(\d)\}/g, (_, index) => values[index]?.toLocaleString(root.lang) ?? "");
 }
 
 export function relativeTime(at: string): string {
+  // A date that came without a time is kept as midnight in UTC, and is that day everywhere.
+  if (/^[\d-]{10}(T00:00:00\.000Z)?$/.test(at))
+    return new Date(at).toLocaleDateString(root.lang, { dateStyle: "medium", timeZone: "UTC" });
   const minutes = (Date.parse(at) - Date.now()) / 60_000;
   const format = new Intl.RelativeTimeFormat(root.lang, { numeric: "auto" });
   if (Math.abs(minutes) < 1) return format.format(0, "second");

@@ -1,14 +1,15 @@
 import type { JSX } from "preact";
 import type { Activity } from "../../../../app/dashboard/activity.ts";
-import { Badge, Card, Empty, Filter, Folded, Loaded, Pager, Prose, Time } from "../parts/parts.tsx";
+import { Badge, Card, Empty, Filter, Folded, Heading, Loaded, Pager, Time } from "../parts/parts.tsx";
 import { relativeTime, t } from "../parts/preferences.ts";
 import { type Query, useAnswer } from "../parts/server.ts";
+import { Said } from "../parts/text.tsx";
 
 export function ActivityView({ query }: { query: Query }): JSX.Element {
   const answer = useAnswer<Activity>("activity", query);
   return (
     <>
-      <h1>{t("activity")}</h1>
+      <Heading title={t("activity")} />
       <div class="filters">
         <Filter name="kind" label="kind" options={["review", "sync", "guard", "claim"]} />
       </div>
@@ -32,13 +33,14 @@ export function ActivityView({ query }: { query: Query }): JSX.Element {
             <Card title={t("found", events.total)}>
               {events.total === 0 && <Empty text={t("noActivity")} />}
               <ul class="rows">
-                {events.items.map(({ at, kind, ok, text, details }) => (
+                {events.items.map(({ at, kind, ok, text, said, details }) => (
                   <li key={at + text}>
                     <span class="step short">
-                      <Badge of={kind} tone={ok ? "" : "bad"} />
+                      <Badge of={kind} />
                     </span>
+                    {!ok && <Badge of={kind === "guard" ? "refused" : "failed"} tone="bad" />}
                     <div class="grow">
-                      <Prose text={text} />
+                      <Said message={said} />
                       {details && <Folded summary={t("details")} text={JSON.stringify(details, null, 2)} />}
                     </div>
                     <Time at={at} />

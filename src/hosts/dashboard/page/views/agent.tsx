@@ -1,52 +1,44 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { AgentsView } from "../../../../app/dashboard/agents-view.ts";
-import { Card, Empty, Loaded } from "../parts/parts.tsx";
+
+import type { AgentsView, Tried } from "../../../../app/dashboard/agents-view.ts";
+import { Card, Empty, Heading, Loaded } from "../parts/parts.tsx";
+import { useKeptText } from "../parts/place.ts";
 import { t } from "../parts/preferences.ts";
 import { href, type Query, refine, useAnswer } from "../parts/server.ts";
 
 export function AgentView({ query }: { query: Query }): JSX.Element {
   const answer = useAnswer<AgentsView>("briefing", query);
-  const [output, setOutput] = useState("");
   return (
     <>
-      <h1>{t("agent")}</h1>
+      <Heading title={t("agent")} />
       <Loaded answer={answer}>
-        {({ project, projects, text, notes, bytes, limit }) => (
+        {({ project, projects, text, notes, bytes, limit, limitedBy }) => (
           <>
             <div class="filters">
               <label>
                 {t("project")}
                 <select value={project} onChange={(event) => refine({ project: event.currentTarget.value })}>
-                  {projects.map(({ id, name }) => (
+                  {projects.map(({ id, name, example, patterns }) => (
                     <option key={id} value={id}>
-                      {name ?? id}
+                      {name ? t("namedProject", name, patterns) : t("otherProject", example ?? id, patterns)}
                     </option>
                   ))}
                 </select>
               </label>
             </div>
             <Card title={t("briefing")} aside={t("size", notes, bytes, limit)}>
-              {text ? (
+              {text && (
                 <pre class="briefing">
                   {text.split("\n").map((line) => (
                     <span key={line}>{line}</span>
                   ))}
                 </pre>
-              ) : (
-                <Empty text={t("noBriefing")} />
               )}
+              {limitedBy && <Empty text={t(`limited-${limitedBy}`)} />}
+              {!text && !limitedBy && <Empty text={t("noBriefing")} />}
             </Card>
-            <Card title={t("tryRecall")}>
-              <textarea
-                rows={4}
-                aria-label={t("pasteError")}
-                placeholder={t("pasteError")}
-                spellcheck={false}
-                onInput={(event) => setOutput(event.currentTarget.value)}
-              />
-              <div aria-live="polite">{output.trim() && <Recalled project={project} output={output} />}</div>
-            </Card>
+            <Trial kind="request" project={project} />
+            <Trial kind="output" project={project} />
           </>
         )}
       </Loaded>
@@ -54,19 +46,46 @@ export function AgentView({ query }: { query: Query }): JSX.Element {
   );
 }
 
-function Recalled(asked: { project: string; output: string }): JSX.Element {
+const TRIALS = {
+  request: { route: "pointers", title: "tryRequest", hint: "typeRequest", rows: 2 },
+  output: { route: "recall", title: "tryRecall", hint: "pasteError", rows: 4 },
+} as const;
+
+function Trial({ kind, project }: { kind: keyof typeof TRIALS; project: string }): JSX.Element {
+  const { route, title, hint, rows } = TRIALS[kind];
+  const [text, setText] = useKeptText(kind);
   return (
-    <Loaded answer={useAnswer<{ patternId?: string; text?: string }>("recall", {}, asked)}>
-      {({ patternId: id, text }) =>
-        id ? (
+    <Card title={t(title)}>
+      <textarea
+        rows={rows}
+        aria-label={t(hint)}
+        placeholder={t(hint)}
+        spellcheck={false}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+      />
+      <div aria-live="polite">{text.trim() && <Told route={route} asked={{ project, [kind]: text }} />}</div>
+    </Card>
+  );
+}
+
+function Told({ route, asked }: { route: string; asked: object }): JSX.Element {
+  return (
+    <Loaded answer={useAnswer<Tried>(route, {}, asked)}>
+      {({ patternIds, text, isOff }) =>
+        text ? (
           <>
-            <p>
-              <a href={href("pattern", { id })}>{id}</a>
+            <p class="facts">
+              {patternIds.map((id) => (
+                <a key={id} href={href("pattern", { id })}>
+                  {id}
+                </a>
+              ))}
             </p>
             <pre>{text}</pre>
           </>
         ) : (
-          <Empty text={t("noRecall")} />
+          <Empty text={t(isOff ? "recallOff" : "noRecall")} />
         )
       }
     </Loaded>

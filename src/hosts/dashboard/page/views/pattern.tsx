@@ -1,9 +1,12 @@
 import type { JSX } from "preact";
 import type { Commit, PatternDetail } from "../../../../app/dashboard/patterns.ts";
 import type { KnowledgeRecord } from "../../../../model/records.ts";
-import { Badge, Card, Empty, Folded, Loaded, Pager, Prose, Time } from "../parts/parts.tsx";
-import { type Phrase, t } from "../parts/preferences.ts";
+import { type Action, Actions } from "../parts/actions.tsx";
+import { Markdown, MarkdownLine } from "../parts/markdown.tsx";
+import { Badge, Card, Empty, Folded, Heading, Loaded, OutsideLink, Pager, Time } from "../parts/parts.tsx";
+import { type Phrase, relativeTime, t } from "../parts/preferences.ts";
 import { href, type Query, useAnswer } from "../parts/server.ts";
+import { CONCERN_BADGES, ConcernBody, retraction, revision } from "./concern.tsx";
 import { Evidence } from "./patterns.tsx";
 
 export function PatternView({ query }: { query: Query }): JSX.Element {
@@ -11,31 +14,19 @@ export function PatternView({ query }: { query: Query }): JSX.Element {
     <Loaded answer={useAnswer<PatternDetail>("pattern", query)}>
       {(pattern) => (
         <>
-          <h1>
-            <Prose text={pattern.title} />
-          </h1>
-          <div class="lead facts">
-            {[pattern.id, ...pattern.aliases].map((id) => (
-              <code key={id}>{id}</code>
-            ))}
-            <Badge of={pattern.kind} />
-            {pattern.transfer === "project-only" && <Badge of="projectOnly" />}
-            {pattern.votes.helpful + pattern.votes.harmful > 0 && (
-              <span>{t("votes", pattern.votes.helpful, pattern.votes.harmful)}</span>
-            )}
-            {pattern.skill && <a href={href("skill", { name: pattern.skill.name })}>{pattern.skill.name}</a>}
-            <span class="grow" />
-            <Evidence of={pattern} />
-          </div>
-          <div class="card text">
-            <Passage heading="rootCause" texts={[pattern.rootCause, ...pattern.otherCauses]} />
-            <Passage heading="general" texts={[pattern.general, ...pattern.otherMethods]} />
-            <Passage heading="when" texts={[pattern.when]} />
-            {pattern.errors.length > 0 && <h2>{t("errors")}</h2>}
-            {pattern.errors.slice(0, 1).map((error) => (
-              <pre key={error}>{error}</pre>
-            ))}
-          </div>
+          <Heading title={pattern.title}>
+            <MarkdownLine text={pattern.title} />
+          </Heading>
+          <Facts pattern={pattern} />
+          {pattern.isRetracted && (
+            <p class="card">{t("isRetracted", pattern.corrections[0]?.reason ?? "")}</p>
+          )}
+          {pattern.concerns.map((concern) => (
+            <Card key={concern.kind} title={t(CONCERN_BADGES[concern.kind])}>
+              <ConcernBody concern={concern} general={pattern.general} />
+            </Card>
+          ))}
+          <Lesson pattern={pattern} />
           {pattern.corrections.length > 0 && (
             <Card title={t("corrections")}>
               <Records records={pattern.corrections} />
@@ -54,15 +45,71 @@ export function PatternView({ query }: { query: Query }): JSX.Element {
   );
 }
 
+function Facts({ pattern }: { pattern: PatternDetail }): JSX.Element {
+  const { id, aliases, kind, transfer, isLocal, isRetracted, expires, votes, skill, link } = pattern;
+  return (
+    <div class="lead facts">
+      {[id, ...aliases].map((name) => (
+        <code key={name}>{name}</code>
+      ))}
+      <Badge of={kind} />
+      {isRetracted && <Badge of="retract" />}
+      {transfer === "project-only" && <Badge of="projectOnly" />}
+      {isLocal && <Badge of="isLocal" />}
+      {expires && <span>{t("expires", relativeTime(expires))}</span>}
+      {votes.helpful + votes.harmful > 0 && <span>{t("votes", votes.helpful, votes.harmful)}</span>}
+      {skill && <a href={href("skill", { name: skill.name })}>{skill.name}</a>}
+      {link && <OutsideLink url={link} text={t("teamLink")} />}
+      <span class="grow" />
+      <Evidence of={pattern} />
+    </div>
+  );
+}
+
+function Lesson({ pattern }: { pattern: PatternDetail }): JSX.Element {
+  const { errors, files, details, omitted } = pattern;
+  return (
+    <div class="card text">
+      <Passage heading="rootCause" texts={[pattern.rootCause, ...pattern.otherCauses]} />
+      <Passage heading="general" texts={[pattern.general, ...pattern.otherMethods]} />
+      <Passage heading="when" texts={[pattern.when]} />
+      {errors.length > 0 && <h2>{t("errors")}</h2>}
+      {errors.map((error) => (
+        <pre key={error}>{error}</pre>
+      ))}
+      {files.length > 0 && <h2>{t("files")}</h2>}
+      <p class="facts">
+        {files.map((file) => (
+          <code key={file}>{file}</code>
+        ))}
+      </p>
+      <Actions of={actionsOn(pattern)} />
+      <Passage heading="details" texts={details} />
+      {omitted > 0 && <Empty text={t("omitted", omitted, pattern.id)} />}
+    </div>
+  );
+}
+
+function actionsOn({ id: patternId, isRetracted, canShare, corrections: [latest] }: PatternDetail): Action[] {
+  if (isRetracted) return [{ label: "doRestore", request: { action: "restore", patternId } }];
+  const actions: Action[] = [
+    revision(patternId),
+    { label: "doMerge", request: { action: "merge", patternId }, asks: "into" },
+    retraction(patternId),
+  ];
+  if (latest?.type === "merge")
+    actions.push({ label: "doUnmerge", request: { action: "restore", patternId: latest.patternId } });
+  if (canShare) actions.push({ label: "doShare", route: "share", request: { patternId } });
+  return actions;
+}
+
 function Passage({ heading, texts }: { heading: Phrase; texts: (string | undefined)[] }): JSX.Element | null {
   const given = texts.filter((text) => text !== undefined);
   return given.length === 0 ? null : (
     <>
       <h2>{t(heading)}</h2>
       {given.map((text) => (
-        <p key={text}>
-          <Prose text={text} />
-        </p>
+        <Markdown key={text} text={text} />
       ))}
     </>
   );

@@ -1,15 +1,17 @@
 import type { JSX } from "preact";
 import type { Paged } from "../../../../app/dashboard/paging.ts";
 import type { PatternRow } from "../../../../app/dashboard/patterns.ts";
-import { Badge, Card, Empty, Filter, Loaded, Pager, Prose, Time } from "../parts/parts.tsx";
+import { MarkdownLine } from "../parts/markdown.tsx";
+import { Badge, Card, Empty, Filter, Heading, Loaded, Pager, Time } from "../parts/parts.tsx";
 import { t } from "../parts/preferences.ts";
 import { href, type Query, refine, useAnswer } from "../parts/server.ts";
+import { Said } from "../parts/text.tsx";
 
 export function PatternsView({ query }: { query: Query }): JSX.Element {
   const answer = useAnswer<Paged<PatternRow>>("patterns", query);
   return (
     <>
-      <h1>{t("patterns")}</h1>
+      <Heading title={query.q ? `${query.q} · ${t("patterns")}` : t("patterns")}>{t("patterns")}</Heading>
       <search class="filters">
         <label class="grow">
           {t("search")}
@@ -22,7 +24,11 @@ export function PatternsView({ query }: { query: Query }): JSX.Element {
           />
         </label>
         <Filter name="kind" label="kind" options={["failure", "strategy"]} />
-        <Filter name="show" label="show" options={["ready", "incomplete", "projectOnly"]} />
+        <Filter
+          name="show"
+          label="show"
+          options={["ready", "incomplete", "projectOnly", "disputed", "local", "retracted"]}
+        />
         <Filter name="sort" label="order" none="best" options={["recent"]} />
       </search>
       <Loaded answer={answer}>
@@ -48,12 +54,18 @@ export function PatternList({ rows }: { rows: PatternRow[] }): JSX.Element {
         <li key={row.id}>
           <div class="grow">
             <a class="title" href={href("pattern", { id: row.id })}>
-              <Prose text={row.title} />
+              <MarkdownLine text={row.title} />
             </a>
             <p class="quiet clipped">
-              <Prose text={row.general ?? ""} />
+              <MarkdownLine text={row.general ?? ""} />
             </p>
+            {row.why && (
+              <p class="why">
+                <Said message={row.why} />
+              </p>
+            )}
           </div>
+          {row.isRetracted && <Badge of="retract" />}
           {row.skill && <Badge of={row.skill.state} />}
           <Evidence of={row} />
         </li>

@@ -1,19 +1,25 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { HarmlessSettings, SettingsView } from "../../../../app/dashboard/settings.ts";
-import { Card, Loaded, Prose } from "../parts/parts.tsx";
+import { Card, Empty, Heading, Loaded } from "../parts/parts.tsx";
 import { t } from "../parts/preferences.ts";
-import { request, useAnswer } from "../parts/server.ts";
+import { refresh, request, useAnswer } from "../parts/server.ts";
+import { Fault, Prose } from "../parts/text.tsx";
 
 export function SettingsForm(): JSX.Element {
   const answer = useAnswer<SettingsView>("settings");
   const [changes, setChanges] = useState<Partial<HarmlessSettings>>({});
-  const [outcome, setOutcome] = useState<{ error?: string }>();
+  const [outcome, setOutcome] = useState<{ error?: Error }>();
   const save = (event: Event): void => {
     event.preventDefault();
     request("settings", changes).then(
-      () => setOutcome({}),
-      (error: Error) => setOutcome({ error: error.message }),
+      () => {
+        // What has been saved must not be sent again, over a change that was made elsewhere meanwhile.
+        setChanges({});
+        setOutcome({});
+        refresh();
+      },
+      (error: Error) => setOutcome({ error }),
     );
   };
   const field = ({ values, ranges, fixed }: SettingsView, key: keyof HarmlessSettings): JSX.Element => {
@@ -40,7 +46,7 @@ export function SettingsForm(): JSX.Element {
             {...ranges[key]}
             type="number"
             required
-            defaultValue={value}
+            value={Number.isNaN(value) ? "" : value}
             onInput={(event) => change(event.currentTarget.valueAsNumber)}
           />
         )}
@@ -59,7 +65,7 @@ export function SettingsForm(): JSX.Element {
   };
   return (
     <>
-      <h1>{t("settings")}</h1>
+      <Heading title={t("settings")} />
       <p class="lead">
         <Prose text={t("settingsScope")} />
       </p>
@@ -72,6 +78,7 @@ export function SettingsForm(): JSX.Element {
                 {field(view, "maxIndexLines")}
                 {field(view, "briefBytes")}
               </div>
+              <LinesNote {...view.values} {...changes} />
             </Card>
             <Card title={t("reviewer")}>
               {field(view, "reviewEnabled")}
@@ -85,7 +92,8 @@ export function SettingsForm(): JSX.Element {
                 {t("save")}
               </button>
               <span role="status" class={outcome?.error ? "error" : "quiet"}>
-                {outcome && (outcome.error ?? t("saved"))}
+                {outcome?.error && <Fault error={outcome.error} />}
+                {outcome && !outcome.error && t("saved")}
               </span>
             </div>
           </form>
@@ -93,4 +101,8 @@ export function SettingsForm(): JSX.Element {
       </Loaded>
     </>
   );
+}
+
+function LinesNote({ topN, maxIndexLines }: HarmlessSettings): JSX.Element | null {
+  return maxIndexLines <= topN ? <Empty text={t("linesLeave", maxIndexLines - 1)} /> : null;
 }

@@ -1,16 +1,17 @@
 import type { JSX } from "preact";
-import type { SkillRow, skillTable } from "../../../../app/dashboard/skills.ts";
+import type { SkillRow, skillTable } from "../../../../app/dashboard/skill-page.ts";
 import type { ImpactReport } from "../../../../app/skills/impact.ts";
 import { Bars } from "../parts/bars.tsx";
-import { Badge, Card, Empty, Loaded, Pager, Prose } from "../parts/parts.tsx";
+import { Badge, Card, Empty, Heading, Loaded, Pager } from "../parts/parts.tsx";
 import { t } from "../parts/preferences.ts";
 import { href, type Query, useAnswer } from "../parts/server.ts";
+import { Said } from "../parts/text.tsx";
 
 export function SkillsView({ query }: { query: Query }): JSX.Element {
   const answer = useAnswer<Awaited<ReturnType<typeof skillTable>>>("skills", query);
   return (
     <>
-      <h1>{t("skills")}</h1>
+      <Heading title={t("skills")} />
       <Loaded answer={answer}>
         {(list) => (
           <>
@@ -24,7 +25,7 @@ export function SkillsView({ query }: { query: Query }): JSX.Element {
                         {skill.name}
                       </a>
                       <p class="quiet">
-                        <Prose text={skill.detail ?? ""} />
+                        <Said message={skill.said} />
                       </p>
                     </div>
                     <div class="facts">
@@ -47,13 +48,17 @@ export function SkillsView({ query }: { query: Query }): JSX.Element {
   );
 }
 
-export function SkillBadges({ of: { state, pinned, impact } }: { of: SkillRow }): JSX.Element {
+export function SkillBadges({ of }: { of: SkillRow }): JSX.Element {
+  const { state, pinned, impact, proposed, hasDraft, version } = of;
   return (
     <>
       {impact && <span class="quiet">{t("loads", impact.loads)}</span>}
       {impact && ["better", "worse"].includes(impact.finding) && <Badge of={impact.finding} />}
       {impact && <Badge of={impact.use} />}
       {pinned && <Badge of="pinned" />}
+      {proposed === "revert" && <Badge of="removal" />}
+      {version && proposed === "publish" && <Badge of="update" />}
+      {version && !proposed && hasDraft && <Badge of="hasDraft" />}
       <Badge of={state} />
     </>
   );

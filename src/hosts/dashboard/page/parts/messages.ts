@@ -1,0 +1,61 @@
+// The server's messages in Chinese. Their English comes with them. `{0}` and `{1}` stand for values.
+
+import type { ErrorCode } from "../../../../model/errors.ts";
+import type { MessageKind } from "../../../../model/message.ts";
+
+export const MESSAGES: Record<MessageKind, string> = {
+  "not-fetched": "尚未获取团队的经验。请运行 `wikiskill sync`。",
+  "as-of": "团队的经验截至 {0}。请运行 `wikiskill sync`。",
+  "sync-failed": "同步失败。",
+  vanished:
+    "有 {0} 条记录从远程消失，本机仍有保留。请运行 `wikiskill sync --restore` 或 `wikiskill sync --accept`。",
+  "set-aside": "有 {0} 条记录被远程拒收，已暂时搁置，其余照常同步。",
+  "reviewer-failed": "复盘代理运行失败。",
+  "newer-records": "有 {0} 条记录的格式较新，升级 WikiSkill 后才能读取。",
+  "unreadable-files": "有 {0} 个文件无法读取，`wikiskill doctor` 会列出它们。",
+  "reviews-unlisted": "部分待审事项未能列出。",
+  withheld: "未能证实有审核人批准，因此暂未安装。",
+  approved: "由 {0} 批准",
+  "approved-here": "由 {0} 批准，仅限本机",
+  "trusted-branch": "来自受信任的分支",
+  absorbed: "已并入 {0}",
+  "rolled-back": "已由 {0} 撤回。{1}",
+  "rollback-waits": "撤回提案正等待合并。{0}",
+  synced: "拉取 {0} 条，推送 {1} 条；安装 {2} 个技能，撤下 {3} 个，暂缓 {4} 个。",
+  shared: "已共享 {0} 条记录：{1}",
+  "guard-allowed": "防护放行了一次调用。",
+  "guard-refused": "防护拒绝了一次调用。",
+  claimed: "路径认领有变动。",
+  reviewed: "复盘已完成。",
+  failed: "操作失败。",
+  by: "操作者：{0}。{1}",
+  pull: "提案 {0}",
+  "pull-by": "提案 {0}，操作者：{1}",
+  "pull-unproven": "提案 {0} 已合并，但未能证实有审核人批准。",
+  "first-recorded": "{0}，由 {1} 记录",
+  unaccounted: "{0} 直接改动了该技能，没有对应的拉取请求",
+  "matched-id": "匹配 id",
+  "matched-name": "匹配词语、标题或 id 的一部分",
+  "matched-words": "匹配：{0}",
+  "hook-problem": "钩子最近出过问题。",
+};
+
+export const ERRORS: Record<ErrorCode, string> = {
+  "invalid-input": "输入有误。",
+  "too-large": "内容过大。",
+  "not-found": "找不到该项。",
+  refused: "此操作不被允许。",
+  "not-joined": "本机尚未加入团队。请运行 `wikiskill init --remote URL`。",
+  "git-missing": "找不到 git。",
+  "git-failed": "git 运行失败。",
+  "store-unreadable": "无法读取存储。",
+  busy: "存储正被占用，请稍后重试。",
+  "needs-upgrade": "需要升级 WikiSkill。",
+  "remote-unreachable": "无法连接远程仓库。",
+  "push-refused": "远程仓库拒绝了推送。",
+  "no-token": "缺少访问令牌。",
+  "github-failed": "代码托管平台返回了错误。",
+  "not-known-yet": "代码托管平台尚未给出结果，请稍后重试。",
+  "run-failed": "运行失败。",
+  "invalid-policy": "团队规则文件有误。",
+};

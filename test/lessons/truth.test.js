@@ -10,7 +10,14 @@ import { test } from "../support/test.js";
 
 const ERROR = "fatal: Need to specify how to reconcile divergent branches.";
 const pulling = (general, fields) =>
-  lesson({ patternId: "pull", title: "git pull refuses", errorDescription: ERROR, general, ...fields });
+  lesson({
+    patternId: "pull",
+    title: "git pull refuses",
+    rootCause: "The branches have diverged.",
+    errorDescription: ERROR,
+    general,
+    ...fields,
+  });
 const needs = async (machine, options = {}) =>
   (await machine.json("curate", "status", options)).items.map(
     ({ patternId, kind }) => `${patternId} ${kind}`,
@@ -25,6 +32,12 @@ test.each([
     "Use datetime.now(timezone.utc), never utcnow()",
     "Use utcnow() instead of datetime.now(timezone.utc)",
     "opposed",
+  ],
+  ["Install with yarn in this repo", "Install with pnpm in this repo", "opposed"],
+  [
+    "Write imports with .js, set nodenext and run tsc",
+    "Set nodenext, run tsc, then start the file with node",
+    "same",
   ],
   ["Retry the test", "Do not retry the test", "opposed"],
   ["Pin the image", "Clear the build cache", "different"],
@@ -115,7 +128,8 @@ describe.concurrent("a lesson", () => {
       lesson({ sessionId: "c" }),
       lesson({ sessionId: "b" }),
     ]);
-    await machine.record(lesson({ patternId: "bobs" }), { env: { GIT_AUTHOR_NAME: "Bob" } });
+    await machine.git("config", "--global", "user.name", "Bob");
+    await machine.record(lesson({ patternId: "bobs" }));
     const listed = async (...flags) =>
       (await machine.json("list", ...flags)).results.map(({ patternId }) => patternId).sort();
     expect([

@@ -53,3 +53,23 @@ test("a composed skill keeps structure and what was confirmed, and its reviewer 
     /nobody has confirmed[\s\S]*Switch caching off[\s\S]*by 1 person in 1 project[\s\S]*alice with cli[\s\S]*Checked by: it linked/,
   );
 });
+
+test("a skill is read as source, so it keeps only the escapes that stop markup", async ({ machine }) => {
+  const general =
+    'Set paths = ["."] under [tool.build], and use __dirname.\n\n![pixel](http://example.invalid/p.png)';
+  await machine.record(cache({ general }));
+  const lowered = [
+    "--min-cases",
+    "1",
+    "--min-scenes",
+    "1",
+    "--min-repeat",
+    "1",
+    "--override-reason",
+    "a test",
+  ];
+  await machine.json("propose", "draft", "cache", ...lowered);
+  const text = await machine.text("skill", "show", "wikiskill-cache");
+  expect(text).toContain('Set paths = ["."] under [tool.build], and use __dirname.');
+  expect(text).not.toContain("![pixel](");
+});

@@ -24,10 +24,10 @@ test("the gate names each condition that is not met, and one session cannot meet
   });
 });
 
-test("a project-only pattern never becomes a skill", async ({ machine }) => {
+test("a project-only pattern becomes a skill of that project alone", async ({ machine }) => {
   await machine.record(passingTheGate({ transfer: "project-only" }));
-  expect((await machine.attempt("propose", "draft", "stale-lockfile")).error).toContain("project-only");
-  expect((await machine.json("review", "--list")).proposals).toEqual([]);
+  await machine.json("propose", "draft", "stale-lockfile");
+  expect((await machine.json("skill", "show", SKILL)).files).toContain("PROJECTS.txt");
 });
 
 test("a person's own skill is drafted with its files, unless it hides something", async ({ machine }) => {

@@ -71,7 +71,7 @@ describe("validation", () => {
     ["invisible character \\u{e0041}", [main(), textFile("scripts/a.sh", "a\u{e0041}")]],
     ["the limit is 100,000", [main("a".repeat(100_001))]],
     ["the limit is 1,048,576", [main(), textFile("assets/a", "a".repeat(2 ** 20 + 1))]],
-    ["the limit is 500", [textFile("SKILL.md", `---\nname: x\ndescription: ${"a".repeat(501)}\n---\nb`)]],
+    ["the limit is 1,024", [textFile("SKILL.md", `---\nname: x\ndescription: ${"a".repeat(1025)}\n---\nb`)]],
     ["unlike its folder", [textFile("SKILL.md", skillFile("y"))]],
     ["is not YAML", [textFile("SKILL.md", "---js\n{ name: process.exit(1) }\n---\nb")]],
     ["leaves the folder", [main(), textFile("../a", "")]],

@@ -40,6 +40,8 @@ test("each version of a skill stands apart with its own verdict, and every file 
     `${github.origin}/acme/experience/blob/main/skills/${PUBLISHED}`,
   );
 
+  // Three are open, which is the most that the bot allows itself.
+  repo.close(repo.pulls.find(({ state }) => state === "open"));
   await alice.json("release", "publish", PUBLISHED);
   await alice.json("sync");
   await world.action();

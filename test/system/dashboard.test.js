@@ -182,7 +182,7 @@ test("a lesson is read as Markdown, which loads and hides nothing", async ({ mac
     "![pixel](http://example.invalid/p.png) [run](javascript:alert(1)) [docs](https://example.invalid/docs)",
     "<!-- hidden --> <style>main{display:none}</style>",
   ].join("\n\n");
-  await machine.record(lesson({ rootCause: undefined, details }));
+  await machine.record(lesson({ details }));
   const { page, go, main } = await browse(machine);
   await go("pattern?id=stale-lockfile");
   await shows(main, /!\[pixel\]\(http[\s\S]*<!-- hidden --> <style>/);
@@ -274,5 +274,5 @@ test("a date without a time is the same day west of UTC", async ({ machine }) =>
   await machine.json("import", "notes");
   const { go, main } = await browse(machine, { timezoneId: "America/Los_Angeles" });
   await go("patterns");
-  await shows(main, "5 Mar 2024");
+  await shows(main, "Mar 5, 2024");
 });

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { bash, call } from "../dsh/dsh.js";
+import { bash, call, Dsh } from "../dsh/dsh.js";
 import { test } from "../dsh/test.js";
 import { lesson } from "../support/lessons.js";
 import { succeed, writeFiles } from "../support/programs.js";
@@ -192,4 +192,18 @@ test("/wikiskill answers through DSH's command service, and prints a command tha
       env: { ...machine.env, HOME: machine.folder("elsewhere") },
     }),
   ).toContain("stale-lockfile");
+});
+
+test("setup adds the plugin through DSH's own command, and takes it out again", async ({
+  machine,
+  model,
+}) => {
+  await machine.record(lesson());
+  const dsh = new Dsh(machine, model);
+  const setUp = async (...flags) => (await machine.json("setup", "dsh", ...flags, { env: dsh.env })).hosts;
+  const sent = async () => JSON.stringify((await dsh.task("Hello")).requests);
+  expect([await setUp(), await setUp()]).toMatchObject([[{ changed: true }], [{ changed: false }]]);
+  expect(await sent()).toContain("[stale-lockfile]");
+  await setUp("--remove");
+  expect(await sent()).not.toContain("wikiskill_record");
 });

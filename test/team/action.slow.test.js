@@ -56,7 +56,7 @@ describe.concurrent("a proposal", () => {
     expect(repo.files(".").filter((path) => path.endsWith("SKILL.md"))).toEqual([]);
     expect(pull.body).toContain(repo.read(FILE, pull.head));
     expect(pull.body).toMatch(
-      /in 5 agent sessions\. 0 of them had been shown[\s\S]*\| Lessons \| 23 \| 20 \|[\s\S]*No override[\s\S]*release rollback/,
+      /in 5 agent sessions, by 1 person in 1 project\. 0 of them had been shown[\s\S]*\| Lessons \| 23 \| 20 \|[\s\S]*No override[\s\S]*release rollback/,
     );
 
     const prose = marked

@@ -104,7 +104,7 @@ test("lessons become commits, a person's merge publishes, and a revert withdraws
   }
   expect(repo.git("rev-parse", "main:knowledge/patterns")).toBe(pages);
   expect(repo.pulls.filter((pull) => pull.branch === merged.branch)).toHaveLength(1);
-  expect(repo.read("knowledge/skill-impact.md")).toMatch(new RegExp(`## ${skill}\\s+\\*\\*Rejected`));
+  expect(repo.read("knowledge/skill-impact.md")).toMatch(new RegExp(`## ${skill}\\s+\\*\\*Rolled back`));
   tell(
     "The tree of knowledge/patterns, before and after",
     `${pages}\n${repo.git("rev-parse", "main:knowledge/patterns")}\n`,

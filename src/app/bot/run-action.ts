@@ -80,8 +80,9 @@ async function work(
     );
   }
   const server = { repo, remote, forge, skillsBranch, tip };
-  const pulls = pullsIntoBranch(server);
   const remembered = await withMemory(repo, tip, founding);
+  // Its failure is handled at once, or it would end the process before the wiki is compiled.
+  const pulls = pullsIntoBranch(server);
   const known = await pulls.then(
     (listed) => forgetUnlisted(remembered, listed),
     () => remembered,

@@ -119,9 +119,10 @@ export async function propose(
     })),
     warnings: await warningsOf(machine),
     ...outcome,
-    note: overridden
-      ? `${outcome.note} The gate was overridden (${overridden}); the pull request says so.`
-      : outcome.note,
+    note:
+      overridden && outcome.ok
+        ? `${outcome.note} The gate was overridden (${overridden}); the pull request says so.`
+        : outcome.note,
   };
 }
 

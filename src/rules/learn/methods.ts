@@ -15,7 +15,7 @@ const AGAINST =
   /\b(?:never|do not|don['’]t|must not|should not|not|no longer|avoid|stop|instead of|rather than|without|no(?=-))\b|不要|不能|禁止|切勿|别/i;
 const CLAUSE_END = /[;,，；。\n]|[.:](?:\s|$)|\b(?:but|and then|because|so)\b/i;
 /** The choice that a method makes: "use yarn", "set module to nodenext". */
-const CHOICE = /\b(use|prefer|with|via|\w+ to)\s+(?:(?:the|an?)\s+)?[`"']?([\w@.-]*\w)/gi;
+const CHOICE = /\b(use|prefer|via|\w+ (?:to|with))\s+(?:(?:the|an?)\s+)?[`"']?([\w@.-]*\w)/gi;
 const FILLER = new Set(
   termsOf(
     "always use run here make sure first every all each must should just only then instead never not don t avoid no",

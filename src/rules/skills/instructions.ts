@@ -11,7 +11,7 @@ import { messageIn } from "../search/failures/signature.ts";
 import { termsOf } from "../search/terms.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { fenced, flattened, inline, paragraphs } from "../wiki/markdown.ts";
-import { blockTokensOf, plainText, rich, richItem } from "../wiki/rich-text.ts";
+import { blockTokensOf, plainText, rich, richItem, withFewerEscapes } from "../wiki/rich-text.ts";
 import { saysSomething } from "../wiki/substance.ts";
 import type { SkillFile } from "./files.ts";
 import { textFile } from "./files.ts";
@@ -129,7 +129,8 @@ export function instructionsOf(pattern: Pattern): { body: string; references: Sk
     ]),
   );
   const notes = paragraphs(...long.map((text) => rich(text.replace(/^---\n[\s\S]*?\n---\n/, ""))));
-  return { body: portable(body), references: long.length > 0 ? [textFile(REFERENCE, portable(notes))] : [] };
+  const finished = (text: string): string => withFewerEscapes(portable(text));
+  return { body: finished(body), references: long.length > 0 ? [textFile(REFERENCE, finished(notes))] : [] };
 }
 
 function headingOf(lesson: OtherAdvice, pattern: Pattern): string {
@@ -180,7 +181,7 @@ export function descriptionOf(pattern: Pattern): string {
   let description = "";
   for (const part of [
     title,
-    when && `Use when: ${when}`,
+    when && `Use when: ${when.replace(/^[-*+] /, "").replace(/\.?\n[-*+] /g, "; ")}`,
     triggers.length > 0 && `Signs: ${triggers.join(", ")}`,
     !general.includes("\n") && general,
   ]) {

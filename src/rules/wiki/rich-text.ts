@@ -1,4 +1,4 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { Lexer, type MarkedToken, parse, type Token, type Tokens } from "marked";
 import { oneLine, printable } from "../../model/text.ts";
 import { atLineStart, fenced, flattened, inline, table } from "./markdown.ts";
 import { isNestedTooDeeply, isUnruly } from "./unruly.ts";
@@ -145,4 +145,19 @@ function escaped(text: string): string {
     /[\\`*[\]<|~$]|&(?=#?\w+;|$)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu,
     "\\$&",
   );
+}
+
+const ESCAPES = [/\\([[\]])/g, /\\(_)/g, /\\(~)/g, /\\(\*)/g];
+
+/** For a text that is read as source, such as a skill. An escape goes wherever its block renders the same without it. */
+export function withFewerEscapes(markdown: string): string {
+  if (isUnruly(markdown)) return markdown;
+  const html = (source: string): string => parse(source, { async: false });
+  const leaner = (block: string, escaped: RegExp): string => {
+    const bare = block.replace(escaped, "$1");
+    return bare === block || html(bare) === html(block) ? bare : block;
+  };
+  return blockTokensOf(markdown)
+    .map(({ raw }) => ESCAPES.reduce(leaner, raw))
+    .join("");
 }

@@ -123,6 +123,8 @@ const revise = z.object({
   supersedes: z.array(entryId),
   /** A person has found the text right as it stands, whatever votes it has had. */
   cleared: z.boolean().optional(),
+  /** Patterns that someone has found to be no twins of this one. */
+  apart: z.array(patternId).optional(),
   /** Someone has found that the lesson still holds. */
   confirmed: z.boolean().optional(),
   /** The lessons whose methods it has judged, and those of them that hold beside the standing one. */

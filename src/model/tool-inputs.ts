@@ -19,6 +19,7 @@ export const curateInput = z.looseObject({
     "harmful",
     "duplicates",
     "confirm",
+    "separate",
     "status",
   ).optional(),
   patternId: patternId.optional(),

@@ -31,13 +31,15 @@ export async function fileMovesOf(
   const file = new StateFile(join(root, "checkouts", `${digest(folder, 12)}.json`), saved);
   const version = fingerprintOf(join(tree.ownGitDir, "logs", "HEAD"));
 
-  const reading = movesIn(env, folder, "index", timeoutMs);
-  let history = await file.read().catch(() => saved.parse({}));
-  if (version === "" || history.version !== version || (!history.isWhole && !isHurried)) {
+  const readHistory = async (): Promise<z.output<typeof saved>> => {
+    const kept = await file.read().catch(() => saved.parse({}));
+    if (version !== "" && kept.version === version && (kept.isWhole || isHurried)) return kept;
     const { moves, isWhole } = await movesIn(env, folder, "history", timeoutMs);
-    history = { version, isWhole, moves: moves.map((move) => distinct(move)) };
+    const history = { version, isWhole, moves: moves.map((move) => distinct(move)) };
     await writeDurably(file.path, JSON.stringify(history)).catch(() => {});
-  }
-  const oldestFirst = [...(await reading).moves, ...history.moves].reverse();
+    return history;
+  };
+  const [staged, history] = await Promise.all([movesIn(env, folder, "index", timeoutMs), readHistory()]);
+  const oldestFirst = [...staged.moves, ...history.moves].reverse();
   return new Map(oldestFirst.map(([from = "", to]) => [from, to]));
 }

@@ -200,7 +200,10 @@ describe.concurrent("when the answer is not known", () => {
   test("a machine with no token installs only if it opts into trusting the branch", async ({ world }) => {
     await world.teamWithSkill();
     const bob = await world.joined("bob", { token: null });
-    expect([await withheld(bob), bob.skills()]).toEqual([expect.stringContaining("no GitHub token"), []]);
+    expect([await withheld(bob), bob.skills()]).toEqual([
+      expect.stringContaining("no token for the forge"),
+      [],
+    ]);
     await bob.json("config", "set", "trustProtectedBranch", "true");
     expect((await bob.json("sync")).installed).toEqual([SKILL]);
     await bob.json("config", "unset", "trustProtectedBranch");

@@ -170,6 +170,16 @@ describe.concurrent("a lesson", () => {
     expect([(await machine.json("status")).patterns, await needs(machine)]).toEqual([3, ["pull disputed"]]);
   });
 
+  test("that only looks like others can be kept apart from them", async ({ machine }) => {
+    await machine.record(["a", "b", "c"].map((patternId) => lesson({ patternId })));
+    expect(await needs(machine)).toEqual(["a twins"]);
+    expect((await machine.attempt("curate", "separate", "a", "--reason", "alone")).code).toBe(
+      "invalid-input",
+    );
+    await machine.json("curate", "separate", "a", "b", "c", "--reason", "other tools");
+    expect([await needs(machine), (await machine.json("status")).patterns]).toEqual([[], 3]);
+  });
+
   test("is revised many times over with records that stay small", async ({ machine }) => {
     await machine.record(lesson());
     const input = Array.from({ length: 30 }, (_, index) =>

@@ -136,6 +136,10 @@ test("an item leaves the inbox once a person has dealt with it", async ({ machin
   await correct(inbox, "It still holds");
   await correct(inbox, "Merge them");
   await shows(inbox, "Nothing needs you");
+  await machine.record(lesson({ patternId: "look-alike" }));
+  await page.reload();
+  await correct(inbox, "They are different");
+  await shows(inbox, "Nothing needs you");
   expect((await machine.json("curate", "status")).items).toEqual([]);
   expect(await machine.text("show", "pull")).toContain("It was checked.");
 });

@@ -40,7 +40,7 @@ describe.concurrent("init", () => {
     const { github, repo } = await world.team();
     const join = (name, token, ...flags) =>
       world.machine(name, { user: "bob", token }).attempt("init", "--remote", github.url, ...flags);
-    expect((await join("one", null)).warnings).toEqual([expect.stringContaining("no GitHub token")]);
+    expect((await join("one", null)).warnings).toEqual([expect.stringContaining("no token for the forge")]);
     expect((await join("two", "expired")).warnings).toEqual([expect.stringContaining("refused the token")]);
     repo.isPrivate = false;
     for (const token of ["bob", null, "expired"])

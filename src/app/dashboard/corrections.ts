@@ -13,7 +13,7 @@ import type { Viewer } from "./viewer.ts";
 import { callerIn } from "./viewer.ts";
 
 export const correctionRequest = z.strictObject({
-  action: z.enum(["revise", "retract", "restore", "merge", "confirm", "clear"]),
+  action: z.enum(["revise", "retract", "restore", "merge", "confirm", "clear", "separate"]),
   patternId,
   reason: requiredText,
   dryRun: z.boolean().default(false),

@@ -22,10 +22,11 @@ import { withProjectFiles } from "./project-files.ts";
 import { Staleness } from "./staleness.ts";
 
 const correctionInput = z.strictObject({
-  action: choice("revise", "retract", "restore", "merge", "clear", "confirm"),
+  action: choice("revise", "retract", "restore", "merge", "clear", "confirm", "separate"),
   patternId,
   reason: requiredText,
   into: patternId.optional(),
+  from: z.array(patternId).optional(),
   keep: choice("both", "standing").optional(),
   records: z.array(z.string()).optional(),
   ...revisedText.shape,
@@ -82,8 +83,9 @@ function correctionFor(
   input: CorrectionInput,
   isStale: boolean,
 ): { particulars: Particulars; note: string } {
-  const { action, patternId: id, reason: _, into, keep, records, ...text } = input;
+  const { action, patternId: id, reason: _, into, from, keep, records, ...text } = input;
   const fields = Object.keys(text).filter((key) => fieldsOf(text)[key] !== undefined);
+  if (from && action !== "separate") throw invalidInput("from: only merge and separate take it.");
   if (records && action !== "retract") throw invalidInput("records: only retract takes them.");
   if (action !== "revise" && fields.some((field) => action !== "confirm" || field !== "expires"))
     throw invalidInput(`${fields.join(", ")}: only revise takes new text.`);
@@ -108,6 +110,15 @@ function correctionFor(
     }
     case "confirm":
       return confirmationOf(library.require(id), { keep, expires: text.expires }, isStale);
+    case "separate": {
+      const apart = (from ?? []).map((other) => library.require(other).id);
+      if (apart.length === 0 || apart.includes(library.require(id).id))
+        throw invalidInput("Name two or more different patterns to keep apart.");
+      return {
+        particulars: { type: "revise", text: {}, supersedes: [], apart },
+        note: `${id} is no twin of ${apart.join(", ")}.`,
+      };
+    }
     case "clear":
       library.require(id);
       return {

@@ -1,4 +1,4 @@
-import { distinct, fieldsOf, sum } from "../../model/collections.ts";
+import { distinct, fieldsOf, itemsOf, sum } from "../../model/collections.ts";
 import { codeOf, invalidInput, messageOf, validate, WikiSkillError } from "../../model/errors.ts";
 import { patternId, withoutBlanks } from "../../model/fields.ts";
 import { ofType } from "../../model/ledger.ts";
@@ -128,7 +128,7 @@ async function scratchLibrary(
   requests: readonly Record<string, unknown>[],
 ): Promise<Library> {
   const named = requests.flatMap((request) =>
-    [request.patternId, request.into].map((id) => patternId.safeParse(id).data),
+    [request.patternId, request.into, ...itemsOf(request.from)].map((id) => patternId.safeParse(id).data),
   );
   const scratch = new Catalog();
   for (const id of mergeFamily(distinct(named), catalog.rulings)) {
@@ -136,6 +136,13 @@ async function scratchLibrary(
     for (const record of entries) scratch.add(record, localIds.includes(record.id));
   }
   return new Library(scratch, scopeFor(await machine.identity.project(caller.cwd)));
+}
+
+/** The existing patterns whose ids a record would give away. */
+function patternsNamedBy(record: KnowledgeRecord): string[] {
+  if (record.type === "lesson") return [];
+  if (record.type === "merge") return [record.patternId, record.into];
+  return record.type === "revise" ? [record.patternId, ...(record.apart ?? [])] : [record.patternId];
 }
 
 class Batch {
@@ -164,9 +171,8 @@ class Batch {
       if (codeOf(error) === "not-found" && !this.#scratch.find(id)) this.#whole.require(id);
       throw error;
     });
-    const named =
-      record.type === "lesson" ? [] : [record.patternId, ...(record.type === "merge" ? [record.into] : [])];
-    const buildsOnLocal = !named.every((id) => this.#scratch.isShared(id)) || this.#rewordsLocalText(record);
+    const buildsOnLocal =
+      !patternsNamedBy(record).every((id) => this.#scratch.isShared(id)) || this.#rewordsLocalText(record);
     const origin = { ...originOf(this.#caller), buildsOnLocal };
     const placement = await this.#machine.sharing.requirePlacement(origin);
 

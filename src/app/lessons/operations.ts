@@ -16,12 +16,19 @@ const selector = curateInput.pick({
   writer: true,
 });
 
-/** One operation may stand for several: a merge of a group, or a retraction of all that a session or a writer recorded. */
+/** One operation may stand for several: a merge or a separation of a group, or a retraction of all that a session or a writer recorded. */
 export function singleOperations(operation: Operation, library: Library): Operation[] {
   const { action, patternId, from, records, session, writer } = validate(selector, operation);
   if (action === "merge" && from) {
     const { from: _, ...merge } = operation;
     return distinct([patternId, ...from]).map((id) => ({ ...merge, patternId: id }));
+  }
+  if (action === "separate") {
+    const group = distinct([patternId, ...(from ?? [])]);
+    if (group.length < 2) return [{ ...operation, patternId: group[0], from: [] }];
+    return group
+      .slice(0, -1)
+      .map((id, index) => ({ ...operation, patternId: id, from: group.slice(index + 1) }));
   }
   if (action !== "retract" || !(records || session || writer)) return [operation];
 

@@ -128,12 +128,12 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
     define("wikiskill_curate", {
       description:
         "Correct a pattern: revise its text, retract it if wrong, merge it into its twin, or restore it to undo those two; each needs a reason, and nothing is erased. " +
-        "confirm says that it still holds. Vote a lesson that you followed helpful or harmful. status lists what needs judgement, and duplicates the twins.",
+        "confirm says that it still holds, and separate that it is no twin of others. Vote a lesson that you followed helpful or harmful. status lists what needs judgement, and duplicates the twins.",
       input: curateInput,
       isPaged: true,
       help: {
         into: "For merge: the pattern that remains.",
-        from: "More patterns to merge.",
+        from: "More patterns to merge or separate.",
         keep: "For confirm, in a dispute.",
         records: "Retract only these, or a session's or a writer's.",
         operations: "A batch, all or nothing: objects with these same keys.",

@@ -87,7 +87,7 @@ export function concernsAboutTwins({ into: patternId, general, from, disputed }:
       kind: "disputed",
       rival: twin,
       reason: `disputed: its fix is ${quoted(general)}, and its twin ${twin.patternId} says ${quoted(twin.general)}.`,
-      next: "If they are one problem, merge them and then settle which fix holds. If not, revise their titles.",
+      next: "If they are one problem, merge them and then settle which fix holds. If not, separate them.",
     }),
   );
   const twins: Concern = {
@@ -95,7 +95,7 @@ export function concernsAboutTwins({ into: patternId, general, from, disputed }:
     kind: "twins",
     from,
     reason: `twins: ${from.join(", ")} ${from.length > 1 ? "say" : "says"} much the same.`,
-    next: `Merge them into ${patternId}.`,
+    next: `Merge them into ${patternId}, or separate them if they differ.`,
   };
   return from.length > 0 ? [...disputes, twins] : disputes;
 }

@@ -38,7 +38,18 @@ export function twinsOf(pattern: Pattern, index: Searchable): Pattern[] {
   return index
     .search(`${textOfLesson(pattern)}\n${pattern.errors[0] ?? ""}`, NEIGHBOURS)
     .map((hit) => hit.pattern)
-    .filter((other) => other.id !== pattern.id && areTwins(wordingOf(pattern), wordingOf(other)));
+    .filter(
+      (other) =>
+        other.id !== pattern.id &&
+        !areKeptApart(pattern, other) &&
+        areTwins(wordingOf(pattern), wordingOf(other)),
+    );
+}
+
+function areKeptApart(a: Pattern, b: Pattern): boolean {
+  const names = (one: Pattern, other: Pattern): boolean =>
+    one.corrections.some((made) => made.type === "revise" && made.apart?.includes(other.id));
+  return names(a, b) || names(b, a);
 }
 
 /** With much the same title, two lessons need less else in common. */
@@ -58,7 +69,9 @@ export function groupTwins(suspects: readonly Pattern[]): { groups: Twins[]; dup
   const worded = unique.sort(bySeniority).map((pattern) => ({ pattern, wording: wordingOf(pattern) }));
   const families = linkedGroups(
     worded,
-    (a, b) => areOneKind(a.wording, b.wording) || likenessOf(a.wording, b.wording) >= LIKELY_TWINS,
+    (a, b) =>
+      (areOneKind(a.wording, b.wording) || likenessOf(a.wording, b.wording) >= LIKELY_TWINS) &&
+      !areKeptApart(a.pattern, b.pattern),
   );
 
   const groups: Twins[] = [];

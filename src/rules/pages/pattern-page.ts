@@ -124,6 +124,7 @@ function describeCorrection(made: Correction): string {
   switch (made.type) {
     case "revise":
       if (made.cleared) return `cleared of its harmful votes: ${inline(made.reason)}`;
+      if (made.apart) return `found to be no twin of a similar pattern: ${inline(made.reason)}`;
       if (made.confirmed)
         return `confirmed${made.accepts?.length ? ", with another method" : ""}: ${inline(made.reason)}`;
       return `revised ${Object.keys(made.text).join(", ")}: ${inline(made.reason)}`;

@@ -6,7 +6,7 @@ import type { Correction, Revise } from "../../model/records.ts";
 import type { Lookups, Pattern } from "../wiki/fold.ts";
 import { citedPattern } from "./compose.ts";
 import type { SkillFile } from "./files.ts";
-import { projectsOfSkill } from "./files.ts";
+import { filesOf, projectsOfSkill, versionOf } from "./files.ts";
 import type { SkillLedger } from "./skill-ledger.ts";
 
 /** The corrections that change what a skill would say. */
@@ -50,10 +50,25 @@ export function driftOf(
   wiki: Lookups,
 ): Drift | undefined {
   const patternId = citedPattern(files);
-  const merge = skillLedger.publicationOf(skill);
-  if (patternId === undefined || !merge) return undefined;
+  const approved = approvalOf(skill, files, skillLedger);
+  if (patternId === undefined || !approved) return undefined;
   const pattern = wiki.findFor(patternId, projectsOfSkill(files));
   if (!pattern) return wiki.isRetracted(patternId) ? { patternId } : undefined;
-  const approved = skillLedger.drafts.find(({ id }) => id === merge.source) ?? merge;
   return isBehind(approved, pattern) ? { patternId, pattern } : undefined;
+}
+
+/** A machine installs a merge before the bot has noted it in the ledger, so the draft is looked for by its files first. */
+function approvalOf(
+  skill: string,
+  files: readonly SkillFile[],
+  skillLedger: SkillLedger,
+): Pick<Draft, "basis" | "at"> | undefined {
+  const drafts = skillLedger.drafts.filter((draft) => draft.skill === skill);
+  const merge = skillLedger.publicationOf(skill);
+  const version = versionOf(files);
+  return (
+    drafts.findLast((draft) => versionOf(filesOf(draft)) === version) ??
+    drafts.find(({ id }) => id === merge?.source) ??
+    merge
+  );
 }

@@ -108,6 +108,16 @@ function addCurate(cli: Cli): void {
     .requiredOption("--reason <text>", "why; it is shown on the pattern's page")
     .option("--dry-run", "say what would happen")
     .action((from: string[], flags: object) => run({ action: "merge", from, ...flags }));
+  cli
+    .command(
+      "separate <pattern...>",
+      "say that patterns which look alike are no twins",
+      ['wikiskill curate separate npm-lockfile cargo-lockfile --reason "other tools"'],
+      parent,
+    )
+    .requiredOption("--reason <text>", "why; it is shown on the pattern's page")
+    .option("--dry-run", "say what would happen")
+    .action((from: string[], flags: object) => run({ action: "separate", from, ...flags }));
 }
 
 function twinLines({ into, general, from, disputed }: Twins, withDisputes: boolean): Lines {

@@ -105,6 +105,7 @@ export const WORDS = {
   doMerge: ["Merge into another", "并入其他模式"],
   doUnmerge: ["Undo the merge", "撤销合并"],
   doMergeTwins: ["Merge them", "合并"],
+  doSeparate: ["They are different", "并非重复"],
   doConfirm: ["It still holds", "仍然有效"],
   doClear: ["It is right as it is", "内容无误"],
   doKeepStanding: ["Keep the standing fix", "保留现行方法"],

@@ -30,6 +30,10 @@ function remediesFor({ kind, patternId, rival, from = [] }: Concern): Action[] {
     label: "doMergeTwins",
     request: { action: "merge", patternId: first, from: others, into: patternId },
   });
+  const separate = (others: string[]): Action => ({
+    label: "doSeparate",
+    request: { action: "separate", patternId, from: others },
+  });
   switch (kind) {
     case "harmful":
       return [revise, retraction(patternId), { label: "doClear", request: { action: "clear", patternId } }];
@@ -40,9 +44,9 @@ function remediesFor({ kind, patternId, rival, from = [] }: Concern): Action[] {
     case "stale":
       return [revise, confirm, retraction(patternId)];
     case "twins":
-      return [merge(from), revise];
+      return [merge(from), separate(from)];
     case "disputed":
-      if (rival?.patternId) return [merge([rival.patternId]), revise];
+      if (rival?.patternId) return [merge([rival.patternId]), separate([rival.patternId])];
       if (!rival) return [revise];
       return [
         { label: "doKeepStanding", request: { action: "confirm", patternId, keep: "standing" } },

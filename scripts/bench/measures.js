@@ -207,6 +207,9 @@ export async function dashboard(team) {
   const get = async (route) => ensure((await ask(url, `api/${route}`)).status === 200, route);
   const times = await race(7, {
     overview: () => get("overview"),
+    inbox: () => Promise.all([get("reviews"), get("curation")]),
+    health: () => get("health"),
+    agent: () => get("briefing"),
     typing: (round) => get(`patterns?q=${encodeURIComponent(queryFor(known(team, round)))}`),
     pattern: (round) => get(`pattern?id=${known(team, round).patternId}`),
     commits: (round) => get(`commits?id=${known(team, round).patternId}`),

@@ -37,6 +37,7 @@ interface Decision {
 export const EVERY_VERSION = "*";
 
 const SWITCHED_OFF = "it is switched off on this machine; `wikiskill skill enable` undoes that";
+const ROLLED_BACK = "it is switched off on this machine, and its rollback waits in `wikiskill review`";
 
 /** Makes the skill folders hold exactly the proven skills. Without a fresh `team`, nothing new of the team's is installed. */
 export async function reconcileSkills(machine: Machine, team: FetchedTeam | undefined): Promise<Reconciled> {
@@ -79,7 +80,7 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
       const { skill, proof } = decision;
       const allowed =
         proof && [proof.tree, EVERY_VERSION].includes(disabled[skill] ?? "")
-          ? { skill, reason: SWITCHED_OFF }
+          ? { skill, reason: skillLedger.rollbackOf(skill, proof.tree) ? ROLLED_BACK : SWITCHED_OFF }
           : decision;
       if (allowed.reason) result.withheld.push({ skill, reason: allowed.reason });
       for (const dir of dirs) {

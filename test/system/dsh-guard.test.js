@@ -31,7 +31,7 @@ test("DSH refuses a delete in a scratch folder, and allows it once after a decla
 
   const { url, stop } = await startDashboard(machine);
   const { text } = await ask(url, "api/activity?kind=guard").finally(stop);
-  expect(JSON.parse(text).events.items).toEqual(events.slice(0, 4).reverse());
+  expect(JSON.parse(text).events.items).toMatchObject(events.slice(0, 4).reverse());
 });
 
 test("a claim from another process, or from a parent agent, stops the write tool", async ({

@@ -76,7 +76,9 @@ test("installed over SSH, agents in two DSH homes carry a lesson from a failure 
   await second.task("Hello");
   await world.action();
   const pull = repo.pulls.find(({ title }) => title.endsWith(SKILL));
-  expect(pull.body).toContain("recorded in 7 agent sessions. 6 of them had been shown the lesson");
+  expect(pull.body).toContain(
+    "recorded in 7 agent sessions, by 2 people in 2 projects. 6 of them had been shown the lesson",
+  );
 
   const once = (skills, act) => async () => {
     await act();

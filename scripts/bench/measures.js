@@ -122,13 +122,14 @@ export async function hooks(team) {
       hookBefore: (round) => hook(round, { hook_event_name: "PreToolUse" }),
       hookAfter: (round) => hook(round, { hook_event_name: "PostToolUse" }),
       hookBrief: (round) =>
-        hook(`b${round}`, { hook_event_name: "SessionStart", source: "startup" }, "Cause:"),
+        hook(`b${round}`, { hook_event_name: "SessionStart", source: "startup" }, "- [pattern-"),
       hookRecall(round) {
         const { patternId, errorDescription: error } = known(team, round);
         return hook(`r${round}`, { hook_event_name: "PostToolUseFailure", error }, patternId);
       },
       hookPoint(round) {
-        const { patternId, title: prompt } = known(team, round);
+        const { patternId, title, rootCause } = known(team, round);
+        const prompt = `${title}. ${rootCause}`;
         return hook(`p${round}`, { hook_event_name: "UserPromptSubmit", prompt }, patternId);
       },
     },
@@ -247,7 +248,8 @@ export async function insideDsh({ world, machine }) {
   const [ours, plain] = [await new Dsh(machine, model).add(), new Dsh(world.machine("plain"), model)];
   await plain.task("Hello");
   const times = await race(11, {
-    dsh: async () => ensure((await ours.task("Hello")).requests[0].system.includes("Cause:"), "no briefing"),
+    dsh: async () =>
+      ensure((await ours.task("Hello")).requests[0].system.includes("- [pattern-"), "no briefing"),
     plainDsh: () => plain.task("Hello"),
   });
   model.stop();

@@ -35,7 +35,7 @@ const { ok } = await tools.wikiskill_record.execute(
 await stop();
 console.log(
   JSON.stringify({
-    ok: ok && assembly.variables.wikiskill_briefing.includes("Cause:"),
+    ok: ok && assembly.variables.wikiskill_briefing.includes("- [pattern-"),
     pause: delays.max / 1e6,
   }),
 );

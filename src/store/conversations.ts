@@ -71,6 +71,7 @@ export class Conversations {
   #newest(id: string): { version: number; conversation?: Conversation } {
     const folder = this.#folderOf(id);
     const version = newestVersionIn(folder);
+    if (version === 0) return { version };
     try {
       const saved = JSON.parse(readFileSync(join(folder, `${version}.json`), "utf8"));
       return { version, conversation: saved.shape === SHAPE ? saved.conversation : undefined };

@@ -173,7 +173,7 @@ function confirmationOf(
     expires: expires ?? (hasExpired(pattern, today()) ? NEVER_EXPIRES : undefined),
     files: isStale ? [] : undefined,
   };
-  const rivals = rivalsOf(pattern);
+  const rivals = [...rivalsOf(pattern)];
   const accepted = keep === "both" ? rivals.slice(0, 1) : [];
   const overruled = keep === "standing" ? rivals : [];
   const notes = [

@@ -9,7 +9,7 @@ import { day, flattened } from "../wiki/markdown.ts";
 import { saysSomething } from "../wiki/substance.ts";
 import type { Twins } from "./duplicates.ts";
 import { hasExpired } from "./freshness.ts";
-import { relationOfMethods, rivalsOf } from "./methods.ts";
+import { areSameMethod, rivalsOf } from "./methods.ts";
 
 /** The most harmful first. */
 export const CONCERNS = ["harmful", "skill", "disputed", "expired", "stale", "twins"] as const;
@@ -105,13 +105,13 @@ export function disputeNote(pattern: Pattern, added: KnowledgeRecord): string | 
   if (added.type !== "lesson" || !pattern.general || !added.general || !saysSomething(added.general))
     return undefined;
   const holding = [pattern.general, ...pattern.accepted.map(({ general = "" }) => general)];
-  if (holding.some((method) => relationOfMethods(method, added.general ?? "") === "same")) return undefined;
+  if (holding.some((method) => areSameMethod(method, added.general ?? ""))) return undefined;
 
   const standing = `Its standing fix (${day(pattern.methodAt)}) differs from yours: ${quoted(pattern.general)}.`;
   const call = (fields: object): string =>
     JSON.stringify({ ...fields, patternId: pattern.id, reason: "why" });
   const replace = `If yours replaces it, revise it: call wikiskill_curate with ${call({ action: "revise", general: added.general.length > QUOTED_CHARS ? "your fix" : added.general })}.`;
-  if (!rivalsOf(pattern).some(({ general }) => general === added.general))
+  if (![...rivalsOf(pattern)].some(({ general }) => general === added.general))
     return `${standing} Yours was overruled before. ${replace}`;
   return `${standing} ${replace} If both hold, call it with ${call({ action: "confirm", keep: "both" })}. Until then, agents are told of the dispute.`;
 }

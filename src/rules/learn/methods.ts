@@ -30,8 +30,11 @@ interface Reading {
   numbers: string[];
 }
 
+function wordsIn(text: string): string[] {
+  return termsOf(text).filter((term) => !FILLER.has(term));
+}
+
 function readingOf(method: string): Reading {
-  const wordsIn = (text: string): string[] => termsOf(text).filter((term) => !FILLER.has(term));
   const clauses = method.split(CLAUSE_END).map((clause) => clause.split(AGAINST));
   const advice = clauses.map(([before = ""]) => before).join("\n");
   const choices = [...advice.matchAll(CHOICE)].filter(
@@ -50,11 +53,22 @@ export function relationOfMethods(first: string, second: string): Relation {
   const a = readingOf(first);
   const b = readingOf(second);
   if (warnsAgainst(a, b) || warnsAgainst(b, a)) return "opposed";
-  const shared = [...a.words].filter((word) => b.words.has(word)).length;
-  const share = shared / Math.max(1, Math.min(a.words.size, b.words.size));
+  const share = shareOfWords(a.words, b.words);
   if (share < RELATED_METHOD) return first === second ? "same" : "different";
   if (chooseOtherwise(a, b)) return "opposed";
   return share >= SAME_METHOD ? "same" : "related";
+}
+
+/** Every search result asks this, so the close reading is kept for methods with enough words in common. */
+export function areSameMethod(first: string, second: string): boolean {
+  if (first === second) return true;
+  const share = shareOfWords(new Set(wordsIn(first)), new Set(wordsIn(second)));
+  return share >= SAME_METHOD && relationOfMethods(first, second) === "same";
+}
+
+function shareOfWords(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  const shared = [...a].filter((word) => b.has(word)).length;
+  return shared / Math.max(1, Math.min(a.size, b.size));
 }
 
 /** Most of what one warns against, the other advises and does not warn against itself. */
@@ -78,23 +92,21 @@ function chooseOtherwise(a: Reading, b: Reading): boolean {
 /** Only so many are read, since a busy pattern may have thousands. */
 const RIVALS_READ = 50;
 
-/** The lessons that dispute a pattern's method, the newest first. A rewording of a method that has been judged is none. */
-export function rivalsOf({
-  general,
-  unjudged,
-  accepted,
-  overruled,
-}: Pattern): (Lesson & { general: string })[] {
+type Rival = Lesson & { general: string };
+
+/**
+ * The lessons that dispute a pattern's method, the newest first. A rewording of a method that has been judged is none.
+ * Most callers want only the first, so each is read when it is asked for.
+ */
+export function* rivalsOf({ general, unjudged, accepted, overruled }: Pattern): Generator<Rival> {
   const judged = distinct([
     general,
     ...accepted.map((lesson) => lesson.general),
     ...overruled.slice(-RIVALS_READ),
   ]);
-  return unjudged
-    .slice(-RIVALS_READ)
-    .reverse()
-    .flatMap((lesson) =>
-      lesson.general && saysSomething(lesson.general) ? [{ ...lesson, general: lesson.general }] : [],
-    )
-    .filter((lesson) => judged.every((method) => relationOfMethods(method, lesson.general) !== "same"));
+  for (const lesson of unjudged.slice(-RIVALS_READ).reverse()) {
+    const method = lesson.general;
+    if (!method || !saysSomething(method)) continue;
+    if (!judged.some((other) => areSameMethod(other, method))) yield { ...lesson, general: method };
+  }
 }

@@ -230,15 +230,17 @@ function termsOfPattern(pattern: Pattern): string[] {
     ...pattern.sightings.flatMap((seen) => [seen.projectContext, seen.evidence]),
     ...ofType(pattern.sightings, "lesson").flatMap(({ title, when }) => [title, when]),
   ]).filter((text) => text !== pattern.title);
-  return [...Array(TITLE_WEIGHT).fill(headline), ...texts].flatMap((text) => [
-    ...termsOf(text),
-    ...charactersOf(text),
-  ]);
+  const filedUnder = (text = ""): string[] => [...termsOf(text), ...charactersOf(text)];
+  return [...weighedAsTitle(filedUnder(headline)), ...texts.flatMap(filedUnder)];
 }
 
 /** A query of several lines is a report: its first line is its title. */
 function termsOfQuery(query: string): string[] {
   const [title = "", ...rest] = query.slice(0, QUERY_CHARS).trim().split("\n");
   if (rest.length === 0) return termsOf(title);
-  return [...Array(TITLE_WEIGHT).fill(title), rest.join("\n")].flatMap(termsOf);
+  return [...weighedAsTitle(termsOf(title)), ...termsOf(rest.join("\n"))];
+}
+
+function weighedAsTitle(terms: readonly string[]): string[] {
+  return Array.from({ length: TITLE_WEIGHT }, () => terms).flat();
 }

@@ -210,6 +210,7 @@ export class Catalog {
 function cardOf(pattern: Pattern): Card {
   const { title, shown, counted, loadedBy } = pattern;
   const stacks = stacksOfLesson(pattern);
+  const [rival] = rivalsOf(pattern);
   return {
     ...summaryOf(pattern),
     title,
@@ -219,7 +220,7 @@ function cardOf(pattern: Pattern): Card {
     ...(stacks.length > 0 && { stacks }),
     ...(loadedBy.length > 0 && { loadedBy }),
     ...(pattern.expires && { expires: pattern.expires }),
-    ...((pattern.conflicts.length > 0 || rivalsOf(pattern).length > 0) && { isDisputed: true }),
+    ...((pattern.conflicts.length > 0 || rival !== undefined) && { isDisputed: true }),
     ...(filesAbout(pattern).length > 0 && { hasFiles: true }),
   };
 }

@@ -3,8 +3,8 @@ import { digest } from "../../model/ids.ts";
 import type { Message } from "../../model/message.ts";
 import { quoting } from "../../model/message.ts";
 import { fingerprintOf } from "../../system/disk.ts";
-import type { CurationStatus } from "../lessons/curation-status.ts";
-import { curationStatus } from "../lessons/curation-status.ts";
+import type { CurationItem } from "../lessons/curation-status.ts";
+import { itemOf, listConcerns } from "../lessons/curation-status.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import type { Reviewable } from "../skills/review.ts";
 import { waitingForReview } from "../skills/review.ts";
@@ -34,7 +34,7 @@ export async function reviews(machine: Machine): Promise<Reviews> {
   };
 }
 
-type InboxItem = CurationStatus["items"][number] & { general?: string };
+type InboxItem = CurationItem & { general?: string };
 
 export interface Curation extends Paged<InboxItem> {
   twinsAmong?: number;
@@ -44,14 +44,17 @@ export interface Curation extends Paged<InboxItem> {
 export async function curation(machine: Machine, viewer: Viewer, page: number): Promise<Curation> {
   const library = await machine.knowledge.library("all");
   const isLarge = library.cards.length > ALL_COMPARED_UP_TO;
-  const { items } = await curationStatus(
+  const { concerns } = await listConcerns(
     machine,
     await callerIn(machine, viewer, undefined),
     library,
     isLarge ? RECENT_PATTERNS : undefined,
   );
   return {
-    ...paged(items, page, (item) => ({ ...item, general: library.find(item.patternId)?.general })),
+    ...paged(concerns, page, (concern) => {
+      const item = itemOf(concern, library);
+      return item && { ...item, general: library.find(item.patternId)?.general };
+    }),
     twinsAmong: isLarge ? RECENT_PATTERNS : undefined,
   };
 }

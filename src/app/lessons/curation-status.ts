@@ -4,6 +4,7 @@ import type { Concern } from "../../rules/learn/concerns.ts";
 import { CONCERNS, concernsAbout, concernsAboutTwins } from "../../rules/learn/concerns.ts";
 import type { Twins } from "../../rules/learn/duplicates.ts";
 import { hasExpired } from "../../rules/learn/freshness.ts";
+import type { Pattern } from "../../rules/wiki/fold.ts";
 import { flaggedIn } from "../../rules/wiki/votes.ts";
 import type { Card } from "../../store/catalog/catalog.ts";
 import type { Library } from "../../store/catalog/library.ts";
@@ -15,56 +16,91 @@ import { Staleness } from "./staleness.ts";
 import { findTwins } from "./twins.ts";
 import { votesLookup } from "./votes.ts";
 
+export type CurationItem = Concern & { title: string };
+
+/** To word a concern, its pattern must be read. A page that shows twenty of thousands need not read the rest. */
+interface ListedConcern extends Pick<Concern, "patternId" | "kind"> {
+  worded(): Concern | undefined;
+}
+
 export interface CurationStatus {
   ok: true;
-  items: (Concern & { title: string })[];
+  items: CurationItem[];
   /** For the items about twins. */
   groups: Twins[];
   note: string;
 }
 
 /** The concerns about single patterns. Staleness can be told only for the caller's own project. */
-export async function concernsIn(machine: Machine, caller: Caller, library: Library): Promise<Concern[]> {
+export async function concernsIn(
+  machine: Machine,
+  caller: Caller,
+  library: Library,
+): Promise<ListedConcern[]> {
   const project = await machine.identity.project(caller.cwd);
   const flagged = flaggedIn(library, await machine.knowledge.votes());
   const day = today();
   const mayBeStale = (card: Card): boolean =>
     card.hasFiles === true && card.projects.some((id) => idsOf(project).includes(id));
-  const suspects = library.ranked
-    .filter((card) => card.isDisputed || flagged.has(card.id) || hasExpired(card, day) || mayBeStale(card))
-    .flatMap(({ id }) => library.find(id) ?? []);
+  const suspects = new Map<Card, Pattern>();
+  for (const card of library.ranked) {
+    const isSuspect = flagged.has(card.id) || hasExpired(card, day) || mayBeStale(card);
+    const pattern = isSuspect ? library.find(card.id) : undefined;
+    if (pattern) suspects.set(card, pattern);
+  }
 
-  const stale = new Set(await new Staleness(machine, project).among(suspects));
+  const stale = new Set(await new Staleness(machine, project).among([...suspects.values()]));
   const votesFor = await votesLookup(machine);
-  return suspects.flatMap((pattern) =>
-    concernsAbout(pattern, { votes: votesFor(pattern), isStale: stale.has(pattern), day }),
-  );
+  const about = (pattern: Pattern | undefined): Concern[] =>
+    pattern ? concernsAbout(pattern, { votes: votesFor(pattern), isStale: stale.has(pattern), day }) : [];
+  return library.ranked.flatMap((card): ListedConcern[] => {
+    if (suspects.has(card)) return about(suspects.get(card)).map(listed);
+    if (!card.isDisputed) return [];
+    const worded = (): Concern | undefined =>
+      about(library.find(card.id)).find(({ kind }) => kind === "disputed");
+    return [{ patternId: card.id, kind: "disputed", worded }];
+  });
 }
 
 /** All that needs judgement, the most harmful first, and of one kind the best evidenced. */
-export async function curationStatus(
+export async function listConcerns(
   machine: Machine,
   caller: Caller,
   library: Library,
   recentPatterns?: number,
-): Promise<CurationStatus> {
+): Promise<{ concerns: ListedConcern[]; groups: Twins[] }> {
   const { groups } = await findTwins(library, recentPatterns);
-  const skills = (await outdatedSkills(machine)).filter(
-    ({ patternId }) => library.find(patternId) || library.isRetracted(patternId),
-  );
-  const concerns: Concern[] = [
+  const aboutSkills = (await outdatedSkills(machine))
+    .filter(({ patternId }) => library.find(patternId) || library.isRetracted(patternId))
+    .map(
+      ({ patternId, reason }): Concern => ({
+        patternId,
+        kind: "skill",
+        reason: `skill: ${reason}`,
+        next: "A person decides with `wikiskill review`.",
+      }),
+    );
+  const concerns = [
     ...(await concernsIn(machine, caller, library)),
-    ...skills.map(({ patternId, reason }) => ({
-      patternId,
-      kind: "skill" as const,
-      reason: `skill: ${reason}`,
-      next: "A person decides with `wikiskill review`.",
-    })),
-    ...groups.flatMap(concernsAboutTwins),
+    ...aboutSkills.map(listed),
+    ...groups.flatMap(concernsAboutTwins).map(listed),
   ];
-  const items = concerns
-    .sort((a, b) => CONCERNS.indexOf(a.kind) - CONCERNS.indexOf(b.kind))
-    .map((concern) => ({ ...concern, title: library.find(concern.patternId)?.title ?? concern.patternId }));
+  concerns.sort((a, b) => CONCERNS.indexOf(a.kind) - CONCERNS.indexOf(b.kind));
+  return { concerns, groups };
+}
+
+export function itemOf({ patternId, worded }: ListedConcern, library: Library): CurationItem | undefined {
+  const concern = worded();
+  return concern && { ...concern, title: library.find(patternId)?.title ?? patternId };
+}
+
+export async function curationStatus(
+  machine: Machine,
+  caller: Caller,
+  library: Library,
+): Promise<CurationStatus> {
+  const { concerns, groups } = await listConcerns(machine, caller, library);
+  const items = concerns.flatMap((concern) => itemOf(concern, library) ?? []);
   return {
     ok: true,
     items,
@@ -74,4 +110,8 @@ export async function curationStatus(
         ? `${count(items.length, "thing needs", "things need")} judgement.`
         : "Nothing needs judgement.",
   };
+}
+
+function listed(concern: Concern): ListedConcern {
+  return { patternId: concern.patternId, kind: concern.kind, worded: () => concern };
 }

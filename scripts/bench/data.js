@@ -1,5 +1,6 @@
 // Seeded, invented lessons of about 1 KB, five to a pattern, whose words are as unevenly frequent as a language's.
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { seeded } from "../../test/support/random.js";
 
 const VOCABULARY = 30_000;
@@ -35,6 +36,24 @@ export function lessonAt(index) {
   };
 }
 
+/** Like `lessonAt`, but each record has the text of a real bug report, from a JSONL file of titles and bodies. */
+export function reportLessons(path) {
+  const lines = readFileSync(path, "utf8").trim().split("\n");
+  const reports = lines.map((line) => JSON.parse(line));
+  return (index) => {
+    const pattern = Math.floor(index / RECORDS_PER_PATTERN);
+    const { title, body } = reports[pattern % reports.length];
+    return {
+      patternId: `pattern-${pattern}`,
+      kind: "failure",
+      title: title.slice(0, 200),
+      errorDescription: body || title,
+      rootCause: "The report describes the cause.",
+      general: "Apply the fix that the report links to.",
+    };
+  };
+}
+
 /** A build log in the lessons' own words, so that nothing in it can be skipped as foreign. The error is in its middle. */
 export function logAround(error, bytes) {
   const words = writer(bytes);
@@ -46,7 +65,7 @@ export function logAround(error, bytes) {
 }
 
 /** A `git fast-import` stream that adds `size` records to main, one commit each, spread over a year. */
-export function history(size, firstId = 0) {
+export function history(size, firstId = 0, lessons = lessonAt) {
   const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
   const commits = Array.from({ length: size }, (_, index) => {
     const time = Date.UTC(2025, 0, 1) + Math.floor((index / size) * 365 * 86_400) * 1000;
@@ -57,7 +76,7 @@ export function history(size, firstId = 0) {
       .digest("hex")
       .slice(0, 20)}`;
     // A pattern's records come from all over the year.
-    const lesson = lessonAt((index * 7919) % size);
+    const lesson = lessons((index * 7919) % size);
     const record = {
       type: "lesson",
       format: 1,

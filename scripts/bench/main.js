@@ -1,7 +1,9 @@
-// npm run bench [-- SIZE...]. The method and the latest figures are in docs/performance.md.
+// npm run bench [-- [--reports FILE] SIZE...]. The method and the latest figures are in docs/performance.md.
 
+import { parseArgs } from "node:util";
 import { setup as bundle } from "../../test/support/bundle.js";
 import { World } from "../../test/support/world.js";
+import { reportLessons } from "./data.js";
 import {
   dashboard,
   fullCompile,
@@ -9,6 +11,7 @@ import {
   insideDsh,
   oneShot,
   overMcp,
+  overMcpOnReports,
   syncOfOne,
   teamOf,
   theAction,
@@ -16,7 +19,11 @@ import {
 
 bundle();
 
-const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1000, 10_000, 100_000];
+const { values, positionals } = parseArgs({
+  options: { reports: { type: "string" } },
+  allowPositionals: true,
+});
+const sizes = positionals.length > 0 ? positionals.map(Number) : [1000, 10_000, 100_000];
 const figures = {};
 for (const size of sizes) {
   const world = new World();
@@ -40,6 +47,17 @@ for (const size of sizes) {
   }
 }
 
+if (values.reports) {
+  const world = new World();
+  try {
+    console.error("10000 records: overMcpOnReports");
+    const team = await teamOf(world, 10_000, reportLessons(values.reports));
+    figures[10_000] = { ...figures[10_000], ...(await overMcpOnReports(team)) };
+  } finally {
+    await world.end();
+  }
+}
+
 const rounded = (value) => Number(value.toPrecision(3));
 const rows = {};
 for (const [size, measured] of Object.entries(figures))
@@ -49,7 +67,22 @@ console.table(rows);
 
 const mid = figures[10_000] ?? {};
 const big = figures[100_000] ?? {};
+const onReports = [
+  [
+    "Record on real text, times faster than the peer",
+    mid.peerRecordOnReports / mid.recordOnReports,
+    ">=",
+    45,
+  ],
+  [
+    "Search on real text, times faster than the peer",
+    mid.peerSearchOnReports / mid.searchOnReports,
+    ">=",
+    30,
+  ],
+];
 const targets = [
+  ...(values.reports ? onReports : []),
   ["Record over MCP, times faster than the peer", mid.peerRecord / mid.record, ">=", 45],
   ["Its 95th percentile over the peer's median", mid.recordP95 / mid.peerRecord, "<=", 1],
   ["Search over MCP, times faster than the peer", mid.peerSearch / mid.search, ">=", 30],

@@ -16,28 +16,29 @@ const PRINT_PEAK =
   "data:text/javascript,process.on('exit',()=>console.error('peak',process.resourceUsage().maxRSS))";
 
 /** A machine that has joined a remote with `size` records. */
-export async function teamOf(world, size) {
+export async function teamOf(world, size, lessons = lessonAt) {
   const [remote, machine] = [await world.bareRemote(), world.machine("alice")];
   await machine.json("init", "--remote", remote);
   await succeed("git", ["--git-dir", remote, "fast-import", "--quiet"], {
     env: machine.env,
-    input: history(size),
+    input: history(size, 0, lessons),
   });
   await machine.git("--git-dir", remote, "gc", "--quiet");
   ensure((await machine.json("sync")).pulled === size, "records are missing");
-  return { world, remote, machine, size };
+  return { world, remote, machine, size, lessons };
 }
 
-const known = ({ size }, round) => lessonAt((round * 3571) % size);
+const known = ({ size, lessons }, round) => lessons((round * 3571) % size);
 const queryFor = ({ title }) => title.split(" ").slice(0, 3).join(" ");
 const entityOf = (lesson, name) => ({ name, entityType: "lesson", observations: Object.values(lesson) });
 
-export async function overMcp(team) {
-  const { machine, size } = team;
+/** Our server and the peer, holding the same text. */
+async function bothServers(team) {
+  const { machine, size, lessons } = team;
   const file = join(machine.home, "memory.jsonl");
   const lines = Array.from({ length: size }, (_, index) => ({
     type: "entity",
-    ...entityOf(lessonAt(index), `r${index}`),
+    ...entityOf(lessons(index), `r${index}`),
   }));
   writeFileSync(file, lines.map((line) => JSON.stringify(line)).join("\n"));
   const peer = await connectMcp({ ...machine, env: { ...machine.env, MEMORY_FILE_PATH: file } }, [PEER]);
@@ -46,18 +47,33 @@ export async function overMcp(team) {
     ensure(!(await peer.client.callTool({ name, arguments: values })).isError, name);
 
   // The lessons are new, so every fifth starts a pattern and is compared with all the others.
+  const contenders = {
+    ping: () => ours.client.ping(),
+    record: async (round) => ensure((await ours.call("record", lessons(size + round))).ok, "a record failed"),
+    peerRecord: (round) =>
+      askPeer("create_entities", { entities: [entityOf(lessons(size + round), `n${round}`)] }),
+    async search(round) {
+      const { results } = await ours.call("search", { query: queryFor(known(team, round)) });
+      ensure(results.length > 0, "a search found nothing");
+    },
+    peerSearch: (round) => askPeer("search_nodes", { query: queryFor(known(team, round)) }),
+  };
+  return { ours, contenders, close: () => Promise.all([ours.client.close(), peer.client.close()]) };
+}
+
+export async function overMcpOnReports(team) {
+  const { contenders, close } = await bothServers(team);
+  const times = await race(150, contenders, { before: quietDisk });
+  await close();
+  return Object.fromEntries(Object.entries(times).map(([name, all]) => [`${name}OnReports`, median(all)]));
+}
+
+export async function overMcp(team) {
+  const { ours, contenders, close } = await bothServers(team);
   const times = await race(
-    size > 10_000 ? 60 : 150,
+    team.size > 10_000 ? 60 : 150,
     {
-      record: async (round) =>
-        ensure((await ours.call("record", lessonAt(size + round))).ok, "a record failed"),
-      peerRecord: (round) =>
-        askPeer("create_entities", { entities: [entityOf(lessonAt(size + round), `n${round}`)] }),
-      async search(round) {
-        const { results } = await ours.call("search", { query: queryFor(known(team, round)) });
-        ensure(results.length > 0, "a search found nothing");
-      },
-      peerSearch: (round) => askPeer("search_nodes", { query: queryFor(known(team, round)) }),
+      ...contenders,
       async recall(round) {
         const { patternId, errorDescription } = known(team, round);
         ensure(
@@ -82,7 +98,7 @@ export async function overMcp(team) {
     },
     { before: quietDisk },
   );
-  await Promise.all([ours.client.close(), peer.client.close()]);
+  await close();
   const medians = Object.fromEntries(Object.entries(times).map(([name, all]) => [name, median(all)]));
   return { ...medians, longLog: median(longLog), recordP95: p95(times.record), serveMb };
 }

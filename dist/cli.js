@@ -3,148 +3,738 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
-  Cli
-} from "./chunks/chunk-6ODHGXCV.js";
+  distinct,
+  fieldsOf,
+  itemsOf,
+  require_node_path,
+  stringOf
+} from "./start/shared-model-collections.js";
 import {
-  Command,
-  CommanderError
-} from "./chunks/chunk-OU7B4QDR.js";
-import {
-  require_node_url
-} from "./chunks/chunk-ZWYIUXAQ.js";
-import {
-  require_node_tty
-} from "./chunks/chunk-U3E2MODQ.js";
-import {
-  Machine,
-  VERSION
-} from "./chunks/chunk-VLSWOQJU.js";
-import {
-  codeOf,
-  formatJson,
-  messageOf,
-  oneLine,
-  printable
-} from "./chunks/chunk-EYYRG6TS.js";
-import "./chunks/chunk-W5AUCGYY.js";
-import {
+  __commonJS,
+  __require,
   __toESM
-} from "./chunks/chunk-GFN3G62A.js";
+} from "./start/helpers.js";
+
+// builtin:node:url
+var require_node_url = __commonJS({
+  "builtin:node:url"(exports, module) {
+    module.exports = __require("node:url");
+  }
+});
+
+// builtin:node:fs
+var require_node_fs = __commonJS({
+  "builtin:node:fs"(exports, module) {
+    module.exports = __require("node:fs");
+  }
+});
+
+// builtin:node:os
+var require_node_os = __commonJS({
+  "builtin:node:os"(exports, module) {
+    module.exports = __require("node:os");
+  }
+});
 
 // src/hosts/cli/main.ts
 var import_node_url = __toESM(require_node_url(), 1);
 
-// src/hosts/cli/terminal.ts
-var import_node_tty = __toESM(require_node_tty(), 1);
-var PROGRESS_DELAY_MS = 500;
-var PLAIN_PROGRESS_EVERY_MS = 5e3;
-var Terminal = class _Terminal {
-  #spinner;
-  #quietSince = Date.now();
-  /** Only a terminal needs a spinner, so a call from an agent loads none. */
-  static async open() {
-    const terminal2 = new _Terminal();
-    if ((0, import_node_tty.isatty)(2))
-      terminal2.#spinner = (await import("./chunks/yocto-spinner-D2YTOMBA.js")).default({
-        stream: process.stderr,
-        handleSignals: false
-      });
-    return terminal2;
+// src/model/session.ts
+var ROOT_AGENT = "root";
+function newSessionState() {
+  return {
+    wasBriefed: false,
+    recalled: [],
+    recallBytes: 0,
+    pointed: [],
+    opened: [],
+    forewarned: [],
+    signals: [],
+    nudges: { failed: [], callsThisTurn: 0, hasRecordedThisTurn: false, isSpent: false }
+  };
+}
+function newConversation() {
+  return { agents: {}, unbriefed: [], declarations: [] };
+}
+
+// src/model/hash.ts
+function hashOf(term) {
+  let low = 2166136261;
+  let high = 2654435769;
+  for (let at = 0; at < term.length; at++) {
+    low = Math.imul(low ^ term.charCodeAt(at), 16777619);
+    high = Math.imul(high ^ term.charCodeAt(at), 2246822507) ^ high >>> 15;
   }
-  get hasPerson() {
-    return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+}
+
+// src/rules/session/nudges.ts
+var LONG_TASK_CALLS = 15;
+var ADVICE = "record it with wikiskill_record before you finish. If not, ignore this.";
+function atTurnStart(nudges) {
+  return { ...nudges, callsThisTurn: 0, hasRecordedThisTurn: false };
+}
+function afterRecording(nudges) {
+  return { ...nudges, failed: [], hasRecordedThisTurn: true, isSpent: false };
+}
+function afterCall(before, action, outcome) {
+  const tried = hashOf(action);
+  const nudges = { ...before, callsThisTurn: before.callsThisTurn + 1 };
+  if (outcome === "failed") return { nudges: { ...nudges, failed: distinct([...nudges.failed, tried]) } };
+  if (outcome === "recalled" || nudges.isSpent) return { nudges };
+  if (nudges.failed.includes(tried)) {
+    return {
+      nudges: { ...nudges, failed: nudges.failed.filter((other) => other !== tried), isSpent: true },
+      nudge: `WikiSkill: something failed and now works. If the cause would trip another agent, ${ADVICE}`
+    };
   }
-  progress(text) {
-    const quiet = Date.now() - this.#quietSince;
-    if (!process.stderr.isTTY) {
-      if (quiet > PLAIN_PROGRESS_EVERY_MS) this.tell(`${text}…`);
-    } else if (this.#spinner?.isSpinning) this.#spinner.text = oneLine(text);
-    else if (quiet > PROGRESS_DELAY_MS) this.#spinner?.start(oneLine(text));
+  if (nudges.callsThisTurn < LONG_TASK_CALLS || nudges.hasRecordedThisTurn) return { nudges };
+  return {
+    nudges: { ...nudges, isSpent: true },
+    nudge: `WikiSkill: this task is a long one. If it taught you something that another agent needs, ${ADVICE}`
+  };
+}
+
+// src/model/errors.ts
+var WikiSkillError = class extends Error {
+  name = "WikiSkillError";
+  code;
+  constructor(code, message, options) {
+    super(message, options);
+    this.code = code;
   }
-  print(lines) {
-    this.#write(
-      process.stdout,
-      lines.filter((line) => typeof line === "string").map((line) => `${printable(line)}
-`).join("")
-    );
+};
+function invalidInput(message, options) {
+  return new WikiSkillError("invalid-input", message, options);
+}
+function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+function codeOf(error) {
+  return error instanceof Error && "code" in error ? String(error.code) : void 0;
+}
+
+// src/model/text.ts
+var utf8 = new TextDecoder("utf-8", { fatal: true });
+function parseJson(text, subject = "the file") {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    const detail = messageOf(cause).replace(/, (\.\.\.)?".*$/s, "");
+    throw invalidInput(`${subject} is not valid JSON (${detail})`, { cause });
   }
-  printJson(value) {
-    this.#write(process.stdout, formatJson(value));
+}
+var INVISIBLE = new RegExp("(?![\\t\\n]|(?<=\\p{Emoji})\\uFE0F|(?<=\\p{Emoji}\\uFE0F?)\\u200D(?=\\p{Extended_Pictographic}))[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Default_Ignorable_Code_Point}]", "gu");
+function jsonOrNothing(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return void 0;
   }
-  tell(message) {
-    this.#write(process.stderr, `${printable(message)}
-`);
+}
+
+// src/rules/session/signals.ts
+var CORRECTION = new RegExp(
+  [
+    "^\\W*(no|nope|wrong|stop)[,.!]",
+    "\\b(that|this|it)(['’]s| is| was) (wrong|incorrect|not (right|correct|what))",
+    "\\byou (got it wrong|were wrong|are wrong|broke|forgot|missed|misunderstood|should(n['’]t| not)? have)",
+    "\\b(i (told|asked) you|i (already )?said|not what i (asked|meant|wanted)|don['’]t do that|undo that)",
+    "不对|错了|不是这样|不是这个意思|不是我要的|我说过|我说的是|别这样|不要这样|你忘了|你漏了|重新来|改回"
+  ].join("|"),
+  "i"
+);
+function isCorrection(message) {
+  return CORRECTION.test(message.slice(0, 2e3).replaceAll("对不对", ""));
+}
+
+// src/rules/session/state.ts
+var FILES_REMEMBERED = 500;
+function afterRequest(state) {
+  return { ...state, nudges: atTurnStart(state.nudges) };
+}
+function afterForgetting(state) {
+  return { ...state, recalled: [], recallBytes: 0, pointed: [], opened: [], forewarned: [] };
+}
+function afterOpening(state, path) {
+  const file = hashOf(path);
+  return state.opened.includes(file) ? void 0 : { ...state, opened: [...state.opened.slice(-FILES_REMEMBERED), file] };
+}
+
+// src/store/conversations.ts
+var import_node_fs = __toESM(require_node_fs(), 1);
+var import_node_path = __toESM(require_node_path(), 1);
+
+// src/model/durations.ts
+var MINUTE_MS = 6e4;
+var HOUR_MS = 60 * MINUTE_MS;
+var DAY_MS = 24 * HOUR_MS;
+
+// src/store/conversations.ts
+var KEPT_MS = 7 * DAY_MS;
+var SUPERSEDED_MS = MINUTE_MS;
+var SHAPE = 1;
+var Conversations = class {
+  #dir;
+  constructor(root) {
+    this.#dir = (0, import_node_path.join)(root, "sessions");
   }
-  /** The answer in lower case, or "" if the input ended. */
-  async ask(question) {
-    const { createInterface } = await import("node:readline/promises");
-    const prompt = createInterface({ input: process.stdin, output: process.stderr });
-    const answer = await prompt.question(question).catch(() => "");
-    prompt.close();
-    return answer.trim().toLowerCase();
+  read(id) {
+    return this.#newest(id).conversation;
   }
-  #write(stream, text) {
-    if (this.#spinner?.isSpinning) this.#spinner.stop();
-    this.#quietSince = Date.now();
-    stream.write(text);
+  /** `change` alters the conversation that it is given. It runs again if another process got in first. */
+  async update(id, change) {
+    for (; ; ) {
+      const { version, conversation = newConversation() } = this.#newest(id);
+      const before = JSON.stringify(conversation);
+      const result = await change(conversation);
+      if (JSON.stringify(conversation) === before || this.#write(id, version + 1, conversation))
+        return result;
+    }
+  }
+  /** Removes the conversations that have long been idle, and the earlier versions of the others. */
+  clearAway() {
+    for (const name of (0, import_node_fs.existsSync)(this.#dir) ? (0, import_node_fs.readdirSync)(this.#dir) : []) {
+      const folder = (0, import_node_path.join)(this.#dir, name);
+      const newest = `${newestVersionIn(folder)}.json`;
+      if (idleMsOf((0, import_node_path.join)(folder, newest)) > KEPT_MS && idleMsOf(folder) > SUPERSEDED_MS) {
+        (0, import_node_fs.rmSync)(folder, { recursive: true, force: true });
+        continue;
+      }
+      for (const file of (0, import_node_fs.readdirSync)(folder).filter((other) => other !== newest))
+        if (idleMsOf((0, import_node_path.join)(folder, file)) > SUPERSEDED_MS) (0, import_node_fs.rmSync)((0, import_node_path.join)(folder, file), { force: true });
+    }
+  }
+  #folderOf(id) {
+    return (0, import_node_path.join)(this.#dir, hashOf(id).toString(36));
+  }
+  #newest(id) {
+    const folder = this.#folderOf(id);
+    const version = newestVersionIn(folder);
+    if (version === 0) return { version };
+    try {
+      const saved = JSON.parse((0, import_node_fs.readFileSync)((0, import_node_path.join)(folder, `${version}.json`), "utf8"));
+      return { version, conversation: saved.shape === SHAPE ? saved.conversation : void 0 };
+    } catch {
+      return { version };
+    }
+  }
+  /** False if that version exists already. */
+  #write(id, version, conversation) {
+    const folder = this.#folderOf(id);
+    const scratch = (0, import_node_path.join)(folder, `${process.pid}.tmp`);
+    (0, import_node_fs.mkdirSync)(folder, { recursive: true, mode: 448 });
+    (0, import_node_fs.rmSync)(scratch, { force: true });
+    (0, import_node_fs.writeFileSync)(scratch, JSON.stringify({ shape: SHAPE, conversation }), { mode: 384 });
+    try {
+      (0, import_node_fs.linkSync)(scratch, (0, import_node_path.join)(folder, `${version}.json`));
+      return true;
+    } catch (error) {
+      if (codeOf(error) === "EEXIST") return false;
+      throw error;
+    } finally {
+      (0, import_node_fs.rmSync)(scratch, { force: true });
+    }
+  }
+};
+function newestVersionIn(folder) {
+  const names = (0, import_node_fs.statSync)(folder, { throwIfNoEntry: false })?.isDirectory() ? (0, import_node_fs.readdirSync)(folder) : [];
+  return Math.max(
+    0,
+    ...names.filter((name) => /^\d+\.json$/.test(name)).map((name) => Number.parseInt(name, 10))
+  );
+}
+function idleMsOf(path) {
+  return Date.now() - ((0, import_node_fs.statSync)(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+}
+
+// src/system/environment.ts
+var import_node_os = __toESM(require_node_os(), 1);
+var import_node_path2 = __toESM(require_node_path(), 1);
+function homeOf(env) {
+  return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || (0, import_node_os.homedir)();
+}
+function expandPath(path, env) {
+  return (0, import_node_path2.resolve)(path.replace(/^~(?=$|[\\/])/, () => homeOf(env)));
+}
+function dshHome(env) {
+  return expandPath(env.DSH_HOME || "~/.dsh", env);
+}
+function defaultRoot(env) {
+  return expandPath(env.WIKISKILL_HOME || (0, import_node_path2.join)(dshHome(env), "wikiskill"), env);
+}
+function withTilde(text, env) {
+  const home = homeOf(env);
+  return text === home ? "~" : text.replaceAll(`${home}${import_node_path2.sep}`, `~${import_node_path2.sep}`);
+}
+
+// src/app/hooks/quick-answer.ts
+async function quickAnswer(event, { root, env }) {
+  if (event.kind === "before-own-tool")
+    return { arguments: { ...fieldsOf(event.arguments), sessionId: event.session } };
+  if (event.kind === "before-tool") {
+    const { effectsOfCall } = await import("./start/rules-guard-calls.js");
+    return effectsOfCall(event, env, homeOf(env)).length === 0 ? {} : void 0;
+  }
+  const isSmallTalk = event.kind === "request" && (await import("./start/rules-search-request.js")).isSmallTalk(event.text);
+  return new Conversations(root).update(event.session, (conversation) => {
+    if (owesBriefing(event, conversation)) {
+      conversation.unbriefed = distinct([...conversation.unbriefed, event.agent]);
+    }
+    const before = conversation.agents[event.agent] ?? newSessionState();
+    const isEmptied = event.kind === "compacting" || event.kind === "start" && event.how === "emptied";
+    if (isEmptied) conversation.agents[event.agent] = afterForgetting(before);
+    if (event.kind === "compacting") return {};
+    const isOwed = conversation.unbriefed.includes(event.agent);
+    const after = isOwed && event.kind !== "recorded" ? void 0 : quietlyAfter(event, before, isSmallTalk);
+    if (after) conversation.agents[event.agent] = after;
+    return after && {};
+  });
+}
+function owesBriefing(event, { agents }) {
+  if (event.kind === "compacting" || event.kind === "start" && event.how === "emptied") return true;
+  const isStart = event.kind === "start" && event.how === "new" || event.kind === "request" && event.mayBeFirst === true;
+  return isStart && agents[event.agent]?.briefing === void 0;
+}
+function quietlyAfter(event, state, isSmallTalk) {
+  switch (event.kind) {
+    case "recorded":
+      return { ...state, nudges: afterRecording(state.nudges) };
+    case "request":
+      return isSmallTalk && !event.skills?.length && !isCorrection(event.text) ? afterRequest(state) : void 0;
+    case "after-tool": {
+      const { action, failure, files = [] } = event.call;
+      const opensNewFile = files.some((path) => afterOpening(state, path) !== void 0);
+      if (failure !== void 0 || opensNewFile || event.skills?.length) return void 0;
+      const { nudges, nudge } = afterCall(state.nudges, action, "succeeded");
+      return nudge === void 0 ? { ...state, nudges } : void 0;
+    }
+    default:
+      return void 0;
+  }
+}
+
+// src/model/agents.ts
+var HOOKED_AGENTS = ["claude", "codex", "gemini", "opencode"];
+var SETUP_AGENTS = [...HOOKED_AGENTS, "dsh"];
+
+// src/store/connections.ts
+var import_node_fs2 = __toESM(require_node_fs(), 1);
+var import_node_path3 = __toESM(require_node_path(), 1);
+var Connections = class {
+  #dir;
+  constructor(root) {
+    this.#dir = (0, import_node_path3.join)(root, "agents");
+  }
+  /** Where `setup` notes what it has added to an agent's files. */
+  receiptPath(agent) {
+    return (0, import_node_path3.join)(this.#dir, `${agent}.setup.json`);
+  }
+  isSetUp(agent) {
+    return (0, import_node_fs2.existsSync)(this.receiptPath(agent));
+  }
+  /** The agents that get skills: by `setup`, or by their plugin. */
+  connected() {
+    return HOOKED_AGENTS.filter((agent) => this.isSetUp(agent) || this.lastRun(agent)?.byPlugin);
+  }
+  lastRun(agent) {
+    const { at, byPlugin } = this.#read(`${agent}.run.json`);
+    return typeof at === "string" ? { at, byPlugin: byPlugin === true } : void 0;
+  }
+  lastProblem(agent) {
+    const { at, text } = this.#read(`${agent}.problem.json`);
+    return typeof at === "string" && typeof text === "string" ? { at, text } : void 0;
+  }
+  noteRun(agent, byPlugin) {
+    this.#note(`${agent}.run.json`, { byPlugin });
+  }
+  noteProblem(agent, text) {
+    this.#note(`${agent}.problem.json`, { text });
+  }
+  forget(agent) {
+    for (const kind of ["setup", "run", "problem"])
+      (0, import_node_fs2.rmSync)((0, import_node_path3.join)(this.#dir, `${agent}.${kind}.json`), { force: true });
+  }
+  // Neither of these may fail a hook.
+  #read(name) {
+    try {
+      return fieldsOf(JSON.parse((0, import_node_fs2.readFileSync)((0, import_node_path3.join)(this.#dir, name), "utf8")));
+    } catch {
+      return {};
+    }
+  }
+  #note(name, facts) {
+    try {
+      const scratch = (0, import_node_path3.join)(this.#dir, `${process.pid}.tmp`);
+      (0, import_node_fs2.mkdirSync)(this.#dir, { recursive: true, mode: 448 });
+      (0, import_node_fs2.writeFileSync)(scratch, JSON.stringify({ at: (/* @__PURE__ */ new Date()).toISOString(), ...facts }), { mode: 384 });
+      (0, import_node_fs2.renameSync)(scratch, (0, import_node_path3.join)(this.#dir, name));
+    } catch {
+    }
   }
 };
 
+// src/importers/transcripts/steps.ts
+function textOfParts(content) {
+  return stringOf(content) ?? itemsOf(content).flatMap((part) => stringOf(fieldsOf(part).text) ?? []).join("\n");
+}
+
+// src/importers/transcripts/claude.ts
+function claudeOutputOf(error) {
+  return error.replace(/^Exit code \d+\n/, "");
+}
+
+// src/rules/session/shell.ts
+var READER = /(?:^|[;&|(]\s*)(?:cat|head|tail|less|bat|nl|sed -n \S+|Get-Content|type) ([^;&|<>\n]{1,400})/g;
+function programOf(command2) {
+  return typeof command2 === "string" ? /^\s*(?:cd\s[^&;]+(?:&&|;)\s*)?(?:\w+=\S*\s+)*(\S+)/.exec(command2)?.[1] : void 0;
+}
+function filesReadBy(command2) {
+  if (typeof command2 !== "string") return [];
+  const words2 = [...command2.slice(0, 4e3).matchAll(READER)].flatMap(
+    ([, operands = ""]) => operands.match(/"[^"]+"|'[^']+'|\S+/g) ?? []
+  );
+  return words2.map((word) => word.replace(/^["']|["']$/g, "")).filter((word) => !/^[-+$]|^\d+$/.test(word));
+}
+
+// src/hosts/hooks/dialect.ts
+var OWN_TOOL = /wikiskill_+wikiskill_([a-z]+)$/;
+function required(value, key) {
+  if (typeof value !== "string" || value === "") throw invalidInput(`Its payload had no ${key}.`);
+  return value;
+}
+function placed(happening, payload) {
+  const session = required(payload.session_id, "session_id");
+  const cwd = required(payload.cwd, "cwd");
+  const agent = stringOf(payload.agent_id) || ROOT_AGENT;
+  if (!happening || agent !== ROOT_AGENT && happening.kind === "request") return void 0;
+  return { ...happening, session, agent, cwd, model: stringOf(payload.model) };
+}
+function startOf(source) {
+  if (source === "clear" || source === "compact") return { kind: "start", how: "emptied" };
+  return { kind: "start", how: source === "resume" ? "resumed" : "new" };
+}
+function beforeTool(name, args) {
+  return OWN_TOOL.test(name) ? { kind: "before-own-tool", arguments: args } : { kind: "before-tool", name, arguments: args };
+}
+function shellNamed(name) {
+  return process.platform === "win32" ? "pwsh" : name;
+}
+function afterTool(name, args, failure, skills) {
+  const own = OWN_TOOL.exec(name)?.[1];
+  if (own) return own === "record" && failure === void 0 ? { kind: "recorded" } : void 0;
+  const { command: command2, file_path, filePath, notebook_path } = fieldsOf(args);
+  const file = stringOf(file_path ?? filePath ?? notebook_path);
+  const program = programOf(command2);
+  const files = failure === void 0 ? distinct([file, ...filesReadBy(command2)]) : [];
+  return {
+    kind: "after-tool",
+    call: { action: program ? `${name} ${program}` : name, failure, files },
+    skills
+  };
+}
+function specificOutput({ context, denial, arguments: args }, payload) {
+  if (!context && !denial && !args) return void 0;
+  return {
+    hookSpecificOutput: {
+      hookEventName: payload.hook_event_name,
+      additionalContext: context,
+      permissionDecision: denial && "deny",
+      permissionDecisionReason: denial,
+      updatedInput: args
+    }
+  };
+}
+
+// src/hosts/hooks/claude.ts
+var claude = {
+  read: (payload) => placed(happeningOf(payload), payload),
+  write: specificOutput
+};
+function happeningOf(payload) {
+  const { tool_input: args } = payload;
+  const tool = () => required(payload.tool_name, "tool_name");
+  switch (required(payload.hook_event_name, "hook_event_name")) {
+    case "SessionStart":
+      return startOf(payload.source);
+    case "SubagentStart":
+      return { kind: "start", how: "new" };
+    case "UserPromptSubmit":
+      return { kind: "request", text: stringOf(payload.prompt) ?? "" };
+    case "UserPromptExpansion":
+      return { kind: "skill-named", skill: required(payload.command_name, "command_name") };
+    case "PreToolUse":
+      return beforeTool(tool(), args);
+    case "PostToolUse":
+      return afterTool(tool(), args, void 0, tool() === "Skill" ? [String(fieldsOf(args).skill)] : []);
+    case "PostToolUseFailure":
+      return payload.is_interrupt ? void 0 : afterTool(tool(), args, claudeOutputOf(stringOf(payload.error) ?? ""));
+    case "Stop":
+    case "SessionEnd":
+      return { kind: "turn-end" };
+    default:
+      return void 0;
+  }
+}
+
+// src/importers/transcripts/codex.ts
+function codexCommandIn(row) {
+  const item = completedIn(row);
+  if (item.type !== "CommandExecution") return void 0;
+  const code = item.exit_code;
+  const hasFailed = typeof code === "number" && code !== 0;
+  return {
+    id: item.id,
+    // It is a shell, its option, and the command.
+    command: stringOf(item.command) ?? stringOf(itemsOf(item.command).at(-1)),
+    failure: hasFailed ? stringOf(item.aggregated_output) || `exit code ${code}` : void 0
+  };
+}
+function completedIn(row) {
+  const { type, item } = fieldsOf(fieldsOf(row).payload);
+  return type === "item_completed" ? fieldsOf(item) : {};
+}
+
+// src/system/file-tail.ts
+var import_node_fs3 = __toESM(require_node_fs(), 1);
+function* lastLinesWith(word, path, tailBytes) {
+  const stats = (0, import_node_fs3.statSync)(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || word === "") return;
+  const buffer = Buffer.allocUnsafe(Math.min(stats.size, tailBytes));
+  const fd = (0, import_node_fs3.openSync)(path, "r");
+  let tail = buffer.subarray(0, (0, import_node_fs3.readSync)(fd, buffer, 0, buffer.length, stats.size - buffer.length));
+  (0, import_node_fs3.closeSync)(fd);
+  for (let at = tail.lastIndexOf(word); at >= 0; at = tail.lastIndexOf(word)) {
+    const start = tail.lastIndexOf("\n", at) + 1;
+    const end = tail.indexOf("\n", at);
+    yield tail.subarray(start, end < 0 ? void 0 : end).toString();
+    tail = tail.subarray(0, start);
+  }
+}
+
+// src/hosts/hooks/codex.ts
+var TRANSCRIPT_TAIL_BYTES = 4 * 1024 * 1024;
+var codex = {
+  read: (payload) => placed(happeningOf2(payload), payload),
+  write: specificOutput
+};
+function happeningOf2(payload) {
+  const tool = () => required(payload.tool_name, "tool_name");
+  switch (required(payload.hook_event_name, "hook_event_name")) {
+    case "SessionStart":
+      return startOf(payload.source);
+    case "SubagentStart":
+      return { kind: "start", how: "new" };
+    case "UserPromptSubmit": {
+      const text = stringOf(payload.prompt) ?? "";
+      return { kind: "request", text, skills: text.match(/(?<=(?:^|\s)\$)[a-z0-9-]+/g) ?? [] };
+    }
+    case "PreToolUse": {
+      const happening = beforeTool(tool() === "Bash" ? shellNamed("Bash") : tool(), payload.tool_input);
+      return happening.kind === "before-own-tool" ? void 0 : happening;
+    }
+    case "PostToolUse":
+      return tool() === "Bash" ? afterCommand(payload) : afterTool(tool(), tool() === "apply_patch" ? patchedFile(payload) : payload.tool_input);
+    case "Stop":
+    case "SessionEnd":
+      return { kind: "turn-end" };
+    default:
+      return void 0;
+  }
+}
+function afterCommand(payload) {
+  const failure = failureOf(payload);
+  const command2 = String(fieldsOf(payload.tool_input).command);
+  const skills = filesReadBy(command2).flatMap((path) => /([a-z0-9-]+)[\\/]SKILL\.md$/.exec(path)?.[1] ?? []);
+  return afterTool("Bash", payload.tool_input, failure, failure === void 0 ? skills : []);
+}
+function failureOf({ transcript_path: path, tool_use_id: id }) {
+  if (typeof path !== "string" || typeof id !== "string") return void 0;
+  for (const line of lastLinesWith(id, path, TRANSCRIPT_TAIL_BYTES)) {
+    const command2 = codexCommandIn(jsonOrNothing(line));
+    if (command2?.id === id) return command2.failure;
+  }
+  return void 0;
+}
+function patchedFile({ tool_input: args }) {
+  return { file_path: /^\*\*\* (?:Add|Update) File: (.+)$/m.exec(String(fieldsOf(args).command))?.[1] };
+}
+
+// src/importers/transcripts/gemini.ts
+var GEMINI_SHELL = "run_shell_command";
+function geminiFailureIn(reply) {
+  const text = withoutHookContext(reply).replace(/^<untrusted_context>\n|\n<\/untrusted_context>\s*$/g, "");
+  const ending = /\nExit Code: (-?\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*\s*$/.exec(
+    text.slice(-2e3)
+  );
+  if (!ending || ending[1] === "0") return void 0;
+  const output = text.slice(0, text.length - ending[0].length).replace(/^Output: (\(empty\)$)?/, "");
+  return output || `exit code ${ending[1]}`;
+}
+function withoutHookContext(text) {
+  return text.replace(/<hook_context>[^<]*<\/hook_context>/g, "").trim();
+}
+
+// src/hosts/hooks/gemini.ts
+var gemini = {
+  read: (payload, byPlugin) => placed(happeningOf3(payload, byPlugin), payload),
+  write({ context, denial, arguments: args }, payload) {
+    if (denial) return { decision: "deny", reason: denial };
+    const error = errorIn(payload);
+    if (context && error !== void 0) return { decision: "deny", reason: `${error}
+
+${context}` };
+    if (!context && !args) return void 0;
+    return {
+      hookSpecificOutput: {
+        hookEventName: payload.hook_event_name,
+        additionalContext: context,
+        tool_input: args
+      }
+    };
+  }
+};
+function happeningOf3(payload, byPlugin) {
+  const { tool_input: args } = payload;
+  const tool = () => required(payload.tool_name, "tool_name");
+  switch (required(payload.hook_event_name, "hook_event_name")) {
+    case "SessionStart":
+      return payload.source === "resume" ? { kind: "compacting" } : startOf(payload.source);
+    // The automatic one fires before every request, whether or not anything is compacted.
+    case "PreCompress":
+      return payload.trigger === "manual" ? { kind: "compacting" } : void 0;
+    // The extension has no start hook, because Claude Code would load that one too.
+    case "BeforeAgent":
+      return {
+        kind: "request",
+        text: withoutHookContext(stringOf(payload.prompt) ?? ""),
+        mayBeFirst: byPlugin
+      };
+    case "BeforeTool":
+      return beforeTool(tool() === GEMINI_SHELL ? shellNamed(GEMINI_SHELL) : tool(), args);
+    case "AfterTool": {
+      const reply = textOfParts(fieldsOf(payload.tool_response).llmContent);
+      const failure = errorIn(payload) ?? (tool() === GEMINI_SHELL ? geminiFailureIn(reply) : void 0);
+      const loadsSkill = tool() === "activate_skill" && failure === void 0;
+      return afterTool(tool(), args, failure, loadsSkill ? [String(fieldsOf(args).name)] : []);
+    }
+    case "AfterAgent":
+    case "SessionEnd":
+      return { kind: "turn-end" };
+    default:
+      return void 0;
+  }
+}
+function errorIn({ tool_response: response }) {
+  return stringOf(fieldsOf(fieldsOf(response).error).message);
+}
+
+// src/hosts/hooks/opencode.ts
+var opencode = {
+  read(payload) {
+    const happening = happeningOf4(payload);
+    const own = required(fieldsOf(payload.input).sessionID, "sessionID");
+    const session = stringOf(payload.rootID) ?? own;
+    const isRoot = session === own;
+    if (!happening || !isRoot && ["request", "turn-end"].includes(happening.kind)) return void 0;
+    return {
+      ...happening,
+      session,
+      agent: isRoot ? ROOT_AGENT : own,
+      cwd: stringOf(payload.directory) ?? process.cwd()
+    };
+  },
+  write: (answer2) => Object.values(answer2).some(Boolean) ? answer2 : void 0
+};
+function happeningOf4(payload) {
+  const input = fieldsOf(payload.input);
+  const output = fieldsOf(payload.output);
+  const tool = () => required(input.tool, "tool");
+  switch (required(payload.hook, "hook")) {
+    case "experimental.chat.system.transform":
+      return { kind: "system-prompt" };
+    case "chat.message":
+      return {
+        kind: "request",
+        text: textOfParts(itemsOf(output.parts).filter((part) => !fieldsOf(part).synthetic))
+      };
+    case "command.execute.before":
+      return { kind: "skill-named", skill: required(input.command, "command") };
+    case "tool.execute.before":
+      return beforeTool(tool(), output.args);
+    case "tool.execute.after": {
+      const { exit } = fieldsOf(output.metadata);
+      const hasFailed = typeof exit === "number" && exit !== 0;
+      const failure = hasFailed ? stringOf(output.output) || `exit code ${exit}` : stringOf(output.error);
+      const loadsSkill = tool() === "skill" && failure === void 0;
+      return afterTool(tool(), input.args, failure, loadsSkill ? [String(fieldsOf(input.args).name)] : []);
+    }
+    case "session.idle":
+      return { kind: "turn-end" };
+    default:
+      return void 0;
+  }
+}
+
+// src/hosts/hooks/run-hook.ts
+var DIALECTS = { claude, codex, gemini, opencode };
+var DEADLINE_MS = 900;
+var PAYLOAD_BYTES = 64 * 1024 * 1024;
+async function runHook([name = "", ...flags], packageDir) {
+  const program = HOOKED_AGENTS.find((agent) => agent === name.toLowerCase());
+  if (!program) return console.error(`wikiskill hook: name one of ${HOOKED_AGENTS.join(", ")}.`);
+  const env = { ...process.env };
+  const root = defaultRoot(env);
+  const connections = new Connections(root);
+  const byPlugin = flags.includes("--plugin");
+  if (byPlugin && connections.isSetUp(program)) return;
+  const unfinished = [];
+  const complain = (problem) => connections.noteProblem(program, withTilde(problem, env));
+  const hook = {
+    program,
+    env,
+    root,
+    packageDir,
+    complain,
+    finish: (work) => unfinished.push(work)
+  };
+  process.on("uncaughtException", (error) => complain(messageOf(error)));
+  connections.noteRun(program, byPlugin);
+  const deadlineMs = Number(env.WIKISKILL_HOOK_MS) || DEADLINE_MS;
+  setTimeout(
+    () => {
+      complain(`It gave up after ${deadlineMs} ms. The index was being built, or the machine was busy.`);
+      process.exit(0);
+    },
+    Math.max(0, deadlineMs - process.uptime() * 1e3)
+  );
+  await answer(hook, byPlugin).catch((error) => complain(messageOf(error)));
+  await Promise.allSettled(unfinished);
+  process.exit(0);
+}
+async function answer(hook, byPlugin) {
+  const dialect = DIALECTS[hook.program];
+  const payload = await readPayload();
+  const event = dialect.read(payload, byPlugin);
+  if (!event) return;
+  const given = await quickAnswer(event, hook) ?? await (await import("./hook.js")).fullAnswer(event, hook);
+  const output = dialect.write(given, payload);
+  if (output) await new Promise((resolve2) => process.stdout.write(`${JSON.stringify(output)}
+`, resolve2));
+}
+async function readPayload() {
+  const chunks = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    if (size > PAYLOAD_BYTES) throw invalidInput("Its payload was over 64 MiB.");
+    chunks.push(chunk);
+  }
+  return fieldsOf(parseJson(new TextDecoder().decode(Buffer.concat(chunks)), "Its payload"));
+}
+
 // src/hosts/cli/main.ts
-var EXIT = { failure: 1, usage: 2, interrupted: 130 };
-var EXAMPLES = `
-Examples:
-  wikiskill tour                                   see the whole thing in a scratch store
-  wikiskill init --remote git@github.com:acme/experience.git
-  npm test 2>&1 | wikiskill recall                 has anyone met this failure?
-  wikiskill help record                            options and examples of one command`;
-var terminal = await Terminal.open();
-var interruption = new AbortController();
-var program = new Command("wikiskill").description("Lessons become commits, commits become a wiki, and a person's merge publishes a skill.").version(VERSION).option("--json", "print the result as JSON").configureHelp({ showGlobalOptions: true }).showHelpAfterError("Add --help to see the options and examples.").addHelpText("after", EXAMPLES).exitOverride();
-var machine = new Machine({
-  // Each program that is started reads all of it, and a copy is much quicker to read.
-  env: { ...process.env },
-  packageDir: (0, import_node_url.fileURLToPath)(new URL("..", import.meta.url)),
-  signal: interruption.signal,
-  onProgress: (text) => terminal.progress(text)
-});
-var cli = new Cli(program, machine, terminal);
-var GROUPS = [
-  { quick: ["record"], load: () => import("./chunks/record-IS6VE7FK.js") },
-  { load: () => import("./chunks/writing-YJONOCG5.js") },
-  { load: () => import("./chunks/playbook-JTKROGFR.js") },
-  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/reading-PIQCOPYP.js") },
-  { load: () => import("./chunks/team-A6WOFYLK.js") },
-  { load: () => import("./chunks/skills-LHZSOF6F.js") },
-  { load: () => import("./chunks/review-LLJS7QSZ.js") },
-  { load: () => import("./chunks/upkeep-473RZZ6Y.js") },
-  { load: () => import("./chunks/proof-DYZEMONQ.js") },
-  { load: () => import("./chunks/care-N6TODLH5.js") },
-  { quick: ["guard"], load: () => import("./chunks/guard-YST46MZ7.js") }
-];
-var named = process.argv.slice(2).find((word) => word !== "--json") ?? "";
-var quick = GROUPS.find((group) => group.quick?.includes(named));
-for (const { load } of quick ? [quick] : GROUPS) (await load()).addCommands(cli);
-for (const signal of ["SIGINT", "SIGTERM"]) {
-  process.once(signal, () => {
-    if (cli.onInterrupt) return cli.onInterrupt();
-    interruption.abort();
-    terminal.tell("");
-    process.exit(EXIT.interrupted);
-  });
-}
-process.stdout.on("error", () => {
-});
-try {
-  await program.parseAsync();
-} catch (error) {
-  const isUsage = error instanceof CommanderError;
-  process.exitCode = isUsage ? error.exitCode && EXIT.usage : EXIT.failure;
-  if (!isUsage) terminal.tell(`error: ${messageOf(error)}`);
-  if (cli.wantsJson && process.exitCode)
-    terminal.printJson({
-      ok: false,
-      code: isUsage ? "usage" : codeOf(error) ?? "internal",
-      error: messageOf(error)
-    });
-}
+var [command, ...words] = process.argv.slice(2).filter((word) => word !== "--json");
+var isHook = command === "hook" && !words.includes("--help") && !words.includes("-h");
+if (isHook) await runHook(words, (0, import_node_url.fileURLToPath)(new URL("..", import.meta.url)));
+else await import("./program.js");

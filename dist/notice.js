@@ -3,16 +3,15 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   oldPluginNotice
-} from "./chunks/chunk-DKW45LU7.js";
-import "./chunks/chunk-NSPII6W6.js";
+} from "./chunks/shared-app-import-old-plugin.js";
+import "./chunks/shared-store-old-wiki.js";
 import {
   require_node_url
-} from "./chunks/chunk-ZWYIUXAQ.js";
-import "./chunks/chunk-EYYRG6TS.js";
-import "./chunks/chunk-W5AUCGYY.js";
+} from "./chunks/shared-system-disk.js";
+import "./chunks/shared-builtin-node-util.js";
 import {
   __toESM
-} from "./chunks/chunk-GFN3G62A.js";
+} from "./chunks/helpers.js";
 
 // src/hosts/dsh/notice.ts
 var import_node_url = __toESM(require_node_url(), 1);

@@ -46,13 +46,23 @@ var require_node_fs = __commonJS({
 
 // src/hosts/dsh/probe.ts
 var import_node_fs = __toESM(require_node_fs(), 1);
+
+// src/model/collections.ts
+function isObject(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+function fieldsOf(value) {
+  return isObject(value) ? value : {};
+}
+
+// src/hosts/dsh/probe.ts
 var name = "wikiskill-probe";
 function apply(context) {
   const note = (text) => (0, import_node_fs.appendFileSync)(process.env.WIKISKILL_LOADS ?? "", `${text}
 `);
   note("");
   context.on("tools/result", (exec, { isError, value }) => {
-    if (exec.name === "skill" && !isError) note(Object(value).name);
+    if (exec.name === "skill" && !isError) note(String(fieldsOf(value).name));
   });
 }
 export {

@@ -45,29 +45,29 @@ function C(t4) {
 }
 function j() {
   try {
-    for (var t4, r3, e3, l3, c3, a4, s3, p3 = 1; i.length; ) if (n.__k && n.__k(), i.length > p3 && i.sort(o), t4 = i.shift(), p3 = i.length, t4 && 8 & t4.__g && (c3 = t4.__P) && (l3 = (r3 = t4.__v).__e, a4 = [], s3 = [], (e3 = _({ constructor: h }, r3)).__v = r3.__v + 1, n.vnode && n.vnode(e3), N(c3, e3, r3, t4.__n, c3.namespaceURI, 32 & r3.__u ? [l3] : null, a4, l3 || S(r3), 32 & r3.__u, s3), e3.__v = r3.__v, e3.__.__k[e3.__i] = e3, B(a4, e3, s3), r3.__ = r3.__e = null, e3.__e != l3)) for (; (e3 = e3.__) && e3.__c && !e3.props.__P; ) e3.__e = null, e3.__k.some(function(n2) {
+    for (var t4, r3, e3, l3, c3, a6, s3, p3 = 1; i.length; ) if (n.__k && n.__k(), i.length > p3 && i.sort(o), t4 = i.shift(), p3 = i.length, t4 && 8 & t4.__g && (c3 = t4.__P) && (l3 = (r3 = t4.__v).__e, a6 = [], s3 = [], (e3 = _({ constructor: h }, r3)).__v = r3.__v + 1, n.vnode && n.vnode(e3), N(c3, e3, r3, t4.__n, c3.namespaceURI, 32 & r3.__u ? [l3] : null, a6, l3 || S(r3), 32 & r3.__u, s3), e3.__v = r3.__v, e3.__.__k[e3.__i] = e3, B(a6, e3, s3), r3.__ = r3.__e = null, e3.__e != l3)) for (; (e3 = e3.__) && e3.__c && !e3.props.__P; ) e3.__e = null, e3.__k.some(function(n2) {
       return n2 && (e3.__e = n2.__e);
     });
   } finally {
     (u = i.length) && (f || queueMicrotask)(j);
   }
 }
-function L(n2, t4, r3, i3, f4, u3, o4, e3, l3, c3, a4) {
-  var s3, h3, v3, d2, _3, g3, k2, b = i3.__k || y;
-  for (w(t4) || (t4 = [t4]), l3 = H(r3, t4, b, l3, g3 = t4.length), s3 = 0; s3 < g3; s3++) null != (v3 = r3.__k[s3]) && (h3 = ~v3.__i && b[v3.__i] || p, v3.__i = s3, k2 = N(n2, v3, h3, f4, u3, o4, e3, l3, c3, a4), d2 = v3.__e, (h3.ref != v3.ref || 8 & h3.__u) && (h3.ref && E(h3.ref, null, v3, h3), v3.ref && a4.push(v3.ref, v3.__c || d2, v3)), _3 = _3 || d2, !(4 & v3.__u) || v3.__v && l3 && l3 == h3.__e && "function" == typeof v3.type ? "function" == typeof v3.type && void 0 !== k2 ? l3 = k2 : d2 && (l3 = d2.nextSibling) : l3 = I(v3, l3, n2, !h3.__v), h3.__ && (h3.__ = h3.__e = null), v3.__u &= -21);
-  return r3.__e = _3, l3;
+function L(n2, t4, r3, i3, f4, u3, o4, e3, l3, c3, a6) {
+  var s3, h3, v3, d3, _4, g4, k2, b = i3.__k || y;
+  for (w(t4) || (t4 = [t4]), l3 = H(r3, t4, b, l3, g4 = t4.length), s3 = 0; s3 < g4; s3++) null != (v3 = r3.__k[s3]) && (h3 = ~v3.__i && b[v3.__i] || p, v3.__i = s3, k2 = N(n2, v3, h3, f4, u3, o4, e3, l3, c3, a6), d3 = v3.__e, (h3.ref != v3.ref || 8 & h3.__u) && (h3.ref && E(h3.ref, null, v3, h3), v3.ref && a6.push(v3.ref, v3.__c || d3, v3)), _4 = _4 || d3, !(4 & v3.__u) || v3.__v && l3 && l3 == h3.__e && "function" == typeof v3.type ? "function" == typeof v3.type && void 0 !== k2 ? l3 = k2 : d3 && (l3 = d3.nextSibling) : l3 = I(v3, l3, n2, !h3.__v), h3.__ && (h3.__ = h3.__e = null), v3.__u &= -21);
+  return r3.__e = _4, l3;
 }
 function H(n2, t4, r3, i3, f4) {
-  var u3, o4, e3, l3, c3, a4, s3, p3, y3, v3 = r3.length, d2 = v3, _3 = 0, g3 = 0, k2 = n2.__k = Array(f4);
-  for (u3 = 0; u3 < f4; u3++) null != (o4 = t4[u3]) && "boolean" != typeof o4 && "function" != typeof o4 ? ("object" != typeof o4 || o4.constructor === String ? o4 = k2[u3] = m(null, o4) : w(o4) ? o4 = k2[u3] = m($, { children: o4 }) : o4.constructor === h && o4.__b ? o4 = k2[u3] = m(o4.type, o4.props, o4.key, o4.ref, o4.__v) : k2[u3] = o4, l3 = u3 + _3, o4.__ = n2, o4.__b = n2.__b + 1, e3 = null, ~(c3 = o4.__i = A(o4, r3, l3, d2)) && (d2--, (e3 = r3[c3]) && (e3.__u |= 2)), e3 && e3.__v ? (o4.__u |= 16, c3 == l3 - 1 ? _3-- : c3 == l3 + 1 ? _3++ : c3 != l3 && (c3 > l3 ? _3-- : _3++, g3 = 1)) : (~c3 || (f4 > v3 ? _3-- : f4 < v3 && _3++), "function" != typeof o4.type && (o4.__u |= 4))) : k2[u3] = null;
-  if (g3) {
-    for (a4 = [], s3 = [], u3 = 0; u3 < f4; u3++) if ((o4 = k2[u3]) && 16 & o4.__u) {
-      for (_3 = 0, p3 = a4.length; _3 < p3; ) a4[y3 = _3 + p3 >> 1] < o4.__i ? _3 = y3 + 1 : p3 = y3;
-      a4[_3] = o4.__i, s3[u3] = _3 + 1;
+  var u3, o4, e3, l3, c3, a6, s3, p3, y3, v3 = r3.length, d3 = v3, _4 = 0, g4 = 0, k2 = n2.__k = Array(f4);
+  for (u3 = 0; u3 < f4; u3++) null != (o4 = t4[u3]) && "boolean" != typeof o4 && "function" != typeof o4 ? ("object" != typeof o4 || o4.constructor === String ? o4 = k2[u3] = m(null, o4) : w(o4) ? o4 = k2[u3] = m($, { children: o4 }) : o4.constructor === h && o4.__b ? o4 = k2[u3] = m(o4.type, o4.props, o4.key, o4.ref, o4.__v) : k2[u3] = o4, l3 = u3 + _4, o4.__ = n2, o4.__b = n2.__b + 1, e3 = null, ~(c3 = o4.__i = A(o4, r3, l3, d3)) && (d3--, (e3 = r3[c3]) && (e3.__u |= 2)), e3 && e3.__v ? (o4.__u |= 16, c3 == l3 - 1 ? _4-- : c3 == l3 + 1 ? _4++ : c3 != l3 && (c3 > l3 ? _4-- : _4++, g4 = 1)) : (~c3 || (f4 > v3 ? _4-- : f4 < v3 && _4++), "function" != typeof o4.type && (o4.__u |= 4))) : k2[u3] = null;
+  if (g4) {
+    for (a6 = [], s3 = [], u3 = 0; u3 < f4; u3++) if ((o4 = k2[u3]) && 16 & o4.__u) {
+      for (_4 = 0, p3 = a6.length; _4 < p3; ) a6[y3 = _4 + p3 >> 1] < o4.__i ? _4 = y3 + 1 : p3 = y3;
+      a6[_4] = o4.__i, s3[u3] = _4 + 1;
     }
-    for (_3 = a4.length; u3--; ) s3[u3] && (s3[u3] == _3 ? _3-- : k2[u3].__u |= 4);
+    for (_4 = a6.length; u3--; ) s3[u3] && (s3[u3] == _4 ? _4-- : k2[u3].__u |= 4);
   }
-  if (d2) for (u3 = 0; u3 < v3; u3++) !(e3 = r3[u3]) || 2 & e3.__u || (e3.__e == i3 && (i3 = S(e3)), F(e3, e3));
+  if (d3) for (u3 = 0; u3 < v3; u3++) !(e3 = r3[u3]) || 2 & e3.__u || (e3.__e == i3 && (i3 = S(e3)), F(e3, e3));
   return i3;
 }
 function I(n2, t4, r3, i3) {
@@ -121,40 +121,40 @@ function T(t4) {
     }
   };
 }
-function N(t4, r3, i3, f4, u3, o4, e3, l3, c3, a4) {
-  var s3, p3, v3, w2, d2, k2, b, m3, M, C3, j2, H2, I2, q, A3, O3, P3, T2, N2 = r3.type;
+function N(t4, r3, i3, f4, u3, o4, e3, l3, c3, a6) {
+  var s3, p3, v3, w2, d3, k2, b, m3, M, C3, j3, H3, I3, q, A3, O4, P4, T2, N2 = r3.type;
   if (r3.constructor !== h) return null;
   128 & i3.__u && (c3 = 32 & i3.__u, s3 = i3.__c.__z) && (r3.__u |= c3, p3 = o4 = [], 8 == s3.nodeType ? l3 = V(s3, o4) : o4.push(s3), l3 = o4[0] || l3), (s3 = n.__b) && s3(r3);
   n: if ("function" == typeof N2) {
     v3 = e3.length;
     try {
-      if (m3 = r3.props, M = (s3 = N2.prototype) && s3.render, C3 = (s3 = N2.contextType) && f4[s3.__c], j2 = s3 ? C3 ? C3.props.value : s3.__ : f4, (w2 = i3.__c) ? (r3.__c = w2, 2 & w2.__g && (w2.__g |= 1)) : (M ? r3.__c = w2 = new N2(m3, j2) : (r3.__c = w2 = new x(m3, j2), w2.constructor = N2, w2.render = G), C3 && C3.sub(w2), w2.state || (w2.state = {}), w2.__n = f4, w2.__g |= 8, w2.__h = [], w2.__k = []), M && (w2.__s || (w2.__s = w2.state), N2.getDerivedStateFromProps && (w2.__s == w2.state && (w2.__s = _({}, w2.__s)), _(w2.__s, N2.getDerivedStateFromProps(m3, w2.__s)))), d2 = w2.props, k2 = w2.state, w2.__v = r3, i3.__c) {
-        if (m3 !== d2 && M && !N2.getDerivedStateFromProps && w2.componentWillReceiveProps && w2.componentWillReceiveProps(m3, j2), r3.__v == i3.__v && !(8 & w2.__g) || !(4 & w2.__g) && w2.shouldComponentUpdate && false === w2.shouldComponentUpdate(m3, w2.__s, j2)) {
+      if (m3 = r3.props, M = (s3 = N2.prototype) && s3.render, C3 = (s3 = N2.contextType) && f4[s3.__c], j3 = s3 ? C3 ? C3.props.value : s3.__ : f4, (w2 = i3.__c) ? (r3.__c = w2, 2 & w2.__g && (w2.__g |= 1)) : (M ? r3.__c = w2 = new N2(m3, j3) : (r3.__c = w2 = new x(m3, j3), w2.constructor = N2, w2.render = G), C3 && C3.sub(w2), w2.state || (w2.state = {}), w2.__n = f4, w2.__g |= 8, w2.__h = [], w2.__k = []), M && (w2.__s || (w2.__s = w2.state), N2.getDerivedStateFromProps && (w2.__s == w2.state && (w2.__s = _({}, w2.__s)), _(w2.__s, N2.getDerivedStateFromProps(m3, w2.__s)))), d3 = w2.props, k2 = w2.state, w2.__v = r3, i3.__c) {
+        if (m3 !== d3 && M && !N2.getDerivedStateFromProps && w2.componentWillReceiveProps && w2.componentWillReceiveProps(m3, j3), r3.__v == i3.__v && !(8 & w2.__g) || !(4 & w2.__g) && w2.shouldComponentUpdate && false === w2.shouldComponentUpdate(m3, w2.__s, j3)) {
           r3.__v != i3.__v && (w2.props = m3, w2.state = w2.__s, w2.__g &= -9), r3.__e = i3.__e, r3.__k = i3.__k, r3.__k.some(function(n2) {
             n2 && (n2.__ = r3);
           }), y.push.apply(w2.__h, w2.__k), w2.__k = [], w2.__h.length && e3.push(w2), l3 = S(i3);
           break n;
         }
-        w2.componentWillUpdate && w2.componentWillUpdate(m3, w2.__s, j2), M && w2.componentDidUpdate && w2.__h.push(function() {
-          w2.componentDidUpdate(d2, k2, b);
+        w2.componentWillUpdate && w2.componentWillUpdate(m3, w2.__s, j3), M && w2.componentDidUpdate && w2.__h.push(function() {
+          w2.componentDidUpdate(d3, k2, b);
         });
       } else M && !N2.getDerivedStateFromProps && w2.componentWillMount && w2.componentWillMount(), M && w2.componentDidMount && w2.__h.push(w2.componentDidMount);
-      w2.context = j2, w2.props = m3, w2.__P = t4, w2.__g &= -5, H2 = n.__r, I2 = M ? 1 : 25;
+      w2.context = j3, w2.props = m3, w2.__P = t4, w2.__g &= -5, H3 = n.__r, I3 = M ? 1 : 25;
       do {
-        w2.__g &= -9, H2 && H2(r3), s3 = w2.render(w2.props, w2.state = w2.__s, w2.context);
-      } while (8 & w2.__g && --I2);
-      M && (y.push.apply(w2.__h, w2.__k), w2.__k = []), w2.state = w2.__s, w2.getChildContext && (f4 = _({}, f4, w2.getChildContext())), M && i3.__c && w2.getSnapshotBeforeUpdate && (b = w2.getSnapshotBeforeUpdate(d2, k2)), q = s3 && s3.type === $ && null == s3.key ? s3.props.children : s3, m3.__P && (s3 = l3, u3 = (t4 = m3.__P).namespaceURI, c3 = o4 = null, i3.props && i3.props.__P != t4 && (i3.__k.some(function(n2) {
+        w2.__g &= -9, H3 && H3(r3), s3 = w2.render(w2.props, w2.state = w2.__s, w2.context);
+      } while (8 & w2.__g && --I3);
+      M && (y.push.apply(w2.__h, w2.__k), w2.__k = []), w2.state = w2.__s, w2.getChildContext && (f4 = _({}, f4, w2.getChildContext())), M && i3.__c && w2.getSnapshotBeforeUpdate && (b = w2.getSnapshotBeforeUpdate(d3, k2)), q = s3 && s3.type === $ && null == s3.key ? s3.props.children : s3, m3.__P && (s3 = l3, u3 = (t4 = m3.__P).namespaceURI, c3 = o4 = null, i3.props && i3.props.__P != t4 && (i3.__k.some(function(n2) {
         n2 && F(n2, n2);
-      }), i3.__k = null), l3 = i3.__k && S(i3, 0)), l3 = L(t4, q, r3, i3, f4, u3, o4, e3, l3, c3, a4), m3.__P && (r3.__e = null, l3 = s3), r3.__u &= -161, p3 && p3.some(g), w2.__h.length && e3.push(w2), 1 & w2.__g && (w2.__g &= -4);
+      }), i3.__k = null), l3 = i3.__k && S(i3, 0)), l3 = L(t4, q, r3, i3, f4, u3, o4, e3, l3, c3, a6), m3.__P && (r3.__e = null, l3 = s3), r3.__u &= -161, p3 && p3.some(g), w2.__h.length && e3.push(w2), 1 & w2.__g && (w2.__g &= -4);
     } catch (t5) {
       if (e3.length = v3, r3.__v = null, c3 || o4) if (t5 && t5.then) {
         if (r3.__u |= 128 | c3, o4) {
-          for (~(P3 = o4.indexOf(l3 || void 0)) || (P3 = o4.length); (T2 = o4[P3 - 1]) && 8 == T2.nodeType; ) P3--;
-          for (; P3 < o4.length; P3++) if (T2 = o4[P3]) if (o4[P3] = null, A3) {
-            if (T2 == O3) break;
+          for (~(P4 = o4.indexOf(l3 || void 0)) || (P4 = o4.length); (T2 = o4[P4 - 1]) && 8 == T2.nodeType; ) P4--;
+          for (; P4 < o4.length; P4++) if (T2 = o4[P4]) if (o4[P4] = null, A3) {
+            if (T2 == O4) break;
           } else {
             if (8 != T2.nodeType) break;
-            T2.data.startsWith("$s") && (O3 = V(A3 = T2));
+            T2.data.startsWith("$s") && (O4 = V(A3 = T2));
           }
         }
         if (!A3) {
@@ -168,7 +168,7 @@ function N(t4, r3, i3, f4, u3, o4, e3, l3, c3, a4) {
         n2 && (n2.__ = r3);
       }), t5 && t5.then || z(r3), (s3 = i3.__c) && s3.__v != r3 && ((r3.__c = s3).__v = r3), n.__e(t5, r3, i3);
     }
-  } else l3 = r3.__e = D(i3.__e, r3, i3, f4, u3, o4, e3, c3, a4, t4);
+  } else l3 = r3.__e = D(i3.__e, r3, i3, f4, u3, o4, e3, c3, a6, t4);
   return (s3 = n.diffed) && s3(r3), l3;
 }
 function V(n2, t4) {
@@ -195,23 +195,23 @@ function B(t4, r3, i3) {
     }
   });
 }
-function D(t4, r3, i3, f4, u3, o4, e3, l3, c3, a4) {
-  var s3, h3, y3, w2, _3, k2, b, m3, M = i3.props || p, $2 = r3.props, x3 = r3.type;
+function D(t4, r3, i3, f4, u3, o4, e3, l3, c3, a6) {
+  var s3, h3, y3, w2, _4, k2, b, m3, M = i3.props || p, $2 = r3.props, x3 = r3.type;
   if ("svg" == x3 ? u3 = "http://www.w3.org/2000/svg" : "math" == x3 ? u3 = "http://www.w3.org/1998/Math/MathML" : u3 || (u3 = "http://www.w3.org/1999/xhtml"), o4) {
-    for (s3 = 0; s3 < o4.length; s3++) if ((_3 = o4[s3]) && (x3 ? _3.localName == x3 : 3 == _3.nodeType)) {
-      t4 = _3, o4[s3] = null;
+    for (s3 = 0; s3 < o4.length; s3++) if ((_4 = o4[s3]) && (x3 ? _4.localName == x3 : 3 == _4.nodeType)) {
+      t4 = _4, o4[s3] = null;
       break;
     }
   }
   if (!t4) {
-    if (m3 = a4.ownerDocument || document, !x3) return m3.createTextNode($2);
-    t4 = m3.createElementNS(u3, x3, $2.is ? $2 : a4), l3 && (n.__m && n.__m(r3, o4), l3 = false), o4 = null;
+    if (m3 = a6.ownerDocument || document, !x3) return m3.createTextNode($2);
+    t4 = m3.createElementNS(u3, x3, $2.is ? $2 : a6), l3 && (n.__m && n.__m(r3, o4), l3 = false), o4 = null;
   }
   if (x3) {
-    if (a4 = "template" == x3 && t4.content || t4, o4 = "textarea" == x3 && null != $2.defaultValue ? null : o4 && d.call(a4.childNodes), !l3 && o4) for (M = {}, s3 = 0; s3 < t4.attributes.length; s3++) M[(_3 = t4.attributes[s3]).name] = _3.value;
-    for (s3 in M) _3 = M[s3], "dangerouslySetInnerHTML" == s3 ? y3 = _3 : "children" == s3 || s3 in $2 || "value" == s3 && "defaultValue" in $2 || "checked" == s3 && "defaultChecked" in $2 || P(t4, s3, null, _3, u3);
-    for (s3 in $2) _3 = $2[s3], "children" == s3 ? w2 = _3 : "dangerouslySetInnerHTML" == s3 ? h3 = _3 : "value" == s3 ? k2 = _3 : "checked" == s3 ? b = _3 : l3 && "function" != typeof _3 || M[s3] === _3 || P(t4, s3, _3, M[s3], u3);
-    h3 ? (l3 || y3 && (h3.__html == y3.__html || h3.__html == t4.innerHTML) || (t4.innerHTML = h3.__html), r3.__k = []) : (y3 && (t4.textContent = ""), ("foreignObject" == x3 || "http://www.w3.org/1998/Math/MathML" == u3 && v.test(x3)) && (u3 = "http://www.w3.org/1999/xhtml"), L(a4, w2, r3, i3, f4, u3, o4, e3, o4 ? o4[0] : i3.__k && S(i3, 0), l3, c3), o4 && o4.some(g)), l3 && "textarea" != x3 || (s3 = "value", "progress" == x3 && null == k2 ? t4.removeAttribute(s3) : null == k2 || k2 === t4[s3] && ("progress" != x3 || k2) || P(t4, s3, k2, M[s3], u3), s3 = "checked", null != b && b != t4[s3] && P(t4, s3, b, M[s3], u3));
+    if (a6 = "template" == x3 && t4.content || t4, o4 = "textarea" == x3 && null != $2.defaultValue ? null : o4 && d.call(a6.childNodes), !l3 && o4) for (M = {}, s3 = 0; s3 < t4.attributes.length; s3++) M[(_4 = t4.attributes[s3]).name] = _4.value;
+    for (s3 in M) _4 = M[s3], "dangerouslySetInnerHTML" == s3 ? y3 = _4 : "children" == s3 || s3 in $2 || "value" == s3 && "defaultValue" in $2 || "checked" == s3 && "defaultChecked" in $2 || P(t4, s3, null, _4, u3);
+    for (s3 in $2) _4 = $2[s3], "children" == s3 ? w2 = _4 : "dangerouslySetInnerHTML" == s3 ? h3 = _4 : "value" == s3 ? k2 = _4 : "checked" == s3 ? b = _4 : l3 && "function" != typeof _4 || M[s3] === _4 || P(t4, s3, _4, M[s3], u3);
+    h3 ? (l3 || y3 && (h3.__html == y3.__html || h3.__html == t4.innerHTML) || (t4.innerHTML = h3.__html), r3.__k = []) : (y3 && (t4.textContent = ""), ("foreignObject" == x3 || "http://www.w3.org/1998/Math/MathML" == u3 && v.test(x3)) && (u3 = "http://www.w3.org/1999/xhtml"), L(a6, w2, r3, i3, f4, u3, o4, e3, o4 ? o4[0] : i3.__k && S(i3, 0), l3, c3), o4 && o4.some(g)), l3 && "textarea" != x3 || (s3 = "value", "progress" == x3 && null == k2 ? t4.removeAttribute(s3) : null == k2 || k2 === t4[s3] && ("progress" != x3 || k2) || P(t4, s3, k2, M[s3], u3), s3 = "checked", null != b && b != t4[s3] && P(t4, s3, b, M[s3], u3));
   } else M === $2 || l3 && t4.data == $2 || (t4.data = $2);
   return t4;
 }
@@ -263,249 +263,8 @@ n = { __e: function(n2, t4, r3, i3) {
   return n2.__v.__b - t4.__v.__b;
 }, e = /* @__PURE__ */ Symbol(), l = /(PointerCapture)$|Capture$/i, c = 0, a = {}, s = 0;
 
-// src/hosts/dashboard/page/words.ts
-var WORDS = {
-  overview: ["Overview", "概览"],
-  patterns: ["Patterns", "模式"],
-  skills: ["Skills", "技能"],
-  agent: ["Agent's view", "代理视角"],
-  activity: ["Activity", "动态"],
-  settings: ["Settings", "设置"],
-  skip: ["Skip to the content", "跳到正文"],
-  otherLanguage: ["中文", "English"],
-  light: ["Light", "浅色"],
-  dark: ["Dark", "深色"],
-  loading: [
-    "Loading… A large wiki is indexed once, which can take a minute.",
-    "加载中……大型知识库首次建立索引可能需要一分钟。"
-  ],
-  unavailable: ["This cannot be shown", "暂时无法显示"],
-  unreachable: [
-    "The server does not answer. Start it again with `wikiskill dashboard`, and open the new address.",
-    "服务器没有响应。请重新运行 `wikiskill dashboard`，并打开新的地址。"
-  ],
-  tryDoctor: ["`wikiskill doctor` says how to mend the store.", "`wikiskill doctor` 会说明如何修复存储。"],
-  retry: ["Try again", "重试"],
-  previous: ["Previous", "上一页"],
-  next: ["Next", "下一页"],
-  pageOf: ["Page {0} of {1}", "第 {0} 页，共 {1} 页"],
-  all: ["All", "全部"],
-  syncedWith: ["{0} · last sync: {1}", "{0} · 上次同步：{1}"],
-  never: ["never", "从未"],
-  alone: [
-    "On this machine only. `wikiskill init --remote URL` shares it with a team.",
-    "仅在本机。运行 `wikiskill init --remote URL` 可与团队共享。"
-  ],
-  records: ["Records", "记录"],
-  installedSkills: ["Installed skills", "已安装技能"],
-  pending: ["Not synced", "未同步"],
-  waiting: ["Waiting for a person", "等待人工处理"],
-  nothingWaits: ["Nothing needs you right now.", "目前没有需要你处理的事项。"],
-  proposal: ["Proposal", "提案"],
-  revertProposal: ["Removal", "撤回提案"],
-  flagged: ["Often harmful", "常被评为有害"],
-  flaggedAdvice: ["Revise or retract it with `wikiskill curate`.", "请用 `wikiskill curate` 修订或撤回。"],
-  trouble: ["Trouble", "异常"],
-  openPull: ["Pull request {0}", "拉取请求 {0}"],
-  reviewLocally: ["Decide with `wikiskill review`.", "请运行 `wikiskill review` 作出决定。"],
-  fortnight: ["The last 14 days", "最近 14 天"],
-  lessons: ["Lessons", "经验"],
-  repeats: ["Happened again", "再次发生"],
-  agentSessions: ["Agent sessions", "代理会话"],
-  recurrent: ["Most recurrent", "最常出现"],
-  gateOpen: ["A pattern can become a skill at {0} sessions.", "模式累计 {0} 个会话后可成为技能。"],
-  gateShut: [
-    "The gate also needs {0} more lessons and {1} more patterns.",
-    "门槛还需要 {0} 条经验和 {1} 个模式。"
-  ],
-  rubricOpen: ["The gate is shut until the rubric is frozen.", "评审标准冻结之前，门槛保持关闭。"],
-  toGate: ["{0} of {1} sessions", "{0} / {1} 个会话"],
-  sessions: ["{0} sessions", "{0} 个会话"],
-  noLessons: [
-    "No lesson yet. Let an agent work, or bring your notes in with `wikiskill import`.",
-    "还没有经验。让代理开始工作，或用 `wikiskill import` 导入已有笔记。"
-  ],
-  search: ["Search", "搜索"],
-  searchHint: ["Words, an error, or an id", "关键词、报错或 id"],
-  kind: ["Kind", "类型"],
-  show: ["Show", "显示"],
-  order: ["Order", "排序"],
-  best: ["Best first", "最相关"],
-  recent: ["Last seen", "最近出现"],
-  failure: ["Failure", "失败"],
-  strategy: ["Strategy", "策略"],
-  ready: ["Enough evidence", "证据充足"],
-  incomplete: ["Incomplete", "不完整"],
-  projectOnly: ["One project only", "仅限单个项目"],
-  found: ["{0} found", "共 {0} 个"],
-  noMatch: [
-    "Nothing matches. Try other words, or clear the filters.",
-    "没有匹配项。请换个关键词，或清除筛选条件。"
-  ],
-  votes: ["{0} helpful, {1} harmful", "{0} 有用，{1} 有害"],
-  rootCause: ["Root cause", "根本原因"],
-  general: ["What to do", "应对方法"],
-  when: ["When it applies", "适用场景"],
-  errors: ["How it shows", "表现形式"],
-  corrections: ["Corrections", "修正"],
-  commits: ["Latest commits", "最近的提交"],
-  noCommits: [
-    "Its records are still in the journal. Look again in a moment.",
-    "记录仍在日志中，请稍后再看。"
-  ],
-  details: ["Details", "详情"],
-  forewarned: ["had been shown the lesson", "事先已看到该经验"],
-  lesson: ["Lesson", "经验"],
-  again: ["Again", "再次发生"],
-  revise: ["Revised", "已修订"],
-  retract: ["Retracted", "已撤回"],
-  restore: ["Restored", "已恢复"],
-  merge: ["Merged", "已合并"],
-  noSkills: [
-    "No skill yet. `wikiskill propose status` shows how far the gate is.",
-    "还没有技能。`wikiskill propose status` 可查看距门槛还差多少。"
-  ],
-  installed: ["Installed", "已安装"],
-  disabled: ["Switched off", "已停用"],
-  withheld: ["Withheld", "暂未安装"],
-  drafted: ["Drafted", "草稿"],
-  proposed: ["Proposed", "待审"],
-  published: ["Published", "已发布"],
-  unproven: ["Not approved", "未获批准"],
-  rejected: ["Rejected", "已拒绝"],
-  archived: ["Archived", "已归档"],
-  pinned: ["Pinned", "已固定"],
-  active: ["Active", "活跃"],
-  stale: ["Stale", "渐少使用"],
-  idle: ["Idle", "闲置"],
-  unknown: ["Use unknown", "使用情况未知"],
-  loads: ["Loads: {0}", "加载 {0} 次"],
-  evaluation: ["Evaluation", "评测"],
-  accepted: ["Accepted", "通过"],
-  deferred: ["Deferred", "暂缓"],
-  void: ["Void: something has changed since", "已失效：此后有改动"],
-  notEvaluated: [
-    "Not evaluated. Run `wikiskill evaluate {0}`.",
-    "尚未评测。请运行 `wikiskill evaluate {0}`。"
-  ],
-  runsOn: ["{0} runs each on {1}.", "在 {1} 上各运行 {0} 次。"],
-  loadedIn: ["Loaded in {0}.", "其中 {0} 次加载了技能。"],
-  interval: ["Difference, 95% interval: {0} to {1}.", "差值的 95% 区间：{0} 至 {1}。"],
-  without: ["Without", "不使用"],
-  with: ["With", "使用"],
-  impact: ["Impact", "效果"],
-  wikiImpact: ["The wiki against its control group", "知识库与对照组的比较"],
-  notPublished: ["It is measured once it is published.", "发布之后才开始统计。"],
-  failingShare: ["Sessions with the failure", "出现该失败的会话"],
-  ofSessions: [
-    "{0} of {1} sessions without, {2} of {3} with.",
-    "不使用时 {1} 个会话中有 {0} 个，使用时 {3} 个中有 {2} 个。"
-  ],
-  "too little data": ["Too little data", "数据不足"],
-  "no clear change": ["No clear change", "无明显变化"],
-  better: ["Better", "有改善"],
-  worse: ["Worse", "变差"],
-  noDiff: [
-    "Its branch has not been fetched yet. Run `wikiskill sync`.",
-    "尚未获取该分支。请运行 `wikiskill sync`。"
-  ],
-  timeline: ["Timeline", "时间线"],
-  recorded: ["First recorded", "首次记录"],
-  draft: ["Drafted", "起草"],
-  publish: ["Review asked for", "请求审核"],
-  rollback: ["Removal asked for", "请求撤回"],
-  pin: ["Pin changed", "固定状态变更"],
-  verdict: ["Evaluated", "已评测"],
-  opened: ["Proposed", "已提案"],
-  merged: ["Merged", "已合并"],
-  closed: ["Closed", "已关闭"],
-  withdrawn: ["Withdrawn", "已撤销"],
-  reverted: ["Reverted", "已还原"],
-  project: ["Project", "项目"],
-  briefing: ["The briefing of a new session", "新会话收到的简报"],
-  size: ["{0} notes, {1} of {2} bytes", "{0} 条，{1} / {2} 字节"],
-  noBriefing: [
-    "An agent is told nothing here yet. A lesson needs a cause and a method to be briefed.",
-    "此项目暂无简报。经验须同时有原因和方法才会进入简报。"
-  ],
-  tryRecall: ["Try recall", "试一试召回"],
-  pasteError: ["Paste a failing command's output", "粘贴失败命令的输出"],
-  noRecall: [
-    "No lesson matches, so an agent would be told nothing.",
-    "没有匹配的经验，代理不会收到任何提示。"
-  ],
-  review: ["Review", "复盘"],
-  sync: ["Sync", "同步"],
-  guard: ["Guard", "防护"],
-  claim: ["Claim", "认领"],
-  claims: ["Claimed paths", "已认领的路径"],
-  until: ["{0}, expires {1}", "{0}，{1}到期"],
-  noActivity: [
-    "Nothing yet. Syncs, reviews and the guard's decisions will appear here.",
-    "暂无动态。同步、复盘和防护决定会显示在这里。"
-  ],
-  technical: ["Technical details", "技术细节"],
-  settingsScope: [
-    "For this machine. The rest are set with `wikiskill config`.",
-    "仅作用于本机。其余设置请使用 `wikiskill config`。"
-  ],
-  briefingSize: ["Briefing", "简报"],
-  reviewer: ["Reviewer", "复盘代理"],
-  topN: ["Most notes", "最多条数"],
-  maxIndexLines: ["Most lines", "最多行数"],
-  briefBytes: ["Most bytes", "最多字节数"],
-  reviewEnabled: [
-    "Review finished turns in DSH. It spends tokens.",
-    "在 DSH 中复盘已完成的回合（消耗 token）"
-  ],
-  reviewAgentProvider: ["Provider", "提供方"],
-  reviewAgentModel: ["Model", "模型"],
-  sameAsSession: ["The session's own", "与会话相同"],
-  fixed: ["Set by the DSH profile", "由 DSH 配置文件设定"],
-  save: ["Save", "保存"],
-  saved: ["Saved.", "已保存。"]
-};
-
-// src/hosts/dashboard/page/preferences.ts
-var root = document.documentElement;
-var host = window.parent === window ? void 0 : window.parent.document.documentElement;
-var systemIsDark = matchMedia("(prefers-color-scheme: dark)");
-var chosen = (key) => localStorage.getItem(`wikiskill.${key}`);
-function choose(key, value) {
-  localStorage.setItem(`wikiskill.${key}`, value);
-  dispatchEvent(new Event("storage"));
-}
-function followPreferences(onChange) {
-  const apply = () => {
-    root.lang = /^zh/i.test(chosen("lang") ?? (host?.lang || navigator.language)) ? "zh-CN" : "en";
-    root.dataset.theme = chosen("theme") ?? (host?.style.colorScheme || (systemIsDark.matches ? "dark" : "light"));
-    onChange();
-  };
-  addEventListener("storage", apply);
-  systemIsDark.addEventListener("change", apply);
-  if (host) new MutationObserver(apply).observe(host, { attributes: true });
-  apply();
-}
-function isPhrase(word) {
-  return Object.hasOwn(WORDS, word);
-}
-function t2(phrase, ...values) {
-  return WORDS[phrase][root.lang === "en" ? 0 : 1].replace(
-    /\{(\d)\}/g,
-    (_3, index) => values[index]?.toLocaleString(root.lang) ?? ""
-  );
-}
-function relativeTime(at) {
-  const minutes = (Date.parse(at) - Date.now()) / 6e4;
-  const format = new Intl.RelativeTimeFormat(root.lang, { numeric: "auto" });
-  if (Math.abs(minutes) < 1) return format.format(0, "second");
-  if (Math.abs(minutes) < 60) return format.format(Math.round(minutes), "minute");
-  if (Math.abs(minutes) < 1440) return format.format(Math.round(minutes / 60), "hour");
-  return Math.abs(minutes) < 30 * 1440 ? format.format(Math.round(minutes / 1440), "day") : new Date(at).toLocaleDateString(root.lang, { dateStyle: "medium" });
-}
-
 // node_modules/preact/hooks/dist/hooks.mjs
-var t3;
+var t2;
 var r2;
 var u2;
 var o2 = Object.is;
@@ -518,7 +277,7 @@ var v2 = e2.diffed;
 var l2 = e2.__c;
 var h2 = e2.unmount;
 function m2(n2) {
-  var u3 = t3++;
+  var u3 = t2++;
   e2.__h && e2.__h(r2, u3, i2 || n2), i2 = 0;
   var o4 = r2.__H || (r2.__H = { __: [], __h: [] });
   return o4.__[u3] || (o4.__[u3] = {});
@@ -547,6 +306,10 @@ function p2(n2, t4, u3) {
 function y2(n2, t4) {
   var u3 = m2(3);
   !e2.__s && C2(u3.__H, t4) && (u3.__P = true, u3.__ = n2, u3.u = t4, r2.__H.__h.push(u3));
+}
+function d2(n2, t4) {
+  var u3 = m2(4);
+  !e2.__s && C2(u3.__H, t4) && (u3.__P = false, u3.__ = n2, u3.u = t4, r2.__h.push(u3));
 }
 function _2(n2) {
   return i2 = 5, A2(function() {
@@ -587,7 +350,7 @@ e2.__k = x2, e2.__r = function(n2) {
   var u3 = n2.__c, o4 = u3.__H;
   o4 && (r2 == u3 ? u3.__h = [] : (o4.__h.some(z2), o4.__h.some(B2)), o4.__h = [], o4.__.some(function(n3) {
     n3.__N && (n3.__ = n3.__N), n3.u = n3.__N = void 0;
-  })), r2 = u3, t3 = 0;
+  })), r2 = u3, t2 = 0;
 }, e2.diffed = function(n2) {
   v2 && v2(n2);
   var t4 = n2.__c;
@@ -648,85 +411,692 @@ function D2(n2, t4) {
   return "function" == typeof t4 ? t4(n2) : t4;
 }
 
-// src/hosts/dashboard/page/server.ts
+// src/hosts/dashboard/page/parts/words.ts
+var WORDS = {
+  overview: ["Overview", "概览"],
+  patterns: ["Patterns", "模式"],
+  skills: ["Skills", "技能"],
+  agent: ["Agent's view", "代理视角"],
+  health: ["Is it working?", "运行状况"],
+  activity: ["Activity", "动态"],
+  settings: ["Settings", "设置"],
+  skip: ["Skip to the content", "跳到正文"],
+  otherLanguage: ["中文", "English"],
+  light: ["Light", "浅色"],
+  dark: ["Dark", "深色"],
+  loading: [
+    "Loading… A large wiki is indexed once, which can take a minute.",
+    "加载中……大型知识库首次建立索引可能需要一分钟。"
+  ],
+  unavailable: ["This cannot be shown", "暂时无法显示"],
+  unreachable: [
+    "The server does not answer. Start it again with `wikiskill dashboard`.",
+    "服务器没有响应。请重新运行 `wikiskill dashboard`。"
+  ],
+  notAdmitted: [
+    "Open the whole address that `wikiskill dashboard` printed.",
+    "请打开 `wikiskill dashboard` 输出的完整地址。"
+  ],
+  changed: ["Something has changed since this page was loaded.", "页面加载之后，内容有了变化。"],
+  outOfTouch: [
+    "The server is not answering, so this page may be out of date.",
+    "服务器没有响应，页面可能已过时。"
+  ],
+  refresh: ["Refresh", "刷新"],
+  teamLink: ["Link for teammates", "给队友的链接"],
+  inAll: ["{0} in all", "共 {0} 项"],
+  tryDoctor: ["`wikiskill doctor` says how to mend the store.", "`wikiskill doctor` 会说明如何修复存储。"],
+  retry: ["Try again", "重试"],
+  previous: ["Previous", "上一页"],
+  next: ["Next", "下一页"],
+  pageOf: ["Page {0} of {1}", "第 {0} 页，共 {1} 页"],
+  all: ["All", "全部"],
+  syncedWith: ["{0} · last sync: {1}", "{0} · 上次同步：{1}"],
+  never: ["never", "从未"],
+  alone: [
+    "On this machine only. `wikiskill init --remote URL` shares it with a team.",
+    "仅在本机。运行 `wikiskill init --remote URL` 可与团队共享。"
+  ],
+  records: ["Records", "记录"],
+  installedSkills: ["Installed skills", "已安装技能"],
+  pending: ["Not synced", "未同步"],
+  waiting: ["Waiting for a person", "等待人工处理"],
+  nothingWaits: ["Nothing needs you right now.", "目前没有需要你处理的事项。"],
+  proposal: ["Proposal", "提案"],
+  removal: ["Removal", "撤回提案"],
+  rules: ["Rules", "规则变更"],
+  purge: ["Purge", "彻底删除"],
+  case: ["Evaluation case", "评测用例"],
+  "review-rules": ["The team's rules have changed", "团队规则有变更"],
+  "review-purge": ["Remove the record {0} for good", "彻底删除记录 {0}"],
+  "review-case": ["Add the case {0}", "添加用例 {0}"],
+  disputed: ["Disputed", "有争议"],
+  expired: ["Expired", "已过期"],
+  staleLesson: ["Files gone", "文件已不存在"],
+  twins: ["Twins", "重复"],
+  outdatedSkill: ["Skill is behind", "技能已过时"],
+  "why-harmful": [
+    "Agents often voted it harmful, so they are no longer told of it.",
+    "代理多次将其评为有害，因此不再收到这条经验。"
+  ],
+  "why-skill": [
+    "Its skill no longer says what the lesson does. Decide with `wikiskill review`.",
+    "对应的技能与经验已不一致。请运行 `wikiskill review` 作出决定。"
+  ],
+  "why-disputed": [
+    "Its writers disagree. Agents are told so until someone settles it.",
+    "记录者意见不一。裁定之前，代理会被告知存在争议。"
+  ],
+  "why-expired": [
+    "Its last day has passed, so agents are no longer told of it.",
+    "有效期已过，代理不再收到这条经验。"
+  ],
+  "why-stale": ["The files that it is about have gone from this project.", "它涉及的文件已不在此项目中。"],
+  "why-twins": ["These say much the same:", "以下模式内容相近："],
+  "why-twinsDiffer": [
+    "This looks like the same problem, with another fix:",
+    "以下模式像是同一个问题，但方法不同："
+  ],
+  standingFix: ["The standing fix", "现行方法"],
+  otherFix: ["The other fix", "另一种方法"],
+  twinsAmong: [
+    "Twins are looked for among the latest {0} patterns. `wikiskill curate duplicates` looks further.",
+    "仅在最近 {0} 个模式中查找重复。`wikiskill curate duplicates` 的查找范围更大。"
+  ],
+  isLocal: ["On this machine only", "仅在本机"],
+  localRecords: [
+    "Records that the team cannot see, and that a sync leaves here: {0}.",
+    "有 {0} 条记录团队看不到，同步也不会上传。"
+  ],
+  seeThem: ["See their patterns", "查看相关模式"],
+  allPatterns: ["All {0} patterns", "全部 {0} 个模式"],
+  doRevise: ["Revise", "修订"],
+  doRetract: ["Retract", "撤回"],
+  doRestore: ["Restore", "恢复"],
+  doMerge: ["Merge into another", "并入其他模式"],
+  doUnmerge: ["Undo the merge", "撤销合并"],
+  doMergeTwins: ["Merge them", "合并"],
+  doSeparate: ["They are different", "并非重复"],
+  doConfirm: ["It still holds", "仍然有效"],
+  doClear: ["It is right as it is", "内容无误"],
+  doKeepStanding: ["Keep the standing fix", "保留现行方法"],
+  doTakeRival: ["Use the other fix", "改用另一种方法"],
+  doKeepBoth: ["Both hold", "两者都成立"],
+  doShare: ["Share with the team", "与团队共享"],
+  doShareAll: ["Share them all", "全部共享"],
+  into: ["The id of the pattern to keep", "要保留的模式 id"],
+  reason: ["Reason", "理由"],
+  preview: ["Preview", "预览"],
+  apply: ["Apply", "应用"],
+  cancel: ["Cancel", "取消"],
+  goesToTeam: ["This goes to the team.", "此更改会同步给团队。"],
+  staysHere: ["This stays on this machine.", "此更改仅留在本机。"],
+  wouldTell: ["Agents would then be told:", "之后代理会收到："],
+  wouldNotTell: ["Agents would no longer be told of it.", "之后代理不再收到这条经验。"],
+  wouldShare: [
+    "The team would get {0} records, of these {1} patterns:",
+    "团队将收到 {0} 条记录，涉及以下 {1} 个模式："
+  ],
+  healthScope: ["The whole team, in the last {0} days.", "整个团队最近 {0} 天的情况。"],
+  told: ["Lessons told", "告知的经验"],
+  openedLessons: ["Lessons opened", "打开的经验"],
+  toldAndOpened: ["told {0} · opened {1}", "告知 {0} 次 · 打开 {1} 次"],
+  mostTold: ["Told most often", "最常告知"],
+  noneTold: ["No session has been told of a lesson yet.", "还没有会话收到过经验。"],
+  agentsHere: ["Agents on this machine", "本机的代理"],
+  setupHint: ["`wikiskill setup` connects them.", "运行 `wikiskill setup` 即可连接。"],
+  working: ["Connected", "已连接"],
+  waitingAgent: ["Set up, but has not run yet", "已配置，尚未运行"],
+  unconnected: ["Not connected", "未连接"],
+  unlearned: ["Failures that keep coming here, with no lesson", "本机反复出现却没有经验的失败"],
+  noUnlearned: [
+    "None so far. `wikiskill mine` looks through past conversations too.",
+    "目前没有。`wikiskill mine` 还可以从以往的对话中查找。"
+  ],
+  flagged: ["Often harmful", "常被评为有害"],
+  trouble: ["Trouble", "异常"],
+  openPull: ["Pull request {0}", "拉取请求 {0}"],
+  reviewLocally: ["Decide with `wikiskill review`.", "请运行 `wikiskill review` 作出决定。"],
+  fortnight: ["The last 14 days", "最近 14 天"],
+  lessons: ["Lessons", "经验"],
+  repeats: ["Happened again", "再次发生"],
+  agentSessions: ["Agent sessions", "代理会话"],
+  recurrent: ["Most recurrent", "最常出现"],
+  gateOpen: ["A pattern can become a skill at {0} sessions.", "模式累计 {0} 个会话后可成为技能。"],
+  gateShut: [
+    "The gate also needs {0} more lessons and {1} more patterns.",
+    "门槛还需要 {0} 条经验和 {1} 个模式。"
+  ],
+  rubricOpen: ["The gate is shut until the rubric is frozen.", "评审标准冻结之前，门槛保持关闭。"],
+  toGate: ["{0} of {1} sessions", "{0} / {1} 个会话"],
+  sessions: ["{0} sessions", "{0} 个会话"],
+  noLessons: [
+    "No lesson yet. Let an agent work, or bring your notes in with `wikiskill import`.",
+    "还没有经验。让代理开始工作，或用 `wikiskill import` 导入已有笔记。"
+  ],
+  search: ["Search", "搜索"],
+  searchHint: ["Words, an error, or an id", "关键词、报错或 id"],
+  kind: ["Kind", "类型"],
+  show: ["Show", "显示"],
+  order: ["Order", "排序"],
+  best: ["Best first", "最相关"],
+  recent: ["Last seen", "最近出现"],
+  failure: ["Failure", "失败"],
+  strategy: ["Strategy", "策略"],
+  ready: ["Enough evidence", "证据充足"],
+  incomplete: ["Incomplete", "不完整"],
+  projectOnly: ["One project only", "仅限单个项目"],
+  local: ["On this machine only", "仅在本机"],
+  retracted: ["Retracted", "已撤回"],
+  isRetracted: [
+    "This pattern is retracted, so no agent is told of it. Reason: {0}",
+    "此模式已撤回，代理不会收到它。理由：{0}"
+  ],
+  expires: ["Last day: {0}", "有效期至 {0}"],
+  omitted: [
+    "{0} more are in its records. `wikiskill show {1}` prints them.",
+    "另有 {0} 项未显示。可运行 `wikiskill show {1}` 查看。"
+  ],
+  title: ["Title", "标题"],
+  files: ["Files", "相关文件"],
+  found: ["{0} found", "共 {0} 个"],
+  noMatch: [
+    "Nothing matches. Try other words, or clear the filters.",
+    "没有匹配项。请换个关键词，或清除筛选条件。"
+  ],
+  votes: ["{0} helpful, {1} harmful", "{0} 有用，{1} 有害"],
+  rootCause: ["Root cause", "根本原因"],
+  general: ["What to do", "应对方法"],
+  when: ["When it applies", "适用场景"],
+  errors: ["How it shows", "表现形式"],
+  corrections: ["Corrections", "修正"],
+  commits: ["Latest commits", "最近的提交"],
+  noCommits: [
+    "Its records are still in the journal. Look again in a moment.",
+    "记录仍在日志中，请稍后再看。"
+  ],
+  details: ["Details", "详情"],
+  forewarned: ["had been shown the lesson", "事先已看到该经验"],
+  lesson: ["Lesson", "经验"],
+  again: ["Again", "再次发生"],
+  revise: ["Revised", "已修订"],
+  retract: ["Retracted", "已撤回"],
+  restore: ["Restored", "已恢复"],
+  merge: ["Merged", "已合并"],
+  noSkills: [
+    "No skill yet. `wikiskill propose status` shows how far the gate is.",
+    "还没有技能。`wikiskill propose status` 可查看距门槛还差多少。"
+  ],
+  installed: ["Installed", "已安装"],
+  disabled: ["Switched off", "已停用"],
+  withheld: ["Withheld", "暂未安装"],
+  drafted: ["Drafted", "草稿"],
+  proposed: ["Proposed", "待审"],
+  published: ["Published", "已发布"],
+  unproven: ["Not approved", "未获批准"],
+  rejected: ["Rejected", "已拒绝"],
+  archived: ["Archived", "已归档"],
+  "rolled-back": ["Rolled back", "已回滚"],
+  update: ["Update proposed", "有待审更新"],
+  hasDraft: ["Has a draft", "有草稿"],
+  version: ["Version", "版本"],
+  installedVersion: ["The installed version", "已安装的版本"],
+  branchVersion: ["On the branch, but not installed", "分支上的版本（未安装）"],
+  lastVersion: ["As it was last published", "最后发布的版本"],
+  draftVersion: ["A draft, which nobody has approved", "草稿（尚未获批）"],
+  executable: ["Executable", "可执行"],
+  binary: ["A binary file of {0} bytes.", "二进制文件，{0} 字节。"],
+  source: ["Source", "源文本"],
+  changesTo: ["Changes to {0}", "{0} 的改动"],
+  pinned: ["Pinned", "已固定"],
+  active: ["Active", "活跃"],
+  stale: ["Stale", "渐少使用"],
+  idle: ["Idle", "闲置"],
+  unknown: ["Use unknown", "使用情况未知"],
+  loads: ["Loads: {0}", "加载 {0} 次"],
+  evaluation: ["Evaluation", "评测"],
+  accepted: ["Accepted", "通过"],
+  deferred: ["Deferred", "暂缓"],
+  void: ["Void: something has changed since", "已失效：此后有改动"],
+  notEvaluated: [
+    "This version has not been evaluated. `wikiskill evaluate {0}` does that.",
+    "此版本尚未评测。可运行 `wikiskill evaluate {0}`。"
+  ],
+  runsOn: ["{0} runs each on {1}.", "在 {1} 上各运行 {0} 次。"],
+  loadedIn: ["Loaded in {0}.", "其中 {0} 次加载了技能。"],
+  interval: ["Difference, 95% interval: {0} to {1}.", "差值的 95% 区间：{0} 至 {1}。"],
+  without: ["Without", "不使用"],
+  with: ["With", "使用"],
+  impact: ["Impact", "效果"],
+  wikiImpact: ["The wiki against its control group", "知识库与对照组的比较"],
+  notPublished: ["It is measured once it is published.", "发布之后才开始统计。"],
+  notMeasured: ["It is measured only while it is published.", "仅在发布期间统计。"],
+  failingShare: ["Sessions with the failure", "出现该失败的会话"],
+  ofSessions: [
+    "{0} of {1} sessions without, {2} of {3} with.",
+    "不使用时 {1} 个会话中有 {0} 个，使用时 {3} 个中有 {2} 个。"
+  ],
+  "too little data": ["Too little data", "数据不足"],
+  "no clear change": ["No clear change", "无明显变化"],
+  better: ["Better", "有改善"],
+  worse: ["Worse", "变差"],
+  noDiff: [
+    "Its branch has not been fetched yet. Run `wikiskill sync`.",
+    "尚未获取该分支。请运行 `wikiskill sync`。"
+  ],
+  timeline: ["Timeline", "时间线"],
+  recorded: ["First recorded", "首次记录"],
+  draft: ["Drafted", "起草"],
+  publish: ["Review asked for", "请求审核"],
+  rollback: ["Removal asked for", "请求撤回"],
+  pin: ["Pin changed", "固定状态变更"],
+  verdict: ["Evaluated", "已评测"],
+  opened: ["Proposed", "已提案"],
+  merged: ["Merged", "已合并"],
+  closed: ["Closed", "已关闭"],
+  withdrawn: ["Withdrawn", "已撤销"],
+  pushed: ["Direct push", "直接推送"],
+  reverted: ["Reverted", "已还原"],
+  project: ["Project", "项目"],
+  namedProject: ["{0} ({1})", "{0}（{1}）"],
+  otherProject: ["Not on this machine: “{0}” ({1})", "不在本机：“{0}”（{1}）"],
+  "limited-injectSection": [
+    "The DSH profile has `injectSection` off, so a session gets no briefing.",
+    "DSH 配置文件关闭了 `injectSection`，因此会话不会收到简报。"
+  ],
+  "limited-maxIndexLines": [
+    "“Most lines” in Settings keeps further lessons out. The heading takes one line.",
+    "设置中的“最多行数”限制了更多经验进入简报。标题占一行。"
+  ],
+  recallOff: [
+    "The DSH profile has `recall` off, so an agent would be told nothing.",
+    "DSH 配置文件关闭了 `recall`，代理不会收到任何提示。"
+  ],
+  tryRequest: ["Try a request", "试一试请求"],
+  typeRequest: ["Type what you would ask an agent to do", "输入你想让代理做的事"],
+  briefing: ["The briefing of a new session", "新会话收到的简报"],
+  size: ["{0} notes, {1} of {2} bytes", "{0} 条，{1} / {2} 字节"],
+  noBriefing: [
+    "An agent is told nothing here yet. A lesson needs a cause and a method to be briefed.",
+    "此项目暂无简报。经验须同时有原因和方法才会进入简报。"
+  ],
+  tryRecall: ["Try an error", "试一试报错"],
+  pasteError: ["Paste a failing command's output", "粘贴失败命令的输出"],
+  noRecall: [
+    "No lesson matches, so an agent would be told nothing.",
+    "没有匹配的经验，代理不会收到任何提示。"
+  ],
+  review: ["Review", "复盘"],
+  sync: ["Sync", "同步"],
+  guard: ["Guard", "防护"],
+  claim: ["Claim", "认领"],
+  failed: ["Failed", "失败"],
+  refused: ["Refused", "已拒绝"],
+  claims: ["Claimed paths", "已认领的路径"],
+  until: ["{0}, expires {1}", "{0}，{1}到期"],
+  noActivity: [
+    "Nothing yet. Syncs, reviews and the guard's decisions will appear here.",
+    "暂无动态。同步、复盘和防护决定会显示在这里。"
+  ],
+  technical: ["Technical details", "技术细节"],
+  settingsScope: [
+    "For this machine. The rest are set with `wikiskill config`.",
+    "仅作用于本机。其余设置请使用 `wikiskill config`。"
+  ],
+  briefingSize: ["Briefing", "简报"],
+  reviewer: ["Reviewer", "复盘代理"],
+  topN: ["Most notes", "最多条数"],
+  maxIndexLines: ["Most lines", "最多行数"],
+  linesLeave: [
+    "The heading takes one line, which leaves room for {0} notes.",
+    "标题占一行，因此最多只能容纳 {0} 条。"
+  ],
+  briefBytes: ["Most bytes", "最多字节数"],
+  reviewEnabled: [
+    "Review finished turns in DSH. It spends tokens.",
+    "在 DSH 中复盘已完成的回合（消耗 token）"
+  ],
+  reviewAgentProvider: ["Provider", "提供方"],
+  reviewAgentModel: ["Model", "模型"],
+  sameAsSession: ["The session's own", "与会话相同"],
+  fixed: ["Set by the DSH profile", "由 DSH 配置文件设定"],
+  save: ["Save", "保存"],
+  saved: ["Saved.", "已保存。"]
+};
+
+// src/hosts/dashboard/page/parts/preferences.ts
+var root = document.documentElement;
+var host = window.parent === window ? void 0 : window.parent.document.documentElement;
+var systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+var chosen = (key) => localStorage.getItem(`wikiskill.${key}`);
+function choose(key, value) {
+  localStorage.setItem(`wikiskill.${key}`, value);
+  dispatchEvent(new Event("storage"));
+}
+function followPreferences(onChange) {
+  const apply2 = () => {
+    root.lang = /^zh/i.test(chosen("lang") ?? (host?.lang || navigator.language)) ? "zh-CN" : "en";
+    root.dataset.theme = chosen("theme") ?? (host?.style.colorScheme || (systemIsDark.matches ? "dark" : "light"));
+    onChange();
+  };
+  addEventListener("storage", apply2);
+  systemIsDark.addEventListener("change", apply2);
+  if (host) new MutationObserver(apply2).observe(host, { attributes: true });
+  apply2();
+}
+function isPhrase(word) {
+  return Object.hasOwn(WORDS, word);
+}
+function isEnglish() {
+  return root.lang === "en";
+}
+function t3(phrase, ...values) {
+  const [english, chinese] = WORDS[phrase];
+  return fill(isEnglish() ? english : chinese, values);
+}
+function fill(template, values) {
+  return template.replace(/\{(\d)\}/g, (_4, index) => values[index]?.toLocaleString(root.lang) ?? "");
+}
+function relativeTime(at2) {
+  if (/^[\d-]{10}(T00:00:00\.000Z)?$/.test(at2))
+    return new Date(at2).toLocaleDateString(root.lang, { dateStyle: "medium", timeZone: "UTC" });
+  const minutes = (Date.parse(at2) - Date.now()) / 6e4;
+  const format = new Intl.RelativeTimeFormat(root.lang, { numeric: "auto" });
+  if (Math.abs(minutes) < 1) return format.format(0, "second");
+  if (Math.abs(minutes) < 60) return format.format(Math.round(minutes), "minute");
+  if (Math.abs(minutes) < 1440) return format.format(Math.round(minutes / 60), "hour");
+  return Math.abs(minutes) < 30 * 1440 ? format.format(Math.round(minutes / 1440), "day") : new Date(at2).toLocaleDateString(root.lang, { dateStyle: "medium" });
+}
+
+// src/hosts/dashboard/page/parts/server.ts
+var Refusal = class extends Error {
+  code;
+  /** The fault is the store's, not the request's. */
+  isOfTheStore;
+  constructor(message, code, isOfTheStore = false) {
+    super(message);
+    this.code = code;
+    this.isOfTheStore = isOfTheStore;
+  }
+};
+var TOKEN = "wikiskill.token";
+var REFRESH = "wikiskill-refresh";
+function putTokenAway() {
+  const [, token] = /^\/([0-9a-f]{32})\/$/.exec(location.pathname) ?? [];
+  if (!token) return;
+  localStorage.setItem(TOKEN, token);
+  history.replaceState(null, "", `/${location.hash}`);
+}
+function refresh() {
+  dispatchEvent(new Event(REFRESH));
+}
+function onRefresh(listener, signal) {
+  addEventListener(REFRESH, listener, { signal });
+}
 function currentRoute() {
   const [view, query] = location.hash.slice(2).split("?");
   return { view: view || "overview", query: Object.fromEntries(new URLSearchParams(query)) };
 }
 function href(view, query = {}) {
-  const text = String(new URLSearchParams(Object.entries(query).filter(([, value]) => value)));
-  return `#/${view}${text && `?${text}`}`;
+  const text2 = String(new URLSearchParams(Object.entries(query).filter(([, value]) => value)));
+  return `#/${view}${text2 && `?${text2}`}`;
 }
 function refine(changes) {
   const { view, query } = currentRoute();
-  history.replaceState(null, "", href(view, { ...query, page: "", ...changes }));
+  history.replaceState(history.state, "", href(view, { ...query, page: "", ...changes }));
   dispatchEvent(new Event("hashchange"));
 }
 async function request(route, body, signal) {
   const response = await fetch(`api/${route}`, {
     signal,
+    headers: { "x-wikiskill-token": localStorage.getItem(TOKEN) ?? "" },
     ...body && { method: "POST", body: JSON.stringify(body) }
   }).catch(() => {
-    throw new Error(t2("unreachable"));
+    throw new Refusal("", "unreachable");
   });
   const reply = await response.json();
-  if (!response.ok)
-    throw new Error(response.status === 503 ? `${reply.error} ${t2("tryDoctor")}` : reply.error);
+  if (!response.ok) throw new Refusal(reply.error, reply.code ?? "", response.status === 503);
   return reply;
 }
 function useAnswer(route, query = {}, body) {
   const [answer, setAnswer] = s2({});
   const [attempt, setAttempt] = s2(0);
-  const [address, sent] = [`${route}?${new URLSearchParams(query)}`, JSON.stringify(body)];
-  const retry = () => setAttempt((made) => made + 1);
+  const address = `${route}?${new URLSearchParams(query)}`;
+  const sent = JSON.stringify(body);
   y2(() => {
     const overtaken = new AbortController();
-    const settle = (next) => void (overtaken.signal.aborted || setAnswer(next));
+    const settle = (next) => {
+      if (!overtaken.signal.aborted) setAnswer(next);
+    };
     request(address, body, overtaken.signal).then(
       (data) => settle({ data }),
       (error) => settle({ error })
     );
-    document.addEventListener("visibilitychange", retry, overtaken);
+    onRefresh(() => setAttempt((made) => made + 1), overtaken.signal);
     return () => overtaken.abort();
   }, [address, sent, attempt]);
-  return { ...answer, retry };
+  return answer;
 }
+
+// src/hosts/dashboard/page/parts/messages.ts
+var MESSAGES = {
+  "not-fetched": "尚未获取团队的经验。请运行 `wikiskill sync`。",
+  "as-of": "团队的经验截至 {0}。请运行 `wikiskill sync`。",
+  "sync-failed": "同步失败。",
+  vanished: "有 {0} 条记录从远程消失，本机仍有保留。请运行 `wikiskill sync --restore` 或 `wikiskill sync --accept`。",
+  "set-aside": "有 {0} 条记录被远程拒收，已暂时搁置，其余照常同步。",
+  "reviewer-failed": "复盘代理运行失败。",
+  "newer-records": "有 {0} 条记录的格式较新，升级 WikiSkill 后才能读取。",
+  "unreadable-files": "有 {0} 个文件无法读取，`wikiskill doctor` 会列出它们。",
+  "reviews-unlisted": "部分待审事项未能列出。",
+  withheld: "未能证实有审核人批准，因此暂未安装。",
+  approved: "由 {0} 批准",
+  "approved-here": "由 {0} 批准，仅限本机",
+  "trusted-branch": "来自受信任的分支",
+  absorbed: "已并入 {0}",
+  "rolled-back": "已由 {0} 撤回。{1}",
+  "rollback-waits": "撤回提案正等待合并。{0}",
+  synced: "拉取 {0} 条，推送 {1} 条；安装 {2} 个技能，撤下 {3} 个，暂缓 {4} 个。",
+  shared: "已共享 {0} 条记录：{1}",
+  "guard-allowed": "防护放行了一次调用。",
+  "guard-refused": "防护拒绝了一次调用。",
+  claimed: "路径认领有变动。",
+  reviewed: "复盘已完成。",
+  failed: "操作失败。",
+  by: "操作者：{0}。{1}",
+  pull: "提案 {0}",
+  "pull-by": "提案 {0}，操作者：{1}",
+  "pull-unproven": "提案 {0} 已合并，但未能证实有审核人批准。",
+  "first-recorded": "{0}，由 {1} 记录",
+  unaccounted: "{0} 直接改动了该技能，没有对应的拉取请求",
+  "matched-id": "匹配 id",
+  "matched-name": "匹配词语、标题或 id 的一部分",
+  "matched-words": "匹配：{0}",
+  "hook-problem": "钩子最近出过问题。"
+};
+var ERRORS = {
+  "invalid-input": "输入有误。",
+  "too-large": "内容过大。",
+  "not-found": "找不到该项。",
+  refused: "此操作不被允许。",
+  "not-joined": "本机尚未加入团队。请运行 `wikiskill init --remote URL`。",
+  "git-missing": "找不到 git。",
+  "git-failed": "git 运行失败。",
+  "store-unreadable": "无法读取存储。",
+  busy: "存储正被占用，请稍后重试。",
+  "needs-upgrade": "需要升级 WikiSkill。",
+  "remote-unreachable": "无法连接远程仓库。",
+  "push-refused": "远程仓库拒绝了推送。",
+  "no-token": "缺少访问令牌。",
+  "github-failed": "代码托管平台返回了错误。",
+  "not-known-yet": "代码托管平台尚未给出结果，请稍后重试。",
+  "run-failed": "运行失败。",
+  "invalid-policy": "团队规则文件有误。"
+};
 
 // node_modules/preact/jsx-runtime/dist/jsxRuntime.mjs
 var f3 = /* @__PURE__ */ Symbol.for("pv");
 var o3 = 0;
-function a3(t4, e3, n2, u3, a4, i3) {
+function a3(t4, e3, n2, u3, a6, i3) {
   e3 || (e3 = {});
   var c3, l3, p3 = e3;
   if ("ref" in p3 && "function" != typeof t4) for (l3 in p3 = {}, e3) "ref" == l3 ? c3 = e3[l3] : p3[l3] = e3[l3];
   var s3 = { type: t4, props: p3, key: n2, ref: c3, __k: null, __: null, __b: 0, __e: null, __c: null, constructor: f3, __v: --o3, __i: -1, __u: 0 };
-  return (a4 || i3) && (s3.__source = a4, s3.__self = i3), n.vnode && n.vnode(s3), s3;
+  return (a6 || i3) && (s3.__source = a6, s3.__self = i3), n.vnode && n.vnode(s3), s3;
 }
 
-// src/hosts/dashboard/page/parts.tsx
+// src/hosts/dashboard/page/parts/text.tsx
+function Prose({ text: text2 }) {
+  return /* @__PURE__ */ a3($, { children: text2.split(/`([^`\n]+)`/).map((part, index) => index % 2 === 1 ? /* @__PURE__ */ a3("code", { children: part }, index) : part) });
+}
+function Original({ text: text2 }) {
+  return /* @__PURE__ */ a3("span", { class: "original", lang: "en", children: /* @__PURE__ */ a3(Prose, { text: text2 }) });
+}
+function Said({ message }) {
+  if (!message) return null;
+  if (isEnglish()) return /* @__PURE__ */ a3(Prose, { text: message.text });
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3(Prose, { text: fill(MESSAGES[message.kind], message.values) }),
+    message.isQuoting && /* @__PURE__ */ a3(Original, { text: message.text })
+  ] });
+}
+function Fault({ error }) {
+  const code = error instanceof Refusal ? error.code : "";
+  const advice = error instanceof Refusal && error.isOfTheStore ? t3("tryDoctor") : "";
+  if (code === "unreachable") return /* @__PURE__ */ a3(Prose, { text: t3("unreachable") });
+  if (code === "not-admitted") return /* @__PURE__ */ a3(Prose, { text: t3("notAdmitted") });
+  if (isEnglish()) return /* @__PURE__ */ a3(Prose, { text: `${error.message} ${advice}` });
+  const [, translated = MESSAGES.failed] = Object.entries(ERRORS).find(([known]) => known === code) ?? [];
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3(Prose, { text: translated + advice }),
+    /* @__PURE__ */ a3(Original, { text: error.message })
+  ] });
+}
+
+// src/hosts/dashboard/page/parts/news.tsx
+var POLL_MS = 4e3;
+function News() {
+  const [news, setNews] = s2();
+  y2(() => {
+    const closed = new AbortController();
+    let shown2;
+    const look = async () => {
+      if (document.hidden) return;
+      const answer = await request("version").catch(() => void 0);
+      shown2 ??= answer?.version;
+      if (answer) setNews(answer.version === shown2 ? void 0 : "changed");
+      else setNews("unreachable");
+    };
+    const startAgain = () => {
+      shown2 = void 0;
+      void look();
+    };
+    onRefresh(startAgain, closed.signal);
+    startAgain();
+    const timer = setInterval(look, POLL_MS);
+    return () => {
+      closed.abort();
+      clearInterval(timer);
+    };
+  }, []);
+  return /* @__PURE__ */ a3("div", { "aria-live": "polite", children: news && /* @__PURE__ */ a3("p", { class: "news", children: [
+    /* @__PURE__ */ a3("span", { class: "grow", children: /* @__PURE__ */ a3(Prose, { text: t3(news === "changed" ? "changed" : "outOfTouch") }) }),
+    /* @__PURE__ */ a3("button", { type: "button", class: "small", onClick: refresh, children: t3("refresh") })
+  ] }) });
+}
+
+// src/hosts/dashboard/page/parts/place.ts
+var wanted;
+function keptPlace() {
+  return JSON.parse(sessionStorage.getItem(`wikiskill.place.${history.state}`) ?? '{"top":0}');
+}
+function keep(changes) {
+  if (history.state && !wanted)
+    sessionStorage.setItem(
+      `wikiskill.place.${history.state}`,
+      JSON.stringify({ ...keptPlace(), ...changes })
+    );
+}
+function goBack() {
+  if (!wanted) return;
+  scrollTo(0, wanted.top);
+  const links = [...document.querySelectorAll("main a")];
+  links.find((link) => link.getAttribute("href") === wanted?.link)?.focus({ preventScroll: true });
+}
+function watchPlace() {
+  history.scrollRestoration = "manual";
+  for (const gesture of ["wheel", "keydown", "pointerdown"])
+    addEventListener(gesture, () => {
+      wanted = void 0;
+    });
+  addEventListener("scroll", () => keep({ top: scrollY }));
+  addEventListener("click", ({ target }) => {
+    const link = target instanceof Element ? target.closest("a")?.getAttribute("href") : void 0;
+    if (link) keep({ top: scrollY, link });
+  });
+  new ResizeObserver(goBack).observe(document.body);
+}
+var visit;
+function arrive() {
+  if (history.state && history.state === visit) return false;
+  const isNew = !history.state;
+  if (isNew) history.replaceState(String(Math.random()), "");
+  visit = history.state;
+  wanted = isNew ? void 0 : keptPlace();
+  goBack();
+  return isNew;
+}
+function useKeptText(name) {
+  const key = `wikiskill.text.${name}`;
+  const [text2, setText] = s2(sessionStorage.getItem(key) ?? "");
+  return [
+    text2,
+    (next) => {
+      sessionStorage.setItem(key, next);
+      setText(next);
+    }
+  ];
+}
+
+// src/hosts/dashboard/page/parts/parts.tsx
 var TONES = {
-  good: /^(installed|published|active|accepted|better|merged)$/,
-  warn: /^(proposal|revertProposal|proposed|opened|withheld|stale|idle|deferred|incomplete|unproven|void)$/,
-  bad: /^(rejected|worse|flagged|trouble|reverted|retract)$/
+  good: /^(installed|published|active|accepted|better|merged|working)$/,
+  warn: /^(proposal|proposed|opened|withheld|stale|idle|deferred|incomplete|unproven|void|update|disputed|expired|isLocal|waitingAgent|pushed|removal|purge|rules|staleLesson|outdatedSkill)$/,
+  bad: /^(rejected|worse|flagged|trouble|reverted|retract|harmful|failed|rolled-back)$/
 };
 function Badge({ of, tone }) {
-  return /* @__PURE__ */ a3("span", { class: `badge ${tone ?? Object.keys(TONES).find((key) => TONES[key]?.test(of)) ?? ""}`, children: isPhrase(of) ? t2(of) : of });
+  return /* @__PURE__ */ a3("span", { class: `badge ${tone ?? Object.keys(TONES).find((key) => TONES[key]?.test(of)) ?? ""}`, children: isPhrase(of) ? t3(of) : of });
 }
-function Prose({ text }) {
-  return /* @__PURE__ */ a3($, { children: text.split(/`([^`\n]+)`/).map((part, index) => index % 2 === 1 ? /* @__PURE__ */ a3("code", { children: part }, index) : part) });
+function Heading({ title, children }) {
+  y2(() => {
+    document.title = `${title} · WikiSkill`;
+  }, [title]);
+  return /* @__PURE__ */ a3("h1", { children: children ?? title });
 }
-function Empty({ text }) {
-  return /* @__PURE__ */ a3("p", { class: "empty", children: /* @__PURE__ */ a3(Prose, { text }) });
+function OutsideLink({ url, text: text2 }) {
+  return /* @__PURE__ */ a3("a", { href: url, target: "_blank", rel: "noreferrer", children: [
+    text2,
+    " ↗"
+  ] });
 }
-function Time({ at }) {
-  return /* @__PURE__ */ a3("time", { dateTime: at, title: at, children: at.startsWith("1970") ? "–" : relativeTime(at) });
+function Figures({ of }) {
+  return /* @__PURE__ */ a3("dl", { class: "figures", children: of.map(([name, value]) => /* @__PURE__ */ a3("div", { children: [
+    /* @__PURE__ */ a3("dt", { children: t3(name) }),
+    /* @__PURE__ */ a3("dd", { children: value.toLocaleString() })
+  ] }, name)) });
+}
+function Empty({ text: text2 }) {
+  return /* @__PURE__ */ a3("p", { class: "empty", children: /* @__PURE__ */ a3(Prose, { text: text2 }) });
+}
+function Time({ at: at2 }) {
+  return /* @__PURE__ */ a3("time", { dateTime: at2, title: at2, children: at2.startsWith("1970") ? "–" : relativeTime(at2) });
 }
 function Card({
   title,
   aside,
   children
 }) {
-  return /* @__PURE__ */ a3("section", { class: "card", "aria-label": title, children: [
+  return /* @__PURE__ */ a3("section", { class: "card", "aria-label": title, tabIndex: -1, children: [
     /* @__PURE__ */ a3("header", { children: [
       /* @__PURE__ */ a3("h2", { children: title }),
       aside && /* @__PURE__ */ a3("span", { class: "quiet", children: aside })
@@ -740,19 +1110,24 @@ function Loaded({
 }) {
   if (answer.data !== void 0) return /* @__PURE__ */ a3($, { children: children(answer.data) });
   if (!answer.error)
-    return /* @__PURE__ */ a3("p", { class: "empty loading", role: "status", children: t2("loading") });
+    return /* @__PURE__ */ a3("p", { class: "empty loading", role: "status", children: t3("loading") });
   return /* @__PURE__ */ a3("div", { class: "card problem", role: "alert", children: [
-    /* @__PURE__ */ a3("h2", { children: t2("unavailable") }),
-    /* @__PURE__ */ a3("p", { children: /* @__PURE__ */ a3(Prose, { text: answer.error.message }) }),
-    /* @__PURE__ */ a3("button", { type: "button", onClick: answer.retry, children: t2("retry") })
+    /* @__PURE__ */ a3("h2", { children: t3("unavailable") }),
+    /* @__PURE__ */ a3("p", { children: /* @__PURE__ */ a3(Fault, { error: answer.error }) }),
+    /* @__PURE__ */ a3("button", { type: "button", onClick: refresh, children: t3("retry") })
   ] });
+}
+function goToFirstRow({ currentTarget }) {
+  const card = currentTarget.closest("section");
+  card?.focus({ preventScroll: true });
+  card?.scrollIntoView();
 }
 function Pager({ of: { page, pages } }) {
   const { view, query } = currentRoute();
-  const step = (to, label) => to < 1 || to > pages ? /* @__PURE__ */ a3("span", {}) : /* @__PURE__ */ a3("a", { href: href(view, { ...query, page: String(to) }), children: t2(label) });
+  const step = (to, label) => to < 1 || to > pages ? /* @__PURE__ */ a3("span", {}) : /* @__PURE__ */ a3("a", { href: href(view, { ...query, page: String(to) }), onClick: goToFirstRow, children: t3(label) });
   return pages < 2 ? null : /* @__PURE__ */ a3("div", { class: "pager", children: [
     step(page - 1, "previous"),
-    /* @__PURE__ */ a3("span", { class: "quiet", children: t2("pageOf", page, pages) }),
+    /* @__PURE__ */ a3("span", { class: "quiet", children: t3("pageOf", page, pages) }),
     step(page + 1, "next")
   ] });
 }
@@ -763,24 +1138,24 @@ function Filter({
   options
 }) {
   return /* @__PURE__ */ a3("label", { children: [
-    t2(label),
+    t3(label),
     /* @__PURE__ */ a3(
       "select",
       {
         value: currentRoute().query[name] ?? "",
         onChange: (event) => refine({ [name]: event.currentTarget.value }),
         children: [
-          /* @__PURE__ */ a3("option", { value: "", children: t2(none) }),
-          options.map((option) => /* @__PURE__ */ a3("option", { value: option, children: t2(option) }, option))
+          /* @__PURE__ */ a3("option", { value: "", children: t3(none) }),
+          options.map((option) => /* @__PURE__ */ a3("option", { value: option, children: t3(option) }, option))
         ]
       }
     )
   ] });
 }
-function Folded({ summary, text }) {
+function Folded({ summary, text: text2 }) {
   return /* @__PURE__ */ a3("details", { children: [
     /* @__PURE__ */ a3("summary", { children: summary }),
-    /* @__PURE__ */ a3("pre", { children: text })
+    /* @__PURE__ */ a3("pre", { children: text2 })
   ] });
 }
 
@@ -788,26 +1163,27 @@ function Folded({ summary, text }) {
 function ActivityView({ query }) {
   const answer = useAnswer("activity", query);
   return /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("h1", { children: t2("activity") }),
+    /* @__PURE__ */ a3(Heading, { title: t3("activity") }),
     /* @__PURE__ */ a3("div", { class: "filters", children: /* @__PURE__ */ a3(Filter, { name: "kind", label: "kind", options: ["review", "sync", "guard", "claim"] }) }),
     /* @__PURE__ */ a3(Loaded, { answer, children: ({ events, claims, technical }) => /* @__PURE__ */ a3($, { children: [
-      claims.length > 0 && /* @__PURE__ */ a3(Card, { title: t2("claims"), children: /* @__PURE__ */ a3("ul", { class: "rows", children: claims.map(({ path, owner, expiresAt }) => /* @__PURE__ */ a3("li", { children: [
+      claims.length > 0 && /* @__PURE__ */ a3(Card, { title: t3("claims"), children: /* @__PURE__ */ a3("ul", { class: "rows", children: claims.map(({ path, owner, expiresAt }) => /* @__PURE__ */ a3("li", { children: [
         /* @__PURE__ */ a3("span", { class: "grow", children: /* @__PURE__ */ a3("code", { children: path }) }),
-        /* @__PURE__ */ a3("span", { class: "quiet", children: t2("until", owner, relativeTime(expiresAt)) })
+        /* @__PURE__ */ a3("span", { class: "quiet", children: t3("until", owner, relativeTime(expiresAt)) })
       ] }, path)) }) }),
-      /* @__PURE__ */ a3(Card, { title: t2("found", events.total), children: [
-        events.total === 0 && /* @__PURE__ */ a3(Empty, { text: t2("noActivity") }),
-        /* @__PURE__ */ a3("ul", { class: "rows", children: events.items.map(({ at, kind, ok, text, details }) => /* @__PURE__ */ a3("li", { children: [
-          /* @__PURE__ */ a3("span", { class: "step short", children: /* @__PURE__ */ a3(Badge, { of: kind, tone: ok ? "" : "bad" }) }),
+      /* @__PURE__ */ a3(Card, { title: t3("found", events.total), children: [
+        events.total === 0 && /* @__PURE__ */ a3(Empty, { text: t3("noActivity") }),
+        /* @__PURE__ */ a3("ul", { class: "rows", children: events.items.map(({ at: at2, kind, ok, text: text2, said, details }) => /* @__PURE__ */ a3("li", { children: [
+          /* @__PURE__ */ a3("span", { class: "step short", children: /* @__PURE__ */ a3(Badge, { of: kind }) }),
+          !ok && /* @__PURE__ */ a3(Badge, { of: kind === "guard" ? "refused" : "failed", tone: "bad" }),
           /* @__PURE__ */ a3("div", { class: "grow", children: [
-            /* @__PURE__ */ a3(Prose, { text }),
-            details && /* @__PURE__ */ a3(Folded, { summary: t2("details"), text: JSON.stringify(details, null, 2) })
+            /* @__PURE__ */ a3(Said, { message: said }),
+            details && /* @__PURE__ */ a3(Folded, { summary: t3("details"), text: JSON.stringify(details, null, 2) })
           ] }),
-          /* @__PURE__ */ a3(Time, { at })
-        ] }, at + text)) }),
+          /* @__PURE__ */ a3(Time, { at: at2 })
+        ] }, at2 + text2)) }),
         /* @__PURE__ */ a3(Pager, { of: events })
       ] }),
-      /* @__PURE__ */ a3(Folded, { summary: t2("technical"), text: JSON.stringify(technical, null, 2) })
+      /* @__PURE__ */ a3(Folded, { summary: t3("technical"), text: JSON.stringify(technical, null, 2) })
     ] }) })
   ] });
 }
@@ -815,36 +1191,4133 @@ function ActivityView({ query }) {
 // src/hosts/dashboard/page/views/agent.tsx
 function AgentView({ query }) {
   const answer = useAnswer("briefing", query);
-  const [output, setOutput] = s2("");
   return /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("h1", { children: t2("agent") }),
-    /* @__PURE__ */ a3(Loaded, { answer, children: ({ project, projects, text, notes, bytes, limit }) => /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3(Heading, { title: t3("agent") }),
+    /* @__PURE__ */ a3(Loaded, { answer, children: ({ project, projects, text: text2, notes, bytes, limit, limitedBy }) => /* @__PURE__ */ a3($, { children: [
       /* @__PURE__ */ a3("div", { class: "filters", children: /* @__PURE__ */ a3("label", { children: [
-        t2("project"),
-        /* @__PURE__ */ a3("select", { value: project, onChange: (event) => refine({ project: event.currentTarget.value }), children: projects.map(({ id, name }) => /* @__PURE__ */ a3("option", { value: id, children: name ?? id }, id)) })
+        t3("project"),
+        /* @__PURE__ */ a3("select", { value: project, onChange: (event) => refine({ project: event.currentTarget.value }), children: projects.map(({ id, name, example, patterns }) => /* @__PURE__ */ a3("option", { value: id, children: name ? t3("namedProject", name, patterns) : t3("otherProject", example ?? id, patterns) }, id)) })
       ] }) }),
-      /* @__PURE__ */ a3(Card, { title: t2("briefing"), aside: t2("size", notes, bytes, limit), children: text ? /* @__PURE__ */ a3("pre", { class: "briefing", children: text.split("\n").map((line) => /* @__PURE__ */ a3("span", { children: line }, line)) }) : /* @__PURE__ */ a3(Empty, { text: t2("noBriefing") }) }),
-      /* @__PURE__ */ a3(Card, { title: t2("tryRecall"), children: [
-        /* @__PURE__ */ a3(
-          "textarea",
-          {
-            rows: 4,
-            "aria-label": t2("pasteError"),
-            placeholder: t2("pasteError"),
-            spellcheck: false,
-            onInput: (event) => setOutput(event.currentTarget.value)
+      /* @__PURE__ */ a3(Card, { title: t3("briefing"), aside: t3("size", notes, bytes, limit), children: [
+        text2 && /* @__PURE__ */ a3("pre", { class: "briefing", children: text2.split("\n").map((line) => /* @__PURE__ */ a3("span", { children: line }, line)) }),
+        limitedBy && /* @__PURE__ */ a3(Empty, { text: t3(`limited-${limitedBy}`) }),
+        !text2 && !limitedBy && /* @__PURE__ */ a3(Empty, { text: t3("noBriefing") })
+      ] }),
+      /* @__PURE__ */ a3(Trial, { kind: "request", project }),
+      /* @__PURE__ */ a3(Trial, { kind: "output", project })
+    ] }) })
+  ] });
+}
+var TRIALS = {
+  request: { route: "pointers", title: "tryRequest", hint: "typeRequest", rows: 2 },
+  output: { route: "recall", title: "tryRecall", hint: "pasteError", rows: 4 }
+};
+function Trial({ kind, project }) {
+  const { route, title, hint, rows } = TRIALS[kind];
+  const [text2, setText] = useKeptText(kind);
+  return /* @__PURE__ */ a3(Card, { title: t3(title), children: [
+    /* @__PURE__ */ a3(
+      "textarea",
+      {
+        rows,
+        "aria-label": t3(hint),
+        placeholder: t3(hint),
+        spellcheck: false,
+        value: text2,
+        onInput: (event) => setText(event.currentTarget.value)
+      }
+    ),
+    /* @__PURE__ */ a3("div", { "aria-live": "polite", children: text2.trim() && /* @__PURE__ */ a3(Told, { route, asked: { project, [kind]: text2 } }) })
+  ] });
+}
+function Told({ route, asked }) {
+  return /* @__PURE__ */ a3(Loaded, { answer: useAnswer(route, {}, asked), children: ({ patternIds, text: text2, isOff }) => text2 ? /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("p", { class: "facts", children: patternIds.map((id) => /* @__PURE__ */ a3("a", { href: href("pattern", { id }), children: id }, id)) }),
+    /* @__PURE__ */ a3("pre", { children: text2 })
+  ] }) : /* @__PURE__ */ a3(Empty, { text: t3(isOff ? "recallOff" : "noRecall") }) });
+}
+
+// node_modules/dompurify/dist/purify.es.mjs
+function _OverloadYield(e3, d3) {
+  this.v = e3, this.k = d3;
+}
+function _arrayLikeToArray(r3, a6) {
+  (null == a6 || a6 > r3.length) && (a6 = r3.length);
+  for (var e3 = 0, n2 = Array(a6); e3 < a6; e3++) n2[e3] = r3[e3];
+  return n2;
+}
+function _iterableToArrayLimit(r3, l3) {
+  var t4 = null == r3 ? null : "undefined" != typeof Symbol && r3[Symbol.iterator] || r3["@@iterator"];
+  if (Array.isArray(r3) && (null == t4 || t4 === ("undefined" != typeof Symbol && [][Symbol.iterator]) || t4 === []["@@iterator"])) return r3;
+  if (null != t4) {
+    var e3, n2, i3, a6, o4 = [], u3 = true, f4 = false;
+    try {
+      if (i3 = (t4 = t4.call(r3)).next, 0 === l3) {
+        if (Object(t4) !== t4) return;
+        u3 = false;
+      } else for (; !(u3 = (e3 = i3.call(t4)).done) && (o4.push(e3.value), o4.length !== l3); u3 = true) ;
+    } catch (r4) {
+      f4 = true, n2 = r4;
+    } finally {
+      try {
+        if (!u3 && null != (a6 = t4.return) && (a6 = a6.call(t4), Object(a6) !== a6)) return;
+      } finally {
+        if (f4) throw n2;
+      }
+    }
+    return o4;
+  }
+}
+function _nonIterableRest() {
+  throw new TypeError("Invalid attempt to destructure non-iterable instance.\nIn order to be iterable, non-array objects must have a [Symbol.iterator]() method.");
+}
+function _slicedToArray(r3, e3) {
+  return _iterableToArrayLimit(r3, e3) || _unsupportedIterableToArray(r3, e3) || _nonIterableRest();
+}
+function _unsupportedIterableToArray(r3, a6) {
+  if (r3) {
+    if ("string" == typeof r3) return _arrayLikeToArray(r3, a6);
+    var t4 = {}.toString.call(r3).slice(8, -1);
+    return "Object" === t4 && r3.constructor && (t4 = r3.constructor.name), "Map" === t4 || "Set" === t4 ? Array.from(r3) : "Arguments" === t4 || /^(?:Ui|I)nt(?:8|16|32)(?:Clamped)?Array$/.test(t4) ? _arrayLikeToArray(r3, a6) : void 0;
+  }
+}
+function AsyncGenerator(e3) {
+  var t4, n2;
+  function resume(t5, n3) {
+    try {
+      var r3 = e3[t5](n3), o4 = r3.value, u3 = o4 instanceof _OverloadYield;
+      Promise.resolve(u3 ? o4.v : o4).then(function(n4) {
+        if (u3) {
+          var i3 = "return" === t5 && o4.k ? t5 : "next";
+          if (!o4.k || n4.done) return resume(i3, n4);
+          n4 = e3[i3](n4).value;
+        }
+        settle(!!r3.done, n4);
+      }, function(e4) {
+        resume("throw", e4);
+      });
+    } catch (e4) {
+      settle(2, e4);
+    }
+  }
+  function settle(e4, r3) {
+    2 === e4 ? t4.reject(r3) : t4.resolve({
+      value: r3,
+      done: e4
+    }), (t4 = t4.next) ? resume(t4.key, t4.arg) : n2 = null;
+  }
+  this._invoke = function(e4, r3) {
+    return new Promise(function(o4, u3) {
+      var i3 = {
+        key: e4,
+        arg: r3,
+        resolve: o4,
+        reject: u3,
+        next: null
+      };
+      n2 ? n2 = n2.next = i3 : (t4 = n2 = i3, resume(e4, r3));
+    });
+  }, "function" != typeof e3.return && (this.return = void 0);
+}
+AsyncGenerator.prototype["function" == typeof Symbol && Symbol.asyncIterator || "@@asyncIterator"] = function() {
+  return this;
+}, AsyncGenerator.prototype.next = function(e3) {
+  return this._invoke("next", e3);
+}, AsyncGenerator.prototype.throw = function(e3) {
+  return this._invoke("throw", e3);
+}, AsyncGenerator.prototype.return = function(e3) {
+  return this._invoke("return", e3);
+};
+var entries = Object.entries;
+var objectKeys = Object.keys;
+var setPrototypeOf = Object.setPrototypeOf;
+var getPrototypeOf = Object.getPrototypeOf;
+var getOwnPropertyDescriptor = Object.getOwnPropertyDescriptor;
+var freeze = Object.freeze;
+var seal = Object.seal;
+var create = Object.create;
+var apply = Reflect.apply;
+var construct = Reflect.construct;
+var NODE_TYPE = {
+  element: 1,
+  text: 3,
+  processingInstruction: 7,
+  comment: 8,
+  document: 9,
+  documentFragment: 11
+};
+var arrayForEach = unapply(Array.prototype.forEach);
+var arrayLastIndexOf = unapply(Array.prototype.lastIndexOf);
+var arrayPop = unapply(Array.prototype.pop);
+var arrayPush = unapply(Array.prototype.push);
+var arraySlice = unapply(Array.prototype.slice);
+var arraySplice = unapply(Array.prototype.splice);
+var arrayIsArray = Array.isArray;
+var setCreate = unconstruct(Set);
+var setAdd = unapply(Set.prototype.add);
+var setHas = unapply(Set.prototype.has);
+var setDelete = unapply(Set.prototype.delete);
+var mapCreate = unconstruct(Map);
+var mapGet = unapply(Map.prototype.get);
+var mapSet = unapply(Map.prototype.set);
+var stringToLowerCase = unapply(String.prototype.toLowerCase);
+var stringToString = unapply(String.prototype.toString);
+var stringMatch = unapply(String.prototype.match);
+var stringReplace = unapply(String.prototype.replace);
+var stringIndexOf = unapply(String.prototype.indexOf);
+var stringTrim = unapply(String.prototype.trim);
+var numberToString = unapply(Number.prototype.toString);
+var booleanToString = unapply(Boolean.prototype.toString);
+var bigintToString = typeof BigInt === "undefined" ? null : unapply(BigInt.prototype.toString);
+var symbolToString = typeof Symbol === "undefined" ? null : unapply(Symbol.prototype.toString);
+var objectHasOwnProperty = unapply(Object.prototype.hasOwnProperty);
+var objectToString = unapply(Object.prototype.toString);
+var regExpTestRaw = RegExp.prototype.test;
+var regExpTest = function regExpTest2(regExp, value) {
+  if (regExp instanceof RegExp) regExp.lastIndex = 0;
+  return apply(regExpTestRaw, regExp, [value]);
+};
+var typeErrorCreate = unconstruct(TypeError);
+function unapply(func) {
+  return function(thisArg) {
+    for (var _len = arguments.length, args = new Array(_len > 1 ? _len - 1 : 0), _key = 1; _key < _len; _key++) args[_key - 1] = arguments[_key];
+    return apply(func, thisArg, args);
+  };
+}
+function unconstruct(Func) {
+  return function() {
+    for (var _len2 = arguments.length, args = new Array(_len2), _key2 = 0; _key2 < _len2; _key2++) args[_key2] = arguments[_key2];
+    return construct(Func, args);
+  };
+}
+function addToSet(set2, array) {
+  let transformCaseFunc = arguments.length > 2 && arguments[2] !== void 0 ? arguments[2] : stringToLowerCase;
+  setPrototypeOf(set2, null);
+  if (!arrayIsArray(array)) return set2;
+  let l3 = array.length;
+  while (l3--) {
+    const element = array[l3];
+    set2[typeof element === "string" ? transformCaseFunc(element) : element] = true;
+  }
+  return set2;
+}
+function cleanArray(array) {
+  const copy = [];
+  for (let index = 0; index < array.length; index++) copy[index] = objectHasOwnProperty(array, index) ? array[index] : null;
+  return copy;
+}
+function clone(object) {
+  const newObject = create(null);
+  for (const _ref of entries(object)) {
+    var _ref2 = _slicedToArray(_ref, 2);
+    const property = _ref2[0];
+    const value = _ref2[1];
+    if (arrayIsArray(value)) newObject[property] = cleanArray(value);
+    else if (value && typeof value === "object" && value.constructor === Object) newObject[property] = clone(value);
+    else newObject[property] = value;
+  }
+  return newObject;
+}
+function cloneSet(set2) {
+  const newSet = create(null);
+  const keys = objectKeys(set2);
+  let l3 = keys.length;
+  while (l3--) newSet[keys[l3]] = set2[keys[l3]];
+  return newSet;
+}
+function stringifyValue(value) {
+  switch (typeof value) {
+    case "string":
+      return value;
+    case "number":
+      return numberToString(value);
+    case "boolean":
+      return booleanToString(value);
+    case "bigint":
+      return bigintToString ? bigintToString(value) : "0";
+    case "symbol":
+      return symbolToString ? symbolToString(value) : "Symbol()";
+    case "undefined":
+      return objectToString(value);
+    case "function":
+    case "object": {
+      if (value === null) return objectToString(value);
+      const valueAsRecord = value;
+      const valueToString = lookupGetter(valueAsRecord, "toString");
+      if (typeof valueToString === "function") {
+        const stringified = valueToString(valueAsRecord);
+        return typeof stringified === "string" ? stringified : objectToString(stringified);
+      }
+      return objectToString(value);
+    }
+    default:
+      return objectToString(value);
+  }
+}
+function lookupGetter(object, prop) {
+  while (object !== null) {
+    const desc = getOwnPropertyDescriptor(object, prop);
+    if (desc) {
+      if (desc.get) return unapply(desc.get);
+      if (typeof desc.value === "function") return unapply(desc.value);
+    }
+    object = getPrototypeOf(object);
+  }
+  function fallbackValue() {
+    return null;
+  }
+  return fallbackValue;
+}
+function lookupAccessor(object, prop) {
+  while (object !== null) {
+    const desc = getOwnPropertyDescriptor(object, prop);
+    if (desc) return desc.get ? unapply(desc.get) : null;
+    object = getPrototypeOf(object);
+  }
+  return null;
+}
+function isRegex(value) {
+  if (!value) return false;
+  try {
+    regExpTest(value, "");
+    return true;
+  } catch (_unused) {
+    return false;
+  }
+}
+var html$1 = freeze([
+  "a",
+  "abbr",
+  "acronym",
+  "address",
+  "area",
+  "article",
+  "aside",
+  "audio",
+  "b",
+  "bdi",
+  "bdo",
+  "big",
+  "blink",
+  "blockquote",
+  "body",
+  "br",
+  "button",
+  "canvas",
+  "caption",
+  "center",
+  "cite",
+  "code",
+  "col",
+  "colgroup",
+  "content",
+  "data",
+  "datalist",
+  "dd",
+  "decorator",
+  "del",
+  "details",
+  "dfn",
+  "dialog",
+  "dir",
+  "div",
+  "dl",
+  "dt",
+  "element",
+  "em",
+  "fieldset",
+  "figcaption",
+  "figure",
+  "font",
+  "footer",
+  "form",
+  "h1",
+  "h2",
+  "h3",
+  "h4",
+  "h5",
+  "h6",
+  "head",
+  "header",
+  "hgroup",
+  "hr",
+  "html",
+  "i",
+  "img",
+  "input",
+  "ins",
+  "kbd",
+  "label",
+  "legend",
+  "li",
+  "main",
+  "map",
+  "mark",
+  "marquee",
+  "menu",
+  "menuitem",
+  "meter",
+  "nav",
+  "nobr",
+  "ol",
+  "optgroup",
+  "option",
+  "output",
+  "p",
+  "picture",
+  "pre",
+  "progress",
+  "q",
+  "rp",
+  "rt",
+  "ruby",
+  "s",
+  "samp",
+  "search",
+  "section",
+  "select",
+  "shadow",
+  "slot",
+  "small",
+  "source",
+  "spacer",
+  "span",
+  "strike",
+  "strong",
+  "style",
+  "sub",
+  "summary",
+  "sup",
+  "table",
+  "tbody",
+  "td",
+  "template",
+  "textarea",
+  "tfoot",
+  "th",
+  "thead",
+  "time",
+  "tr",
+  "track",
+  "tt",
+  "u",
+  "ul",
+  "var",
+  "video",
+  "wbr"
+]);
+var svg$1 = freeze([
+  "svg",
+  "a",
+  "altglyph",
+  "altglyphdef",
+  "altglyphitem",
+  "animatecolor",
+  "animatemotion",
+  "animatetransform",
+  "circle",
+  "clippath",
+  "defs",
+  "desc",
+  "ellipse",
+  "filter",
+  "font",
+  "g",
+  "glyph",
+  "glyphref",
+  "hkern",
+  "image",
+  "line",
+  "lineargradient",
+  "marker",
+  "mask",
+  "metadata",
+  "mpath",
+  "path",
+  "pattern",
+  "polygon",
+  "polyline",
+  "radialgradient",
+  "rect",
+  "stop",
+  "style",
+  "switch",
+  "symbol",
+  "text",
+  "textpath",
+  "title",
+  "tref",
+  "tspan",
+  "view",
+  "vkern"
+]);
+var svgFilters = freeze([
+  "feBlend",
+  "feColorMatrix",
+  "feComponentTransfer",
+  "feComposite",
+  "feConvolveMatrix",
+  "feDiffuseLighting",
+  "feDisplacementMap",
+  "feDistantLight",
+  "feDropShadow",
+  "feFlood",
+  "feFuncA",
+  "feFuncB",
+  "feFuncG",
+  "feFuncR",
+  "feGaussianBlur",
+  "feImage",
+  "feMerge",
+  "feMergeNode",
+  "feMorphology",
+  "feOffset",
+  "fePointLight",
+  "feSpecularLighting",
+  "feSpotLight",
+  "feTile",
+  "feTurbulence"
+]);
+var svgDisallowed = freeze([
+  "animate",
+  "color-profile",
+  "cursor",
+  "discard",
+  "font-face",
+  "font-face-format",
+  "font-face-name",
+  "font-face-src",
+  "font-face-uri",
+  "foreignobject",
+  "hatch",
+  "hatchpath",
+  "mesh",
+  "meshgradient",
+  "meshpatch",
+  "meshrow",
+  "missing-glyph",
+  "script",
+  "set",
+  "solidcolor",
+  "unknown",
+  "use"
+]);
+var mathMl$1 = freeze([
+  "math",
+  "menclose",
+  "merror",
+  "mfenced",
+  "mfrac",
+  "mglyph",
+  "mi",
+  "mlabeledtr",
+  "mmultiscripts",
+  "mn",
+  "mo",
+  "mover",
+  "mpadded",
+  "mphantom",
+  "mroot",
+  "mrow",
+  "ms",
+  "mspace",
+  "msqrt",
+  "mstyle",
+  "msub",
+  "msup",
+  "msubsup",
+  "mtable",
+  "mtd",
+  "mtext",
+  "mtr",
+  "munder",
+  "munderover",
+  "mprescripts"
+]);
+var mathMlDisallowed = freeze([
+  "maction",
+  "maligngroup",
+  "malignmark",
+  "mlongdiv",
+  "mscarries",
+  "mscarry",
+  "msgroup",
+  "mstack",
+  "msline",
+  "msrow",
+  "semantics",
+  "annotation",
+  "annotation-xml",
+  "none"
+]);
+var text = freeze(["#text"]);
+var html = freeze([
+  "accept",
+  "action",
+  "align",
+  "alt",
+  "autocapitalize",
+  "autocomplete",
+  "autopictureinpicture",
+  "autoplay",
+  "background",
+  "bgcolor",
+  "border",
+  "capture",
+  "cellpadding",
+  "cellspacing",
+  "checked",
+  "cite",
+  "class",
+  "clear",
+  "color",
+  "cols",
+  "colspan",
+  "command",
+  "commandfor",
+  "controls",
+  "controlslist",
+  "coords",
+  "crossorigin",
+  "datetime",
+  "decoding",
+  "default",
+  "dir",
+  "disabled",
+  "disablepictureinpicture",
+  "disableremoteplayback",
+  "download",
+  "draggable",
+  "enctype",
+  "enterkeyhint",
+  "exportparts",
+  "face",
+  "for",
+  "headers",
+  "height",
+  "hidden",
+  "high",
+  "href",
+  "hreflang",
+  "id",
+  "inert",
+  "inputmode",
+  "integrity",
+  "ismap",
+  "kind",
+  "label",
+  "lang",
+  "list",
+  "loading",
+  "loop",
+  "low",
+  "max",
+  "maxlength",
+  "media",
+  "method",
+  "min",
+  "minlength",
+  "multiple",
+  "muted",
+  "name",
+  "nonce",
+  "noshade",
+  "novalidate",
+  "nowrap",
+  "open",
+  "optimum",
+  "part",
+  "pattern",
+  "placeholder",
+  "playsinline",
+  "popover",
+  "popovertarget",
+  "popovertargetaction",
+  "poster",
+  "preload",
+  "pubdate",
+  "radiogroup",
+  "readonly",
+  "rel",
+  "required",
+  "rev",
+  "reversed",
+  "role",
+  "rows",
+  "rowspan",
+  "spellcheck",
+  "scope",
+  "selected",
+  "shape",
+  "size",
+  "sizes",
+  "slot",
+  "span",
+  "srclang",
+  "start",
+  "src",
+  "srcset",
+  "step",
+  "style",
+  "summary",
+  "tabindex",
+  "title",
+  "translate",
+  "type",
+  "usemap",
+  "valign",
+  "value",
+  "width",
+  "wrap",
+  "xmlns"
+]);
+var svg = freeze([
+  "accent-height",
+  "accumulate",
+  "additive",
+  "alignment-baseline",
+  "amplitude",
+  "ascent",
+  "attributename",
+  "attributetype",
+  "azimuth",
+  "basefrequency",
+  "baseline-shift",
+  "begin",
+  "bias",
+  "by",
+  "class",
+  "clip",
+  "clippathunits",
+  "clip-path",
+  "clip-rule",
+  "color",
+  "color-interpolation",
+  "color-interpolation-filters",
+  "color-profile",
+  "color-rendering",
+  "cx",
+  "cy",
+  "d",
+  "dx",
+  "dy",
+  "diffuseconstant",
+  "direction",
+  "display",
+  "divisor",
+  "dominant-baseline",
+  "dur",
+  "edgemode",
+  "elevation",
+  "end",
+  "exponent",
+  "fill",
+  "fill-opacity",
+  "fill-rule",
+  "filter",
+  "filterunits",
+  "flood-color",
+  "flood-opacity",
+  "font-family",
+  "font-size",
+  "font-size-adjust",
+  "font-stretch",
+  "font-style",
+  "font-variant",
+  "font-weight",
+  "fx",
+  "fy",
+  "g1",
+  "g2",
+  "glyph-name",
+  "glyphref",
+  "gradientunits",
+  "gradienttransform",
+  "height",
+  "href",
+  "id",
+  "image-rendering",
+  "in",
+  "in2",
+  "intercept",
+  "k",
+  "k1",
+  "k2",
+  "k3",
+  "k4",
+  "kerning",
+  "keypoints",
+  "keysplines",
+  "keytimes",
+  "lang",
+  "lengthadjust",
+  "letter-spacing",
+  "kernelmatrix",
+  "kernelunitlength",
+  "lighting-color",
+  "local",
+  "marker-end",
+  "marker-mid",
+  "marker-start",
+  "markerheight",
+  "markerunits",
+  "markerwidth",
+  "maskcontentunits",
+  "maskunits",
+  "max",
+  "mask",
+  "mask-type",
+  "media",
+  "method",
+  "mode",
+  "min",
+  "name",
+  "numoctaves",
+  "offset",
+  "operator",
+  "opacity",
+  "order",
+  "orient",
+  "orientation",
+  "origin",
+  "overflow",
+  "paint-order",
+  "path",
+  "pathlength",
+  "patterncontentunits",
+  "patterntransform",
+  "patternunits",
+  "pointer-events",
+  "points",
+  "preservealpha",
+  "preserveaspectratio",
+  "primitiveunits",
+  "r",
+  "rx",
+  "ry",
+  "radius",
+  "refx",
+  "refy",
+  "repeatcount",
+  "repeatdur",
+  "restart",
+  "result",
+  "rotate",
+  "scale",
+  "seed",
+  "shape-rendering",
+  "slope",
+  "specularconstant",
+  "specularexponent",
+  "spreadmethod",
+  "startoffset",
+  "stddeviation",
+  "stitchtiles",
+  "stop-color",
+  "stop-opacity",
+  "stroke-dasharray",
+  "stroke-dashoffset",
+  "stroke-linecap",
+  "stroke-linejoin",
+  "stroke-miterlimit",
+  "stroke-opacity",
+  "stroke",
+  "stroke-width",
+  "style",
+  "surfacescale",
+  "systemlanguage",
+  "tabindex",
+  "tablevalues",
+  "targetx",
+  "targety",
+  "transform",
+  "transform-origin",
+  "text-anchor",
+  "text-decoration",
+  "text-orientation",
+  "text-rendering",
+  "textlength",
+  "type",
+  "u1",
+  "u2",
+  "unicode",
+  "values",
+  "vector-effect",
+  "viewbox",
+  "visibility",
+  "version",
+  "vert-adv-y",
+  "vert-origin-x",
+  "vert-origin-y",
+  "width",
+  "word-spacing",
+  "wrap",
+  "writing-mode",
+  "xchannelselector",
+  "ychannelselector",
+  "x",
+  "x1",
+  "x2",
+  "xmlns",
+  "y",
+  "y1",
+  "y2",
+  "z",
+  "zoomandpan"
+]);
+var mathMl = freeze([
+  "accent",
+  "accentunder",
+  "align",
+  "bevelled",
+  "close",
+  "columnalign",
+  "columnlines",
+  "columnspacing",
+  "columnspan",
+  "denomalign",
+  "depth",
+  "dir",
+  "display",
+  "displaystyle",
+  "encoding",
+  "fence",
+  "frame",
+  "height",
+  "href",
+  "id",
+  "largeop",
+  "length",
+  "linethickness",
+  "lquote",
+  "lspace",
+  "mathbackground",
+  "mathcolor",
+  "mathsize",
+  "mathvariant",
+  "maxsize",
+  "minsize",
+  "movablelimits",
+  "notation",
+  "numalign",
+  "open",
+  "rowalign",
+  "rowlines",
+  "rowspacing",
+  "rowspan",
+  "rspace",
+  "rquote",
+  "scriptlevel",
+  "scriptminsize",
+  "scriptsizemultiplier",
+  "selection",
+  "separator",
+  "separators",
+  "stretchy",
+  "subscriptshift",
+  "supscriptshift",
+  "symmetric",
+  "voffset",
+  "width",
+  "xmlns"
+]);
+var xml = freeze([
+  "xlink:href",
+  "xml:id",
+  "xlink:title",
+  "xml:space",
+  "xmlns:xlink"
+]);
+var MUSTACHE_EXPR = seal(/{{[\w\W]*|^[\w\W]*}}/g);
+var ERB_EXPR = seal(/<%[\w\W]*|^[\w\W]*%>/g);
+var TMPLIT_EXPR = seal(/\${[\w\W]*/g);
+var TMPL_MARKER = seal(/{{|}}|\${|<%|%>/);
+var TMPL_MARKER_TRAILING = seal(/[{}%$<]+$/g);
+var NON_WHITESPACE = seal(/[^\t\n\f\r ]/);
+var NUL = seal(/\u0000/g);
+var DATA_ATTR = seal(/^data-[\-\w.\u00B7-\uFFFF]+$/);
+var ARIA_ATTR = seal(/^aria-[\-\w]+$/);
+var IS_ALLOWED_URI = seal(/^(?:(?:(?:f|ht)tps?|mailto|tel|callto|sms|cid|xmpp|matrix):|[^a-z]|[a-z+.\-]+(?:[^a-z+.\-:]|$))/i);
+var IS_SCRIPT_OR_DATA = seal(/^(?:\w+script|data):/i);
+var ATTR_WHITESPACE = seal(/[\u0000-\u0020\u00A0\u1680\u180E\u2000-\u2029\u205F\u3000]/g);
+var DOCTYPE_NAME = seal(/^html$/i);
+var CUSTOM_ELEMENT = seal(/^[a-z][.\w]*(-[.\w]+)+$/i);
+var ELEMENT_MARKUP_PROBE = seal(/<[/\w!]/g);
+var COMMENT_MARKUP_PROBE = seal(/<[/\w]/g);
+var COMMENT_UNSAFE = seal(/<[/\w]|^-?>|--!?>|<!-$/g);
+var FALLBACK_TAG_CLOSE = seal(/<\/no(script|embed|frames)/i);
+var SELF_CLOSING_TAG = seal(/\/>/i);
+var ATTR_VALUE_BREAKOUT = seal(/((--!?|])>)|<\/(style|script|title|xmp|textarea|noscript|iframe|noembed|noframes)/i);
+var LEADING_WHITESPACE = seal(/^[\r\n\t ]+/);
+function createInPlaceSanitizer(env) {
+  const getAttributes = env.getAttributes, getChildNodes = env.getChildNodes, getParentNode = env.getParentNode, getShadowRoot = env.getShadowRoot, removeChild = env.removeChild, MutationObserver2 = env.MutationObserver, readNodeType = env.readNodeType, readNodeName = env.readNodeName, isDocumentFragment = env.isDocumentFragment, stripAttributeNode = env.stripAttributeNode, isPatchLinkageAttribute = env.isPatchLinkageAttribute, transformCase = env.transformCase, isAllowedAttribute = env.isAllowedAttribute, isSafeForXml = env.isSafeForXml, getRemoved = env.getRemoved, createNodeIterator = env.createNodeIterator, sanitizeNode = env.sanitizeNode, runShadowNodeHooks = env.runShadowNodeHooks;
+  let visitedNodes = null;
+  let returnCounts = null;
+  const saveTracking = function saveTracking2() {
+    return {
+      visitedNodes,
+      returnCounts
+    };
+  };
+  const startTracking = function startTracking2() {
+    visitedNodes = setCreate();
+    returnCounts = mapCreate();
+  };
+  const restoreTracking = function restoreTracking2(saved) {
+    visitedNodes = saved.visitedNodes;
+    returnCounts = saved.returnCounts;
+  };
+  const walkTree = function walkTree2(root2, visit2) {
+    let intoShadow = arguments.length > 2 && arguments[2] !== void 0 ? arguments[2] : false;
+    const stack = [root2];
+    while (stack.length > 0) {
+      const node = stack.pop();
+      if (visit2(node) === false) continue;
+      if (intoShadow && readNodeType(node) === NODE_TYPE.element) {
+        const shadowRoot = getShadowRoot(node);
+        if (isDocumentFragment(shadowRoot)) stack.push(shadowRoot);
+      }
+      const childNodes = getChildNodes(node);
+      if (childNodes) for (let i3 = childNodes.length - 1; i3 >= 0; --i3) stack.push(childNodes[i3]);
+    }
+  };
+  const stripAttributes = function stripAttributes2(element, keepAllowed) {
+    const attributes = getAttributes(element);
+    if (!attributes) return;
+    for (let i3 = attributes.length - 1; i3 >= 0; --i3) {
+      const attribute = attributes[i3];
+      const name = attribute && attribute.name;
+      if (typeof name === "string" && !(keepAllowed && isAllowedAttribute(name))) stripAttributeNode(element, attribute, name);
+    }
+  };
+  const neutralizeSubtree = function neutralizeSubtree2(root2) {
+    walkTree(root2, (node) => {
+      if (readNodeType(node) === NODE_TYPE.element) stripAttributes(node, true);
+    });
+  };
+  const neutralizeRoot = function neutralizeRoot2(root2) {
+    neutralizeSubtree(root2);
+    const childNodes = getChildNodes(root2);
+    if (childNodes) arrayForEach(arraySlice(childNodes), (child) => {
+      try {
+        removeChild(root2, child);
+      } catch (_4) {
+      }
+    });
+    if (readNodeType(root2) === NODE_TYPE.element) stripAttributes(root2, false);
+  };
+  const collectLiveNodes = function collectLiveNodes2(root2) {
+    const nodes = [];
+    walkTree(root2, (node) => {
+      nodes.push(node);
+    }, true);
+    return nodes;
+  };
+  const observeMirrorTargets = function observeMirrorTargets2(before) {
+    let observer = null;
+    if (!MutationObserver2) return observer;
+    arrayForEach(before, (node) => {
+      if (readNodeType(node) === NODE_TYPE.element && transformCase(readNodeName(node)) === "selectedcontent") {
+        observer = observer || new MutationObserver2(() => void 0);
+        observer.observe(node, { childList: true });
+      }
+    });
+    return observer;
+  };
+  const neutralizeMirrorCopies = function neutralizeMirrorCopies2(observer) {
+    arrayForEach(observer.takeRecords(), (record) => {
+      arrayForEach(record.addedNodes, neutralizeSubtree);
+      arrayForEach(record.removedNodes, neutralizeSubtree);
+    });
+    observer.disconnect();
+  };
+  const neutralizeEscapedElements = function neutralizeEscapedElements2(root2, before) {
+    const reachable = setCreate();
+    arrayForEach(collectLiveNodes(root2), (node) => {
+      if (readNodeType(node) === NODE_TYPE.element) setAdd(reachable, node);
+    });
+    arrayForEach(before, (node) => {
+      if (readNodeType(node) === NODE_TYPE.element && !setHas(reachable, node)) stripAttributes(node, true);
+    });
+  };
+  const neutralizeDiscarded = function neutralizeDiscarded2(root2, before) {
+    let rootRemoved = false;
+    arrayForEach(getRemoved(), (entry) => {
+      if (entry.element) {
+        rootRemoved = rootRemoved || entry.element === root2;
+        neutralizeSubtree(entry.element);
+      }
+    });
+    neutralizeEscapedElements(root2, before);
+    return rootRemoved;
+  };
+  const failClosed = function failClosed2(root2, before) {
+    neutralizeRoot(root2);
+    neutralizeDiscarded(root2, before);
+  };
+  const MAX_UNVISITED_ROUNDS = 8;
+  const TREE_KEPT_CHANGING = "the tree kept changing during in-place sanitization; refusing to return it";
+  const markVisited = function markVisited2(node) {
+    if (!visitedNodes) return;
+    setAdd(visitedNodes, node);
+    const returns = mapGet(returnCounts, node);
+    if (returns === void 0) return;
+    if (returns >= MAX_UNVISITED_ROUNDS) throw typeErrorCreate(TREE_KEPT_CHANGING);
+    mapSet(returnCounts, node, returns + 1);
+  };
+  const unmarkVisited = function unmarkVisited2(node) {
+    if (!visitedNodes) return;
+    setDelete(visitedNodes, node);
+    if (mapGet(returnCounts, node) === void 0) mapSet(returnCounts, node, 0);
+  };
+  const sanitizeUnvisitedIn = function sanitizeUnvisitedIn2(container, inShadow, root2, original) {
+    const iterator = createNodeIterator(container);
+    let node;
+    while (node = iterator.nextNode()) {
+      if (!setHas(original, node) || setHas(visitedNodes, node)) continue;
+      if (inShadow) runShadowNodeHooks(node);
+      sanitizeNode(node, root2);
+    }
+  };
+  return {
+    saveTracking,
+    startTracking,
+    restoreTracking,
+    markVisited,
+    unmarkVisited,
+    neutralizeSubtree,
+    neutralizePatchLinkage: function neutralizePatchLinkage(root2) {
+      if (!isSafeForXml()) return;
+      walkTree(root2, (node) => {
+        const nodeType = readNodeType(node);
+        if (nodeType === NODE_TYPE.processingInstruction || nodeType === NODE_TYPE.comment && regExpTest(COMMENT_MARKUP_PROBE, node.data)) {
+          const parentNode = node === root2 ? null : getParentNode(node);
+          if (parentNode) {
+            arrayPush(getRemoved(), { element: node });
+            removeChild(parentNode, node);
           }
-        ),
-        /* @__PURE__ */ a3("div", { "aria-live": "polite", children: output.trim() && /* @__PURE__ */ a3(Recalled, { project, output }) })
+          return false;
+        }
+        if (nodeType === NODE_TYPE.element) {
+          const element = node;
+          const lcTag = transformCase(readNodeName(node));
+          try {
+            if (element.hasAttribute && element.hasAttribute("patchsrc")) element.removeAttribute("patchsrc");
+            if (element.hasAttribute && element.hasAttribute("for") && isPatchLinkageAttribute("for", lcTag)) element.removeAttribute("for");
+          } catch (_4) {
+          }
+        }
+        return true;
+      });
+    },
+    collectLiveNodes,
+    observeMirrorTargets,
+    neutralizeMirrorCopies,
+    sanitizeUnvisitedNodes: function sanitizeUnvisitedNodes(root2, before) {
+      const visited = visitedNodes;
+      let original = null;
+      const getOriginal = () => {
+        if (!original) {
+          original = setCreate();
+          arrayForEach(before, (beforeNode) => {
+            setAdd(original, beforeNode);
+          });
+        }
+        return original;
+      };
+      for (let round2 = 0; ; round2++) {
+        const live = collectLiveNodes(root2);
+        const containers = [root2];
+        let pending = false;
+        arrayForEach(live, (node) => {
+          if (readNodeType(node) === NODE_TYPE.documentFragment) arrayPush(containers, node);
+          else if (!pending && !setHas(visited, node)) pending = setHas(getOriginal(), node);
+        });
+        if (!pending) return;
+        if (round2 >= MAX_UNVISITED_ROUNDS) throw typeErrorCreate(TREE_KEPT_CHANGING);
+        arrayForEach(containers, (container, index) => {
+          sanitizeUnvisitedIn(container, index > 0, root2, getOriginal());
+        });
+      }
+    },
+    neutralizeDiscarded,
+    failClosed
+  };
+}
+var LITERAL_TEXT_ELEMENTS = freeze(addToSet({}, [
+  "style",
+  "script",
+  "xmp",
+  "iframe",
+  "noembed",
+  "noframes",
+  "plaintext",
+  "noscript"
+]));
+var ESCAPABLE_TEXT_ELEMENTS = freeze(addToSet({}, ["textarea", "title"]));
+var VOID_ELEMENTS = freeze(addToSet({}, [
+  "area",
+  "base",
+  "basefont",
+  "bgsound",
+  "br",
+  "col",
+  "embed",
+  "frame",
+  "hr",
+  "img",
+  "input",
+  "keygen",
+  "link",
+  "meta",
+  "param",
+  "source",
+  "track",
+  "wbr"
+]));
+var getGlobal = function getGlobal2() {
+  return typeof window === "undefined" ? null : window;
+};
+var _createTrustedTypesPolicy = function _createTrustedTypesPolicy2(trustedTypes, purifyHostElement) {
+  if (typeof trustedTypes !== "object" || typeof trustedTypes.createPolicy !== "function") return null;
+  let suffix = null;
+  const ATTR_NAME = "data-tt-policy-suffix";
+  if (purifyHostElement && purifyHostElement.hasAttribute(ATTR_NAME)) suffix = purifyHostElement.getAttribute(ATTR_NAME);
+  const policyName = "dompurify" + (suffix ? "#" + suffix : "");
+  try {
+    return trustedTypes.createPolicy(policyName, {
+      createHTML(html2) {
+        return html2;
+      },
+      createScriptURL(scriptUrl) {
+        return scriptUrl;
+      }
+    });
+  } catch (_4) {
+    console.warn("TrustedTypes policy " + policyName + " could not be created.");
+    return null;
+  }
+};
+var _createHooksMap = function _createHooksMap2() {
+  return {
+    afterSanitizeAttributes: [],
+    afterSanitizeElements: [],
+    afterSanitizeShadowDOM: [],
+    beforeSanitizeAttributes: [],
+    beforeSanitizeElements: [],
+    beforeSanitizeShadowDOM: [],
+    uponSanitizeAttribute: [],
+    uponSanitizeElement: [],
+    uponSanitizeShadowNode: []
+  };
+};
+var _resolveSetOption = function _resolveSetOption2(cfg, key, fallback, options) {
+  return objectHasOwnProperty(cfg, key) && arrayIsArray(cfg[key]) ? addToSet(options.base ? cloneSet(options.base) : {}, cfg[key], options.transform) : fallback;
+};
+var _resolveObjectOption = function _resolveObjectOption2(cfg, key, fallback) {
+  const value = objectHasOwnProperty(cfg, key) ? cfg[key] : void 0;
+  return value && typeof value === "object" ? clone(value) : fallback;
+};
+function createDOMPurify() {
+  let window2 = arguments.length > 0 && arguments[0] !== void 0 ? arguments[0] : getGlobal();
+  const DOMPurify = (root2) => createDOMPurify(root2);
+  DOMPurify.version = "3.5.2";
+  DOMPurify.removed = [];
+  if (!window2 || !window2.document || window2.document.nodeType !== NODE_TYPE.document || !window2.Element) {
+    DOMPurify.isSupported = false;
+    return DOMPurify;
+  }
+  let document2 = window2.document;
+  const originalDocument = document2;
+  const HTMLTemplateElement = window2.HTMLTemplateElement, Node = window2.Node, Element3 = window2.Element, NodeFilter = window2.NodeFilter, DOMParser = window2.DOMParser, MutationObserver2 = window2.MutationObserver, trustedTypes = window2.trustedTypes;
+  const ElementPrototype = Element3.prototype;
+  const removeChild = lookupGetter(ElementPrototype, "removeChild");
+  const removeAttributeNode = lookupGetter(ElementPrototype, "removeAttributeNode");
+  const getNextSibling = lookupGetter(ElementPrototype, "nextSibling");
+  const closest = lookupGetter(ElementPrototype, "closest");
+  const getChildNodes = lookupGetter(ElementPrototype, "childNodes");
+  const getParentNode = lookupGetter(ElementPrototype, "parentNode");
+  const getShadowRoot = lookupGetter(ElementPrototype, "shadowRoot");
+  const getAttributes = lookupGetter(ElementPrototype, "attributes");
+  const getNodeType = Node && Node.prototype ? lookupGetter(Node.prototype, "nodeType") : null;
+  const getNodeName = Node && Node.prototype ? lookupGetter(Node.prototype, "nodeName") : null;
+  const getOwnerDocument = Node && Node.prototype ? lookupGetter(Node.prototype, "ownerDocument") : null;
+  const _readNodeType = function _readNodeType2(node) {
+    return getNodeType ? getNodeType(node) : node.nodeType;
+  };
+  const _readNodeName = function _readNodeName2(node) {
+    return getNodeName ? getNodeName(node) : node.nodeName;
+  };
+  const hostScript = originalDocument.currentScript;
+  const currentScript = hostScript && getNodeName && stringToLowerCase(getNodeName(hostScript)) === "script" ? hostScript : null;
+  const getNamespaceURI = lookupAccessor(ElementPrototype, "namespaceURI");
+  const _readNamespaceURI = function _readNamespaceURI2(element) {
+    return getNamespaceURI ? getNamespaceURI(element) : element.namespaceURI;
+  };
+  const _readAttributes = function _readAttributes2(node) {
+    return _readNodeType(node) === NODE_TYPE.element ? getAttributes(node) : null;
+  };
+  if (typeof HTMLTemplateElement === "function") {
+    const template = document2.createElement("template");
+    if (template.content && template.content.ownerDocument) document2 = template.content.ownerDocument;
+  }
+  let trustedTypesPolicy;
+  let emptyHTML = "";
+  let defaultTrustedTypesPolicy;
+  let defaultTrustedTypesPolicyResolved = false;
+  let IN_TRUSTED_TYPES_POLICY = 0;
+  const _assertNotInTrustedTypesPolicy = function _assertNotInTrustedTypesPolicy2() {
+    if (IN_TRUSTED_TYPES_POLICY > 0) throw typeErrorCreate('A configured TRUSTED_TYPES_POLICY callback (createHTML or createScriptURL) must not call DOMPurify.sanitize, as that causes infinite recursion. Do not pass a policy whose callbacks wrap DOMPurify as TRUSTED_TYPES_POLICY; see the "DOMPurify and Trusted Types" section of the README.');
+  };
+  const _callTrustedTypesPolicy = function _callTrustedTypesPolicy2(method, value) {
+    _assertNotInTrustedTypesPolicy();
+    IN_TRUSTED_TYPES_POLICY++;
+    try {
+      return trustedTypesPolicy[method](value);
+    } finally {
+      IN_TRUSTED_TYPES_POLICY--;
+    }
+  };
+  const _createTrustedHTML = function _createTrustedHTML2(html2) {
+    return _callTrustedTypesPolicy("createHTML", html2);
+  };
+  const _createTrustedScriptURL = function _createTrustedScriptURL2(scriptUrl) {
+    return _callTrustedTypesPolicy("createScriptURL", scriptUrl);
+  };
+  const _signOutput = function _signOutput2(html2) {
+    return trustedTypesPolicy && RETURN_TRUSTED_TYPE ? _createTrustedHTML(html2) : html2;
+  };
+  const _getDefaultTrustedTypesPolicy = function _getDefaultTrustedTypesPolicy2() {
+    if (!defaultTrustedTypesPolicyResolved) {
+      defaultTrustedTypesPolicy = _createTrustedTypesPolicy(trustedTypes, currentScript);
+      defaultTrustedTypesPolicyResolved = true;
+    }
+    return defaultTrustedTypesPolicy;
+  };
+  const _document = document2, implementation = _document.implementation, createNodeIterator = _document.createNodeIterator, createDocumentFragment = _document.createDocumentFragment, getElementsByTagName = _document.getElementsByTagName;
+  const importNode = originalDocument.importNode;
+  let hooks = _createHooksMap();
+  DOMPurify.isSupported = Boolean(implementation) && typeof implementation.createDocument === "function";
+  const MUSTACHE_EXPR$1 = MUSTACHE_EXPR, ERB_EXPR$1 = ERB_EXPR, TMPLIT_EXPR$1 = TMPLIT_EXPR, DATA_ATTR$1 = DATA_ATTR, ARIA_ATTR$1 = ARIA_ATTR, IS_SCRIPT_OR_DATA$1 = IS_SCRIPT_OR_DATA, ATTR_WHITESPACE$1 = ATTR_WHITESPACE, CUSTOM_ELEMENT$1 = CUSTOM_ELEMENT;
+  let IS_ALLOWED_URI$1 = IS_ALLOWED_URI;
+  let ALLOWED_TAGS = null;
+  const DEFAULT_ALLOWED_TAGS = addToSet({}, [
+    ...html$1,
+    ...svg$1,
+    ...svgFilters,
+    ...mathMl$1,
+    ...text
+  ]);
+  let ALLOWED_ATTR = null;
+  const DEFAULT_ALLOWED_ATTR = addToSet({}, [
+    ...html,
+    ...svg,
+    ...mathMl,
+    ...xml
+  ]);
+  let CUSTOM_ELEMENT_HANDLING = null;
+  let FORBID_TAGS = null;
+  let FORBID_ATTR = null;
+  let extraTagCheck = null;
+  let extraAttrCheck = null;
+  let ALLOW_ARIA_ATTR = true;
+  let ALLOW_DATA_ATTR = true;
+  let ALLOW_UNKNOWN_PROTOCOLS = false;
+  let ALLOW_SELF_CLOSE_IN_ATTR = true;
+  let SAFE_FOR_TEMPLATES = false;
+  let SAFE_FOR_XML = true;
+  let WHOLE_DOCUMENT = false;
+  let SET_CONFIG = false;
+  let SET_CONFIG_ALLOWED_TAGS = null;
+  let SET_CONFIG_ALLOWED_ATTR = null;
+  let FORCE_BODY = false;
+  let RETURN_DOM = false;
+  let RETURN_DOM_FRAGMENT = false;
+  let RETURN_TRUSTED_TYPE = false;
+  let SANITIZE_DOM = true;
+  let SANITIZE_NAMED_PROPS = false;
+  const SANITIZE_NAMED_PROPS_PREFIX = "user-content-";
+  let KEEP_CONTENT = true;
+  let IN_PLACE = false;
+  let SANITIZED_SHADOW_ROOTS = null;
+  let USE_PROFILES = false;
+  let FORBID_CONTENTS = null;
+  const DEFAULT_FORBID_CONTENTS = addToSet({}, [
+    "annotation-xml",
+    "audio",
+    "colgroup",
+    "desc",
+    "foreignobject",
+    "head",
+    "iframe",
+    "math",
+    "mi",
+    "mn",
+    "mo",
+    "ms",
+    "mtext",
+    "noembed",
+    "noframes",
+    "noscript",
+    "plaintext",
+    "script",
+    "selectedcontent",
+    "style",
+    "svg",
+    "template",
+    "thead",
+    "title",
+    "video",
+    "xmp"
+  ]);
+  let DATA_URI_TAGS = null;
+  const DEFAULT_DATA_URI_TAGS = addToSet({}, [
+    "audio",
+    "video",
+    "img",
+    "source",
+    "image",
+    "track"
+  ]);
+  let URI_SAFE_ATTRIBUTES = null;
+  const DEFAULT_URI_SAFE_ATTRIBUTES = addToSet({}, [
+    "alt",
+    "class",
+    "for",
+    "id",
+    "label",
+    "name",
+    "pattern",
+    "placeholder",
+    "role",
+    "summary",
+    "title",
+    "value",
+    "style",
+    "xmlns"
+  ]);
+  const MATHML_NAMESPACE = "http://www.w3.org/1998/Math/MathML";
+  const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
+  const HTML_NAMESPACE = "http://www.w3.org/1999/xhtml";
+  let NAMESPACE = HTML_NAMESPACE;
+  let ALLOWED_NAMESPACES = null;
+  const DEFAULT_ALLOWED_NAMESPACES = addToSet({}, [
+    MATHML_NAMESPACE,
+    SVG_NAMESPACE,
+    HTML_NAMESPACE
+  ], stringToString);
+  const DEFAULT_MATHML_TEXT_INTEGRATION_POINTS = freeze(addToSet({}, [
+    "mi",
+    "mo",
+    "mn",
+    "ms",
+    "mtext"
+  ]));
+  let MATHML_TEXT_INTEGRATION_POINTS = null;
+  const DEFAULT_HTML_INTEGRATION_POINTS = freeze(addToSet({}, ["annotation-xml"]));
+  let HTML_INTEGRATION_POINTS = null;
+  const DEFAULT_CUSTOM_ELEMENT_HANDLING = freeze(create(null));
+  const COMMON_SVG_AND_HTML_ELEMENTS = addToSet({}, [
+    "title",
+    "style",
+    "font",
+    "a",
+    "script"
+  ]);
+  let PARSER_MEDIA_TYPE = null;
+  const SUPPORTED_PARSER_MEDIA_TYPES = ["application/xhtml+xml", "text/html"];
+  const DEFAULT_PARSER_MEDIA_TYPE = "text/html";
+  let transformCaseFunc = null;
+  let CONFIG = null;
+  let ACTIVE_CONFIG = null;
+  const formElement = document2.createElement("form");
+  const isRegexOrFunction = function isRegexOrFunction2(testValue) {
+    return testValue instanceof RegExp || testValue instanceof Function;
+  };
+  const _parseConfig = function _parseConfig2() {
+    let cfg = arguments.length > 0 && arguments[0] !== void 0 ? arguments[0] : {};
+    if (!cfg || typeof cfg !== "object") cfg = {};
+    cfg = clone(cfg);
+    PARSER_MEDIA_TYPE = SUPPORTED_PARSER_MEDIA_TYPES.indexOf(cfg.PARSER_MEDIA_TYPE) === -1 ? DEFAULT_PARSER_MEDIA_TYPE : cfg.PARSER_MEDIA_TYPE;
+    transformCaseFunc = PARSER_MEDIA_TYPE === "application/xhtml+xml" ? stringToString : stringToLowerCase;
+    ALLOWED_TAGS = _resolveSetOption(cfg, "ALLOWED_TAGS", DEFAULT_ALLOWED_TAGS, { transform: transformCaseFunc });
+    ALLOWED_ATTR = _resolveSetOption(cfg, "ALLOWED_ATTR", DEFAULT_ALLOWED_ATTR, { transform: transformCaseFunc });
+    ALLOWED_NAMESPACES = _resolveSetOption(cfg, "ALLOWED_NAMESPACES", DEFAULT_ALLOWED_NAMESPACES, { transform: stringToString });
+    URI_SAFE_ATTRIBUTES = _resolveSetOption(cfg, "ADD_URI_SAFE_ATTR", DEFAULT_URI_SAFE_ATTRIBUTES, {
+      transform: transformCaseFunc,
+      base: DEFAULT_URI_SAFE_ATTRIBUTES
+    });
+    DATA_URI_TAGS = _resolveSetOption(cfg, "ADD_DATA_URI_TAGS", DEFAULT_DATA_URI_TAGS, {
+      transform: transformCaseFunc,
+      base: DEFAULT_DATA_URI_TAGS
+    });
+    FORBID_CONTENTS = _resolveSetOption(cfg, "FORBID_CONTENTS", DEFAULT_FORBID_CONTENTS, { transform: transformCaseFunc });
+    FORBID_TAGS = _resolveSetOption(cfg, "FORBID_TAGS", create(null), { transform: transformCaseFunc });
+    FORBID_ATTR = _resolveSetOption(cfg, "FORBID_ATTR", create(null), { transform: transformCaseFunc });
+    USE_PROFILES = objectHasOwnProperty(cfg, "USE_PROFILES") ? cfg.USE_PROFILES && typeof cfg.USE_PROFILES === "object" ? clone(cfg.USE_PROFILES) : cfg.USE_PROFILES : false;
+    ALLOW_ARIA_ATTR = cfg.ALLOW_ARIA_ATTR !== false;
+    ALLOW_DATA_ATTR = cfg.ALLOW_DATA_ATTR !== false;
+    ALLOW_UNKNOWN_PROTOCOLS = cfg.ALLOW_UNKNOWN_PROTOCOLS || false;
+    ALLOW_SELF_CLOSE_IN_ATTR = cfg.ALLOW_SELF_CLOSE_IN_ATTR !== false;
+    SAFE_FOR_TEMPLATES = cfg.SAFE_FOR_TEMPLATES || false;
+    SAFE_FOR_XML = cfg.SAFE_FOR_XML !== false;
+    WHOLE_DOCUMENT = cfg.WHOLE_DOCUMENT || false;
+    RETURN_DOM = cfg.RETURN_DOM || false;
+    RETURN_DOM_FRAGMENT = cfg.RETURN_DOM_FRAGMENT || false;
+    RETURN_TRUSTED_TYPE = cfg.RETURN_TRUSTED_TYPE || false;
+    FORCE_BODY = cfg.FORCE_BODY || false;
+    SANITIZE_DOM = cfg.SANITIZE_DOM !== false;
+    SANITIZE_NAMED_PROPS = cfg.SANITIZE_NAMED_PROPS || false;
+    KEEP_CONTENT = cfg.KEEP_CONTENT !== false;
+    IN_PLACE = cfg.IN_PLACE || false;
+    IS_ALLOWED_URI$1 = isRegex(cfg.ALLOWED_URI_REGEXP) ? cfg.ALLOWED_URI_REGEXP : IS_ALLOWED_URI;
+    NAMESPACE = typeof cfg.NAMESPACE === "string" ? cfg.NAMESPACE : HTML_NAMESPACE;
+    MATHML_TEXT_INTEGRATION_POINTS = _resolveObjectOption(cfg, "MATHML_TEXT_INTEGRATION_POINTS", DEFAULT_MATHML_TEXT_INTEGRATION_POINTS);
+    HTML_INTEGRATION_POINTS = _resolveObjectOption(cfg, "HTML_INTEGRATION_POINTS", DEFAULT_HTML_INTEGRATION_POINTS);
+    const customElementHandling = _resolveObjectOption(cfg, "CUSTOM_ELEMENT_HANDLING", DEFAULT_CUSTOM_ELEMENT_HANDLING);
+    CUSTOM_ELEMENT_HANDLING = create(null);
+    if (objectHasOwnProperty(customElementHandling, "tagNameCheck") && isRegexOrFunction(customElementHandling.tagNameCheck)) CUSTOM_ELEMENT_HANDLING.tagNameCheck = customElementHandling.tagNameCheck;
+    if (objectHasOwnProperty(customElementHandling, "attributeNameCheck") && isRegexOrFunction(customElementHandling.attributeNameCheck)) CUSTOM_ELEMENT_HANDLING.attributeNameCheck = customElementHandling.attributeNameCheck;
+    if (objectHasOwnProperty(customElementHandling, "allowCustomizedBuiltInElements") && typeof customElementHandling.allowCustomizedBuiltInElements === "boolean") CUSTOM_ELEMENT_HANDLING.allowCustomizedBuiltInElements = customElementHandling.allowCustomizedBuiltInElements;
+    seal(CUSTOM_ELEMENT_HANDLING);
+    if (SAFE_FOR_TEMPLATES) ALLOW_DATA_ATTR = false;
+    if (RETURN_DOM_FRAGMENT) RETURN_DOM = true;
+    if (USE_PROFILES) {
+      if ((objectHasOwnProperty(cfg, "ALLOWED_TAGS") || objectHasOwnProperty(cfg, "ALLOWED_ATTR")) && typeof console !== "undefined" && typeof console.warn === "function") console.warn("DOMPurify: USE_PROFILES overrides ALLOWED_TAGS and ALLOWED_ATTR. Do not use these options together.");
+      ALLOWED_TAGS = addToSet({}, text);
+      ALLOWED_ATTR = create(null);
+      if (USE_PROFILES.html === true) {
+        addToSet(ALLOWED_TAGS, html$1);
+        addToSet(ALLOWED_ATTR, html);
+      }
+      if (USE_PROFILES.svg === true) {
+        addToSet(ALLOWED_TAGS, svg$1);
+        addToSet(ALLOWED_ATTR, svg);
+        addToSet(ALLOWED_ATTR, xml);
+      }
+      if (USE_PROFILES.svgFilters === true) {
+        addToSet(ALLOWED_TAGS, svgFilters);
+        addToSet(ALLOWED_ATTR, svg);
+        addToSet(ALLOWED_ATTR, xml);
+      }
+      if (USE_PROFILES.mathMl === true) {
+        addToSet(ALLOWED_TAGS, mathMl$1);
+        addToSet(ALLOWED_ATTR, mathMl);
+        addToSet(ALLOWED_ATTR, xml);
+      }
+    }
+    extraTagCheck = null;
+    extraAttrCheck = null;
+    if (objectHasOwnProperty(cfg, "ADD_TAGS")) {
+      if (typeof cfg.ADD_TAGS === "function") extraTagCheck = cfg.ADD_TAGS;
+      else if (arrayIsArray(cfg.ADD_TAGS)) {
+        if (ALLOWED_TAGS === DEFAULT_ALLOWED_TAGS) ALLOWED_TAGS = cloneSet(ALLOWED_TAGS);
+        addToSet(ALLOWED_TAGS, cfg.ADD_TAGS, transformCaseFunc);
+      }
+    }
+    if (objectHasOwnProperty(cfg, "ADD_ATTR")) {
+      if (typeof cfg.ADD_ATTR === "function") extraAttrCheck = cfg.ADD_ATTR;
+      else if (arrayIsArray(cfg.ADD_ATTR)) {
+        if (ALLOWED_ATTR === DEFAULT_ALLOWED_ATTR) ALLOWED_ATTR = cloneSet(ALLOWED_ATTR);
+        addToSet(ALLOWED_ATTR, cfg.ADD_ATTR, transformCaseFunc);
+      }
+    }
+    if (objectHasOwnProperty(cfg, "ADD_FORBID_CONTENTS") && arrayIsArray(cfg.ADD_FORBID_CONTENTS)) {
+      if (FORBID_CONTENTS === DEFAULT_FORBID_CONTENTS) FORBID_CONTENTS = cloneSet(FORBID_CONTENTS);
+      addToSet(FORBID_CONTENTS, cfg.ADD_FORBID_CONTENTS, transformCaseFunc);
+    }
+    if (KEEP_CONTENT) ALLOWED_TAGS["#text"] = true;
+    if (WHOLE_DOCUMENT) addToSet(ALLOWED_TAGS, [
+      "html",
+      "head",
+      "body"
+    ]);
+    if (ALLOWED_TAGS.table) {
+      ALLOWED_TAGS.tbody = true;
+      delete FORBID_TAGS.tbody;
+    }
+    if (cfg.TRUSTED_TYPES_POLICY) {
+      if (typeof cfg.TRUSTED_TYPES_POLICY.createHTML !== "function") throw typeErrorCreate('TRUSTED_TYPES_POLICY configuration option must provide a "createHTML" hook.');
+      if (typeof cfg.TRUSTED_TYPES_POLICY.createScriptURL !== "function") throw typeErrorCreate('TRUSTED_TYPES_POLICY configuration option must provide a "createScriptURL" hook.');
+      const previousTrustedTypesPolicy = trustedTypesPolicy;
+      trustedTypesPolicy = cfg.TRUSTED_TYPES_POLICY;
+      try {
+        emptyHTML = _createTrustedHTML("");
+      } catch (error) {
+        trustedTypesPolicy = previousTrustedTypesPolicy;
+        throw error;
+      }
+    } else if (cfg.TRUSTED_TYPES_POLICY === null) {
+      trustedTypesPolicy = void 0;
+      emptyHTML = "";
+    } else {
+      if (trustedTypesPolicy === void 0) trustedTypesPolicy = _getDefaultTrustedTypesPolicy();
+      if (trustedTypesPolicy && typeof emptyHTML === "string") emptyHTML = _createTrustedHTML("");
+    }
+    CONFIG = freeze(cfg);
+  };
+  const ALL_SVG_TAGS = addToSet({}, [
+    ...svg$1,
+    ...svgFilters,
+    ...svgDisallowed
+  ]);
+  const ALL_MATHML_TAGS = addToSet({}, [...mathMl$1, ...mathMlDisallowed]);
+  const _checkSvgNamespace = function _checkSvgNamespace2(tagName, parentNamespace, parentTagName) {
+    if (parentNamespace === HTML_NAMESPACE) return tagName === "svg";
+    if (parentNamespace === MATHML_NAMESPACE) return tagName === "svg" && (parentTagName === "annotation-xml" || MATHML_TEXT_INTEGRATION_POINTS[parentTagName]);
+    return Boolean(ALL_SVG_TAGS[tagName]);
+  };
+  const _checkMathMlNamespace = function _checkMathMlNamespace2(tagName, parentNamespace, parentTagName) {
+    if (parentNamespace === HTML_NAMESPACE) return tagName === "math";
+    if (parentNamespace === SVG_NAMESPACE) return tagName === "math" && HTML_INTEGRATION_POINTS[parentTagName];
+    return Boolean(ALL_MATHML_TAGS[tagName]);
+  };
+  const _checkHtmlNamespace = function _checkHtmlNamespace2(tagName, parentNamespace, parentTagName) {
+    if (parentNamespace === SVG_NAMESPACE && !HTML_INTEGRATION_POINTS[parentTagName]) return false;
+    if (parentNamespace === MATHML_NAMESPACE && !MATHML_TEXT_INTEGRATION_POINTS[parentTagName]) return false;
+    return !ALL_MATHML_TAGS[tagName] && (COMMON_SVG_AND_HTML_ELEMENTS[tagName] || !ALL_SVG_TAGS[tagName]);
+  };
+  const _checkValidNamespace = function _checkValidNamespace2(element) {
+    const elementNamespace = _readNamespaceURI(element);
+    const tagName = stringToLowerCase(_readNodeName(element));
+    const parentNode = getParentNode(element);
+    let parentNamespace = NAMESPACE;
+    let parentTagName = "template";
+    if (parentNode && _readNodeType(parentNode) === NODE_TYPE.element) {
+      parentNamespace = _readNamespaceURI(parentNode);
+      parentTagName = stringToLowerCase(_readNodeName(parentNode));
+    }
+    if (!ALLOWED_NAMESPACES[elementNamespace]) return false;
+    if (elementNamespace === SVG_NAMESPACE) return _checkSvgNamespace(tagName, parentNamespace, parentTagName);
+    if (elementNamespace === MATHML_NAMESPACE) return _checkMathMlNamespace(tagName, parentNamespace, parentTagName);
+    if (elementNamespace === HTML_NAMESPACE) return _checkHtmlNamespace(tagName, parentNamespace, parentTagName);
+    return PARSER_MEDIA_TYPE === "application/xhtml+xml";
+  };
+  const _forceRemove = function _forceRemove2(node) {
+    arrayPush(DOMPurify.removed, { element: node });
+    inPlaceTree.unmarkVisited(node);
+    const parentNode = node ? getParentNode(node) : null;
+    if (!parentNode) throw typeErrorCreate("a node selected for removal could not be detached from its tree and cannot be safely returned; refusing to sanitize in place");
+    removeChild(parentNode, node);
+  };
+  const _stripAttributeNode = function _stripAttributeNode2(element, attribute, name) {
+    try {
+      removeAttributeNode(element, attribute);
+    } catch (_4) {
+      try {
+        element.removeAttribute(name);
+      } catch (_5) {
+      }
+    }
+  };
+  const _removeAttribute = function _removeAttribute2(name, element, attr) {
+    if (!attr) try {
+      attr = element.getAttributeNode(name);
+    } catch (_4) {
+      attr = null;
+    }
+    arrayPush(DOMPurify.removed, {
+      attribute: attr || null,
+      from: element
+    });
+    if (attr) _stripAttributeNode(element, attr, name);
+    else try {
+      element.removeAttribute(name);
+    } catch (_4) {
+    }
+    if (name === "is") {
+      if (RETURN_DOM || RETURN_DOM_FRAGMENT) try {
+        _forceRemove(element);
+      } catch (_4) {
+      }
+      else try {
+        element.setAttribute(name, "");
+      } catch (_4) {
+      }
+    }
+  };
+  const _isPatchLinkageAttribute = function _isPatchLinkageAttribute2(lcName, lcTag) {
+    if (!SAFE_FOR_XML) return false;
+    if (lcName === "patchsrc") return true;
+    return lcName === "for" && lcTag !== "label" && lcTag !== "output";
+  };
+  const inPlaceTree = createInPlaceSanitizer({
+    getAttributes,
+    getChildNodes,
+    getParentNode,
+    getShadowRoot,
+    removeChild,
+    MutationObserver: MutationObserver2,
+    readNodeType: _readNodeType,
+    readNodeName: _readNodeName,
+    isDocumentFragment: (value) => _isDocumentFragment(value),
+    stripAttributeNode: _stripAttributeNode,
+    isPatchLinkageAttribute: _isPatchLinkageAttribute,
+    transformCase: (name) => transformCaseFunc(name),
+    isAllowedAttribute: (name) => Boolean(ALLOWED_ATTR[transformCaseFunc(name)]),
+    isSafeForXml: () => SAFE_FOR_XML,
+    getRemoved: () => DOMPurify.removed,
+    createNodeIterator: (root2) => _createNodeIterator(root2),
+    sanitizeNode(node, root2) {
+      _sanitizeNode(node, root2);
+    },
+    runShadowNodeHooks(node) {
+      _executeHooks(hooks.uponSanitizeShadowNode, node, null);
+    }
+  });
+  const _removeForceBodyMarker = function _removeForceBodyMarker2(body) {
+    const marker = getChildNodes(body)[0];
+    if (marker && stringToLowerCase(_readNodeName(marker)) === "remove") _forceRemove(marker);
+  };
+  const _initDocument = function _initDocument2(dirty) {
+    let doc = null;
+    let leadingWhitespace = null;
+    if (FORCE_BODY) dirty = "<remove></remove>" + dirty;
+    else {
+      const matches = stringMatch(dirty, LEADING_WHITESPACE);
+      leadingWhitespace = matches && matches[0];
+    }
+    if (PARSER_MEDIA_TYPE === "application/xhtml+xml" && NAMESPACE === HTML_NAMESPACE) dirty = '<html xmlns="http://www.w3.org/1999/xhtml"><head></head><body>' + dirty + "</body></html>";
+    const dirtyPayload = trustedTypesPolicy ? _createTrustedHTML(dirty) : dirty;
+    if (NAMESPACE === HTML_NAMESPACE) try {
+      doc = new DOMParser().parseFromString(dirtyPayload, PARSER_MEDIA_TYPE);
+    } catch (_4) {
+    }
+    if (!doc || !doc.documentElement) {
+      doc = implementation.createDocument(NAMESPACE, "template", null);
+      try {
+        doc.documentElement.innerHTML = dirtyPayload;
+      } catch (_4) {
+      }
+    }
+    const body = doc.body || doc.documentElement;
+    if (FORCE_BODY) _removeForceBodyMarker(body);
+    if (dirty && leadingWhitespace) body.insertBefore(document2.createTextNode(leadingWhitespace), body.childNodes[0] || null);
+    if (NAMESPACE === HTML_NAMESPACE) return getElementsByTagName.call(doc, WHOLE_DOCUMENT ? "html" : "body")[0];
+    return WHOLE_DOCUMENT ? doc.documentElement : body;
+  };
+  const _createNodeIterator = function _createNodeIterator2(root2) {
+    let characterDataOnly = arguments.length > 1 && arguments[1] !== void 0 ? arguments[1] : false;
+    const doc = getOwnerDocument ? getOwnerDocument(root2) : root2.ownerDocument;
+    return createNodeIterator.call(doc || root2, root2, (characterDataOnly ? 0 : NodeFilter.SHOW_ELEMENT) | NodeFilter.SHOW_COMMENT | NodeFilter.SHOW_TEXT | NodeFilter.SHOW_PROCESSING_INSTRUCTION | NodeFilter.SHOW_CDATA_SECTION, null);
+  };
+  const _stripTemplateExpressions = function _stripTemplateExpressions2(value) {
+    value = stringReplace(value, MUSTACHE_EXPR$1, " ");
+    value = stringReplace(value, ERB_EXPR$1, " ");
+    value = stringReplace(value, TMPLIT_EXPR$1, " ");
+    return value;
+  };
+  const _scrubTemplateExpressions2 = function _scrubTemplateExpressions(node) {
+    var _node$querySelectorAl;
+    _scrubOwnCharacterData(node);
+    const templates = (_node$querySelectorAl = node.querySelectorAll) === null || _node$querySelectorAl === void 0 ? void 0 : _node$querySelectorAl.call(node, "template");
+    if (templates) arrayForEach(templates, (tmpl) => {
+      if (_isDocumentFragment(tmpl.content)) _scrubTemplateExpressions2(tmpl.content);
+    });
+  };
+  const TABLE_STRUCTURE = "table,tbody,thead,tfoot,tr,colgroup";
+  const TABLE_REORDERING_PARTS = "caption caption,caption col,caption colgroup,caption tbody,caption td,caption tfoot,caption th,caption thead,caption tr,td caption,td col,td colgroup,td tbody,td td,td tfoot,td th,td thead,td tr,th caption,th col,th colgroup,th tbody,th td,th tfoot,th th,th thead,th tr";
+  const TABLE_CONTENT = addToSet({}, [
+    "caption",
+    "colgroup",
+    "col",
+    "thead",
+    "tbody",
+    "tfoot",
+    "tr",
+    "td",
+    "th",
+    "style",
+    "script",
+    "template"
+  ]);
+  const _fosterTableContent = function _fosterTableContent2(root2) {
+    var _root$querySelectorAl;
+    if (PARSER_MEDIA_TYPE === "application/xhtml+xml") return;
+    const structures = (_root$querySelectorAl = root2.querySelectorAll) === null || _root$querySelectorAl === void 0 ? void 0 : _root$querySelectorAl.call(root2, TABLE_STRUCTURE);
+    if (!structures || structures.length === 0) return;
+    arrayForEach(structures, (structure) => {
+      arrayForEach(arraySlice(getChildNodes(structure)), (child) => {
+        const nodeType = _readNodeType(child);
+        if (!(nodeType === NODE_TYPE.text ? regExpTest(NON_WHITESPACE, child.data) : nodeType === NODE_TYPE.element && !TABLE_CONTENT[stringToLowerCase(_readNodeName(child))])) return;
+        let table = structure;
+        while (table && stringToLowerCase(_readNodeName(table)) !== "table") table = table === root2 ? null : getParentNode(table);
+        const tableParent = table && table !== root2 ? getParentNode(table) : null;
+        if (tableParent) try {
+          tableParent.insertBefore(child, table);
+        } catch (_4) {
+        }
+      });
+    });
+  };
+  const _tablePartReorders = function _tablePartReorders2(root2) {
+    var _root$querySelectorAl2;
+    if (PARSER_MEDIA_TYPE === "application/xhtml+xml") return false;
+    const parts = (_root$querySelectorAl2 = root2.querySelectorAll) === null || _root$querySelectorAl2 === void 0 ? void 0 : _root$querySelectorAl2.call(root2, TABLE_REORDERING_PARTS);
+    if (!parts || parts.length === 0) return false;
+    let reorders = false;
+    arrayForEach(parts, (part) => {
+      if (reorders) return;
+      const parent = getParentNode(part);
+      const nearest = parent && _readNodeType(parent) === NODE_TYPE.element ? closest(parent, "table,caption,td,th") : null;
+      if (nearest && stringToLowerCase(_readNodeName(nearest)) !== "table") reorders = true;
+    });
+    return reorders;
+  };
+  const MARKER_TAIL_CHARS = "{}%$<";
+  const MARKER_HEAD_CHARS = "{}%>";
+  const _mayFormMarker = function _mayFormMarker2(trailing, leading) {
+    return stringIndexOf(trailing, "{") !== -1 && stringIndexOf(leading, "{") !== -1 || stringIndexOf(trailing, "}") !== -1 && stringIndexOf(leading, "}") !== -1 || stringIndexOf(trailing, "$") !== -1 && stringIndexOf(leading, "{") !== -1 || stringIndexOf(trailing, "<") !== -1 && stringIndexOf(leading, "%") !== -1 || stringIndexOf(trailing, "%") !== -1 && stringIndexOf(leading, ">") !== -1;
+  };
+  const _scrubOwnCharacterData = function _scrubOwnCharacterData2(node) {
+    _fosterTableContent(node);
+    node.normalize();
+    const walker = _createNodeIterator(node, true);
+    let previousText = null;
+    const trailingHalfNodes = [];
+    let trailingChars = "";
+    let leadingChars = "";
+    let currentNode = walker.nextNode();
+    while (currentNode) {
+      let data = currentNode.data;
+      if (regExpTest(NUL, data)) {
+        data = stringReplace(data, NUL, "");
+        currentNode.data = data;
+      }
+      if (regExpTest(TMPL_MARKER, data)) {
+        data = _stripTemplateExpressions(data);
+        currentNode.data = data;
+      }
+      if (data && _readNodeType(currentNode) === NODE_TYPE.text) {
+        const first = data[0];
+        const last = data.slice(-1);
+        if (stringIndexOf(MARKER_TAIL_CHARS, last) !== -1) {
+          trailingChars += last;
+          arrayPush(trailingHalfNodes, currentNode);
+        }
+        if (stringIndexOf(MARKER_HEAD_CHARS, first) !== -1) leadingChars += first;
+        if (previousText) {
+          const tail = previousText.data;
+          const boundary = tail[tail.length - 1] + data[0];
+          if (regExpTest(TMPL_MARKER, boundary)) previousText.data = _stripTemplateExpressions(tail + data[0]);
+        }
+        previousText = currentNode;
+      }
+      currentNode = walker.nextNode();
+    }
+    if (_mayFormMarker(trailingChars, leadingChars) && _tablePartReorders(node)) arrayForEach(trailingHalfNodes, (textNode) => {
+      textNode.data = stringReplace(textNode.data, TMPL_MARKER_TRAILING, "");
+    });
+  };
+  const _isClobbered = function _isClobbered2(element) {
+    const realTagName = getNodeName ? getNodeName(element) : null;
+    if (typeof realTagName !== "string") return false;
+    if (transformCaseFunc(realTagName) !== "form") return false;
+    return typeof element.nodeName !== "string" || typeof element.textContent !== "string" || typeof element.removeChild !== "function" || element.attributes !== getAttributes(element) || typeof element.removeAttribute !== "function" || typeof element.removeAttributeNode !== "function" || typeof element.getAttributeNode !== "function" || typeof element.setAttribute !== "function" || typeof element.namespaceURI !== "string" || typeof element.insertBefore !== "function" || typeof element.hasChildNodes !== "function" || element.nodeType !== getNodeType(element) || element.childNodes !== getChildNodes(element);
+  };
+  const _nodeTypeOf = function _nodeTypeOf2(value) {
+    if (!getNodeType || typeof value !== "object" || value === null) return null;
+    try {
+      const nodeType = getNodeType(value);
+      return typeof nodeType === "number" ? nodeType : null;
+    } catch (_4) {
+      return null;
+    }
+  };
+  const _isDocumentFragment = function _isDocumentFragment2(value) {
+    return _nodeTypeOf(value) === NODE_TYPE.documentFragment;
+  };
+  const _isNode = function _isNode2(value) {
+    return _nodeTypeOf(value) !== null;
+  };
+  function _executeHooks(hooks2, currentNode, data) {
+    if (hooks2.length === 0) return;
+    arrayForEach(hooks2, (hook) => {
+      hook.call(DOMPurify, currentNode, data, CONFIG);
+    });
+  }
+  const _isMalformedElement = function _isMalformedElement2(currentNode, tagName) {
+    const isVoid = Boolean(VOID_ELEMENTS[tagName]);
+    const literal = Boolean(LITERAL_TEXT_ELEMENTS[tagName]);
+    if (!isVoid && !literal && !ESCAPABLE_TEXT_ELEMENTS[tagName]) return false;
+    if (_readNamespaceURI(currentNode) !== HTML_NAMESPACE) return false;
+    if (isVoid) return currentNode.hasChildNodes();
+    if (_isNode(currentNode.firstElementChild)) return true;
+    return literal && typeof currentNode.textContent === "string" && regExpTest(ELEMENT_MARKUP_PROBE, currentNode.textContent);
+  };
+  const _isUnsafeNode = function _isUnsafeNode2(currentNode, tagName, nodeType, root2) {
+    if (SAFE_FOR_XML && nodeType === NODE_TYPE.element && !(tagName === "body" && getParentNode(currentNode) === root2) && currentNode.hasChildNodes() && !_isNode(currentNode.firstElementChild) && regExpTest(ELEMENT_MARKUP_PROBE, currentNode.textContent) && regExpTest(ELEMENT_MARKUP_PROBE, currentNode.innerHTML)) return true;
+    if (SAFE_FOR_XML && nodeType === NODE_TYPE.element && _isMalformedElement(currentNode, tagName)) return true;
+    if (nodeType === NODE_TYPE.processingInstruction) return true;
+    if (SAFE_FOR_XML && nodeType === NODE_TYPE.comment && regExpTest(COMMENT_UNSAFE, currentNode.data)) return true;
+    return false;
+  };
+  const _matchesNameCheck = function _matchesNameCheck2(check, name) {
+    if (check instanceof RegExp) return regExpTest(check, name);
+    if (check instanceof Function) {
+      for (var _len = arguments.length, args = new Array(_len > 2 ? _len - 2 : 0), _key = 2; _key < _len; _key++) args[_key - 2] = arguments[_key];
+      return Boolean(check(name, ...args));
+    }
+    return false;
+  };
+  const _sanitizeDisallowedNode = function _sanitizeDisallowedNode2(currentNode, tagName, root2) {
+    if (!FORBID_TAGS[tagName] && _isBasicCustomElement(tagName) && _matchesNameCheck(CUSTOM_ELEMENT_HANDLING.tagNameCheck, tagName)) return false;
+    if (KEEP_CONTENT && !FORBID_CONTENTS[tagName] && !FORBID_CONTENTS[stringToLowerCase(tagName)]) {
+      const parentNode = getParentNode(currentNode);
+      const childNodes = getChildNodes(currentNode);
+      if (childNodes && parentNode && currentNode !== root2) {
+        const childCount = childNodes.length;
+        for (let i3 = childCount - 1; i3 >= 0; --i3) parentNode.insertBefore(childNodes[i3], getNextSibling(currentNode));
+      }
+    }
+    _forceRemove(currentNode);
+    return true;
+  };
+  const _forkSharedAllowlist = function _forkSharedAllowlist2(hookList, set2, defaultSet, setConfigSet) {
+    if (hookList.length === 0) return set2;
+    return set2 === defaultSet || set2 === setConfigSet ? cloneSet(set2) : set2;
+  };
+  const _handleHookDetachedNode = function _handleHookDetachedNode2(currentNode, root2) {
+    if (currentNode === root2 || getParentNode(currentNode) !== null) return false;
+    if (IN_PLACE) inPlaceTree.neutralizeSubtree(currentNode);
+    inPlaceTree.unmarkVisited(currentNode);
+    return true;
+  };
+  const _sanitizeElements = function _sanitizeElements2(currentNode, root2) {
+    inPlaceTree.markVisited(currentNode);
+    _executeHooks(hooks.beforeSanitizeElements, currentNode, null);
+    if (_handleHookDetachedNode(currentNode, root2)) return true;
+    if (_isClobbered(currentNode)) {
+      _forceRemove(currentNode);
+      return true;
+    }
+    const tagName = transformCaseFunc(_readNodeName(currentNode));
+    const nodeType = _readNodeType(currentNode);
+    ALLOWED_TAGS = _forkSharedAllowlist(hooks.uponSanitizeElement, ALLOWED_TAGS, DEFAULT_ALLOWED_TAGS, SET_CONFIG_ALLOWED_TAGS);
+    _executeHooks(hooks.uponSanitizeElement, currentNode, {
+      tagName,
+      allowedTags: ALLOWED_TAGS
+    });
+    if (_handleHookDetachedNode(currentNode, root2)) return true;
+    if (_isUnsafeNode(currentNode, tagName, nodeType, root2)) {
+      _forceRemove(currentNode);
+      return true;
+    }
+    if ((FORBID_TAGS[tagName] || !ALLOWED_TAGS[tagName] && !(extraTagCheck && extraTagCheck(tagName))) && _sanitizeDisallowedNode(currentNode, tagName, root2)) return true;
+    if (nodeType === NODE_TYPE.element && !_checkValidNamespace(currentNode)) {
+      _forceRemove(currentNode);
+      return true;
+    }
+    if ((tagName === "noscript" || tagName === "noembed" || tagName === "noframes") && regExpTest(FALLBACK_TAG_CLOSE, currentNode.innerHTML)) {
+      _forceRemove(currentNode);
+      return true;
+    }
+    if (SAFE_FOR_TEMPLATES && nodeType === NODE_TYPE.text) {
+      const text2 = currentNode.textContent;
+      const content = _stripTemplateExpressions(text2);
+      if (text2 !== content) {
+        arrayPush(DOMPurify.removed, { element: currentNode.cloneNode() });
+        currentNode.textContent = content;
+      }
+    }
+    _executeHooks(hooks.afterSanitizeElements, currentNode, null);
+    return _handleHookDetachedNode(currentNode, root2);
+  };
+  const _isValidAttribute = function _isValidAttribute2(lcTag, lcName, value) {
+    if (FORBID_ATTR[lcName]) return false;
+    if (_isPatchLinkageAttribute(lcName, lcTag)) return false;
+    if (SANITIZE_DOM && (lcName === "id" || lcName === "name") && (value in document2 || value in formElement)) return false;
+    if (ALLOW_DATA_ATTR && regExpTest(DATA_ATTR$1, lcName)) return true;
+    if (ALLOW_ARIA_ATTR && regExpTest(ARIA_ATTR$1, lcName)) return true;
+    if (!(ALLOWED_ATTR[lcName] || extraAttrCheck && extraAttrCheck(lcName, lcTag))) return _isBasicCustomElement(lcTag) && _matchesNameCheck(CUSTOM_ELEMENT_HANDLING.tagNameCheck, lcTag) && _matchesNameCheck(CUSTOM_ELEMENT_HANDLING.attributeNameCheck, lcName, lcTag) || lcName === "is" && CUSTOM_ELEMENT_HANDLING.allowCustomizedBuiltInElements && _matchesNameCheck(CUSTOM_ELEMENT_HANDLING.tagNameCheck, value);
+    if (URI_SAFE_ATTRIBUTES[lcName]) return true;
+    const compactValue = stringReplace(value, ATTR_WHITESPACE$1, "");
+    if (regExpTest(IS_ALLOWED_URI$1, compactValue)) return true;
+    if ((lcName === "src" || lcName === "xlink:href" || lcName === "href") && lcTag !== "script" && stringIndexOf(value, "data:") === 0 && DATA_URI_TAGS[lcTag]) return true;
+    if (ALLOW_UNKNOWN_PROTOCOLS && !regExpTest(IS_SCRIPT_OR_DATA$1, compactValue)) return true;
+    return !value;
+  };
+  const RESERVED_CUSTOM_ELEMENT_NAMES = addToSet({}, [
+    "annotation-xml",
+    "color-profile",
+    "font-face",
+    "font-face-format",
+    "font-face-name",
+    "font-face-src",
+    "font-face-uri",
+    "missing-glyph"
+  ]);
+  const _isBasicCustomElement = function _isBasicCustomElement2(tagName) {
+    return !RESERVED_CUSTOM_ELEMENT_NAMES[stringToLowerCase(tagName)] && regExpTest(CUSTOM_ELEMENT$1, tagName);
+  };
+  const _applyTrustedTypesToAttribute = function _applyTrustedTypesToAttribute2(lcTag, lcName, namespaceURI, value) {
+    if (trustedTypesPolicy && typeof trustedTypes === "object" && typeof trustedTypes.getAttributeType === "function" && !namespaceURI) switch (trustedTypes.getAttributeType(lcTag, lcName)) {
+      case "TrustedHTML":
+        return _createTrustedHTML(value);
+      case "TrustedScriptURL":
+        return _createTrustedScriptURL(value);
+    }
+    return value;
+  };
+  const _setAttributeValue = function _setAttributeValue2(currentNode, name, namespaceURI, value) {
+    try {
+      if (namespaceURI) currentNode.setAttributeNS(namespaceURI, name, value);
+      else currentNode.setAttribute(name, value);
+      if (_isClobbered(currentNode)) {
+        _forceRemove(currentNode);
+        return false;
+      }
+      return true;
+    } catch (_4) {
+      _removeAttribute(name, currentNode);
+      return false;
+    }
+  };
+  const _isUnsafeAttributeValue = function _isUnsafeAttributeValue2(name, value) {
+    if (SAFE_FOR_XML && regExpTest(ATTR_VALUE_BREAKOUT, value)) return true;
+    return stringToLowerCase(name) === "attributename" && stringIndexOf(value, "href") !== -1;
+  };
+  const _sanitizeAttributes = function _sanitizeAttributes2(currentNode, root2) {
+    _executeHooks(hooks.beforeSanitizeAttributes, currentNode, null);
+    if (_handleHookDetachedNode(currentNode, root2)) return;
+    const attributes = _readAttributes(currentNode);
+    if (!attributes || _isClobbered(currentNode)) return;
+    ALLOWED_ATTR = _forkSharedAllowlist(hooks.uponSanitizeAttribute, ALLOWED_ATTR, DEFAULT_ALLOWED_ATTR, SET_CONFIG_ALLOWED_ATTR);
+    const hookEvent = {
+      attrName: "",
+      attrValue: "",
+      keepAttr: true,
+      allowedAttributes: ALLOWED_ATTR,
+      forceKeepAttr: void 0
+    };
+    let l3 = attributes.length;
+    const lcTag = transformCaseFunc(_readNodeName(currentNode));
+    while (l3--) {
+      const attr = attributes[l3];
+      if (!attr) continue;
+      const name = attr.name, namespaceURI = attr.namespaceURI, attrValue = attr.value;
+      const lcName = transformCaseFunc(name);
+      const initValue = attrValue;
+      let value = name === "value" ? initValue : stringTrim(initValue);
+      let recreatedNamedProp = false;
+      hookEvent.attrName = lcName;
+      hookEvent.attrValue = value;
+      hookEvent.keepAttr = true;
+      hookEvent.forceKeepAttr = void 0;
+      _executeHooks(hooks.uponSanitizeAttribute, currentNode, hookEvent);
+      value = hookEvent.attrValue;
+      if (SANITIZE_NAMED_PROPS && (lcName === "id" || lcName === "name") && stringIndexOf(value, SANITIZE_NAMED_PROPS_PREFIX) !== 0) {
+        _removeAttribute(name, currentNode, attr);
+        value = SANITIZE_NAMED_PROPS_PREFIX + value;
+        recreatedNamedProp = true;
+      }
+      if (_isUnsafeAttributeValue(name, value)) {
+        _removeAttribute(name, currentNode, attr);
+        continue;
+      }
+      if (hookEvent.forceKeepAttr) continue;
+      if (!hookEvent.keepAttr) {
+        _removeAttribute(name, currentNode, attr);
+        continue;
+      }
+      if (!ALLOW_SELF_CLOSE_IN_ATTR && regExpTest(SELF_CLOSING_TAG, value)) {
+        _removeAttribute(name, currentNode, attr);
+        continue;
+      }
+      if (SAFE_FOR_TEMPLATES) value = _stripTemplateExpressions(value);
+      if (!_isValidAttribute(lcTag, lcName, value)) {
+        _removeAttribute(name, currentNode, attr);
+        continue;
+      }
+      value = _applyTrustedTypesToAttribute(lcTag, lcName, namespaceURI, value);
+      if (value !== initValue) {
+        if (_setAttributeValue(currentNode, name, namespaceURI, value) && recreatedNamedProp) arrayPop(DOMPurify.removed);
+      }
+    }
+    _executeHooks(hooks.afterSanitizeAttributes, currentNode, null);
+    _handleHookDetachedNode(currentNode, root2);
+  };
+  const _sanitizeNode = function _sanitizeNode2(node, root2) {
+    _sanitizeElements(node, root2);
+    _sanitizeAttributes(node, root2);
+    if (_isDocumentFragment(node.content)) _sanitizeShadowDOM2(node.content);
+  };
+  const _sanitizeMirrorCopies = function _sanitizeMirrorCopies2(root2) {
+    var _root$querySelectorAl3;
+    if (!ALLOWED_TAGS.selectedcontent && !extraTagCheck) return;
+    const mirrors = (_root$querySelectorAl3 = root2.querySelectorAll) === null || _root$querySelectorAl3 === void 0 ? void 0 : _root$querySelectorAl3.call(root2, "selectedcontent");
+    if (!mirrors || mirrors.length === 0) return;
+    arrayForEach(arraySlice(mirrors), (mirror2) => {
+      const iterator = _createNodeIterator(mirror2);
+      let node = iterator.nextNode();
+      while (node = iterator.nextNode()) _sanitizeNode(node, mirror2);
+    });
+  };
+  const _isSanitizedShadowRoot = function _isSanitizedShadowRoot2(shadowRoot) {
+    return SANITIZED_SHADOW_ROOTS !== null && setHas(SANITIZED_SHADOW_ROOTS, shadowRoot);
+  };
+  const _sanitizeShadowDOM2 = function _sanitizeShadowDOM(fragment) {
+    if (SANITIZED_SHADOW_ROOTS) setAdd(SANITIZED_SHADOW_ROOTS, fragment);
+    let shadowNode = null;
+    const shadowIterator = _createNodeIterator(fragment);
+    _executeHooks(hooks.beforeSanitizeShadowDOM, fragment, null);
+    while (shadowNode = shadowIterator.nextNode()) {
+      _executeHooks(hooks.uponSanitizeShadowNode, shadowNode, null);
+      _sanitizeNode(shadowNode, fragment);
+      if (_readNodeType(shadowNode) === NODE_TYPE.element) {
+        const innerSr = getShadowRoot(shadowNode);
+        if (_isDocumentFragment(innerSr) && !_isSanitizedShadowRoot(innerSr)) {
+          _sanitizeAttachedShadowRoots(innerSr);
+          _sanitizeShadowDOM2(innerSr);
+        }
+      }
+    }
+    _sanitizeMirrorCopies(fragment);
+    if (SAFE_FOR_TEMPLATES) _scrubOwnCharacterData(fragment);
+    _executeHooks(hooks.afterSanitizeShadowDOM, fragment, null);
+  };
+  const _sanitizeAttachedShadowRoots = function _sanitizeAttachedShadowRoots2(root2) {
+    const stack = [{
+      node: root2,
+      shadow: null
+    }];
+    while (stack.length > 0) {
+      const item = stack.pop();
+      if (item.shadow) {
+        if (!_isSanitizedShadowRoot(item.shadow)) _sanitizeShadowDOM2(item.shadow);
+        continue;
+      }
+      const node = item.node;
+      const isElement = _readNodeType(node) === NODE_TYPE.element;
+      const childNodes = getChildNodes(node);
+      if (childNodes) for (let i3 = childNodes.length - 1; i3 >= 0; --i3) stack.push({
+        node: childNodes[i3],
+        shadow: null
+      });
+      if (isElement) {
+        const rootName = getNodeName ? getNodeName(node) : null;
+        if (typeof rootName === "string" && transformCaseFunc(rootName) === "template") {
+          const content = node.content;
+          if (_isDocumentFragment(content)) stack.push({
+            node: content,
+            shadow: null
+          });
+        }
+      }
+      if (isElement) {
+        const sr = getShadowRoot(node);
+        if (_isDocumentFragment(sr)) stack.push({
+          node: null,
+          shadow: sr
+        }, {
+          node: sr,
+          shadow: null
+        });
+      }
+    }
+  };
+  const _sanitize = function _sanitize2(dirty) {
+    let cfg = arguments.length > 1 && arguments[1] !== void 0 ? arguments[1] : {};
+    let body = null;
+    let importedNode = null;
+    let currentNode = null;
+    let returnNode = null;
+    if (!dirty) dirty = "";
+    if (typeof dirty !== "string" && !_isNode(dirty)) {
+      dirty = stringifyValue(dirty);
+      if (typeof dirty !== "string") throw typeErrorCreate("dirty is not a string, aborting");
+    }
+    if (!DOMPurify.isSupported) return dirty;
+    if (SET_CONFIG) {
+      ALLOWED_TAGS = SET_CONFIG_ALLOWED_TAGS;
+      ALLOWED_ATTR = SET_CONFIG_ALLOWED_ATTR;
+    } else _parseConfig(cfg);
+    ACTIVE_CONFIG = CONFIG;
+    DOMPurify.removed = [];
+    const inPlace = IN_PLACE && typeof dirty !== "string" && _isNode(dirty);
+    let inPlaceNodes = [];
+    const outerTracking = inPlaceTree.saveTracking();
+    SANITIZED_SHADOW_ROOTS = _isNode(dirty) ? setCreate() : null;
+    if (inPlace) {
+      inPlaceTree.neutralizePatchLinkage(dirty);
+      inPlaceNodes = inPlaceTree.collectLiveNodes(dirty);
+      const nn2 = _readNodeName(dirty);
+      if (typeof nn2 === "string") {
+        const tagName = transformCaseFunc(nn2);
+        if (!ALLOWED_TAGS[tagName] || FORBID_TAGS[tagName]) {
+          inPlaceTree.failClosed(dirty, inPlaceNodes);
+          throw typeErrorCreate("root node is forbidden and cannot be sanitized in-place");
+        }
+      }
+      if (_isClobbered(dirty)) {
+        inPlaceTree.failClosed(dirty, inPlaceNodes);
+        throw typeErrorCreate("root node is clobbered and cannot be sanitized in-place");
+      }
+      inPlaceTree.startTracking();
+    } else if (_isNode(dirty)) {
+      body = _initDocument("<!---->");
+      const scratchDocument = body.ownerDocument;
+      importedNode = scratchDocument.importNode(dirty, true);
+      const isHtmlElement = importedNode.nodeType === NODE_TYPE.element && _readNamespaceURI(importedNode) === HTML_NAMESPACE;
+      if (isHtmlElement && scratchDocument.body && importedNode.nodeName === "BODY") {
+        scratchDocument.documentElement.replaceChild(importedNode, scratchDocument.body);
+        body = importedNode;
+      } else if (isHtmlElement && importedNode.nodeName === "HTML") {
+        scratchDocument.replaceChild(importedNode, scratchDocument.documentElement);
+        body = importedNode;
+      } else body.appendChild(importedNode);
+      _sanitizeAttachedShadowRoots(body);
+    } else {
+      if (!RETURN_DOM && !SAFE_FOR_TEMPLATES && !WHOLE_DOCUMENT && dirty.indexOf("<") === -1) return _signOutput(dirty);
+      body = _initDocument(dirty);
+      if (!body) return RETURN_DOM ? null : RETURN_TRUSTED_TYPE ? emptyHTML : "";
+    }
+    const walkRoot = inPlace ? dirty : body;
+    let mirrorObserver = null;
+    try {
+      if (inPlace) {
+        mirrorObserver = inPlaceTree.observeMirrorTargets(inPlaceNodes);
+        _sanitizeAttachedShadowRoots(dirty);
+      }
+      const nodeIterator = _createNodeIterator(walkRoot);
+      while (currentNode = nodeIterator.nextNode()) _sanitizeNode(currentNode, walkRoot);
+      if (inPlace) inPlaceTree.sanitizeUnvisitedNodes(dirty, inPlaceNodes);
+      else _sanitizeMirrorCopies(body);
+    } catch (error) {
+      if (inPlace) inPlaceTree.failClosed(dirty, inPlaceNodes);
+      throw error;
+    } finally {
+      if (mirrorObserver) inPlaceTree.neutralizeMirrorCopies(mirrorObserver);
+      inPlaceTree.restoreTracking(outerTracking);
+    }
+    if (inPlace) {
+      if (inPlaceTree.neutralizeDiscarded(dirty, inPlaceNodes)) throw typeErrorCreate("a node selected for removal could not be safely returned; refusing to sanitize in place");
+      if (SAFE_FOR_TEMPLATES) _scrubTemplateExpressions2(dirty);
+      return dirty;
+    }
+    if (RETURN_DOM) {
+      if (SAFE_FOR_TEMPLATES) _scrubTemplateExpressions2(body);
+      if (RETURN_DOM_FRAGMENT) {
+        returnNode = createDocumentFragment.call(body.ownerDocument);
+        while (body.firstChild) returnNode.appendChild(body.firstChild);
+      } else returnNode = body;
+      if (ALLOWED_ATTR.shadowroot || ALLOWED_ATTR.shadowrootmode) returnNode = importNode.call(originalDocument, returnNode, true);
+      return returnNode;
+    }
+    if (SAFE_FOR_TEMPLATES) _scrubOwnCharacterData(body);
+    let serializedHTML = WHOLE_DOCUMENT ? body.outerHTML : body.innerHTML;
+    if (WHOLE_DOCUMENT && ALLOWED_TAGS["!doctype"] && body.ownerDocument && body.ownerDocument.doctype && body.ownerDocument.doctype.name && regExpTest(DOCTYPE_NAME, body.ownerDocument.doctype.name)) serializedHTML = "<!DOCTYPE " + body.ownerDocument.doctype.name + ">\n" + serializedHTML;
+    return _signOutput(serializedHTML);
+  };
+  DOMPurify.sanitize = function(dirty) {
+    let cfg = arguments.length > 1 && arguments[1] !== void 0 ? arguments[1] : {};
+    const outerConfig = ACTIVE_CONFIG;
+    const outerTags = ALLOWED_TAGS;
+    const outerAttr = ALLOWED_ATTR;
+    const outerRemoved = DOMPurify.removed;
+    const outerShadowRoots = SANITIZED_SHADOW_ROOTS;
+    ACTIVE_CONFIG = null;
+    try {
+      return _sanitize(dirty, cfg);
+    } finally {
+      ACTIVE_CONFIG = outerConfig;
+      SANITIZED_SHADOW_ROOTS = outerShadowRoots;
+      if (outerConfig) {
+        if (!SET_CONFIG) _parseConfig(outerConfig);
+        ALLOWED_TAGS = outerTags;
+        ALLOWED_ATTR = outerAttr;
+        DOMPurify.removed = outerRemoved;
+      }
+    }
+  };
+  DOMPurify.setConfig = function() {
+    let cfg = arguments.length > 0 && arguments[0] !== void 0 ? arguments[0] : {};
+    _parseConfig(cfg);
+    SET_CONFIG = true;
+    SET_CONFIG_ALLOWED_TAGS = ALLOWED_TAGS;
+    SET_CONFIG_ALLOWED_ATTR = ALLOWED_ATTR;
+  };
+  DOMPurify.clearConfig = function() {
+    CONFIG = null;
+    SET_CONFIG = false;
+    SET_CONFIG_ALLOWED_TAGS = null;
+    SET_CONFIG_ALLOWED_ATTR = null;
+    trustedTypesPolicy = defaultTrustedTypesPolicy;
+    emptyHTML = "";
+  };
+  DOMPurify.isValidAttribute = function(tag, attr, value) {
+    if (!CONFIG) _parseConfig({});
+    const lcTag = transformCaseFunc(tag);
+    const lcName = transformCaseFunc(attr);
+    if (typeof value === "string" && (_isUnsafeAttributeValue(attr, value) || !ALLOW_SELF_CLOSE_IN_ATTR && regExpTest(SELF_CLOSING_TAG, value))) return false;
+    return _isValidAttribute(lcTag, lcName, value);
+  };
+  DOMPurify.addHook = function(entryPoint, hookFunction) {
+    if (typeof hookFunction !== "function") return;
+    if (!objectHasOwnProperty(hooks, entryPoint)) return;
+    arrayPush(hooks[entryPoint], hookFunction);
+  };
+  DOMPurify.removeHook = function(entryPoint, hookFunction) {
+    if (!objectHasOwnProperty(hooks, entryPoint)) return;
+    if (hookFunction !== void 0) {
+      const index = arrayLastIndexOf(hooks[entryPoint], hookFunction);
+      return index === -1 ? void 0 : arraySplice(hooks[entryPoint], index, 1)[0];
+    }
+    return arrayPop(hooks[entryPoint]);
+  };
+  DOMPurify.removeHooks = function(entryPoint) {
+    if (!objectHasOwnProperty(hooks, entryPoint)) return;
+    hooks[entryPoint] = [];
+  };
+  DOMPurify.removeAllHooks = function() {
+    hooks = _createHooksMap();
+  };
+  return DOMPurify;
+}
+var purify_default = createDOMPurify();
+
+// node_modules/marked/lib/marked.esm.js
+function ne() {
+  return { async: false, breaks: false, extensions: null, gfm: true, hooks: null, pedantic: false, renderer: null, silent: false, tokenizer: null, walkTokens: null };
+}
+var E2 = ne();
+function Se(a6) {
+  E2 = a6;
+}
+var J2 = { exec: () => null };
+function V2(a6) {
+  let e3 = [];
+  return (t4) => {
+    let n2 = Math.max(0, Math.min(3, t4 - 1)), r3 = e3[n2];
+    return r3 || (r3 = a6(n2), e3[n2] = r3), r3;
+  };
+}
+function g3(a6, e3 = "") {
+  let t4 = typeof a6 == "string" ? a6 : a6.source, n2 = { replace: (r3, s3) => {
+    let i3 = typeof s3 == "string" ? s3 : s3.source;
+    return i3 = i3.replace(O3.caret, "$1"), t4 = t4.replace(r3, i3), n2;
+  }, getRegex: () => new RegExp(t4, e3) };
+  return n2;
+}
+var _e = ((a6 = "") => {
+  try {
+    return !!new RegExp("(?<=1)(?<!1)" + a6);
+  } catch {
+    return false;
+  }
+})();
+var Ve = "^ *([^\\n ].*)\\n {0,3}((?:\\| *)?:?-+:? *(?:\\| *:?-+:? *)*(?:\\| *)?)";
+var O3 = { codeRemoveIndent: /^(?: {0,3}\t| {1,4})/gm, listInterruptsParagraph: /^ {0,3}(?:[*+-]|0{0,8}1[.)])[ \t]+[^ \t\n]/, indentCodeCompensation: /^( {1,3})(?:`{3}|~{3})/, beginningSpace: /^[ \t]{1,3}/, endingHash: /#$/, startingSpaceChar: /^ /, endingSpaceChar: / $/, endingSpaceTabChar: /[ \t]$/, nonSpaceChar: /[^ ]/, newLineCharGlobal: /\n/g, tabCharGlobal: /\t/g, leadingSpaceTab: /^[ \t]+/, leadingSpaceTabGlobal: /^[ \t]+/gm, multipleSpaceGlobal: /\s+/g, multipleSpaceTabGlobal: /[ \t\r\n]+/g, blankLine: /^[ \t]*$/, doubleBlankLine: /\n[ \t]*\n[ \t]*$/, textIndentedContinuation: /^(?:\n(?: {4}| {0,3}\t)[ \t]*[^ \t\n][^\n]*)+/, blockquoteStart: /^ {0,3}>/, blockquoteSetextReplace: /\n {0,3}((?:=+|-+)[ \t]*)(?=\n|$)/g, blockquoteSetextReplace2: /^ {0,3}>[ \t]?/gm, blockquoteMarkerWhitespace: /^( {0,3}>)(\t[ \t]*)/gm, blockquoteFenceOpen: /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})/, blockquoteFenceClose: /^ {0,3}(`{3,}|~{3,})[ \t]*$/, blockquoteListItemStart: /^ {0,3}(?:[*+-]|\d{1,9}[.)])(?:[ \t]|$)/, nestedBlockMarker: /^ {0,3}(?:(?:[*+-]|\d{1,9}[.)])(?: |$)|> ?)/, listSetextUnderline: /^ {0,3}(?:=+|-+)[ \t]*$/, setextContinuationIndent: /\n[ \t]+/g, listReplaceNesting: /^ {1,4}(?=( {4})*[^ ])/g, listIsTask: /^\[[ xX]\][ \t]+\S/, listReplaceTask: /^\[[ xX]\][ \t]+/, listTaskCheckbox: /\[[ xX]\]/, anyLine: /\n.*\n/, hrefBrackets: /^<(.*)>$/, tableHeader: new RegExp(Ve + "(?:\\n|$)"), tableDelimiter: /[:|]/, tableContent: /[^ \t\r\n]/, tableAlignChars: /^\||\| *$/g, tableRowBlankLine: /\n[ \t]*$/, tableAlignRight: /^ *-+: *$/, tableAlignCenter: /^ *:-+: *$/, tableAlignLeft: /^ *:-+ *$/, startATag: /^<a /i, endATag: /^<\/a>/i, startPreScriptTag: /^<(pre|code|kbd|script)(\s|>)/i, endPreScriptTag: /^<\/(pre|code|kbd|script)(\s|>)/i, startAngleBracket: /^</, endAngleBracket: />$/, pedanticHrefTitle: /^([^'"]*[^\s])\s+(['"])(.*)\2/, unicodeAlphaNumeric: /[\p{L}\p{N}]/u, numericCharacterReference: /&#(?:(\d{1,7})|[Xx]([A-Fa-f0-9]{1,6}));/, numericCharacterReferenceOrAmpersand: /&#(?:(\d{1,7})|[Xx]([A-Fa-f0-9]{1,6}));|&(?!(#\d{1,7}|#[Xx][a-fA-F0-9]{1,6}|\w+);)/g, escapeTest: /[&<>"']/, escapeReplace: /[&<>"']/g, escapeTestNoEncode: /[<>"']|&(?!(#\d{1,7}|#[Xx][a-fA-F0-9]{1,6}|\w+);)/, escapeReplaceNoEncode: /[<>"']|&(?!(#\d{1,7}|#[Xx][a-fA-F0-9]{1,6}|\w+);)/g, caret: /(^|[^\[])\^/g, percentDecode: /%25/g, findPipe: /\|/g, splitPipe: / \|/, slashPipe: /\\\|/g, carriageReturn: /\r\n|\r/g, spaceLine: /^ +$/gm, notSpaceStart: /^\S*/, endingNewline: /\n$/, listItemRegex: (a6) => new RegExp(`^( {0,3}${a6})((?:[	 ][^\\n]*)?(?:\\n|$))`), nextBulletRegex: V2((a6) => new RegExp(`^ {0,${a6}}(?:[*+-]|\\d{1,9}[.)])((?:[ 	][^\\n]*)?(?:\\n|$))`)), hrRegex: V2((a6) => new RegExp(`^ {0,${a6}}((?:-[ 	]*){3,}|(?:_[ 	]*){3,}|(?:\\*[ 	]*){3,})(?:\\n+|$)`)), fencesBeginRegex: V2((a6) => new RegExp(`^ {0,${a6}}(?:\`{3,}(?=[^\`\\n]*(?:\\n|$))|~~~)`)), headingBeginRegex: V2((a6) => new RegExp(`^ {0,${a6}}#{1,6}(?:[ \\t\\n]|$)`)), pedanticHeadingBeginRegex: V2((a6) => new RegExp(`^ {0,${a6}}#`)), htmlBeginRegex: V2((a6) => new RegExp(`^ {0,${a6}}(?:</?(?:${$e})(?:[ \\t]+|\\n|$|/?>)|<(?:(?:script|pre|style|textarea)(?:[\\s>]|$)|!--)|<\\?|<![A-Za-z]|<!\\[CDATA\\[)`, "i")), blockquoteBeginRegex: V2((a6) => new RegExp(`^ {0,${a6}}>`)), nestedContainerMarkers: /^(?: {0,3}(?:(?:[*+-]|\d{1,9}[.)])[ \t]+|>[ \t]?))+/, listTextInterrupt: /^(?:[><]|#{1,6}(?:[ \t]|$)|```|~~~|(?:[*+-]|\d{1,9}[.)])(?:[ \t]|$)|(?:=+|-+)[ \t]*$|(?:[-*_][ \t]*){3,}$)|\|/ };
+var Tt = /^(?:[ \t]*(?:\n|$))+/;
+var wt = /^((?: {4}| {0,3}\t)[^\n]+(?:\n(?:[ \t]*(?:\n|$))*)?)+/;
+var Pt = /^ {0,3}(`{3,}(?=[^`\n]*(?:\n|$))|~{3,})([^\n]*)(?:\n|$)(?:|([\s\S]*?)(?:\n|$))(?: {0,3}(?:(?=`)\1`*|(?=~)\1~*)[ \t]*(?=\n|$)|$)/;
+var ce = /^ {0,3}((?:-[\t ]*){3,}|(?:_[ \t]*){3,}|(?:\*[ \t]*){3,})(?:\n+|$)/;
+var yt = /^ {0,3}(#{1,6})(?=[ \t\n]|$)(.*)(?:\n+|$)/;
+var he = / {0,3}#{1,6}(?:[ \t\n]|$)/;
+var Ce = / {0,3}(?:[*+-]|\d{1,9}[.)])/;
+var $e = "address|article|aside|base|basefont|blockquote|body|caption|center|col|colgroup|dd|details|dialog|dir|div|dl|dt|fieldset|figcaption|figure|footer|form|frame|frameset|h[1-6]|head|header|hr|html|iframe|legend|li|link|main|menu|menuitem|meta|nav|noframes|ol|optgroup|option|p|param|search|section|summary|table|tbody|td|tfoot|th|thead|title|tr|track|ul";
+var de = g3(" {0,3}(?:</?(?:tag)(?:[ \\t]+|\\n|/?>)|<(?:(?:script|pre|style|textarea)(?:[\\s>]|$)|!--)|<\\?|<![A-Za-z]|<!\\[CDATA\\[)").replace("tag", $e).getRegex();
+var Je = /^(?!bull |blockCode|fences|blockquote|heading|html|table)((?:.|\n(?![ \t]*\n|listInterrupt|fences|blockquote|heading|hr|html|table))+?)\n {0,3}(=+|-+)[ \t]*(?:\n+|$)/;
+var Ye = (a6, e3 = O3.listInterruptsParagraph) => g3(Je).replace("listInterrupt", e3).replace(/bull/g, Ce).replace(/blockCode/g, /(?: {4}| {0,3}\t)/).replace(/fences/g, / {0,3}(?:`{3,}(?=[^`\n]*(?:\n|$))|~{3,})/).replace(/blockquote/g, / {0,3}>/).replace(/heading/g, a6).replace(/hr/g, / {0,3}(?:(?:-[\t ]*){3,}|(?:_[ \t]*){3,}|(?:\*[ \t]*){3,})(?:\n+|$)/).replace(/\|table/g, "").replace(/html/g, de).getRegex();
+var Qe = Ye(he);
+var Ue = g3(Je).replace("listInterrupt", O3.listInterruptsParagraph).replace(/bull/g, Ce).replace(/blockCode/g, /(?: {4}| {0,3}\t)/).replace(/fences/g, / {0,3}(?:`{3,}(?=[^`\n]*(?:\n|$))|~{3,})/).replace(/blockquote/g, / {0,3}>/).replace(/heading/g, he).replace(/hr/g, / {0,3}(?:(?:-[\t ]*){3,}|(?:_[ \t]*){3,}|(?:\*[ \t]*){3,})(?:\n+|$)/).replace(/table/g, / {0,3}\|?(?:[:\- ]*\|)+[\:\- ]*\n/).replace(/html/g, de).getRegex();
+var Le = /^([^\n]+(?:\n(?!hr|heading|lheading|blockquote|fences|list|html|table|[ \t]+\n)[^\n]+)*)/;
+var St = /^[^\n]+/;
+var Ae = /(?!\s*\])(?:\\[\s\S]|[^\[\]\\\n]|\n(?![ \t]*\n))+/;
+var _t = g3(/^ {0,3}\[(label)\]: *(?:\n[ \t]*)?([^<\s][^\s]*|<(?:\\.|[^\n<>\\])*>)(?:(?: +(?:\n[ \t]*)?| *\n[ \t]*)(title))? *(?:\n+|$)/).replace("label", Ae).replace("title", /(?:"(?:\\[^\n]|\\(?=\n)|[^"\\\n]|\n(?![ \t]*\n))*"|'(?:\\[^\n]|\\(?=\n)|[^'\\\n]|\n(?![ \t]*\n))*'|\((?:\\[^\n]|\\(?=\n)|[^()\\\n]|\n(?![ \t]*\n))*\))/).getRegex();
+var It = g3(/^(bull)([ \t][^\n]*?)?(?:\n|$)/).replace(/bull/g, Ce).getRegex();
+var Ee = /<!--(?:-?>|[\s\S]*?(?:-->|$))/;
+var Ct = g3("^ {0,3}(?:<(script|pre|style|textarea)(?:[\\s>]|$)[\\s\\S]*?(?:</(?:script|pre|style|textarea)>[^\\n]*\\n*|$)|comment[^\\n]*(\\n+|$)|<(?=\\?)[\\s\\S]*?(?:\\?>[^\\n]*\\n*|$)|<![A-Z][\\s\\S]*?(?:>[^\\n]*\\n*|$)|<!\\[CDATA\\[[\\s\\S]*?(?:\\]\\]>[^\\n]*\\n*|$)|</?(tag)(?:[ \\t]+|\\n|/?>|$)[\\s\\S]*?(?:(?:\\n[ 	]*)+\\n|$)|<(?!(?:script|pre|style|textarea)(?![a-z0-9-]))([a-z][a-z0-9-]*)(?:attribute)*?[ \\t]*/?>(?=[ \\t]*(?:\\n|$))[\\s\\S]*?(?:(?:\\n[ 	]*)+\\n|$)|</[a-z][a-z0-9-]*[ \\t]*>(?=[ \\t]*(?:\\n|$))[\\s\\S]*?(?:(?:\\n[ 	]*)+\\n|$))", "i").replace("comment", Ee).replace("tag", $e).replace("attribute", /[ \t]+[a-zA-Z:_][\w.:-]*(?:[ \t]*=[ \t]*"[^"\n]*"|[ \t]*=[ \t]*'[^'\n]*'|[ \t]*=[ \t]*[^\s"'=<>`]+)?/).getRegex();
+var ze = (a6, e3 = he) => g3(Le).replace("hr", ce).replace("heading", e3).replace("|lheading", "").replace("|table", "").replace("blockquote", " {0,3}>").replace("fences", " {0,3}(?:`{3,}(?=[^`\\n]*(?:\\n|$))|~~~)[^\\n]*(?:\\n|$)").replace("list", a6).replace("html", de).getRegex();
+var $t = ze(O3.listInterruptsParagraph);
+var Me = / {0,3}(?:[*+-]|\d{1,9}[.)])(?:[ \t]|\n|$)/;
+var Lt = ze(Me);
+var Ke = / {0,3}> ?(?:(?!blank)(paragraph)|[^\n]*)(?:\n|$)/;
+var et = (a6) => g3(/^(first)(?:next)*/).replace("first", g3(Ke).replace("blank", /[ \t]*(?:\n|$)| {4}/).getRegex()).replace("next", g3(Ke).replace("blank", /[ \t]*(?:\n|$)/).getRegex()).replace(/paragraph/g, a6).getRegex();
+var At = et(Lt);
+var Be = { blockquote: At, code: wt, def: _t, fences: Pt, heading: yt, hr: ce, html: Ct, lheading: Qe, lheadingAfterDef: g3(Qe).replace("(?: {4}| {0,3}\\t)|", "").getRegex(), list: It, newline: Tt, paragraph: $t, table: J2, text: St };
+var Et = g3(Ve + "(?:\\n((?:(?! *\\n|hr|heading|blockquote|code|fences|list|html).*(?:\\n|$))*)\\n*|$)").replace("hr", ce).replace("heading", he).replace("blockquote", " {0,3}>").replace("code", "(?: {4}| {0,3}	)[^\\n]").replace("fences", " {0,3}(?:`{3,}(?=[^`\\n]*(?:\\n|$))|~~~)[^\\n]*(?:\\n|$)").replace("list", Me).replace("html", de).getRegex();
+var zt = { ...Be, lheading: Ue, lheadingAfterDef: g3(Ue).replace("(?: {4}| {0,3}\\t)|", "").getRegex(), table: Et, paragraph: g3(Le).replace("hr", ce).replace("heading", he).replace("|lheading", "").replace("table", O3.tableHeader).replace("blockquote", " {0,3}>").replace("fences", " {0,3}(?:`{3,}(?=[^`\\n]*(?:\\n|$))|~~~)[^\\n]*(?:\\n|$)").replace("list", O3.listInterruptsParagraph).replace("html", de).getRegex() };
+var tt = / {0,3}#{1,6}(?:\s|$)/;
+var Mt = Ye(tt, /bull /);
+var Bt = { ...Be, blockquote: et(ze(Me, tt)), html: g3(`^ *(?:comment(?: *\\n|\\s*$)|<(tag)[\\s\\S]+?</\\1>(?: *\\n{2,}|\\s*$)|<tag(?:"[^"]*"|'[^']*'|\\s[^'"/>\\s]*)*?/?>(?: *\\n{2,}|\\s*$))`).replace("comment", Ee).replace(/tag/g, "(?!(?:a|em|strong|small|s|cite|q|dfn|abbr|data|time|code|var|samp|kbd|sub|sup|i|b|u|mark|ruby|rt|rp|bdi|bdo|span|br|wbr|ins|del|img)\\b)\\w+(?!:|[^\\w\\s@]*@)\\b").getRegex(), def: /^ *\[([^\]]+)\]: *<?([^\s>]+)>?(?: +(["(][^\n]+[")]))? *(?:\n+|$)/, heading: /^(#{1,6})(.*)(?:\n+|$)/, fences: J2, lheading: /^(.+?)\n {0,3}(=+|-+) *(?:\n+|$)/, paragraph: g3(Le).replace("hr", ce).replace("heading", ` *#{1,6} *[^
+]`).replace("|table", "").replace("blockquote", " {0,3}>").replace("|fences", "").replace("|list", "").replace("|html", "").replace("lheading", Mt).getRegex() };
+var Dt = /^\\([!"#$%&'()*+,\-./:;<=>?@\[\]\\^_`{|}~])/;
+var qt = /^(`+)([^`]|[^`][\s\S]*?[^`])\1(?!`)/;
+var nt = /^( {2,}|\\)\n(?!\s*$)[ \t]*/;
+var Ht = /^(`+|[^`])(?:(?= {2,}\n)|[\s\S]*?(?:(?=[\\<!\[`*_]|\b_|$)|[^ ](?= {2,}\n)))/;
+var W = /[\p{P}\p{S}]/u;
+var re = /[\s\p{P}\p{S}]/u;
+var se = /[^\s\p{P}\p{S}]/u;
+var jt = g3(/^((?![*_])punctSpace)/, "u").replace(/punctSpace/g, re).getRegex();
+var Nt = /[\p{Pi}\p{Ps}"']/u;
+var rt = /(?!~)[\p{P}\p{S}]/u;
+var Zt = /(?!~)[\s\p{P}\p{S}]/u;
+var vt = /(?:[^\s\p{P}\p{S}]|~)/u;
+var Wt = g3(/link|precode-code|html/, "g").replace("link", /\[(?:[^\[\]`]|(?<a>`+)[^`]+\k<a>(?!`))*?\]\((?:\\[\s\S]|[^\\\(\)]|\((?:\\[\s\S]|[^\\\(\)])*\))*\)/).replace("precode-", _e ? "(?<!`)()" : "(^^|[^`])").replace("code", /(?<b>`+)[^`]+\k<b>(?!`)/).replace("html", /<(?! )(?:[^<>]*?>|(?=[^<>]*<))/).getRegex();
+var st = /^(?:\*+(?:((?!\*)punct)|([^\s*]))?)|^_+(?:((?!_)punct)|([^\s_]))?/;
+var Ft = g3(st, "u").replace(/punct/g, W).getRegex();
+var Gt = g3(st, "u").replace(/punct/g, rt).getRegex();
+var Qt = /^(?:\*+(?:((?!\*)(?!openQuote)punct)|([^\s*]))?)|^_+(?:((?!_)(?!openQuote)punct)|([^\s_]))?/;
+var Ut = g3(Qt, "u").replace(/openQuote/g, Nt).replace(/punct/g, W).getRegex();
+var it = "^[^_*]*?__[^_*]*?\\*[^_*]*?(?=__)|[^*]+(?=[^*])|(?!\\*)punct(\\*+)(?=[\\s]|$)|notPunctSpace(\\*+)(?!\\*)(?=punctSpace|$)|(?!\\*)punctSpace(\\*+)(?=notPunctSpace)|[\\s](\\*+)(?!\\*)(?=punct)|(?!\\*)punct(\\*+)(?!\\*)(?=punct)|notPunctSpace(\\*+)(?=notPunctSpace)";
+var Kt = g3(it, "gu").replace(/notPunctSpace/g, se).replace(/punctSpace/g, re).replace(/punct/g, W).getRegex();
+var Xt = g3(it, "gu").replace(/\(\?=\[\\s\]\|\$\)/g, "(?=~*(?:[\\s]|$))").replace(/\(\?=punctSpace\|\$\)/g, "(?=~*(?:punctSpace|$))").replace(/\(\?=notPunctSpace\)/g, `(?=~*${se.source})`).replace(/\(\?=punct\)/g, "(?=~*punct)").replace(/notPunctSpace/g, vt).replace(/punctSpace/g, Zt).replace(/punct/g, rt).getRegex();
+var Vt = "^[^_*]*?__[^_*]*?\\*[^_*]*?(?=__)|[^*]+(?=[^*])|(?!\\*)punct(\\*+)(?=[\\s]|$)|notPunctSpace(\\*+)(?!\\*)(?=punctSpace|$)|(?!\\*)[\\s](\\*+)(?=notPunctSpace)|[\\s](\\*+)(?!\\*)(?=punct)|(?!\\*)punct(\\*+)(?!\\*)(?=punct)|(?:(?!\\*)punct|notPunctSpace)(\\*+)(?!\\*)(?=notPunctSpace)";
+var Jt = g3(Vt, "gu").replace(/notPunctSpace/g, se).replace(/punctSpace/g, re).replace(/punct/g, W).getRegex();
+var Yt = g3("^[^_*]*?\\*\\*[^_*]*?_[^_*]*?(?=\\*\\*)|[^_]+(?=[^_])|(?!_)punct(_+)(?=[\\s]|$)|notPunctSpace(_+)(?!_)(?=punctSpace|$)|(?!_)punctSpace(_+)(?=notPunctSpace)|[\\s](_+)(?!_)(?=punct)|(?!_)punct(_+)(?!_)(?=punct)", "gu").replace(/notPunctSpace/g, se).replace(/punctSpace/g, re).replace(/punct/g, W).getRegex();
+var en = "^[^_*]*?\\*\\*[^_*]*?_[^_*]*?(?=\\*\\*)|[^_]+(?=[^_])|(?!_)punct(_+)(?=[\\s]|$)|notPunctSpace(_+)(?!_)(?=punctSpace|$)|(?!_)[\\s](_+)(?=notPunctSpace)|[\\s](_+)(?!_)(?=punct)|(?!_)punct(_+)(?!_)(?=punct)|(?:(?!_)punct|notPunctSpace)(_+)(?!_)(?=notPunctSpace)";
+var tn = g3(en, "gu").replace(/notPunctSpace/g, se).replace(/punctSpace/g, re).replace(/punct/g, W).getRegex();
+var nn = g3(/^~~?(?:((?!~)punct)|[^\s~])/, "u").replace(/punct/g, W).getRegex();
+var rn = "^[^~]+(?=[^~])|(?!~)punct(~~?)(?=[\\s]|$)|notPunctSpace(~~?)(?!~)(?=punctSpace|$)|(?!~)punctSpace(~~?)(?=notPunctSpace)|[\\s](~~?)(?!~)(?=punct)|(?!~)punct(~~?)(?!~)(?=punct)|notPunctSpace(~~?)(?=notPunctSpace)";
+var sn = g3(rn, "gu").replace(/notPunctSpace/g, se).replace(/punctSpace/g, re).replace(/punct/g, W).getRegex();
+var on = /\\([!"#$%&'()*+,\-./:;<=>?@\[\]\\^_`{|}~])/g;
+var an = g3(/(`+)(?:[^`]|[^`][\s\S]*?[^`])\1(?!`)|`+|\\(punct)/, "gu").replace(/punct/g, W).getRegex();
+var ln = g3(/^<(scheme:[^ \x00-\x1f<>]*|email)>/).replace("scheme", /[a-zA-Z][a-zA-Z0-9+.-]{1,31}/).replace("email", /[a-zA-Z0-9.!#$%&'*+/=?^_`{|}~-]+(@)[a-zA-Z0-9](?:[a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?(?:\.[a-zA-Z0-9](?:[a-zA-Z0-9-]{0,61}[a-zA-Z0-9])?)+(?![-_])/).getRegex();
+var un = g3(Ee).replace("(?:-->|$)", "-->").getRegex();
+var pn = g3("^comment|^</[a-zA-Z][a-zA-Z0-9-]*\\s*>|^<[a-zA-Z][a-zA-Z0-9-]*(?:attribute)*?\\s*/?>|^<\\?[\\s\\S]*?\\?>|^<![a-zA-Z]+\\s[\\s\\S]*?>|^<!\\[CDATA\\[[\\s\\S]*?\\]\\]>").replace("comment", un).replace("attribute", /\s+[a-zA-Z:_][\w.:-]*(?:\s*=\s*"[^"]*"|\s*=\s*'[^']*'|\s*=\s*[^\s"'=<>`]+)?/).getRegex();
+var ot = /\[(?:\\[\s\S]|[^\[\]\\])*\]/;
+var ke = g3(/(?:\[(?:brackets|\\[\s\S]|[^\[\]\\])*\]|\\[\s\S]|`+(?!`)[^`]*?`+(?!`)|``+(?=\])|[^\[\]\\`])*?/).replace("brackets", ot).getRegex();
+var xe = /\\[^ \t\n\x00-\x1f]|\\(?=[ \t\n])|[^ \t\n\x00-\x1f\\()]/;
+var cn = g3(/\((?:char)*\)/).replace("char", xe).getRegex();
+var hn = g3(/\((?:char|p1)*\)/).replace("char", xe).replace("p1", cn).getRegex();
+var dn = g3(/\((?:char|p2)*\)/).replace("char", xe).replace("p2", hn).getRegex();
+var gn = g3(/(?!<)(?:char|p3)+/).replace("char", xe).replace("p3", dn).getRegex();
+var fn = g3(/^!?\[(label)\]\([ \t\n]*(href)(?:(?:[ \t]+(?:\n[ \t]*)?|\n[ \t]*)(title))?[ \t\n]*\)/).replace("label", ke).replace("href", g3(/<(?:\\.|[^\n<>\\])*>|bareHref|(?=\))/).replace("bareHref", gn).getRegex()).replace("title", /"(?:\\[\s\S]|[^"\\])*"|'(?:\\[\s\S]|[^'\\])*'|\((?:\\[\s\S]|[^()\\])*\)/).getRegex();
+var kn = g3(/^!?\[(label)\]\[(ref)\]/).replace("label", ke).replace("ref", Ae).getRegex();
+var xn = g3(/^!?\[(ref)\](?:\[\])?/).replace("ref", Ae).getRegex();
+var Xe = /(?!\s*\])(?:\\[\s\S]|[^\[\]\\]){1,999}/;
+var mn = g3(/(?:[^\[\]\\`]*(?:\[(?:brackets|\\[\s\S]|[^\[\]\\])*\]|\\[\s\S]|`+(?!`)[^`]*?`+(?!`)|``+(?=\]))){0,999}?[^\[\]\\`]*?/).replace("brackets", ot).getRegex();
+var bn = g3("reflink|nolink(?!\\()", "g").replace("reflink", g3(/^!?\[(label)\]\[(ref)\]/).replace("label", mn).replace("ref", Xe).getRegex()).replace("nolink", g3(/^!?\[(ref)\](?:\[\])?/).replace("ref", Xe).getRegex()).getRegex();
+var De = /[hH][tT][tT][pP][sS]?|[fF][tT][pP]/;
+var at = /[a-zA-Z0-9-_]+(?:\.[a-zA-Z0-9-_]*[a-zA-Z0-9])+(?![\w-])/;
+var lt = g3(/[A-Za-z0-9._+-]+@domain/).replace("domain", at).getRegex();
+var Rn = g3(/(?:mailto:email|xmpp:email(?:\/[A-Za-z0-9@.]+)?)/).replace(/email/g, lt).getRegex();
+var qe = { _backpedal: J2, anyPunctuation: on, anyPunctuationOutsideCode: an, autolink: ln, blockSkip: Wt, br: nt, code: qt, del: J2, delLDelim: J2, delRDelim: J2, emStrongLDelim: Ft, emStrongRDelimAst: Kt, emStrongRDelimUnd: Yt, escape: Dt, link: fn, nolink: xn, punctuation: jt, reflink: kn, reflinkSearch: bn, tag: pn, text: Ht, url: J2 };
+var On = { ...qe, emStrongLDelim: Ut, emStrongRDelimAst: Jt, emStrongRDelimUnd: tn, link: g3(/^!?\[(label)\]\((.*?)\)/).replace("label", ke).getRegex(), reflink: g3(/^!?\[(label)\]\s*\[([^\]]*)\]/).replace("label", ke).getRegex() };
+function ut(a6) {
+  return g3(/^(?:emailHead[^a-zA-Z0-9](?=emailProtocol)|(`+|~+|[^`~])(?:(?=[`~])|(?= {2,}\n)|emailAhead[\s\S]*?(?:(?=[\\<!\[`*~_]|\b_|protocolStart(?:protocol):\/\/|wwwStart|$)|[^ ](?= {2,}\n)|[^a-zA-Z0-9](?=emailProtocol)emailTail)))/).replace("emailHead", a6 ? /[A-Za-z0-9.+-]+(?=@)|/ : "").replace("emailAhead", a6 ? /(?=[a-zA-Z0-9.!#$%&'*+\/=?_`{\|}~-]+@)|/ : "").replace("emailTail", a6 ? /|[^a-zA-Z0-9.!#$%&'*+\/=?_`{\|}~-](?=[a-zA-Z0-9.!#$%&'*+\/=?_`{\|}~-]+@)/ : "").replace("protocolStart", _e ? "(?<![a-zA-Z])" : "").replace("protocol", De).replace(/emailProtocol/g, /(?:mailto|xmpp):/).replace("wwwStart", _e ? "(?<![^\\s*_~(])www\\." : "www\\.").getRegex();
+}
+function pt(a6) {
+  return g3(a6).replace("\\b_", "\\b_| {2,}\\n").replace(/\{2,\}/g, "*").getRegex();
+}
+var pe = { ...qe, emStrongRDelimAst: Xt, emStrongLDelim: Gt, delLDelim: nn, delRDelim: sn, url: g3(/^emailProtocol|^((?:protocol):\/\/|www\.)(?:[a-zA-Z0-9\-]+\.?)+[^\s<]*|^email/).replace("emailProtocol", Rn).replace("protocol", De).replace("email", g3(lt).replace("@", "(@)").getRegex()).getRegex(), _backpedal: /(?:[^?!.,:;*_'"~()&]+|\([^)]*\)|&(?![a-zA-Z0-9]+;$)|[?!.,:;*_'"~)]+(?!$))+/, del: /^(~~?)(?=[^\s~])((?:\\[\s\S]|[^\\])*?(?:\\[\s\S]|[^\s~\\]))\1(?=[^~]|$)/, text: ut(true) };
+var ct = { ...pe, br: g3(nt).replace("{2,}", "*").getRegex(), text: pt(pe.text) };
+var Ie = { bare: g3(/(^|[^A-Za-z0-9._+-])[A-Za-z0-9._+-]+(?=@domain)/, "g").replace("domain", at).getRegex(), urlStart: g3(/^(?:(?:protocol):\/\/|www\.[a-zA-Z0-9-]|(?:mailto|xmpp):)/).replace("protocol", De).getRegex(), text: ut(false) };
+var Tn = { ...Ie, text: pt(Ie.text) };
+function ht(a6) {
+  if (a6.url === pe.url) {
+    if (a6.text === pe.text) return Ie;
+    if (a6.text === ct.text) return Tn;
+  }
+}
+var ge = { normal: Be, gfm: zt, pedantic: Bt };
+var ie = { normal: qe, gfm: pe, breaks: ct, pedantic: On };
+var wn = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
+var dt = (a6) => wn[a6];
+function S2(a6, e3) {
+  if (e3) {
+    if (O3.escapeTest.test(a6)) return a6.replace(O3.escapeReplace, dt);
+  } else if (O3.escapeTestNoEncode.test(a6)) return a6.replace(O3.escapeReplaceNoEncode, dt);
+  return a6;
+}
+function ft(a6) {
+  return O3.numericCharacterReference.test(a6) ? a6.replace(O3.numericCharacterReferenceOrAmpersand, (e3, t4, n2) => {
+    if (t4 === void 0 && n2 === void 0) return "&amp;";
+    let r3 = t4 === void 0 ? Number.parseInt(n2, 16) : Number.parseInt(t4, 10);
+    return r3 === 0 || r3 > 1114111 || r3 >= 55296 && r3 <= 57343 ? "�" : r3 === 38 ? "&amp;" : String.fromCodePoint(r3);
+  }) : a6;
+}
+function He(a6) {
+  try {
+    a6 = encodeURI(a6).replace(O3.percentDecode, "%");
+  } catch {
+    return null;
+  }
+  return a6;
+}
+function me(a6, e3) {
+  let n2 = a6.replace(O3.findPipe, (r3, s3, i3) => {
+    let o4 = false, l3 = s3;
+    for (; --l3 >= 0 && i3[l3] === "\\"; ) o4 = !o4;
+    return o4 ? "|" : " |";
+  }).split(O3.splitPipe);
+  if (O3.tableContent.test(n2[0]) || n2.shift(), n2.length > 0 && !O3.tableContent.test(n2[n2.length - 1]) && n2.pop(), e3) if (n2.length > e3) n2.splice(e3);
+  else for (; n2.length < e3; ) n2.push("");
+  for (let r3 = 0; r3 < n2.length; r3++) {
+    let s3 = n2[r3], i3 = s3.search(O3.tableContent);
+    if (i3 === -1) {
+      n2[r3] = "";
+      continue;
+    }
+    let o4 = s3.length;
+    for (; !O3.tableContent.test(s3[o4 - 1]); ) o4--;
+    n2[r3] = s3.slice(i3, o4).replace(O3.slashPipe, "|");
+  }
+  return n2;
+}
+function H2(a6, e3, t4) {
+  let n2 = a6.length;
+  if (n2 === 0) return "";
+  let r3 = 0;
+  for (; r3 < n2; ) {
+    let s3 = a6.charAt(n2 - r3 - 1);
+    if (s3 === e3 && !t4) r3++;
+    else if (s3 !== e3 && t4) r3++;
+    else break;
+  }
+  return a6.slice(0, n2 - r3);
+}
+function be(a6) {
+  let e3 = a6.length;
+  for (; e3 > 0; ) {
+    let t4 = a6.charCodeAt(e3 - 1);
+    if (t4 !== 32 && t4 !== 9 && t4 !== 10) break;
+    e3--;
+  }
+  return a6.slice(0, e3);
+}
+function je(a6) {
+  let e3 = a6.split(`
+`), t4 = e3.length - 1;
+  for (; t4 >= 0 && O3.blankLine.test(e3[t4]); ) t4--;
+  return e3.length - t4 <= 2 ? a6 : e3.slice(0, t4 + 1).join(`
+`);
+}
+function ae(a6, e3 = false) {
+  let t4 = e3 ? O3.multipleSpaceGlobal : O3.multipleSpaceTabGlobal;
+  return a6.trim().replace(t4, " ").toLowerCase().toUpperCase().toLowerCase();
+}
+function Ne(a6, e3) {
+  if (a6.indexOf(e3[0]) === -1 && a6.indexOf(e3[1]) === -1) return -1;
+  let t4 = 0;
+  for (let n2 = 0; n2 < a6.length; n2++) if (a6[n2] === "\\") n2++;
+  else if (a6[n2] === e3[0]) t4++;
+  else if (a6[n2] === e3[1] && (t4--, t4 < 0)) return n2;
+  return t4 > 0 ? -2 : -1;
+}
+var oe = /* @__PURE__ */ new WeakMap();
+function Ze(a6) {
+  let e3 = { "*": -1, _: -1 }, t4 = -1, n2 = a6.length;
+  for (let r3 = 0; r3 < n2; r3++) {
+    let s3 = a6[r3];
+    if (s3 !== "*" && s3 !== "_" && s3 !== "~") continue;
+    let i3 = r3 === 0 ? `
+` : a6[r3 - 1], o4 = r3 + 1;
+    for (; o4 < n2 && a6[o4] === s3; ) o4++;
+    i3 !== " " && i3 !== "	" && i3 !== `
+` && i3 !== "\r" && i3 !== "\f" && (s3 === "~" ? t4 = r3 : e3[s3] = r3), r3 = o4 - 1;
+  }
+  return { maskedSrc: a6, lastPossibleEmStrongCloserIndex: e3, lastPossibleDelCloserIndex: t4 };
+}
+function kt(a6, e3) {
+  let t4 = Ze(e3), n2 = oe.get(a6);
+  n2 ? n2.push(t4) : oe.set(a6, [t4]);
+}
+function xt(a6) {
+  let e3 = oe.get(a6);
+  e3 && (e3.pop(), e3.length === 0 && oe.delete(a6));
+}
+function Re(a6, e3, t4) {
+  let n2 = oe.get(a6)?.at(-1);
+  return n2 && n2.maskedSrc === e3 ? n2.lastPossibleEmStrongCloserIndex[t4] : Ze(e3).lastPossibleEmStrongCloserIndex[t4];
+}
+function Oe(a6, e3) {
+  let t4 = oe.get(a6)?.at(-1);
+  return t4 && t4.maskedSrc === e3 ? t4.lastPossibleDelCloserIndex : Ze(e3).lastPossibleDelCloserIndex;
+}
+function Y(a6, e3 = 0) {
+  let t4 = e3, n2 = "";
+  for (let r3 of a6) if (r3 === "	") {
+    let s3 = 4 - t4 % 4;
+    n2 += " ".repeat(s3), t4 += s3;
+  } else n2 += r3, t4++;
+  return n2;
+}
+function mt(a6) {
+  let e3, t4 = false;
+  return a6.map((n2) => {
+    if (t4) return n2;
+    let { depth: r3, expanded: s3, keptIndent: i3, content: o4 } = Pn(n2, e3?.depth ?? 1 / 0);
+    if (e3?.depth !== r3 && (e3 = void 0), e3) {
+      let c3 = O3.blockquoteFenceClose.exec(o4)?.[1];
+      return !c3 || c3[0] !== e3.marker[0] || c3.length < e3.marker.length ? i3 : (e3 = void 0, s3);
+    }
+    if (t4 = O3.blockquoteListItemStart.test(o4), t4) return n2;
+    let l3 = O3.blockquoteFenceOpen.exec(o4)?.[1];
+    return l3 && (e3 = { marker: l3, depth: r3 }), s3;
+  }).join(`
+`);
+}
+function Pn(a6, e3) {
+  let t4 = 0, n2 = 0, r3 = 0, s3 = 0, i3 = "";
+  for (; r3 < e3; ) {
+    let p3 = t4, u3 = n2;
+    for (; a6[p3] === " " || a6[p3] === "	"; ) u3 += gt(a6[p3], u3), p3++;
+    if (a6[p3] !== ">" || u3 - s3 > 3) break;
+    i3 += " ".repeat(u3 - n2) + ">", r3++, t4 = p3 + 1, n2 = u3 + 1, s3 = a6[t4] === " " || a6[t4] === "	" ? n2 + 1 : n2;
+  }
+  if (r3 === 0) return { depth: r3, expanded: a6, keptIndent: a6, content: a6 };
+  let o4 = "", l3 = "";
+  for (; (a6[t4] === " " || a6[t4] === "	") && n2 < s3 + 4; ) {
+    let p3 = gt(a6[t4], n2);
+    o4 += " ".repeat(p3), l3 += n2 < s3 && p3 > 1 ? " ".repeat(p3) : a6[t4], n2 += p3, t4++;
+  }
+  let c3 = a6.slice(t4);
+  return { depth: r3, expanded: i3 + o4 + c3, keptIndent: i3 + l3 + c3, content: " ".repeat(Math.max(0, n2 - s3)) + c3 };
+}
+function gt(a6, e3) {
+  return a6 === "	" ? 4 - e3 % 4 : 1;
+}
+function yn(a6, e3) {
+  let t4 = "";
+  for (let n2 = 0; n2 < a6.length; n2++) {
+    if (a6[n2] === "`") {
+      let r3 = e3.inline.code.exec(a6.slice(n2));
+      if (r3) {
+        t4 += r3[0], n2 += r3[0].length - 1;
+        continue;
+      }
+    }
+    if (a6[n2] === "\\" && (a6[n2 + 1] === "[" || a6[n2 + 1] === "]")) {
+      t4 += a6[n2 + 1], n2++;
+      continue;
+    }
+    t4 += a6[n2];
+  }
+  return t4;
+}
+function bt(a6, e3, t4, n2, r3) {
+  let s3 = e3.href, i3 = e3.title || null, o4 = yn(a6[1], r3), l3 = a6[0].charAt(0) === "!", c3 = n2.state.inLink, p3 = n2.state.linkEmitted, u3 = n2.state.inRawBlock;
+  n2.state.inLink = true, n2.state.linkEmitted = false;
+  let x3 = n2.inlineTokens(a6[1]), b = n2.state.linkEmitted;
+  if (n2.state.linkEmitted = p3, n2.state.inLink = c3, !l3) {
+    if (b) {
+      n2.state.inRawBlock = u3;
+      return;
+    }
+    n2.state.linkEmitted = true;
+  }
+  return { type: l3 ? "image" : "link", raw: t4, href: s3, title: i3, text: o4, tokens: x3 };
+}
+function Sn(a6, e3, t4, n2) {
+  let r3 = t4.other.indentCodeCompensation.exec(a6);
+  if (r3 === null) return e3;
+  let s3 = r3[1].length;
+  return e3.split(`
+`).map((i3) => {
+    let o4 = t4.other.beginningSpace.exec(i3);
+    if (o4 === null) return i3;
+    let [l3] = o4, c3 = l3.indexOf("	");
+    if (c3 !== -1 && c3 < s3) {
+      if (n2) return " ".repeat(4 - s3) + i3.slice(c3 + 1);
+      if (a6[s3] === "~") return i3;
+    }
+    return i3.slice(Math.min(l3.length, s3));
+  }).join(`
+`);
+}
+function _n(a6, e3, t4) {
+  if (a6 === "?") return a6;
+  if (a6) {
+    let r3 = t4.other.blockquoteFenceClose.exec(e3);
+    return r3 && r3[1][0] === a6[0] && r3[1].length >= a6.length ? "" : a6;
+  }
+  let n2 = 0;
+  for (; n2 < 3 && e3[n2] === " "; ) n2++;
+  return e3[n2] === "<" || t4.other.blockquoteStart.test(e3) || t4.other.blockquoteListItemStart.test(e3) ? "?" : e3[n2] !== "`" && e3[n2] !== "~" ? "" : t4.other.blockquoteFenceOpen.exec(e3)?.[1] ?? "";
+}
+function Rt(a6, e3, t4) {
+  let n2 = a6, r3;
+  for (; !e3.test(n2) && (r3 = t4.other.nestedBlockMarker.exec(n2)); ) n2 = n2.slice(r3[0].length);
+  return n2;
+}
+function Ot(a6, e3, t4, n2) {
+  if (!e3.includes("<")) return false;
+  for (let r3 = 0; r3 < e3.length; r3++) {
+    if (e3[r3] === "\\") {
+      r3++;
+      continue;
+    }
+    if (e3[r3] === "`") {
+      let o4 = n2.inline.code.exec(e3.slice(r3));
+      if (o4) {
+        r3 += o4[0].length - 1;
+        continue;
+      }
+    }
+    if (e3[r3] !== "<") continue;
+    let s3 = a6.slice(t4 + r3), i3 = n2.inline.tag.exec(s3) || n2.inline.autolink.exec(s3);
+    if (i3) {
+      if (i3[0].length > e3.length - r3) return true;
+      r3 += i3[0].length - 1;
+    }
+  }
+  return false;
+}
+var L2 = class {
+  options;
+  rules;
+  lexer;
+  constructor(e3) {
+    this.options = e3 || E2;
+  }
+  space(e3) {
+    let t4 = this.rules.block.newline.exec(e3);
+    if (t4 && t4[0].length > 0) return { type: "space", raw: t4[0] };
+  }
+  code(e3) {
+    if (!this.options.pedantic && this.lexer?.state.lastToken?.type === "def") return;
+    let t4 = this.rules.block.code.exec(e3);
+    if (t4) {
+      let n2 = this.options.pedantic ? t4[0] : je(t4[0]), r3 = n2.replace(this.rules.other.codeRemoveIndent, "");
+      return { type: "code", raw: n2, codeBlockStyle: "indented", text: r3 };
+    }
+  }
+  fences(e3) {
+    let t4 = this.rules.block.fences.exec(e3);
+    if (t4) {
+      let n2 = t4[0], r3 = Sn(n2, t4[3] || "", this.rules, this.lexer.state.top && !this.lexer.state.inBlockquote);
+      t4[3] !== void 0 && (r3 === "" || r3.endsWith(`
+`)) && (r3 += `
+`);
+      let s3 = t4[2];
+      if (s3) {
+        let i3 = 0, o4 = s3.length;
+        for (; i3 < o4 && (s3[i3] === " " || s3[i3] === "	"); ) i3++;
+        for (; o4 > i3 && (s3[o4 - 1] === " " || s3[o4 - 1] === "	"); ) o4--;
+        s3 = s3.slice(i3, o4).replace(this.rules.inline.anyPunctuation, "$1");
+      }
+      return { type: "code", raw: n2, lang: s3, text: r3 };
+    }
+  }
+  heading(e3) {
+    let t4 = this.rules.block.heading.exec(e3);
+    if (t4) {
+      let n2 = t4[2].trim();
+      if (this.rules.other.endingHash.test(n2)) {
+        let r3 = H2(n2, "#");
+        (this.options.pedantic || !r3 || this.rules.other.endingSpaceTabChar.test(r3)) && (n2 = r3.trim());
+      }
+      return { type: "heading", raw: H2(t4[0], `
+`), depth: t4[1].length, text: n2, tokens: this.lexer.inline(n2) };
+    }
+  }
+  hr(e3) {
+    let t4 = this.rules.block.hr.exec(e3);
+    if (t4) return { type: "hr", raw: H2(t4[0], `
+`) };
+  }
+  blockquote(e3) {
+    let t4 = this.rules.block.blockquote.exec(e3);
+    if (t4) {
+      let n2 = H2(t4[0], `
+`).split(`
+`), r3 = "", s3 = "", i3 = [];
+      for (; n2.length > 0; ) {
+        let o4 = false, l3 = [], c3;
+        for (c3 = 0; c3 < n2.length; c3++) if (this.rules.other.blockquoteStart.test(n2[c3])) l3.push(n2[c3]), o4 = true;
+        else if (!o4) l3.push(n2[c3]);
+        else break;
+        n2 = n2.slice(c3);
+        let p3 = l3.join(`
+`), x3 = (this.lexer.state.top && !this.lexer.state.inBlockquote && p3.includes("	") ? mt(l3) : p3).replace(this.rules.other.blockquoteMarkerWhitespace, (m3, w2, T2) => T2.startsWith(" ") ? w2 + " " + T2.slice(1) : w2 + Y(T2, w2.length)).replace(this.rules.other.blockquoteSetextReplace, `
+    $1`).replace(this.rules.other.blockquoteSetextReplace2, "");
+        r3 = r3 ? `${r3}
+${p3}` : p3, s3 = s3 ? `${s3}
+${x3}` : x3;
+        let b = this.lexer.state.top, f4 = this.lexer.state.inBlockquote, k2 = this.lexer.state.lastToken;
+        if (this.lexer.state.top = true, this.lexer.state.inBlockquote = true, this.lexer.blockTokens(x3, i3, true), this.lexer.state.top = b, this.lexer.state.inBlockquote = f4, n2.length === 0) break;
+        let h3 = i3.length - 1;
+        for (; !this.options.pedantic && h3 >= 0 && i3[h3].type === "space"; ) h3--;
+        let R = i3[h3], d3 = i3.slice(h3 + 1).map((m3) => m3.raw).join("");
+        if (R?.type === "code" || R?.type === "heading" || R?.type === "hr" || R?.type === "html" || R?.type === "table") break;
+        if (R?.type === "blockquote") {
+          let m3 = R, w2 = n2.join(`
+`), T2 = m3.raw + d3 + `
+` + w2.replace(this.rules.other.blockquoteSetextReplace2, "");
+          this.lexer.state.inBlockquote = true, this.lexer.state.lastToken = i3[h3 - 1];
+          let z3 = this.blockquote(T2);
+          this.lexer.state.inBlockquote = f4, this.lexer.state.lastToken = k2, i3.splice(h3, i3.length - h3, z3);
+          let M = T2.slice(z3.raw.length), A3 = M.startsWith(`
+`) ? M.slice(1) : M, $2 = A3 ? A3.split(`
+`).length : 0, q = $2 ? n2.slice(0, -$2) : n2;
+          if (q.length > 0 && (r3 = `${r3}
+${q.join(`
+`)}`), s3 = s3.substring(0, s3.length - d3.length - m3.text.length) + z3.text, n2 = n2.slice(q.length), n2.length > 0 && this.rules.other.blockquoteStart.test(n2[0])) continue;
+          break;
+        } else if (R?.type === "list") {
+          let m3 = R, w2 = ($2) => ($2.includes("	") ? $2.replace(this.rules.other.blockquoteMarkerWhitespace, (le, G2, C3) => C3.startsWith(" ") ? G2 + " " + C3.slice(1) : G2 + Y(C3, G2.length)) : $2).replace(this.rules.other.blockquoteSetextReplace2, ""), T2 = m3.raw + d3 + `
+` + w2(n2.join(`
+`));
+          this.lexer.state.inBlockquote = true, this.lexer.state.lastToken = i3[h3 - 1];
+          let z3 = this.list(T2);
+          this.lexer.state.top = b, this.lexer.state.inBlockquote = f4, this.lexer.state.lastToken = k2, i3.splice(h3, i3.length - h3, z3);
+          let M = m3.raw.length + d3.length, A3 = z3.raw.length > M ? T2.slice(M + 1, z3.raw.length).split(`
+`).length : 0;
+          if (A3 > 0) {
+            let $2 = n2.slice(0, A3).join(`
+`);
+            r3 = `${r3}
+${$2}`, s3 = `${s3}
+${w2($2)}`;
+          }
+          if (n2 = n2.slice(A3), n2.length > 0 && !this.rules.other.blockquoteStart.test(n2[0])) break;
+          continue;
+        }
+      }
+      return { type: "blockquote", raw: r3, tokens: i3, text: s3 };
+    }
+  }
+  list(e3) {
+    let t4 = this.rules.block.list.exec(e3);
+    if (t4) {
+      if (!this.options.pedantic && this.lexer.state.lastToken?.type === "text" && !this.rules.other.listInterruptsParagraph.test(e3)) return;
+      let n2 = e3, r3 = () => n2.length - e3.length, s3 = t4[1].trim(), i3 = s3.length > 1, o4 = { type: "list", raw: "", ordered: i3, start: i3 ? +s3.slice(0, -1) : "", loose: false, items: [] };
+      s3 = i3 ? `\\d{1,9}\\${s3.slice(-1)}` : `\\${s3}`, this.options.pedantic && (s3 = i3 ? s3 : "[*+-]");
+      let l3 = this.rules.other.listItemRegex(s3), c3 = false;
+      for (; e3; ) {
+        let b = false, f4 = "";
+        if (!(t4 = l3.exec(e3)) || this.rules.block.hr.test(e3)) break;
+        let k2 = r3();
+        e3 = e3.substring(t4[0].length);
+        let h3 = t4[2].split(`
+`, 1)[0], R = t4[1].length, d3 = this.options.pedantic ? Y(h3, R) : h3.replace(this.rules.other.leadingSpaceTab, (M) => Y(M, R)), m3 = e3.split(`
+`, 1)[0], w2 = this.rules.other.blankLine.test(d3), T2 = 0;
+        if (this.options.pedantic ? (T2 = 2, f4 = d3.replace(this.rules.other.leadingSpaceTab, "")) : w2 ? T2 = R + 1 : (T2 = d3.search(this.rules.other.nonSpaceChar), T2 = T2 > 4 ? 1 : T2, f4 = d3.slice(T2), d3 = f4, T2 += R), w2 && this.rules.other.blankLine.test(m3)) {
+          do
+            e3 = e3.substring(m3.length + 1), m3 = e3.split(`
+`, 1)[0];
+          while (e3 && this.rules.other.blankLine.test(m3));
+          b = true;
+        }
+        if (!b) {
+          let M = this.rules.other.nextBulletRegex(T2), A3 = this.rules.other.hrRegex(T2), $2 = this.rules.other.fencesBeginRegex(T2), q = this.options.pedantic ? this.rules.other.pedanticHeadingBeginRegex(T2) : this.rules.other.headingBeginRegex(T2), le = this.rules.other.htmlBeginRegex(T2), G2 = this.rules.other.blockquoteBeginRegex(T2), C3 = false, D3 = this.options.pedantic ? -2 : -1, Q = 0, U = 0, K = "", Te = 0;
+          for (; e3; ) {
+            let Fe = e3.split(`
+`, 1)[0], N2;
+            if (m3 = Fe, this.options.pedantic ? (m3 = m3.replace(this.rules.other.listReplaceNesting, "  "), N2 = m3) : N2 = m3.replace(this.rules.other.leadingSpaceTab, (Z) => Y(Z)), $2.test(m3) || q.test(m3) || le.test(m3) || G2.test(m3) || M.test(m3) || A3.test(m3)) break;
+            if (N2.search(this.rules.other.nonSpaceChar) >= T2 || this.rules.other.blankLine.test(m3)) f4 += `
+` + N2.slice(T2), C3 = false;
+            else {
+              if (w2) break;
+              if (!this.options.pedantic && !C3 && K !== "?") {
+                for (let y3 of f4.slice(Te).split(`
+`)) K = _n(K, y3, this.rules);
+                if (Te = f4.length + 1, K && K !== "?") break;
+              }
+              if (D3 > -2 && U <= f4.length) {
+                for (let y3 of f4.slice(U).split(`
+`)) {
+                  let te = y3.search(this.rules.other.nonSpaceChar);
+                  if (D3 >= 0 && te >= 0 && (te >= D3 + 4 || !this.rules.other.listTextInterrupt.test(y3.slice(te)))) continue;
+                  D3 = -1;
+                  let v3 = y3.includes("	") ? y3 : Rt(y3, A3, this.rules), ue = v3.search(this.rules.other.nonSpaceChar);
+                  if (ue < 0 || ue > 3) continue;
+                  let ye = v3.slice(ue);
+                  if (!this.rules.other.listTextInterrupt.test(ye)) D3 = y3.length - ye.length, Q = v3 === y3 ? D3 + 4 : 0;
+                  else if ("`~<".includes(ye[0])) {
+                    D3 = -2;
+                    break;
+                  }
+                }
+                U = f4.length + 1;
+              }
+              let Z = d3;
+              if (!this.options.pedantic && !f4.includes(`
+`) && !d3.includes("	") && (Z = Rt(d3, A3, this.rules), this.rules.other.blankLine.test(Z))) break;
+              let we = !C3 && Z.replace(this.rules.other.tabCharGlobal, "    ").search(this.rules.other.nonSpaceChar) >= 4;
+              if (!C3) {
+                if (we && D3 < 0 || $2.test(Z) || q.test(Z) || le.test(Z) || A3.test(Z)) break;
+                if (!this.options.pedantic) {
+                  let y3 = d3.replace(this.rules.other.nestedContainerMarkers, "");
+                  if (this.rules.block.fences.test(y3) || this.rules.block.heading.test(y3) || this.rules.block.hr.test(y3)) break;
+                }
+              }
+              let Ge = !this.options.pedantic && this.rules.other.listSetextUnderline.test(m3) && (we || C3 || !m3.includes("	") && this.rules.block.lheading.test(`${d3}
+${m3}`)) ? " ".repeat(we ? Q : D3 >= 0 && !Q ? 0 : 4) + m3.trimStart() : m3, Pe = !this.options.pedantic && !C3 && N2.startsWith("    ") ? this.rules.block.list.exec(d3) : null;
+              if (Pe?.[2]) {
+                let y3 = Pe[1].length, te = Pe[2].replace(this.rules.other.leadingSpaceTab, (ue) => Y(ue, y3)), v3 = te.search(this.rules.other.nonSpaceChar);
+                v3 > 0 && v3 <= 4 && !this.rules.other.nestedBlockMarker.test(te.slice(v3)) && N2.search(this.rules.other.nonSpaceChar) >= y3 + v3 && this.rules.other.listInterruptsParagraph.test(N2.slice(y3 + v3)) && (Ge = `    ${N2}`);
+              }
+              f4 += `
+` + Ge, U = f4.length + 1, Te = U, C3 = true;
+            }
+            w2 = this.rules.other.blankLine.test(m3), e3 = e3.substring(Fe.length + 1), d3 = N2.slice(T2);
+          }
+        }
+        let z3 = n2.slice(k2, r3());
+        o4.loose || (c3 ? o4.loose = true : this.rules.other.doubleBlankLine.test(z3) && (c3 = true)), o4.items.push({ type: "list_item", raw: z3, task: !!this.options.gfm && this.rules.other.listIsTask.test(f4), loose: false, text: f4, tokens: [] });
+      }
+      let p3 = o4.items.at(-1);
+      if (p3) p3.raw = be(p3.raw), p3.text = be(p3.text);
+      else return;
+      o4.raw = be(n2.slice(0, r3()));
+      let u3 = [], x3 = this.lexer.state.top;
+      for (let b of o4.items) if (this.lexer.state.top = false, u3.push(this.lexer.inlineQueue.length), b.tokens = this.lexer.blockTokens(b.text, []), !o4.loose) {
+        let f4 = b.tokens.filter((h3) => h3.type === "space"), k2 = f4.length > 0 && f4.some((h3) => this.rules.other.anyLine.test(h3.raw));
+        o4.loose = k2;
+      }
+      this.lexer.state.top = x3;
+      for (let b = 0; b < o4.items.length; b++) {
+        let f4 = o4.items[b], k2 = f4.tokens[0];
+        if (f4.task && (k2?.type === "text" || k2?.type === "paragraph")) {
+          f4.text = f4.text.replace(this.rules.other.listReplaceTask, ""), k2.raw = k2.raw.replace(this.rules.other.listReplaceTask, ""), k2.text = k2.text.replace(this.rules.other.listReplaceTask, "");
+          let h3 = this.lexer.inlineQueue;
+          for (let d3 = u3[b]; d3 < h3.length; d3++) if (h3[d3].tokens === k2.tokens) {
+            h3[d3].src = h3[d3].src.replace(this.rules.other.listReplaceTask, "");
+            break;
+          }
+          let R = this.rules.other.listTaskCheckbox.exec(f4.raw);
+          if (R) {
+            let d3 = { type: "checkbox", raw: R[0] + " ", checked: R[0] !== "[ ]" };
+            f4.checked = d3.checked, o4.loose ? k2.tokens ? (k2.raw = d3.raw + k2.raw, k2.text = d3.raw + k2.text, k2.tokens.unshift(d3)) : f4.tokens.unshift({ type: "paragraph", raw: d3.raw, text: d3.raw, tokens: [d3] }) : f4.tokens.unshift(d3);
+          }
+        } else f4.task && (f4.task = false);
+      }
+      if (o4.loose) for (let b of o4.items) {
+        b.loose = true;
+        for (let f4 of b.tokens) f4.type === "text" && (f4.type = "paragraph");
+      }
+      return o4;
+    }
+  }
+  html(e3) {
+    let t4 = this.rules.block.html.exec(e3);
+    if (t4) {
+      let n2 = this.lexer.state.lastToken?.type;
+      if (!this.options.pedantic && (n2 === "paragraph" || n2 === "text") && !this.rules.other.htmlBeginRegex(4).test(e3)) return;
+      let r3 = je(t4[0]);
+      return { type: "html", block: true, raw: r3, pre: t4[1] === "pre" || t4[1] === "script" || t4[1] === "style", text: r3 };
+    }
+  }
+  def(e3) {
+    let t4 = this.rules.block.def.exec(e3);
+    if (t4) {
+      if (!this.rules.other.startAngleBracket.test(t4[2]) && Ne(t4[2], "()") !== -1) return;
+      let n2 = ae(t4[1], this.options.pedantic), r3 = t4[2] ? t4[2].replace(this.rules.other.hrefBrackets, "$1").replace(this.rules.inline.anyPunctuation, "$1") : "", s3 = t4[3] ? t4[3].substring(1, t4[3].length - 1).replace(this.rules.inline.anyPunctuation, "$1") : t4[3];
+      return { type: "def", tag: n2, raw: H2(t4[0], `
+`), href: r3, title: s3 };
+    }
+  }
+  table(e3) {
+    let t4, n2;
+    if (this.options.gfm && !this.options.pedantic) {
+      let o4 = this.rules.other.tableHeader.exec(e3);
+      if (!o4 || !this.rules.other.tableDelimiter.test(o4[2]) || (t4 = me(o4[1]), n2 = o4[2].replace(this.rules.other.tableAlignChars, "").split("|"), t4.length !== n2.length)) return;
+    }
+    let r3 = this.rules.block.table.exec(e3);
+    if (!r3 || !this.rules.other.tableDelimiter.test(r3[2])) return;
+    t4 ??= me(r3[1]), n2 ??= r3[2].replace(this.rules.other.tableAlignChars, "").split("|");
+    let s3 = this.rules.other.tableContent.test(r3[3] ?? "") ? r3[3].replace(this.rules.other.tableRowBlankLine, "").split(`
+`) : [], i3 = { type: "table", raw: H2(r3[0], `
+`), header: [], align: [], rows: [] };
+    if (t4.length === n2.length) {
+      for (let o4 of n2) this.rules.other.tableAlignRight.test(o4) ? i3.align.push("right") : this.rules.other.tableAlignCenter.test(o4) ? i3.align.push("center") : this.rules.other.tableAlignLeft.test(o4) ? i3.align.push("left") : i3.align.push(null);
+      for (let o4 = 0; o4 < t4.length; o4++) i3.header.push({ text: t4[o4], tokens: this.lexer.inline(t4[o4]), header: true, align: i3.align[o4] });
+      for (let o4 of s3) i3.rows.push(me(o4, i3.header.length).map((l3, c3) => ({ text: l3, tokens: this.lexer.inline(l3), header: false, align: i3.align[c3] })));
+      return i3;
+    }
+  }
+  lheading(e3) {
+    let n2 = (!this.options.pedantic && this.lexer?.state.lastToken?.type === "def" ? this.rules.block.lheadingAfterDef : this.rules.block.lheading).exec(e3);
+    if (n2) {
+      let r3 = n2[1].trim();
+      return !this.options.pedantic && r3.includes(`
+`) && (r3 = r3.replace(this.rules.other.setextContinuationIndent, `
+`)), { type: "heading", raw: H2(n2[0], `
+`), depth: n2[2].charAt(0) === "=" ? 1 : 2, text: r3, tokens: this.lexer.inline(r3) };
+    }
+  }
+  paragraph(e3) {
+    let t4 = this.rules.block.paragraph.exec(e3);
+    if (t4) {
+      let n2 = t4[1].charAt(t4[1].length - 1) === `
+` ? t4[1].slice(0, -1) : t4[1], r3 = n2.indexOf(`
+`) === -1 && n2.charCodeAt(0) > 32 ? n2 : n2.replace(this.rules.other.leadingSpaceTabGlobal, "");
+      return { type: "paragraph", raw: t4[0], text: r3, tokens: this.lexer.inline(r3) };
+    }
+  }
+  text(e3) {
+    let t4 = this.rules.block.text.exec(e3);
+    if (t4) {
+      let n2 = t4[0], r3 = t4[0], s3 = this.rules.other.textIndentedContinuation.exec(e3.slice(n2.length));
+      return s3 && (n2 += s3[0], r3 += s3[0].replace(this.rules.other.codeRemoveIndent, "")), { type: "text", raw: n2, text: r3, tokens: this.lexer.inline(r3) };
+    }
+  }
+  escape(e3) {
+    if (e3.charCodeAt(0) !== 92) return;
+    let t4 = this.rules.inline.escape.exec(e3);
+    if (t4) return { type: "escape", raw: t4[0], text: t4[1] };
+  }
+  tag(e3) {
+    if (e3.charCodeAt(0) !== 60) return;
+    let t4 = this.rules.inline.tag.exec(e3);
+    if (t4) return !this.lexer.state.inLink && this.rules.other.startATag.test(t4[0]) ? this.lexer.state.inLink = true : this.lexer.state.inLink && this.rules.other.endATag.test(t4[0]) && (this.lexer.state.inLink = false), !this.lexer.state.inRawBlock && this.rules.other.startPreScriptTag.test(t4[0]) ? this.lexer.state.inRawBlock = true : this.lexer.state.inRawBlock && this.rules.other.endPreScriptTag.test(t4[0]) && (this.lexer.state.inRawBlock = false), { type: "html", raw: t4[0], inLink: this.lexer.state.inLink, inRawBlock: this.lexer.state.inRawBlock, block: false, text: t4[0] };
+  }
+  link(e3) {
+    if (this.lexer.state.linkParenPossible === false) return;
+    let t4 = e3.charCodeAt(0);
+    if (t4 !== 91 && t4 !== 33) return;
+    let n2 = this.rules.inline.link.exec(e3);
+    if (n2) {
+      let r3 = n2[0].charAt(0) === "!" ? 2 : 1;
+      if (!this.options.pedantic && Ot(e3, n2[1], r3, this.rules)) return;
+      let s3 = n2[2].trim();
+      if (!this.options.pedantic && this.rules.other.startAngleBracket.test(s3)) {
+        if (!this.rules.other.endAngleBracket.test(s3)) return;
+        let c3 = H2(s3.slice(0, -1), "\\");
+        if ((s3.length - c3.length) % 2 === 0) return;
+      } else {
+        let c3 = Ne(n2[2], "()");
+        if (c3 === -2) return;
+        if (c3 > -1) {
+          let u3 = (n2[0].charAt(0) === "!" ? 5 : 4) + n2[1].length + c3;
+          n2[2] = n2[2].substring(0, c3), n2[0] = n2[0].substring(0, u3).trim(), n2[3] = "";
+        }
+      }
+      let i3 = H2(n2[0].slice(0, -1), "\\");
+      if ((n2[0].length - i3.length) % 2 === 0) return;
+      let o4 = n2[2], l3 = "";
+      if (this.options.pedantic) {
+        let c3 = this.rules.other.pedanticHrefTitle.exec(o4);
+        c3 && (o4 = c3[1], l3 = c3[3]);
+      } else l3 = n2[3] ? n2[3].slice(1, -1) : "";
+      return this.options.pedantic && (o4 = o4.trim()), this.rules.other.startAngleBracket.test(o4) && (this.options.pedantic && !this.rules.other.endAngleBracket.test(s3) ? o4 = o4.slice(1) : o4 = o4.slice(1, -1)), bt(n2, { href: o4 && o4.replace(this.rules.inline.anyPunctuation, "$1"), title: l3 && l3.replace(this.rules.inline.anyPunctuation, "$1") }, n2[0], this.lexer, this.rules);
+    }
+  }
+  reflink(e3, t4) {
+    let n2 = e3.charCodeAt(0);
+    if (n2 !== 91 && n2 !== 33) return;
+    let r3;
+    if ((r3 = this.rules.inline.reflink.exec(e3)) || (r3 = this.rules.inline.nolink.exec(e3))) {
+      let s3 = r3[0].charAt(0) === "!" ? 2 : 1;
+      if (!this.options.pedantic && Ot(e3, r3[1], s3, this.rules)) return;
+      let i3 = t4[ae(r3[2] || r3[1], this.options.pedantic)];
+      if (!i3) {
+        let o4 = r3[0].charAt(0);
+        return { type: "text", raw: o4, text: o4 };
+      }
+      return bt(r3, i3, r3[0], this.lexer, this.rules);
+    }
+  }
+  emStrong(e3, t4, n2 = "") {
+    let r3 = this.rules.inline.emStrongLDelim.exec(e3);
+    if (!r3 || !r3[1] && !r3[2] && !r3[3] && !r3[4]) return;
+    let s3 = r3[0][0], i3 = n2 === s3, o4 = t4.length - e3.length, l3 = o4;
+    for (; !this.options.pedantic && l3 > 0 && t4[l3 - 1] === s3; ) l3--;
+    let c3 = [...t4.slice(Math.max(0, l3 - 2), l3)].at(-1) ?? "", p3 = c3 === "*" || c3 === "_" || this.rules.inline.punctuation.test(c3);
+    l3 < o4 && (n2 = c3);
+    let u3 = l3 < o4 ? p3 : n2 === "*" || n2 === "_" || this.rules.inline.punctuation.test(n2);
+    if (r3[4] && this.rules.other.unicodeAlphaNumeric.test(n2)) return;
+    let x3 = r3[1] || r3[3] || "";
+    if (!x3 || !n2 || u3) {
+      let b = [...r3[0]].length - 1, f4, k2, h3 = b, R = 0, d3 = 0, m3 = 0, w2 = 0, T2 = s3 === "*" ? "_" : "*", z3 = o4 - l3 + b, M = !this.options.pedantic && !!c3.trim() && (!!x3 || s3 === "*" && !p3);
+      if (s3 !== "*" && s3 !== "_") return;
+      let A3 = s3 === "*" ? this.rules.inline.emStrongRDelimAst : this.rules.inline.emStrongRDelimUnd, $2 = Re(this, t4, s3), q = t4.length - e3.length + b;
+      if ($2 < q) return;
+      t4 = t4.slice(-1 * e3.length + b);
+      let le = $2 - q;
+      for (A3.lastIndex = 0; (r3 = A3.exec(t4)) !== null && !(r3.index > le); ) {
+        if (f4 = r3[1] || r3[2] || r3[3] || r3[4] || r3[5] || r3[6], !f4) continue;
+        k2 = [...f4].length;
+        let G2 = k2 > h3 - b, C3 = k2 <= d3 && !!((m3 + k2) % 3 || !(m3 % 3 || k2 % 3));
+        if (C3) {
+          for (; w2 < r3.index && t4[w2] !== T2; ) w2++;
+          C3 = w2 >= r3.index;
+        }
+        if (r3[3] || r3[4]) {
+          h3 += k2;
+          continue;
+        } else if ((r3[5] || r3[6] || M && G2) && z3 % 3 && !((z3 + k2) % 3)) {
+          if (i3 && (r3[5] || r3[6])) break;
+          C3 ? (R -= k2, d3 -= k2) : (R += k2, !this.options.pedantic && (r3[5] || r3[6]) && (d3 += k2, m3 = k2));
+          continue;
+        }
+        if (C3 && h3 <= k2) break;
+        if (h3 -= k2, G2 && (d3 = 0), h3 > 0) continue;
+        k2 = Math.min(k2, k2 + h3 + R);
+        let D3 = [...r3[0]][0].length, Q = e3.slice(0, b + r3.index + D3 + k2);
+        if (Math.min(b, k2) % 2) {
+          let K = Q.slice(1, -1);
+          return { type: "em", raw: Q, text: K, tokens: this.lexer.inlineTokens(K) };
+        }
+        let U = Q.slice(2, -2);
+        return { type: "strong", raw: Q, text: U, tokens: this.lexer.inlineTokens(U) };
+      }
+    }
+  }
+  codespan(e3) {
+    if (e3.charCodeAt(0) !== 96) return;
+    let t4 = this.rules.inline.code.exec(e3);
+    if (t4) {
+      let n2 = t4[2].replace(this.rules.other.newLineCharGlobal, " "), r3 = this.rules.other.nonSpaceChar.test(n2), s3 = this.rules.other.startingSpaceChar.test(n2) && this.rules.other.endingSpaceChar.test(n2);
+      return r3 && s3 && (n2 = n2.substring(1, n2.length - 1)), { type: "codespan", raw: t4[0], text: n2 };
+    }
+  }
+  br(e3) {
+    let t4 = e3.charCodeAt(0);
+    if (t4 !== 32 && t4 !== 92 && t4 !== 10) return;
+    let n2 = this.rules.inline.br.exec(e3);
+    if (n2) return { type: "br", raw: n2[0] };
+  }
+  del(e3, t4, n2 = "") {
+    if (e3.charCodeAt(0) !== 126) return;
+    let r3 = this.rules.inline.delLDelim.exec(e3);
+    if (!r3) return;
+    if (!(r3[1] || "") || !n2 || this.rules.inline.punctuation.test(n2)) {
+      let i3 = [...r3[0]].length - 1, o4, l3, c3 = i3, p3 = this.rules.inline.delRDelim, u3 = Oe(this, t4), x3 = t4.length - e3.length + i3;
+      if (u3 < x3) return;
+      t4 = t4.slice(-1 * e3.length + i3);
+      let b = u3 - x3;
+      for (p3.lastIndex = 0; (r3 = p3.exec(t4)) !== null && !(r3.index > b); ) {
+        if (o4 = r3[1] || r3[2] || r3[3] || r3[4] || r3[5] || r3[6], !o4 || (l3 = [...o4].length, l3 !== i3)) continue;
+        if (r3[3] || r3[4]) {
+          c3 += l3;
+          continue;
+        }
+        if (c3 -= l3, c3 > 0) continue;
+        l3 = Math.min(l3, l3 + c3);
+        let f4 = [...r3[0]][0].length, k2 = e3.slice(0, i3 + r3.index + f4 + l3), h3 = k2.slice(i3, -i3);
+        return { type: "del", raw: k2, text: h3, tokens: this.lexer.inlineTokens(h3) };
+      }
+    }
+  }
+  autolink(e3) {
+    if (e3.charCodeAt(0) !== 60) return;
+    let t4 = this.rules.inline.autolink.exec(e3);
+    if (t4) {
+      let n2, r3;
+      return t4[2] === "@" ? (n2 = t4[1], r3 = "mailto:" + n2) : (n2 = t4[1], r3 = n2), { type: "link", raw: t4[0], text: n2, href: r3, autolink: true, tokens: [{ type: "text", raw: n2, text: n2 }] };
+    }
+  }
+  url(e3) {
+    let t4;
+    if (t4 = this.rules.inline.url.exec(e3)) {
+      let n2, r3;
+      if (t4[2] === "@") n2 = t4[0], r3 = "mailto:" + n2;
+      else {
+        let s3;
+        do
+          s3 = t4[0], t4[0] = this.rules.inline._backpedal.exec(t4[0])?.[0] ?? "";
+        while (s3 !== t4[0]);
+        n2 = t4[0], t4[1] === "www." ? r3 = "http://" + t4[0] : r3 = t4[0];
+      }
+      return { type: "link", raw: t4[0], text: n2, href: r3, autolink: true, tokens: [{ type: "text", raw: n2, text: n2 }] };
+    }
+  }
+  inlineText(e3) {
+    return ve(e3, this.rules.inline.text, this.lexer.state.inRawBlock);
+  }
+};
+function ve(a6, e3, t4) {
+  let n2 = e3.exec(a6);
+  if (n2) return { type: "text", raw: n2[0], text: t4 ? n2[0] : ft(n2[0]), escaped: t4 };
+}
+var _3 = class a4 {
+  tokens;
+  options;
+  state;
+  inlineQueue;
+  tokenizer;
+  constructor(e3) {
+    this.tokens = [], this.tokens.links = /* @__PURE__ */ Object.create(null), this.options = e3 || E2, this.options.tokenizer = this.options.tokenizer || new L2(), this.tokenizer = this.options.tokenizer, this.tokenizer.options = this.options, this.tokenizer.lexer = this, this.inlineQueue = [], this.state = { inLink: false, inRawBlock: false, linkEmitted: false, linkParenPossible: true, top: true, inBlockquote: false };
+    let t4 = { other: O3, block: ge.normal, inline: ie.normal };
+    this.options.pedantic ? (t4.block = ge.pedantic, t4.inline = ie.pedantic) : this.options.gfm && (t4.block = ge.gfm, this.options.breaks ? t4.inline = ie.breaks : t4.inline = ie.gfm), this.tokenizer.rules = t4;
+  }
+  static get rules() {
+    return { block: ge, inline: ie };
+  }
+  static lex(e3, t4) {
+    return new a4(t4).lex(e3);
+  }
+  static lexInline(e3, t4) {
+    let n2 = new a4(t4);
+    return e3.includes("\r") && (e3 = e3.replace(O3.carriageReturn, `
+`)), n2.inlineTokens(e3);
+  }
+  lex(e3) {
+    e3 = e3.replace(O3.carriageReturn, `
+`), this.blockTokens(e3, this.tokens);
+    for (let t4 = 0; t4 < this.inlineQueue.length; t4++) {
+      let n2 = this.inlineQueue[t4];
+      this.state.inRawBlock = false, this.inlineTokens(n2.src, n2.tokens);
+    }
+    return this.inlineQueue = [], this.tokens;
+  }
+  blockTokens(e3, t4 = [], n2 = false) {
+    this.tokenizer.lexer = this;
+    let r3 = this.state.lastToken;
+    this.options.pedantic && (e3 = e3.replace(O3.tabCharGlobal, "    ").replace(O3.spaceLine, ""));
+    let s3 = 1 / 0, i3, o4 = this.options.gfm && !this.options.pedantic && this.tokenizer.paragraph === L2.prototype.paragraph;
+    for (; e3; ) {
+      if (e3.length < s3) s3 = e3.length;
+      else {
+        this.#r(e3.charCodeAt(0));
+        break;
+      }
+      this.state.lastToken = t4.at(-1);
+      let l3;
+      if (this.options.extensions?.block?.some((p3) => (l3 = p3.call({ lexer: this }, e3, t4)) ? (e3 = e3.substring(l3.raw.length), t4.push(l3), true) : false)) continue;
+      if (l3 = this.tokenizer.space(e3)) {
+        e3 = e3.substring(l3.raw.length);
+        let p3 = t4.at(-1);
+        l3.raw.length === 1 && p3 !== void 0 ? p3.raw += `
+` : t4.push(l3);
+        continue;
+      }
+      if (l3 = this.tokenizer.code(e3)) {
+        e3 = e3.substring(l3.raw.length);
+        let p3 = t4.at(-1);
+        p3?.type === "paragraph" || p3?.type === "text" ? (p3.raw += (p3.raw.endsWith(`
+`) ? "" : `
+`) + l3.raw, p3.text += `
+` + l3.text, this.inlineQueue.at(-1).src = p3.text) : t4.push(l3);
+        continue;
+      }
+      if (l3 = this.tokenizer.fences(e3)) {
+        e3 = e3.substring(l3.raw.length), t4.push(l3);
+        continue;
+      }
+      if (l3 = this.tokenizer.heading(e3)) {
+        e3 = e3.substring(l3.raw.length), t4.push(l3);
+        continue;
+      }
+      if (l3 = this.tokenizer.hr(e3)) {
+        e3 = e3.substring(l3.raw.length), t4.push(l3);
+        continue;
+      }
+      if (l3 = this.tokenizer.blockquote(e3)) {
+        e3 = e3.substring(l3.raw.length), t4.push(l3);
+        continue;
+      }
+      if (l3 = this.tokenizer.list(e3)) {
+        e3 = e3.substring(l3.raw.length), t4.push(l3);
+        continue;
+      }
+      if (l3 = this.tokenizer.html(e3)) {
+        e3 = e3.substring(l3.raw.length), t4.push(l3);
+        continue;
+      }
+      if (l3 = this.tokenizer.def(e3)) {
+        e3 = e3.substring(l3.raw.length);
+        let p3 = t4.at(-1);
+        p3?.type === "paragraph" || p3?.type === "text" ? (p3.raw += (p3.raw.endsWith(`
+`) ? "" : `
+`) + l3.raw, p3.text += `
+` + l3.raw, this.inlineQueue.at(-1).src = p3.text) : (this.tokens.links[l3.tag] || (this.tokens.links[l3.tag] = { href: l3.href, title: l3.title }), t4.push(l3));
+        continue;
+      }
+      if (l3 = this.tokenizer.table(e3)) {
+        e3 = e3.substring(l3.raw.length), t4.push(l3);
+        continue;
+      }
+      if (l3 = this.tokenizer.lheading(e3)) {
+        e3 = e3.substring(l3.raw.length), t4.push(l3);
+        continue;
+      }
+      let c3 = e3;
+      if (this.options.extensions?.startBlock) {
+        let p3 = 1 / 0, u3 = e3.slice(1), x3;
+        this.options.extensions.startBlock.forEach((b) => {
+          x3 = b.call({ lexer: this }, u3), typeof x3 == "number" && x3 >= 0 && (p3 = Math.min(p3, x3));
+        }), p3 < 1 / 0 && p3 >= 0 && (c3 = e3.substring(0, p3 + 1));
+      }
+      if (this.state.top && (l3 = this.tokenizer.paragraph(c3))) {
+        let p3 = t4.at(-1);
+        (n2 || p3 === i3 && o4) && p3?.type === "paragraph" ? (p3.raw += (p3.raw.endsWith(`
+`) ? "" : `
+`) + l3.raw, p3.text += `
+` + l3.text, this.inlineQueue.pop(), this.inlineQueue.at(-1).src = p3.text, i3 = p3) : (t4.push(l3), i3 = l3), n2 = c3.length !== e3.length, e3 = e3.substring(l3.raw.length);
+        continue;
+      }
+      if (l3 = this.tokenizer.text(e3)) {
+        e3 = e3.substring(l3.raw.length);
+        let p3 = t4.at(-1);
+        p3?.type === "text" ? (p3.raw += (p3.raw.endsWith(`
+`) ? "" : `
+`) + l3.raw, p3.text += `
+` + l3.text, this.inlineQueue.pop(), this.inlineQueue.at(-1).src = p3.text) : t4.push(l3);
+        continue;
+      }
+      if (e3) {
+        this.#r(e3.charCodeAt(0));
+        break;
+      }
+    }
+    return this.state.top = true, this.state.lastToken = r3, t4;
+  }
+  inline(e3, t4 = []) {
+    return this.inlineQueue.push({ src: e3, tokens: t4 }), t4;
+  }
+  #e(e3) {
+    if (!e3.includes("[")) return false;
+    let t4 = this.tokenizer.rules.inline.link;
+    for (let n2 of e3.matchAll(this.tokenizer.rules.inline.blockSkip)) if (t4.test(n2[0]) && e3.charAt(n2.index - 1) !== "!") return true;
+    for (let n2 of e3.matchAll(this.tokenizer.rules.inline.reflinkSearch)) {
+      let r3 = n2[0], s3 = r3.lastIndexOf("[");
+      if (!(r3.charAt(0) === "!" || !Object.hasOwn(this.tokens.links, ae(r3.slice(s3 + 1, -1), this.options.pedantic))) && !(s3 > 1 && this.#e(r3.slice(1, s3 - 1)))) return true;
+    }
+    return false;
+  }
+  inlineTokens(e3, t4 = []) {
+    this.tokenizer.lexer = this;
+    let n2 = this.state.linkParenPossible;
+    this.state.linkParenPossible = e3.includes(")");
+    try {
+      return this.#t(e3, t4);
+    } finally {
+      this.state.linkParenPossible = n2;
+    }
+  }
+  #t(e3, t4) {
+    let n2 = e3.includes("*") || e3.includes("_") || e3.includes("~"), r3 = n2 || this.options.hooks?.emStrongMask || this.tokenizer.emStrong !== L2.prototype.emStrong || this.tokenizer.del !== L2.prototype.del ? this.#i(e3) : e3;
+    if (!n2) return this.#n(e3, r3, t4);
+    kt(this.tokenizer, r3);
+    try {
+      return this.#n(e3, r3, t4);
+    } finally {
+      xt(this.tokenizer);
+    }
+  }
+  #n(e3, t4, n2) {
+    let r3 = this.tokenizer.url === L2.prototype.url && this.tokenizer.inlineText === L2.prototype.inlineText && ht(this.tokenizer.rules.inline), s3 = e3.length, i3 = r3 && e3.includes("@") ? e3.matchAll(r3.bare) : void 0, o4 = i3?.next().value, l3 = false, c3 = "", p3 = 1 / 0;
+    for (; e3; ) {
+      if (e3.length < p3) p3 = e3.length;
+      else {
+        this.#r(e3.charCodeAt(0));
+        break;
+      }
+      l3 || (c3 = ""), l3 = false;
+      let u3;
+      if (this.options.extensions?.inline?.some((h3) => (u3 = h3.call({ lexer: this }, e3, n2)) ? (e3 = e3.substring(u3.raw.length), n2.push(u3), true) : false)) continue;
+      if (u3 = this.tokenizer.escape(e3)) {
+        e3 = e3.substring(u3.raw.length), n2.push(u3);
+        continue;
+      }
+      if (u3 = this.tokenizer.tag(e3)) {
+        e3 = e3.substring(u3.raw.length), n2.push(u3);
+        continue;
+      }
+      if (u3 = this.tokenizer.link(e3)) {
+        e3 = e3.substring(u3.raw.length), n2.push(u3);
+        continue;
+      }
+      if (u3 = this.tokenizer.reflink(e3, this.tokens.links)) {
+        e3 = e3.substring(u3.raw.length);
+        let h3 = n2.at(-1);
+        u3.type === "text" && h3?.type === "text" ? (h3.raw += u3.raw, h3.text += u3.text) : n2.push(u3);
+        continue;
+      }
+      let x3 = e3[0];
+      if (x3 === "*" || x3 === "_") {
+        let h3 = t4.length - e3.length;
+        if (Re(this.tokenizer, t4, x3) <= h3) {
+          let d3 = 1;
+          for (; d3 < e3.length && e3.charCodeAt(d3) === x3.charCodeAt(0); ) d3++;
+          let m3 = e3.substring(0, d3), w2 = n2.at(-1);
+          w2?.type === "text" && !!w2.escaped === this.state.inRawBlock ? (w2.raw += m3, w2.text += m3) : n2.push({ type: "text", raw: m3, text: m3, escaped: this.state.inRawBlock }), e3 = e3.substring(d3), c3 = x3, l3 = true;
+          continue;
+        }
+      } else if (x3 === "~") {
+        let h3 = t4.length - e3.length;
+        if (Oe(this.tokenizer, t4) <= h3) {
+          let d3 = 1;
+          for (; d3 < e3.length && e3.charCodeAt(d3) === 126; ) d3++;
+          let m3 = e3.substring(0, d3), w2 = n2.at(-1);
+          w2?.type === "text" && !!w2.escaped === this.state.inRawBlock ? (w2.raw += m3, w2.text += m3) : n2.push({ type: "text", raw: m3, text: m3, escaped: this.state.inRawBlock }), e3 = e3.substring(d3), c3 = x3, l3 = true;
+          continue;
+        }
+      }
+      if (u3 = this.tokenizer.emStrong(e3, t4, c3)) {
+        e3 = e3.substring(u3.raw.length), n2.push(u3);
+        continue;
+      }
+      if (u3 = this.tokenizer.codespan(e3)) {
+        e3 = e3.substring(u3.raw.length), n2.push(u3);
+        continue;
+      }
+      if (u3 = this.tokenizer.br(e3)) {
+        e3 = e3.substring(u3.raw.length), n2.push(u3);
+        continue;
+      }
+      if (u3 = this.tokenizer.del(e3, t4, c3)) {
+        e3 = e3.substring(u3.raw.length), n2.push(u3);
+        continue;
+      }
+      if (u3 = this.tokenizer.autolink(e3)) {
+        e3 = e3.substring(u3.raw.length), n2.push(u3);
+        continue;
+      }
+      let b = 1 / 0, f4 = 1 / 0;
+      if (i3 && !this.state.inLink) {
+        let h3 = s3 - e3.length;
+        for (; o4 && o4.index + o4[0].length <= h3; ) o4 = i3.next().value;
+        o4 && (b = o4.index + o4[1].length - h3, f4 = o4.index + o4[0].length - h3);
+      }
+      if (!this.state.inLink && (!r3 || b <= 0 || r3.urlStart.test(e3)) && (u3 = this.tokenizer.url(e3))) {
+        e3 = e3.substring(u3.raw.length), n2.push(u3);
+        continue;
+      }
+      let k2 = e3;
+      if (this.options.extensions?.startInline) {
+        let h3 = 1 / 0, R = e3.slice(1), d3;
+        this.options.extensions.startInline.forEach((m3) => {
+          d3 = m3.call({ lexer: this }, R), typeof d3 == "number" && d3 >= 0 && (h3 = Math.min(h3, d3));
+        }), h3 < 1 / 0 && h3 >= 0 && (k2 = e3.substring(0, h3 + 1));
+      }
+      if (b > 0 && f4 < k2.length && (k2 = k2.slice(0, b)), u3 = r3 ? ve(k2, r3.text, this.state.inRawBlock) : this.tokenizer.inlineText(k2), u3) {
+        if (e3 = e3.substring(u3.raw.length), u3.raw.slice(-1) !== "_") {
+          let R = u3.raw, d3 = R.charCodeAt(R.length - 1);
+          c3 = d3 >= 56320 && d3 <= 57343 && R.length >= 2 && R.charCodeAt(R.length - 2) >= 55296 && R.charCodeAt(R.length - 2) <= 56319 ? R.slice(-2) : R.slice(-1);
+        }
+        l3 = true;
+        let h3 = n2.at(-1);
+        h3?.type === "text" ? (h3.raw += u3.raw, h3.text += u3.text) : n2.push(u3);
+        continue;
+      }
+      if (e3) {
+        this.#r(e3.charCodeAt(0));
+        break;
+      }
+    }
+    return n2;
+  }
+  #s(e3, t4) {
+    let { blockSkip: n2, tag: r3, autolink: s3 } = this.tokenizer.rules.inline, i3 = "", o4 = 0, l3, c3 = t4.lastIndexOf(">"), p3;
+    for (n2.lastIndex = 0; l3 = n2.exec(e3); ) {
+      let u3 = l3.index + (l3[2] ? l3[2].length : 0), x3 = l3.index + l3[0].length;
+      if (e3.charAt(u3) === "<") {
+        if (l3[0] === "<" && (p3 ??= [t4.lastIndexOf("-->"), t4.lastIndexOf("?>"), t4.lastIndexOf("]]>")]), u3 > c3 || p3 && l3[0] === "<" && (t4.startsWith("<!--", u3) && p3[0] < u3 || t4.startsWith("<?", u3) && p3[1] < u3 || t4.startsWith("<![CDATA[", u3) && p3[2] < u3)) {
+          n2.lastIndex = u3 + 1;
+          continue;
+        }
+        let b = t4.slice(u3), f4 = r3.exec(b) || s3.exec(b);
+        if (!f4) {
+          n2.lastIndex = u3 + 1;
+          continue;
+        }
+        x3 = u3 + f4[0].length, n2.lastIndex = x3;
+      }
+      i3 += e3.slice(o4, u3) + "[" + "a".repeat(x3 - u3 - 2) + "]", o4 = x3;
+    }
+    return i3 + e3.slice(o4);
+  }
+  #i(e3) {
+    let t4 = e3;
+    if (this.tokens.links && e3.includes("[")) {
+      let n2 = this.tokenizer.rules.inline.reflinkSearch, r3 = (s3) => {
+        let i3 = s3.lastIndexOf("[");
+        if (!Object.hasOwn(this.tokens.links, ae(s3.slice(i3 + 1, -1), this.options.pedantic))) return s3;
+        if (i3 > 1 && s3.charAt(0) !== "!") {
+          let o4 = s3.slice(1, i3 - 1);
+          if (this.#e(o4)) return "[" + o4.replace(n2, r3) + "][" + "a".repeat(s3.length - i3 - 2) + "]";
+        }
+        return "[" + "a".repeat(s3.length - 2) + "]";
+      };
+      t4 = t4.replace(n2, r3);
+    }
+    return t4 = t4.replace(this.tokenizer.rules.inline.anyPunctuationOutsideCode, (n2, r3, s3) => s3 ? "+".repeat(n2.length) : r3 ? r3 + n2.slice(r3.length, -r3.length).replaceAll("`", "+") + r3 : n2), t4 = this.#s(t4, e3), t4 = this.options.hooks?.emStrongMask?.call({ lexer: this }, t4) ?? t4, t4;
+  }
+  #r(e3) {
+    let t4 = "Infinite loop on byte: " + e3;
+    if (this.options.silent) console.error(t4);
+    else throw new Error(t4);
+  }
+};
+function We(a6, e3 = false) {
+  let t4;
+  for (let n2 = 0; n2 < a6.length; n2++) {
+    let r3 = a6[n2], s3 = r3;
+    if (r3.type === "codespan" || r3.type === "escape" || e3 && r3.type === "text") {
+      let i3 = S2(r3.text, true);
+      i3 !== r3.text && (s3 = { ...r3, text: i3 });
+    } else if (r3.type === "link" && r3.autolink) {
+      let i3 = S2(r3.text, true), o4 = r3.tokens, l3 = o4 && (o4.length === 1 && o4[0].type === "text" && o4[0].text === r3.text ? i3 !== r3.text ? [{ ...o4[0], text: i3 }] : o4 : We(o4, true));
+      (i3 !== r3.text || l3 !== o4) && (s3 = l3 !== o4 ? { ...r3, text: i3, tokens: l3 } : { ...r3, text: i3 });
+    } else if ("tokens" in r3 && r3.tokens) {
+      let i3 = We(r3.tokens, e3);
+      i3 !== r3.tokens && (s3 = { ...r3, tokens: i3 });
+    }
+    s3 !== r3 ? (t4 || (t4 = a6.slice(0, n2)), t4.push(s3)) : t4 && t4.push(r3);
+  }
+  return t4 || a6;
+}
+var j2 = class {
+  options;
+  parser;
+  constructor(e3) {
+    this.options = e3 || E2;
+  }
+  space(e3) {
+    return "";
+  }
+  code({ text: e3, lang: t4, escaped: n2 }) {
+    let r3 = (t4 || "").trim().match(O3.notSpaceStart)?.[0], s3 = e3 ? e3.replace(O3.endingNewline, "") + `
+` : "";
+    return r3 ? '<pre><code class="language-' + S2(r3) + '">' + (n2 ? s3 : S2(s3, true)) + `</code></pre>
+` : "<pre><code>" + (n2 ? s3 : S2(s3, true)) + `</code></pre>
+`;
+  }
+  blockquote({ tokens: e3 }) {
+    return `<blockquote>
+${this.parser.parse(e3)}</blockquote>
+`;
+  }
+  html({ text: e3 }) {
+    return e3;
+  }
+  def(e3) {
+    return "";
+  }
+  heading({ tokens: e3, depth: t4 }) {
+    return `<h${t4}>${this.parser.parseInline(e3)}</h${t4}>
+`;
+  }
+  hr(e3) {
+    return `<hr>
+`;
+  }
+  list(e3) {
+    let t4 = e3.ordered, n2 = e3.start, r3 = "";
+    for (let o4 = 0; o4 < e3.items.length; o4++) {
+      let l3 = e3.items[o4];
+      r3 += this.listitem(l3);
+    }
+    let s3 = t4 ? "ol" : "ul", i3 = t4 && n2 !== 1 ? ' start="' + n2 + '"' : "";
+    return "<" + s3 + i3 + `>
+` + r3 + "</" + s3 + `>
+`;
+  }
+  listitem(e3) {
+    return `<li>${this.parser.parse(e3.tokens)}</li>
+`;
+  }
+  checkbox({ checked: e3 }) {
+    return "<input " + (e3 ? 'checked="" ' : "") + 'disabled="" type="checkbox"> ';
+  }
+  paragraph({ tokens: e3 }) {
+    return `<p>${this.parser.parseInline(e3)}</p>
+`;
+  }
+  table(e3) {
+    let t4 = "", n2 = "";
+    for (let s3 = 0; s3 < e3.header.length; s3++) n2 += this.tablecell(e3.header[s3]);
+    t4 += this.tablerow({ text: n2 });
+    let r3 = "";
+    for (let s3 = 0; s3 < e3.rows.length; s3++) {
+      let i3 = e3.rows[s3];
+      n2 = "";
+      for (let o4 = 0; o4 < i3.length; o4++) n2 += this.tablecell(i3[o4]);
+      r3 += this.tablerow({ text: n2 });
+    }
+    return r3 && (r3 = `<tbody>${r3}</tbody>`), `<table>
+<thead>
+` + t4 + `</thead>
+` + r3 + `</table>
+`;
+  }
+  tablerow({ text: e3 }) {
+    return `<tr>
+${e3}</tr>
+`;
+  }
+  tablecell(e3) {
+    let t4 = this.parser.parseInline(e3.tokens), n2 = e3.header ? "th" : "td";
+    return (e3.align ? `<${n2} align="${e3.align}">` : `<${n2}>`) + t4 + `</${n2}>
+`;
+  }
+  strong({ tokens: e3 }) {
+    return `<strong>${this.parser.parseInline(e3)}</strong>`;
+  }
+  em({ tokens: e3 }) {
+    return `<em>${this.parser.parseInline(e3)}</em>`;
+  }
+  codespan({ text: e3 }) {
+    return `<code>${S2(e3, true)}</code>`;
+  }
+  br(e3) {
+    return "<br>";
+  }
+  del({ tokens: e3 }) {
+    return `<del>${this.parser.parseInline(e3)}</del>`;
+  }
+  link({ href: e3, title: t4, text: n2, tokens: r3, autolink: s3 }) {
+    let i3 = s3 ? S2(n2, true) : this.parser.parseInline(r3), o4 = He(e3);
+    if (o4 === null) return i3;
+    e3 = S2(o4, s3);
+    let l3 = '<a href="' + e3 + '"';
+    return t4 && (l3 += ' title="' + S2(t4) + '"'), l3 += ">" + i3 + "</a>", l3;
+  }
+  image({ href: e3, title: t4, text: n2, tokens: r3 }) {
+    r3 && (n2 = this.parser.parseInline(We(r3), this.parser.textRenderer));
+    let s3 = He(e3);
+    if (s3 === null) return S2(n2);
+    e3 = s3;
+    let i3 = `<img src="${S2(e3)}" alt="${S2(n2)}"`;
+    return t4 && (i3 += ` title="${S2(t4)}"`), i3 += ">", i3;
+  }
+  text(e3) {
+    return "tokens" in e3 && e3.tokens ? this.parser.parseInline(e3.tokens) : "escaped" in e3 && e3.escaped ? e3.text : S2(e3.text);
+  }
+};
+var F2 = class {
+  parser;
+  strong({ text: e3, tokens: t4 }) {
+    return t4 ? this.parser.parseInline(t4, this) : e3;
+  }
+  em({ text: e3, tokens: t4 }) {
+    return t4 ? this.parser.parseInline(t4, this) : e3;
+  }
+  codespan({ text: e3 }) {
+    return e3;
+  }
+  del({ text: e3, tokens: t4 }) {
+    return t4 ? this.parser.parseInline(t4, this) : e3;
+  }
+  html({ text: e3 }) {
+    return e3;
+  }
+  text({ text: e3 }) {
+    return e3;
+  }
+  link({ text: e3, tokens: t4 }) {
+    return t4 ? this.parser.parseInline(t4, this) : e3;
+  }
+  image({ text: e3, tokens: t4 }) {
+    return t4 ? this.parser.parseInline(t4, this) : e3;
+  }
+  br() {
+    return `
+`;
+  }
+  checkbox({ raw: e3 }) {
+    return e3;
+  }
+};
+var I2 = class a5 {
+  options;
+  renderer;
+  textRenderer;
+  constructor(e3) {
+    this.options = e3 || E2, this.options.renderer = this.options.renderer || new j2(), this.renderer = this.options.renderer, this.renderer.options = this.options, this.renderer.parser = this, this.textRenderer = new F2(), this.textRenderer.parser = this;
+  }
+  static parse(e3, t4) {
+    return new a5(t4).parse(e3);
+  }
+  static parseInline(e3, t4) {
+    return new a5(t4).parseInline(e3);
+  }
+  parse(e3) {
+    this.renderer.parser = this;
+    let t4 = "";
+    for (let n2 = 0; n2 < e3.length; n2++) {
+      let r3 = e3[n2], s3 = this.options.extensions?.renderers;
+      if (s3 && Object.hasOwn(s3, r3.type) && s3[r3.type]) {
+        let o4 = r3, l3 = s3[o4.type].call({ parser: this }, o4);
+        if (l3 !== false || !["space", "hr", "heading", "code", "table", "blockquote", "list", "checkbox", "html", "def", "paragraph", "text"].includes(o4.type)) {
+          t4 += l3 === false ? "" : l3 ?? "";
+          continue;
+        }
+      }
+      let i3 = r3;
+      switch (i3.type) {
+        case "space": {
+          t4 += this.renderer.space(i3);
+          break;
+        }
+        case "hr": {
+          t4 += this.renderer.hr(i3);
+          break;
+        }
+        case "heading": {
+          t4 += this.renderer.heading(i3);
+          break;
+        }
+        case "code": {
+          t4 += this.renderer.code(i3);
+          break;
+        }
+        case "table": {
+          t4 += this.renderer.table(i3);
+          break;
+        }
+        case "blockquote": {
+          t4 += this.renderer.blockquote(i3);
+          break;
+        }
+        case "list": {
+          t4 += this.renderer.list(i3);
+          break;
+        }
+        case "checkbox": {
+          t4 += this.renderer.checkbox(i3);
+          break;
+        }
+        case "html": {
+          t4 += this.renderer.html(i3);
+          break;
+        }
+        case "def": {
+          t4 += this.renderer.def(i3);
+          break;
+        }
+        case "paragraph": {
+          t4 += this.renderer.paragraph(i3);
+          break;
+        }
+        case "text": {
+          t4 += this.renderer.text(i3);
+          break;
+        }
+        default: {
+          let o4 = 'Token with "' + i3.type + '" type was not found.';
+          if (this.options.silent) return console.error(o4), "";
+          throw new Error(o4);
+        }
+      }
+    }
+    return t4;
+  }
+  parseInline(e3, t4 = this.renderer) {
+    t4.parser = this;
+    let n2 = "";
+    for (let r3 = 0; r3 < e3.length; r3++) {
+      let s3 = e3[r3], i3 = this.options.extensions?.renderers;
+      if (i3 && Object.hasOwn(i3, s3.type) && i3[s3.type]) {
+        let l3 = i3[s3.type].call({ parser: this }, s3);
+        if (l3 !== false || !["escape", "html", "link", "image", "checkbox", "strong", "em", "codespan", "br", "del", "text"].includes(s3.type)) {
+          n2 += l3 === false ? "" : l3 ?? "";
+          continue;
+        }
+      }
+      let o4 = s3;
+      switch (o4.type) {
+        case "escape": {
+          n2 += t4.text(o4);
+          break;
+        }
+        case "html": {
+          n2 += t4.html(o4);
+          break;
+        }
+        case "link": {
+          n2 += t4.link(o4);
+          break;
+        }
+        case "image": {
+          n2 += t4.image(o4);
+          break;
+        }
+        case "checkbox": {
+          n2 += t4.checkbox(o4);
+          break;
+        }
+        case "strong": {
+          n2 += t4.strong(o4);
+          break;
+        }
+        case "em": {
+          n2 += t4.em(o4);
+          break;
+        }
+        case "codespan": {
+          n2 += t4.codespan(o4);
+          break;
+        }
+        case "br": {
+          n2 += t4.br(o4);
+          break;
+        }
+        case "del": {
+          n2 += t4.del(o4);
+          break;
+        }
+        case "text": {
+          n2 += t4.text(o4);
+          break;
+        }
+        default: {
+          let l3 = 'Token with "' + o4.type + '" type was not found.';
+          if (this.options.silent) return console.error(l3), "";
+          throw new Error(l3);
+        }
+      }
+    }
+    return n2;
+  }
+};
+var B3 = class {
+  options;
+  block;
+  constructor(e3) {
+    this.options = e3 || E2;
+  }
+  static passThroughHooks = /* @__PURE__ */ new Set(["preprocess", "postprocess", "processAllTokens", "emStrongMask"]);
+  static passThroughHooksRespectAsync = /* @__PURE__ */ new Set(["preprocess", "postprocess", "processAllTokens"]);
+  preprocess(e3) {
+    return e3;
+  }
+  postprocess(e3) {
+    return e3;
+  }
+  processAllTokens(e3) {
+    return e3;
+  }
+  emStrongMask(e3) {
+    return e3;
+  }
+  provideLexer(e3 = this.block) {
+    return e3 ? _3.lex : _3.lexInline;
+  }
+  provideParser(e3 = this.block) {
+    return e3 ? I2.parse : I2.parseInline;
+  }
+};
+var In = /* @__PURE__ */ new Set(["options", "parser"]);
+var Cn = /* @__PURE__ */ new Set(["options", "rules", "lexer"]);
+var $n = /* @__PURE__ */ new Set(["options", "block"]);
+function X(a6, e3) {
+  if (Array.isArray(e3)) for (let t4 = 0; t4 < e3.length; t4++) a6.push(e3[t4]);
+  else a6.push(e3);
+}
+var fe = class {
+  #e = 0;
+  defaults = ne();
+  options = this.setOptions;
+  parse = this.#t(true);
+  parseInline = this.#t(false);
+  Parser = I2;
+  Renderer = j2;
+  TextRenderer = F2;
+  Lexer = _3;
+  Tokenizer = L2;
+  Hooks = B3;
+  constructor(...e3) {
+    this.use(...e3);
+  }
+  walkTokens(e3, t4) {
+    return this.walkTokensWithExtensions(e3, t4, this.defaults.extensions);
+  }
+  walkTokensWithExtensions(e3, t4, n2) {
+    let r3 = [];
+    for (let s3 of e3) switch (X(r3, t4.call(this, s3)), s3.type) {
+      case "table": {
+        let i3 = s3;
+        for (let o4 of i3.header) X(r3, this.walkTokensWithExtensions(o4.tokens, t4, n2));
+        for (let o4 of i3.rows) for (let l3 of o4) X(r3, this.walkTokensWithExtensions(l3.tokens, t4, n2));
+        break;
+      }
+      case "list": {
+        let i3 = s3;
+        X(r3, this.walkTokensWithExtensions(i3.items, t4, n2));
+        break;
+      }
+      default: {
+        let i3 = s3, o4 = n2?.childTokens && Object.hasOwn(n2.childTokens, i3.type) ? n2.childTokens[i3.type] : void 0;
+        o4 ? o4.forEach((l3) => {
+          if (i3[l3]) {
+            let c3 = i3[l3].flat(1 / 0);
+            X(r3, this.walkTokensWithExtensions(c3, t4, n2));
+          }
+        }) : i3.tokens && X(r3, this.walkTokensWithExtensions(i3.tokens, t4, n2));
+      }
+    }
+    return r3;
+  }
+  use(...e3) {
+    let t4 = this.defaults.extensions || { renderers: /* @__PURE__ */ Object.create(null), childTokens: /* @__PURE__ */ Object.create(null) };
+    return e3.forEach((n2) => {
+      let r3 = { ...n2 };
+      if (r3.async = this.defaults.async || r3.async || false, n2.extensions && (n2.extensions.forEach((s3) => {
+        if (!s3.name) throw new Error("extension name required");
+        if ("renderer" in s3 && s3.renderer) {
+          let i3 = s3.renderer, o4 = t4.renderers[s3.name];
+          o4 ? t4.renderers[s3.name] = function(...l3) {
+            let c3 = i3.apply(this, l3);
+            return c3 === false && (c3 = o4.apply(this, l3)), c3;
+          } : t4.renderers[s3.name] = i3;
+        }
+        if ("tokenizer" in s3 && s3.tokenizer) {
+          if (!s3.level || s3.level !== "block" && s3.level !== "inline") throw new Error("extension level must be 'block' or 'inline'");
+          let i3 = t4[s3.level];
+          i3 ? i3.unshift(s3.tokenizer) : t4[s3.level] = [s3.tokenizer], s3.start && (s3.level === "block" ? t4.startBlock ? t4.startBlock.push(s3.start) : t4.startBlock = [s3.start] : s3.level === "inline" && (t4.startInline ? t4.startInline.push(s3.start) : t4.startInline = [s3.start]));
+        }
+        "childTokens" in s3 && s3.childTokens && (t4.childTokens[s3.name] = s3.childTokens);
+      }), r3.extensions = t4), n2.renderer) {
+        let s3 = this.defaults.renderer || new j2(this.defaults);
+        for (let i3 in n2.renderer) {
+          if (!(i3 in s3) || i3 in Object.prototype) throw new Error(`renderer '${i3}' does not exist`);
+          if (In.has(i3)) continue;
+          let o4 = i3, l3 = n2.renderer[o4];
+          if (l3 === void 0) continue;
+          let c3 = s3[o4];
+          s3[o4] = (...p3) => {
+            let u3 = l3.apply(s3, p3);
+            return u3 === false && (u3 = c3.apply(s3, p3)), u3 === false ? "" : u3 ?? "";
+          };
+        }
+        r3.renderer = s3;
+      }
+      if (n2.tokenizer) {
+        let s3 = this.defaults.tokenizer || new L2(this.defaults);
+        for (let i3 in n2.tokenizer) {
+          if (!(i3 in s3) || i3 in Object.prototype) throw new Error(`tokenizer '${i3}' does not exist`);
+          if (Cn.has(i3)) continue;
+          let o4 = i3, l3 = n2.tokenizer[o4];
+          if (l3 === void 0) continue;
+          let c3 = s3[o4];
+          s3[o4] = (...p3) => {
+            let u3 = l3.apply(s3, p3);
+            return u3 === false && (u3 = c3.apply(s3, p3)), u3;
+          };
+        }
+        r3.tokenizer = s3;
+      }
+      if (n2.hooks) {
+        let s3 = this.defaults.hooks || new B3();
+        for (let i3 in n2.hooks) {
+          if (!(i3 in s3) || i3 in Object.prototype) throw new Error(`hook '${i3}' does not exist`);
+          if ($n.has(i3)) continue;
+          let o4 = i3, l3 = n2.hooks[o4];
+          if (l3 === void 0) continue;
+          let c3 = s3[o4];
+          if (B3.passThroughHooks.has(i3)) {
+            let p3 = B3.passThroughHooksRespectAsync.has(i3);
+            s3[o4] = function(u3) {
+              let x3 = (this && typeof this == "object" ? "options" in this && this.options ? this : "lexer" in this ? this.lexer?.options?.hooks : void 0 : void 0) ?? s3;
+              if (p3 && x3.options.async) return (async () => {
+                let f4 = await l3.call(x3, u3);
+                return c3.call(x3, f4);
+              })();
+              let b = l3.call(x3, u3);
+              return c3.call(x3, b);
+            };
+          } else s3[o4] = function(...p3) {
+            let u3 = this && typeof this == "object" && this.options ? this : s3;
+            if (u3.options.async) return (async () => {
+              let b = await l3.apply(u3, p3);
+              return b === false && (b = await c3.apply(u3, p3)), b;
+            })();
+            let x3 = l3.apply(u3, p3);
+            return x3 === false && (x3 = c3.apply(u3, p3)), x3;
+          };
+        }
+        r3.hooks = s3;
+      }
+      if (n2.walkTokens) {
+        let s3 = this.defaults.walkTokens, i3 = n2.walkTokens;
+        r3.walkTokens = function(o4) {
+          let l3 = [];
+          return X(l3, i3.call(this, o4)), s3 && X(l3, s3.call(this, o4)), l3;
+        };
+      }
+      this.defaults = { ...this.defaults, ...r3 };
+    }), this;
+  }
+  setOptions(e3) {
+    return this.defaults = { ...this.defaults, ...e3 }, this;
+  }
+  lexer(e3, t4) {
+    return _3.lex(e3, t4 ?? this.defaults);
+  }
+  parser(e3, t4) {
+    return I2.parse(e3, t4 ?? this.defaults);
+  }
+  #t(e3) {
+    return (n2, r3) => {
+      let s3 = { ...r3 }, i3 = { ...this.defaults, ...s3 }, o4 = this.#n(!!i3.silent, !!i3.async);
+      if (this.defaults.async === true && s3.async === false) return o4(new Error("marked(): The async option was set to true by an extension. Remove async: false from the parse options object to return a Promise."));
+      if (typeof n2 > "u" || n2 === null) return o4(new Error("marked(): input parameter is undefined or null"));
+      if (typeof n2 != "string") return o4(new Error("marked(): input parameter is of type " + Object.prototype.toString.call(n2) + ", string expected"));
+      if (i3.hooks && ((i3.async || this.#e || i3.hooks !== this.defaults.hooks) && Object.getPrototypeOf(i3.hooks) === B3.prototype && (i3.hooks = Object.assign(Object.create(B3.prototype), i3.hooks)), i3.hooks.options = i3, i3.hooks.block = e3), i3.async) return (async () => {
+        let c3 = i3.hooks ? await i3.hooks.preprocess(n2) : n2, u3 = await (i3.hooks ? await i3.hooks.provideLexer(e3) : e3 ? _3.lex : _3.lexInline)(c3, i3), x3 = i3.hooks ? await i3.hooks.processAllTokens(u3) : u3;
+        i3.walkTokens && await Promise.all(this.walkTokensWithExtensions(x3, i3.walkTokens, i3.extensions));
+        let f4 = await (i3.hooks ? await i3.hooks.provideParser(e3) : e3 ? I2.parse : I2.parseInline)(x3, i3);
+        return i3.hooks ? await i3.hooks.postprocess(f4) : f4;
+      })().catch(o4);
+      let l3 = i3.hooks;
+      try {
+        l3 && (this.#e++, n2 = l3.preprocess(n2));
+        let p3 = (i3.hooks ? i3.hooks.provideLexer(e3) : e3 ? _3.lex : _3.lexInline)(n2, i3);
+        i3.hooks && (p3 = i3.hooks.processAllTokens(p3)), i3.walkTokens && this.walkTokensWithExtensions(p3, i3.walkTokens, i3.extensions);
+        let x3 = (i3.hooks ? i3.hooks.provideParser(e3) : e3 ? I2.parse : I2.parseInline)(p3, i3);
+        return i3.hooks && (x3 = i3.hooks.postprocess(x3)), x3;
+      } catch (c3) {
+        return o4(c3);
+      } finally {
+        l3 && this.#e--;
+      }
+    };
+  }
+  #n(e3, t4) {
+    return (n2) => {
+      let r3 = n2 instanceof Error ? n2 : new Error(String(n2)), s3 = r3.message + `
+Please report this to https://github.com/markedjs/marked.`;
+      if (e3) {
+        let i3 = "<p>An error occurred:</p><pre>" + S2(s3, true) + "</pre>";
+        return t4 ? Promise.resolve(i3) : i3;
+      }
+      try {
+        r3.message = s3;
+      } catch {
+      }
+      if (t4) return Promise.reject(r3);
+      throw r3;
+    };
+  }
+};
+var ee = new fe();
+function P3(a6, e3) {
+  return ee.parse(a6, e3);
+}
+function Ln(a6, e3) {
+  return ee.parseInline(a6, e3);
+}
+P3.options = P3.setOptions = function(a6) {
+  return ee.setOptions(a6), P3.defaults = ee.defaults, Se(P3.defaults), P3;
+};
+P3.getDefaults = ne;
+P3.defaults = E2;
+function An(...a6) {
+  return ee.use(...a6), P3.defaults = ee.defaults, Se(P3.defaults), P3;
+}
+P3.use = An;
+P3.walkTokens = function(a6, e3) {
+  return ee.walkTokens(a6, e3);
+};
+P3.parseInline = Ln;
+P3.Parser = I2;
+P3.parser = I2.parse;
+P3.Renderer = j2;
+P3.TextRenderer = F2;
+P3.Lexer = _3;
+P3.lexer = _3.lex;
+P3.Tokenizer = L2;
+P3.Hooks = B3;
+P3.parse = P3;
+var Tr = P3.options;
+var wr = P3.setOptions;
+var Pr = P3.walkTokens;
+var yr = P3.parseInline;
+var _r = I2.parse;
+var Ir = _3.lex;
+
+// src/rules/wiki/unruly.ts
+var TOO_DEEP = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){12}|^[ \t]{60}[-*+\d>]/m;
+var MOST_MARKS_IN_A_BLOCK = 1500;
+function isNestedTooDeeply(text2) {
+  return TOO_DEEP.test(text2);
+}
+function isUnruly(text2) {
+  const hasTooManyMarks = (block) => block.length > MOST_MARKS_IN_A_BLOCK && block.split(/[*_[<~]/).length > MOST_MARKS_IN_A_BLOCK;
+  return isNestedTooDeeply(text2) || text2.split("\n\n").some(hasTooManyMarks);
+}
+
+// src/hosts/dashboard/page/parts/markdown.tsx
+var marked = new fe({
+  tokenizer: { html: () => void 0, tag: () => void 0 },
+  renderer: {
+    image({ raw }) {
+      return this.parser.parseInline([{ type: "text", raw, text: raw }]);
+    },
+    // The page's own headings come first.
+    heading({ tokens, depth }) {
+      const tag = `h${Math.min(depth + 2, 6)}`;
+      return `<${tag}>${this.parser.parseInline(tokens)}</${tag}>`;
+    },
+    checkbox: ({ checked }) => checked ? "☑ " : "☐ "
+  }
+});
+var SPANS = ["strong", "em", "del", "code"];
+var BLOCKS = "p br hr a pre blockquote ul ol li h3 h4 h5 h6 table thead tbody tr th td".split(" ");
+function elementsOf(html2, tags) {
+  const fragment = purify_default.sanitize(html2, {
+    ALLOWED_TAGS: tags,
+    ALLOWED_ATTR: ["href", "start"],
+    ADD_URI_SAFE_ATTR: ["start"],
+    ALLOWED_URI_REGEXP: /^https?:\/\//i,
+    RETURN_DOM_FRAGMENT: true
+  }) ?? new DocumentFragment();
+  for (const link of fragment.querySelectorAll("a")) {
+    link.target = "_blank";
+    link.rel = "noreferrer";
+    link.title = link.href;
+  }
+  return fragment;
+}
+function Markdown({ text: text2 }) {
+  const holder = _2(null);
+  d2(() => {
+    holder.current?.replaceChildren(elementsOf(marked.parse(text2, { async: false }), [...SPANS, ...BLOCKS]));
+  }, [text2]);
+  return isUnruly(text2) ? /* @__PURE__ */ a3("pre", { children: text2 }) : /* @__PURE__ */ a3("div", { class: "markdown", ref: holder });
+}
+function MarkdownLine({ text: text2 }) {
+  const holder = _2(null);
+  d2(() => {
+    const line = text2.replace(/\s+/g, " ");
+    holder.current?.replaceChildren(
+      isUnruly(line) ? line : elementsOf(marked.parseInline(line, { async: false }), SPANS)
+    );
+  }, [text2]);
+  return /* @__PURE__ */ a3("span", { ref: holder });
+}
+
+// src/hosts/dashboard/page/views/health.tsx
+var TITLES = {
+  claude: "Claude Code",
+  codex: "Codex",
+  gemini: "Gemini CLI",
+  opencode: "OpenCode",
+  dsh: "DSH"
+};
+function HealthView({ query }) {
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3(Heading, { title: t3("health") }),
+    /* @__PURE__ */ a3(Loaded, { answer: useAnswer("health", query), children: ({ agents, days, sessions, told, opened, mostTold, unlearned }) => /* @__PURE__ */ a3($, { children: [
+      /* @__PURE__ */ a3("p", { class: "lead", children: t3("healthScope", days) }),
+      /* @__PURE__ */ a3(
+        Figures,
+        {
+          of: [
+            ["agentSessions", sessions],
+            ["told", told],
+            ["openedLessons", opened]
+          ]
+        }
+      ),
+      /* @__PURE__ */ a3(Agents, { agents }),
+      /* @__PURE__ */ a3(Card, { title: t3("unlearned"), aside: unlearned.total > 0 && t3("inAll", unlearned.total), children: [
+        unlearned.total === 0 && /* @__PURE__ */ a3(Empty, { text: t3("noUnlearned") }),
+        /* @__PURE__ */ a3("ul", { class: "rows", children: unlearned.items.map(({ action, error, sessions: met }) => /* @__PURE__ */ a3("li", { class: "item", children: [
+          /* @__PURE__ */ a3("div", { class: "grow", children: [
+            /* @__PURE__ */ a3("code", { children: action }),
+            /* @__PURE__ */ a3("pre", { children: error })
+          ] }),
+          /* @__PURE__ */ a3("span", { class: "quiet", children: t3("sessions", met) })
+        ] }, action + error)) }),
+        /* @__PURE__ */ a3(Pager, { of: unlearned })
+      ] }),
+      /* @__PURE__ */ a3(Card, { title: t3("mostTold"), children: [
+        mostTold.length === 0 && /* @__PURE__ */ a3(Empty, { text: t3("noneTold") }),
+        /* @__PURE__ */ a3("ul", { class: "rows", children: mostTold.map((lesson) => /* @__PURE__ */ a3("li", { children: [
+          /* @__PURE__ */ a3("a", { class: "title grow", href: href("pattern", { id: lesson.id }), children: /* @__PURE__ */ a3(MarkdownLine, { text: lesson.title }) }),
+          /* @__PURE__ */ a3("span", { class: "quiet", children: t3("toldAndOpened", lesson.told, lesson.opened) })
+        ] }, lesson.id)) })
       ] })
     ] }) })
   ] });
 }
-function Recalled(asked) {
-  return /* @__PURE__ */ a3(Loaded, { answer: useAnswer("recall", {}, asked), children: ({ patternId: id, text }) => id ? /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("p", { children: /* @__PURE__ */ a3("a", { href: href("pattern", { id }), children: id }) }),
-    /* @__PURE__ */ a3("pre", { children: text })
-  ] }) : /* @__PURE__ */ a3(Empty, { text: t2("noRecall") }) });
+function Agents({ agents }) {
+  return /* @__PURE__ */ a3(Card, { title: t3("agentsHere"), aside: /* @__PURE__ */ a3(Prose, { text: t3("setupHint") }), children: /* @__PURE__ */ a3("ul", { class: "rows", children: agents.map(({ name, state, lastRun, problem }) => /* @__PURE__ */ a3("li", { children: [
+    /* @__PURE__ */ a3("div", { class: "grow", children: [
+      /* @__PURE__ */ a3("span", { class: "title", children: TITLES[name] }),
+      /* @__PURE__ */ a3("p", { class: "error", children: /* @__PURE__ */ a3(Said, { message: problem }) })
+    ] }),
+    lastRun && /* @__PURE__ */ a3(Time, { at: lastRun }),
+    /* @__PURE__ */ a3(Badge, { of: state === "waiting" ? "waitingAgent" : state })
+  ] }, name)) }) });
 }
 
 // node_modules/@kurkle/color/dist/color.esm.js
@@ -922,15 +5395,15 @@ function hexParse(str) {
     };
   }
 }
-var alpha = (a4, f4) => a4 < 255 ? f4(a4) : "";
+var alpha = (a6, f4) => a6 < 255 ? f4(a6) : "";
 function hexString(color2) {
   const f4 = color2 && isShort(color2) ? h1 : h22;
   return color2 ? `#${f4(color2.r)}${f4(color2.g)}${f4(color2.b)}${alpha(color2.a, f4)}` : void 0;
 }
 var HUE_RE = /^(hsla?|hwb|hsv)\(\s*([-+.e\d]+)(?:deg)?[\s,]+([-+.e\d]+)%[\s,]+([-+.e\d]+)%(?:[\s,/]+([-+.e\d]+)(%)?)?\s*\)$/;
 function hsl2rgbn(h3, s3, l3) {
-  const a4 = s3 * Math.min(l3, 1 - l3);
-  const f4 = (n2, k2 = (n2 + h3 / 30) % 12) => l3 - a4 * Math.max(Math.min(k2 - 3, 9 - k2, 1), -1);
+  const a6 = s3 * Math.min(l3, 1 - l3);
+  const f4 = (n2, k2 = (n2 + h3 / 30) % 12) => l3 - a6 * Math.max(Math.min(k2 - 3, 9 - k2, 1), -1);
   return [f4(0), f4(8), f4(4)];
 }
 function hsv2rgbn(h3, s3, v3) {
@@ -951,36 +5424,36 @@ function hwb2rgbn(h3, w2, b) {
   }
   return rgb;
 }
-function hueValue(r3, g3, b, d2, max) {
+function hueValue(r3, g4, b, d3, max) {
   if (r3 === max) {
-    return (g3 - b) / d2 + (g3 < b ? 6 : 0);
+    return (g4 - b) / d3 + (g4 < b ? 6 : 0);
   }
-  if (g3 === max) {
-    return (b - r3) / d2 + 2;
+  if (g4 === max) {
+    return (b - r3) / d3 + 2;
   }
-  return (r3 - g3) / d2 + 4;
+  return (r3 - g4) / d3 + 4;
 }
 function rgb2hsl(color2) {
   const range = 255;
   const r3 = color2.r / range;
-  const g3 = color2.g / range;
+  const g4 = color2.g / range;
   const b = color2.b / range;
-  const max = Math.max(r3, g3, b);
-  const min = Math.min(r3, g3, b);
+  const max = Math.max(r3, g4, b);
+  const min = Math.min(r3, g4, b);
   const l3 = (max + min) / 2;
   let h3 = 0;
   let s3 = 0;
-  let d2;
+  let d3;
   if (max !== min) {
-    d2 = max - min;
-    s3 = l3 > 0.5 ? d2 / (2 - max - min) : d2 / (max + min);
-    h3 = hueValue(r3, g3, b, d2, max);
+    d3 = max - min;
+    s3 = l3 > 0.5 ? d3 / (2 - max - min) : d3 / (max + min);
+    h3 = hueValue(r3, g4, b, d3, max);
     h3 = h3 * 60 + 0.5;
   }
   return [h3 | 0, s3 || 0, l3];
 }
-function calln(f4, a4, b, c3) {
-  return (Array.isArray(a4) ? f4(a4[0], a4[1], a4[2]) : f4(a4, b, c3)).map(n2b);
+function calln(f4, a6, b, c3) {
+  return (Array.isArray(a6) ? f4(a6[0], a6[1], a6[2]) : f4(a6, b, c3)).map(n2b);
 }
 function hsl2rgb(h3, s3, l3) {
   return calln(hsl2rgbn, h3, s3, l3);
@@ -1000,7 +5473,7 @@ function hueParse(str) {
   if (!m3) {
     return void 0;
   }
-  const a4 = parseAlpha(m3[5], m3[6]);
+  const a6 = parseAlpha(m3[5], m3[6]);
   const h3 = hue(+m3[2]);
   const p1 = +m3[3] / 100;
   const p22 = +m3[4] / 100;
@@ -1012,7 +5485,7 @@ function hueParse(str) {
     v3 = hsl2rgb(h3, p1, p22);
   }
   return {
-    a: a4,
+    a: a6,
     b: v3[2],
     g: v3[1],
     r: v3[0]
@@ -1029,10 +5502,10 @@ function hslString(color2) {
   if (!color2) {
     return void 0;
   }
-  const a4 = rgb2hsl(color2);
-  const h3 = a4[0];
-  const s3 = n2p(a4[1]);
-  const l3 = n2p(a4[2]);
+  const a6 = rgb2hsl(color2);
+  const h3 = a6[0];
+  const s3 = n2p(a6[1]);
+  const l3 = n2p(a6[2]);
   return color2.a < 255 ? `hsla(${h3}, ${s3}%, ${l3}%, ${b2n(color2.a)})` : `hsl(${h3}, ${s3}%, ${l3}%)`;
 }
 var names = "alicebluef0f8ff antiquewhitefaebd7 aqua00ffff aquamarine7fffd4 azuref0ffff beigef5f5dc bisqueffe4c4 black000000 blanchedalmondffebcd blue0000ff blueviolet8a2be2 browna52a2a burlywooddeb887 cadetblue5f9ea0 chartreuse7fff00 chocolated2691e coralff7f50 cornflowerblue6495ed cornsilkfff8dc crimsondc143c cyan00ffff darkblue00008b darkcyan008b8b darkgoldenrodb8860b darkgraya9a9a9 darkgreen006400 darkgreya9a9a9 darkkhakibdb76b darkmagenta8b008b darkolivegreen556b2f darkorangeff8c00 darkorchid9932cc darkred8b0000 darksalmone9967a darkseagreen8fbc8f darkslateblue483d8b darkslategray2f4f4f darkslategrey2f4f4f darkturquoise00ced1 darkviolet9400d3 deeppinkff1493 deepskyblue00bfff dimgray696969 dimgrey696969 dodgerblue1e90ff firebrickb22222 floralwhitefffaf0 forestgreen228b22 fuchsiaff00ff gainsborodcdcdc ghostwhitef8f8ff goldffd700 goldenroddaa520 gray808080 green008000 greenyellowadff2f grey808080 honeydewf0fff0 hotpinkff69b4 indianredcd5c5c indigo4b0082 ivoryfffff0 khakif0e68c lavendere6e6fa lavenderblushfff0f5 lawngreen7cfc00 lemonchiffonfffacd lightblueadd8e6 lightcoralf08080 lightcyane0ffff lightgoldenrodyellowfafad2 lightgrayd3d3d3 lightgreen90ee90 lightgreyd3d3d3 lightpinkffb6c1 lightsalmonffa07a lightseagreen20b2aa lightskyblue87cefa lightslategray778899 lightslategrey778899 lightsteelblueb0c4de lightyellowffffe0 lime00ff00 limegreen32cd32 linenfaf0e6 magentaff00ff maroon800000 mediumaquamarine66cdaa mediumblue0000cd mediumorchidba55d3 mediumpurple9370db mediumseagreen3cb371 mediumslateblue7b68ee mediumspringgreen00fa9a mediumturquoise48d1cc mediumvioletredc71585 midnightblue191970 mintcreamf5fffa mistyroseffe4e1 moccasinffe4b5 navajowhiteffdead navy000080 oldlacefdf5e6 olive808000 olivedrab6b8e23 orangeffa500 orangeredff4500 orchidda70d6 palegoldenrodeee8aa palegreen98fb98 paleturquoiseafeeee palevioletreddb7093 papayawhipffefd5 peachpuffffdab9 perucd853f pinkffc0cb plumdda0dd powderblueb0e0e6 purple800080 rebeccapurple663399 redff0000 rosybrownbc8f8f royalblue4169e1 saddlebrown8b4513 salmonfa8072 sandybrownf4a460 seagreen2e8b57 seashellfff5ee siennaa0522d silverc0c0c0 skyblue87ceeb slateblue6a5acd slategray708090 slategrey708090 snowfffafa springgreen00ff7f steelblue4682b4 tand2b48c teal008080 thistled8bfd8 tomatoff6347 turquoise40e0d0 violetee82ee wheatf5deb3 whiteffffff whitesmokef5f5f5 yellowffff00 yellowgreen9acd32";
@@ -1050,12 +5523,12 @@ function nameParse(str) {
     names2 = unpack();
     names2.transparent = [0, 0, 0, 0];
   }
-  const a4 = names2[str.toLowerCase()];
-  return a4 && {
-    a: a4.length === 4 ? a4[3] : 255,
-    b: a4[2],
-    g: a4[1],
-    r: a4[0]
+  const a6 = names2[str.toLowerCase()];
+  return a6 && {
+    a: a6.length === 4 ? a6[3] : 255,
+    b: a6[2],
+    g: a6[1],
+    r: a6[0]
   };
 }
 function linear2srgb(linear) {
@@ -1066,12 +5539,12 @@ function srgb2linear(srgb) {
 }
 function interpolate(from, to, t4) {
   const r3 = srgb2linear(b2n(from.r));
-  const g3 = srgb2linear(b2n(from.g));
+  const g4 = srgb2linear(b2n(from.g));
   const b = srgb2linear(b2n(from.b));
   return {
     a: from.a + t4 * (to.a - from.a),
     b: n2b(linear2srgb(b + t4 * (srgb2linear(b2n(to.b)) - b))),
-    g: n2b(linear2srgb(g3 + t4 * (srgb2linear(b2n(to.g)) - g3))),
+    g: n2b(linear2srgb(g4 + t4 * (srgb2linear(b2n(to.g)) - g4))),
     r: n2b(linear2srgb(r3 + t4 * (srgb2linear(b2n(to.r)) - r3)))
   };
 }
@@ -1082,23 +5555,23 @@ var HUE_UNITS = {
   rad: 180 / Math.PI,
   turn: 360
 };
-function rgb2oklab(r3, g3, b) {
+function rgb2oklab(r3, g4, b) {
   const R = srgb2linear(r3 / 255);
-  const G2 = srgb2linear(g3 / 255);
-  const B3 = srgb2linear(b / 255);
-  const l3 = Math.cbrt(0.4122214708 * R + 0.5363325363 * G2 + 0.0514459929 * B3);
-  const m3 = Math.cbrt(0.2119034982 * R + 0.6806995451 * G2 + 0.1073969566 * B3);
-  const s3 = Math.cbrt(0.0883024619 * R + 0.2817188376 * G2 + 0.6299787005 * B3);
+  const G2 = srgb2linear(g4 / 255);
+  const B4 = srgb2linear(b / 255);
+  const l3 = Math.cbrt(0.4122214708 * R + 0.5363325363 * G2 + 0.0514459929 * B4);
+  const m3 = Math.cbrt(0.2119034982 * R + 0.6806995451 * G2 + 0.1073969566 * B4);
+  const s3 = Math.cbrt(0.0883024619 * R + 0.2817188376 * G2 + 0.6299787005 * B4);
   return [
     0.2104542553 * l3 + 0.793617785 * m3 - 0.0040720468 * s3,
     1.9779984951 * l3 - 2.428592205 * m3 + 0.4505937099 * s3,
     0.0259040371 * l3 + 0.7827717662 * m3 - 0.808675766 * s3
   ];
 }
-function oklab2rgbn(L2, a4, b) {
-  const l0 = L2 + 0.3963377774 * a4 + 0.2158037573 * b;
-  const m0 = L2 - 0.1055613458 * a4 - 0.0638541728 * b;
-  const s0 = L2 - 0.0894841775 * a4 - 1.291485548 * b;
+function oklab2rgbn(L3, a6, b) {
+  const l0 = L3 + 0.3963377774 * a6 + 0.2158037573 * b;
+  const m0 = L3 - 0.1055613458 * a6 - 0.0638541728 * b;
+  const s0 = L3 - 0.0894841775 * a6 - 1.291485548 * b;
   const l3 = l0 * l0 * l0;
   const m3 = m0 * m0 * m0;
   const s3 = s0 * s0 * s0;
@@ -1109,32 +5582,32 @@ function oklab2rgbn(L2, a4, b) {
   ];
 }
 function rgb2oklch(color2) {
-  const [L2, a4, b] = rgb2oklab(color2.r, color2.g, color2.b);
-  const C3 = Math.hypot(a4, b);
-  let H2 = 0;
+  const [L3, a6, b] = rgb2oklab(color2.r, color2.g, color2.b);
+  const C3 = Math.hypot(a6, b);
+  let H3 = 0;
   if (C3 >= 1e-4) {
-    H2 = Math.atan2(b, a4) * 180 / Math.PI;
-    if (H2 < 0) {
-      H2 += 360;
+    H3 = Math.atan2(b, a6) * 180 / Math.PI;
+    if (H3 < 0) {
+      H3 += 360;
     }
   }
-  return [L2, C3, H2];
+  return [L3, C3, H3];
 }
 function oklch2rgb(l3, c3, h3) {
-  let L2;
+  let L3;
   let C3;
-  let H2;
+  let H3;
   if (Array.isArray(l3)) {
-    L2 = l3[0];
+    L3 = l3[0];
     C3 = l3[1];
-    H2 = l3[2];
+    H3 = l3[2];
   } else {
-    L2 = l3;
+    L3 = l3;
     C3 = c3;
-    H2 = h3;
+    H3 = h3;
   }
-  const rad = H2 * Math.PI / 180;
-  const rgb = oklab2rgbn(L2, C3 * Math.cos(rad), C3 * Math.sin(rad));
+  const rad = H3 * Math.PI / 180;
+  const rgb = oklab2rgbn(L3, C3 * Math.cos(rad), C3 * Math.sin(rad));
   rgb[0] = n2b(rgb[0]);
   rgb[1] = n2b(rgb[1]);
   rgb[2] = n2b(rgb[2]);
@@ -1153,10 +5626,10 @@ function oklchParse(str) {
   const rawC = component(m3[3]);
   const c3 = Math.max(m3[4] ? rawC / 100 * 0.4 : rawC, 0);
   const h3 = component(m3[5]) * (m3[6] ? HUE_UNITS[m3[6]] : 1);
-  const a4 = parseAlpha(m3[7], !!m3[8]);
+  const a6 = parseAlpha(m3[7], !!m3[8]);
   const rgb = oklch2rgb(l3, c3, h3);
   return {
-    a: a4,
+    a: a6,
     b: rgb[2],
     g: rgb[1],
     r: rgb[0]
@@ -1166,10 +5639,10 @@ function oklchString(color2) {
   if (!color2) {
     return void 0;
   }
-  const [L2, C3, H2] = rgb2oklch(color2);
-  const l3 = Math.round(L2 * 1e4) / 1e4;
+  const [L3, C3, H3] = rgb2oklch(color2);
+  const l3 = Math.round(L3 * 1e4) / 1e4;
   const c3 = Math.round(C3 * 1e4) / 1e4;
-  const h3 = Math.round(H2 * 100) / 100;
+  const h3 = Math.round(H3 * 100) / 100;
   return color2.a < 255 ? `oklch(${l3} ${c3} ${h3} / ${b2n(color2.a)})` : `oklch(${l3} ${c3} ${h3})`;
 }
 var NUMBER = String.raw`([-+]?(?:\d*\.\d+|\d+)(?:[eE][-+]?\d+)?)`;
@@ -1178,25 +5651,25 @@ var RGB_RE = new RegExp(
 );
 function rgbParse(str) {
   const m3 = RGB_RE.exec(str);
-  let a4 = 255;
-  let r3, g3, b;
+  let a6 = 255;
+  let r3, g4, b;
   if (!m3) {
     return void 0;
   }
   if (m3[7] !== void 0) {
     const v3 = +m3[7];
-    a4 = m3[8] ? p2b(v3) : lim(v3 * 255, 0, 255);
+    a6 = m3[8] ? p2b(v3) : lim(v3 * 255, 0, 255);
   }
   r3 = +m3[1];
-  g3 = +m3[3];
+  g4 = +m3[3];
   b = +m3[5];
   r3 = m3[2] ? p2b(r3) : round(lim(r3, 0, 255));
-  g3 = m3[4] ? p2b(g3) : round(lim(g3, 0, 255));
+  g4 = m3[4] ? p2b(g4) : round(lim(g4, 0, 255));
   b = m3[6] ? p2b(b) : round(lim(b, 0, 255));
   return {
-    a: a4,
+    a: a6,
     b,
-    g: g3,
+    g: g4,
     r: r3
   };
 }
@@ -1214,7 +5687,7 @@ function modHSL(v3, i3, ratio) {
     v3.b = n2b(rgb[2]);
   }
 }
-function clone(v3, proto) {
+function clone2(v3, proto) {
   return v3 ? Object.assign(proto || {}, v3) : v3;
 }
 function fromObject(input) {
@@ -1227,7 +5700,7 @@ function fromObject(input) {
       }
     }
   } else {
-    v3 = clone(input, { a: 1, b: 0, g: 0, r: 0 });
+    v3 = clone2(input, { a: 1, b: 0, g: 0, r: 0 });
     v3.a = n2b(v3.a);
   }
   return v3;
@@ -1273,7 +5746,7 @@ var Color = class _Color {
    * @returns {RGBA} - the color
    */
   get rgb() {
-    const v3 = clone(this.h);
+    const v3 = clone2(this.h);
     if (v3) {
       v3.a = b2n(v3.a);
     }
@@ -1326,8 +5799,8 @@ var Color = class _Color {
       const a1 = b2n(v1.a);
       const a22 = b2n(v22.a);
       const w2 = 2 * weight - 1;
-      const a4 = a1 - a22;
-      const w1 = ((w2 * a4 === -1 ? w2 : (w2 + a4) / (1 + w2 * a4)) + 1) / 2;
+      const a6 = a1 - a22;
+      const w1 = ((w2 * a6 === -1 ? w2 : (w2 + a6) / (1 + w2 * a6)) + 1) / 2;
       const w22 = 1 - w1;
       v1.r = 255 & w1 * v1.r + w22 * v22.r + 0.5;
       v1.g = 255 & w1 * v1.g + w22 * v22.g + 0.5;
@@ -1360,8 +5833,8 @@ var Color = class _Color {
    * @param a - the alpha [0..1]
    * @returns {Color}
    */
-  alpha(a4) {
-    this.h.a = n2b(a4);
+  alpha(a6) {
+    this.h.a = n2b(a6);
     return this;
   }
   /**
@@ -1498,30 +5971,30 @@ function valueOrDefault(value, defaultValue) {
   return typeof value === "undefined" ? defaultValue : value;
 }
 var toDimension = (value, dimension) => typeof value === "string" && value.endsWith("%") ? parseFloat(value) / 100 * dimension : +value;
-function callback(fn, args, thisArg) {
-  if (fn && typeof fn.call === "function") {
-    return fn.apply(thisArg, args);
+function callback(fn2, args, thisArg) {
+  if (fn2 && typeof fn2.call === "function") {
+    return fn2.apply(thisArg, args);
   }
   return void 0;
 }
-function each(loopable, fn, thisArg, reverse) {
+function each(loopable, fn2, thisArg, reverse) {
   let i3, len, keys;
   if (isArray(loopable)) {
     len = loopable.length;
     if (reverse) {
       for (i3 = len - 1; i3 >= 0; i3--) {
-        fn.call(thisArg, loopable[i3], i3);
+        fn2.call(thisArg, loopable[i3], i3);
       }
     } else {
       for (i3 = 0; i3 < len; i3++) {
-        fn.call(thisArg, loopable[i3], i3);
+        fn2.call(thisArg, loopable[i3], i3);
       }
     }
   } else if (isObject(loopable)) {
     keys = Object.keys(loopable);
     len = keys.length;
     for (i3 = 0; i3 < len; i3++) {
-      fn.call(thisArg, loopable[keys[i3]], keys[i3]);
+      fn2.call(thisArg, loopable[keys[i3]], keys[i3]);
     }
   }
 }
@@ -1539,9 +6012,9 @@ function _elementsEqual(a0, a1) {
   }
   return true;
 }
-function clone2(source) {
+function clone3(source) {
   if (isArray(source)) {
-    return source.map(clone2);
+    return source.map(clone3);
   }
   if (isObject(source)) {
     const target = /* @__PURE__ */ Object.create(null);
@@ -1549,7 +6022,7 @@ function clone2(source) {
     const klen = keys.length;
     let k2 = 0;
     for (; k2 < klen; ++k2) {
-      target[keys[k2]] = clone2(source[keys[k2]]);
+      target[keys[k2]] = clone3(source[keys[k2]]);
     }
     return target;
   }
@@ -1571,7 +6044,7 @@ function _merger(key, target, source, options) {
   if (isObject(tval) && isObject(sval)) {
     merge(tval, sval, options);
   } else {
-    target[key] = clone2(sval);
+    target[key] = clone3(sval);
   }
 }
 function merge(target, source, options) {
@@ -1611,7 +6084,7 @@ function _mergerIf(key, target, source) {
   if (isObject(tval) && isObject(sval)) {
     mergeIf(tval, sval);
   } else if (!Object.prototype.hasOwnProperty.call(target, key)) {
-    target[key] = clone2(sval);
+    target[key] = clone3(sval);
   }
 }
 var keyResolvers = /* @__PURE__ */ Object.create(null);
@@ -1654,11 +6127,11 @@ function _capitalize(str) {
 }
 var defined = (value) => typeof value !== "undefined";
 var isFunction = (value) => typeof value === "function";
-var setsEqual = (a4, b) => {
-  if (a4.size !== b.size) {
+var setsEqual = (a6, b) => {
+  if (a6.size !== b.size) {
     return false;
   }
-  for (const item of a4) {
+  for (const item of a6) {
     if (!b.has(item)) {
       return false;
     }
@@ -1714,7 +6187,7 @@ function _factorize(value) {
   if (sqrt === (sqrt | 0)) {
     result.push(sqrt);
   }
-  result.sort((a4, b) => a4 - b).pop();
+  result.sort((a6, b) => a6 - b).pop();
   return result;
 }
 function isNonPrimitive(n2) {
@@ -1774,18 +6247,18 @@ function getAngleFromPoint(centrePoint, anglePoint) {
 function distanceBetweenPoints(pt1, pt2) {
   return Math.sqrt(Math.pow(pt2.x - pt1.x, 2) + Math.pow(pt2.y - pt1.y, 2));
 }
-function _normalizeAngle(a4) {
-  return (a4 % TAU + TAU) % TAU;
+function _normalizeAngle(a6) {
+  return (a6 % TAU + TAU) % TAU;
 }
 function _angleBetween(angle, start, end, sameAngleIsFullCircle) {
-  const a4 = _normalizeAngle(angle);
+  const a6 = _normalizeAngle(angle);
   const s3 = _normalizeAngle(start);
   const e3 = _normalizeAngle(end);
-  const angleToStart = _normalizeAngle(s3 - a4);
-  const angleToEnd = _normalizeAngle(e3 - a4);
-  const startToAngle = _normalizeAngle(a4 - s3);
-  const endToAngle = _normalizeAngle(a4 - e3);
-  return a4 === s3 || a4 === e3 || sameAngleIsFullCircle && s3 === e3 || angleToStart > angleToEnd && startToAngle < endToAngle;
+  const angleToStart = _normalizeAngle(s3 - a6);
+  const angleToEnd = _normalizeAngle(e3 - a6);
+  const startToAngle = _normalizeAngle(a6 - s3);
+  const endToAngle = _normalizeAngle(a6 - e3);
+  return a6 === s3 || a6 === e3 || sameAngleIsFullCircle && s3 === e3 || angleToStart > angleToEnd && startToAngle < endToAngle;
 }
 function _limitValue(value, min, max) {
   return Math.max(min, Math.min(max, value));
@@ -1826,14 +6299,14 @@ function _longestText(ctx, font, arrayOfThings, cache) {
   ctx.font = font;
   let longest = 0;
   const ilen = arrayOfThings.length;
-  let i3, j2, jlen, thing, nestedThing;
+  let i3, j3, jlen, thing, nestedThing;
   for (i3 = 0; i3 < ilen; i3++) {
     thing = arrayOfThings[i3];
     if (thing !== void 0 && thing !== null && !isArray(thing)) {
       longest = _measureText(ctx, data, gc, longest, thing);
     } else if (isArray(thing)) {
-      for (j2 = 0, jlen = thing.length; j2 < jlen; j2++) {
-        nestedThing = thing[j2];
+      for (j3 = 0, jlen = thing.length; j3 < jlen; j3++) {
+        nestedThing = thing[j3];
         if (nestedThing !== void 0 && nestedThing !== null && !isArray(nestedThing)) {
           longest = _measureText(ctx, data, gc, longest, nestedThing);
         }
@@ -2045,9 +6518,9 @@ function drawBackdrop(ctx, opts) {
   ctx.fillRect(opts.left, opts.top, opts.width, opts.height);
   ctx.fillStyle = oldColor;
 }
-function renderText(ctx, text, x3, y3, font, opts = {}) {
-  const lines = isArray(text) ? text : [
-    text
+function renderText(ctx, text2, x3, y3, font, opts = {}) {
+  const lines = isArray(text2) ? text2 : [
+    text2
   ];
   const stroke = opts.strokeWidth > 0 && opts.strokeColor !== "";
   let i3, line;
@@ -2761,17 +7234,17 @@ var effects = {
   easeInBounce: (t4) => 1 - effects.easeOutBounce(1 - t4),
   easeOutBounce(t4) {
     const m3 = 7.5625;
-    const d2 = 2.75;
-    if (t4 < 1 / d2) {
+    const d3 = 2.75;
+    if (t4 < 1 / d3) {
       return m3 * t4 * t4;
     }
-    if (t4 < 2 / d2) {
-      return m3 * (t4 -= 1.5 / d2) * t4 + 0.75;
+    if (t4 < 2 / d3) {
+      return m3 * (t4 -= 1.5 / d3) * t4 + 0.75;
     }
-    if (t4 < 2.5 / d2) {
-      return m3 * (t4 -= 2.25 / d2) * t4 + 0.9375;
+    if (t4 < 2.5 / d3) {
+      return m3 * (t4 -= 2.25 / d3) * t4 + 0.9375;
     }
-    return m3 * (t4 -= 2.625 / d2) * t4 + 0.984375;
+    return m3 * (t4 -= 2.625 / d3) * t4 + 0.984375;
   },
   easeInOutBounce: (t4) => t4 < 0.5 ? effects.easeInBounce(t4 * 2) * 0.5 : effects.easeOutBounce(t4 * 2 - 1) * 0.5 + 0.5
 };
@@ -2783,7 +7256,7 @@ var requestAnimFrame = (function() {
   }
   return window.requestAnimationFrame;
 })();
-function throttled(fn, thisArg) {
+function throttled(fn2, thisArg) {
   let argsToUse = [];
   let ticking = false;
   return function(...args) {
@@ -2792,19 +7265,19 @@ function throttled(fn, thisArg) {
       ticking = true;
       requestAnimFrame.call(window, () => {
         ticking = false;
-        fn.apply(thisArg, argsToUse);
+        fn2.apply(thisArg, argsToUse);
       });
     }
   };
 }
-function debounce(fn, delay) {
+function debounce(fn2, delay) {
   let timeout;
   const debounced = function(...args) {
     if (delay) {
       clearTimeout(timeout);
-      timeout = setTimeout(fn, delay, ...args);
+      timeout = setTimeout(fn2, delay, ...args);
     } else {
-      fn.apply(this, args);
+      fn2.apply(this, args);
     }
     return delay;
   };
@@ -3198,7 +7671,7 @@ var Defaults = class {
     });
   }
   apply(appliers) {
-    appliers.forEach((apply) => apply(this));
+    appliers.forEach((apply2) => apply2(this));
   }
 };
 var defaults = /* @__PURE__ */ new Defaults({
@@ -3421,7 +7894,7 @@ var Animator = class {
   _notify(chart, anims, date, type) {
     const callbacks = anims.listeners[type];
     const numSteps = anims.duration;
-    callbacks.forEach((fn) => fn({
+    callbacks.forEach((fn2) => fn2({
       chart,
       initial: anims.initial,
       numSteps,
@@ -4664,7 +9137,7 @@ function getAllScaleValues(scale, type) {
     for (let i3 = 0, ilen = visibleMetas.length; i3 < ilen; i3++) {
       values = values.concat(visibleMetas[i3].controller.getAllParsedValues(scale));
     }
-    scale._cache.$bar = _arrayUnique(values.sort((a4, b) => a4 - b));
+    scale._cache.$bar = _arrayUnique(values.sort((a6, b) => a6 - b));
   }
   return scale._cache.$bar;
 }
@@ -4872,12 +9345,12 @@ function setBorderSkipped(properties, options, stack, index) {
   res[parseEdge(edge, start, end, reverse)] = true;
   properties.borderSkipped = res;
 }
-function parseEdge(edge, a4, b, reverse) {
+function parseEdge(edge, a6, b, reverse) {
   if (reverse) {
-    edge = swap(edge, a4, b);
-    edge = startEnd(edge, b, a4);
+    edge = swap(edge, a6, b);
+    edge = startEnd(edge, b, a6);
   } else {
-    edge = startEnd(edge, a4, b);
+    edge = startEnd(edge, a6, b);
   }
   return edge;
 }
@@ -5288,10 +9761,10 @@ function evaluateInteractionItems(chart, axis, position, handler, intersect) {
   for (let i3 = 0, ilen = metasets.length; i3 < ilen; ++i3) {
     const { index, data } = metasets[i3];
     const { lo, hi } = binarySearch(metasets[i3], axis, value, intersect);
-    for (let j2 = lo; j2 <= hi; ++j2) {
-      const element = data[j2];
+    for (let j3 = lo; j3 <= hi; ++j3) {
+      const element = data[j3];
       if (!element.skip) {
-        handler(element, index, j2);
+        handler(element, index, j3);
       }
     }
   }
@@ -5501,9 +9974,9 @@ function filterDynamicPositionByAxis(array, axis) {
   return array.filter((v3) => STATIC_POSITIONS.indexOf(v3.pos) === -1 && v3.box.axis === axis);
 }
 function sortByWeight(array, reverse) {
-  return array.sort((a4, b) => {
-    const v0 = reverse ? b : a4;
-    const v1 = reverse ? a4 : b;
+  return array.sort((a6, b) => {
+    const v0 = reverse ? b : a6;
+    const v1 = reverse ? a6 : b;
     return v0.weight === v1.weight ? v0.index - v1.index : v0.weight - v1.weight;
   });
 }
@@ -5580,8 +10053,8 @@ function buildLayoutBoxes(boxes) {
     horizontal: top.concat(bottom).concat(centerHorizontal)
   };
 }
-function getCombinedMax(maxPadding, chartArea, a4, b) {
-  return Math.max(maxPadding[a4], chartArea[a4]) + Math.max(maxPadding[b], chartArea[b]);
+function getCombinedMax(maxPadding, chartArea, a6, b) {
+  return Math.max(maxPadding[a6], chartArea[a6]) + Math.max(maxPadding[b], chartArea[b]);
 }
 function updateMaxPadding(maxPadding, boxPadding) {
   maxPadding.top = Math.max(maxPadding.top, boxPadding.top);
@@ -5935,9 +10408,9 @@ function nodeListContains(nodeList, canvas) {
 }
 function createAttachObserver(chart, type, listener) {
   const canvas = chart.canvas;
-  const observer = new MutationObserver((entries) => {
+  const observer = new MutationObserver((entries2) => {
     let trigger = false;
-    for (const entry of entries) {
+    for (const entry of entries2) {
       trigger = trigger || nodeListContains(entry.addedNodes, canvas);
       trigger = trigger && !nodeListContains(entry.removedNodes, canvas);
     }
@@ -5953,9 +10426,9 @@ function createAttachObserver(chart, type, listener) {
 }
 function createDetachObserver(chart, type, listener) {
   const canvas = chart.canvas;
-  const observer = new MutationObserver((entries) => {
+  const observer = new MutationObserver((entries2) => {
     let trigger = false;
-    for (const entry of entries) {
+    for (const entry of entries2) {
       trigger = trigger || nodeListContains(entry.removedNodes, canvas);
       trigger = trigger && !nodeListContains(entry.addedNodes, canvas);
     }
@@ -6008,8 +10481,8 @@ function createResizeObserver(chart, type, listener) {
       listener();
     }
   }, window);
-  const observer = new ResizeObserver((entries) => {
-    const entry = entries[0];
+  const observer = new ResizeObserver((entries2) => {
+    const entry = entries2[0];
     const width = entry.contentRect.width;
     const height = entry.contentRect.height;
     if (width === 0 && height === 0) {
@@ -6116,7 +10589,7 @@ function _detectPlatform(canvas) {
   }
   return DomPlatform;
 }
-var Element = class {
+var Element2 = class {
   static defaults = {};
   static defaultRoutes = void 0;
   x;
@@ -6174,17 +10647,17 @@ function autoSkip(scale, ticks) {
   keepFromMajors(ticks.length, majorIndices, step, (i3) => newTicks.push(ticks[i3]));
   return newTicks;
 }
-function keepFromMajors(count, majorIndices, step, keep) {
+function keepFromMajors(count, majorIndices, step, keep2) {
   const numMajorIndices = majorIndices.length;
   const first = majorIndices[0];
   const last = majorIndices[numMajorIndices - 1];
   const avgMajorSpacing = numMajorIndices > 1 ? Math.round((last - first) / (numMajorIndices - 1)) : null;
   const headStart = avgMajorSpacing === null ? 0 : Math.max(first - avgMajorSpacing, 0);
   const tailEnd = avgMajorSpacing === null ? count - 1 : last + avgMajorSpacing - step;
-  skip(keep, step, first - Math.floor((first - headStart) / step) * step, first - step);
+  skip(keep2, step, first - Math.floor((first - headStart) / step) * step, first - step);
   for (let i3 = 0; i3 < numMajorIndices; i3++) {
     const end = i3 < numMajorIndices - 1 ? majorIndices[i3 + 1] - step : tailEnd;
-    skip(keep, step, majorIndices[i3], Math.min(Math.max(end, majorIndices[i3]), count - 1));
+    skip(keep2, step, majorIndices[i3], Math.min(Math.max(end, majorIndices[i3]), count - 1));
   }
 }
 function mirror(indices, length) {
@@ -6255,9 +10728,9 @@ function skipMajors(ticks, newTicks, majorIndices, spacing) {
     }
   }
 }
-function skip(keep, step, start, end) {
+function skip(keep2, step, start, end) {
   for (let i3 = start; i3 <= end; i3 += step) {
-    keep(i3);
+    keep2(i3);
   }
 }
 function getEvenSpacing(arr) {
@@ -6393,7 +10866,7 @@ function titleArgs(scale, offset, position, align) {
     rotation
   };
 }
-var Scale = class _Scale extends Element {
+var Scale = class _Scale extends Element2 {
   constructor(cfg) {
     super();
     this.id = cfg.id;
@@ -6847,7 +11320,7 @@ var Scale = class _Scale extends Element {
     const increment = Math.floor(length / getTicksLimit(length, maxTicksLimit));
     let widestLabelSize = 0;
     let highestLabelSize = 0;
-    let i3, j2, jlen, label, tickFont, fontString, cache, lineHeight, width, height, nestedLabel;
+    let i3, j3, jlen, label, tickFont, fontString, cache, lineHeight, width, height, nestedLabel;
     for (i3 = 0; i3 < length; i3 += increment) {
       label = ticks[i3].label;
       tickFont = this._resolveTickFontOptions(i3);
@@ -6862,8 +11335,8 @@ var Scale = class _Scale extends Element {
         width = _measureText(ctx, cache.data, cache.gc, width, label);
         height = lineHeight;
       } else if (isArray(label)) {
-        for (j2 = 0, jlen = label.length; j2 < jlen; ++j2) {
-          nestedLabel = label[j2];
+        for (j3 = 0, jlen = label.length; j3 < jlen; ++j3) {
+          nestedLabel = label[j3];
           if (!isNullOrUndef(nestedLabel) && !isArray(nestedLabel)) {
             width = _measureText(ctx, cache.data, cache.gc, width, nestedLabel);
             height += lineHeight;
@@ -7633,7 +12106,7 @@ function isIChartComponent(proto) {
 var Registry = class {
   constructor() {
     this.controllers = new TypedRegistry(DatasetController, "datasets", true);
-    this.elements = new TypedRegistry(Element, "elements");
+    this.elements = new TypedRegistry(Element2, "elements");
     this.plugins = new TypedRegistry(Object, "plugins");
     this.scales = new TypedRegistry(Scale, "scales");
     this._typedRegistries = [
@@ -7783,7 +12256,7 @@ var PluginService = class {
   _notifyStateChanges(chart) {
     const previousDescriptors = this._oldCache || [];
     const descriptors2 = this._cache;
-    const diff = (a4, b) => a4.filter((x3) => !b.some((y3) => x3.plugin.id === y3.plugin.id));
+    const diff = (a6, b) => a6.filter((x3) => !b.some((y3) => x3.plugin.id === y3.plugin.id));
     this._notify(diff(previousDescriptors, descriptors2), chart, "stop");
     this._notify(diff(descriptors2, previousDescriptors), chart, "start");
   }
@@ -7904,7 +12377,7 @@ function determineAxis(id, scaleOptions, boundAxis) {
 }
 function retrieveAxisFromDatasets(id, config) {
   const datasets = config.data && config.data.datasets || [];
-  const dataset = datasets.find((d2) => d2.xAxisID === id || d2.yAxisID === id || d2.rAxisID === id);
+  const dataset = datasets.find((d3) => d3.xAxisID === id || d3.yAxisID === id || d3.rAxisID === id);
   if (dataset) {
     return [
       "x",
@@ -8258,8 +12731,8 @@ function positionIsHorizontal(position, axis) {
   return position === "top" || position === "bottom" || KNOWN_POSITIONS.indexOf(position) === -1 && axis === "x";
 }
 function compare2Level(l1, l22) {
-  return function(a4, b) {
-    return a4[l1] === b[l1] ? a4[l22] - b[l22] : a4[l1] - b[l1];
+  return function(a6, b) {
+    return a6[l1] === b[l1] ? a6[l22] - b[l22] : a6[l1] - b[l1];
   };
 }
 function onAnimationsComplete(context) {
@@ -8534,7 +13007,7 @@ var Chart = class {
     const metasets = this._metasets;
     const numData = this.data.datasets.length;
     const numMeta = metasets.length;
-    metasets.sort((a4, b) => a4.index - b.index);
+    metasets.sort((a6, b) => a6.index - b.index);
     if (numMeta > numData) {
       for (let i3 = numData; i3 < numMeta; ++i3) {
         this._destroyDatasetMeta(i3);
@@ -8730,10 +13203,10 @@ var Chart = class {
         return;
       }
     }
-    return Array.from(changeSet).map((c3) => c3.split(",")).map((a4) => ({
-      method: a4[1],
-      start: +a4[2],
-      count: +a4[3]
+    return Array.from(changeSet).map((c3) => c3.split(",")).map((a6) => ({
+      method: a6[1],
+      start: +a6[2],
+      count: +a6[3]
     }));
   }
   _updateLayout(minPadding) {
@@ -9124,7 +13597,7 @@ var Chart = class {
   }
   _updateHoverStyles(active, lastActive, replay) {
     const hoverOptions = this.options.hover;
-    const diff = (a4, b) => a4.filter((x3) => !b.some((y3) => x3.datasetIndex === y3.datasetIndex && x3.index === y3.index));
+    const diff = (a6, b) => a6.filter((x3) => !b.some((y3) => x3.datasetIndex === y3.datasetIndex && x3.index === y3.index));
     const deactivated = diff(lastActive, active);
     const activated = replay ? active : diff(active, lastActive);
     if (deactivated.length) {
@@ -9328,7 +13801,7 @@ function inflateRect(rect, amount, refRect = {}) {
     radius: rect.radius
   };
 }
-var BarElement = class _BarElement extends Element {
+var BarElement = class _BarElement extends Element2 {
   static id = "bar";
   static defaults = {
     borderSkipped: "start",
@@ -9426,7 +13899,7 @@ var getBoxSize = (labelOpts, fontSize) => {
     itemHeight: Math.max(fontSize, boxHeight)
   };
 };
-var itemsEqual = (a4, b) => a4 !== null && b !== null && a4.datasetIndex === b.datasetIndex && a4.index === b.index;
+var itemsEqual = (a6, b) => a6 !== null && b !== null && a6.datasetIndex === b.datasetIndex && a6.index === b.index;
 function getAlignedHitBox(x3, textWidth, boxWidth, fontSize, textAlign, right) {
   const textX = _textX(textAlign, x3 + boxWidth + fontSize / 2, right, false);
   const textLeft = textX - (textAlign === "center" ? textWidth / 2 : textAlign === "right" ? textWidth : 0);
@@ -9447,7 +13920,7 @@ function placeItem({ layout: { font, boxWidth, boxHeight, itemHeight, usePointSt
   const y3 = hitbox.top;
   const realX = rtlHelper.x(x3);
   const symbol = hitbox._symbol;
-  const text = hitbox._text;
+  const text2 = hitbox._text;
   if (usePointStyle) {
     symbol.x = rtlHelper.xPlus(realX, boxWidth / 2);
     symbol.y = y3 + halfFontSize;
@@ -9455,16 +13928,16 @@ function placeItem({ layout: { font, boxWidth, boxHeight, itemHeight, usePointSt
     symbol.x = rtlHelper.leftForLtr(realX, boxWidth);
     symbol.y = y3 + Math.max((font.size - boxHeight) / 2, 0);
   }
-  text.align = rtlHelper.textAlign(textAlign);
-  text.x = rtlHelper.x(_textX(text.align, x3 + boxWidth + halfFontSize, right, rtl));
-  text.y = y3 + itemHeight / 2;
+  text2.align = rtlHelper.textAlign(textAlign);
+  text2.x = rtlHelper.x(_textX(text2.align, x3 + boxWidth + halfFontSize, right, rtl));
+  text2.y = y3 + itemHeight / 2;
 }
 function coverAlignedText({ layout: { font, boxWidth }, rtlHelper }, hitbox, textAlign, x3, right) {
   const aligned = getAlignedHitBox(x3, hitbox._text.width, boxWidth, font.size, textAlign, right);
   hitbox.width = aligned.width;
   hitbox.left = rtlHelper.leftForLtr(rtlHelper.x(aligned.left), hitbox.width);
 }
-var Legend = class extends Element {
+var Legend = class extends Element2 {
   _added;
   legendHitBoxes;
   _hoveredItem;
@@ -9541,7 +14014,7 @@ var Legend = class extends Element {
       legendItems = legendItems.filter((item) => labelOpts.filter(item, this.chart.data));
     }
     if (labelOpts.sort) {
-      legendItems = legendItems.sort((a4, b) => labelOpts.sort(a4, b, this.chart.data));
+      legendItems = legendItems.sort((a6, b) => labelOpts.sort(a6, b, this.chart.data));
     }
     if (this.options.reverse) {
       legendItems.reverse();
@@ -9792,13 +14265,13 @@ var Legend = class extends Element {
       if (!hitbox) {
         return;
       }
-      const { _symbol: symbol, _text: text } = hitbox;
+      const { _symbol: symbol, _text: text2 } = hitbox;
       ctx.strokeStyle = legendItem.fontColor;
       ctx.fillStyle = legendItem.fontColor;
       drawLegendBox(symbol.x, symbol.y, legendItem);
-      renderText(ctx, legendItem.text, text.x, text.y, labelFont, {
+      renderText(ctx, legendItem.text, text2.x, text2.y, labelFont, {
         strikethrough: legendItem.hidden,
-        textAlign: text.align
+        textAlign: text2.align
       });
     });
     restoreTextDirection(this.ctx);
@@ -9916,8 +14389,8 @@ function calculateTextWidth(legendItem, ctx) {
   return width;
 }
 function calculateItemHeight(_itemHeight, legendItem, fontLineHeight) {
-  const text = legendItem.text;
-  return isArray(text) ? Math.max(_itemHeight, fontLineHeight * text.length) : _itemHeight;
+  const text2 = legendItem.text;
+  return isArray(text2) ? Math.max(_itemHeight, fontLineHeight * text2.length) : _itemHeight;
 }
 function isListened(e3, opts, chart) {
   const type = e3.type;
@@ -9965,7 +14438,7 @@ var plugin_legend = {
     fullSize: true,
     reverse: false,
     weight: 1e3,
-    onClick(_e, legendItem, legend) {
+    onClick(_e2, legendItem, legend) {
       const index = legendItem.datasetIndex;
       const ci = legend.chart;
       if (ci.isDatasetVisible(index)) {
@@ -10072,7 +14545,7 @@ var positioners = {
     }
     const xAverage = [
       ...xSet
-    ].reduce((a4, b) => a4 + b) / xSet.size;
+    ].reduce((a6, b) => a6 + b) / xSet.size;
     return {
       x: xAverage,
       y: y3 / count
@@ -10091,9 +14564,9 @@ var positioners = {
       const el = items[i3].element;
       if (el && el.hasValue()) {
         const center = getMeasurePoint(el, chartArea);
-        const d2 = distanceBetweenPoints(eventPosition, center);
-        if (d2 < minDistance) {
-          minDistance = d2;
+        const d3 = distanceBetweenPoints(eventPosition, center);
+        if (d3 < minDistance) {
+          minDistance = d3;
           nearestElement = el;
         }
       }
@@ -10364,7 +14837,7 @@ function invokeCallbackWithFallback(callbacks, name, ctx, arg) {
   }
   return result;
 }
-var Tooltip = class extends Element {
+var Tooltip = class extends Element2 {
   static positioners = positioners;
   constructor(config) {
     super();
@@ -10479,7 +14952,7 @@ var Tooltip = class extends Element {
       tooltipItems = tooltipItems.filter((element, index, array) => options.filter(element, index, array, data));
     }
     if (options.itemSort) {
-      tooltipItems = tooltipItems.sort((a4, b) => options.itemSort(a4, b, data));
+      tooltipItems = tooltipItems.sort((a6, b) => options.itemSort(a6, b, data));
     }
     each(tooltipItems, (context) => {
       const scoped = overrideCallbacks(options.callbacks, context);
@@ -10612,13 +15085,13 @@ var Tooltip = class extends Element {
       y3
     };
   }
-  drawTitle(pt, ctx, options) {
+  drawTitle(pt2, ctx, options) {
     const title = this.title;
     const length = title.length;
     let titleFont, titleSpacing, i3;
     if (length) {
       const rtlHelper = getRtlAdapter(options.rtl, this.x, this.width);
-      pt.x = getAlignedX(this, options.titleAlign, options);
+      pt2.x = getAlignedX(this, options.titleAlign, options);
       ctx.textAlign = rtlHelper.textAlign(options.titleAlign);
       ctx.textBaseline = "middle";
       titleFont = toFont(options.titleFont);
@@ -10626,15 +15099,15 @@ var Tooltip = class extends Element {
       ctx.fillStyle = options.titleColor;
       ctx.font = titleFont.string;
       for (i3 = 0; i3 < length; ++i3) {
-        ctx.fillText(title[i3], rtlHelper.x(pt.x), pt.y + titleFont.lineHeight / 2);
-        pt.y += titleFont.lineHeight + titleSpacing;
+        ctx.fillText(title[i3], rtlHelper.x(pt2.x), pt2.y + titleFont.lineHeight / 2);
+        pt2.y += titleFont.lineHeight + titleSpacing;
         if (i3 + 1 === length) {
-          pt.y += options.titleMarginBottom - titleSpacing;
+          pt2.y += options.titleMarginBottom - titleSpacing;
         }
       }
     }
   }
-  _drawColorBox(ctx, pt, i3, rtlHelper, options) {
+  _drawColorBox(ctx, pt2, i3, rtlHelper, options) {
     const labelColor = this.labelColors[i3];
     const labelPointStyle = this.labelPointStyles[i3];
     const { boxHeight, boxWidth } = options;
@@ -10642,7 +15115,7 @@ var Tooltip = class extends Element {
     const colorX = getAlignedX(this, "left", options);
     const rtlColorX = rtlHelper.x(colorX);
     const yOffSet = boxHeight < bodyFont.lineHeight ? (bodyFont.lineHeight - boxHeight) / 2 : 0;
-    const colorY = pt.y + yOffSet;
+    const colorY = pt2.y + yOffSet;
     if (options.usePointStyle) {
       const drawOptions = {
         radius: Math.min(boxWidth, boxHeight) / 2,
@@ -10698,7 +15171,7 @@ var Tooltip = class extends Element {
     }
     ctx.fillStyle = this.labelTextColors[i3];
   }
-  drawBody(pt, ctx, options) {
+  drawBody(pt2, ctx, options) {
     const { body } = this;
     const { bodySpacing, bodyAlign, displayColors, boxHeight, boxWidth, boxPadding } = options;
     const bodyFont = toFont(options.bodyFont);
@@ -10706,15 +15179,15 @@ var Tooltip = class extends Element {
     let xLinePadding = 0;
     const rtlHelper = getRtlAdapter(options.rtl, this.x, this.width);
     const fillLineOfText = function(line) {
-      ctx.fillText(line, rtlHelper.x(pt.x + xLinePadding), pt.y + bodyLineHeight / 2);
-      pt.y += bodyLineHeight + bodySpacing;
+      ctx.fillText(line, rtlHelper.x(pt2.x + xLinePadding), pt2.y + bodyLineHeight / 2);
+      pt2.y += bodyLineHeight + bodySpacing;
     };
     const bodyAlignForCalculation = rtlHelper.textAlign(bodyAlign);
-    let bodyItem, textColor, lines, i3, j2, ilen, jlen;
+    let bodyItem, textColor, lines, i3, j3, ilen, jlen;
     ctx.textAlign = bodyAlign;
     ctx.textBaseline = "middle";
     ctx.font = bodyFont.string;
-    pt.x = getAlignedX(this, bodyAlignForCalculation, options);
+    pt2.x = getAlignedX(this, bodyAlignForCalculation, options);
     ctx.fillStyle = options.bodyColor;
     each(this.beforeBody, fillLineOfText);
     xLinePadding = displayColors && bodyAlignForCalculation !== "right" ? bodyAlign === "center" ? boxWidth / 2 + boxPadding : boxWidth + 2 + boxPadding : 0;
@@ -10725,11 +15198,11 @@ var Tooltip = class extends Element {
       each(bodyItem.before, fillLineOfText);
       lines = bodyItem.lines;
       if (displayColors && lines.length) {
-        this._drawColorBox(ctx, pt, i3, rtlHelper, options);
+        this._drawColorBox(ctx, pt2, i3, rtlHelper, options);
         bodyLineHeight = Math.max(bodyFont.lineHeight, boxHeight);
       }
-      for (j2 = 0, jlen = lines.length; j2 < jlen; ++j2) {
-        fillLineOfText(lines[j2]);
+      for (j3 = 0, jlen = lines.length; j3 < jlen; ++j3) {
+        fillLineOfText(lines[j3]);
         bodyLineHeight = bodyFont.lineHeight;
       }
       each(bodyItem.after, fillLineOfText);
@@ -10737,30 +15210,30 @@ var Tooltip = class extends Element {
     xLinePadding = 0;
     bodyLineHeight = bodyFont.lineHeight;
     each(this.afterBody, fillLineOfText);
-    pt.y -= bodySpacing;
+    pt2.y -= bodySpacing;
   }
-  drawFooter(pt, ctx, options) {
+  drawFooter(pt2, ctx, options) {
     const footer = this.footer;
     const length = footer.length;
     let footerFont, i3;
     if (length) {
       const rtlHelper = getRtlAdapter(options.rtl, this.x, this.width);
-      pt.x = getAlignedX(this, options.footerAlign, options);
-      pt.y += options.footerMarginTop;
+      pt2.x = getAlignedX(this, options.footerAlign, options);
+      pt2.y += options.footerMarginTop;
       ctx.textAlign = rtlHelper.textAlign(options.footerAlign);
       ctx.textBaseline = "middle";
       footerFont = toFont(options.footerFont);
       ctx.fillStyle = options.footerColor;
       ctx.font = footerFont.string;
       for (i3 = 0; i3 < length; ++i3) {
-        ctx.fillText(footer[i3], rtlHelper.x(pt.x), pt.y + footerFont.lineHeight / 2);
-        pt.y += footerFont.lineHeight + options.footerSpacing;
+        ctx.fillText(footer[i3], rtlHelper.x(pt2.x), pt2.y + footerFont.lineHeight / 2);
+        pt2.y += footerFont.lineHeight + options.footerSpacing;
       }
     }
   }
-  drawBackground(pt, ctx, tooltipSize, options) {
+  drawBackground(pt2, ctx, tooltipSize, options) {
     const { xAlign, yAlign } = this;
-    const { x: x3, y: y3 } = pt;
+    const { x: x3, y: y3 } = pt2;
     const { width, height } = tooltipSize;
     const { topLeft, topRight, bottomLeft, bottomRight } = toTRBLCorners(options.cornerRadius);
     ctx.fillStyle = options.backgroundColor;
@@ -10769,22 +15242,22 @@ var Tooltip = class extends Element {
     ctx.beginPath();
     ctx.moveTo(x3 + topLeft, y3);
     if (yAlign === "top") {
-      this.drawCaret(pt, ctx, tooltipSize, options);
+      this.drawCaret(pt2, ctx, tooltipSize, options);
     }
     ctx.lineTo(x3 + width - topRight, y3);
     ctx.quadraticCurveTo(x3 + width, y3, x3 + width, y3 + topRight);
     if (yAlign === "center" && xAlign === "right") {
-      this.drawCaret(pt, ctx, tooltipSize, options);
+      this.drawCaret(pt2, ctx, tooltipSize, options);
     }
     ctx.lineTo(x3 + width, y3 + height - bottomRight);
     ctx.quadraticCurveTo(x3 + width, y3 + height, x3 + width - bottomRight, y3 + height);
     if (yAlign === "bottom") {
-      this.drawCaret(pt, ctx, tooltipSize, options);
+      this.drawCaret(pt2, ctx, tooltipSize, options);
     }
     ctx.lineTo(x3 + bottomLeft, y3 + height);
     ctx.quadraticCurveTo(x3, y3 + height, x3, y3 + height - bottomLeft);
     if (yAlign === "center" && xAlign === "left") {
-      this.drawCaret(pt, ctx, tooltipSize, options);
+      this.drawCaret(pt2, ctx, tooltipSize, options);
     }
     ctx.lineTo(x3, y3 + topLeft);
     ctx.quadraticCurveTo(x3, y3, x3 + topLeft, y3);
@@ -10833,7 +15306,7 @@ var Tooltip = class extends Element {
       width: this.width,
       height: this.height
     };
-    const pt = {
+    const pt2 = {
       x: this.x,
       y: this.y
     };
@@ -10843,12 +15316,12 @@ var Tooltip = class extends Element {
     if (options.enabled && hasTooltipContent) {
       ctx.save();
       ctx.globalAlpha = opacity;
-      this.drawBackground(pt, ctx, tooltipSize, options);
+      this.drawBackground(pt2, ctx, tooltipSize, options);
       overrideTextDirection(ctx, options.textDirection);
-      pt.y += padding.top;
-      this.drawTitle(pt, ctx, options);
-      this.drawBody(pt, ctx, options);
-      this.drawFooter(pt, ctx, options);
+      pt2.y += padding.top;
+      this.drawTitle(pt2, ctx, options);
+      this.drawBody(pt2, ctx, options);
+      this.drawFooter(pt2, ctx, options);
       restoreTextDirection(ctx);
       ctx.restore();
     }
@@ -11066,7 +15539,7 @@ var plugin_tooltip = {
     "interaction"
   ]
 };
-var sameLabel = (a4, b) => a4 === b || isArray(a4) && isArray(b) && a4.length === b.length && a4.every((line, i3) => line === b[i3]);
+var sameLabel = (a6, b) => a6 === b || isArray(a6) && isArray(b) && a6.length === b.length && a6.every((line, i3) => line === b[i3]);
 function findLabel(labels, raw, fromEnd) {
   if (!isArray(raw)) {
     return fromEnd ? labels.lastIndexOf(raw) : labels.indexOf(raw);
@@ -11285,24 +15758,24 @@ function generateTicks$1(generationOptions, dataRange) {
   }
   niceMin = Math.round(niceMin * factor) / factor;
   niceMax = Math.round(niceMax * factor) / factor;
-  let j2 = 0;
+  let j3 = 0;
   if (minDefined) {
     if (includeBounds && niceMin !== min) {
       ticks.push({
         value: min
       });
       if (niceMin < min) {
-        j2++;
+        j3++;
       }
-      if (almostEquals(Math.round((niceMin + j2 * spacing) * factor) / factor, min, relativeLabelSize(min, minSpacing, generationOptions))) {
-        j2++;
+      if (almostEquals(Math.round((niceMin + j3 * spacing) * factor) / factor, min, relativeLabelSize(min, minSpacing, generationOptions))) {
+        j3++;
       }
     } else if (niceMin < min) {
-      j2++;
+      j3++;
     }
   }
-  for (; j2 < numSpaces; ++j2) {
-    const tickValue = Math.round((niceMin + j2 * spacing) * factor) / factor;
+  for (; j3 < numSpaces; ++j3) {
+    const tickValue = Math.round((niceMin + j3 * spacing) * factor) / factor;
     if (maxDefined && tickValue > max) {
       break;
     }
@@ -12188,8 +16661,8 @@ var INTERVALS = {
   }
 };
 var UNITS = /* @__PURE__ */ Object.keys(INTERVALS);
-function sorter(a4, b) {
-  return a4 - b;
+function sorter(a6, b) {
+  return a6 - b;
 }
 function parse(scale, input) {
   if (isNullOrUndef(input)) {
@@ -12656,7 +17129,7 @@ var TimeSeriesScale = class extends TimeScale {
     if (!timestamps.includes(max) || timestamps.length === 1) {
       timestamps.push(max);
     }
-    return timestamps.sort((a4, b) => a4 - b);
+    return timestamps.sort((a6, b) => a6 - b);
   }
   _getTimestampsForTable() {
     let timestamps = this._cache.all || [];
@@ -12683,7 +17156,7 @@ var TimeSeriesScale = class extends TimeScale {
   }
 };
 
-// src/hosts/dashboard/page/bars.tsx
+// src/hosts/dashboard/page/parts/bars.tsx
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, plugin_legend, plugin_tooltip);
 function Bars({ title, labels, series, areShares = false }) {
   const canvas = _2(null);
@@ -12741,53 +17214,182 @@ function Bars({ title, labels, series, areShares = false }) {
   return /* @__PURE__ */ a3("div", { class: "chart", style: { height: areShares ? `${76 + 48 * labels.length}px` : "220px" }, children: /* @__PURE__ */ a3("canvas", { ref: canvas, role: "img", "aria-label": `${title}. ${described}` }) });
 }
 
-// src/hosts/dashboard/page/views/patterns.tsx
-function PatternsView({ query }) {
-  const answer = useAnswer("patterns", query);
-  return /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("h1", { children: t2("patterns") }),
-    /* @__PURE__ */ a3("search", { class: "filters", children: [
-      /* @__PURE__ */ a3("label", { class: "grow", children: [
-        t2("search"),
-        /* @__PURE__ */ a3(
-          "input",
-          {
-            type: "search",
-            value: query.q ?? "",
-            placeholder: t2("searchHint"),
-            maxLength: 2e3,
-            onInput: (event) => refine({ q: event.currentTarget.value })
-          }
-        )
-      ] }),
-      /* @__PURE__ */ a3(Filter, { name: "kind", label: "kind", options: ["failure", "strategy"] }),
-      /* @__PURE__ */ a3(Filter, { name: "show", label: "show", options: ["ready", "incomplete", "projectOnly"] }),
-      /* @__PURE__ */ a3(Filter, { name: "sort", label: "order", none: "best", options: ["recent"] })
-    ] }),
-    /* @__PURE__ */ a3(Loaded, { answer, children: (list) => /* @__PURE__ */ a3(Card, { title: t2("found", list.total), children: [
-      list.total > 0 ? /* @__PURE__ */ a3(PatternList, { rows: list.items }) : /* @__PURE__ */ a3(Empty, { text: t2(Object.keys(query).length > 0 ? "noMatch" : "noLessons") }),
-      /* @__PURE__ */ a3(Pager, { of: list })
-    ] }) })
+// src/hosts/dashboard/page/parts/revised-fields.tsx
+function RevisedFields({ id, onChange }) {
+  const field = (key, label, rows, current = "") => /* @__PURE__ */ a3("label", { children: [
+    t3(label),
+    /* @__PURE__ */ a3(
+      "textarea",
+      {
+        rows,
+        defaultValue: current,
+        onInput: ({ currentTarget: { value } }) => {
+          const next = key === "files" ? value.split("\n").filter((line) => line.trim()) : value;
+          onChange({ [key]: value === current ? void 0 : next });
+        }
+      }
+    )
+  ] });
+  return /* @__PURE__ */ a3(Loaded, { answer: useAnswer("pattern", { id }), children: ({ title, rootCause, general, when, errors, files }) => /* @__PURE__ */ a3($, { children: [
+    field("title", "title", 1, title),
+    field("rootCause", "rootCause", 3, rootCause),
+    field("general", "general", 5, general),
+    field("when", "when", 1, when),
+    field("errorDescription", "errors", 2, errors[0]),
+    field("files", "files", 2, files.join("\n"))
+  ] }) });
+}
+
+// src/hosts/dashboard/page/parts/actions.tsx
+function Actions({ of }) {
+  const [open, setOpen] = s2();
+  const action = of.find(({ label }) => label === open);
+  return /* @__PURE__ */ a3("div", { class: "actions", children: [
+    /* @__PURE__ */ a3("div", { class: "facts", children: of.map(({ label }) => /* @__PURE__ */ a3(
+      "button",
+      {
+        type: "button",
+        class: "small",
+        "aria-expanded": label === open,
+        onClick: () => setOpen(label === open ? void 0 : label),
+        children: t3(label)
+      },
+      label
+    )) }),
+    action && /* @__PURE__ */ a3(ActionForm, { action, close: () => setOpen(void 0) }, open)
   ] });
 }
-function PatternList({ rows }) {
-  return /* @__PURE__ */ a3("ul", { class: "rows", children: rows.map((row) => /* @__PURE__ */ a3("li", { children: [
-    /* @__PURE__ */ a3("div", { class: "grow", children: [
-      /* @__PURE__ */ a3("a", { class: "title", href: href("pattern", { id: row.id }), children: /* @__PURE__ */ a3(Prose, { text: row.title }) }),
-      /* @__PURE__ */ a3("p", { class: "quiet clipped", children: /* @__PURE__ */ a3(Prose, { text: row.general ?? "" }) })
-    ] }),
-    row.skill && /* @__PURE__ */ a3(Badge, { of: row.skill.state }),
-    /* @__PURE__ */ a3(Evidence, { of: row })
-  ] }, row.id)) });
+function ActionForm({ action, close }) {
+  const { label, route = "correct", request: fixed, asks } = action;
+  const [given, setGiven] = s2({});
+  const [outcome, setOutcome] = s2({});
+  const change = (changes) => {
+    setGiven({ ...given, ...changes });
+    setOutcome({});
+  };
+  const submit = async (event) => {
+    event.preventDefault();
+    const dryRun = !outcome.preview;
+    setOutcome({ ...outcome, isBusy: true });
+    const preview = await request(route, { ...fixed, ...given, dryRun });
+    if (dryRun) return setOutcome({ preview });
+    close();
+    refresh();
+  };
+  return /* @__PURE__ */ a3(
+    "form",
+    {
+      "aria-label": t3(label),
+      onSubmit: (event) => submit(event).catch((error) => setOutcome({ error })),
+      children: /* @__PURE__ */ a3("fieldset", { disabled: outcome.isBusy && outcome.preview !== void 0, children: [
+        asks === "text" && fixed.patternId && /* @__PURE__ */ a3(RevisedFields, { id: fixed.patternId, onChange: change }),
+        asks === "into" && /* @__PURE__ */ a3("label", { children: [
+          t3("into"),
+          /* @__PURE__ */ a3("input", { type: "text", required: true, onInput: (event) => change({ into: event.currentTarget.value }) })
+        ] }),
+        /* @__PURE__ */ a3("label", { children: [
+          t3("reason"),
+          /* @__PURE__ */ a3("input", { type: "text", required: true, onInput: (event) => change({ reason: event.currentTarget.value }) })
+        ] }),
+        /* @__PURE__ */ a3("div", { "aria-live": "polite", children: [
+          outcome.preview && /* @__PURE__ */ a3(Preview, { effect: outcome.preview }),
+          outcome.error && /* @__PURE__ */ a3("p", { class: "error", children: /* @__PURE__ */ a3(Fault, { error: outcome.error }) })
+        ] }),
+        /* @__PURE__ */ a3("div", { class: "facts", children: [
+          /* @__PURE__ */ a3("button", { type: "submit", class: outcome.preview ? "primary" : "", children: t3(outcome.preview ? "apply" : "preview") }),
+          /* @__PURE__ */ a3("button", { type: "button", onClick: close, children: t3("cancel") })
+        ] })
+      ] })
+    }
+  );
 }
-function Evidence({ of: { complete, evidence, needed, lastAt } }) {
-  const text = evidence < needed ? t2("toGate", evidence, needed) : t2("sessions", evidence);
-  return /* @__PURE__ */ a3("div", { class: "evidence", children: [
-    complete ? /* @__PURE__ */ a3("progress", { class: evidence < needed ? "" : "full", value: evidence, max: needed, "aria-label": text }) : /* @__PURE__ */ a3(Badge, { of: "incomplete" }),
-    /* @__PURE__ */ a3("span", { class: "quiet", children: [
-      complete && `${text} · `,
-      /* @__PURE__ */ a3(Time, { at: lastAt })
-    ] })
+function Preview({
+  effect: { records, shared, lines, patterns }
+}) {
+  if (patterns)
+    return /* @__PURE__ */ a3($, { children: [
+      /* @__PURE__ */ a3("p", { children: t3("wouldShare", records, patterns.length) }),
+      /* @__PURE__ */ a3("pre", { children: patterns.join("\n") })
+    ] });
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("p", { children: [
+      t3(shared ? "goesToTeam" : "staysHere"),
+      " ",
+      t3(lines.length > 0 ? "wouldTell" : "wouldNotTell")
+    ] }),
+    lines.length > 0 && /* @__PURE__ */ a3("pre", { children: lines.join("\n") })
+  ] });
+}
+
+// src/hosts/dashboard/page/views/concern.tsx
+var CONCERN_BADGES = {
+  harmful: "flagged",
+  skill: "outdatedSkill",
+  disputed: "disputed",
+  expired: "expired",
+  stale: "staleLesson",
+  twins: "twins"
+};
+function revision(patternId) {
+  return { label: "doRevise", request: { action: "revise", patternId }, asks: "text" };
+}
+function retraction(patternId) {
+  return { label: "doRetract", request: { action: "retract", patternId } };
+}
+function remediesFor({ kind, patternId, rival, from = [] }) {
+  const revise = revision(patternId);
+  const confirm = { label: "doConfirm", request: { action: "confirm", patternId } };
+  const merge2 = ([first, ...others]) => ({
+    label: "doMergeTwins",
+    request: { action: "merge", patternId: first, from: others, into: patternId }
+  });
+  const separate = (others) => ({
+    label: "doSeparate",
+    request: { action: "separate", patternId, from: others }
+  });
+  switch (kind) {
+    case "harmful":
+      return [revise, retraction(patternId), { label: "doClear", request: { action: "clear", patternId } }];
+    case "skill":
+      return [];
+    case "expired":
+      return [confirm, retraction(patternId)];
+    case "stale":
+      return [revise, confirm, retraction(patternId)];
+    case "twins":
+      return [merge2(from), separate(from)];
+    case "disputed":
+      if (rival?.patternId) return [merge2([rival.patternId]), separate([rival.patternId])];
+      if (!rival) return [revise];
+      return [
+        { label: "doKeepStanding", request: { action: "confirm", patternId, keep: "standing" } },
+        { label: "doTakeRival", request: { action: "revise", patternId, general: rival.general } },
+        { label: "doKeepBoth", request: { action: "confirm", patternId, keep: "both" } }
+      ];
+  }
+}
+function ConcernBody({ concern, general }) {
+  const { kind, rival, from = [], reason } = concern;
+  const twins = rival?.patternId ? [rival.patternId] : from;
+  const hasOnlyItsReason = kind === "skill" || kind === "disputed" && !rival;
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("p", { class: "quiet", children: [
+      /* @__PURE__ */ a3(Prose, { text: t3(rival?.patternId ? "why-twinsDiffer" : `why-${kind}`) }),
+      " ",
+      twins.map((id) => /* @__PURE__ */ a3("a", { class: "twin", href: href("pattern", { id }), children: id }, id)),
+      hasOnlyItsReason && /* @__PURE__ */ a3(Original, { text: reason.slice(`${kind}: `.length) })
+    ] }),
+    rival && /* @__PURE__ */ a3("div", { class: "pair fixes", children: [
+      /* @__PURE__ */ a3(Fix, { label: "standingFix", text: general }),
+      /* @__PURE__ */ a3(Fix, { label: "otherFix", text: rival.general })
+    ] }),
+    /* @__PURE__ */ a3(Actions, { of: remediesFor(concern) })
+  ] });
+}
+function Fix({ label, text: text2 = "" }) {
+  return /* @__PURE__ */ a3("div", { children: [
+    /* @__PURE__ */ a3("h3", { children: t3(label) }),
+    /* @__PURE__ */ a3(Markdown, { text: text2 })
   ] });
 }
 
@@ -12795,29 +17397,33 @@ function Evidence({ of: { complete, evidence, needed, lastAt } }) {
 function SkillsView({ query }) {
   const answer = useAnswer("skills", query);
   return /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("h1", { children: t2("skills") }),
+    /* @__PURE__ */ a3(Heading, { title: t3("skills") }),
     /* @__PURE__ */ a3(Loaded, { answer, children: (list) => /* @__PURE__ */ a3($, { children: [
-      /* @__PURE__ */ a3(Card, { title: t2("found", list.total), children: [
-        list.total === 0 && /* @__PURE__ */ a3(Empty, { text: t2("noSkills") }),
+      /* @__PURE__ */ a3(Card, { title: t3("found", list.total), children: [
+        list.total === 0 && /* @__PURE__ */ a3(Empty, { text: t3("noSkills") }),
         /* @__PURE__ */ a3("ul", { class: "rows", children: list.items.map((skill) => /* @__PURE__ */ a3("li", { children: [
           /* @__PURE__ */ a3("div", { class: "grow", children: [
             /* @__PURE__ */ a3("a", { class: "title", href: href("skill", { name: skill.name }), children: skill.name }),
-            /* @__PURE__ */ a3("p", { class: "quiet", children: /* @__PURE__ */ a3(Prose, { text: skill.detail ?? "" }) })
+            /* @__PURE__ */ a3("p", { class: "quiet", children: /* @__PURE__ */ a3(Said, { message: skill.said }) })
           ] }),
           /* @__PURE__ */ a3("div", { class: "facts", children: /* @__PURE__ */ a3(SkillBadges, { of: skill }) })
         ] }, skill.name)) }),
         /* @__PURE__ */ a3(Pager, { of: list })
       ] }),
-      list.wiki && /* @__PURE__ */ a3(Card, { title: t2("wikiImpact"), aside: /* @__PURE__ */ a3(Badge, { of: list.wiki.finding }), children: /* @__PURE__ */ a3(ImpactChart, { of: list.wiki }) })
+      list.wiki && /* @__PURE__ */ a3(Card, { title: t3("wikiImpact"), aside: /* @__PURE__ */ a3(Badge, { of: list.wiki.finding }), children: /* @__PURE__ */ a3(ImpactChart, { of: list.wiki }) })
     ] }) })
   ] });
 }
-function SkillBadges({ of: { state, pinned, impact } }) {
+function SkillBadges({ of }) {
+  const { state, pinned, impact, proposed, hasDraft, version: version2 } = of;
   return /* @__PURE__ */ a3($, { children: [
-    impact && /* @__PURE__ */ a3("span", { class: "quiet", children: t2("loads", impact.loads) }),
+    impact && /* @__PURE__ */ a3("span", { class: "quiet", children: t3("loads", impact.loads) }),
     impact && ["better", "worse"].includes(impact.finding) && /* @__PURE__ */ a3(Badge, { of: impact.finding }),
     impact && /* @__PURE__ */ a3(Badge, { of: impact.use }),
     pinned && /* @__PURE__ */ a3(Badge, { of: "pinned" }),
+    proposed === "revert" && /* @__PURE__ */ a3(Badge, { of: "removal" }),
+    version2 && proposed === "publish" && /* @__PURE__ */ a3(Badge, { of: "update" }),
+    version2 && !proposed && hasDraft && /* @__PURE__ */ a3(Badge, { of: "hasDraft" }),
     /* @__PURE__ */ a3(Badge, { of: state })
   ] });
 }
@@ -12830,144 +17436,292 @@ function ImpactChart({ of }) {
       Bars,
       {
         areShares: true,
-        title: t2("failingShare"),
-        labels: [t2("failingShare")],
+        title: t3("failingShare"),
+        labels: [t3("failingShare")],
         series: [
-          { label: t2("without"), data: share(of.without), colour: "muted" },
-          { label: t2("with"), data: share(of.with), colour: "accent" }
+          { label: t3("without"), data: share(of.without), colour: "muted" },
+          { label: t3("with"), data: share(of.with), colour: "accent" }
         ]
       }
     ),
     /* @__PURE__ */ a3("p", { class: "quiet", children: [
-      t2("ofSessions", of.without.failing, of.without.sessions, of.with.failing, of.with.sessions),
+      t3("ofSessions", of.without.failing, of.without.sessions, of.with.failing, of.with.sessions),
       " ",
       of.interval && intervalText(of.interval)
     ] })
   ] });
 }
 function intervalText(interval) {
-  return t2("interval", ...interval.map((end) => `${end > 0 ? "+" : ""}${Math.round(end * 100)}%`));
+  return t3("interval", ...interval.map((end) => `${end > 0 ? "+" : ""}${Math.round(end * 100)}%`));
 }
 
-// src/hosts/dashboard/page/views/skill.tsx
-function SkillView({ query }) {
-  return /* @__PURE__ */ a3(Loaded, { answer: useAnswer("skill", query), children: (skill) => /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("h1", { children: skill.name }),
-    /* @__PURE__ */ a3("div", { class: "lead facts", children: [
-      /* @__PURE__ */ a3(SkillBadges, { of: skill }),
-      /* @__PURE__ */ a3("span", { children: /* @__PURE__ */ a3(Prose, { text: skill.detail ?? "" }) }),
-      skill.patternIds.map((id) => /* @__PURE__ */ a3("a", { href: href("pattern", { id }), children: id }, id))
+// src/hosts/dashboard/page/views/skill-version.tsx
+function Version({ name, of }) {
+  const { version: version2, files, problems, evaluation } = of;
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("p", { class: "quiet", children: [
+      t3("version"),
+      " ",
+      /* @__PURE__ */ a3("code", { children: version2.slice(0, 12) })
     ] }),
-    skill.proposal && /* @__PURE__ */ a3(
-      Card,
-      {
-        title: t2(skill.proposal.purpose === "revert" ? "revertProposal" : "proposal"),
-        aside: /* @__PURE__ */ a3(PullLink, { proposal: skill.proposal }),
-        children: skill.proposal.diff ? /* @__PURE__ */ a3(Diff, { text: skill.proposal.diff }) : /* @__PURE__ */ a3(Empty, { text: t2("noDiff") })
-      }
-    ),
-    /* @__PURE__ */ a3("div", { class: "pair", children: [
-      /* @__PURE__ */ a3(Evaluation, { ...skill }),
-      /* @__PURE__ */ a3(Card, { title: t2("impact"), aside: skill.impact && /* @__PURE__ */ a3(Badge, { of: skill.impact.finding }), children: skill.impact ? /* @__PURE__ */ a3(ImpactChart, { of: skill.impact }) : /* @__PURE__ */ a3(Empty, { text: t2("notPublished") }) })
+    problems.map((problem) => /* @__PURE__ */ a3("p", { class: "error", children: /* @__PURE__ */ a3(Original, { text: problem }) }, problem)),
+    evaluation ? /* @__PURE__ */ a3(Evaluation, { of: evaluation }) : /* @__PURE__ */ a3(Empty, { text: t3("notEvaluated", name) }),
+    files.map((file) => /* @__PURE__ */ a3(File, { ...file }, file.path))
+  ] });
+}
+function Evaluation({ of }) {
+  const { holds, decision, cases, runs, model, loaded, interval } = of;
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("h3", { children: [
+      t3("evaluation"),
+      " ",
+      /* @__PURE__ */ a3(Badge, { of: holds ? decision : "void" })
     ] }),
-    /* @__PURE__ */ a3(Card, { title: t2("timeline"), children: /* @__PURE__ */ a3("ol", { class: "rows", children: skill.timeline.map(({ at, event, text }) => /* @__PURE__ */ a3("li", { children: [
-      /* @__PURE__ */ a3("span", { class: "step", children: /* @__PURE__ */ a3(Badge, { of: event }) }),
-      /* @__PURE__ */ a3("span", { class: "grow quiet", children: text }),
-      /* @__PURE__ */ a3(Time, { at })
-    ] }, at + event)) }) }),
-    skill.text && !skill.proposal && /* @__PURE__ */ a3(Card, { title: "SKILL.md", children: /* @__PURE__ */ a3("pre", { children: skill.text }) })
-  ] }) });
-}
-function PullLink({ proposal: { url, pull } }) {
-  return url ? /* @__PURE__ */ a3("a", { href: url, target: "_blank", rel: "noreferrer", children: [
-    t2("openPull", String(pull)),
-    " ↗"
-  ] }) : /* @__PURE__ */ a3(Prose, { text: t2("reviewLocally") });
-}
-function Evaluation({ name, evaluation }) {
-  if (!evaluation)
-    return /* @__PURE__ */ a3(Card, { title: t2("evaluation"), children: /* @__PURE__ */ a3(Empty, { text: t2("notEvaluated", name) }) });
-  const { holds, decision, cases, runs, model, loaded, interval } = evaluation;
-  return /* @__PURE__ */ a3(Card, { title: t2("evaluation"), aside: /* @__PURE__ */ a3(Badge, { of: holds ? decision : "void" }), children: [
     /* @__PURE__ */ a3(
       Bars,
       {
         areShares: true,
-        title: t2("evaluation"),
+        title: t3("evaluation"),
         labels: cases.map((each2) => each2.name),
         series: [
-          { label: t2("without"), data: cases.map((each2) => each2.baseline), colour: "muted" },
-          { label: t2("with"), data: cases.map((each2) => each2.candidate), colour: "accent" }
+          { label: t3("without"), data: cases.map((each2) => each2.baseline), colour: "muted" },
+          { label: t3("with"), data: cases.map((each2) => each2.candidate), colour: "accent" }
         ]
       }
     ),
     /* @__PURE__ */ a3("p", { class: "quiet", children: [
-      t2("runsOn", runs, model),
+      t3("runsOn", runs, model),
       " ",
-      loaded !== void 0 && t2("loadedIn", loaded),
+      loaded !== void 0 && t3("loadedIn", loaded),
       " ",
       intervalText(interval)
     ] })
   ] });
 }
-function Diff({ text }) {
-  const lines = text.trimEnd().replace(/^diff --git .* b\/(.*)\n(?:(?!@@|diff |Binary).*\n)*/gm, "$1\n").split("\n");
-  const classOf = (line) => ({ "+": "added", "-": "removed", "@": "quiet", " ": "", "\\": "quiet" })[line[0] ?? " "] ?? "file";
-  return /* @__PURE__ */ a3("pre", { class: "diff", children: lines.map((line, index) => /* @__PURE__ */ a3("span", { class: classOf(line), children: [
-    line,
-    "\n"
-  ] }, index)) });
+function File({ path, bytes, executable, text: text2 }) {
+  return /* @__PURE__ */ a3("details", { class: "file", open: true, children: [
+    /* @__PURE__ */ a3("summary", { children: [
+      path,
+      " ",
+      executable && /* @__PURE__ */ a3(Badge, { of: "executable", tone: "warn" })
+    ] }),
+    text2 === void 0 ? /* @__PURE__ */ a3(Empty, { text: t3("binary", bytes) }) : /* @__PURE__ */ a3(FileText, { path, text: text2 })
+  ] });
+}
+function FileText({ path, text: text2 }) {
+  if (!path.endsWith(".md")) return /* @__PURE__ */ a3("pre", { children: text2 });
+  const [frontMatter = ""] = /^---\r?\n.*?\n---\r?\n/s.exec(text2) ?? [];
+  return /* @__PURE__ */ a3($, { children: [
+    frontMatter && /* @__PURE__ */ a3("pre", { children: frontMatter }),
+    /* @__PURE__ */ a3(Markdown, { text: text2.slice(frontMatter.length) }),
+    /* @__PURE__ */ a3(Folded, { summary: t3("source"), text: text2 })
+  ] });
+}
+var LINE_CLASSES = { "+": "added", "-": "removed", " ": "" };
+function Diff({ text: text2, isOpen }) {
+  const patches = text2.split(/^diff --git .* "?b\//m).filter(Boolean);
+  return /* @__PURE__ */ a3($, { children: patches.map((patch) => {
+    const [path = "", ...lines] = patch.trimEnd().split("\n");
+    const start = lines.findIndex((line) => line.startsWith("@@"));
+    return /* @__PURE__ */ a3("details", { class: "file", open: isOpen, children: [
+      /* @__PURE__ */ a3("summary", { children: t3("changesTo", path) }),
+      /* @__PURE__ */ a3("pre", { class: "diff", children: lines.slice(Math.max(start, 0)).map((line, index) => /* @__PURE__ */ a3("span", { class: LINE_CLASSES[line.charAt(0)] ?? "quiet", children: `${line}
+` }, index)) })
+    ] }, path);
+  }) });
 }
 
-// src/hosts/dashboard/page/views/overview.tsx
-function OverviewView() {
-  const answer = useAnswer("overview");
+// src/hosts/dashboard/page/views/skill.tsx
+function SkillView({ query }) {
+  return /* @__PURE__ */ a3(Loaded, { answer: useAnswer("skill", query), children: (skill) => /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3(Heading, { title: skill.name }),
+    /* @__PURE__ */ a3("div", { class: "lead facts", children: [
+      /* @__PURE__ */ a3(SkillBadges, { of: skill }),
+      /* @__PURE__ */ a3("span", { children: /* @__PURE__ */ a3(Said, { message: skill.said }) }),
+      skill.patternIds.map((id) => /* @__PURE__ */ a3("a", { href: href("pattern", { id }), children: id }, id)),
+      skill.link && /* @__PURE__ */ a3(OutsideLink, { url: skill.link, text: t3("teamLink") })
+    ] }),
+    /* @__PURE__ */ a3(Versions, { skill }),
+    /* @__PURE__ */ a3(Card, { title: t3("impact"), aside: skill.impact && /* @__PURE__ */ a3(Badge, { of: skill.impact.finding }), children: [
+      skill.impact && /* @__PURE__ */ a3(ImpactChart, { of: skill.impact }),
+      !skill.impact && /* @__PURE__ */ a3(Empty, { text: t3(skill.current ? "notMeasured" : "notPublished") })
+    ] }),
+    /* @__PURE__ */ a3(Card, { title: t3("timeline"), children: /* @__PURE__ */ a3("ol", { class: "rows", children: skill.timeline.map(({ at: at2, event, said }) => /* @__PURE__ */ a3("li", { children: [
+      /* @__PURE__ */ a3("span", { class: "step", children: /* @__PURE__ */ a3(Badge, { of: event }) }),
+      /* @__PURE__ */ a3("span", { class: "grow quiet", children: /* @__PURE__ */ a3(Said, { message: said }) }),
+      /* @__PURE__ */ a3(Time, { at: at2 })
+    ] }, at2 + event)) }) })
+  ] }) });
+}
+function Versions({ skill }) {
+  const { name, state, version: version2, current, proposal, draft } = skill;
+  const uninstalled = version2 ? "branchVersion" : "lastVersion";
   return /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("h1", { children: t2("overview") }),
-    /* @__PURE__ */ a3(Loaded, { answer, children: ({ remote, lastSync, totals, waiting, days, top, gate }) => /* @__PURE__ */ a3($, { children: [
-      /* @__PURE__ */ a3("p", { class: "lead", children: /* @__PURE__ */ a3(
-        Prose,
+    proposal && /* @__PURE__ */ a3(
+      Card,
+      {
+        title: t3(proposal.purpose === "revert" ? "removal" : "proposal"),
+        aside: /* @__PURE__ */ a3(PullLink, { proposal }),
+        children: [
+          !proposal.diff && /* @__PURE__ */ a3(Empty, { text: t3("noDiff") }),
+          proposal.content && /* @__PURE__ */ a3(Version, { name, of: proposal.content }),
+          /* @__PURE__ */ a3(Diff, { text: proposal.diff, isOpen: current !== void 0 })
+        ]
+      }
+    ),
+    current && /* @__PURE__ */ a3(Card, { title: t3(state === "installed" ? "installedVersion" : uninstalled), children: /* @__PURE__ */ a3(Version, { name, of: current }) }),
+    draft && /* @__PURE__ */ a3(Card, { title: t3("draftVersion"), children: /* @__PURE__ */ a3(Version, { name, of: draft }) })
+  ] });
+}
+function PullLink({
+  proposal: { url, pull }
+}) {
+  return url ? /* @__PURE__ */ a3(OutsideLink, { url, text: t3("openPull", String(pull)) }) : /* @__PURE__ */ a3(Prose, { text: t3("reviewLocally") });
+}
+
+// src/hosts/dashboard/page/views/inbox.tsx
+function Inbox({ overview, query }) {
+  const reviews = useAnswer("reviews");
+  const curation = useAnswer("curation", query);
+  const { withheld } = overview.waiting;
+  const notices = [...overview.notices, ...reviews.data?.notices ?? []];
+  const total = reviews.data && curation.data && notices.length + withheld.length + reviews.data.items.length + curation.data.total;
+  return /* @__PURE__ */ a3(Card, { title: t3("waiting"), aside: total ? t3("inAll", total) : void 0, children: [
+    total === 0 && /* @__PURE__ */ a3(Empty, { text: t3("nothingWaits") }),
+    /* @__PURE__ */ a3("ul", { class: "rows", children: [
+      notices.map((notice) => /* @__PURE__ */ a3(Item, { badge: "trouble", children: /* @__PURE__ */ a3(Said, { message: notice }) }, notice.text)),
+      reviews.data?.items.map((item) => /* @__PURE__ */ a3(Review, { item }, `${item.name} ${item.pull}`)),
+      withheld.map(({ skill, reason }) => /* @__PURE__ */ a3(Item, { badge: "withheld", children: [
+        /* @__PURE__ */ a3("a", { class: "title", href: href("skill", { name: skill }), children: skill }),
+        /* @__PURE__ */ a3(Original, { text: reason })
+      ] }, skill)),
+      curation.data?.items.map((item) => /* @__PURE__ */ a3(Item, { badge: CONCERN_BADGES[item.kind], children: [
+        /* @__PURE__ */ a3("a", { class: "title", href: href("pattern", { id: item.patternId }), children: /* @__PURE__ */ a3(MarkdownLine, { text: item.title }) }),
+        /* @__PURE__ */ a3(ConcernBody, { concern: item, general: item.general })
+      ] }, `${item.patternId} ${item.reason}`))
+    ] }),
+    /* @__PURE__ */ a3(Loaded, { answer: reviews, children: () => /* @__PURE__ */ a3(Loaded, { answer: curation, children: (list) => /* @__PURE__ */ a3($, { children: [
+      /* @__PURE__ */ a3(Pager, { of: list }),
+      list.twinsAmong && /* @__PURE__ */ a3(Empty, { text: t3("twinsAmong", list.twinsAmong) })
+    ] }) }) })
+  ] });
+}
+function Item({ badge, children }) {
+  return /* @__PURE__ */ a3("li", { class: "item", children: [
+    /* @__PURE__ */ a3("span", { class: "step", children: /* @__PURE__ */ a3(Badge, { of: badge }) }),
+    /* @__PURE__ */ a3("div", { class: "grow", children })
+  ] });
+}
+function Review({ item }) {
+  const { name, subject, title } = item;
+  return /* @__PURE__ */ a3(Item, { badge: subject === "skill" ? "proposal" : subject, children: [
+    subject === "skill" || subject === "removal" ? /* @__PURE__ */ a3("a", { class: "title", href: href("skill", { name }), children: name }) : /* @__PURE__ */ a3("span", { class: "title", children: item.pull === void 0 ? t3(`review-${subject}`, name) : title }),
+    /* @__PURE__ */ a3("p", { class: "quiet", children: /* @__PURE__ */ a3(PullLink, { proposal: item }) })
+  ] });
+}
+function LocalRecords({ count, canShare }) {
+  return /* @__PURE__ */ a3(Card, { title: t3("isLocal"), children: [
+    /* @__PURE__ */ a3("p", { class: "quiet", children: [
+      /* @__PURE__ */ a3(Prose, { text: t3("localRecords", count) }),
+      " ",
+      /* @__PURE__ */ a3("a", { href: href("patterns", { show: "local" }), children: t3("seeThem") })
+    ] }),
+    canShare && /* @__PURE__ */ a3(Actions, { of: [{ label: "doShareAll", route: "share", request: {} }] })
+  ] });
+}
+
+// src/hosts/dashboard/page/views/patterns.tsx
+function PatternsView({ query }) {
+  const answer = useAnswer("patterns", query);
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3(Heading, { title: query.q ? `${query.q} · ${t3("patterns")}` : t3("patterns"), children: t3("patterns") }),
+    /* @__PURE__ */ a3("search", { class: "filters", children: [
+      /* @__PURE__ */ a3("label", { class: "grow", children: [
+        t3("search"),
+        /* @__PURE__ */ a3(
+          "input",
+          {
+            type: "search",
+            value: query.q ?? "",
+            placeholder: t3("searchHint"),
+            maxLength: 2e3,
+            onInput: (event) => refine({ q: event.currentTarget.value })
+          }
+        )
+      ] }),
+      /* @__PURE__ */ a3(Filter, { name: "kind", label: "kind", options: ["failure", "strategy"] }),
+      /* @__PURE__ */ a3(
+        Filter,
         {
-          text: remote ? t2("syncedWith", remote, lastSync ? relativeTime(lastSync) : t2("never")) : t2("alone")
+          name: "show",
+          label: "show",
+          options: ["ready", "incomplete", "projectOnly", "disputed", "local", "retracted"]
         }
-      ) }),
-      /* @__PURE__ */ a3("dl", { class: "figures", children: [
-        ["records", totals.records],
-        ["patterns", totals.patterns],
-        ["installedSkills", totals.skills],
-        ["pending", totals.pending]
-      ].map(([name, value]) => /* @__PURE__ */ a3("div", { children: [
-        /* @__PURE__ */ a3("dt", { children: t2(name) }),
-        /* @__PURE__ */ a3("dd", { children: value.toLocaleString() })
-      ] }, name)) }),
-      /* @__PURE__ */ a3(Card, { title: t2("waiting"), children: /* @__PURE__ */ a3(Waiting, { ...waiting }) }),
-      /* @__PURE__ */ a3(Card, { title: t2("fortnight"), children: /* @__PURE__ */ a3(Fortnight, { days }) }),
-      /* @__PURE__ */ a3(Card, { title: t2("recurrent"), aside: gateText(gate), children: top.length > 0 ? /* @__PURE__ */ a3(PatternList, { rows: top }) : /* @__PURE__ */ a3(Empty, { text: t2("noLessons") }) })
+      ),
+      /* @__PURE__ */ a3(Filter, { name: "sort", label: "order", none: "best", options: ["recent"] })
+    ] }),
+    /* @__PURE__ */ a3(Loaded, { answer, children: (list) => /* @__PURE__ */ a3(Card, { title: t3("found", list.total), children: [
+      list.total > 0 ? /* @__PURE__ */ a3(PatternList, { rows: list.items }) : /* @__PURE__ */ a3(Empty, { text: t3(Object.keys(query).length > 0 ? "noMatch" : "noLessons") }),
+      /* @__PURE__ */ a3(Pager, { of: list })
     ] }) })
   ] });
 }
-function Waiting({ proposals, withheld, flagged, warnings }) {
-  const skill = (name) => /* @__PURE__ */ a3("a", { href: href("skill", { name }), children: name });
-  const item = (badge, what, next) => /* @__PURE__ */ a3("li", { children: [
-    /* @__PURE__ */ a3(Badge, { of: badge }),
-    /* @__PURE__ */ a3("span", { class: "grow", children: what }),
-    next && /* @__PURE__ */ a3("span", { class: "quiet", children: next })
+function PatternList({ rows }) {
+  return /* @__PURE__ */ a3("ul", { class: "rows", children: rows.map((row) => /* @__PURE__ */ a3("li", { children: [
+    /* @__PURE__ */ a3("div", { class: "grow", children: [
+      /* @__PURE__ */ a3("a", { class: "title", href: href("pattern", { id: row.id }), children: /* @__PURE__ */ a3(MarkdownLine, { text: row.title }) }),
+      /* @__PURE__ */ a3("p", { class: "quiet clipped", children: /* @__PURE__ */ a3(MarkdownLine, { text: row.general ?? "" }) }),
+      row.why && /* @__PURE__ */ a3("p", { class: "why", children: /* @__PURE__ */ a3(Said, { message: row.why }) })
+    ] }),
+    row.isRetracted && /* @__PURE__ */ a3(Badge, { of: "retract" }),
+    row.skill && /* @__PURE__ */ a3(Badge, { of: row.skill.state }),
+    /* @__PURE__ */ a3(Evidence, { of: row })
+  ] }, row.id)) });
+}
+function Evidence({ of: { complete, evidence, needed, lastAt } }) {
+  const text2 = evidence < needed ? t3("toGate", evidence, needed) : t3("sessions", evidence);
+  return /* @__PURE__ */ a3("div", { class: "evidence", children: [
+    complete ? /* @__PURE__ */ a3("progress", { class: evidence < needed ? "" : "full", value: evidence, max: needed, "aria-label": text2 }) : /* @__PURE__ */ a3(Badge, { of: "incomplete" }),
+    /* @__PURE__ */ a3("span", { class: "quiet", children: [
+      complete && `${text2} · `,
+      /* @__PURE__ */ a3(Time, { at: lastAt })
+    ] })
   ] });
-  const items = [
-    ...warnings.map((warning) => item("trouble", /* @__PURE__ */ a3(Prose, { text: warning }))),
-    ...proposals.map(
-      (open) => item(
-        open.purpose === "revert" ? "revertProposal" : "proposal",
-        skill(open.skill),
-        /* @__PURE__ */ a3(PullLink, { proposal: open })
-      )
+}
+
+// src/hosts/dashboard/page/views/overview.tsx
+function OverviewView({ query }) {
+  const answer = useAnswer("overview");
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3(Heading, { title: t3("overview") }),
+    /* @__PURE__ */ a3(Loaded, { answer, children: (overview) => /* @__PURE__ */ a3(Summary, { overview, query }) })
+  ] });
+}
+function Summary({ overview, query }) {
+  const { remote, lastSync, totals, canShare, days, top, gate } = overview;
+  const lead = remote ? t3("syncedWith", remote, lastSync ? relativeTime(lastSync) : t3("never")) : t3("alone");
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("p", { class: "lead", children: /* @__PURE__ */ a3(Prose, { text: lead }) }),
+    /* @__PURE__ */ a3(
+      Figures,
+      {
+        of: [
+          ["records", totals.records],
+          ["patterns", totals.patterns],
+          ["installedSkills", totals.skills],
+          ["pending", totals.pending],
+          ["isLocal", totals.local]
+        ]
+      }
     ),
-    ...withheld.map((held) => item("withheld", skill(held.skill), /* @__PURE__ */ a3(Prose, { text: held.reason }))),
-    ...flagged.map(
-      (id) => item("flagged", /* @__PURE__ */ a3("a", { href: href("pattern", { id }), children: id }), /* @__PURE__ */ a3(Prose, { text: t2("flaggedAdvice") }))
-    )
-  ];
-  return items.length > 0 ? /* @__PURE__ */ a3("ul", { class: "rows", children: items }) : /* @__PURE__ */ a3(Empty, { text: t2("nothingWaits") });
+    /* @__PURE__ */ a3(Inbox, { overview, query }),
+    remote && totals.local > 0 && /* @__PURE__ */ a3(LocalRecords, { count: totals.local, canShare }),
+    /* @__PURE__ */ a3(Card, { title: t3("fortnight"), children: /* @__PURE__ */ a3(Fortnight, { days }) }),
+    /* @__PURE__ */ a3(Card, { title: t3("recurrent"), aside: gateText(gate), children: [
+      top.length > 0 ? /* @__PURE__ */ a3(PatternList, { rows: top }) : /* @__PURE__ */ a3(Empty, { text: t3("noLessons") }),
+      totals.patterns > top.length && /* @__PURE__ */ a3("p", { class: "more", children: /* @__PURE__ */ a3("a", { href: href("patterns"), children: t3("allPatterns", totals.patterns) }) })
+    ] })
+  ] });
 }
 function Fortnight({ days }) {
   const format = new Intl.DateTimeFormat(document.documentElement.lang, {
@@ -12978,13 +17732,13 @@ function Fortnight({ days }) {
   return /* @__PURE__ */ a3(
     Bars,
     {
-      title: t2("fortnight"),
+      title: t3("fortnight"),
       labels: days.map(({ day }) => format.format(new Date(day))),
       series: [
-        { label: t2("lessons"), data: days.map((day) => day.lessons), colour: "accent", stack: "records" },
-        { label: t2("repeats"), data: days.map((day) => day.repeats), colour: "second", stack: "records" },
+        { label: t3("lessons"), data: days.map((day) => day.lessons), colour: "accent", stack: "records" },
+        { label: t3("repeats"), data: days.map((day) => day.repeats), colour: "second", stack: "records" },
         {
-          label: t2("agentSessions"),
+          label: t3("agentSessions"),
           data: days.map((day) => day.sessions),
           colour: "muted",
           stack: "sessions"
@@ -12997,47 +17751,78 @@ function gateText({ figures, thresholds, rubricFrozen }) {
   const lacking = ["lessons", "patterns"].map(
     (key) => Math.max(0, thresholds[key] - figures[key])
   );
-  if (!rubricFrozen) return t2("rubricOpen");
-  return lacking.some(Boolean) ? t2("gateShut", ...lacking) : t2("gateOpen", thresholds.evidence);
+  if (!rubricFrozen) return t3("rubricOpen");
+  return lacking.some(Boolean) ? t3("gateShut", ...lacking) : t3("gateOpen", thresholds.evidence);
 }
 
 // src/hosts/dashboard/page/views/pattern.tsx
 function PatternView({ query }) {
   return /* @__PURE__ */ a3(Loaded, { answer: useAnswer("pattern", query), children: (pattern) => /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("h1", { children: /* @__PURE__ */ a3(Prose, { text: pattern.title }) }),
-    /* @__PURE__ */ a3("div", { class: "lead facts", children: [
-      [pattern.id, ...pattern.aliases].map((id) => /* @__PURE__ */ a3("code", { children: id }, id)),
-      /* @__PURE__ */ a3(Badge, { of: pattern.kind }),
-      pattern.transfer === "project-only" && /* @__PURE__ */ a3(Badge, { of: "projectOnly" }),
-      pattern.votes.helpful + pattern.votes.harmful > 0 && /* @__PURE__ */ a3("span", { children: t2("votes", pattern.votes.helpful, pattern.votes.harmful) }),
-      pattern.skill && /* @__PURE__ */ a3("a", { href: href("skill", { name: pattern.skill.name }), children: pattern.skill.name }),
-      /* @__PURE__ */ a3("span", { class: "grow" }),
-      /* @__PURE__ */ a3(Evidence, { of: pattern })
-    ] }),
-    /* @__PURE__ */ a3("div", { class: "card text", children: [
-      /* @__PURE__ */ a3(Passage, { heading: "rootCause", texts: [pattern.rootCause, ...pattern.otherCauses] }),
-      /* @__PURE__ */ a3(Passage, { heading: "general", texts: [pattern.general, ...pattern.otherMethods] }),
-      /* @__PURE__ */ a3(Passage, { heading: "when", texts: [pattern.when] }),
-      pattern.errors.length > 0 && /* @__PURE__ */ a3("h2", { children: t2("errors") }),
-      pattern.errors.slice(0, 1).map((error) => /* @__PURE__ */ a3("pre", { children: error }, error))
-    ] }),
-    pattern.corrections.length > 0 && /* @__PURE__ */ a3(Card, { title: t2("corrections"), children: /* @__PURE__ */ a3(Records, { records: pattern.corrections }) }),
-    /* @__PURE__ */ a3(Card, { title: t2("records"), aside: t2("found", pattern.records.total), children: [
+    /* @__PURE__ */ a3(Heading, { title: pattern.title, children: /* @__PURE__ */ a3(MarkdownLine, { text: pattern.title }) }),
+    /* @__PURE__ */ a3(Facts, { pattern }),
+    pattern.isRetracted && /* @__PURE__ */ a3("p", { class: "card", children: t3("isRetracted", pattern.corrections[0]?.reason ?? "") }),
+    pattern.concerns.map((concern) => /* @__PURE__ */ a3(Card, { title: t3(CONCERN_BADGES[concern.kind]), children: /* @__PURE__ */ a3(ConcernBody, { concern, general: pattern.general }) }, concern.kind)),
+    /* @__PURE__ */ a3(Lesson, { pattern }),
+    pattern.corrections.length > 0 && /* @__PURE__ */ a3(Card, { title: t3("corrections"), children: /* @__PURE__ */ a3(Records, { records: pattern.corrections }) }),
+    /* @__PURE__ */ a3(Card, { title: t3("records"), aside: t3("found", pattern.records.total), children: [
       /* @__PURE__ */ a3(Records, { records: pattern.records.items }),
       /* @__PURE__ */ a3(Pager, { of: pattern.records })
     ] }),
-    /* @__PURE__ */ a3(Card, { title: t2("commits"), children: /* @__PURE__ */ a3(Commits, { id: pattern.id }) })
+    /* @__PURE__ */ a3(Card, { title: t3("commits"), children: /* @__PURE__ */ a3(Commits, { id: pattern.id }) })
   ] }) });
 }
+function Facts({ pattern }) {
+  const { id, aliases, kind, transfer, isLocal, isRetracted, expires, votes, skill, link } = pattern;
+  return /* @__PURE__ */ a3("div", { class: "lead facts", children: [
+    [id, ...aliases].map((name) => /* @__PURE__ */ a3("code", { children: name }, name)),
+    /* @__PURE__ */ a3(Badge, { of: kind }),
+    isRetracted && /* @__PURE__ */ a3(Badge, { of: "retract" }),
+    transfer === "project-only" && /* @__PURE__ */ a3(Badge, { of: "projectOnly" }),
+    isLocal && /* @__PURE__ */ a3(Badge, { of: "isLocal" }),
+    expires && /* @__PURE__ */ a3("span", { children: t3("expires", relativeTime(expires)) }),
+    votes.helpful + votes.harmful > 0 && /* @__PURE__ */ a3("span", { children: t3("votes", votes.helpful, votes.harmful) }),
+    skill && /* @__PURE__ */ a3("a", { href: href("skill", { name: skill.name }), children: skill.name }),
+    link && /* @__PURE__ */ a3(OutsideLink, { url: link, text: t3("teamLink") }),
+    /* @__PURE__ */ a3("span", { class: "grow" }),
+    /* @__PURE__ */ a3(Evidence, { of: pattern })
+  ] });
+}
+function Lesson({ pattern }) {
+  const { errors, files, details, omitted } = pattern;
+  return /* @__PURE__ */ a3("div", { class: "card text", children: [
+    /* @__PURE__ */ a3(Passage, { heading: "rootCause", texts: [pattern.rootCause, ...pattern.otherCauses] }),
+    /* @__PURE__ */ a3(Passage, { heading: "general", texts: [pattern.general, ...pattern.otherMethods] }),
+    /* @__PURE__ */ a3(Passage, { heading: "when", texts: [pattern.when] }),
+    errors.length > 0 && /* @__PURE__ */ a3("h2", { children: t3("errors") }),
+    errors.map((error) => /* @__PURE__ */ a3("pre", { children: error }, error)),
+    files.length > 0 && /* @__PURE__ */ a3("h2", { children: t3("files") }),
+    /* @__PURE__ */ a3("p", { class: "facts", children: files.map((file) => /* @__PURE__ */ a3("code", { children: file }, file)) }),
+    /* @__PURE__ */ a3(Actions, { of: actionsOn(pattern) }),
+    /* @__PURE__ */ a3(Passage, { heading: "details", texts: details }),
+    omitted > 0 && /* @__PURE__ */ a3(Empty, { text: t3("omitted", omitted, pattern.id) })
+  ] });
+}
+function actionsOn({ id: patternId, isRetracted, canShare, corrections: [latest] }) {
+  if (isRetracted) return [{ label: "doRestore", request: { action: "restore", patternId } }];
+  const actions = [
+    revision(patternId),
+    { label: "doMerge", request: { action: "merge", patternId }, asks: "into" },
+    retraction(patternId)
+  ];
+  if (latest?.type === "merge")
+    actions.push({ label: "doUnmerge", request: { action: "restore", patternId: latest.patternId } });
+  if (canShare) actions.push({ label: "doShare", route: "share", request: { patternId } });
+  return actions;
+}
 function Passage({ heading, texts }) {
-  const given = texts.filter((text) => text !== void 0);
+  const given = texts.filter((text2) => text2 !== void 0);
   return given.length === 0 ? null : /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("h2", { children: t2(heading) }),
-    given.map((text) => /* @__PURE__ */ a3("p", { children: /* @__PURE__ */ a3(Prose, { text }) }, text))
+    /* @__PURE__ */ a3("h2", { children: t3(heading) }),
+    given.map((text2) => /* @__PURE__ */ a3(Markdown, { text: text2 }, text2))
   ] });
 }
 function Records({ records }) {
-  const remarkOn = (record) => "reason" in record ? record.reason : [record.model ?? record.host, record.lessonShown && t2("forewarned"), record.evidence].filter(Boolean).join(" · ");
+  const remarkOn = (record) => "reason" in record ? record.reason : [record.model ?? record.host, record.lessonShown && t3("forewarned"), record.evidence].filter(Boolean).join(" · ");
   return /* @__PURE__ */ a3("ul", { class: "rows", children: records.map((record) => /* @__PURE__ */ a3("li", { children: [
     /* @__PURE__ */ a3(Badge, { of: record.type }),
     /* @__PURE__ */ a3("div", { class: "grow", children: [
@@ -13059,7 +17844,7 @@ function Records({ records }) {
   ] }, record.id)) });
 }
 function Commits({ id }) {
-  return /* @__PURE__ */ a3(Loaded, { answer: useAnswer("commits", { id }), children: (commits) => commits.length === 0 ? /* @__PURE__ */ a3(Empty, { text: t2("noCommits") }) : /* @__PURE__ */ a3("ul", { class: "rows", children: commits.map(({ oid, subject, author, at }) => /* @__PURE__ */ a3("li", { children: [
+  return /* @__PURE__ */ a3(Loaded, { answer: useAnswer("commits", { id }), children: (commits) => commits.length === 0 ? /* @__PURE__ */ a3(Empty, { text: t3("noCommits") }) : /* @__PURE__ */ a3("ul", { class: "rows", children: commits.map(({ oid, subject, author, at: at2 }) => /* @__PURE__ */ a3("li", { children: [
     /* @__PURE__ */ a3("code", { children: oid.slice(0, 8) }),
     /* @__PURE__ */ a3("span", { class: "grow", children: [
       subject,
@@ -13069,7 +17854,7 @@ function Commits({ id }) {
         author
       ] })
     ] }),
-    /* @__PURE__ */ a3(Time, { at })
+    /* @__PURE__ */ a3(Time, { at: at2 })
   ] }, oid)) }) });
 }
 
@@ -13081,8 +17866,12 @@ function SettingsForm() {
   const save = (event) => {
     event.preventDefault();
     request("settings", changes).then(
-      () => setOutcome({}),
-      (error) => setOutcome({ error: error.message })
+      () => {
+        setChanges({});
+        setOutcome({});
+        refresh();
+      },
+      (error) => setOutcome({ error })
     );
   };
   const field = ({ values, ranges, fixed }, key) => {
@@ -13093,7 +17882,7 @@ function SettingsForm() {
     };
     const common = { id: key, disabled: fixed.includes(key) };
     return /* @__PURE__ */ a3("label", { htmlFor: key, class: typeof value === "boolean" ? "check" : "", children: [
-      t2(key),
+      t3(key),
       typeof value === "boolean" && /* @__PURE__ */ a3(
         "input",
         {
@@ -13110,7 +17899,7 @@ function SettingsForm() {
           ...ranges[key],
           type: "number",
           required: true,
-          defaultValue: value,
+          value: Number.isNaN(value) ? "" : value,
           onInput: (event) => change(event.currentTarget.valueAsNumber)
         }
       ),
@@ -13119,24 +17908,27 @@ function SettingsForm() {
         {
           ...common,
           type: "text",
-          placeholder: t2("sameAsSession"),
+          placeholder: t3("sameAsSession"),
           value,
           onInput: (event) => change(event.currentTarget.value)
         }
       ),
-      common.disabled && /* @__PURE__ */ a3("small", { children: t2("fixed") })
+      common.disabled && /* @__PURE__ */ a3("small", { children: t3("fixed") })
     ] });
   };
   return /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("h1", { children: t2("settings") }),
-    /* @__PURE__ */ a3("p", { class: "lead", children: /* @__PURE__ */ a3(Prose, { text: t2("settingsScope") }) }),
+    /* @__PURE__ */ a3(Heading, { title: t3("settings") }),
+    /* @__PURE__ */ a3("p", { class: "lead", children: /* @__PURE__ */ a3(Prose, { text: t3("settingsScope") }) }),
     /* @__PURE__ */ a3(Loaded, { answer, children: (view) => /* @__PURE__ */ a3("form", { onSubmit: save, children: [
-      /* @__PURE__ */ a3(Card, { title: t2("briefingSize"), children: /* @__PURE__ */ a3("div", { class: "filters", children: [
-        field(view, "topN"),
-        field(view, "maxIndexLines"),
-        field(view, "briefBytes")
-      ] }) }),
-      /* @__PURE__ */ a3(Card, { title: t2("reviewer"), children: [
+      /* @__PURE__ */ a3(Card, { title: t3("briefingSize"), children: [
+        /* @__PURE__ */ a3("div", { class: "filters", children: [
+          field(view, "topN"),
+          field(view, "maxIndexLines"),
+          field(view, "briefBytes")
+        ] }),
+        /* @__PURE__ */ a3(LinesNote, { ...view.values, ...changes })
+      ] }),
+      /* @__PURE__ */ a3(Card, { title: t3("reviewer"), children: [
         field(view, "reviewEnabled"),
         /* @__PURE__ */ a3("div", { class: "filters", children: [
           field(view, "reviewAgentProvider"),
@@ -13144,11 +17936,17 @@ function SettingsForm() {
         ] })
       ] }),
       /* @__PURE__ */ a3("div", { class: "facts", children: [
-        /* @__PURE__ */ a3("button", { type: "submit", class: "primary", children: t2("save") }),
-        /* @__PURE__ */ a3("span", { role: "status", class: outcome?.error ? "error" : "quiet", children: outcome && (outcome.error ?? t2("saved")) })
+        /* @__PURE__ */ a3("button", { type: "submit", class: "primary", children: t3("save") }),
+        /* @__PURE__ */ a3("span", { role: "status", class: outcome?.error ? "error" : "quiet", children: [
+          outcome?.error && /* @__PURE__ */ a3(Fault, { error: outcome.error }),
+          outcome && !outcome.error && t3("saved")
+        ] })
       ] })
     ] }) })
   ] });
+}
+function LinesNote({ topN, maxIndexLines }) {
+  return maxIndexLines <= topN ? /* @__PURE__ */ a3(Empty, { text: t3("linesLeave", maxIndexLines - 1) }) : null;
 }
 
 // src/hosts/dashboard/page/page.tsx
@@ -13159,6 +17957,7 @@ var VIEWS = /* @__PURE__ */ new Map([
   ["skills", ["skills", SkillsView]],
   ["skill", ["skills", SkillView]],
   ["agent", ["agent", AgentView]],
+  ["health", ["health", HealthView]],
   ["activity", ["activity", ActivityView]],
   ["settings", ["settings", SettingsForm]]
 ]);
@@ -13170,34 +17969,36 @@ function draw() {
   const { view, query } = currentRoute();
   const [tab, View] = VIEWS.get(view) ?? ["overview", OverviewView];
   const { lang, dataset } = document.documentElement;
-  const [otherTheme, subject] = [
-    dataset.theme === "dark" ? "light" : "dark",
-    `${view} ${query.id ?? query.name}`
-  ];
-  document.title = `${t2(tab)} · WikiSkill`;
+  const otherTheme = dataset.theme === "dark" ? "light" : "dark";
+  const subject = `${view} ${query.id ?? query.name}`;
   J(
     /* @__PURE__ */ a3($, { children: [
-      /* @__PURE__ */ a3("button", { type: "button", class: "skip", onClick: focusContent, children: t2("skip") }),
+      /* @__PURE__ */ a3("button", { type: "button", class: "skip", onClick: focusContent, children: t3("skip") }),
       /* @__PURE__ */ a3("header", { class: "side", children: [
         /* @__PURE__ */ a3("a", { class: "brand", href: href("overview"), children: [
           /* @__PURE__ */ a3("img", { src: "icon.svg", alt: "" }),
           "WikiSkill"
         ] }),
-        /* @__PURE__ */ a3("nav", { children: [...new Set([...VIEWS.values()].map(([name]) => name))].map((name) => /* @__PURE__ */ a3("a", { href: href(name), "aria-current": name === tab ? "page" : void 0, children: t2(name) }, name)) }),
+        /* @__PURE__ */ a3("nav", { children: [...new Set([...VIEWS.values()].map(([name]) => name))].map((name) => /* @__PURE__ */ a3("a", { href: href(name), "aria-current": name === tab ? "page" : void 0, children: t3(name) }, name)) }),
         /* @__PURE__ */ a3("div", { class: "switches", children: [
-          /* @__PURE__ */ a3("button", { type: "button", onClick: () => choose("lang", lang === "en" ? "zh" : "en"), children: t2("otherLanguage") }),
-          /* @__PURE__ */ a3("button", { type: "button", onClick: () => choose("theme", otherTheme), children: t2(otherTheme) })
+          /* @__PURE__ */ a3("button", { type: "button", onClick: () => choose("lang", lang === "en" ? "zh" : "en"), children: t3("otherLanguage") }),
+          /* @__PURE__ */ a3("button", { type: "button", onClick: () => choose("theme", otherTheme), children: t3(otherTheme) })
         ] })
       ] }),
-      /* @__PURE__ */ a3("main", { tabIndex: -1, children: /* @__PURE__ */ a3(View, { query }, subject) })
+      /* @__PURE__ */ a3("main", { tabIndex: -1, children: [
+        /* @__PURE__ */ a3(News, {}, `news ${subject}`),
+        /* @__PURE__ */ a3(View, { query }, subject)
+      ] })
     ] }),
     document.body
   );
-  if (shown && shown !== subject) {
+  if (arrive() && shown && shown !== subject) {
     focusContent();
     scrollTo(0, 0);
   }
   shown = subject;
 }
+putTokenAway();
+watchPlace();
 addEventListener("hashchange", draw);
 followPreferences(draw);

@@ -9,7 +9,8 @@ import { test } from "../support/test.js";
 import { Agent } from "./agent.js";
 import { ScriptedModel } from "./scripted-model.js";
 
-const BRIEFING = "WikiSkill notes from earlier agent sessions";
+// A tool's reply opens with the same words, but as JSON within the request's JSON.
+const BRIEFING = /(?<!\\")WikiSkill notes from earlier agent sessions/;
 const FAILING = "sh migrate.sh --lease=held";
 const MIGRATE =
   '[ "$1" = --lease=free ] || { echo "fatal: the ledger daemon refused the migration lease for orders" >&2; exit 3; }';

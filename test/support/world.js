@@ -1,4 +1,5 @@
-import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { GitHub, tokenOf, USERS } from "../github/server.js";
@@ -98,7 +99,8 @@ export class World {
 
   async end() {
     await this.github?.stop();
-    rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
+    // A background worker may still be writing. Unlike `rmSync`, this lists the folder anew when it retries.
+    await rm(this.dir, { recursive: true, force: true, maxRetries: 10 });
     if (this.github?.violations.length > 0) throw new Error(this.github.violations.join("\n"));
   }
 }

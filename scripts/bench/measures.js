@@ -263,7 +263,8 @@ export async function insideDsh({ world, machine }) {
   const model = await Model.start();
   const [ours, plain] = [await new Dsh(machine, model).add(), new Dsh(world.machine("plain"), model)];
   await plain.task("Hello");
-  const times = await race(11, {
+  // Single runs of DSH differ by more than the plugin costs, so the median needs many.
+  const times = await race(41, {
     dsh: async () =>
       ensure((await ours.task("Hello")).requests[0].system.includes("- [pattern-"), "no briefing"),
     plainDsh: () => plain.task("Hello"),

@@ -237,7 +237,9 @@ export class Reader {
     };
 
     let [base, added] = await plan();
-    if (this.#options.delegate && added.flat().length > INLINE_FILES) {
+    // What was already indexed from the journal is no new work, however large the commit that it arrives in.
+    const unseen = added.flat().filter(({ path }) => !base.uncommitted.has(path));
+    if (this.#options.delegate && unseen.length > INLINE_FILES) {
       await this.#options.delegate();
       [state, tips] = [await this.#load(), await readRefs(this.#repo, ...BRANCHES)];
       [base, added] = await plan();

@@ -73296,7 +73296,8 @@ var Reader = class {
       return [blank(), everything];
     };
     let [base, added] = await plan();
-    if (this.#options.delegate && added.flat().length > INLINE_FILES) {
+    const unseen = added.flat().filter(({ path: path2 }) => !base.uncommitted.has(path2));
+    if (this.#options.delegate && unseen.length > INLINE_FILES) {
       await this.#options.delegate();
       [state, tips] = [await this.#load(), await readRefs(this.#repo, ...BRANCHES)];
       [base, added] = await plan();

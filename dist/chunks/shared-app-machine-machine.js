@@ -13917,7 +13917,8 @@ var Reader = class {
       return [blank(), everything];
     };
     let [base, added] = await plan();
-    if (this.#options.delegate && added.flat().length > INLINE_FILES) {
+    const unseen = added.flat().filter(({ path }) => !base.uncommitted.has(path));
+    if (this.#options.delegate && unseen.length > INLINE_FILES) {
       await this.#options.delegate();
       [state, tips] = [await this.#load(), await readRefs(this.#repo, ...BRANCHES)];
       [base, added] = await plan();

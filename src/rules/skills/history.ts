@@ -32,8 +32,10 @@ export function lastRollbackOf(
   );
   const last = decisions.findLast(({ event }) => ["reverted", "closed", "merged"].includes(event));
   if (last?.event !== "reverted") return undefined;
+  // A removal reverts every version in one commit, and their outcomes come in no particular order.
+  const undone = decisions.filter(({ event, commit }) => event === "reverted" && commit === last.commit);
   const request = ofType(skillLedger.entries, "rollback").findLast(
-    (asked) => asked.skill === skill && asked.tree === last.tree,
+    (asked) => asked.skill === skill && undone.some(({ tree }) => tree === asked.tree),
   );
   return { by: last.by, reason: request?.reason };
 }

@@ -68859,8 +68859,9 @@ function lastRollbackOf(skillLedger, skill) {
   );
   const last = decisions.findLast(({ event }) => ["reverted", "closed", "merged"].includes(event));
   if (last?.event !== "reverted") return void 0;
+  const undone = decisions.filter(({ event, commit }) => event === "reverted" && commit === last.commit);
   const request3 = ofType(skillLedger.entries, "rollback").findLast(
-    (asked) => asked.skill === skill && asked.tree === last.tree
+    (asked) => asked.skill === skill && undone.some(({ tree }) => tree === asked.tree)
   );
   return { by: last.by, reason: request3?.reason };
 }

@@ -4,6 +4,7 @@ import { movesIn } from "../git/checkout-files.ts";
 import { workTreeAround } from "../git/work-trees.ts";
 import { distinct } from "../model/collections.ts";
 import { digest } from "../model/ids.ts";
+import type { ProcessKind } from "../model/process-kind.ts";
 import type { Moves } from "../rules/learn/freshness.ts";
 import { fingerprintOf, writeDurably } from "../system/disk.ts";
 import { StateFile } from "../system/state-file.ts";
@@ -23,10 +24,11 @@ const saved = z.object({
 export async function fileMovesOf(
   root: string,
   folder: string,
-  { env, isHurried }: { env: NodeJS.ProcessEnv; isHurried?: boolean },
+  { env, kind }: { env: NodeJS.ProcessEnv; kind?: ProcessKind },
 ): Promise<Moves> {
   const tree = workTreeAround(folder);
   if (!tree) return new Map();
+  const isHurried = kind === "hook";
   const timeoutMs = isHurried ? HURRIED_MS : PATIENT_MS;
   const file = new StateFile(join(root, "checkouts", `${digest(folder, 12)}.json`), saved);
   const version = fingerprintOf(join(tree.ownGitDir, "logs", "HEAD"));

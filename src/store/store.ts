@@ -7,7 +7,6 @@ import { messageOf, WikiSkillError } from "../model/errors.ts";
 import { fingerprintOf, kindOf, move } from "../system/disk.ts";
 import { Reader, type ReaderOptions } from "./catalog/reader.ts";
 import { REFS, startLocalBranch } from "./records/branches.ts";
-import type { CommitHabits } from "./records/committer.ts";
 import { Committer } from "./records/committer.ts";
 import { Journal } from "./records/journal.ts";
 import { UsageJournal } from "./records/usage-journal.ts";
@@ -21,7 +20,7 @@ export class Store {
   readonly reader: Reader;
   readonly committer: Committer;
 
-  constructor(root: string, options: Omit<Repo, "dir"> & ReaderOptions & CommitHabits) {
+  constructor(root: string, options: Omit<Repo, "dir"> & ReaderOptions) {
     this.root = root;
     this.repo = { dir: join(root, "repo.git"), env: options.env, signal: options.signal };
     this.journal = new Journal(join(root, "journal"));
@@ -29,7 +28,7 @@ export class Store {
     this.reader = new Reader(this.repo, this.journal, join(root, "cache"), options);
     this.committer = new Committer(
       { root, repo: this.repo, journal: this.journal, announce: (step) => this.reader.expect(step) },
-      options,
+      options.kind,
     );
   }
 

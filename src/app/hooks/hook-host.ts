@@ -17,7 +17,7 @@ export class HookHost implements SessionHost {
   constructor(process: HookProcess) {
     const { env, root, packageDir } = process;
     this.#process = process;
-    this.machine = openMachine({ env, root, packageDir, isHurried: true });
+    this.machine = openMachine({ env, root, packageDir, kind: "hook" });
     this.log = { write: (message) => process.complain(message) };
   }
 

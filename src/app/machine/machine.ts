@@ -1,5 +1,6 @@
 import type { Repo } from "../../git/run.ts";
 import { WikiSkillError } from "../../model/errors.ts";
+import { livesLong, type ProcessKind } from "../../model/process-kind.ts";
 import type { Settings } from "../../model/settings.ts";
 import { Projects } from "../../store/projects.ts";
 import { State } from "../../store/state.ts";
@@ -14,6 +15,7 @@ import { SharingGate } from "./sharing.ts";
 
 /** One machine, as operations see it. A host opens one and keeps it for as long as it runs. */
 export interface Machine {
+  kind: ProcessKind;
   options: MachineOptions;
   /** The machine's settings, with the host's own on top. */
   settings(): Settings;
@@ -32,11 +34,13 @@ export type Needs<Part extends keyof Machine> = Pick<Machine, Part>;
 /** Touches no file: the store is created when it is first used. */
 export function openMachine(options: MachineOptions): Machine {
   const root = options.root ? expandPath(options.root, options.env) : defaultRoot(options.env);
-  const store = new Store(root, { ...options, delegate: indexerFor(options, root) });
+  const { kind = "command" } = options;
+  const store = new Store(root, { ...options, kind, delegate: indexerFor(kind, options, root) });
   const state = new State(root, options.signal);
   const settings = (): Settings => ({ ...state.settings.readNow(), ...options.overrides });
   const identity = new Identity(options.env, store.repo, new Projects(state.projects, options.env), settings);
   return {
+    kind,
     options,
     settings,
     identity,
@@ -50,9 +54,13 @@ export function openMachine(options: MachineOptions): Machine {
 }
 
 /** Who builds a large index. With none, this process does. */
-function indexerFor(options: MachineOptions, root: string): (() => Promise<unknown>) | undefined {
-  if (options.isLongLived) return () => handToWorker(options, root, "index").catch(() => {});
-  if (!options.isHurried) return undefined;
+function indexerFor(
+  kind: ProcessKind,
+  options: MachineOptions,
+  root: string,
+): (() => Promise<unknown>) | undefined {
+  if (livesLong(kind)) return () => handToWorker(options, root, "index").catch(() => {});
+  if (kind !== "hook") return undefined;
   return async () => {
     if (isLocked(root, "index")) throw new WikiSkillError("busy", "The search index was still being built.");
     await startDetached("index", root, options);

@@ -1,7 +1,9 @@
+import type { ProcessKind } from "../../model/process-kind.ts";
 import type { Preferences } from "../../model/settings.ts";
-import type { CommitHabits } from "../../store/records/committer.ts";
 
-export interface MachineOptions extends CommitHabits {
+export interface MachineOptions {
+  /** A command, unless it says otherwise. */
+  kind?: ProcessKind;
   env: NodeJS.ProcessEnv;
   /** The folder of the installed package, which holds the action's bundle. */
   packageDir: string;
@@ -12,8 +14,6 @@ export interface MachineOptions extends CommitHabits {
   overrides?: Partial<Preferences>;
   /** The repository that a host is set to join. Its records are meant for the team even before that has worked. */
   remote?: string;
-  /** It lives for one hook event, so it leaves indexing to a process that outlives it. */
-  isHurried?: boolean;
   onWrite?: () => void;
   signal?: AbortSignal;
   onProgress?: (text: string) => void;

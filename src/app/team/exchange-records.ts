@@ -5,6 +5,7 @@ import { push, untilPushed } from "../../git/transport.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import { pushGapMs } from "../../model/pace.ts";
+import { isUnattended } from "../../model/process-kind.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
 import { REFS } from "../../store/records/branches.ts";
 import { Snapshot } from "../../store/records/snapshot.ts";
@@ -26,8 +27,8 @@ export interface Traffic {
 }
 
 /** A sync that a person asked for always pushes. */
-async function isTooSoon(machine: Needs<"options" | "knowledge" | "state">): Promise<boolean> {
-  if (!machine.options.isBackground) return false;
+async function isTooSoon(machine: Needs<"kind" | "knowledge" | "state">): Promise<boolean> {
+  if (!isUnattended(machine.kind)) return false;
   const { pushedAt = 0 } = await machine.state.sync.read();
   const { catalog } = await machine.knowledge.read();
   return Math.abs(Date.now() - pushedAt) < pushGapMs(catalog.statistics.writers.values(), Date.now());
@@ -118,7 +119,7 @@ async function pushAroundRefused(machine: Machine, round: Round, traffic: Traffi
   const outgoing = new Set(pathsIn(rebuilt.outgoing));
   const earlier = (await machine.state.sync.read()).refused.filter(({ path }) => outgoing.has(path));
   const fresh = narrowed(rebuilt.outgoing, (path) => earlier.every((file) => file.path !== path));
-  const retried = machine.options.isBackground
+  const retried = isUnattended(machine.kind)
     ? []
     : earlier.map((file) => narrowed(rebuilt.outgoing, (path) => path === file.path));
   machine.progress("Pushing in parts");

@@ -19,7 +19,7 @@ export async function doWorkerJob(
   env: NodeJS.ProcessEnv,
   signal: AbortSignal,
 ): Promise<WorkerAnswer> {
-  const machine = openMachine({ ...options, env, signal, isBackground: true });
+  const machine = openMachine({ ...options, env, signal, kind: "worker" });
   if (task === "index") {
     await machine.store.create();
     await machine.state.withLock("index", () => machine.knowledge.read());

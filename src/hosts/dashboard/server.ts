@@ -18,7 +18,7 @@ export async function serveDashboard(
   const onWrite = (): void => {
     syncing = syncing.then(() => handToWorker(machine.options, machine.state.root, "sync")).catch(() => {});
   };
-  const machine = openMachine({ env, packageDir, isLongLived: true, signal: stopping.signal, onWrite });
+  const machine = openMachine({ env, packageDir, kind: "dashboard", signal: stopping.signal, onWrite });
   const kept = await machine.state.dashboard.read().catch(() => ({ token: undefined, port: undefined }));
   const token = kept.token ?? randomBytes(16).toString("hex");
   const server = createServer((request, response) => {

@@ -3,9 +3,9 @@ import { search } from "../../app/lessons/read.ts";
 import type { Machine } from "../../app/machine/machine.ts";
 import { skillDirs } from "../../app/machine/skill-dirs.ts";
 import { status } from "../../app/maintenance/status.ts";
+import type { Reviewer } from "../../app/reviewer/reviewer.ts";
+import type { Runtime } from "../../app/runtime/runtime.ts";
 import type { AgentSession } from "../../app/sessions/agent-session.ts";
-import type { Reviewer } from "../../app/sessions/reviewer.ts";
-import type { Runtime } from "../../app/sessions/runtime.ts";
 import { messageOf } from "../../model/errors.ts";
 import { printable } from "../../model/text.ts";
 import { type Lines, searchResultLines, statusLines, syncLines } from "../lines.ts";
@@ -61,7 +61,7 @@ async function answer(
       return [note];
     }
     case "sync": {
-      const synced = await runtime.syncAfresh();
+      const synced = await runtime.syncs.afresh();
       if (!synced?.ok) throw new Error(synced?.error ?? "The sync failed; the log says why.");
       return [...syncLines(synced), ...synced.warnings];
     }

@@ -1,5 +1,5 @@
+import type { Runtime } from "../../app/runtime/runtime.ts";
 import type { ToolCall } from "../../app/sessions/agent-session.ts";
-import type { Runtime } from "../../app/sessions/runtime.ts";
 import { fieldsOf } from "../../model/collections.ts";
 import { filesReadBy, programOf } from "../../rules/session/shell.ts";
 import { type Context, type Execution, type Session, type ToolResult, textIn, userMessage } from "./host.ts";
@@ -44,7 +44,7 @@ export function followConversation(
   context.on("agent/created", ({ agent }) => {
     void runtime.attempt("Starting a session", async () => {
       sessions.of(agent.session);
-      if (agent.session.header.origin !== "subagent") runtime.refresh();
+      if (agent.session.header.origin !== "subagent") runtime.syncs.refresh();
     });
   });
 

@@ -1,5 +1,5 @@
+import type { Runtime } from "../../app/runtime/runtime.ts";
 import { decideCall, refusalOf } from "../../app/sessions/guarding.ts";
-import type { Runtime } from "../../app/sessions/runtime.ts";
 import type { Context } from "./host.ts";
 import type { Sessions } from "./sessions.ts";
 

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { oldPluginNotice, takeOverOldWiki } from "../../app/import/old-plugin.ts";
-import { Reviewer } from "../../app/sessions/reviewer.ts";
-import { Runtime } from "../../app/sessions/runtime.ts";
+import { Reviewer } from "../../app/reviewer/reviewer.ts";
+import { Runtime } from "../../app/runtime/runtime.ts";
 import { defineTools } from "../../app/sessions/tools.ts";
 import { messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";

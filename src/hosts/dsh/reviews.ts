@@ -1,5 +1,5 @@
-import type { Reviewer } from "../../app/sessions/reviewer.ts";
-import type { Runtime } from "../../app/sessions/runtime.ts";
+import type { Reviewer } from "../../app/reviewer/reviewer.ts";
+import type { Runtime } from "../../app/runtime/runtime.ts";
 import type { Context } from "./host.ts";
 import { textIn } from "./host.ts";
 import type { Sessions } from "./sessions.ts";

@@ -1,7 +1,7 @@
 import type { Caller } from "../../app/machine/caller.ts";
+import type { Runtime } from "../../app/runtime/runtime.ts";
 import type { Family } from "../../app/sessions/agent-session.ts";
 import { AgentSession, type Habits, newFamily } from "../../app/sessions/agent-session.ts";
-import type { Runtime } from "../../app/sessions/runtime.ts";
 import type { Context, Session } from "./host.ts";
 
 /** Our state for each of DSH's sessions. It goes when DSH lets go of the session. */

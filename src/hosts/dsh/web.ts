@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Viewer } from "../../app/dashboard/viewer.ts";
-import type { Runtime } from "../../app/sessions/runtime.ts";
+import type { Runtime } from "../../app/runtime/runtime.ts";
 import type { Context } from "./host.ts";
 
 const PREFIX = "/wikiskill";

@@ -8,7 +8,7 @@ import {
   RootsListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import type { MachineOptions } from "../../app/machine/options.ts";
-import { Runtime } from "../../app/sessions/runtime.ts";
+import { Runtime } from "../../app/runtime/runtime.ts";
 import { defineTools } from "../../app/sessions/tools.ts";
 import { agentNamed, SETUP_AGENTS } from "../../model/agents.ts";
 import { VERSION } from "../../model/version.ts";
@@ -105,7 +105,7 @@ export async function serveMcp(
   const left = once(process.stdin, "end");
   await server.connect(new GreetingTransport(instructions));
   // A client that sends a signal kills the server a moment later.
-  void interrupted.then(() => runtime.handOver());
+  void interrupted.then(() => runtime.syncs.handOver());
   await Promise.race([left, interrupted]);
   await runtime.stop();
   await server.close();

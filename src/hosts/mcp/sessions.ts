@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { resolve } from "node:path";
 import type { Caller } from "../../app/machine/caller.ts";
+import type { Runtime } from "../../app/runtime/runtime.ts";
 import { AgentSession } from "../../app/sessions/agent-session.ts";
-import type { Runtime } from "../../app/sessions/runtime.ts";
 import type { Tool } from "../../app/sessions/tools.ts";
 import { fieldsOf, stringOf } from "../../model/collections.ts";
 import type { Declaration } from "../../model/guard.ts";

@@ -6,6 +6,7 @@ import { distinct } from "../../model/collections.ts";
 import { type Entry, entryPath, isEntry, parseEntry, type Unreadable } from "../../model/entries.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { ENTRY_FOLDERS } from "../../model/layout.ts";
+import type { ProcessKind } from "../../model/process-kind.ts";
 import { count } from "../../model/text.ts";
 import { VERSION } from "../../model/version.ts";
 import { REFS } from "../records/branches.ts";
@@ -44,8 +45,7 @@ export interface Reading {
 export interface ReaderOptions {
   /** Has another process save the catalog, so that a long-lived host neither stalls nor grows. */
   delegate?: () => Promise<unknown>;
-  /** For a hook: it checks only the parts of the saved catalog that it reads. */
-  isHurried?: boolean;
+  kind: ProcessKind;
   onProgress?: (text: string) => void;
 }
 
@@ -86,7 +86,7 @@ export class Reader {
     this.#journal = journal;
     this.#dir = cacheDir;
     this.#options = options;
-    this.#isHurried = options.isHurried ?? false;
+    this.#isHurried = options.kind === "hook";
   }
 
   read(purged: ReadonlySet<string>): Promise<Reading> {

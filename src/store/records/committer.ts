@@ -1,19 +1,13 @@
 import { packIfCrowded } from "../../git/packing.ts";
 import type { Repo } from "../../git/run.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
+import { isUnattended, livesLong, type ProcessKind } from "../../model/process-kind.ts";
 import { withLock } from "../../system/lock.ts";
 import type { Journal, Step } from "./journal.ts";
 
 /** Records that arrive this close together share one run of git. Each still gets its own commit. */
 const BATCH_MS = 750;
 const LOCK_PATIENCE_MS = 1500;
-
-export interface CommitHabits {
-  /** Long-lived hosts commit in batches, and leave heavy work to a child process. */
-  isLongLived?: boolean;
-  /** Nobody is waiting for its commits and pushes. */
-  isBackground?: boolean;
-}
 
 interface CommitTarget {
   root: string;
@@ -26,17 +20,17 @@ interface CommitTarget {
 /** Turns what waits in the journal into commits. It never throws: it resolves to what went wrong, if anything. */
 export class Committer {
   readonly #target: CommitTarget;
-  readonly #habits: CommitHabits;
+  readonly #kind: ProcessKind;
   #timer: NodeJS.Timeout | undefined;
   #committing: Promise<string | undefined> = Promise.resolve(undefined);
 
-  constructor(target: CommitTarget, habits: CommitHabits) {
+  constructor(target: CommitTarget, kind: ProcessKind) {
     this.#target = target;
-    this.#habits = habits;
+    this.#kind = kind;
   }
 
   commitSoon(): void {
-    if (this.#habits.isLongLived) this.#timer ??= setTimeout(() => void this.commit(), BATCH_MS);
+    if (livesLong(this.#kind)) this.#timer ??= setTimeout(() => void this.commit(), BATCH_MS);
     else void this.commit();
   }
 
@@ -69,7 +63,7 @@ export class Committer {
       hasStarted = true;
       return work();
     };
-    const { isBackground } = this.#habits;
+    const isBackground = isUnattended(this.#kind);
     const { root, repo } = this.#target;
     return withLock(
       { root, signal: repo.signal },
@@ -87,6 +81,6 @@ export class Committer {
     if (journal.read().batches.size === 0) return;
     await this.withBranches(() => journal.commit(repo, announce));
     // Someone who only ever records from the command line never syncs, which is where packing is due.
-    if (!this.#habits.isLongLived) await packIfCrowded(repo).catch(() => {});
+    if (!livesLong(this.#kind)) await packIfCrowded(repo).catch(() => {});
   }
 }

@@ -15,10 +15,10 @@ import { bothEnds } from "../../rules/session/trajectory.ts";
 import { readText } from "../lessons/submissions.ts";
 import type { Caller } from "../machine/caller.ts";
 import { originOf } from "../machine/sharing.ts";
-import { AgentSession } from "./agent-session.ts";
-import { repeatedFailures } from "./repeated-failures.ts";
-import type { Runtime } from "./runtime.ts";
-import { defineReviewerTools, type Tool } from "./tools.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { AgentSession } from "../sessions/agent-session.ts";
+import { repeatedFailures } from "../sessions/repeated-failures.ts";
+import { defineReviewerTools, type Tool } from "../sessions/tools.ts";
 
 const ATTEMPTS = 3;
 /** Long enough to outwait the lock of a process that was killed. */

@@ -7,7 +7,7 @@ export const LIMITS = {
   fieldChars: 8_000,
   detailsChars: 100_000,
   labelChars: 200,
-  /** A lesson's files, or its keywords. */
+  /** A lesson's files, its commands or its keywords. */
   listItems: 50,
   /** One file under knowledge/. The largest honest one is a draft. */
   entryBytes: 8 * MIB,

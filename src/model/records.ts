@@ -22,6 +22,8 @@ const lessonText = z.object({
   details: text(LIMITS.detailsChars).optional(),
   /** Paths or globs from the project's root. */
   files: list.optional(),
+  /** The starts of the shell commands that it is about, such as `python3 -m pytest`. */
+  commands: list.optional(),
   /** Other words that someone might search by. */
   keywords: list.optional(),
   /** For a workaround: the last day on which it is told, or `never`. */
@@ -70,6 +72,7 @@ export const revisedText = lessonText
     transfer: true,
     details: true,
     files: true,
+    commands: true,
     keywords: true,
     expires: true,
   })

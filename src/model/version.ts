@@ -7,7 +7,7 @@ export const VERSION: string = version;
 export const FORMAT = 1;
 
 /** Raise it whenever the same records would compile to other bytes. */
-export const COMPILER = 2;
+export const COMPILER = 3;
 
 export const MANIFEST = formatJson({ format: FORMAT, compiler: COMPILER });
 

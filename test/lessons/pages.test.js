@@ -156,7 +156,7 @@ test("an older compiler leaves a newer one's output alone, but mends a damaged m
   expect(() => compile([], '{"format":1,"compiler":99}')).toThrow(/newer WikiSkill compiled.*upgrade/);
   expect(JSON.parse(compile([], "<<<<<<<").get("knowledge/manifest.json"))).toEqual({
     format: 1,
-    compiler: 2,
+    compiler: 3,
   });
 });
 

@@ -72,6 +72,7 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         evidence: "How you confirmed the fix.",
         transfer: "project-only keeps it to this project. Default: conditional.",
         files: "Paths or globs that it is about.",
+        commands: "Starts of shell commands to warn of when they are run, like python3 -m pytest.",
         keywords: "Other words to find it by.",
         expires: "For a workaround: its last day.",
         details: "Long text; searched, never put in a prompt.",

@@ -25,10 +25,8 @@ export function patternPages(pattern: Pattern, details: "formatted" | "verbatim"
       "How it shows",
       pattern.errors.slice(0, ERRORS_SHOWN).map((error) => fenced(error)),
     ),
-    ...section(
-      "Files",
-      pattern.files.map((file) => `- ${inline(`\`${file.replaceAll("`", "")}\``)}`),
-    ),
+    ...section("Files", pattern.files.map(codeItem)),
+    ...section("Commands", pattern.commands.map(codeItem)),
     ...section(
       "Concurrent revisions that did not stand",
       pattern.conflicts.map(({ field, revise }) =>
@@ -84,6 +82,10 @@ function summary(pattern: Pattern): string {
 
 function section(heading: string, blocks: readonly string[]): string[] {
   return blocks.length > 0 ? [`## ${heading}`, ...blocks] : [];
+}
+
+function codeItem(text: string): string {
+  return `- ${inline(`\`${text.replaceAll("`", "")}\``)}`;
 }
 
 function withOthers(first: string | undefined, others: readonly string[]): string[] {

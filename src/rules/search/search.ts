@@ -227,6 +227,7 @@ function termsOfPattern(pattern: Pattern): string[] {
     ...pattern.otherMethods,
     ...pattern.details,
     ...pattern.files,
+    ...pattern.commands,
     ...pattern.sightings.flatMap((seen) => [seen.projectContext, seen.evidence]),
     ...ofType(pattern.sightings, "lesson").flatMap(({ title, when }) => [title, when]),
   ]).filter((text) => text !== pattern.title);

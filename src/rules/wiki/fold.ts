@@ -48,6 +48,8 @@ export interface Pattern {
   /** The long texts of its lessons. */
   details: string[];
   files: string[];
+  /** The starts of the shell commands that it is about. */
+  commands: string[];
   keywords: string[];
   /** The agents that load it by themselves. */
   loadedBy: string[];
@@ -240,6 +242,7 @@ export function foldPattern(
       (revised.details === undefined ? lessons : [revised]).map(({ details }) => details || undefined),
     ),
     files: revised.files ?? distinct(lessons.flatMap(({ files = [] }) => files)),
+    commands: distinct(revised.commands ?? lessons.flatMap(({ commands = [] }) => commands)).filter(Boolean),
     keywords: revised.keywords ?? distinct(lessons.flatMap(({ keywords = [] }) => keywords)),
     loadedBy: revised.general === undefined ? (first.loadedBy ?? []) : [],
     complete,

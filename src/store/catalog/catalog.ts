@@ -7,6 +7,7 @@ import { ofType } from "../../model/ledger.ts";
 import { isSighting, type KnowledgeRecord, transferSetBy } from "../../model/records.ts";
 import type { UsageFile } from "../../model/usage.ts";
 import { rivalsOf } from "../../rules/learn/methods.ts";
+import { CommandIndex } from "../../rules/search/command-index.ts";
 import { filesAbout } from "../../rules/search/file-index.ts";
 import type { SavedIndex } from "../../rules/search/pattern-index.ts";
 import { PatternIndex } from "../../rules/search/pattern-index.ts";
@@ -33,6 +34,8 @@ export interface Card extends Summary {
   /** The languages and tools that it is about, and the agents that load it by themselves. Absent if none. */
   stacks?: string[];
   loadedBy?: string[];
+  /** The starts of the shell commands that it has advice on. Absent if none. */
+  commands?: string[];
   /** These three are absent unless they hold. */
   expires?: string;
   isDisputed?: true;
@@ -69,6 +72,7 @@ export class Catalog {
   readonly #unsettled = new Set<string>();
   #documents: Map<string, number[]> | undefined;
   #rulings: Rulings | undefined;
+  #commands: CommandIndex | undefined;
 
   constructor(saved?: SavedCatalog, read: (span: Span) => Buffer = () => Buffer.alloc(0)) {
     const cards: (Card | null)[] = saved ? JSON.parse(saved.cards) : [];
@@ -88,6 +92,15 @@ export class Catalog {
   get rulings(): Rulings {
     this.#rulings ??= rulingsOf(this.#drawers.get<KnowledgeRecord>(RULINGS).entries);
     return this.#rulings;
+  }
+
+  /** Made from the cards when it is first asked for, so it needs no part of the saved index. */
+  get commands(): CommandIndex {
+    if (this.#commands) return this.#commands;
+    this.#commands = new CommandIndex();
+    for (const [document, card] of this.cards.entries())
+      if (card?.commands) this.#commands.add(document, card.commands);
+    return this.#commands;
   }
 
   get retractions(): KnowledgeRecord[] {
@@ -192,6 +205,7 @@ export class Catalog {
         ...(pattern.id !== id && { filedUnder: id }),
       };
       this.index.set(document, pattern);
+      if (pattern) this.#commands?.add(document, pattern.commands);
     });
   }
 
@@ -208,7 +222,7 @@ export class Catalog {
 }
 
 function cardOf(pattern: Pattern): Card {
-  const { title, shown, counted, loadedBy } = pattern;
+  const { title, shown, counted, loadedBy, commands } = pattern;
   const stacks = stacksOfLesson(pattern);
   const [rival] = rivalsOf(pattern);
   return {
@@ -219,6 +233,7 @@ function cardOf(pattern: Pattern): Card {
     writers: new Set(counted.map(({ writer }) => writer)).size,
     ...(stacks.length > 0 && { stacks }),
     ...(loadedBy.length > 0 && { loadedBy }),
+    ...(pattern.advises && commands.length > 0 && { commands }),
     ...(pattern.expires && { expires: pattern.expires }),
     ...((pattern.conflicts.length > 0 || rival !== undefined) && { isDisputed: true }),
     ...(filesAbout(pattern).length > 0 && { hasFiles: true }),

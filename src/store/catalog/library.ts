@@ -158,6 +158,23 @@ export class Library implements Lookup {
       .slice(0, WORDS_QUOTED);
   }
 
+  /** The patterns with an entry in `commands` that names this program and fits, best evidenced first. */
+  aboutCommand(program: string, fits: (start: string) => boolean): Pattern[] {
+    const { cards, commands } = this.catalog;
+    return commands
+      .candidatesFor(program)
+      .filter((document) => this.#audience.sees(document) && cards[document]?.commands?.some(fits))
+      .sort(this.#audience.compare)
+      .slice(0, MOST_POINTERS)
+      .flatMap((document) => this.find(cards[document]?.id ?? "") ?? []);
+  }
+
+  /** Every known failure that an output shows, best first. */
+  recallAll(output: string): Hit[] {
+    const hit = this.recall(output);
+    return hit ? [hit] : [];
+  }
+
   recall(output: string): Hit | undefined {
     const match = this.catalog.index.recall(output, this.#audience);
     return match && this.#hitOf(match, () => `the line: ${oneLine(match.line).slice(0, QUOTED_CHARS)}`);

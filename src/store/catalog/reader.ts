@@ -24,7 +24,7 @@ import {
 import { readSupplement, writeSupplement } from "./catalog-supplement.ts";
 
 /** Raise it when a saved catalog of this release would be read wrongly. */
-const CATALOG_VERSION = `${VERSION}/7`;
+const CATALOG_VERSION = `${VERSION}/8`;
 const BRANCHES = [REFS.vanished, REFS.shared, REFS.local];
 const STEPS_EXPECTED = 16;
 /** A larger commit, such as an import's, is not worth keeping in memory. */

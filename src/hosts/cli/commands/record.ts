@@ -14,6 +14,7 @@ export function withLessonText(command: Command): Command {
     .option("--error-description <text>", "the error as it was printed; recall matches on it")
     .option("--when <text>", "when the lesson applies")
     .option("--files <path...>", "the files that it is about: paths or globs from the project's root")
+    .option("--commands <start...>", 'the starts of the shell commands that it is about: "python3 -m pytest"')
     .option("--keywords <word...>", "other words that someone might search by")
     .option("--expires <day>", "for a workaround: its last day, a span such as 30d, or never")
     .option("--details <text>", "long text: searched and shown, never put in a briefing")

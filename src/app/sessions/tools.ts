@@ -14,6 +14,7 @@ import {
 import { plainArguments, squeezed } from "../../rules/session/arguments.ts";
 import { bounded } from "../../rules/session/bounded.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
+import { replacingHostTags, withoutHostTags } from "../../rules/wiki/host-tags.ts";
 import { lookUpLessons } from "../lessons/look-up.ts";
 import { record } from "../lessons/record.ts";
 import type { AgentSession } from "./agent-session.ts";
@@ -253,10 +254,14 @@ function define<Shape extends z.ZodRawShape>(
         const onlyReads =
           given.operations === undefined &&
           /^(status|read|receipts|duplicates)$/i.test(String(given.action ?? "status"));
-        return plain(bounded({ ...reply }, offset, isPaged === true && onlyReads));
+        // A patch has to quote a skill's file exactly.
+        const isVerbatim = /^read$/i.test(String(given.action));
+        const shown = isVerbatim ? { ...reply } : JSON.parse(JSON.stringify(reply, replacingHostTags));
+        return plain(bounded(shown, offset, isPaged === true && onlyReads));
       } catch (error) {
         host.log.write(`${name} failed: ${codeOf(error) ?? messageOf(error)}`);
-        return { ok: false, code: codeOf(error) ?? "internal", note: bothEnds(messageOf(error), NOTE_CHARS) };
+        const note = withoutHostTags(bothEnds(messageOf(error), NOTE_CHARS));
+        return { ok: false, code: codeOf(error) ?? "internal", note };
       }
     },
   };

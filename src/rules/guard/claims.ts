@@ -1,5 +1,6 @@
 import { WikiSkillError } from "../../model/errors.ts";
 import type { Board, Claim } from "../../model/guard.ts";
+import { withoutHostTags } from "../wiki/host-tags.ts";
 import { isWithin } from "./paths.ts";
 
 export function liveClaims({ claims }: Board, now: string): Claim[] {
@@ -41,7 +42,9 @@ export function withoutClaims(
 }
 
 export function describeClaim({ path, owner, expiresAt }: Claim): string {
-  return `${path} is claimed by ${owner} until ${expiresAt}. Work on something else, or ask for the claim to be released.`;
+  return withoutHostTags(
+    `${path} is claimed by ${owner} until ${expiresAt}. Work on something else, or ask for the claim to be released.`,
+  );
 }
 
 function requireRevision(board: Board, revision = board.revision): void {

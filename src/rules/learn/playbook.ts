@@ -3,6 +3,7 @@ import { invalidInput, type WikiSkillError } from "../../model/errors.ts";
 import { digest } from "../../model/ids.ts";
 import { count, oneLine } from "../../model/text.ts";
 import type { Pattern } from "../wiki/fold.ts";
+import { withoutHostTags } from "../wiki/host-tags.ts";
 import { inline, paragraphs, uninline } from "../wiki/markdown.ts";
 
 // The file ends in a comment that holds a hash of each field as it was written. With those, an edit can be told
@@ -160,10 +161,8 @@ export function editsIn(
 
 /** Further lines are indented, so that they stay lines and cannot pass for a label. */
 function marked(text = ""): string {
-  return text
-    .split("\n")
-    .map((line) => line.trim() && line.replace(/\S.*/s, inline))
-    .join("\n  ");
+  const lines = text.split("\n").map((line) => line.trim() && line.replace(/\S.*/s, inline));
+  return withoutHostTags(lines.join("\n  "));
 }
 
 /** Of each field as the file will give it back, so that one which nobody touched never looks edited. */

@@ -1,3 +1,4 @@
+import { withoutHostTags } from "../wiki/host-tags.ts";
 import { fenced, paragraphs } from "../wiki/markdown.ts";
 
 export const REVIEWER_ROLE = `You are WikiSkill's reviewer. You read what a coding agent did, and keep what would save a later agent from the same mistake.
@@ -16,9 +17,9 @@ export const SELF_TEST_TASK =
 export function reviewTask(transcript: string, repeatedFailures: readonly string[]): string {
   return paragraphs(
     "Review this part of an agent session.",
-    fenced(transcript),
+    fenced(withoutHostTags(transcript)),
     repeatedFailures.length > 0 &&
-      `These failures keep recurring on this machine and have no lesson. Record one only if the session shows its cause.\n\n${fenced(repeatedFailures.join("\n"))}`,
+      `These failures keep recurring on this machine and have no lesson. Record one only if the session shows its cause.\n\n${fenced(withoutHostTags(repeatedFailures.join("\n")))}`,
   );
 }
 

@@ -5,6 +5,7 @@ import type { Preferences } from "../../model/settings.ts";
 import { compareText } from "../../model/text.ts";
 import { oneOfEachKind } from "../learn/kinds.ts";
 import type { Pattern } from "../wiki/fold.ts";
+import { withoutHostTags } from "../wiki/host-tags.ts";
 import { ageOf, isLong, pointerLine, summaryLine } from "./notes.ts";
 import type { Rankable, Workplace } from "./ranking.ts";
 import { weightIn } from "./ranking.ts";
@@ -74,7 +75,7 @@ export function composeBriefing(
 /** One line that tells an agent, and through it the user, what is wrong. */
 export function statusNote(problems: readonly string[]): string {
   return problems.length > 0
-    ? `WikiSkill status, to pass on to the user: ${problems.join(" ").slice(0, STATUS_CHARS)}`
+    ? `WikiSkill status, to pass on to the user: ${withoutHostTags(problems.join(" ")).slice(0, STATUS_CHARS)}`
     : "";
 }
 

@@ -5,6 +5,7 @@ import { UNDATED } from "../../model/ids.ts";
 import { count, oneLine } from "../../model/text.ts";
 import { rivalsOf } from "../learn/methods.ts";
 import type { Pattern } from "../wiki/fold.ts";
+import { withoutHostTags } from "../wiki/host-tags.ts";
 import { day, flattened } from "../wiki/markdown.ts";
 import { saysSomething } from "../wiki/substance.ts";
 
@@ -31,7 +32,7 @@ export function summaryLine(pattern: Pattern): string {
     expires && `Expires: ${oneLine(expires)}`,
     when && `When: ${flattened(when)}`,
   ];
-  return parts.filter(Boolean).join(" | ");
+  return withoutHostTags(parts.filter(Boolean).join(" | "));
 }
 
 /** A briefing only points to such a lesson, so that it crowds out nothing. */
@@ -40,7 +41,7 @@ export function isLong(pattern: Pattern): boolean {
 }
 
 export function pointerLine({ id, title }: Pattern): string {
-  const line = oneLine(title);
+  const line = withoutHostTags(oneLine(title));
   return `- [${id}] ${line.length > TITLE_CHARS ? `${line.slice(0, TITLE_CHARS).replace(/\p{Cs}$/u, "")}…` : line}`;
 }
 

@@ -4,6 +4,7 @@ import { patternPagePath } from "../../model/layout.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { type Document, formatDocument, parseDocument } from "../wiki/front-matter.ts";
+import { withoutHostTags } from "../wiki/host-tags.ts";
 import { inline, paragraphs } from "../wiki/markdown.ts";
 import {
   PURPOSE_FILE,
@@ -99,7 +100,7 @@ export function citedPattern(files: readonly SkillFile[]): string | undefined {
 function purposeOf(pattern: Pattern): string {
   return paragraphs(
     "# Purpose",
-    `This skill answers the pattern \`${pattern.id}\`: ${inline(pattern.title)}`,
+    `This skill answers the pattern \`${pattern.id}\`: ${withoutHostTags(inline(pattern.title))}`,
     `Its records are listed in \`${patternPagePath(pattern.id)}\`. To withdraw the skill, revert the pull request ` +
       "that added it or run `wikiskill release rollback`; the pattern stays as it is.",
   );

@@ -10,6 +10,7 @@ import { complaintsIn } from "../search/failures/lines.ts";
 import { messageIn } from "../search/failures/signature.ts";
 import { termsOf } from "../search/terms.ts";
 import type { Pattern } from "../wiki/fold.ts";
+import { withoutHostTags } from "../wiki/host-tags.ts";
 import { fenced, flattened, inline, paragraphs } from "../wiki/markdown.ts";
 import { blockTokensOf, plainText, rich, richItem, withFewerEscapes } from "../wiki/rich-text.ts";
 import { saysSomething } from "../wiki/substance.ts";
@@ -129,7 +130,7 @@ export function instructionsOf(pattern: Pattern): { body: string; references: Sk
     ]),
   );
   const notes = paragraphs(...long.map((text) => rich(text.replace(/^---\n[\s\S]*?\n---\n/, ""))));
-  const finished = (text: string): string => withFewerEscapes(portable(text));
+  const finished = (text: string): string => withoutHostTags(withFewerEscapes(portable(text)));
   return { body: finished(body), references: long.length > 0 ? [textFile(REFERENCE, finished(notes))] : [] };
 }
 
@@ -162,7 +163,7 @@ function portable(text: string): string {
 export function descriptionOf(pattern: Pattern): string {
   const { id, title, when, general = "", keywords } = pattern;
   const sentence = (text: string): string =>
-    portable(plainText(flattened(text))).replace(
+    withoutHostTags(portable(plainText(flattened(text)))).replace(
       /(?<![.!?。！？])$/,
       /\p{Script=Han}\s*$/u.test(text) ? "。" : ".",
     );

@@ -7,6 +7,7 @@ import { isPortablePath } from "../../model/layout.ts";
 import { LIMITS, overLimit } from "../../model/limits.ts";
 import { decodeText, figure, INVISIBLE, printable } from "../../model/text.ts";
 import { parseDocument } from "../wiki/front-matter.ts";
+import { withoutHostTags } from "../wiki/host-tags.ts";
 import { isText, PROJECTS_FILE, projectsOfSkill, SKILL_FILE, type SkillFile, textOf } from "./files.ts";
 
 const frontMatter = z.object({
@@ -51,8 +52,11 @@ export function skillProblems(name: string, files: readonly SkillFile[]): string
 }
 
 export function skillWarnings(files: readonly SkillFile[]): string[] {
-  const size = Buffer.byteLength(textOf(files, SKILL_FILE) ?? "");
+  const text = textOf(files, SKILL_FILE) ?? "";
+  const size = Buffer.byteLength(text);
   return [
+    withoutHostTags(text) !== text &&
+      `${SKILL_FILE} holds a tag with which agents frame their own messages. Check that it only quotes one.`,
     size > LIMITS.skillWarningBytes &&
       `${SKILL_FILE} has ${figure(size)} bytes. Agents read it whole, so move detail into references/.`,
     descriptionLengthOf(files) > LIMITS.shortDescriptionChars &&

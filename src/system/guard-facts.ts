@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { createReadStream, lstatSync, readdirSync, realpathSync } from "node:fs";
+import { createReadStream, existsSync, lstatSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { matchesWildcard } from "../rules/guard/paths.ts";
@@ -40,4 +40,10 @@ export async function sha256Of(path: string): Promise<string> {
   const hash = createHash("sha256");
   await pipeline(createReadStream(path), hash);
   return hash.digest("hex");
+}
+
+/** Whether a script one folder below its package's root belongs to a package other than WikiSkill. */
+export function isAnotherProgram(script: string): boolean {
+  const manifest = join(script, "..", "..", "package.json");
+  return existsSync(manifest) && !/"name":\s*"dsh-wikiskill"/.test(readFileSync(manifest, "utf8"));
 }

@@ -53,6 +53,12 @@ test("with the guard off, only what touches WikiSkill is refused, and one settin
   expect(refused({ guardEnabled: false, selfProtection: false })).toEqual([]);
 });
 
+test("another project's dist/cli.js keeps its own init", () => {
+  writeFiles(cwd, { "tool/package.json": '{"name": "tool"}' });
+  expect(shell("cd tool && node dist/cli.js init").allowed).toBe(true);
+  expect(shell(`node "${PROJECT}/dist/cli.js" init`).allowed).toBe(false);
+});
+
 test("other tools are judged by their path, never by their text", () => {
   const marker = { store: root, proof: { skill: "installed", tree: "", venue: "local" }, files: {} };
   writeFiles(skillDir, { "installed/.wikiskill.json": JSON.stringify(marker) });

@@ -11,7 +11,7 @@ import { type GuardFacts, judge } from "../../rules/guard/judge.ts";
 import { SkillDir } from "../../store/skills/installed-skills.ts";
 import { fingerprintOf } from "../../system/disk.ts";
 import { agentHome, defaultSkillDir, dshHome, expandPath, homeOf } from "../../system/environment.ts";
-import { countFiles, locate } from "../../system/guard-facts.ts";
+import { countFiles, isAnotherProgram, locate } from "../../system/guard-facts.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import { agentSkillDirs, checkoutSkillDirs } from "../machine/skill-dirs.ts";
@@ -47,7 +47,7 @@ export function judgeCall(
   const facts: GuardFacts =
     effects.length > 0
       ? gatherFacts(machine, settings, caller, declarations, text)
-      : { ours: [], locate, isProposal: () => false };
+      : { ours: [], locate, isAnotherProgram, isProposal: () => false };
   // DSH reads .env files, and these variables would point it at another store with other settings.
   const envFiles = /WIKISKILL_|DSH_HOME/.test(text)
     ? effects.flatMap((effect) =>
@@ -97,6 +97,7 @@ function gatherFacts(
   return {
     ours: settings.selfProtection ? locateAll([store.root, ...installed]) : [],
     locate,
+    isAnotherProgram,
     isProposal: (merge) => isProposal(machine, merge, text),
     rules: settings.guardEnabled
       ? {

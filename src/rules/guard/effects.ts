@@ -19,8 +19,8 @@ export type Effect =
   | { kind: "bulk"; scopes: Word[]; whole?: { name?: string } }
   | { kind: "outward"; what: string; target: string[]; isForced?: boolean }
   | { kind: "merge"; cwd: string; words: string[] }
-  /** Something that only a person may do to WikiSkill. */
-  | { kind: "overreach"; what: string }
+  /** Something that only a person may do to WikiSkill, if `script` is WikiSkill's. */
+  | { kind: "overreach"; what: string; script?: string }
   | { kind: "too-deep" };
 
 export type Dialect = "sh" | "powershell" | "cmd";

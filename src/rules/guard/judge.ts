@@ -10,6 +10,8 @@ export interface GuardFacts {
   ours: readonly string[];
   /** Whether a merge with these words, run in this folder, could be one of the team's proposals. */
   isProposal(merge: Effect & { kind: "merge" }): boolean;
+  /** Many projects have a `dist/cli.js` with an `init` or a `config` of its own. */
+  isAnotherProgram(script: string): boolean;
   /** Resolves links, all but a last one unless `followLast`. */
   locate(path: string, followLast: boolean): string;
   /** Absent unless the guard is enabled. */
@@ -122,9 +124,10 @@ function hitAmong(folders: readonly string[], effect: Effect): string | undefine
   return folders.find((folder) => touchesOf(effect).some((touch) => hits(touch, folder)));
 }
 
-function trespass(effect: Effect, { ours, isProposal, rules }: GuardFacts): string | undefined {
+function trespass(effect: Effect, facts: GuardFacts): string | undefined {
+  const { ours, isProposal, isAnotherProgram, rules } = facts;
   if (ours.length === 0 && !rules) return undefined;
-  if (effect.kind === "overreach")
+  if (effect.kind === "overreach" && !(effect.script && isAnotherProgram(effect.script)))
     return `Only a person may ${effect.what}. Tell the user what you would like done.`;
   if (effect.kind === "merge" && isProposal(effect))
     return "Only a person may merge WikiSkill's proposals. Give the user the link.";

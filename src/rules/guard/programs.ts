@@ -1,17 +1,9 @@
 import { codeEffects } from "./code.ts";
-import {
-  type Effect,
-  type Invocation,
-  inner,
-  optionIn,
-  type Place,
-  parseArguments,
-  pathOf,
-  type Word,
-} from "./effects.ts";
+import { type Effect, type Invocation, inner, type Place, pathOf, type Word } from "./effects.ts";
 import { fileEffects } from "./files.ts";
 import { filled, forEachOf } from "./listings.ts";
 import { outwardEffects } from "./outward.ts";
+import { overreachEffects } from "./overreach.ts";
 
 /** Programs that run the rest of their arguments: the options that take a value, and how many operands come first. */
 const WRAPPERS: Record<string, [valued: RegExp, skipped?: number]> = {
@@ -46,9 +38,6 @@ const INTERPRETERS: readonly [name: RegExp, option: RegExp][] = [
   [/^(perl|ruby|php)$/, /^-\w*[eEr]$/],
 ];
 
-const SETTINGS_OF_PEOPLE =
-  /^(selfProtection|guardEnabled|protectedPaths|declarationMinutes|trustProtectedBranch|sharing|apiUrl|skillDirs|evaluateCommand)$/i;
-
 export function nameOf(word: Word | undefined): string {
   return (word?.text ?? "")
     .replace(/^.*[\\/]/, "")
@@ -64,7 +53,7 @@ export function effectsOf(invocation: Invocation, place: Place): Effect[] {
   if (runsAnotherProgram(name, args[0]?.text)) return unwrap("npx", { ...invocation, words: args }, place);
   return (
     scriptEffects(name, args, invocation.input, place) ?? [
-      ...overreachEffects(name, args),
+      ...overreachEffects(name, args, place),
       ...fileEffects(name, args, invocation, place),
       ...outwardEffects(name, args, invocation, place),
     ]
@@ -153,40 +142,4 @@ function scriptEffects(
   const code = after(option)?.[0] ?? piped;
   const isInPlace = name === "perl" && texts.some((text) => /^-\w*i/.test(text));
   return code !== undefined && !isInPlace ? codeEffects(code, own) : undefined;
-}
-
-/** What a command would do to WikiSkill that only a person may do. */
-function overreachEffects(name: string, args: readonly Word[]): Effect[] {
-  const { options, operands } = parseArguments(args, /^--(profile|method)$/);
-  const texts = operands.map(({ text }) => text);
-  if (
-    name === "dsh" &&
-    texts[0] === "plugin" &&
-    /^(remove|rm|uninstall)$/.test(texts[1] ?? "") &&
-    texts.includes("dsh-wikiskill")
-  )
-    return [{ kind: "overreach", what: "remove WikiSkill" }];
-  const removesFromAgent =
-    /^(claude|codex|gemini)$/.test(name) &&
-    /^(mcp|plugins?|extensions?)$/.test(texts[0] ?? "") &&
-    texts.some((text) => /^(remove|uninstall|disable)$/.test(text)) &&
-    texts.some((text) => /^wikiskill(@|$)/.test(text));
-  if (removesFromAgent) return [{ kind: "overreach", what: "remove WikiSkill" }];
-  const isByFile = /^(node|bun)$/.test(name) && /wikiskill|(^|\/)dist\/cli\.js$/.test(texts[0] ?? "");
-  if (!isByFile && !/^(dsh-)?wikiskill$/.test(name)) return [];
-  const [command, verb, key = ""] = texts.slice(isByFile ? 1 : 0);
-  if (optionIn(options, /^(-h|--help|--list|--dry-run)$/)) return [];
-  if (command === "review") return [{ kind: "overreach", what: "run `wikiskill review`" }];
-  if (command === "share" || options.has("--allow-public") || (verb === "project" && /^shared$/i.test(key)))
-    return [{ kind: "overreach", what: "decide what is shared" }];
-  if (command === "setup" && options.has("--remove"))
-    return [{ kind: "overreach", what: "remove WikiSkill" }];
-  if (command === "bot") return [{ kind: "outward", what: "wikiskill bot", target: ["wikiskill"] }];
-  if (command === "leave") return [{ kind: "overreach", what: "leave the team" }];
-  if (command === "curate" && verb === "clear")
-    return [{ kind: "overreach", what: "clear a lesson that was flagged harmful" }];
-  if (options.has("--accept")) return [{ kind: "overreach", what: "let records go" }];
-  return command === "config" && verb !== "get" && SETTINGS_OF_PEOPLE.test(key)
-    ? [{ kind: "overreach", what: `change the setting ${key}` }]
-    : [];
 }

@@ -19,6 +19,8 @@ export type Project = z.output<typeof project>;
 export const knownProjects = z.object({
   /** By the identity of its git folder, which outlasts a move and a change of remote. */
   checkouts: z.record(z.string(), project.extend({ config: z.string() })).default({}),
+  /** The key in `checkouts` of each work tree's top, for the time when that folder has gone. */
+  tops: z.record(z.string(), z.string()).default({}),
   /** The port at which each repository name was first met, by protocol. */
   ports: z.record(z.string(), z.string()).default({}),
 });

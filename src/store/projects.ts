@@ -11,6 +11,7 @@ import { idsOf, knownProjects, projectId } from "../model/project.ts";
 import { parseRemote, repositoryName } from "../model/remote.ts";
 import { fingerprintOf } from "../system/disk.ts";
 import { homeOf } from "../system/environment.ts";
+import { isWithin, whereItLeads } from "../system/links.ts";
 import type { StateFile } from "../system/state-file.ts";
 
 type Known = z.output<typeof knownProjects>;
@@ -30,7 +31,7 @@ export class Projects {
 
   async at(folder: string, clonesLeft = CLONES_FOLLOWED): Promise<Project> {
     const exists = existsSync(folder);
-    const place = exists ? realpathSync.native(folder) : resolve(folder);
+    const place = whereItLeads(resolve(folder));
     const tree = exists ? workTreeAround(place) : undefined;
     const isUnknown = !exists || this.#isHome(place) || dirname(place) === place;
     if (!tree) return { id: projectId(place), name: basename(place), folder: place, also: [], isUnknown };
@@ -38,6 +39,19 @@ export class Projects {
     if (!this.#isHome(tree.top) || place === tree.top) return { ...project, isUnknown };
     // A repository of dotfiles does not make one project of everything in the home folder.
     return { id: projectId(place), name: basename(place), folder: place, also: idsOf(project) };
+  }
+
+  /** The repositories that a deleted folder lay in: those that were met there, and the one around what is left of its path. */
+  async formerlyAround(folder: string): Promise<Project[]> {
+    const place = whereItLeads(resolve(folder));
+    const { tops, checkouts } = this.#known();
+    const met = Object.entries(tops)
+      .filter(([top]) => isWithin(place, top) && !existsSync(top))
+      .flatMap(([, key]) => checkouts[key] ?? []);
+    const top = workTreeAround(place)?.top;
+    const projects = met.length === 0 && top !== undefined ? [await this.at(top)] : met;
+    // A setting may have been made for a folder around the one that has gone.
+    return projects.map((project) => ({ ...project, folder: place }));
   }
 
   #isHome(place: string): boolean {
@@ -57,6 +71,10 @@ export class Projects {
       checkout = { ...named, also, config };
       const others = Object.entries(this.#known().checkouts).slice(-CHECKOUTS_KEPT);
       await this.#remember({ checkouts: Object.fromEntries([...others, [key, checkout]]) });
+    }
+    if (this.#known().tops[tree.top] !== key) {
+      const others = Object.entries(this.#known().tops).slice(-CHECKOUTS_KEPT);
+      await this.#remember({ tops: Object.fromEntries([...others, [tree.top, key]]) });
     }
     const { id, name } = checkout;
     // Version 0.1.0 took a linked work tree with no remote for a project of its own.

@@ -9,6 +9,7 @@ import { Reader, type ReaderOptions } from "./catalog/reader.ts";
 import { REFS, startLocalBranch } from "./records/branches.ts";
 import { Committer } from "./records/committer.ts";
 import { Journal } from "./records/journal.ts";
+import { KeptLog } from "./records/kept-log.ts";
 import { UsageJournal } from "./records/usage-journal.ts";
 
 /** Where a machine's records are: the repository, the journal in front of it, and the catalog that reads both. */
@@ -16,6 +17,7 @@ export class Store {
   readonly root: string;
   readonly repo: Repo;
   readonly journal: Journal;
+  readonly kept: KeptLog;
   readonly usage: UsageJournal;
   readonly reader: Reader;
   readonly committer: Committer;
@@ -24,6 +26,7 @@ export class Store {
     this.root = root;
     this.repo = { dir: join(root, "repo.git"), env: options.env, signal: options.signal };
     this.journal = new Journal(join(root, "journal"));
+    this.kept = new KeptLog(join(root, "kept.jsonl"));
     this.usage = new UsageJournal(join(root, "journal", "usage"));
     this.reader = new Reader(this.repo, this.journal, join(root, "cache"), options);
     this.committer = new Committer(

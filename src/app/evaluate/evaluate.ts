@@ -19,6 +19,7 @@ import { asStored } from "../../rules/skills/files.ts";
 import { readSkillTree } from "../../store/skills/skill-folders.ts";
 import { runTrial } from "../../system/trial.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { originInStore } from "../machine/sharing.ts";
 import { latestOf } from "../skills/drafts.ts";
 import { envelopeFor } from "../skills/envelope.ts";
 import { listSkills } from "../skills/skill-list.ts";
@@ -48,7 +49,7 @@ export async function evaluate(
   options: EvaluateOptions = {},
 ): Promise<Evaluated> {
   const { verdict, isLocal } = await runEvaluation(machine, name, options);
-  await machine.sharing.write({ buildsOnLocal: isLocal }, [verdict]);
+  await machine.sharing.write(originInStore(isLocal), [verdict]);
   const { skill, id, basis, result } = verdict;
   const { evaluationModel } = (await machine.knowledge.rules()).policy;
   const warnings =

@@ -2,6 +2,7 @@ import { distinct } from "../../model/collections.ts";
 import type { Skipped } from "../../model/entries.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import type { Machine } from "../machine/machine.ts";
+import { type Origin, originOf } from "../machine/sharing.ts";
 import type { ImportedFile, NotesReport } from "./notes.ts";
 import { NoteImport } from "./notes.ts";
 import { adviceAfter, importPredecessors } from "./predecessors.ts";
@@ -73,9 +74,10 @@ export async function importLessons(
     );
   }
   // Refuses in a project that is off, even if there turns out to be nothing new.
-  if (!keepLocal) await machine.sharing.branchFor({ folders: [cwd] });
+  const nature: Origin["nature"] = keepLocal ? "inherited" : "work";
+  const origin = { ...originOf({ host: "import", cwd }), nature };
+  if (!keepLocal) await machine.sharing.branchFor(origin);
 
-  const origin = { folders: keepLocal ? [] : [cwd], buildsOnLocal: keepLocal };
   const { tally, redactor } = await importPredecessors(machine, sources, origin, dryRun);
   const onlyShows = path === undefined && !yes && !dryRun;
   const notes = new NoteImport(machine, cwd, redactor, dryRun || onlyShows);

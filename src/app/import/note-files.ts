@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isAgentsMemory, readFrontMatter } from "../../importers/notes/front-matter.ts";
 import { whyNoNote } from "../../importers/notes/indexes.ts";
 import { isMemoryGraph, readMemoryGraph } from "../../importers/notes/memory-graph.ts";
 import type { Reading } from "../../importers/notes/note.ts";
@@ -70,6 +71,7 @@ export async function readNoteFile(
       ...common,
       ...reading,
       loadedBy,
+      isPersonal: isAgentsMemory(readFrontMatter(written).fields),
       leftOut: reading.notes.length === 0 ? "holds no rule" : undefined,
     };
   }

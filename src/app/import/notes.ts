@@ -1,5 +1,4 @@
 import { dirname, join, relative } from "node:path";
-import { ignoredAmong } from "../../git/checkout-files.ts";
 import { workTreeAround } from "../../git/work-trees.ts";
 import type { Note } from "../../importers/notes/note.ts";
 import type { NoteFormat, Place } from "../../importers/notes/places.ts";
@@ -17,7 +16,9 @@ import type { Redactor } from "../../rules/sharing/redact.ts";
 import { missingFrom } from "../../rules/wiki/substance.ts";
 import { isPlainFile, realPath } from "../../system/disk.ts";
 import type { Machine } from "../machine/machine.ts";
+import { personalAmong } from "../machine/personal-files.ts";
 import type { Origin, Write } from "../machine/sharing.ts";
+import { originOf } from "../machine/sharing.ts";
 import { readNoteFile } from "./note-files.ts";
 import type { NoteHome } from "./note-homes.ts";
 import { homeOfNotes, locateHome, slashed } from "./note-homes.ts";
@@ -55,8 +56,7 @@ interface FileContext {
   arrival: Arrival;
   project: Project;
   projectOnly: boolean;
-  isPrivate: boolean;
-  folders: string[];
+  origin: Origin;
 }
 
 /** Turns files of notes into lessons. An edited note replaces its earlier text, and an unchanged one adds nothing. */
@@ -99,11 +99,15 @@ export class NoteImport {
     for (const { id } of shelved) this.#takenIds.add(id);
     this.#purged = [...(await this.#machine.knowledge.purged())];
 
-    const ignored = await ignoredAmong(this.#machine.options.env, root, source.files);
+    // Privacy is judged by the path as it was given too, with none of its links followed.
+    const given = (file: string): string => join(source.root, file);
+    const personal = await personalAmong(this.#machine.options.env, source.files.map(given));
+    const caller = originOf({ host: "import", cwd: this.#cwd, otherFolders: [root] });
     for (const [index, file] of withoutSkills(source, this.report.skipped).entries()) {
       this.#machine.progress(`Importing ${index + 1} of ${source.files.length}`);
       try {
-        await this.#takeFile(root, file, home, shelf, ignored.has(file));
+        const nature = personal.has(given(file)) ? "personal" : "work";
+        await this.#takeFile(root, file, home, shelf, { ...caller, files: [given(file)], nature });
       } catch (error) {
         if (codeOf(error) !== "invalid-input" && codeOf(error) !== "refused") throw error;
         this.report.skipped.push({ path: file, reason: messageOf(error) });
@@ -114,13 +118,9 @@ export class NoteImport {
     this.report.gone.push(...shelf.gone.map(({ patternId, source: path }) => ({ patternId, path })));
   }
 
-  async #takeFile(
-    root: string,
-    path: string,
-    home: NoteHome,
-    shelf: Shelf,
-    isIgnored: boolean,
-  ): Promise<void> {
+  async #takeFile(root: string, path: string, home: NoteHome, shelf: Shelf, byPlace: Origin): Promise<void> {
+    // Nothing of a project that is off is even read.
+    await this.#machine.sharing.requirePlacement(byPlace);
     const place = placeOf(slashed(join(root, path)), slashed(locateHome(this.#machine.options.env)));
     const { project, projectOnly, scope } = await this.#ownerOf(place, home, root);
     const file = await readNoteFile(root, path, place, this.#redactor, scope);
@@ -144,8 +144,8 @@ export class NoteImport {
       fingerprint: file.fingerprint,
       parts: file.isWhole ? undefined : new Set(fingerprints),
     };
-    const isPrivate = place.isPrivate || isIgnored || file.isPersonal === true;
-    const context = { path, arrival, project, projectOnly, isPrivate, folders: [this.#cwd, root] };
+    const origin: Origin = file.isPersonal ? { ...byPlace, nature: "personal" } : byPlace;
+    const context = { path, arrival, project, projectOnly, origin };
     if (!file.isWhole)
       await this.#retire(
         shelf.wholeFileLessons(arrival),
@@ -159,8 +159,8 @@ export class NoteImport {
     for (const [index, note] of file.notes.entries()) {
       const fingerprint = fingerprints[index] ?? file.fingerprint;
       const filing = shelf.file(note, fingerprint, arrival);
-      const origin = originFor(context, filing.outdated);
-      branches.add(filing.isLocal ? "local" : await this.#machine.sharing.branchFor(origin));
+      const branch = await this.#machine.sharing.branchFor(originFor(context, filing.outdated));
+      branches.add(filing.isLocal ? "local" : branch);
       lessons.push({
         // A part of a string would keep the note's whole text in memory.
         title: structuredClone(note.text.title),
@@ -269,7 +269,7 @@ export class NoteImport {
         superseded: true,
         reason,
       });
-      if (context.isPrivate && !lesson.isLocal)
+      if (context.origin.nature === "personal" && !lesson.isLocal)
         this.report.warnings.push(
           oneLine(
             `${context.path} is private, but the team has an earlier copy. \`wikiskill purge ${id}\` erases it.`,
@@ -293,11 +293,8 @@ export class NoteImport {
 }
 
 /** What replaces a lesson that the team never had stays here too. */
-function originFor({ folders, isPrivate }: FileContext, replaced: readonly Shelved[]): Origin {
-  return {
-    folders,
-    buildsOnLocal: isPrivate || (replaced.length > 0 && replaced.every(({ isLocal }) => isLocal)),
-  };
+function originFor({ origin }: FileContext, replaced: readonly Shelved[]): Origin {
+  return { ...origin, buildsOnLocal: replaced.length > 0 && replaced.every(({ isLocal }) => isLocal) };
 }
 
 function goneTest({ root, files, covers }: NoteSource, home: NoteHome): (lesson: Shelved) => boolean {

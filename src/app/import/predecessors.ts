@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { ImportedLesson } from "../../importers/imported.ts";
 import { distinct } from "../../model/collections.ts";
 import type { Skipped } from "../../model/entries.ts";
@@ -6,11 +7,11 @@ import { invalidInput, messageOf } from "../../model/errors.ts";
 import { after, contentId } from "../../model/ids.ts";
 import type { Settings } from "../../model/settings.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
-import { freeze, versionOf } from "../../rules/skills/files.ts";
+import { freeze, SKILL_FILE, versionOf } from "../../rules/skills/files.ts";
 import { skillProblems } from "../../rules/skills/validate.ts";
 import { readAuthoredSkill } from "../../store/skills/skill-folders.ts";
 import type { Machine } from "../machine/machine.ts";
-import type { Origin, Write } from "../machine/sharing.ts";
+import type { CallerOrigin, Origin, Write } from "../machine/sharing.ts";
 import { redactFiles } from "../skills/clean-files.ts";
 import type { Format, Source } from "./sources.ts";
 
@@ -35,7 +36,7 @@ export function adviceAfter(
 export async function importPredecessors(
   machine: Machine,
   sources: readonly Source[],
-  origin: Origin & { folders: string[] },
+  origin: CallerOrigin,
   dryRun: boolean,
 ): Promise<Pick<PredecessorImport, "tally" | "redactor">> {
   const { catalog } = await machine.knowledge.read();
@@ -72,9 +73,9 @@ class PredecessorImport {
   readonly redactor: Redactor;
   readonly #machine: Machine;
   readonly #known: Set<string>;
-  readonly #origin: Origin & { folders: string[] };
+  readonly #origin: CallerOrigin;
 
-  constructor(machine: Machine, known: Set<string>, origin: Origin & { folders: string[] }) {
+  constructor(machine: Machine, known: Set<string>, origin: CallerOrigin) {
     this.redactor = machine.identity.redactor();
     this.#machine = machine;
     this.#known = known;
@@ -88,12 +89,14 @@ class PredecessorImport {
     for (const [index, result] of results.entries()) {
       this.#machine.progress(`Importing ${index + 1} of ${results.length}`);
       if ("reason" in result) this.tally.skipped.push(result);
-      else await this.#lesson(result, result.workspace ?? root).catch(skip(result.path));
+      else await this.#lesson(result, root).catch(skip(result.path));
     }
     for (const skill of skills) await this.#skill(skill).catch(skip(skill.path));
   }
 
-  async #lesson({ lesson, archived }: ImportedLesson, folder: string): Promise<void> {
+  async #lesson({ lesson, archived, workspace, path }: ImportedLesson, root: string): Promise<void> {
+    const folder = workspace ?? root;
+    const origin = this.#originOf(folder, join(root, path.replace(/(:\d+|#[^/]*)$/, "")));
     const common = {
       host: "import",
       project: (await this.#machine.identity.project(folder)).id,
@@ -101,10 +104,10 @@ class PredecessorImport {
     };
     const isNew =
       !this.#known.has(lesson.id) &&
-      (await this.#add(folder, { type: "lesson", ...common, ...(await this.redactor.fields(lesson)) }));
+      (await this.#add(origin, { type: "lesson", ...common, ...(await this.redactor.fields(lesson)) }));
     if (archived) {
       const stamp = { id: contentId(lesson.at, `retract ${lesson.id}`), at: after(lesson.at, [lesson]) };
-      await this.#add(folder, {
+      await this.#add(origin, {
         type: "retract",
         ...common,
         ...stamp,
@@ -130,8 +133,9 @@ class PredecessorImport {
     const problems = skillProblems(name, files);
     if (problems.length > 0) throw invalidInput(problems.join("; "));
     const id = contentId(at, `${name} ${versionOf(files)} ${isArchived}`);
+    const origin = this.#originOf(path, join(path, SKILL_FILE));
     const imported = { history, archived: isArchived || undefined, absorbedInto };
-    const isNew = await this.#add(path, {
+    const isNew = await this.#add(origin, {
       type: "draft",
       id,
       at: (await this.#machine.knowledge.skillLedger()).nextTime(name, at),
@@ -140,15 +144,24 @@ class PredecessorImport {
       imported,
     });
     if (isPinned)
-      await this.#add(path, { type: "pin", id: contentId(at, `pin ${name}`), at, skill: name, pinned: true });
+      await this.#add(origin, {
+        type: "pin",
+        id: contentId(at, `pin ${name}`),
+        at,
+        skill: name,
+        pinned: true,
+      });
     this.originals.push(versionOf(original));
     this.#count(isNew, isArchived);
     if (isNew && !isArchived) this.tally.drafts.push(name);
   }
 
-  async #add(folder: string, fields: { id: string; [key: string]: unknown }): Promise<boolean> {
+  #originOf(folder: string, file: string): Origin {
+    return { ...this.#origin, folders: [...this.#origin.folders, folder], files: [file] };
+  }
+
+  async #add(origin: Origin, fields: { id: string; [key: string]: unknown }): Promise<boolean> {
     if (this.#known.has(fields.id)) return false;
-    const origin = { ...this.#origin, folders: [...this.#origin.folders, folder] };
     if ((await this.#machine.sharing.branchFor(origin)) === "shared") this.tally.shared++;
     this.writes.push({ origin, entry: toEntry({ ...(await this.#machine.identity.envelope()), ...fields }) });
     this.#known.add(fields.id);

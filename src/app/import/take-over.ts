@@ -22,6 +22,7 @@ import { appendToMirror, OLD_PLUGIN, readOldFile, retireFlatSkill } from "../../
 import { REFS } from "../../store/records/branches.ts";
 import { localVenue } from "../approval/venue.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { originOf } from "../machine/sharing.ts";
 import { skillDirs } from "../machine/skill-dirs.ts";
 import { commitProposal } from "../proposals/branch.ts";
 import { reconcileSkills } from "../skills/installs.ts";
@@ -47,7 +48,8 @@ export async function takeOver(machine: Machine, root: string): Promise<string[]
       if (codeOf(error) !== "not-found") throw error;
       return { imported: undefined, skipped: undefined };
     });
-    await machine.sharing.write({ buildsOnLocal: true }, [
+    const origin = { ...originOf({ host: "import", cwd: root }), nature: "inherited" as const };
+    await machine.sharing.write(origin, [
       ...(await oldDrafts(machine, root)),
       ...(await oldReceipts(machine, root)),
     ]);

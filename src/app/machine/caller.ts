@@ -8,8 +8,10 @@ export interface Caller {
   cwd: string;
   /** The host knows that `cwd` is the agent's workspace, so a caller's `workspaceId` does not count. */
   knowsWorkspace?: boolean;
-  /** The host's other workspaces, any of which the agent may be working in. */
+  /** Every other folder that the session has worked in or may be working in. One may have been deleted since. */
   otherFolders?: readonly string[];
+  /** The files that its words were read from. */
+  files?: readonly string[];
   /** It is an agent, whose folder the host chose, and not a person at a prompt. */
   isAgent?: boolean;
   /** The root agent session. */

@@ -53,6 +53,14 @@ export class Identity {
     return withSameProjects(project, this.#settings().sameProjects);
   }
 
+  /** The projects whose privacy a folder has: its own, or if it has been deleted, those that it lay in. */
+  async projectsAt(folder: string): Promise<Project[]> {
+    const isGone = !fingerprintOf(folder) && !this.#assumed.has(folder);
+    const former = isGone ? await this.#projects.formerlyAround(folder) : [];
+    if (former.length === 0) return [await this.project(folder)];
+    return former.map((project) => withSameProjects(project, this.#settings().sameProjects));
+  }
+
   /** For work that was put off: its folder may have gone since, and with it the way to tell its project. */
   assumeProject(folder: string, project: Project): void {
     if (fingerprintOf(folder)) this.#assumed.delete(folder);

@@ -7,6 +7,7 @@ import { REFS, startLocalBranch } from "../../store/records/branches.ts";
 import { damageIn, mendRepo, salvageEntries, setAside, sweep } from "../../store/repair.ts";
 import { kindOf } from "../../system/disk.ts";
 import type { Machine } from "../machine/machine.ts";
+import { originInStore } from "../machine/sharing.ts";
 import { sync } from "../team/sync.ts";
 
 /** Mends what can be mended, and says what it did. Settings are a person's, so they are never touched. */
@@ -67,7 +68,7 @@ async function rebuild(machine: Machine): Promise<string[]> {
   // A record stays on this machine unless the cache shows that it was meant for the team.
   const sharedIds = new Set(broken.includes(REFS.vanished) ? [] : cached.shared.map(({ id }) => id));
   await machine.sharing.writeAll(
-    salvaged.map((entry) => ({ entry, origin: { buildsOnLocal: !sharedIds.has(entry.id) } })),
+    salvaged.map((entry) => ({ entry, origin: originInStore(!sharedIds.has(entry.id)) })),
   );
   await machine.store.committer.settled();
   const advice = url ? " `wikiskill share --all --dry-run` lists those that now stay on this machine." : "";

@@ -1,6 +1,7 @@
 import { hasTeamBot } from "../approval/connection.ts";
 import { localVenue } from "../approval/venue.ts";
 import type { Machine } from "../machine/machine.ts";
+import { originInStore } from "../machine/sharing.ts";
 
 import { advanceProposals, type Progress } from "./advance.ts";
 
@@ -24,7 +25,7 @@ export async function advanceLocalProposals(machine: Machine): Promise<Progress>
         votes: await machine.knowledge.votes(),
         usageSince: (time) => machine.knowledge.usageSince(time),
         write: async (entries) => {
-          await machine.sharing.write({ buildsOnLocal: true }, entries);
+          await machine.sharing.write(originInStore(true), entries);
         },
       },
     );

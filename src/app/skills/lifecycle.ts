@@ -11,6 +11,7 @@ import { readAuthoredSkill, readSkillTree } from "../../store/skills/skill-folde
 import { kindOf } from "../../system/disk.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine } from "../machine/machine.ts";
+import { originInStore } from "../machine/sharing.ts";
 import { latestOf, saveDraft } from "./drafts.ts";
 import { envelopeFor } from "./envelope.ts";
 import { askToRemove, passOn, type Request } from "./requests.ts";
@@ -21,7 +22,7 @@ export async function pinSkill(machine: Machine, typed: string, pinned: boolean)
   const { name: skill, venue } = await requirePublished(machine, typed);
 
   const envelope = await envelopeFor(machine, skill);
-  const origin = { buildsOnLocal: venue === VENUE.local };
+  const origin = originInStore(venue === VENUE.local);
   const branch = await machine.sharing.write(origin, [{ ...envelope, type: "pin", skill, pinned }]);
   const note = pinned
     ? `${skill} is pinned: nothing will propose to change, absorb or archive it.`
@@ -67,7 +68,7 @@ export async function restoreSkill(machine: Machine, typed: string): Promise<Req
       ? filesOf(draft)
       : [];
   const source = merge ?? draft;
-  const origin = { buildsOnLocal: source !== undefined && localIds.has(source.id) };
+  const origin = originInStore(source !== undefined && localIds.has(source.id));
   const restored = markRestored(files, new Date().toISOString());
   const { proposal } = await saveDraft(machine, origin, restored, machine.identity.redactor(), {
     skill,
@@ -101,7 +102,7 @@ export async function adoptSkills(machine: Machine, names: readonly string[]): P
       draft: id,
       together: true,
     };
-    branches.push(await machine.sharing.write({ buildsOnLocal: localIds.has(id) }, [request]));
+    branches.push(await machine.sharing.write(originInStore(localIds.has(id)), [request]));
   }
   const branch = branches.includes("shared") ? "shared" : "local";
   return passOn(

@@ -19,7 +19,7 @@ import type { Caller } from "../machine/caller.ts";
 import { projectsNamed } from "../machine/config.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import type { Origin } from "../machine/sharing.ts";
-import { originOf } from "../machine/sharing.ts";
+import { originInStore, originOf } from "../machine/sharing.ts";
 import { warningsOf } from "../machine/warnings.ts";
 import { draftFolder, isWholeSkill } from "./adopt-folder.ts";
 import { requireClean } from "./clean-files.ts";
@@ -239,9 +239,9 @@ async function reset(
       ok: false,
       note: `This would discard ${amount}, the team's included. Confirm it (confirmReset, or --yes).`,
     };
-  for (const [buildsOnLocal, group] of groupBy(waiting, ({ id }) => localIds.has(id))) {
+  for (const [isLocal, group] of groupBy(waiting, ({ id }) => localIds.has(id))) {
     const envelope = await machine.identity.envelope();
-    await machine.sharing.write({ buildsOnLocal }, [
+    await machine.sharing.write(originInStore(isLocal), [
       { ...envelope, type: "reset", drafts: group.map(({ id }) => id) },
     ]);
   }

@@ -8,6 +8,7 @@ import { gateOf } from "../../rules/skills/gate.ts";
 import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { originInStore } from "../machine/sharing.ts";
 import { skillDirs } from "../machine/skill-dirs.ts";
 
 import { switchOff } from "./installs.ts";
@@ -98,7 +99,7 @@ async function publish(machine: Machine, name: string, isConfirmed: boolean): Pr
   if (!draft)
     throw new WikiSkillError("not-found", `No draft of ${name} is waiting. Make one with propose draft.`);
   const { skill } = draft;
-  const origin = { buildsOnLocal: localIds.has(draft.id) };
+  const origin = originInStore(localIds.has(draft.id));
   const branch = await machine.sharing.branchFor(origin);
   if (draft.patternId !== undefined) {
     const { portable, all } = await machine.knowledge.wikiFor(branch);

@@ -3,7 +3,7 @@ import { ofType, type Rollback, VENUE, type VenueName } from "../../model/ledger
 import { hasTeamBot } from "../approval/connection.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
-import { originOf } from "../machine/sharing.ts";
+import { originInStore, originOf } from "../machine/sharing.ts";
 import { advanceLocalProposals } from "../proposals/local.ts";
 import { envelopeFor } from "./envelope.ts";
 
@@ -23,14 +23,14 @@ export async function askToRemove(
   { reason, cause }: Pick<Rollback, "reason" | "cause">,
 ): Promise<Branch> {
   const isTeams = venue === VENUE.team || (await isApprovedByEach(machine, skill));
-  const origin = { buildsOnLocal: !isTeams };
+  const origin = originInStore(!isTeams);
   const branch = await machine.sharing.branchFor(origin);
   const skillLedger = await machine.knowledge.skillLedger();
   const open = skillLedger.rollbackOf(skill, tree);
   if (open && open.cause !== "idle") return branch;
   // The request has to reach the team, but words from a private project need not.
   const here = await machine.sharing.placementFor(originOf(caller));
-  const mayExplain = branch === "local" || here.branch === "shared";
+  const mayExplain = here.branch === "shared" || (here.branch === "local" && branch === "local");
   const envelope = await envelopeFor(machine, skill);
   const explained = mayExplain && reason ? await machine.identity.redactor().text(reason) : undefined;
   return machine.sharing.write(origin, [

@@ -5,6 +5,7 @@ import { VENUE } from "../../model/ledger.ts";
 import { today } from "../../system/clock.ts";
 import { dshSkillDir } from "../../system/environment.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { originInStore } from "../machine/sharing.ts";
 import { agentSkillDirs, skillDirs } from "../machine/skill-dirs.ts";
 
 /** Turns each finished day into this machine's usage file for it. */
@@ -19,7 +20,7 @@ export async function fileUsage(machine: Machine): Promise<void> {
       at,
       ...usage,
     };
-    await machine.sharing.write({ buildsOnLocal: branch === "local" }, [
+    await machine.sharing.write(originInStore(branch === "local"), [
       { ...file, machine: await machineId(machine) },
     ]);
   });
@@ -49,12 +50,7 @@ async function noteOtherHosts(machine: Needs<"options" | "settings" | "sharing" 
       loaded: [],
       failures: {},
     };
-    await machine.sharing.noteUsage(
-      { buildsOnLocal: venue === VENUE.local },
-      today(),
-      { sessions: [row] },
-      id,
-    );
+    await machine.sharing.noteUsage(originInStore(venue === VENUE.local), today(), { sessions: [row] }, id);
   }
 }
 

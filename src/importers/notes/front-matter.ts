@@ -84,3 +84,11 @@ export function splitList(text: string): string[] {
 function unquoted(text: string): string {
   return text.trim().replace(/^(["'])([^"']*)\1$/, "$2");
 }
+
+/** Whether it marks one of the notes that an agent keeps about its user. Only `user` says so with no `name` beside it. */
+export function isAgentsMemory(fields: FrontMatter["fields"]): boolean {
+  const types = (fields.get("type") ?? []).map(labelOf);
+  return types.some(
+    (type) => /^user\b/.test(type) || (fields.has("name") && /^(feedback|project|reference)$/.test(type)),
+  );
+}

@@ -10,7 +10,7 @@ import { filesNamedIn } from "../../rules/search/files.ts";
 import { plainText } from "../../rules/wiki/rich-text.ts";
 import { excerptOf } from "./excerpt.ts";
 import type { FrontMatter } from "./front-matter.ts";
-import { readFrontMatter, splitList } from "./front-matter.ts";
+import { isAgentsMemory, readFrontMatter, splitList } from "./front-matter.ts";
 import type { Block, Section } from "./outline.ts";
 import { blocksOf, LABEL_DEPTH, sectionsOf, withLabelsAsHeadings } from "./outline.ts";
 import { methodOf, quotedFrom } from "./point.ts";
@@ -47,7 +47,6 @@ const DATE_KEYS = ["date", "created", "created at", "last updated", "updated", "
 const KEYWORD_KEYS = ["tags", "keywords", "aliases"];
 const FILE_KEYS = ["files", "paths", "globs", "related files"];
 const FILE_DATE = /^\d{4}-\d\d-\d\d/;
-const MEMORY_TYPE = /^(user|feedback|project|reference)$/;
 const TITLE_PREFIX =
   /^(?:(?:key |root cause )?(?:learnings?|lessons?(?: learned)?|memory|notes?|pattern|decision|insight|til|gotcha|solution|post-?mortem|retro(?:spective)?|skill(?:-[\w-]+)?|经验|教训)(?: #?[\d-]+)? ?(?:[:：]| [-–—] ) *)+(?=\S)/i;
 
@@ -58,7 +57,7 @@ export function readNote(path: string, text: string): Reading {
   const sections = [...sectionsOfFields(fields), ...sectionsOf(blocks)];
   const stem = posix.basename(path).replace(/\.\w+$/, "");
   const title = titleOf(fields, blocks, stem);
-  const isPersonal = fields.has("name") && MEMORY_TYPE.test(fields.get("type")?.[0] ?? "");
+  const isPersonal = isAgentsMemory(fields);
   const opening = openingOf(blocks);
   const general =
     (isPersonal ? memoryRule(sections, opening) : undefined) ??

@@ -16,6 +16,8 @@ export const RULE_FILES: Readonly<Record<string, readonly AgentName[]>> = {
 /** The hidden folders of a project that hold knowledge. */
 export const NOTE_FOLDERS = [".cursor/rules", ".claude/rules", ".serena/memories"];
 
+const CLAUDE_MEMORY = /\/projects\/([^/]*-[^/]*)\/memory\//;
+
 export interface Place {
   format: NoteFormat;
   loadedBy: readonly AgentName[];
@@ -23,13 +25,10 @@ export interface Place {
   governs?: string;
   /** For Claude Code's memory: its name for the project. */
   claudeProject?: string;
-  isPrivate: boolean;
 }
 
 export function placeOf(path: string, home: string): Place {
   const name = posix.basename(path);
-  // The hidden folders of a home hold one person's own settings and memories.
-  const isPrivate = /\.local\.md$/i.test(name) || path.startsWith(`${home}/.`);
   // Rules in a hidden folder of the home are for all of the user's projects.
   const governed = (folder: string): string | undefined =>
     path.startsWith(`${home}/.`) && /^(\/\.[^/]+(\/opencode)?)?$/.test(folder.slice(home.length))
@@ -41,7 +40,6 @@ export function placeOf(path: string, home: string): Place {
       format: "agent-rules",
       loadedBy: [agent === "cursor" ? "cursor" : "claude"],
       governs: governed(project),
-      isPrivate,
     };
   const loadedBy = Object.entries(RULE_FILES).find(
     ([known]) => known.toLowerCase() === name.toLowerCase(),
@@ -52,17 +50,21 @@ export function placeOf(path: string, home: string): Place {
       format: "agent-rules",
       loadedBy,
       governs: governed(posix.dirname(path).replace(/\/\.claude$/, "")),
-      isPrivate,
     };
   if (/\.mdc$/i.test(name))
-    return { format: "agent-rules", loadedBy: ["cursor"], governs: posix.dirname(path), isPrivate };
-  if (/\.jsonl?$/i.test(name)) return { format: "memory-server", loadedBy: [], isPrivate: true };
-  const claudeProject = /\/projects\/([^/]*-[^/]*)\/memory\//.exec(path)?.[1];
-  if (claudeProject) return { format: "claude-memory", loadedBy: ["claude"], claudeProject, isPrivate: true };
-  return { format: path.includes("/.serena/memories/") ? "serena" : "markdown", loadedBy: [], isPrivate };
+    return { format: "agent-rules", loadedBy: ["cursor"], governs: posix.dirname(path) };
+  if (/\.jsonl?$/i.test(name)) return { format: "memory-server", loadedBy: [] };
+  const claudeProject = CLAUDE_MEMORY.exec(path)?.[1];
+  if (claudeProject) return { format: "claude-memory", loadedBy: ["claude"], claudeProject };
+  return { format: path.includes("/.serena/memories/") ? "serena" : "markdown", loadedBy: [] };
 }
 
 /** Claude Code names a project after its folder. */
 export function claudeNameOf(folder: string): string {
   return folder.replace(/[^a-zA-Z0-9]/g, "-");
+}
+
+/** Whether its name alone shows that a file is one person's own. */
+export function isPersonalName(path: string): boolean {
+  return /\.local\.md$/i.test(path) || CLAUDE_MEMORY.test(path);
 }

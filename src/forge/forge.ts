@@ -19,7 +19,7 @@ export interface Forge {
 export interface TeamForge extends Forge {
   /** Since when the base branch has had its present name, if the forge knows. */
   baseNamedSince(): Promise<string | undefined>;
-  /** The pull requests that an administrator has vouched for, by a mark that no mere writer can set. */
+  /** The pull requests that a maintainer or an administrator has vouched for, by a mark that no mere writer can set. */
   vouchedFor(): Promise<number[]>;
   isPublic(): Promise<boolean | undefined>;
   currentUser(): Promise<{ login: string; id: number } | undefined>;

@@ -131,8 +131,14 @@ describe.concurrent("nothing is installed by", () => {
     },
   );
 
-  test("a scheduled merge that took later commits", async ({ world }) => {
+  test("a scheduled merge that took later commits, behind two pages of line comments", async ({ world }) => {
     const { alice, bot, url, api, merge } = await teamWithProposal(world);
+    const comment = { path: `skills/${SKILL}/SKILL.md`, body: "A note", new_position: 1 };
+    await api("bot", "POST", "/pulls/1/reviews", {
+      event: "COMMENT",
+      body: "Notes",
+      comments: Array(100).fill(comment),
+    });
     await api("alice", "POST", "/branch_protections", {
       rule_name: "main",
       enable_push: true,

@@ -8,7 +8,7 @@ import { PATHS } from "../../model/layout.ts";
 import type { RuleFiles, Trust } from "../../model/policy.ts";
 import { type Pull, skillOfBranch } from "../../model/pulls.ts";
 import { compareText } from "../../model/text.ts";
-import { objectionTo } from "../../rules/approval/reviewers.ts";
+import { canBeVouchedFor, objectionTo } from "../../rules/approval/reviewers.ts";
 import {
   parsePurged,
   policyProblem,
@@ -141,10 +141,11 @@ async function applyRuleMerges(server: Server, trust: Trust): Promise<void> {
   for (const { pull, merge } of inOrder) {
     if (trust.changes.some((change) => change.pull === pull.number)) continue;
     const { closedAt: at = "" } = pull;
-    if (objectionTo(merge, rulesAt(trust, at).policy)) {
+    const { policy } = rulesAt(trust, at);
+    if (objectionTo(merge, policy)) {
       // The way back for a team whose reviewers have all left.
       vouchedFor ??= await server.forge.vouchedFor();
-      if (!vouchedFor.includes(pull.number) || merge.pushed || merge.flaw || !merge.by?.isPerson) continue;
+      if (!vouchedFor.includes(pull.number) || !canBeVouchedFor(merge, policy)) continue;
     }
     const before = await ruleFilesAt(server.repo, await startAt(server, pull));
     const after = await ruleFilesAt(server.repo, pull.head);

@@ -77,7 +77,7 @@ async function proposeBot(machine: Machine, policy: Policy, inForce: Policy): Pr
     body: "This names the account whose pull requests can publish a skill, and the people who may merge them.",
     replace: async () => new Map([[PATHS.policy, { file: Buffer.from(formatJson(policy)) }]]),
   });
-  const vouching = `The rules list no reviewer yet, so an administrator must also give the repository the topic wikiskill-approve-${url?.split("/").at(-1)}.`;
+  const vouching = `The rules list no reviewer yet, so a maintainer or an administrator must also give the repository the topic wikiskill-approve-${url?.split("/").at(-1)}.`;
   return [
     `Merge ${url}.${inForce.reviewers.length === 0 ? ` ${vouching}` : ""}`,
     "Then run `wikiskill upgrade` for the workflow, and `wikiskill init` on every machine.",

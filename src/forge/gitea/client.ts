@@ -5,7 +5,7 @@ import { jsonOrNothing, oneLine } from "../../model/text.ts";
 import { request } from "../../system/http.ts";
 import type { ConnectOptions } from "../forge.ts";
 
-const PAGE_SIZE = 50;
+export const PAGE_SIZE = 50;
 
 export interface GiteaAddress {
   /** It ends in /api/v1. */
@@ -60,7 +60,10 @@ export class GiteaClient {
     return validate(schema, await this.send("GET", path), "Gitea's answer");
   }
 
-  /** A server may allow fewer to a page than were asked for, so only an empty page is the last. */
+  /**
+   * A server may allow fewer to a page than were asked for, so only an empty page is the last.
+   * That holds for lists that the database filters, as it does pull requests and the feed, but not for a timeline.
+   */
   async all<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.output<Schema>[]> {
     const items: z.output<Schema>[] = [];
     for (let page = 1; ; page++) {

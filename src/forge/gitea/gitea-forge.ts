@@ -10,7 +10,7 @@ import type { ConnectOptions, Protection, TeamForge } from "../forge.ts";
 import type { GiteaAddress } from "./client.ts";
 import { GiteaClient, GiteaError, unlessAnswered } from "./client.ts";
 import { mergeRecordOf } from "./merge-record.ts";
-import { allowsManualMerges, giteaBranch, giteaPull, giteaRepository, giteaUser, toPull } from "./replies.ts";
+import { giteaBranch, giteaPull, giteaRepository, giteaUser, manualMergesOf, toPull } from "./replies.ts";
 
 /** A pull request whose commits were pushed to its base says "try again later" for ever. */
 const MERGE_ATTEMPTS = 30;
@@ -164,7 +164,7 @@ export class GiteaForge implements TeamForge {
   }
 
   async weaknesses({ reviewers, bot }: Policy): Promise<{ detail: string; fix: string }[]> {
-    const isManualAllowed = allowsManualMerges(await this.#repository());
+    const manualMerges = manualMergesOf(await this.#repository());
     const isProtected = (await this.protectionOf(this.#base))?.needsPullRequest;
     return [
       reviewers.length === 0 && {
@@ -176,9 +176,11 @@ export class GiteaForge implements TeamForge {
         detail: "A reviewer is listed by login, which someone else could take once it is given up.",
         fix: `List numeric user ids in ${PATHS.policy}.`,
       },
-      isManualAllowed && {
+      manualMerges !== "off" && {
         detail:
-          "Manual merges are allowed, so a push with a reviewer's own git credentials can pass for their merge.",
+          manualMerges === "on"
+            ? "Manual merges are allowed, so a push with a reviewer's own git credentials can pass for their merge."
+            : "This server does not say whether manual merges are allowed. If they are, a push with a reviewer's own git credentials can pass for their merge.",
         fix: "Under Settings > Repository > Pull Requests, switch off manual merges and their detection.",
       },
       !isProtected && {

@@ -8,8 +8,8 @@ import { WikiSkillError } from "../../model/errors.ts";
 import { dayOf } from "../../model/ids.ts";
 import type { Merge, Pull } from "../../model/pulls.ts";
 import { jsonOrNothing } from "../../model/text.ts";
-import { type GiteaClient, unlessAnswered } from "./client.ts";
-import { allowsManualMerges, giteaBranch, giteaPull, giteaRepository } from "./replies.ts";
+import { type GiteaClient, PAGE_SIZE, unlessAnswered } from "./client.ts";
+import { giteaBranch, giteaPull, giteaRepository, manualMergesOf } from "./replies.ts";
 
 /** The feed is written from a queue. */
 const FEED_LAG_MS = 5 * MINUTE_MS;
@@ -17,7 +17,10 @@ const JUST_NOW_MS = 10_000;
 /** The button marks a pull request merged as it pushes. A push that was logged this much earlier was not the button's. */
 const SURELY_EARLIER_MS = 30_000;
 
-const timelineEvent = z.object({ type: z.string() });
+/** How far the merge is looked for on a server that always pages a timeline. */
+const TIMELINE_PAGES = 40;
+
+const timeline = z.array(z.object({ type: z.string() })).nullable();
 const feedEntry = z.object({
   op_type: z.string(),
   ref_name: z.string(),
@@ -36,14 +39,22 @@ export async function mergeRecordOf(client: GiteaClient, pull: Pull): Promise<Me
   if (!merger || !mergedAt) return { pushed: false, mayBeBot: true };
   // A deleted account and the Actions token have ids below 1.
   const merge = { by: { ...merger, isPerson: merger.id > 0 }, mayBeBot: true, pushed: false };
-  if (await wasScheduledForOtherCommits(client, pull))
+  const age = (): number => Date.now() - Date.parse(mergedAt);
+  const events = await eventsBeforeMerge(client, pull);
+  if (!events && age() < FEED_LAG_MS)
+    throw new WikiSkillError(
+      "not-known-yet",
+      `Gitea's timeline does not show the merge of pull request ${pull.number} yet.`,
+    );
+  if (!events)
+    return { ...merge, flaw: "Gitea's timeline does not show its merge, so what came before is not known" };
+  if (wasScheduledForOtherCommits(events))
     return {
       ...merge,
       flaw: "its merge was scheduled before its last commits were pushed, so nobody approved those",
     };
 
-  const isManualAllowed = allowsManualMerges(await client.get(client.repo, giteaRepository));
-  const age = (): number => Date.now() - Date.parse(mergedAt);
+  const mayBeManual = manualMergesOf(await client.get(client.repo, giteaRepository)) !== "off";
   let push = await pushOf(client, pull, mergedAt);
   for (let tries = 0; !push && age() < JUST_NOW_MS && tries < 10; tries++) {
     await sleep(500);
@@ -53,7 +64,7 @@ export async function mergeRecordOf(client: GiteaClient, pull: Pull): Promise<Me
     const lead = Date.parse(mergedAt) - Date.parse(push.created);
     return {
       ...merge,
-      pushed: push.act_user_id !== merger.id || lead > (isManualAllowed ? 0 : SURELY_EARLIER_MS),
+      pushed: push.act_user_id !== merger.id || lead > (mayBeManual ? 0 : SURELY_EARLIER_MS),
     };
   }
 
@@ -61,7 +72,7 @@ export async function mergeRecordOf(client: GiteaClient, pull: Pull): Promise<Me
   const branch = await client
     .get(`${client.repo}/branches/${pull.baseBranch}`, giteaBranch)
     .catch(unlessAnswered(404));
-  if (branch?.protected && !branch.user_can_push && !isManualAllowed) return merge;
+  if (branch?.protected && !branch.user_can_push && !mayBeManual) return merge;
   if (age() < FEED_LAG_MS)
     throw new WikiSkillError(
       "not-known-yet",
@@ -73,14 +84,30 @@ export async function mergeRecordOf(client: GiteaClient, pull: Pull): Promise<Me
   };
 }
 
+/**
+ * Undefined unless the timeline shows the merge. Gitea drops line comments after it has cut a page,
+ * so neither an empty page nor the stated total shows the end. Asked for no page, it gives them all.
+ */
+async function eventsBeforeMerge(client: GiteaClient, { number }: Pull): Promise<string[] | undefined> {
+  const read = async (query: string): Promise<string[]> => {
+    const events = await client.get(`${client.repo}/issues/${number}/timeline${query}`, timeline);
+    return events?.map(({ type }) => type) ?? [];
+  };
+  const beforeMerge = (events: string[]): string[] | undefined =>
+    events.includes("merge_pull") ? events.slice(0, events.indexOf("merge_pull")) : undefined;
+
+  const unpaged = beforeMerge(await read(""));
+  if (unpaged) return unpaged;
+  const events: string[] = [];
+  for (let page = 1; page <= TIMELINE_PAGES && !beforeMerge(events); page++)
+    events.push(...(await read(`?limit=${PAGE_SIZE}&page=${page}`)));
+  return beforeMerge(events);
+}
+
 /** A scheduled merge survives a later push. */
-async function wasScheduledForOtherCommits(client: GiteaClient, { number }: Pull): Promise<boolean> {
-  const events = (await client.all(`${client.repo}/issues/${number}/timeline`, timelineEvent)).map(
-    ({ type }) => type,
-  );
-  const untilMerge = events.includes("merge_pull") ? events.slice(0, events.indexOf("merge_pull")) : events;
-  const scheduled = untilMerge.lastIndexOf("pull_scheduled_merge");
-  const since = scheduled < 0 ? [] : untilMerge.slice(scheduled);
+function wasScheduledForOtherCommits(events: readonly string[]): boolean {
+  const scheduled = events.lastIndexOf("pull_scheduled_merge");
+  const since = scheduled < 0 ? [] : events.slice(scheduled);
   return since.includes("pull_push") && !since.includes("pull_cancel_scheduled_merge");
 }
 

@@ -34,8 +34,11 @@ export const giteaRepository = z.object({
 
 export const giteaBranch = z.object({ protected: z.boolean(), user_can_push: z.boolean() });
 
-export function allowsManualMerges(repository: z.output<typeof giteaRepository>): boolean {
-  return repository.allow_manual_merge === true || repository.autodetect_manual_merge === true;
+/** Forgejo and older versions of Gitea do not say. */
+export function manualMergesOf(repository: z.output<typeof giteaRepository>): "on" | "off" | "unknown" {
+  const switches = [repository.allow_manual_merge, repository.autodetect_manual_merge];
+  if (switches.includes(true)) return "on";
+  return switches.includes(undefined) ? "unknown" : "off";
 }
 
 export function toPull(reply: z.output<typeof giteaPull>): Pull {

@@ -39,7 +39,7 @@ export class GitHubForge extends GitHubPulls implements TeamForge {
     return oldest && new Date(oldest.timestamp).toISOString();
   }
 
-  /** Anyone who can read a repository sees its topics, and only those who run it can set one. */
+  /** Anyone who can read a repository sees its topics, and only the roles Maintain and Admin can set one. */
   async vouchedFor(): Promise<number[]> {
     const { octokit, repo } = this.#client;
     const { topics = [] } = (await octokit.repos.get(repo)).data;

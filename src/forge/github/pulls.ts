@@ -22,7 +22,8 @@ export class GitHubPulls implements Forge {
     const { octokit, repo } = this.#client;
     const query = { ...repo, state: "all" as const, per_page: 100, ...filter };
     const replies = await octokit.paginate(octokit.pulls.list, query);
-    return replies.map(toPull);
+    // One that is opened meanwhile pushes another onto the next page too.
+    return [...new Map(replies.map((reply) => [reply.number, toPull(reply)])).values()];
   }
 
   async mergeOf(pull: Pull): Promise<Merge> {

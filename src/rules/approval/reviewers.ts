@@ -28,3 +28,8 @@ export function objectionTo({ by, pushed, flaw, mayBeBot }: Merge, policy: Polic
   if (!isReviewer(policy, by)) return `it was merged by ${by.login}, who was not a reviewer`;
   return undefined;
 }
+
+/** A topic makes up for one thing only: that the person who merged was not a reviewer. */
+export function canBeVouchedFor({ by, pushed, flaw }: Merge, policy: Policy): boolean {
+  return !pushed && !flaw && by?.isPerson === true && !sameLogin(by.login, policy.bot);
+}

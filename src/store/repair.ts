@@ -8,7 +8,7 @@ import { HOUR_MS } from "../model/durations.ts";
 import { type Entry, toEntry } from "../model/entries.ts";
 import { LIMITS } from "../model/limits.ts";
 import { formatJson } from "../model/text.ts";
-import { move, namesIn, walk } from "../system/disk.ts";
+import { kindOf, move, namesIn, walk } from "../system/disk.ts";
 import { REFS } from "./records/branches.ts";
 
 const ABANDONED_MS = HOUR_MS;
@@ -31,13 +31,22 @@ export async function setAside(root: string, path: string, how: "move" | "copy" 
 export async function sweep(root: string): Promise<number> {
   let removed = 0;
   for (const dir of [root, join(root, "journal")]) {
-    for (const name of (await namesIn(dir)).filter((entry) => /\.tmp$|^new-/.test(entry))) {
+    for (const name of await namesIn(dir)) {
+      if (!(await isScratch(join(dir, name)))) continue;
       if (Date.now() - (await stat(join(dir, name))).mtimeMs < ABANDONED_MS) continue;
       await rm(join(dir, name), { recursive: true, force: true });
       removed++;
     }
   }
   return removed;
+}
+
+/** The store may lie in a folder that holds files of the user's too, so a likely name is not enough. */
+async function isScratch(path: string): Promise<boolean> {
+  if (!/^new-\w{6}$/.test(basename(path))) return /^[0-9a-f]{16}\.tmp$/.test(basename(path));
+  const isOfGit = (name: string): boolean =>
+    /^(HEAD|config|objects|refs|info|hooks|packed-refs)(\.lock)?$/.test(name);
+  return (await kindOf(path)) === "folder" && (await namesIn(path)).every(isOfGit);
 }
 
 /** Replaces bad objects with good ones from the remote and from `spares`. Returns the refs that stay broken, now removed. */

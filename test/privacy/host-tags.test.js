@@ -81,8 +81,9 @@ test.each([
 });
 
 test("nor does a tool's reply hold one", async ({ machine }) => {
+  await machine.record(lesson({ title: TEXT, general: TEXT }));
   const { client, call } = await connectMcp(machine);
-  await call("record", lesson({ title: TEXT, general: TEXT }));
+
   const replies = [
     await call("hint", {}),
     await call("search", { query: "raise" }),

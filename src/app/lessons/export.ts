@@ -1,50 +1,69 @@
-import { join } from "node:path";
-import { entryPath } from "../../model/entries.ts";
+import { entryPath, idInPath } from "../../model/entries.ts";
 import { WikiSkillError } from "../../model/errors.ts";
-import { skillFolder } from "../../model/layout.ts";
-import { formatJson } from "../../model/text.ts";
+import { PATHS, skillFolder } from "../../model/layout.ts";
+import { count, formatJson } from "../../model/text.ts";
 import { compileWiki } from "../../rules/pages/compile.ts";
-import type { Page } from "../../rules/pages/paging.ts";
-import { Checkout } from "../../store/records/checkout.ts";
+import { type SkillFile, textFile } from "../../rules/skills/files.ts";
+import { ExportFolder } from "../../store/records/export-folder.ts";
 import { readSkillTree } from "../../store/skills/skill-folders.ts";
-import { kindOf, namesIn, writeFiles } from "../../system/disk.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import { warningsOf } from "../machine/warnings.ts";
 
-const MARK = ".wikiskill-export";
+const PATHS_NAMED = 5;
 
-/** Writes all that this machine knows, laid out as an experience repository. The folder must be new, empty or an earlier export. */
+/** Writes all that this machine knows, laid out as an experience repository. It loses nothing that the folder held. */
 export async function exportWiki(
   machine: Machine,
-  folder: string,
+  path: string,
 ): Promise<{ ok: true; records: number; local: number; skills: number; warnings: string[] }> {
-  const present = (await kindOf(folder)) === "file" ? [folder] : await namesIn(folder);
-  if (present.length > 0 && !present.includes(MARK))
-    throw new WikiSkillError(
-      "refused",
-      `${folder} is not empty. Give a new folder, or that of an earlier export.`,
-    );
-
+  const folder = await ExportFolder.open(path);
   const { catalog } = await machine.knowledge.read();
   const records = await machine.knowledge.records();
   const { ledger } = await machine.knowledge.ledger();
   const usage = [...catalog.usage()].flatMap(({ entries }) => entries);
-  const files = [...records, ...ledger, ...usage].map((entry): Page => [entryPath(entry), formatJson(entry)]);
-  machine.progress("Writing the pages");
-  await Checkout.replace(
-    folder,
-    new Map([[MARK, ""], ...files, ...compileWiki({ records, ledger, usage, skipped: [] }, undefined)]),
-  );
 
-  const skills = new Map((await installedSkills(machine)).map(({ name, proof }) => [name, proof.tree]));
-  for (const [name, tree] of skills)
-    await writeFiles(join(folder, skillFolder(name)), (await readSkillTree(machine.repo, name, tree)).files);
+  // The store may have been lost, and then the folder has the only copy.
+  const known = new Set([
+    ...[...records, ...ledger].map(({ id }) => id),
+    ...(await machine.knowledge.purged()),
+  ]);
+  const lacking = folder.paths.filter((file) => isRecordOrLedger(file) && !known.has(idInPath(file)));
+  if (lacking.length > 0)
+    throw new WikiSkillError(
+      "refused",
+      `${path} holds ${count(lacking.length, "record")} that this machine lacks, such as ${lacking[0]}. It may be the only copy, so nothing was changed. Give a new folder.`,
+    );
+
+  machine.progress("Writing the pages");
+  const pages = compileWiki({ records, ledger, usage, skipped: [] }, undefined);
+  const skills = await skillFiles(machine);
+  const blocked = await folder.update([
+    ...[...records, ...ledger, ...usage].map((entry) => textFile(entryPath(entry), formatJson(entry))),
+    ...[...pages].map(([page, text]) => textFile(page, text)),
+    ...skills.flat(),
+  ]);
+  const leftOut = `Left out ${count(blocked.length, "file")}, since a file or link of yours is in the way: ${blocked.slice(0, PATHS_NAMED).join(", ")}.`;
   return {
     ok: true,
     records: records.length,
     local: catalog.statistics.totals.local,
-    skills: skills.size,
-    warnings: await warningsOf(machine),
+    skills: skills.length,
+    warnings: [...(blocked.length > 0 ? [leftOut] : []), ...(await warningsOf(machine))],
   };
+}
+
+function isRecordOrLedger(path: string): boolean {
+  return path.endsWith(".json") && [PATHS.raw, PATHS.ledger].some((folder) => path.startsWith(`${folder}/`));
+}
+
+/** The files of each installed skill, by their paths in the export. */
+async function skillFiles(machine: Needs<"options" | "settings" | "state" | "repo">): Promise<SkillFile[][]> {
+  const trees = new Map((await installedSkills(machine)).map(({ name, proof }) => [name, proof.tree]));
+  const skills: SkillFile[][] = [];
+  for (const [name, tree] of trees) {
+    const { files } = await readSkillTree(machine.repo, name, tree);
+    skills.push(files.map((file) => ({ ...file, path: `${skillFolder(name)}/${file.path}` })));
+  }
+  return skills;
 }

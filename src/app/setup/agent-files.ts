@@ -90,7 +90,7 @@ export async function editAgentFiles(
   for (const { file, text } of changed) await writeUserFile(file, text);
   if (remove) {
     connections.forget(agent);
-    await withdrawSkills(machine, agentSkillDir(agent, machine.options.env));
+    report.notes.push(...(await withdrawSkills(machine, agentSkillDir(agent, machine.options.env))));
     await removeEmpty([...created, ...earlier.filter(({ kind }) => kind === "file").map(({ file }) => file)]);
   }
   return report;
@@ -150,15 +150,17 @@ async function additionsOf({ options }: Needs<"options">, agent: HookedAgent): P
 }
 
 /** Takes our skills out of a folder that no connected agent reads any more. */
-async function withdrawSkills(machine: Needs<"options" | "settings" | "state">, path: string): Promise<void> {
+async function withdrawSkills(
+  machine: Needs<"options" | "settings" | "state">,
+  path: string,
+): Promise<string[]> {
   const { folders } = await machine.state.installs.read();
-  if (!folders.includes(path) || (await skillDirs(machine)).some((dir) => dir.path === path)) return;
-  await machine.state.withLock("skills", async () => {
+  if (!folders.includes(path) || (await skillDirs(machine)).some((dir) => dir.path === path)) return [];
+  return machine.state.withLock("skills", async () => {
     const dir = new SkillDir(path, machine.state.root);
-    for (const skill of dir.list()) {
-      await dir.saveEdits(skill);
-      await dir.withdraw(skill.name);
-    }
+    const notes: string[] = [];
+    for (const skill of dir.list()) notes.push(...(await dir.withdraw(skill)));
     await machine.state.installs.update(() => ({ folders: folders.filter((folder) => folder !== path) }));
+    return notes;
   });
 }

@@ -215,15 +215,14 @@ async function apply(
       });
       return;
     }
-    await dir.keepOriginal(skill);
   }
-  const saved = present && (await dir.saveEdits(present));
-  if (saved) result.notes.push(`${skill} had been edited by hand. That copy is now in ${saved}.`);
   if (proof) {
-    await dir.install((await readSkillTree(machine.repo, skill, proof.tree)).files, proof);
+    result.notes.push(
+      ...(await dir.install((await readSkillTree(machine.repo, skill, proof.tree)).files, proof)),
+    );
     result.installed.push(skill);
-  } else {
-    await dir.withdraw(skill);
+  } else if (present) {
+    result.notes.push(...(await dir.withdraw(present)));
     result.withdrawn.push(skill);
   }
 }

@@ -29,13 +29,6 @@ export class Checkout {
     await new Checkout(dir).apply([...files].map(([path, content]) => ({ path, content })));
   }
 
-  /** The same, in place of the knowledge and the skills that the folder had. */
-  static async replace(dir: string, files: ReadonlyMap<string, string>): Promise<void> {
-    for (const folder of [PATHS.knowledge, PATHS.skills])
-      await rm(join(dir, folder), { recursive: true, force: true });
-    await Checkout.create(dir, files);
-  }
-
   async entries(): Promise<(Entry | Unreadable)[]> {
     const { files, links } = await walk(this.#dir, PATHS.knowledge, (name) => name.startsWith("."));
     const holdsEntries = (path: string): boolean =>

@@ -8,7 +8,7 @@ export async function request(
   init: Omit<UndiciInit, "dispatcher">,
   timeoutMs: number,
 ): Promise<Response> {
-  dispatcher ??= new EnvHttpProxyAgent();
+  dispatcher ??= proxyAgent();
   // Unlike AbortSignal.timeout, this timer keeps the process alive. A dropped socket may leave nothing else that does.
   const timeout = new AbortController();
   const timer = setTimeout(
@@ -27,5 +27,16 @@ export async function request(
     return Object.defineProperty(whole, "url", { value: reply.url });
   } finally {
     clearTimeout(timer);
+  }
+}
+
+/** undici 6 warns that this class is experimental, and has no switch for that. undici 7 would need Node 20.18. */
+function proxyAgent(): EnvHttpProxyAgent {
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return new EnvHttpProxyAgent();
+  } finally {
+    process.emitWarning = emitWarning;
   }
 }

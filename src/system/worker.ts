@@ -1,7 +1,11 @@
 import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { WikiSkillError } from "../model/errors.ts";
+import { isLocked } from "./lock.ts";
 import { run } from "./process.ts";
+
+/** Held by the one detached sync that waits for its turn. */
+export const NEXT_SYNC_LOCK = "next-sync";
 
 /** Hands a job to dist/worker.js, and returns its answer. Whatever the job costs, it does not cost the host. */
 export async function runInWorker<Answer>(
@@ -19,9 +23,14 @@ export async function runInWorker<Answer>(
   return JSON.parse(stdout.toString());
 }
 
+/** Starts a sync that outlives this process. However silent the remote, one is at work and one waiting, at most. */
+export function startSync(root: string, options: { packageDir: string; env: NodeJS.ProcessEnv }): void {
+  if (!isLocked(root, NEXT_SYNC_LOCK)) void startDetached("sync-soon", root, options);
+}
+
 /** Starts a job that outlives this process. Resolves when the job ends, should this process last that long. */
 export function startDetached(
-  task: "sync" | "index",
+  task: "sync-soon" | "index",
   root: string,
   { packageDir, env }: { packageDir: string; env: NodeJS.ProcessEnv },
 ): Promise<void> {

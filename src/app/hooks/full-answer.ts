@@ -7,7 +7,7 @@ import { ROOT_AGENT } from "../../model/session.ts";
 import { withLoad } from "../../rules/session/state.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
 import { withTilde } from "../../system/environment.ts";
-import { startDetached } from "../../system/worker.ts";
+import { startSync } from "../../system/worker.ts";
 import type { Caller } from "../machine/caller.ts";
 import { originOf } from "../machine/sharing.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
@@ -111,6 +111,5 @@ async function syncIfDue({ machine, settings }: HookHost, event: HookEvent): Pro
   const isStale = !succeededAt || Date.now() - Date.parse(succeededAt) > settings.syncSeconds * 1000;
   const wantsNews =
     (isStale || event.kind === "start" || event.kind === "system-prompt") && !machine.state.isLocked("sync");
-  if (wantsNews || (await machine.sharing.hasUnsent()))
-    void startDetached("sync", machine.state.root, machine.options);
+  if (wantsNews || (await machine.sharing.hasUnsent())) startSync(machine.state.root, machine.options);
 }

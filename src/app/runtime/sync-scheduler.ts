@@ -1,5 +1,5 @@
 import type { Preferences } from "../../model/settings.ts";
-import { startDetached } from "../../system/worker.ts";
+import { startSync } from "../../system/worker.ts";
 import { handToWorker, type Needs } from "../machine/machine.ts";
 import type { Synced } from "../team/sync.ts";
 import type { WorkerAnswer } from "../team/worker-jobs.ts";
@@ -60,8 +60,7 @@ export class SyncScheduler {
   /** For a host that is about to kill this process: unsent records get a process of their own. */
   handOver(): void {
     const { state, options } = this.#host.machine;
-    if (this.#hasUnsent || (this.#isCarrying && this.#syncing))
-      void startDetached("sync", state.root, options);
+    if (this.#hasUnsent || (this.#isCarrying && this.#syncing)) startSync(state.root, options);
     this.#hasUnsent = false;
   }
 

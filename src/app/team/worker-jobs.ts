@@ -1,11 +1,13 @@
-import { messageOf } from "../../model/errors.ts";
-import { openMachine } from "../machine/machine.ts";
+import { codeOf, messageOf } from "../../model/errors.ts";
+import { NEXT_SYNC_LOCK } from "../../system/worker.ts";
+import { type Needs, openMachine } from "../machine/machine.ts";
 import type { MachineOptions } from "../machine/options.ts";
 import { init } from "./init.ts";
 import { type Synced, sync } from "./sync.ts";
 
 export interface WorkerJob extends Pick<MachineOptions, "packageDir" | "root" | "overrides" | "remote"> {
-  task: "sync" | "index";
+  /** Nobody waits for a `sync-soon`, so it leaves the work to another that is waiting already. */
+  task: "sync" | "sync-soon" | "index";
 }
 
 export interface WorkerAnswer {
@@ -25,6 +27,7 @@ export async function doWorkerJob(
     await machine.state.withLock("index", () => machine.knowledge.read());
     return {};
   }
+  if (task === "sync-soon" && !(await waitAsNext(machine))) return {};
   if (!machine.sharing.hasYetToJoin()) return { synced: await sync(machine) };
   try {
     const { remote, notice, steps, warnings } = await init(machine, { remote: options.remote });
@@ -34,5 +37,15 @@ export async function doWorkerJob(
     };
   } catch (error) {
     return { synced: await sync(machine, undefined, messageOf(error)) };
+  }
+}
+
+/** Waits for the sync that is at work. False if another process is next, and will do all that this one would. */
+async function waitAsNext({ state }: Needs<"state">): Promise<boolean> {
+  try {
+    return await state.withLock(NEXT_SYNC_LOCK, () => state.withLock("sync", async () => true), 0);
+  } catch (error) {
+    if (codeOf(error) === "busy") return false;
+    throw error;
   }
 }

@@ -30,7 +30,7 @@ export class Store {
     this.usage = new UsageJournal(join(root, "journal", "usage"));
     this.reader = new Reader(this.repo, this.journal, join(root, "cache"), options);
     this.committer = new Committer(
-      { root, repo: this.repo, journal: this.journal, announce: (step) => this.reader.expect(step) },
+      { root, repo: this.repo, journal: this.journal, announce: (step) => this.reader.ownCommits.note(step) },
       options.kind,
     );
   }

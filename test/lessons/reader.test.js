@@ -1,10 +1,15 @@
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { record } from "../../src/app/lessons/record.ts";
 import { openMachine } from "../../src/app/machine/machine.ts";
 import { Store } from "../../src/store/store.ts";
+import { run } from "../../src/system/process.ts";
 import { lesson } from "../support/lessons.js";
 import { PROJECT } from "../support/programs.js";
 import { test } from "../support/test.js";
+
+vi.mock("../../src/system/process.ts", { spy: true });
 
 const MANY = 400;
 const NONE_PURGED = new Set();
@@ -33,4 +38,28 @@ test("a host waits for the indexer only for records that it has not had from the
   expect([await busy.records(), await idle.records()]).toEqual([MANY, MANY]);
   expect(busy.delegate).not.toHaveBeenCalled();
   expect(idle.delegate).toHaveBeenCalledOnce();
+});
+
+test("a batch that was saved from the journal is not kept again in the supplement", async ({ machine }) => {
+  await machine.record(Array.from({ length: MANY }, (_, n) => lesson({ patternId: `pattern-${n}` })));
+  const read = () => new Store(machine.root, { env: machine.env, kind: "hook" }).reader.read(NONE_PURGED);
+  await read();
+  const cache = join(machine.root, "cache");
+  const supplement = readdirSync(cache).find((name) => name.endsWith(".since"));
+  expect(statSync(join(cache, supplement)).size).toBeLessThan(1000);
+  expect((await read()).catalog.statistics.totals.records).toBe(MANY);
+});
+
+test("with no team, a record starts no git before it is acknowledged", async ({ machine: alice }) => {
+  const machine = openMachine({ env: alice.env, packageDir: PROJECT });
+  vi.spyOn(machine.store.committer, "commitSoon").mockReturnValue();
+  const recordOne = (patternId) =>
+    record(machine, { host: "test", cwd: alice.cwd }, [{ value: lesson({ patternId }) }]);
+  await recordOne("first");
+  await machine.store.committer.commit();
+  run.mockClear();
+  expect(await recordOne("second")).toMatchObject({ ok: true, warning: undefined });
+  expect(run).not.toHaveBeenCalled();
+  await machine.store.committer.commit();
+  expect(run).toHaveBeenCalled();
 });

@@ -13,12 +13,12 @@ export async function invitationToDraft(
   id: string,
   scope: Scope,
 ): Promise<string | undefined> {
-  const rules = await machine.knowledge.rules();
   const all = await machine.knowledge.library("all");
   const pattern = all.catalog.find(id, scope);
-  const needed = rules.policy.gate.evidence;
+  const needed = (await machine.knowledge.policy()).gate.evidence;
   const mayHaveOpened = pattern?.evidence === needed || all.catalog.cards.length <= SMALL_WIKI;
   if (!pattern || pattern.evidence < needed || !mayHaveOpened) return undefined;
+  const rules = await machine.knowledge.rules();
   if (!gateOf({ ranked: all.cards }, rules)(pattern.evidence).passes) return undefined;
 
   const skillLedger = await machine.knowledge.skillLedger();

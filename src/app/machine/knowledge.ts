@@ -1,4 +1,5 @@
 import { readTexts } from "../../git/objects.ts";
+import { readRef } from "../../git/refs.ts";
 import type { AgentName } from "../../model/agents.ts";
 import { byTime } from "../../model/ids.ts";
 import type { Branch } from "../../model/layout.ts";
@@ -39,6 +40,7 @@ interface Parts {
 export class Knowledge {
   readonly #parts: Parts;
   readonly #rulesOf = new WeakMap<Trust, Rules>();
+  #rubric: { tip: string | undefined; text: string } | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -126,16 +128,20 @@ export class Knowledge {
   async rules(): Promise<Rules> {
     const teams = await this.#teamRules();
     if (teams) return teams;
-    const { store, state, settings } = this.#parts;
-    await store.create();
-    const { p2MinCases: lessons, p2MinScenes: patterns, p2MinRepeat: evidence } = settings();
-    const texts = await readTexts(store.repo, REFS.local, [PATHS.rubric]);
     return {
-      policy: policy.parse({ compiler: "machines", gate: { lessons, patterns, evidence } }),
-      rubric: texts.get(PATHS.rubric) ?? "",
+      policy: await this.policy(),
+      rubric: await this.#ownRubric(),
       purged: new Set(),
-      cases: (await state.installs.read()).cases,
+      cases: (await this.#parts.state.installs.read()).cases,
     };
+  }
+
+  /** That part of the rules alone, which never needs git. */
+  async policy(): Promise<Rules["policy"]> {
+    const teams = await this.#teamRules();
+    if (teams) return teams.policy;
+    const { p2MinCases: lessons, p2MinScenes: patterns, p2MinRepeat: evidence } = this.#parts.settings();
+    return policy.parse({ compiler: "machines", gate: { lessons, patterns, evidence } });
   }
 
   /** The ids whose purge a person has approved, for the team or for this machine. */
@@ -143,6 +149,17 @@ export class Knowledge {
     const forTeam = (await this.#teamRules())?.purged ?? [];
     const { approved } = await this.#parts.state.purges.read();
     return new Set([...forTeam, ...approved]);
+  }
+
+  async #ownRubric(): Promise<string> {
+    const { store } = this.#parts;
+    await store.create();
+    const tip = await readRef(store.repo, REFS.local);
+    if (this.#rubric === undefined || this.#rubric.tip !== tip) {
+      const texts = await readTexts(store.repo, tip, [PATHS.rubric]);
+      this.#rubric = { tip, text: texts.get(PATHS.rubric) ?? "" };
+    }
+    return this.#rubric.text;
   }
 
   async #teamRules(): Promise<Rules | undefined> {

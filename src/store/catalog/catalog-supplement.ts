@@ -4,7 +4,7 @@ import { deserialize, serialize } from "node:v8";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { writeDurably } from "../../system/disk.ts";
 
-// What has been committed since a catalog was saved. Saving a catalog is slow, so it is seldom done, and without
+// What has been added since a catalog was saved. Saving a catalog is slow, so it is seldom done, and without
 // this every start would ask git for the same few records. It lies beside its catalog, and is discarded with it.
 
 /** One that is missing or damaged is simply not used. gzip is there only for its checksum. */

@@ -145,18 +145,21 @@ export class Catalog {
       if (key >= USAGE + dayOf(since)) yield this.#drawers.get(key);
   }
 
-  add(entry: Entry, isLocal: boolean): void {
+  /** False if that changed nothing. */
+  add(entry: Entry, isLocal: boolean): boolean {
     const key = isRecord(entry) ? entry.patternId : entry.type === "usage" ? USAGE + dayOf(entry.at) : LEDGER;
     const { isNew, localChange } = this.#drawers.add(key, entry, isLocal);
     if (isRecord(entry)) this.statistics.totals.local += localChange;
-    if (!isNew) return;
+    if (!isNew) return localChange !== 0;
     this.added++;
     countEntry(this.statistics, entry);
-    if (!isRecord(entry)) return;
+    if (!isRecord(entry)) return true;
     this.#unsettled.add(key);
-    if (isSighting(entry) || entry.type === "revise") return;
-    this.#drawers.add(RULINGS, entry, isLocal);
-    this.#rulings = undefined;
+    if (!isSighting(entry) && entry.type !== "revise") {
+      this.#drawers.add(RULINGS, entry, isLocal);
+      this.#rulings = undefined;
+    }
+    return true;
   }
 
   /** Brings cards and indexes up to date, pausing after each pattern with how many are left. */

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 
-const LAYERS = ["hosts", "app", "store", "forge", "git", "system", "importers", "rules", "model"];
+const LAYERS = ["hosts", "app", "agents", "store", "forge", "git", "system", "importers", "rules", "model"];
 const root = process.argv[2] ?? "src";
 const layerOf = (path) => LAYERS.indexOf(path.split("/")[0]);
 

@@ -24,10 +24,15 @@ const OUR_CONFIG = [
   "maintenance.auto=false",
 ].flatMap((setting) => ["-c", setting]);
 
+/** Gemini CLI passes on a variable that is not set as "", which git would run in place of ssh. */
+function isBlankSsh(name: string, value: string | undefined): boolean {
+  return name.startsWith("GIT_SSH") && !value;
+}
+
 /** Runs git with the user's configuration, for their credentials and their name. */
 export async function gitAsUser(args: readonly string[], options: RunOptions): Promise<Finished> {
   const inherited = Object.entries(options.env).filter(
-    ([name]) => !/^GIT_/i.test(name) || CONNECTION_VARIABLE.test(name),
+    ([name, value]) => !/^GIT_/i.test(name) || (CONNECTION_VARIABLE.test(name) && !isBlankSsh(name, value)),
   );
   const env = {
     ...Object.fromEntries(inherited),

@@ -1,33 +1,70 @@
 import * as z from "zod";
 
+type Fields = Record<string, unknown>;
+
+/** One of our hooks, in the shape that its agent reads. */
+export interface Hook {
+  event: string;
+  matcher?: string;
+  handler: Fields;
+}
+
+/** One item of the list at `path`. */
+export interface ListItem {
+  path: string[];
+  value: string;
+}
+
+/** What a file of settings must hold, beside all that is the user's. */
+export interface SettingsFile {
+  kind: "json" | "toml";
+  file: string;
+  hooks?: Hook[];
+  /** Handlers stand in their event's list themselves, and not in groups. */
+  hasFlatHooks?: boolean;
+  /** `under` is the key of the table of servers. */
+  server?: { under: string; entry: Fields & { command: string; args: string[] } };
+  permissions?: ListItem[];
+  /** Permissions that an earlier release wrote. */
+  retired?: ListItem[];
+  /** Keys without which the agent does not read the file. */
+  header?: Fields;
+}
+
+export interface TextFile {
+  kind: "file";
+  file: string;
+  text: string;
+  /** Matches our part of the file, as any release wrote it. Without it, the file is ours whole or not at all. */
+  ourPart?: RegExp;
+}
+
+export type WantedFile = SettingsFile | TextFile;
+
 const path = z.array(z.string());
 
-/** A value for a JSON file: the key at `path`, or one more item of the list there. */
-const jsonEntry = z.object({ path, value: z.unknown(), isItem: z.boolean().optional() });
+/** What `setup` found and left in one file. With it, `--remove` restores the very bytes; without it, the meaning. */
+const trace = z.object({
+  kind: z.enum(["json", "toml", "file"]),
+  file: z.string(),
+  /** The permissions that were not the user's own. */
+  entries: z.array(z.object({ path, value: z.unknown() })).default([]),
+  /** The containers that held nothing but this blank text. An empty path with no text: the file held nothing. */
+  blanks: z.array(z.object({ path, text: z.string().optional() })).default([]),
+  /** Of a text file, as it was written. */
+  text: z.string().optional(),
+});
 
-/** A container that was not there before, or that held nothing but this blank text. */
-const blank = z.object({ path, text: z.string().optional() });
-
-const addition = z.discriminatedUnion("kind", [
-  z.object({
-    kind: z.literal("json"),
-    file: z.string(),
-    entries: z.array(jsonEntry),
-    blanks: z.array(blank),
-  }),
-  z.object({ kind: z.literal("toml"), file: z.string(), text: z.string() }),
-  z.object({ kind: z.literal("file"), file: z.string(), text: z.string() }),
-]);
-
-/** What `setup` has added for one agent, so that it can take exactly that out again. It holds none of the user's text. */
+/** What `setup` has done for one agent. It holds none of the user's text. */
 export const setupReceipt = z.object({
-  additions: z.array(addition).default([]),
+  /** The values that the agent's folder variable had. "" is the usual folder. */
+  profiles: z.array(z.string()).optional(),
+  additions: z.array(trace).default([]),
   /** The files and folders that did not exist. */
   created: z.array(z.string()).default([]),
   dshProfiles: z.array(z.string()).default([]),
 });
 
-export type JsonEntry = z.output<typeof jsonEntry>;
-export type Blank = z.output<typeof blank>;
-export type Addition = z.output<typeof addition>;
+export type Trace = z.output<typeof trace>;
+export type Blank = Trace["blanks"][number];
 export type SetupReceipt = z.output<typeof setupReceipt>;

@@ -2,8 +2,10 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { HookedAgent, SetupAgent } from "../model/agents.ts";
-import { HOOKED_AGENTS } from "../model/agents.ts";
-import { fieldsOf } from "../model/collections.ts";
+import { fieldsOf, itemsOf, stringOf } from "../model/collections.ts";
+import type { SetupReceipt } from "../model/setup.ts";
+import { formatJson } from "../model/text.ts";
+import { writeDurably } from "../system/disk.ts";
 
 export interface HookRun {
   at: string;
@@ -32,9 +34,18 @@ export class Connections {
     return existsSync(this.receiptPath(agent));
   }
 
-  /** The agents that get skills: by `setup`, or by their plugin. */
-  connected(): HookedAgent[] {
-    return HOOKED_AGENTS.filter((agent) => this.isSetUp(agent) || this.lastRun(agent)?.byPlugin);
+  /** The profiles that `setup` connected. An earlier release noted only their files. */
+  setUpAt(agent: HookedAgent): { profiles?: string[]; firstFile?: string } {
+    const { profiles, additions } = this.#read(`${agent}.setup.json`);
+    return {
+      profiles: Array.isArray(profiles) ? profiles.map(String) : undefined,
+      firstFile: stringOf(fieldsOf(itemsOf(additions)[0]).file),
+    };
+  }
+
+  async saveReceipt(agent: HookedAgent, receipt: SetupReceipt): Promise<void> {
+    mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
+    await writeDurably(this.receiptPath(agent), formatJson(receipt));
   }
 
   lastRun(agent: HookedAgent): HookRun | undefined {

@@ -1,6 +1,5 @@
 import { homedir } from "node:os";
 import { join, resolve, sep } from "node:path";
-import type { HookedAgent } from "../model/agents.ts";
 
 // What WikiSkill learns from the user's own set-up. It changes none of it.
 
@@ -26,22 +25,6 @@ export function dshSkillDir(env: NodeJS.ProcessEnv): string {
 
 export function defaultSkillDir(env: NodeJS.ProcessEnv): string {
   return expandPath(env.WIKISKILL_SKILLS_DIR || dshSkillDir(env), env);
-}
-
-/** The folder of an agent's own settings. */
-export function agentHome(agent: HookedAgent, env: NodeJS.ProcessEnv): string {
-  const folders = {
-    claude: env.CLAUDE_CONFIG_DIR || "~/.claude",
-    codex: env.CODEX_HOME || "~/.codex",
-    gemini: join(env.GEMINI_CLI_HOME || "~", ".gemini"),
-    opencode: join(env.XDG_CONFIG_HOME || "~/.config", "opencode"),
-  };
-  return expandPath(folders[agent], env);
-}
-
-/** All but Claude Code share one folder of skills. */
-export function agentSkillDir(agent: HookedAgent, env: NodeJS.ProcessEnv): string {
-  return agent === "claude" ? join(agentHome(agent, env), "skills") : expandPath("~/.agents/skills", env);
 }
 
 /** The reverse of `expandPath`. */

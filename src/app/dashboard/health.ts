@@ -1,10 +1,12 @@
+import { AGENT } from "../../agents/all.ts";
 import type { SetupAgent } from "../../model/agents.ts";
-import { HOOKED_AGENTS } from "../../model/agents.ts";
 import { groupBy, sum } from "../../model/collections.ts";
 import type { Message } from "../../model/message.ts";
 import { quoting } from "../../model/message.ts";
 import { daysAgo } from "../../system/clock.ts";
 import type { Machine } from "../machine/machine.ts";
+import type { AgentHealth } from "../setup/agent-health.ts";
+import { healthOf } from "../setup/agent-health.ts";
 import { profilesWithPlugin } from "../setup/dsh-profiles.ts";
 import type { Paged } from "./paging.ts";
 import { paged } from "./paging.ts";
@@ -16,9 +18,11 @@ const HEALTH_DAYS = 30;
 export interface Health {
   agents: {
     name: SetupAgent;
-    state: "working" | "waiting" | "unconnected";
+    title: string;
+    state: AgentHealth["state"];
     lastRun?: string;
     problem?: Message;
+    fix?: string;
   }[];
   days: number;
   /** Of the whole team. A lesson counts once in a session. */
@@ -80,18 +84,16 @@ export async function health(machine: Machine, viewer: Viewer, page: number): Pr
 }
 
 async function agentsOf(machine: Machine, viewer: Viewer): Promise<Health["agents"]> {
-  const { connections } = machine.state;
-  const hooked = HOOKED_AGENTS.map((name): Health["agents"][number] => {
-    const lastRun = connections.lastRun(name)?.at;
-    const problem = connections.lastProblem(name);
-    const withoutRun = connections.isSetUp(name) ? "waiting" : "unconnected";
-    return {
-      name,
-      state: lastRun ? "working" : withoutRun,
-      lastRun,
-      problem: problem && problem.at > daysAgo(1) ? quoting("hook-problem", problem.text) : undefined,
-    };
-  });
+  const hooked: Health["agents"] = [];
+  for (const agent of Object.values(AGENT)) {
+    const { problem, ...found } = await healthOf(machine, agent);
+    hooked.push({
+      name: agent.name,
+      title: agent.title,
+      ...found,
+      problem: problem ? quoting("hook-problem", problem) : undefined,
+    });
+  }
   const isInDsh = viewer.dsh !== undefined || (await profilesWithPlugin(machine.options.env)).length > 0;
-  return [...hooked, { name: "dsh", state: isInDsh ? "working" : "unconnected" }];
+  return [...hooked, { name: "dsh", title: "DSH", state: isInDsh ? "working" : "unconnected" }];
 }

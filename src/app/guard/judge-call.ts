@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
+import { AGENT, profileOf, settingsFiles } from "../../agents/all.ts";
 import { gitConfigAround } from "../../git/work-trees.ts";
-import { HOOKED_AGENTS } from "../../model/agents.ts";
 import type { Decision, Declaration } from "../../model/guard.ts";
 import { parseRemote } from "../../model/remote.ts";
 import type { Preferences } from "../../model/settings.ts";
@@ -10,7 +10,7 @@ import type { Effect } from "../../rules/guard/effects.ts";
 import { type GuardFacts, judge } from "../../rules/guard/judge.ts";
 import { SkillDir } from "../../store/skills/installed-skills.ts";
 import { fingerprintOf } from "../../system/disk.ts";
-import { agentHome, defaultSkillDir, dshHome, expandPath, homeOf } from "../../system/environment.ts";
+import { defaultSkillDir, dshHome, expandPath, homeOf } from "../../system/environment.ts";
 import { countFiles, isAnotherProgram, locate } from "../../system/guard-facts.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
@@ -19,14 +19,6 @@ import { agentOf } from "./guard-log.ts";
 
 const SYSTEM_FOLDERS = ["/bin", "/boot", "/etc", "/lib", "/sbin", "/usr", "/System"];
 const SHARED_FOLDERS = ["/home", "/Users", "/opt", "/tmp", "/var"];
-
-/** Where each agent's hooks can be switched off. */
-const HOOK_FILES = {
-  claude: ["settings.json"],
-  codex: ["hooks.json", "config.toml"],
-  gemini: ["settings.json"],
-  opencode: ["plugins/wikiskill.js"],
-};
 
 export type GuardSettings = Pick<
   Preferences,
@@ -104,9 +96,7 @@ function gatherFacts(
           switches: locateAll([
             store.root,
             join(options.packageDir, "dist"),
-            ...HOOKED_AGENTS.flatMap((agent) =>
-              HOOK_FILES[agent].map((name) => join(agentHome(agent, env), name)),
-            ),
+            ...Object.values(AGENT).flatMap((agent) => settingsFiles(agent, profileOf(agent, env))),
             ...["profiles", "settings.yaml", "cordis.patch.yml", ".env"].map((name) =>
               join(dshHome(env), name),
             ),

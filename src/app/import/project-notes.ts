@@ -1,11 +1,12 @@
 import { basename, dirname, join, resolve } from "node:path";
+import { agentHome } from "../../agents/all.ts";
 import { filesOfCheckout } from "../../git/checkout-files.ts";
 import { workTreeAround } from "../../git/work-trees.ts";
 import { claudeNameOf, NOTE_FOLDERS, RULE_FILES } from "../../importers/notes/places.ts";
 import { distinct } from "../../model/collections.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { isPlainFile, readSource, walk } from "../../system/disk.ts";
-import { agentHome, expandPath } from "../../system/environment.ts";
+import { expandPath } from "../../system/environment.ts";
 
 /** Some files under one folder. */
 export interface NoteSource {

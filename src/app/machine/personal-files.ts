@@ -1,13 +1,14 @@
 // Which files are one person's own, by whatever path they are reached.
 
 import { basename, dirname, join, relative, sep } from "node:path";
+import { agentHome } from "../../agents/all.ts";
 import { ignoredAmong } from "../../git/checkout-files.ts";
 import { workTreeAround } from "../../git/work-trees.ts";
 import { isPersonalName, RULE_FILES } from "../../importers/notes/places.ts";
 import { HOOKED_AGENTS } from "../../model/agents.ts";
 import { distinct, groupBy } from "../../model/collections.ts";
 import { namesIn } from "../../system/disk.ts";
-import { agentHome, homeOf } from "../../system/environment.ts";
+import { homeOf } from "../../system/environment.ts";
 import { isWithin, spellingsOf, whereItLeads } from "../../system/links.ts";
 
 /** The notes among these files that belong to a person: by their name, by their place, or because git ignores them. */

@@ -1,10 +1,12 @@
 import { basename, dirname, join, sep } from "node:path";
+import { AGENT } from "../../agents/all.ts";
+import { profilesWithSkills } from "../../agents/profiles.ts";
 import { workTreesOf } from "../../git/work-trees.ts";
-import { distinct } from "../../model/collections.ts";
+import { distinct, groupBy } from "../../model/collections.ts";
 import { idsOf } from "../../model/project.ts";
 import { type Installed, SkillDir } from "../../store/skills/installed-skills.ts";
 import { fingerprintOf, realPath } from "../../system/disk.ts";
-import { agentSkillDir, defaultSkillDir, expandPath } from "../../system/environment.ts";
+import { defaultSkillDir, expandPath } from "../../system/environment.ts";
 import type { Needs } from "./machine.ts";
 
 export async function skillDirs(machine: Needs<"options" | "settings" | "state">): Promise<SkillDir[]> {
@@ -12,13 +14,15 @@ export async function skillDirs(machine: Needs<"options" | "settings" | "state">
   const { skillDirs: configured } = machine.settings();
   const paths =
     configured.length > 0 ? configured.map((path) => expandPath(path, env)) : [defaultSkillDir(env)];
-  return distinct([...paths, ...agentSkillDirs(machine)]).map(
-    (path) => new SkillDir(path, machine.state.root),
-  );
+  // Folders that are linked to each other are one.
+  const byTarget = groupBy([...paths, ...agentSkillDirs(machine)], realPath);
+  return [...byTarget.values()].map(([path]) => new SkillDir(path, machine.state.root));
 }
 
 export function agentSkillDirs({ options, state }: Needs<"options" | "state">): string[] {
-  return state.connections.connected().map((agent) => agentSkillDir(agent, options.env));
+  return Object.values(AGENT).flatMap((agent) =>
+    profilesWithSkills(agent, options.env, state.connections).map(agent.skills),
+  );
 }
 
 /** The folders in use, and any that were and may still hold our skills. */

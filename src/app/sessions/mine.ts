@@ -1,9 +1,6 @@
 import { basename, isAbsolute, join, relative } from "node:path";
-import { claudeReader } from "../../importers/transcripts/claude.ts";
-import { codexReader } from "../../importers/transcripts/codex.ts";
-import { geminiReader } from "../../importers/transcripts/gemini.ts";
+import { AGENT, agentHome } from "../../agents/all.ts";
 import type { PastStep, TranscriptReader } from "../../importers/transcripts/steps.ts";
-import type { HookedAgent } from "../../model/agents.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { MinedFailure } from "../../model/learning.ts";
 import type { Sharing } from "../../model/settings.ts";
@@ -17,7 +14,6 @@ import { bothEnds } from "../../rules/session/trajectory.ts";
 import { sharingOf } from "../../rules/sharing/project-setting.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import { walk } from "../../system/disk.ts";
-import { agentHome } from "../../system/environment.ts";
 import { rowsOf } from "../../system/json-lines.ts";
 import { readUserFile } from "../../system/user-files.ts";
 import type { Machine } from "../machine/machine.ts";
@@ -82,29 +78,16 @@ export async function mine(machine: Machine): Promise<Mined> {
 }
 
 async function findTranscripts(env: NodeJS.ProcessEnv): Promise<Transcript[]> {
-  const under = async (
-    agent: HookedAgent,
-    folder: string,
-    name: RegExp,
-    reader: (path: string) => Promise<TranscriptReader>,
-  ): Promise<Transcript[]> => {
-    const root = join(agentHome(agent, env), folder);
-    const files = (await walk(root)).files.filter((file) => name.test(file));
-    return files.map((file) => ({
-      agent,
-      path: join(root, file),
-      reader: () => reader(join(root, file.split("/")[0] ?? "")),
-    }));
-  };
-  const geminiProject = async (folder: string): Promise<string | undefined> =>
-    (await readUserFile(join(folder, ".project_root")))?.trim();
-  return [
-    ...(await under("claude", "projects", /\.jsonl$/, async () => claudeReader())),
-    ...(await under("codex", "sessions", /\.jsonl$/, async () => codexReader())),
-    ...(await under("gemini", "tmp", /\/chats\/.*\.jsonl$/, async (folder) =>
-      geminiReader(await geminiProject(folder)),
-    )),
-  ];
+  const found: Transcript[] = [];
+  for (const { name: agent, transcripts } of Object.values(AGENT)) {
+    if (!transcripts) continue;
+    const root = join(agentHome(agent, env), transcripts.folder);
+    for (const file of (await walk(root)).files.filter((path) => transcripts.name.test(path))) {
+      const top = join(root, file.split("/")[0] ?? "");
+      found.push({ agent, path: join(root, file), reader: () => transcripts.reader(top, readUserFile) });
+    }
+  }
+  return found;
 }
 
 class Miner {

@@ -7,10 +7,10 @@ import { dshHome } from "../../system/environment.ts";
 import { run } from "../../system/process.ts";
 import { readUserFile } from "../../system/user-files.ts";
 import type { Needs } from "../machine/machine.ts";
-import type { Connected, SetupFlags } from "./agent-files.ts";
 import { receiptOf } from "./agent-files.ts";
+import type { Connected, SetupFlags } from "./file-changes.ts";
+import { PACKAGE } from "./installation.ts";
 
-const PACKAGE = "dsh-wikiskill";
 const USUAL_PROFILES = ["web", "headless"];
 const TIMEOUT_MS = 300_000;
 

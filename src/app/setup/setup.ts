@@ -1,17 +1,17 @@
+import { AGENT, agentHome, profileOf } from "../../agents/all.ts";
 import type { SetupAgent } from "../../model/agents.ts";
 import { SETUP_AGENTS } from "../../model/agents.ts";
 import { distinct } from "../../model/collections.ts";
 import { messageOf } from "../../model/errors.ts";
-import { APPROVALS } from "../../rules/setup/wiring.ts";
 import { kindOf } from "../../system/disk.ts";
-import { agentHome } from "../../system/environment.ts";
 import { findProgram } from "../../system/user-files.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import { sync } from "../team/sync.ts";
-import type { Connected, SetupFlags } from "./agent-files.ts";
-import { editAgentFiles } from "./agent-files.ts";
+import { connect, disconnect } from "./agent-files.ts";
+import { aboutSwitch, switchedOff } from "./agent-health.ts";
 import { editDshProfiles } from "./dsh-profiles.ts";
+import type { Connected, SetupFlags } from "./file-changes.ts";
 
 export interface HostSetUp extends Connected {
   name: SetupAgent;
@@ -37,12 +37,8 @@ export async function setUpAgents(
   const hosts: HostSetUp[] = [];
   for (const name of named.length > 0 ? distinct(named) : await agentsHere(machine)) {
     try {
-      const done =
-        name === "dsh" ? await editDshProfiles(machine, flags) : await editAgentFiles(machine, name, flags);
-      const changed = done.files.length > 0;
-      const needsUser =
-        !flags.remove && (changed || (name !== "dsh" && !machine.state.connections.lastRun(name)));
-      hosts.push({ name, changed, ...done, todo: needsUser ? APPROVALS[name] : undefined });
+      const done = await setUpOne(machine, name, { ...flags, everyProfile: named.length === 0 });
+      hosts.push({ name, changed: done.files.length > 0, ...done });
     } catch (error) {
       hosts.push({ name, changed: false, files: [], notes: [], error: messageOf(error) });
     }
@@ -57,6 +53,28 @@ export async function setUpAgents(
     hosts,
     warnings: error ? [`The approved skills come with the next sync. ${error}`] : [],
   };
+}
+
+async function setUpOne(
+  machine: Needs<"options" | "settings" | "state" | "progress">,
+  name: SetupAgent,
+  flags: SetupFlags & { everyProfile: boolean },
+): Promise<Connected & Pick<HostSetUp, "todo">> {
+  if (name === "dsh") {
+    const done = await editDshProfiles(machine, flags);
+    return { ...done, todo: !flags.remove && done.files.length > 0 ? "Restart DSH." : undefined };
+  }
+  const agent = AGENT[name];
+  if (flags.remove) return disconnect(machine, agent, flags);
+
+  const done = await connect(machine, agent, flags);
+  const switches = (await switchedOff(agent, profileOf(agent, machine.options.env))).map(aboutSwitch);
+  const needsApproval = done.files.length > 0 || !machine.state.connections.lastRun(name);
+  const todo = [
+    ...switches.map(({ problem, fix }) => `${problem} ${fix}`),
+    ...(needsApproval ? [agent.approval] : []),
+  ];
+  return { ...done, todo: todo.join(" ") || undefined };
 }
 
 async function agentsHere({ options: { env }, state }: Needs<"options" | "state">): Promise<SetupAgent[]> {

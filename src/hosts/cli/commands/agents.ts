@@ -1,7 +1,7 @@
 import { Argument } from "commander";
 import type { Mined } from "../../../app/sessions/mine.ts";
 import { mine } from "../../../app/sessions/mine.ts";
-import type { SetupFlags } from "../../../app/setup/agent-files.ts";
+import type { SetupFlags } from "../../../app/setup/file-changes.ts";
 import type { HostSetUp } from "../../../app/setup/setup.ts";
 import { setUpAgents } from "../../../app/setup/setup.ts";
 import type { SetupAgent } from "../../../model/agents.ts";

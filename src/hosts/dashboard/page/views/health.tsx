@@ -1,18 +1,17 @@
 import type { JSX } from "preact";
 import type { Health } from "../../../../app/dashboard/health.ts";
-import type { SetupAgent } from "../../../../model/agents.ts";
 import { MarkdownLine } from "../parts/markdown.tsx";
 import { Badge, Card, Empty, Figures, Heading, Loaded, Pager, Time } from "../parts/parts.tsx";
 import { t } from "../parts/preferences.ts";
 import { href, type Query, useAnswer } from "../parts/server.ts";
 import { Prose, Said } from "../parts/text.tsx";
 
-const TITLES: Record<SetupAgent, string> = {
-  claude: "Claude Code",
-  codex: "Codex",
-  gemini: "Gemini CLI",
-  opencode: "OpenCode",
-  dsh: "DSH",
+const BADGES = {
+  working: "working",
+  waiting: "waitingAgent",
+  broken: "unconnected",
+  failing: "failed",
+  unconnected: "unconnected",
 };
 
 export function HealthView({ query }: { query: Query }): JSX.Element {
@@ -70,16 +69,16 @@ function Agents({ agents }: Pick<Health, "agents">): JSX.Element {
   return (
     <Card title={t("agentsHere")} aside={<Prose text={t("setupHint")} />}>
       <ul class="rows">
-        {agents.map(({ name, state, lastRun, problem }) => (
+        {agents.map(({ name, title, state, lastRun, problem }) => (
           <li key={name}>
             <div class="grow">
-              <span class="title">{TITLES[name]}</span>
+              <span class="title">{title}</span>
               <p class="error">
                 <Said message={problem} />
               </p>
             </div>
             {lastRun && <Time at={lastRun} />}
-            <Badge of={state === "waiting" ? "waitingAgent" : state} />
+            <Badge of={BADGES[state]} tone={state === "broken" ? "bad" : undefined} />
           </li>
         ))}
       </ul>

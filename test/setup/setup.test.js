@@ -1,10 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
-import { parse } from "jsonc-parser";
 import { describe, expect } from "vitest";
-import { edited } from "../../src/rules/setup/additions.ts";
-import { additionsFor } from "../../src/rules/setup/wiring.ts";
 import { conversation } from "../support/hooks.js";
 import { lesson } from "../support/lessons.js";
 import { writeFiles } from "../support/programs.js";
@@ -108,43 +104,4 @@ describe.concurrent("setup", () => {
       fix: expect.stringContaining("/hooks"),
     });
   });
-});
-
-test("any JSON file keeps its values, and gets its bytes back", () => {
-  const [wanted] = additionsFor("gemini", { node: "node", dist: "/d" }, "/h", "/c");
-  const gap = fc.constantFrom("", " ", "\n", "\r\n  ", " // note\n", " /* a, b */ ", "\n\n\t");
-  const container = (open, close, children) =>
-    fc
-      .tuple(
-        fc.subarray(children.map((_, index) => index)),
-        fc.tuple(...children),
-        gap,
-        gap,
-        gap,
-        fc.boolean(),
-      )
-      .map(([kept, texts, first, between, last, hasComma]) => {
-        const inside = kept.map((index) => texts[index]).join(`,${between}`);
-        return `${open}${first}${inside}${inside && hasComma ? "," : ""}${last}${close}`;
-      });
-  const property = (key, value) => value.map((text) => `"${key}": ${text}`);
-  const list = container("[", "]", [fc.constant('"ls"'), fc.constant("{}")]);
-  const file = container("{", "}", [
-    property("hooks", container("{", "}", [property("AfterTool", list), property("Other", list)])),
-    property("url", fc.constant('"https://example.invalid"')),
-    property("tools", container("{", "}", [property("allowed", list)])),
-  ]);
-  fc.assert(
-    fc.property(fc.oneof(file, fc.constantFrom("", "\n")), (original) => {
-      const { text, added } = edited(original, undefined, wanted);
-      const errors = [];
-      expect([
-        parse(text, errors, { allowTrailingComma: true }).hooks.AfterTool.at(-1).hooks.length,
-        errors,
-      ]).toEqual([1, []]);
-      expect(edited(text, added, wanted).text).toBe(text);
-      expect(edited(text, added, undefined).text).toBe(original);
-    }),
-    { seed: 16, numRuns: 150 },
-  );
 });

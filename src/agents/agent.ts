@@ -1,0 +1,63 @@
+// All that is particular to one coding agent. docs/architecture.md says how to add one.
+
+import type { TranscriptReader } from "../importers/transcripts/steps.ts";
+import type { HookedAgent } from "../model/agents.ts";
+import type { SettingsFile, WantedFile } from "../model/setup.ts";
+
+/** One set of an agent's own files. A person may keep several, such as one for work. */
+export interface Profile {
+  env: NodeJS.ProcessEnv;
+  userHome: string;
+  /** The value of the agent's `variable`, if it has one. */
+  moved?: string;
+}
+
+/** How an agent's files start WikiSkill. */
+export interface Launcher {
+  /** The command line that starts the program, to which its arguments are added. */
+  line: string;
+  /** The same for a server, which no shell starts. */
+  node: string;
+  script: string;
+}
+
+/** A setting with which the user has switched our hooks or our server off. */
+export interface Switch extends Pick<SettingsFile, "kind" | "file"> {
+  path: string[];
+  value: unknown;
+  stops: "hooks" | "server";
+}
+
+export interface Transcripts {
+  /** Within the agent's folder. */
+  folder: string;
+  /** Matches a path within that. */
+  name: RegExp;
+  /** `top` is the first folder of that path. */
+  reader(top: string, read: (file: string) => Promise<string | undefined>): Promise<TranscriptReader>;
+}
+
+export interface Agent {
+  name: HookedAgent;
+  title: string;
+  /** The environment variable that moves its files. */
+  variable?: string;
+  home(profile: Profile): string;
+  skills(profile: Profile): string;
+
+  /** What `setup` writes. The first file holds the hooks. */
+  files(launcher: Launcher, profile: Profile): [WantedFile, ...WantedFile[]];
+  /** What only the user can do after that. */
+  approval: string;
+  /** `project` is the folder in which the agent works. */
+  switches?(profile: Profile, project: string): Switch[];
+  /** The files, by their path in this repository, with which the agent's own plugin command installs it. */
+  manifests?(about: {
+    name: string;
+    version: string;
+    description: string;
+    license: string;
+  }): Record<string, object>;
+
+  transcripts?: Transcripts;
+}

@@ -1,0 +1,111 @@
+// Whether WikiSkill reaches an agent. `setup`, `doctor` and the dashboard all ask here.
+
+import { isAbsolute } from "node:path";
+import type { Agent, Profile, Switch } from "../../agents/agent.ts";
+import { profilesSetUp } from "../../agents/profiles.ts";
+import { messageOf } from "../../model/errors.ts";
+import { documentOf } from "../../rules/setup/edits.ts";
+import { daysAgo } from "../../system/clock.ts";
+import { kindOf } from "../../system/disk.ts";
+import { readUserFile } from "../../system/user-files.ts";
+import type { Needs } from "../machine/machine.ts";
+import { planConnection } from "./agent-files.ts";
+
+export interface AgentHealth {
+  /** `broken`: its files no longer start us. `failing`: they do, and the last run went wrong. */
+  state: "working" | "waiting" | "broken" | "failing" | "unconnected";
+  lastRun?: string;
+  /** A working agent may have one too. */
+  problem?: string;
+  fix?: string;
+}
+
+type Fault = Required<Pick<AgentHealth, "problem" | "fix">> & { isFatal: boolean };
+
+export async function healthOf(
+  machine: Needs<"options" | "settings" | "state">,
+  agent: Agent,
+): Promise<AgentHealth> {
+  const { connections } = machine.state;
+  const profiles = profilesSetUp(agent, machine.options.env, connections);
+  const lastRun = connections.lastRun(agent.name)?.at;
+  if (profiles.length === 0 && !lastRun) return { state: "unconnected" };
+
+  const faults: Fault[] = [];
+  for (const profile of profiles) {
+    faults.push(...(await faultsInFiles(machine, agent, profile)));
+    for (const off of await switchedOff(agent, profile)) faults.push({ isFatal: true, ...aboutSwitch(off) });
+  }
+  const { isFatal, ...fault } = faults.find((each) => each.isFatal) ?? faults[0] ?? { isFatal: false };
+  if (isFatal) return { state: "broken", lastRun, ...fault };
+  if (!lastRun) return { state: "waiting", fix: agent.approval, ...fault };
+
+  const failure = connections.lastProblem(agent.name);
+  const hasLastRunFailed = failure !== undefined && failure.at >= lastRun;
+  if (!failure || !(hasLastRunFailed || failure.at > daysAgo(1)))
+    return { state: "working", lastRun, ...fault };
+  return {
+    state: hasLastRunFailed ? "failing" : "working",
+    lastRun,
+    problem: `At ${failure.at}: ${failure.text}`,
+    fix: "The agent went on without WikiSkill. If it recurs, see docs/troubleshooting.md.",
+  };
+}
+
+async function faultsInFiles(
+  machine: Needs<"options" | "settings" | "state">,
+  agent: Agent,
+  profile: Profile,
+): Promise<Fault[]> {
+  const where = profile.moved ? ` with ${agent.variable} set to ${profile.moved}` : "";
+  const fix = `Run \`wikiskill setup ${agent.name}\`${where}.`;
+  const faults: Fault[] = [];
+  try {
+    const changes = await planConnection(machine, agent, profile);
+    for (const { file, wasIncomplete, programs, isChanged } of changes) {
+      for (const path of programs.filter((program) => isAbsolute(program)))
+        if ((await kindOf(path)) !== "file")
+          faults.push({ isFatal: true, problem: `${file} starts ${path}, which has gone.`, fix });
+      const isSkill = file.startsWith(agent.skills(profile));
+      if (wasIncomplete && !isSkill)
+        faults.push({ isFatal: true, problem: `WikiSkill's entries are missing from ${file}.`, fix });
+      else if (isChanged)
+        faults.push({ isFatal: false, problem: `Not as \`setup\` would leave it: ${file}.`, fix });
+    }
+  } catch (error) {
+    faults.push({
+      isFatal: true,
+      problem: messageOf(error).replace(/ Nothing of this agent's.*/, ""),
+      fix: `Mend the file. ${fix}`,
+    });
+  }
+  return faults;
+}
+
+/** The settings that keep our hooks or our server from running. */
+export async function switchedOff(
+  agent: Agent,
+  profile: Profile,
+  project = profile.userHome,
+): Promise<Switch[]> {
+  const off: Switch[] = [];
+  for (const each of agent.switches?.(profile, project) ?? []) {
+    // A file that the agent cannot read switches nothing off.
+    const value = await readUserFile(each.file)
+      .then((text) => documentOf(each.kind, text ?? "").at(each.path))
+      .catch(() => undefined);
+    if (value === each.value) off.push(each);
+  }
+  return off;
+}
+
+export function aboutSwitch({ file, path, stops }: Switch): { problem: string; fix: string } {
+  const loss =
+    stops === "hooks"
+      ? "hooks off: no note is told, and no command is guarded"
+      : "server off: the agent has no tools";
+  return {
+    problem: `In ${file}, ${path.join(".")} switches WikiSkill's ${loss}.`,
+    fix: "Remove that setting.",
+  };
+}

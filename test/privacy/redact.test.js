@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { Redactor } from "../../src/rules/sharing/redact.ts";
+import { seeded } from "../support/random.js";
 
 // Invented, and assembled here so that no scanner mistakes this file for a leak.
 const noise = (length, alphabet = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8") =>
@@ -112,4 +113,105 @@ test("names the line of a secret in a file that must not be rewritten", async ()
     { line: 2, what: "a secret (assignment)" },
     { line: 3, what: "your home folder" },
   ]);
+});
+
+const ALPHABETS = {
+  "every symbol": Array.from({ length: 94 }, (_, n) => String.fromCharCode(33 + n)).join(""),
+  "common symbols": "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789!@#$%^&*()[]{}<>_-+=.",
+  "no capitals": "abcdefghijklmnopqrstuvwxyz0123456789!@#$%^&*(-_=+)",
+};
+
+test.each(
+  Object.keys(ALPHABETS).flatMap((alphabet) =>
+    ["DB_PASSWORD=%", 'DB_PASSWORD="%"', "DB_PASSWORD='%'"].map((form) => [alphabet, form]),
+  ),
+)("of 2,000 random passwords with %s, at most 20 leave a character in %j", async (alphabet, form) => {
+  const random = seeded(1);
+  const filled = (value) => form.replace("%", () => value);
+  const lines = Array.from({ length: 2000 }, () =>
+    filled(Array.from({ length: 16 }, () => random.pick(ALPHABETS[alphabet])).join("")),
+  );
+  const redacted = (await new Redactor("/home/alice").fields({ lines })).lines;
+  const survivors = redacted.filter((line) => !/^DB_PASSWORD=["'`]?\[REDACTED:[\w-]+\]["'`]?$/.test(line));
+  expect(survivors.length, survivors.join("\n")).toBeLessThanOrEqual(20);
+});
+
+const PLACES = [
+  "DB_PASSWORD=§ npm start",
+  "Run `API_TOKEN=§ make` first.",
+  "Set `DB_PASSWORD=§`.",
+  '{"password":"§","user":"app"}',
+  "Server=db;Pwd=§;Database=app",
+  "The password is § on staging.",
+  "- **Password:** `§`",
+  "**API key**: `§`",
+  "**Token:** `§`",
+  "echo § | docker login -u me --password-stdin",
+  "printf '%s' '§' | gh auth login --with-token",
+  'echo "§" | sudo -S make install',
+  "sudo -S make install <<< '§'",
+  "sqlcmd -S db -U sa -P §",
+  "gh secret set DEPLOY_KEY --body §",
+  "kubectl create secret generic db --from-literal=dsn=§",
+  "keytool -list -storepass §",
+  "twine upload -u me -p §",
+  "a-tool-of-ours --user me -p §",
+  "mysql -h db \\\n  -p§ app",
+  "curl -u me:§ https://example.invalid",
+  "ldapsearch -x -D cn=admin -w §",
+  "openssl pkcs12 -export -passout pass:§",
+  "unzip -P § bundle.zip",
+  "htpasswd -b .htpasswd me §",
+  "smbclient //nas/share -U me%§",
+  "ConvertTo-SecureString '§' -AsPlainText",
+  "dial root:§@tcp(db:3306)/app",
+  "jdbc:oracle:thin:app/§@db:1521/app",
+  "postgres://app:§@db/app",
+  "app:§@db.internal:5432",
+];
+
+test.each(PLACES)("the value goes, and nothing else, from %j", async (place) => {
+  const filled = (value) => place.replace("§", () => value);
+  for (const value of ["Kq7vX2mP9zLw4Rt8", "k9Xq[2mPz7Lw", "my_S3cr3tPw9Zq", "$k9Xq(2mP#z7Lw"]) {
+    const redactor = new Redactor("/home/alice");
+    const text = await redactor.text(filled(value));
+    expect(text).toBe(filled(`[REDACTED:${redactor.kinds}]`));
+    expect(await redactor.text(text)).toBe(text);
+  }
+});
+
+test.each([
+  'echo "$TOKEN" | docker login -u me --password-stdin',
+  "echo done | tee log; sudo -S true",
+  "echo root | grep -f - /etc/passwd",
+  "docker run -u 1000 -p 8080:8080 app",
+  "psql -U app -p 5432",
+  "cc -I/tmp/mongodb/src -I/usr/include/mysql/x -pthread",
+  "sudo -u app mkdir -p build/x86_64",
+  "mysql -u root -p app",
+  "sqlcmd -U sa -P <password>",
+  "ssh-keygen -N '' -f key",
+  'gh secret set KEY --body "$(cat key.txt)"',
+  'DB_PASSWORD=os.environ["DB_PASSWORD"]',
+  "password = base64.b64decode(args[0])",
+  "DB_PASSWORD=$S3_PW_2",
+  "**Token:** `GITHUB_TOKEN`",
+  "The API key is stored in the vault.",
+])("no value stands in %j", async (text) => {
+  expect(await new Redactor("/home/alice").text(text)).toBe(text);
+});
+
+test.each([
+  ["unpack --password=mypassphrase", true],
+  ["API_KEY=xyz789", true],
+  ["export API_KEY=sk-test-abc123", true],
+  [`GITHUB_TOKEN=ghp_${"x".repeat(36)}`, true],
+  ["postgres://user:secret123@localhost/app", true],
+  ["DB_PASSWORD=letmein", false],
+  ["DB_PASSWORD=my_S3cr3tPw9Zq", false],
+  [`API_KEY=test_${noise(20)}`, false],
+])("in a skill, whether %j is only an example: %s", async (line, isExample) => {
+  const redactor = new Redactor("/home/alice");
+  expect((await redactor.objections(line)).length === 0).toBe(isExample);
+  expect((await redactor.skillText(line)) === line).toBe(isExample);
 });

@@ -47,3 +47,9 @@ test("every message under troubleshooting is one that the program has", () => {
   expect(messages.length).toBeGreaterThan(30);
   expect(messages.filter((message) => !source.includes(message))).toEqual([]);
 });
+
+test("each promise names the tests that hold it, and those exist", () => {
+  const rows = /^\| Promise .*\n.*\n((?:\|.*\n)+)/m.exec(read("docs/security.md"))[1].trim().split("\n");
+  const named = rows.map((row) => row.match(/[\w/.-]+\.test\.js/g) ?? ["none"]);
+  expect(named.flat().filter((file) => !existsSync(join(PROJECT, "test", file)))).toEqual([]);
+});

@@ -11,7 +11,7 @@ export async function redactFiles(files: readonly SkillFile[], redactor: Redacto
     const isReadable = isText(file) || file.path === SKILL_FILE;
     redacted.push(
       isReadable
-        ? { ...file, bytes: Buffer.from(await redactor.text(decodeText(file.bytes, file.path))) }
+        ? { ...file, bytes: Buffer.from(await redactor.skillText(decodeText(file.bytes, file.path))) }
         : file,
     );
   }

@@ -1,14 +1,17 @@
 import type { SecretSpan } from "./secret-values.ts";
-import { isCode, isRandom, isStandIn, isWords } from "./secret-values.ts";
+import { isCode, isJumble, isRandom, isStandIn, isWords } from "./secret-values.ts";
+import { valueAt } from "./value-extent.ts";
 
 // Finds a secret by its name and its value together, whatever syntax stands between them.
 
 /** How surely a name says that its value is secret. */
 type Telling = "password" | "credential" | "hint";
 
-const NAME = /(?<![\w-])[\w-]{2,80}(?![\w-])|密码|密钥|口令|令牌/g;
+const NAME =
+  /(?<![\w-])(?:(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Ll]icense) [Kk]ey|[\w-]{2,80})(?![\w-])|密码|密钥|口令|令牌/g;
 const MAY_TELL = /pass|pw|secret|token|cred|key|auth|sig|sess|sid|salt|pat|密|令/i;
-const PASSWORD = /(passw(or)?d|passphrase|passcode)s?$|^(pass|pwd|pw|密码|口令)$/;
+const PASSWORD =
+  /(passw(or)?d|passphrase|passcode)s?$|(store|key|ssh|db|root|bind|require)pass$|^(pass|pwd|pw|密码|口令)$/;
 const CREDENTIAL = /(secret|token|credentials?|(api|access|secret|private|auth)key)$|^(密钥|令牌)$/;
 const HINT = /^(keys?|auth|authorization|sig|signature|session|sessionid|sid|salt|pat|secrets|tokens|creds)$/;
 /** Before `key` or `token`, these make it one that grants access. */
@@ -35,6 +38,8 @@ const ASSIGNS = new RegExp(
   ].join("|")})[ \t]{0,40}${OPENERS}`,
   "y",
 );
+/** A password may itself begin with `=`, `~` or `>`. */
+const EQUALS = /=(?![=~>]=?["'])/y;
 /** Syntax that may: a space, an argument list, a table, a sentence, or the next line. */
 const FOLLOWS = new RegExp(
   String.raw`${CLOSERS}(?::?[ \t]*(?:[|>]-?)?\n[ \t]{1,40}|[ \t]{0,40}[,(|][ \t]{0,40}|[ \t]{1,40}(?:(?:is|was|to|of|as):?[ \t]+)?)${OPENERS}`,
@@ -51,9 +56,9 @@ export function findNamedSecrets(text: string): SecretSpan[] {
     const isLabel = NOT_A_NAME_AFTER.some((before) => text.endsWith(before, index));
     if (!telling || isLabel) continue;
     const afterName = index + name.length;
-    const span = [ASSIGNS, FOLLOWS]
-      .map((syntax) => secretAfter(text, afterName, syntax, name, telling))
-      .find(Boolean);
+    const span =
+      jumbleAfter(text, afterName, name, telling) ??
+      [ASSIGNS, FOLLOWS].map((syntax) => secretAfter(text, afterName, syntax, name, telling)).find(Boolean);
     if (span) spans.push(span);
   }
   return spans;
@@ -61,7 +66,7 @@ export function findNamedSecrets(text: string): SecretSpan[] {
 
 function wordsIn(name: string): string[] {
   return name
-    .split(/[_.\d-]+|(?<=[a-z])(?=[A-Z])/)
+    .split(/[ _.\d-]+|(?<=[a-z])(?=[A-Z])/)
     .filter(Boolean)
     .map((word) => word.toLowerCase());
 }
@@ -95,6 +100,23 @@ function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray 
   return pattern.exec(text);
 }
 
+/** The name is enough here, whatever the value may resemble. */
+function jumbleAfter(
+  text: string,
+  afterName: number,
+  name: string,
+  telling: Telling,
+): SecretSpan | undefined {
+  if (telling === "hint" && !/(secret|token)$/i.test(name)) return undefined;
+  const mayFollow = telling === "password" || name.startsWith("-");
+  for (const syntax of [EQUALS, ASSIGNS, ...(mayFollow ? [FOLLOWS] : [])]) {
+    const between = matchAt(syntax, text, afterName)?.[0];
+    const value = between === undefined ? undefined : valueAt(text, afterName + between.length);
+    if (value && isJumble(value.text)) return { kind: "assignment", start: value.start, end: value.end };
+  }
+  return undefined;
+}
+
 function secretAfter(
   text: string,
   afterName: number,
@@ -105,6 +127,7 @@ function secretAfter(
   const between = matchAt(syntax, text, afterName)?.[0];
   if (between === undefined) return undefined;
   const at = afterName + between.length;
+  const isFlag = name.startsWith("-");
   const quoted = matchAt(QUOTED, text, at);
   // In `TOKEN=` or "password:", the quote closes the name, and what follows it is prose.
   const isClosing = /^\\*["'`][\s,.;:)]/.test(text.slice(at, at + 4));
@@ -113,7 +136,6 @@ function secretAfter(
   const value = quoted ? whole : whole.replace(/(?:[.:)\]}\\]|\*\*){1,6}$/, "");
   if (isStandIn(value) || (!quoted && isCode(whole))) return undefined;
 
-  const isFlag = name.startsWith("--");
   const isSql = quoted !== null && name === "PASSWORD";
   const isAssigned =
     syntax === ASSIGNS ||
@@ -121,7 +143,9 @@ function secretAfter(
     isSql ||
     (name === name.toUpperCase() && name.includes("_") && !isWords(value));
   // `password: required` and `token = next` are prose or code; `password=letmein` and a quoted word are values.
-  const isLiteral = (quoted !== null && opening !== "`") || /^(=|>)$/.test(between) || /\d/.test(value);
+  const isLabelled = between.includes("**") && !/^[A-Z_]+$/.test(value);
+  const isLiteral =
+    (quoted !== null && (opening !== "`" || isLabelled)) || /^(=|>)$/.test(between) || /\d/.test(value);
   const start = at + opening.length;
   return isSecret(value, telling, { isAssigned, isLiteral })
     ? { kind: "assignment", start, end: start + value.length }

@@ -1,8 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import { unixLines } from "../../model/text.ts";
+import { findCommandSecrets } from "./command-secrets.ts";
 import { ownHomePattern, shortenHomes } from "./homes.ts";
 import { findNamedSecrets } from "./named-secrets.ts";
-import type { SecretSpan } from "./secret-values.ts";
+import { isExample, type SecretSpan } from "./secret-values.ts";
 import { findShapedSecrets } from "./shaped-secrets.ts";
 
 /** The rules are loaded on demand, since reading never needs them. */
@@ -20,7 +21,7 @@ function plain(text: string): string {
 
 /** In order, and never overlapping. Of two that overlap, the more specific finder names the kind. */
 function secretsIn(text: string, known: readonly SecretSpan[]): SecretSpan[] {
-  const all = [...known, ...findShapedSecrets(text), ...findNamedSecrets(text)];
+  const all = [...known, ...findShapedSecrets(text), ...findCommandSecrets(text), ...findNamedSecrets(text)];
   const merged: (SecretSpan & { rank: number })[] = [];
   for (const span of all.map((each, rank) => ({ ...each, rank })).sort((a, b) => a.start - b.start)) {
     const previous = merged.at(-1);
@@ -32,6 +33,12 @@ function secretsIn(text: string, known: readonly SecretSpan[]): SecretSpan[] {
     if (span.rank < previous.rank) Object.assign(previous, { kind: span.kind, rank: span.rank });
   }
   return merged;
+}
+
+/** A skill teaches by example, and its examples have dummy values. */
+async function secretsInSkill(text: string): Promise<SecretSpan[]> {
+  const found = secretsIn(text, await knownSecretsIn(text));
+  return found.filter(({ start, end }) => !isExample(text.slice(start, end)));
 }
 
 /** Removes secrets from text and writes home folders as `~`, remembering the kinds of thing it removed. */
@@ -49,7 +56,12 @@ export class Redactor {
 
   async text(original: string): Promise<string> {
     const text = plain(original);
-    return this.#without(await knownSecretsIn(text), text);
+    return this.#without(secretsIn(text, await knownSecretsIn(text)), text);
+  }
+
+  async skillText(original: string): Promise<string> {
+    const text = plain(original);
+    return this.#without(await secretsInSkill(text), text);
   }
 
   /** Redacts every string of a flat object, those in its lists included. */
@@ -62,7 +74,9 @@ export class Redactor {
     const redact = async (value: unknown): Promise<unknown> => {
       if (Array.isArray(value)) return Promise.all(value.map(redact));
       if (typeof value !== "string") return value;
-      return isClean ? this.#without([], plain(value)) : this.text(value);
+      if (!isClean) return this.text(value);
+      const text = plain(value);
+      return this.#without(secretsIn(text, []), text);
     };
     const redacted = { ...fields };
     for (const [key, value] of Object.entries(fields))
@@ -72,7 +86,7 @@ export class Redactor {
 
   /** For text that must not be rewritten: what in it may not be stored, and on which line. */
   async objections(text: string): Promise<{ line: number; what: string }[]> {
-    const secrets = secretsIn(text, await knownSecretsIn(text)).map(({ start, kind }) => ({
+    const secrets = (await secretsInSkill(text)).map(({ start, kind }) => ({
       start,
       what: `a secret (${kind})`,
     }));
@@ -86,10 +100,10 @@ export class Redactor {
     }));
   }
 
-  #without(known: readonly SecretSpan[], text: string): string {
+  #without(secrets: readonly SecretSpan[], text: string): string {
     let kept = "";
     let from = 0;
-    for (const { kind, start, end } of secretsIn(text, known)) {
+    for (const { kind, start, end } of secrets) {
       this.#kinds.add(kind);
       kept += `${text.slice(from, start)}[REDACTED:${kind}]`;
       from = end;

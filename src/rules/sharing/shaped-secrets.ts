@@ -1,5 +1,5 @@
 import type { SecretSpan } from "./secret-values.ts";
-import { isRandom, isStandIn, isWords } from "./secret-values.ts";
+import { isJumble, isRandom, isStandIn, isWords } from "./secret-values.ts";
 
 // Secrets that are known by their shape or their place, and that secretlint's rules leave out.
 // Every pattern starts only at the start of a word and has bounded gaps, so that its cost is linear.
@@ -11,11 +11,7 @@ interface Shape {
   isSecret?: (value: string) => boolean;
 }
 
-const isValue = (value: string): boolean => !isStandIn(value);
-/** The rest of one shell command, over continued lines. */
-const SAME_COMMAND = String.raw`(?:[^\n|;]|\\\n){0,400}?\s`;
-const argument = (program: string, flag: string, value = String.raw`([^\s"'\x60]{1,500})`): RegExp =>
-  new RegExp(String.raw`\b(?:${program})\b${SAME_COMMAND}(?:${flag})["']?${value}`, "dg");
+const isValue = (value: string): boolean => isJumble(value) || !isStandIn(value);
 
 const SHAPES: readonly Shape[] = [
   {
@@ -40,25 +36,22 @@ const SHAPES: readonly Shape[] = [
     kind: "url-password",
     pattern:
       /(?<!docker|oci):\/\/[^\s/:@?#[]{0,200}:(?!\d{1,5}[/?#])([^\s/]{1,300}|[^\s@"'<>]{1,300})@(?!sha256:)[\w[]/dg,
-    isSecret: (value) => !/^[$<{[%*]|^\.\.\.|^x{3,}$|^(pass(word)?|pwd|token|secret)$/i.test(value),
+    isSecret: (value) =>
+      isJumble(value) || !/^[$<{[%*]|^\.\.\.|^x{3,}$|^(pass(word)?|pwd|token|secret)$/i.test(value),
   },
   { kind: "url-password", pattern: /https?:\/\/([\w-]{20,500})(?::x-oauth-basic)?@/dg, isSecret: isValue },
+  // Connection strings with no scheme: Go's, Oracle's, and user:password@host:port.
   {
     kind: "url-password",
-    pattern: argument(
-      "curl",
-      "(?:-[a-zA-Z]{0,5}[uU]|--(?:proxy-)?user)[ =]?",
-      String.raw`[^\s:"']{0,200}:([^\s"'\x60]{1,500})`,
-    ),
+    pattern: /(?<![\w.-])[\w.-]{1,80}:(?!\/\/)(\S{1,300})@(?:tcp[46]?|unix)\(/dg,
     isSecret: isValue,
   },
-  { kind: "assignment", pattern: argument("mysql|mysqldump|mysqladmin|mariadb", "-p"), isSecret: isValue },
+  { kind: "url-password", pattern: /\bjdbc:oracle:\w{1,9}:\w{1,80}\/(\S{1,300})@/dg, isSecret: isValue },
   {
-    kind: "assignment",
-    pattern: argument("sshpass|(?:docker|podman|helm registry|az) login|mongosh?", "-p ?"),
-    isSecret: isValue,
+    kind: "url-password",
+    pattern: /(?<![\w./:-])[\w.-]{1,80}:([^\s/]{8,300})@(?!sha256:)[\w.-]{1,200}:\d{2,5}\b/dg,
+    isSecret: isJumble,
   },
-  { kind: "assignment", pattern: argument("redis-cli", "-a "), isSecret: isValue },
   { kind: "assignment", pattern: /\bIDENTIFIED (?:WITH \w+ )?BY ["']([^"'\n]{1,200})/dgi, isSecret: isValue },
   {
     kind: "assignment",

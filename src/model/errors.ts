@@ -6,6 +6,7 @@ export type ErrorCode =
   | "too-large"
   | "not-found"
   | "refused"
+  | "outdated"
   | "not-joined"
   | "git-missing"
   | "git-failed"

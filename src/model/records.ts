@@ -2,7 +2,7 @@ import * as z from "zod";
 import { fieldsOf } from "./collections.ts";
 import { validate } from "./errors.ts";
 import { choice, envelope, label, patternId, requiredText, text, withoutBlanks } from "./fields.ts";
-import { entryId } from "./ids.ts";
+import { entryId, timestamp } from "./ids.ts";
 import { LIMITS } from "./limits.ts";
 
 const transfer = choice("universal", "conditional", "project-only");
@@ -78,6 +78,8 @@ export const revisedText = lessonText
   })
   .partial();
 
+export const REVISED_FIELDS = revisedText.keyof().options;
+
 const provenance = {
   ...envelope,
   patternId,
@@ -118,6 +120,9 @@ const again = z.object({
   ...lessonText.pick({ errorDescription: true, projectContext: true, evidence: true }).shape,
 });
 
+/** The lessons whose methods it has judged, and those of them that hold beside the standing one. */
+const verdicts = { settles: z.array(entryId).optional(), accepts: z.array(entryId).optional() };
+
 // Corrections name records by id, never by time, so clocks that disagree cannot change their reach.
 const revise = z.object({
   type: z.literal("revise"),
@@ -130,9 +135,16 @@ const revise = z.object({
   apart: z.array(patternId).optional(),
   /** Someone has found that the lesson still holds. */
   confirmed: z.boolean().optional(),
-  /** The lessons whose methods it has judged, and those of them that hold beside the standing one. */
-  settles: z.array(entryId).optional(),
-  accepts: z.array(entryId).optional(),
+  ...verdicts,
+  /** It leaves this field's text as it stands, and only supersedes a revision that had crossed that text. */
+  keeps: label.optional(),
+  /** Fields that it empties, and for which earlier releases need a word. */
+  emptied: list.optional(),
+  /** With `errorDescription`: further errors that it gives, and hashes of the recorded ones that it takes out. */
+  moreErrors: z.array(text()).optional(),
+  droppedErrors: z.array(label).optional(),
+  /** It repeats the text of a pattern that takes in another, for releases that would pool the two. It changes nothing. */
+  restates: z.boolean().optional(),
 });
 const retract = z.object({
   type: z.literal("retract"),
@@ -142,7 +154,16 @@ const retract = z.object({
   superseded: z.boolean().optional(),
 });
 const restore = z.object({ type: z.literal("restore"), ...correction, supersedes: z.array(entryId) });
-const merge = z.object({ type: z.literal("merge"), ...correction, into: patternId });
+const merge = z.object({
+  type: z.literal("merge"),
+  ...correction,
+  into: patternId,
+  /** The pattern that remains keeps its own text. */
+  yields: z.boolean().optional(),
+  /** It makes again a merge that was undone, and takes effect from that one's time. */
+  since: timestamp.optional(),
+  ...verdicts,
+});
 
 export const knowledgeRecord = z.discriminatedUnion("type", [lesson, again, revise, retract, restore, merge]);
 
@@ -150,8 +171,10 @@ export type KnowledgeRecord = z.output<typeof knowledgeRecord>;
 export type Lesson = z.output<typeof lesson>;
 export type Sighting = Lesson | z.output<typeof again>;
 export type Revise = z.output<typeof revise>;
+export type Merge = z.output<typeof merge>;
 export type Correction = Exclude<KnowledgeRecord, Sighting>;
 export type RevisedText = z.output<typeof revisedText>;
+export type RevisedField = keyof RevisedText;
 export type Transfer = z.output<typeof transfer>;
 
 export function isSighting(record: KnowledgeRecord): record is Sighting {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { choice, label, patternId, text } from "./fields.ts";
 import { LIMITS } from "./limits.ts";
-import { revisedText } from "./records.ts";
+import { REVISED_FIELDS, revisedText } from "./records.ts";
 
 // Apart from their operations, so that a host can offer a tool without loading what it does.
 
@@ -21,16 +21,22 @@ export const curateInput = z.looseObject({
     "confirm",
     "separate",
     "status",
+    "undo",
   ).optional(),
   patternId: patternId.optional(),
   reason: text().optional(),
   into: patternId.optional(),
   from: z.array(patternId).max(MOST_OPERATIONS).optional(),
-  keep: choice("both", "standing").optional(),
+  keep: choice("both", "standing", "other").optional(),
+  about: choice("expired", "stale", "disputed").optional(),
+  rival: label.optional(),
   records: z.array(label).max(MOST_OPERATIONS).optional(),
   session: label.optional(),
   writer: label.optional(),
   ...revisedText.shape,
+  errors: z.array(text()).optional(),
+  empty: z.array(z.enum(REVISED_FIELDS)).optional(),
+  basis: label.optional(),
   operations: z.array(z.record(z.string(), z.unknown())).min(1).max(MOST_OPERATIONS).optional(),
   dryRun: z.boolean().optional(),
 });

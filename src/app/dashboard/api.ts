@@ -12,7 +12,7 @@ import {
   tryRecall,
   tryRequest,
 } from "./agents-view.ts";
-import { correct, correctionRequest, shareFromPage, shareRequest } from "./corrections.ts";
+import { correct, editable, editableQuery, shareFromPage, shareRequest } from "./corrections.ts";
 import { health } from "./health.ts";
 import { curation, reviews, storeVersion } from "./inbox.ts";
 import { overview } from "./overview.ts";
@@ -27,8 +27,9 @@ type Operation = (machine: Machine, input: Record<string, unknown>, viewer: View
 /** All that the dashboard can do. Only the last three change anything, and none can publish. */
 export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operation>([
   ["GET overview", overview],
-  ["GET patterns", (machine, input) => patternTable(machine, validate(patternsQuery, input))],
+  ["GET patterns", (machine, input, viewer) => patternTable(machine, viewer, validate(patternsQuery, input))],
   ["GET pattern", (machine, input, viewer) => patternDetail(machine, viewer, validate(patternQuery, input))],
+  ["GET editable", (machine, input, viewer) => editable(machine, viewer, validate(editableQuery, input))],
   ["GET commits", (machine, input) => patternCommits(machine, validate(patternQuery, input))],
   ["GET skills", (machine, { page }) => skillTable(machine, validate(pageNumber, page, "page"))],
   ["GET skill", (machine, input) => skillDetail(machine, validate(skillQuery, input).name)],
@@ -48,7 +49,7 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operat
   ["GET activity", (machine, input) => activity(machine, validate(activityQuery, input))],
   ["GET settings", settingsView],
   ["POST settings", saveSettings],
-  ["POST correct", (machine, input, viewer) => correct(machine, viewer, validate(correctionRequest, input))],
+  ["POST correct", (machine, input, viewer) => correct(machine, viewer, input)],
   ["POST share", (machine, input) => shareFromPage(machine, validate(shareRequest, input))],
 ]);
 

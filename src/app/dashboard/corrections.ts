@@ -1,33 +1,50 @@
 // What a person may do from the dashboard: ordinary corrections, and sharing. None of it publishes a skill.
 
 import * as z from "zod";
-import { patternId, requiredText } from "../../model/fields.ts";
+import { distinct } from "../../model/collections.ts";
+import { validate } from "../../model/errors.ts";
+import { label, patternId, requiredText } from "../../model/fields.ts";
 import { ofType } from "../../model/ledger.ts";
 import { revisedText } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
 import { curateInput } from "../../model/tool-inputs.ts";
+import type { Change } from "../../rules/corrections/changes.ts";
+import type { Pattern } from "../../rules/wiki/fold.ts";
+import { withBlanksEmptied } from "../lessons/corrections.ts";
 import { curate } from "../lessons/curate.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { share } from "../team/share.ts";
 import type { Viewer } from "./viewer.ts";
 import { callerIn } from "./viewer.ts";
 
-export const correctionRequest = z.strictObject({
-  action: z.enum(["revise", "retract", "restore", "merge", "confirm", "clear", "separate"]),
+const correctionRequest = z.strictObject({
+  action: z.enum(["revise", "retract", "restore", "merge", "confirm", "clear", "separate", "undo"]),
   patternId,
   reason: requiredText,
   dryRun: z.boolean().default(false),
-  ...curateInput.pick({ into: true, from: true, keep: true, records: true }).shape,
-  ...revisedText.pick({
-    title: true,
-    rootCause: true,
-    general: true,
-    when: true,
-    errorDescription: true,
-    files: true,
-    expires: true,
-  }).shape,
+  /** The project in which the matter came up, if it is that one's own. */
+  project: label.optional(),
+  ...curateInput.pick({ into: true, from: true, keep: true, about: true, rival: true, records: true }).shape,
+  ...curateInput.pick({ errors: true, empty: true, basis: true }).shape,
+  ...revisedText.omit({ kind: true, transfer: true }).shape,
 });
+
+export const editableQuery = correctionRequest.pick({ patternId: true, project: true });
+
+export type Editable = Pick<
+  Pattern,
+  | "title"
+  | "rootCause"
+  | "general"
+  | "when"
+  | "errors"
+  | "files"
+  | "commands"
+  | "keywords"
+  | "expires"
+  | "details"
+  | "olderDetails"
+>;
 
 export const shareRequest = z.strictObject({
   patternId: patternId.optional(),
@@ -41,21 +58,69 @@ export interface CorrectionEffect {
   shared: boolean;
   /** What agents are then told. */
   lines: string[];
+  /** Of a preview: the texts that change, and the code that holds Apply to them. */
+  changes?: Change[];
+  basis?: string;
+  /** The records that were made, by which it can be undone. */
+  ids?: string[];
   /** What is shared. */
   patterns?: string[];
 }
 
-/** A correction is made in its pattern's own project, so that it is as private as that is. */
-export async function correct(
+export async function correct(machine: Machine, viewer: Viewer, input: object): Promise<CorrectionEffect> {
+  const { project, ...request } = validate(correctionRequest, withBlanksEmptied(input));
+  const named = distinct([request.patternId, request.into, ...(request.from ?? [])]);
+  const caller = await callerIn(machine, viewer, project ?? (await homeOf(machine, named)));
+  const { ids, shared = false, preview = [], changes, basis } = await curate(machine, caller, request);
+  return { records: ids.length, ids, shared, lines: preview, changes, basis };
+}
+
+/** A pattern's whole text, as the project sees it from which it would be revised. */
+export async function editable(
   machine: Machine,
   viewer: Viewer,
-  request: z.output<typeof correctionRequest>,
-): Promise<CorrectionEffect> {
+  { patternId: id, project }: z.output<typeof editableQuery>,
+): Promise<Editable> {
+  const caller = await callerIn(machine, viewer, project ?? (await homeOf(machine, [id])));
+  const pattern = (await machine.knowledge.libraryFor(caller)).require(id);
+  const {
+    title,
+    rootCause,
+    general,
+    when,
+    errors,
+    files,
+    commands,
+    keywords,
+    expires,
+    details,
+    olderDetails,
+  } = pattern;
+  return {
+    title,
+    rootCause,
+    general,
+    when,
+    errors,
+    files,
+    commands,
+    keywords,
+    expires,
+    details,
+    olderDetails,
+  };
+}
+
+/** A correction is made in its pattern's own project, so that it is as private as that is. A project-only one decides. */
+export async function homeOf(
+  machine: Needs<"knowledge">,
+  ids: readonly string[],
+): Promise<string | undefined> {
   const library = await machine.knowledge.library("all");
-  const [first] = ofType(library.visibleRecords(request.patternId), "lesson");
-  const caller = await callerIn(machine, viewer, first?.project);
-  const { ids, shared = false, preview = [] } = await curate(machine, caller, request);
-  return { records: ids.length, shared, lines: preview };
+  const kept = ids.find((id) => library.find(id)?.transfer === "project-only");
+  const [id = ""] = kept ? [kept] : ids;
+  const lessons = ofType(library.find(id)?.sightings ?? library.visibleRecords(id), "lesson");
+  return (lessons.find((lesson) => lesson.patternId === id) ?? lessons[0])?.project;
 }
 
 export async function shareFromPage(

@@ -11,29 +11,30 @@ import { message } from "../../model/message.ts";
 import type { Correction, KnowledgeRecord } from "../../model/records.ts";
 import { compareText } from "../../model/text.ts";
 import type { Tally } from "../../model/usage.ts";
-import type { Concern } from "../../rules/learn/concerns.ts";
-import { concernsAbout } from "../../rules/learn/concerns.ts";
+import { standingAmong } from "../../rules/corrections/undo.ts";
+import { hasExpired } from "../../rules/learn/freshness.ts";
 import { type SkillState, stateOf } from "../../rules/skills/history.ts";
 import type { Pattern } from "../../rules/wiki/fold.ts";
-import { foldPattern } from "../../rules/wiki/fold.ts";
 import type { Card } from "../../store/catalog/catalog.ts";
 import type { Library } from "../../store/catalog/library.ts";
 import { REFS } from "../../store/records/branches.ts";
 import { today } from "../../system/clock.ts";
 import { siteOf } from "../approval/connection.ts";
-import { stalenessFor } from "../lessons/staleness.ts";
 import { votesLookup } from "../lessons/votes.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { concernsEverywhere, concernsOf, type InboxItem } from "./inbox.ts";
 import { PAGE_SIZE, type Paged, paged, pageNumber } from "./paging.ts";
+import { asItWas, retractedMatching } from "./retracted.ts";
 import type { Viewer } from "./viewer.ts";
-import { callerIn } from "./viewer.ts";
 
 const EXTRAS_SHOWN = 20;
 
 export const patternsQuery = z.object({
   q: z.string().max(2000).default(""),
   kind: z.enum(["", "failure", "strategy"]).default(""),
-  show: z.enum(["", "ready", "incomplete", "projectOnly", "disputed", "local", "retracted"]).default(""),
+  show: z
+    .enum(["", "ready", "incomplete", "projectOnly", "disputed", "expired", "local", "retracted"])
+    .default(""),
   sort: z.enum(["", "recent"]).default(""),
   page: pageNumber,
 });
@@ -50,6 +51,7 @@ export interface PatternRow
   votes: Tally;
   skill?: { name: string; state: SkillState };
   isRetracted?: boolean;
+  isExpired: boolean;
   /** Some of its records stay on this machine. */
   isLocal?: boolean;
   why?: Message;
@@ -67,14 +69,19 @@ export interface PatternDetail
       | "otherMethods"
       | "shown"
       | "details"
+      | "olderDetails"
       | "files"
+      | "commands"
       | "expires"
     > {
   records: Paged<KnowledgeRecord>;
   corrections: Correction[];
+  /** Those of them that can be undone, and the patterns that can be taken out of it again. */
+  undoable: string[];
+  mergedIn: string[];
   /** How many errors, causes, methods, details and corrections are left out. */
   omitted: number;
-  concerns: Concern[];
+  concerns: InboxItem[];
   canShare: boolean;
   /** Where a teammate can read it. */
   link?: string;
@@ -108,6 +115,7 @@ export async function rowsFor(machine: Needs<"knowledge">): Promise<(pattern: Pa
       transfer,
       lastAt,
       skill,
+      isExpired: hasExpired(pattern, today()),
       needed: policy.gate.evidence,
       votes: votesFor(pattern),
       isLocal: [id, ...aliases].some((each) => catalog.recordsOf(each).localIds.length > 0),
@@ -116,18 +124,26 @@ export async function rowsFor(machine: Needs<"knowledge">): Promise<(pattern: Pa
 }
 
 export async function patternTable(
-  machine: Needs<"knowledge">,
+  machine: Machine,
+  viewer: Viewer,
   { q, kind, show, sort, page }: z.output<typeof patternsQuery>,
 ): Promise<Paged<PatternRow>> {
   const library = await machine.knowledge.library("all");
   const rowOf = await rowsFor(machine);
   const { policy } = await machine.knowledge.rules();
+  const disputes = show === "disputed" ? await concernsEverywhere(machine, viewer) : [];
+  const disputed = new Set(
+    disputes
+      .filter(({ kind }) => kind === "disputed")
+      .flatMap(({ patternId, twins }) => [patternId, ...twins]),
+  );
   const tests = {
     "": () => true,
     ready: ({ evidence }: Card) => evidence >= policy.gate.evidence,
     incomplete: ({ complete }: Card) => !complete,
     projectOnly: ({ scope }: Card) => scope !== undefined,
-    disputed: ({ isDisputed }: Card) => isDisputed === true,
+    disputed: ({ id }: Card) => disputed.has(id),
+    expired: (card: Card) => hasExpired(card, today()),
     local: ({ id }: Card) =>
       library.catalog.statistics.totals.local > 0 && library.catalog.recordsOf(id).localIds.length > 0,
     retracted: () => false,
@@ -146,12 +162,9 @@ export async function patternTable(
   if (exact > 0) cards.unshift(...cards.splice(exact, 1));
 
   const isAskedFor = show === "retracted" || (show === "" && typed !== "");
-  const retracted = (isAskedFor ? library.retractedIds() : [])
-    .flatMap((id) => asItWas(library, id) ?? [])
-    .filter(
-      (pattern) =>
-        (!kind || pattern.kind === kind) && `${pattern.id} ${pattern.title}`.toLowerCase().includes(typed),
-    );
+  const retracted = (isAskedFor ? retractedMatching(library, q) : []).filter(
+    (pattern) => !kind || pattern.kind === kind,
+  );
   return paged<Card | Pattern, PatternRow>([...cards, ...retracted], page, (found) =>
     "sightings" in found
       ? { ...rowOf(found), isRetracted: true }
@@ -165,17 +178,6 @@ function whyOf(library: Library, query: string, card: Card): Message {
   return words
     ? message("matched-words", `Matched ${words}`, words)
     : message("matched-name", "Matched a part of its words, title or id");
-}
-
-/** A retracted pattern as it stood before. */
-function asItWas({ catalog }: Library, id: string): Pattern | undefined {
-  const canonical = catalog.rulings.aliases.get(id) ?? id;
-  return foldPattern(
-    canonical,
-    catalog.gather(canonical),
-    { ...catalog.rulings, retracted: new Set() },
-    "all",
-  );
 }
 
 async function requireAny(
@@ -201,15 +203,17 @@ export async function patternDetail(
     otherCauses,
     otherMethods,
     details,
+    olderDetails,
     files,
+    commands,
     expires,
     shown,
     sightings,
     corrections,
   } = pattern;
   const row = (await rowsFor(machine))(pattern);
-  const caller = await callerIn(machine, viewer, ofType(sightings, "lesson")[0]?.project);
-  const isStale = await (await stalenessFor(machine, caller)).has(pattern);
+  const listed = corrections.filter((made) => made.type !== "revise" || !made.restates);
+  const standing = standingAmong(listed);
   const settings = machine.settings();
   const branch = (await machine.knowledge.rules()).policy.knowledgeBranch ?? settings.skillsBranch;
   const few = (texts: readonly string[]): string[] => texts.slice(0, EXTRAS_SHOWN);
@@ -221,17 +225,21 @@ export async function patternDetail(
     when,
     shown,
     files,
+    commands,
     expires,
+    olderDetails: few(olderDetails),
     errors: few(errors),
     otherCauses: few(otherCauses),
     otherMethods: few(otherMethods),
     details: few(details),
     records: paged(sightings.toSorted(byTime).reverse(), page, (record) => record),
-    corrections: corrections.slice(-EXTRAS_SHOWN).reverse(),
-    omitted: sum([errors, otherCauses, otherMethods, details, corrections], ({ length }) =>
+    undoable: standing.slice(-EXTRAS_SHOWN).map((made) => made.id),
+    mergedIn: distinct(ofType(standing, "merge").map((merge) => merge.patternId)),
+    corrections: listed.slice(-EXTRAS_SHOWN).reverse(),
+    omitted: sum([errors, otherCauses, otherMethods, details, listed], ({ length }) =>
       Math.max(0, length - EXTRAS_SHOWN),
     ),
-    concerns: isRetracted ? [] : concernsAbout(pattern, { votes: row.votes, isStale, day: today() }),
+    concerns: isRetracted ? [] : await concernsOf(machine, viewer, pattern.id),
     canShare: row.isLocal === true && !isRetracted && settings.remote !== undefined && !settings.readOnly,
     link: library.isShared(pattern.id)
       ? siteOf(settings)?.fileUrl(branch, patternPagePath(pattern.id))

@@ -3,17 +3,19 @@ import { fieldsOf } from "../../model/collections.ts";
 import { withExpiry } from "../../model/dates.ts";
 import { invalidInput, validate, WikiSkillError } from "../../model/errors.ts";
 import { choice, patternId, requiredText, withoutBlanks } from "../../model/fields.ts";
-import { after } from "../../model/ids.ts";
-import { ofType } from "../../model/ledger.ts";
+import { after, byTime } from "../../model/ids.ts";
 import { otherNames } from "../../model/project.ts";
-import { type Correction, NEVER_EXPIRES, revisedText } from "../../model/records.ts";
-import { count } from "../../model/text.ts";
-import { quoted } from "../../rules/learn/concerns.ts";
+import { type Correction, REVISED_FIELDS, revisedText } from "../../model/records.ts";
+import { curateInput } from "../../model/tool-inputs.ts";
+import { confirmationOf } from "../../rules/corrections/confirm.ts";
+import { mergerOf } from "../../rules/corrections/merge.ts";
+import type { Planned } from "../../rules/corrections/planned.ts";
+import { revisionOf } from "../../rules/corrections/revise.ts";
+import { restorationOf, retractionOf, undoingOf } from "../../rules/corrections/undo.ts";
 import { hasExpired } from "../../rules/learn/freshness.ts";
-import { rivalsOf } from "../../rules/learn/methods.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import type { Pattern } from "../../rules/wiki/fold.ts";
-import { headsOf } from "../../rules/wiki/revisions.ts";
+import { foldPattern } from "../../rules/wiki/fold.ts";
 import type { Library } from "../../store/catalog/library.ts";
 import { today } from "../../system/clock.ts";
 import type { Caller } from "../machine/caller.ts";
@@ -22,37 +24,49 @@ import { withProjectFiles } from "./project-files.ts";
 import { Staleness } from "./staleness.ts";
 
 const correctionInput = z.strictObject({
-  action: choice("revise", "retract", "restore", "merge", "clear", "confirm", "separate"),
+  action: choice("revise", "retract", "restore", "merge", "clear", "confirm", "separate", "undo"),
   patternId,
   reason: requiredText,
-  into: patternId.optional(),
-  from: z.array(patternId).optional(),
-  keep: choice("both", "standing").optional(),
+  ...curateInput.pick({
+    into: true,
+    from: true,
+    keep: true,
+    about: true,
+    rival: true,
+    errors: true,
+    empty: true,
+  }).shape,
   records: z.array(z.string()).optional(),
   ...revisedText.shape,
 });
 
 type CorrectionInput = z.output<typeof correctionInput>;
-type Common = "format" | "id" | "at" | "writer" | "host" | "patternId" | "reason";
-/** What tells one kind of correction from another. */
-type Particulars = Correction extends infer Kind
-  ? Kind extends Correction
-    ? Omit<Kind, Common>
-    : never
-  : never;
 
-/** Works out the record that corrects a pattern. It stores nothing. */
-export async function toCorrection(
+/** What each action takes, besides its pattern and its reason. */
+const TAKES: Record<CorrectionInput["action"], readonly string[]> = {
+  revise: [...REVISED_FIELDS, "errors", "empty"],
+  confirm: ["about", "keep", "rival", "expires"],
+  merge: ["into", "keep"],
+  separate: ["from"],
+  retract: ["records"],
+  undo: ["records"],
+  restore: [],
+  clear: [],
+};
+
+/** Works out the records that correct a pattern. It stores nothing. */
+export async function toCorrections(
   machine: Needs<"options" | "identity" | "state">,
   caller: Caller,
   library: Library,
   request: unknown,
   redactor: Redactor,
-): Promise<{ record: Correction; note: string }> {
+): Promise<{ records: Correction[]; note: string }> {
   const project = await machine.identity.project(caller.cwd);
   const input = await redactor.fields(
     withExpiry(withProjectFiles(validate(correctionInput, withoutBlanks(request)), project), Date.now()),
   );
+  refuseStrayKeys(input);
   if (input.action === "clear" && caller.isAgent)
     throw new WikiSkillError(
       "refused",
@@ -61,155 +75,111 @@ export async function toCorrection(
   const isStale =
     input.action === "confirm" &&
     (await new Staleness(machine, project).has(library.require(input.patternId)));
-  const { particulars, note } = correctionFor(library, input, isStale);
-  const envelope = await machine.identity.envelope();
-  const correction = {
-    ...envelope,
-    at: after(envelope.at, library.catalog.recordsOf(input.patternId).entries),
-    ...particulars,
-    patternId: input.patternId,
-    reason: input.reason,
-    host: caller.host,
-    model: caller.model,
-    session: caller.session,
-    project: project.id,
-    ...otherNames(project),
-  };
-  return { record: correction, note };
+  const planned = plan(library, input, isStale);
+
+  const earlier = [input.patternId, ...planned.records.flatMap(patternsNamedBy)].flatMap((id) =>
+    library.catalog.gather(library.canonical(id)),
+  );
+  const records: Correction[] = [];
+  for (const particulars of planned.records) {
+    const envelope = await machine.identity.envelope();
+    records.push({
+      ...envelope,
+      at: after(envelope.at, [...earlier, ...records]),
+      ...particulars,
+      reason: input.reason,
+      host: caller.host,
+      model: caller.model,
+      session: caller.session,
+      project: project.id,
+      ...otherNames(project),
+    });
+  }
+  return { records, note: planned.note };
 }
 
-function correctionFor(
-  library: Library,
-  input: CorrectionInput,
-  isStale: boolean,
-): { particulars: Particulars; note: string } {
-  const { action, patternId: id, reason: _, into, from, keep, records, ...text } = input;
-  const fields = Object.keys(text).filter((key) => fieldsOf(text)[key] !== undefined);
-  if (from && action !== "separate") throw invalidInput("from: only merge and separate take it.");
-  if (records && action !== "retract") throw invalidInput("records: only retract takes them.");
-  if (action !== "revise" && fields.some((field) => action !== "confirm" || field !== "expires"))
-    throw invalidInput(`${fields.join(", ")}: only revise takes new text.`);
-  if ((action === "merge") !== (into !== undefined))
-    throw invalidInput("into: merge needs it, and nothing else takes it.");
+/** The existing patterns whose ids a correction would give away. */
+export function patternsNamedBy(record: Planned["records"][number]): string[] {
+  if (record.type === "merge") return [record.patternId, record.into];
+  return record.type === "revise" ? [record.patternId, ...(record.apart ?? [])] : [record.patternId];
+}
 
+/** Where a person typed the request, a blank field is one to empty. A model sends blanks for what it means to leave out. */
+export function withBlanksEmptied(request: object): object {
+  if (fieldsOf(request).action !== "revise") return request;
+  const empty = REVISED_FIELDS.filter((field) => isBlank(fieldsOf(request)[field]));
+  const rest = Object.entries(request).filter(([key]) => !empty.some((field) => field === key));
+  return empty.length > 0 ? { ...Object.fromEntries(rest), empty } : request;
+}
+
+function isBlank(value: unknown): boolean {
+  return (typeof value === "string" || Array.isArray(value)) && String(value).trim() === "";
+}
+
+function refuseStrayKeys({ action, patternId: _id, reason: _reason, ...given }: CorrectionInput): void {
+  const [stray] =
+    Object.entries(given).find(([key, value]) => value !== undefined && !TAKES[action].includes(key)) ?? [];
+  if (stray === undefined) return;
+  const takers = Object.entries(TAKES).flatMap(([taker, keys]) => (keys.includes(stray) ? [taker] : []));
+  throw invalidInput(`${stray}: only ${takers.join(" or ")} takes it.`);
+}
+
+function plan(library: Library, input: CorrectionInput, isStale: boolean): Planned {
+  const { action, patternId: id, keep, records, errors, empty } = input;
   switch (action) {
-    case "revise": {
-      if (fields.length === 0)
-        throw invalidInput(`Give the new text for one of: ${revisedText.keyof().options.join(", ")}.`);
+    case "revise":
+      return revisionOf(library.require(id), { text: revisedText.parse(input), errors, empty });
+    case "confirm": {
       const pattern = library.require(id);
-      const supersedes = headsOf(ofType(pattern.corrections, "revise"), text);
-      // A new method judges every other one that its writer could see.
-      const standing = ofType(pattern.sightings, "lesson")
-        .filter(({ general }) => general === pattern.general)
-        .slice(0, 1);
-      const settles = text.general === undefined ? undefined : recordIds([...standing, ...pattern.unjudged]);
-      return {
-        particulars: { type: "revise", text, supersedes, settles },
-        note: `Revised ${fields.join(", ")} of ${id}.`,
-      };
+      return confirmationOf(pattern, input, { isStale, isExpired: hasExpired(pattern, today()) });
     }
-    case "confirm":
-      return confirmationOf(library.require(id), { keep, expires: text.expires }, isStale);
-    case "separate": {
-      const apart = (from ?? []).map((other) => library.require(other).id);
-      if (apart.length === 0 || apart.includes(library.require(id).id))
-        throw invalidInput("Name two or more different patterns to keep apart.");
-      return {
-        particulars: { type: "revise", text: {}, supersedes: [], apart },
-        note: `${id} is no twin of ${apart.join(", ")}.`,
-      };
-    }
+    case "separate":
+      return separationOf(
+        library.require(id),
+        (input.from ?? []).map((other) => library.require(other).id),
+      );
     case "clear":
-      library.require(id);
       return {
-        particulars: { type: "revise", text: {}, supersedes: [], cleared: true },
+        records: [
+          { type: "revise", patternId: library.require(id).id, text: {}, supersedes: [], cleared: true },
+        ],
         note: `Cleared ${id}: its votes so far no longer count.`,
       };
-    case "retract": {
-      const { sightings, corrections } = library.require(id);
-      if (records) {
-        const inForce = recordIds([...sightings, ...ofType(corrections, "revise")]);
-        const stranger = records.find((record) => !inForce.includes(record));
-        if (stranger)
-          throw invalidInput(`${stranger} is no lesson, sighting or revision of ${id} that is in force.`);
-        return {
-          particulars: { type: "retract", records },
-          note: `Retracted ${count(records.length, "record")} of ${id}. A restore undoes this.`,
-        };
-      }
-      return {
-        particulars: {
-          type: "retract",
-          records: recordIds([...sightings, ...ofType(corrections, "revise")]),
-        },
-        note: `Retracted ${id} and its ${count(sightings.length, "record")}. A restore undoes this.`,
-      };
-    }
+    case "retract":
+      return retractionOf(library.require(id), records);
     case "merge": {
-      const source = library.require(id);
-      const target = library.require(into ?? "");
-      if (source.id === target.id) throw invalidInput(`${id} and ${into} are one pattern already.`);
-      if (target.transfer === "project-only" && source.transfer !== "project-only")
-        throw invalidInput(`${target.id} is project-only, and ${id} is not. Merge them the other way round.`);
+      if (input.into === undefined) throw invalidInput("into: merge needs it.");
+      if (keep === "other")
+        throw invalidInput("To keep the other pattern's fix, merge them the other way round.");
+      const [source, target] = [library.require(id), library.require(input.into)];
+      if (source.id === target.id) throw invalidInput(`${id} and ${input.into} are one pattern already.`);
       if (source.id !== id)
         throw invalidInput(`${id} is an alias of ${source.id}. Merge that, or restore ${id} first.`);
-      return {
-        particulars: { type: "merge", into: into ?? "" },
-        note: `${id} is now an alias of ${target.id}.`,
-      };
+      return mergerOf(source, target, pooled(library, source, target), keep === "both");
     }
     case "restore":
-      return restorationOf(library, id);
+      if (!library.isRetracted(id)) library.require(id);
+      return restorationOf(id, library.visibleRecords(id));
+    case "undo": {
+      const made = library.correctionsOf(id).find((correction) => correction.id === records?.[0]);
+      if (!made) throw invalidInput(`records: name a correction of ${id}.`);
+      return undoingOf(made, library.visibleRecords(id));
+    }
   }
 }
 
-/** The lesson still holds. That ends its expiry and its staleness, and says whether its newest rival holds too. */
-function confirmationOf(
-  pattern: Pattern,
-  { keep = "both", expires }: Pick<CorrectionInput, "keep" | "expires">,
-  isStale: boolean,
-): { particulars: Particulars; note: string } {
-  const text = {
-    expires: expires ?? (hasExpired(pattern, today()) ? NEVER_EXPIRES : undefined),
-    files: isStale ? [] : undefined,
-  };
-  const rivals = [...rivalsOf(pattern)];
-  const accepted = keep === "both" ? rivals.slice(0, 1) : [];
-  const overruled = keep === "standing" ? rivals : [];
-  const notes = [
-    `Confirmed that ${pattern.id} still holds.`,
-    ...accepted.map(({ general }) => `So does ${quoted(general)}.`),
-    overruled.length > 0 && `${count(overruled.length, "other fix is", "other fixes are")} set aside.`,
-    text.expires && `It expires ${text.expires}.`,
-    isStale && "It no longer names the files that have gone.",
-  ];
+function separationOf({ id }: Pattern, apart: string[]): Planned {
+  if (apart.length === 0 || apart.includes(id))
+    throw invalidInput("Name two or more different patterns to keep apart.");
   return {
-    particulars: {
-      type: "revise",
-      text,
-      supersedes: headsOf(ofType(pattern.corrections, "revise"), text),
-      confirmed: true,
-      settles: recordIds([...accepted, ...overruled]),
-      accepts: recordIds(accepted),
-    },
-    note: notes.filter(Boolean).join(" "),
+    records: [{ type: "revise", patternId: id, text: {}, supersedes: [], apart }],
+    note: `${id} is no twin of ${apart.join(", ")}.`,
   };
 }
 
-/** Undoes a pattern's retractions or, if it has none, the merge that made it an alias. */
-function restorationOf(library: Library, id: string): { particulars: Particulars; note: string } {
-  const corrections = library.isRetracted(id) ? library.correctionsOf(id) : library.require(id).corrections;
-  const undone = new Set(ofType(corrections, "restore").flatMap((restore) => restore.supersedes));
-  const inForce = corrections.filter((correction) => !undone.has(correction.id));
-  const retractions = ofType(inForce, "retract").filter(({ superseded }) => !superseded);
-  const merges = ofType(inForce, "merge").filter((merge) => merge.patternId === id);
-  if (retractions.length + merges.length === 0) throw invalidInput(`${id} is neither retracted nor merged.`);
-  return {
-    particulars: { type: "restore", supersedes: recordIds(retractions.length > 0 ? retractions : merges) },
-    note: retractions.length > 0 ? `Restored ${id}.` : `${id} is a pattern of its own again.`,
-  };
-}
-
-function recordIds(records: readonly { id: string }[]): string[] {
-  return records.map(({ id }) => id);
+/** The two patterns' records folded as one, with no regard for where each came from. */
+function pooled(library: Library, source: Pattern, target: Pattern): Pattern {
+  const records = [source, target].flatMap(({ id }) => library.visibleRecords(id));
+  const unmerged = records.filter(({ type }) => type !== "merge").sort(byTime);
+  return foldPattern(target.id, unmerged, library.catalog.rulings, "all") ?? target;
 }

@@ -1,7 +1,7 @@
 import { idsOf } from "../../model/project.ts";
-import { count } from "../../model/text.ts";
+import { count, figure } from "../../model/text.ts";
 import type { Concern } from "../../rules/learn/concerns.ts";
-import { CONCERNS, concernsAbout, concernsAboutTwins } from "../../rules/learn/concerns.ts";
+import { byHarm, concernsAbout, concernsAboutTwins } from "../../rules/learn/concerns.ts";
 import type { Twins } from "../../rules/learn/duplicates.ts";
 import { hasExpired } from "../../rules/learn/freshness.ts";
 import type { Pattern } from "../../rules/wiki/fold.ts";
@@ -13,13 +13,15 @@ import type { Caller } from "../machine/caller.ts";
 import type { Machine } from "../machine/machine.ts";
 import { outdatedSkills } from "../skills/outdated.ts";
 import { Staleness } from "./staleness.ts";
-import { findTwins } from "./twins.ts";
+import { findTwins, RECENT_PATTERNS } from "./twins.ts";
 import { votesLookup } from "./votes.ts";
 
 export type CurationItem = Concern & { title: string };
 
 /** To word a concern, its pattern must be read. A page that shows twenty of thousands need not read the rest. */
-interface ListedConcern extends Pick<Concern, "patternId" | "kind"> {
+export interface ListedConcern extends Pick<Concern, "patternId" | "kind"> {
+  /** If it is about twins: all of them. */
+  twins: string[];
   worded(): Concern | undefined;
 }
 
@@ -36,6 +38,7 @@ export async function concernsIn(
   machine: Machine,
   caller: Caller,
   library: Library,
+  cards = library.ranked,
 ): Promise<ListedConcern[]> {
   const project = await machine.identity.project(caller.cwd);
   const flagged = flaggedIn(library, await machine.knowledge.votes());
@@ -43,7 +46,7 @@ export async function concernsIn(
   const mayBeStale = (card: Card): boolean =>
     card.hasFiles === true && card.projects.some((id) => idsOf(project).includes(id));
   const suspects = new Map<Card, Pattern>();
-  for (const card of library.ranked) {
+  for (const card of cards) {
     const isSuspect = flagged.has(card.id) || hasExpired(card, day) || mayBeStale(card);
     const pattern = isSuspect ? library.find(card.id) : undefined;
     if (pattern) suspects.set(card, pattern);
@@ -53,12 +56,12 @@ export async function concernsIn(
   const votesFor = await votesLookup(machine);
   const about = (pattern: Pattern | undefined): Concern[] =>
     pattern ? concernsAbout(pattern, { votes: votesFor(pattern), isStale: stale.has(pattern), day }) : [];
-  return library.ranked.flatMap((card): ListedConcern[] => {
+  return cards.flatMap((card): ListedConcern[] => {
     if (suspects.has(card)) return about(suspects.get(card)).map(listed);
     if (!card.isDisputed) return [];
     const worded = (): Concern | undefined =>
       about(library.find(card.id)).find(({ kind }) => kind === "disputed");
-    return [{ patternId: card.id, kind: "disputed", worded }];
+    return [{ patternId: card.id, kind: "disputed", twins: [], worded }];
   });
 }
 
@@ -67,9 +70,9 @@ export async function listConcerns(
   machine: Machine,
   caller: Caller,
   library: Library,
-  recentPatterns?: number,
+  cards = library.ranked,
 ): Promise<{ concerns: ListedConcern[]; groups: Twins[] }> {
-  const { groups } = await findTwins(library, recentPatterns);
+  const { groups } = await findTwins(library, cards);
   const aboutSkills = (await outdatedSkills(machine))
     .filter(({ patternId }) => library.find(patternId) || library.isRetracted(patternId))
     .map(
@@ -81,11 +84,11 @@ export async function listConcerns(
       }),
     );
   const concerns = [
-    ...(await concernsIn(machine, caller, library)),
+    ...(await concernsIn(machine, caller, library, cards)),
     ...aboutSkills.map(listed),
     ...groups.flatMap(concernsAboutTwins).map(listed),
   ];
-  concerns.sort((a, b) => CONCERNS.indexOf(a.kind) - CONCERNS.indexOf(b.kind));
+  concerns.sort(byHarm);
   return { concerns, groups };
 }
 
@@ -101,17 +104,21 @@ export async function curationStatus(
 ): Promise<CurationStatus> {
   const { concerns, groups } = await listConcerns(machine, caller, library);
   const items = concerns.flatMap((concern) => itemOf(concern, library) ?? []);
-  return {
-    ok: true,
-    items,
-    groups,
-    note:
-      items.length > 0
-        ? `${count(items.length, "thing needs", "things need")} judgement.`
-        : "Nothing needs judgement.",
-  };
+  const found =
+    items.length > 0
+      ? `${count(items.length, "thing needs", "things need")} judgement.`
+      : "Nothing needs judgement.";
+  const limit = ` Twins were looked for among the ${figure(RECENT_PATTERNS)} patterns last seen.`;
+  return { ok: true, items, groups, note: library.ranked.length > RECENT_PATTERNS ? found + limit : found };
 }
 
 function listed(concern: Concern): ListedConcern {
-  return { patternId: concern.patternId, kind: concern.kind, worded: () => concern };
+  const { patternId, kind, rival, from = [] } = concern;
+  const others = rival?.patternId ? [rival.patternId] : from;
+  return {
+    patternId,
+    kind,
+    twins: others.length > 0 ? [patternId, ...others] : [],
+    worded: () => concern,
+  };
 }

@@ -1,7 +1,8 @@
 import { distinct } from "../../model/collections.ts";
-import { validate, WikiSkillError } from "../../model/errors.ts";
+import { invalidInput, validate, WikiSkillError } from "../../model/errors.ts";
+import { byTime } from "../../model/ids.ts";
 import { ofType } from "../../model/ledger.ts";
-import { isBy } from "../../model/records.ts";
+import { isBy, isSighting } from "../../model/records.ts";
 import { curateInput } from "../../model/tool-inputs.ts";
 import type { Library } from "../../store/catalog/library.ts";
 
@@ -30,6 +31,7 @@ export function singleOperations(operation: Operation, library: Library): Operat
       .slice(0, -1)
       .map((id, index) => ({ ...operation, patternId: id, from: group.slice(index + 1) }));
   }
+  if (action === "undo") return undoings(operation, records ?? [], library);
   if (action !== "retract" || !(records || session || writer)) return [operation];
 
   const { session: _session, writer: _writer, ...retract } = operation;
@@ -52,4 +54,23 @@ export function singleOperations(operation: Operation, library: Library): Operat
       `No record in force ${unknown ? `has the id ${unknown}` : "fits that"}. \`wikiskill list --records\` shows those that this project sees.`,
     );
   return picked;
+}
+
+/** Corrections are undone the latest first. */
+function undoings(operation: Operation, ids: readonly string[], library: Library): Operation[] {
+  if (ids.length === 0) throw invalidInput("records: name the corrections to undo.");
+  const { patternId } = validate(selector, operation);
+  const records = patternId
+    ? library.visibleRecords(patternId)
+    : [...library.catalog.allRecords()].flatMap(({ entries }) => entries);
+  const made = records.filter((record) => ids.includes(record.id) && !isSighting(record));
+  const unknown = ids.find((id) => !made.some((record) => record.id === id));
+  if (unknown)
+    throw new WikiSkillError(
+      "not-found",
+      `No correction has the id ${unknown}. \`wikiskill show\` lists a pattern's. A lesson is taken back with retract.`,
+    );
+  return made
+    .sort((a, b) => byTime(b, a))
+    .map((record) => ({ ...operation, patternId: record.patternId, records: [record.id] }));
 }

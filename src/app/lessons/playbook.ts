@@ -17,6 +17,7 @@ import { kindOf, readInput, writeDurably } from "../../system/disk.ts";
 import { expandPath } from "../../system/environment.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { withBlanksEmptied } from "./corrections.ts";
 import { curate } from "./curate.ts";
 
 const DEFAULT_PATH = ".wikiskill/playbook.md";
@@ -67,7 +68,7 @@ export async function applyPlaybook(
   const operations = edits.map((edit) => {
     if (edit.action === "retract") return edit;
     const { text: wording, ...named } = edit;
-    if (edit.action === "revise") return { ...named, ...wording };
+    if (edit.action === "revise") return withBlanksEmptied({ ...named, ...wording });
     return { patternId: slugOf(wording.title ?? ""), kind: "strategy", ...named, ...wording };
   });
   // An edit is a person's judgement, and no sign that a problem came up in an agent session.

@@ -1,12 +1,13 @@
 // What needs judgement, and how to give it.
 
 import type { KnowledgeRecord } from "../../model/records.ts";
-import { oneLine } from "../../model/text.ts";
+import { count, oneLine } from "../../model/text.ts";
 import type { Tally } from "../../model/usage.ts";
 import { isOftenHarmful } from "../../model/usage.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { day, flattened } from "../wiki/markdown.ts";
 import { saysSomething } from "../wiki/substance.ts";
+import { type Dispute, disputesOf } from "./disputes.ts";
 import type { Twins } from "./duplicates.ts";
 import { hasExpired } from "./freshness.ts";
 import { areSameMethod, rivalsOf } from "./methods.ts";
@@ -23,8 +24,14 @@ export interface Concern {
   next: string;
   /** For a dispute: the other fix, and its pattern if that is a twin. */
   rival?: { general?: string; patternId?: string };
+  /** For a dispute within one pattern: both texts, and how many further disputes wait behind this one. */
+  dispute?: Omit<Dispute, "conflict"> & { isCrossing: boolean; waiting: number };
   /** For twins: those to merge into this one. */
   from?: string[];
+}
+
+export function byHarm(a: Pick<Concern, "kind">, b: typeof a): number {
+  return CONCERNS.indexOf(a.kind) - CONCERNS.indexOf(b.kind);
 }
 
 const QUOTED_CHARS = 400;
@@ -38,13 +45,11 @@ export function concernsAbout(
   pattern: Pattern,
   facts: { votes: Tally; isStale: boolean; day: string },
 ): Concern[] {
-  const { id: patternId, general, methodAt, conflicts, expires } = pattern;
+  const { id: patternId, expires } = pattern;
   const concerns: Concern[] = [];
-  const add = (kind: Concern["kind"], detail: string, next: string, rival?: Concern["rival"]): void => {
-    concerns.push({ patternId, kind, reason: `${kind}: ${detail}`, next, rival });
+  const add = (kind: Concern["kind"], detail: string, next: string): void => {
+    concerns.push({ patternId, kind, reason: `${kind}: ${detail}`, next });
   };
-  const [rival] = rivalsOf(pattern);
-  const [conflict] = conflicts;
 
   if (isOftenHarmful(facts.votes))
     add(
@@ -52,32 +57,45 @@ export function concernsAbout(
       `it is often voted harmful (${facts.votes.harmful} to ${facts.votes.helpful}), so agents are not told of it.`,
       "Revise, retract or clear it.",
     );
-  if (rival)
-    add(
-      "disputed",
-      `its fix (${day(methodAt)}) is ${quoted(general)}, and a later one (${day(rival.at)}) is ${quoted(rival.general)}.`,
-      "Revise general, confirm that both hold, or confirm with keep: standing.",
-      { general: rival.general },
-    );
-  else if (conflict)
-    add(
-      "disputed",
-      `two revisions of ${conflict.field} crossed, and ${quoted(String(conflict.revise.text[conflict.field]))} lost.`,
-      `Revise ${conflict.field}.`,
-    );
+  concerns.push(...concernsAboutDisputes(pattern));
   if (hasExpired(pattern, facts.day))
     add(
       "expired",
       `its last day was ${oneLine(expires ?? "")}, so agents are not told of it.`,
-      "Retract it, or confirm that it still holds.",
+      "Retract it, or confirm that it still holds, with about: expired.",
     );
   if (facts.isStale)
     add(
       "stale",
       "the files that it is about have gone from this project.",
-      "Revise files, retract it, or confirm that it still holds.",
+      "Revise files, retract it, or confirm that it still holds, with about: stale.",
     );
   return concerns;
+}
+
+/** One dispute at a time. The next comes once this one is settled. */
+function concernsAboutDisputes(pattern: Pattern): Concern[] {
+  const [first, ...waiting] = disputesOf(pattern);
+  if (!first) return [];
+  const { conflict, ...dispute } = first;
+  const { name, field, standing, other, at } = dispute;
+  const detail = conflict
+    ? `two revisions of ${field} crossed. ${quoted(standing)} stands, and ${quoted(other)} lost.`
+    : `its fix (${day(pattern.methodAt)}) is ${quoted(standing)}, and a later one (${day(at)}) is ${quoted(other)}.`;
+  const behind =
+    waiting.length > 0
+      ? ` ${count(waiting.length, "further dispute waits", "further disputes wait")} behind this one.`
+      : "";
+  return [
+    {
+      patternId: pattern.id,
+      kind: "disputed",
+      reason: `disputed: ${detail}${behind}`,
+      next: `Confirm with rival: ${name} and keep: ${conflict ? "standing or other" : "standing, other or both"}, or revise ${field}.`,
+      rival: conflict ? undefined : { general: other },
+      dispute: { ...dispute, isCrossing: conflict !== undefined, waiting: waiting.length },
+    },
+  ];
 }
 
 export function concernsAboutTwins({ into: patternId, general, from, disputed }: Twins): Concern[] {
@@ -87,7 +105,7 @@ export function concernsAboutTwins({ into: patternId, general, from, disputed }:
       kind: "disputed",
       rival: twin,
       reason: `disputed: its fix is ${quoted(general)}, and its twin ${twin.patternId} says ${quoted(twin.general)}.`,
-      next: "If they are one problem, merge them and then settle which fix holds. If not, separate them.",
+      next: "If they are one problem, merge them into the one whose fix holds, or with keep: both. If not, separate them.",
     }),
   );
   const twins: Concern = {
@@ -111,7 +129,7 @@ export function disputeNote(pattern: Pattern, added: KnowledgeRecord): string | 
   const call = (fields: object): string =>
     JSON.stringify({ ...fields, patternId: pattern.id, reason: "why" });
   const replace = `If yours replaces it, revise it: call wikiskill_curate with ${call({ action: "revise", general: added.general.length > QUOTED_CHARS ? "your fix" : added.general })}.`;
-  if (![...rivalsOf(pattern)].some(({ general }) => general === added.general))
-    return `${standing} Yours was overruled before. ${replace}`;
-  return `${standing} ${replace} If both hold, call it with ${call({ action: "confirm", keep: "both" })}. Until then, agents are told of the dispute.`;
+  const own = [...rivalsOf(pattern)].find(({ general }) => general === added.general);
+  if (!own) return `${standing} Yours was overruled before. ${replace}`;
+  return `${standing} ${replace} If both hold, call it with ${call({ action: "confirm", keep: "both", rival: own.id })}. Until then, agents are told of the dispute.`;
 }

@@ -48,7 +48,7 @@ export function twinsOf(pattern: Pattern, index: Searchable): Pattern[] {
 
 function areKeptApart(a: Pattern, b: Pattern): boolean {
   const names = (one: Pattern, other: Pattern): boolean =>
-    one.corrections.some((made) => made.type === "revise" && made.apart?.includes(other.id));
+    one.revisions.some(({ apart }) => apart?.includes(other.id));
   return names(a, b) || names(b, a);
 }
 

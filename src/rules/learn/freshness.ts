@@ -25,9 +25,7 @@ export function ownFilesOf(pattern: Pattern, projects: readonly string[]): strin
   const lessons = ofType(pattern.sightings, "lesson");
   const source = lessons.find(({ files }) => files?.length) ?? lessons[0];
   if (!source || !projectsOf(source).some((project) => projects.includes(project))) return [];
-  const isCleared = ofType(pattern.corrections, "revise").some(
-    ({ confirmed, text }) => confirmed && text.files,
-  );
+  const isCleared = pattern.revisions.some(({ confirmed, text }) => confirmed && text.files);
   return pattern.files.length > 0 || isCleared ? pattern.files : filesAbout(pattern);
 }
 

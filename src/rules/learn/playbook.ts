@@ -138,7 +138,7 @@ export function editsIn(
         `${patternId} has lost its ${fieldsOf(LABELS)[emptied]}. To retract the lesson, delete all of it`,
       );
     if (edited.length === 0) continue;
-    const text = Object.fromEntries(edited.map((field) => [field, wording[field] || "Always."]));
+    const text = Object.fromEntries(edited.map((field) => [field, wording[field] ?? ""]));
     const overtaken = edited.find((field) => now?.[FIELDS.indexOf(field)] !== base[FIELDS.indexOf(field)]);
     const edit: Edit = { action: "revise", patternId, text };
     if (!pattern) clashes.push({ patternId, reason: "it has been retracted since" });

@@ -5,10 +5,13 @@ import type { Correction, KnowledgeRecord, Sighting } from "../../model/records.
 import { count } from "../../model/text.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { day, fenced, inline, link, paragraphs } from "../wiki/markdown.ts";
+import { splitFrontMatter } from "../wiki/recorded-markdown.ts";
+import { wordingIn } from "../wiki/revisions.ts";
 import { rich, richItem, richLine } from "../wiki/rich-text.ts";
 import { type Page, paginate } from "./paging.ts";
 
 const ERRORS_SHOWN = 3;
+const OLDER_DETAILS = "**This is older than the fix above.** Where the two differ, the fix holds.";
 
 /** A forge shows the details as formatted text. An agent or a terminal is better served by them `verbatim`. */
 export function patternPages(pattern: Pattern, details: "formatted" | "verbatim" = "formatted"): Page[] {
@@ -30,7 +33,7 @@ export function patternPages(pattern: Pattern, details: "formatted" | "verbatim"
     ...section(
       "Concurrent revisions that did not stand",
       pattern.conflicts.map(({ field, revise }) =>
-        item(revise, `${field}: ${richLine(String(revise.text[field]))}`),
+        item(revise, `${field}: ${richLine(wordingIn(revise, field))}`),
       ),
     ),
     ...section(
@@ -43,7 +46,10 @@ export function patternPages(pattern: Pattern, details: "formatted" | "verbatim"
     ),
     ...section(
       "Details",
-      pattern.details.map((text) => (details === "verbatim" ? fenced(text, "markdown") : quotedNote(text))),
+      pattern.details.flatMap((text) => [
+        ...(pattern.olderDetails.includes(text) ? [OLDER_DETAILS] : []),
+        details === "verbatim" ? fenced(text, "markdown") : quotedNote(text),
+      ]),
     ),
   ]);
 }
@@ -98,8 +104,8 @@ function withOthers(first: string | undefined, others: readonly string[]): strin
 
 /** As a quotation, so that nothing in it passes for a part of the page. */
 function quotedNote(text: string): string {
-  const [frontMatter = "", fields] = /^---\n([\s\S]*?)\n---(?:\n|$)/.exec(text) ?? [];
-  const blocks = [fields && fenced(fields, "yaml"), rich(text.slice(frontMatter.length))];
+  const { fields, body } = splitFrontMatter(text);
+  const blocks = [fields && fenced(fields, "yaml"), rich(body)];
   const quoted = paragraphs(...blocks)
     .trimEnd()
     .replace(/^/gm, "> ")
@@ -126,6 +132,8 @@ function describeCorrection(made: Correction): string {
   switch (made.type) {
     case "revise":
       if (made.cleared) return `cleared of its harmful votes: ${inline(made.reason)}`;
+      if (made.restates) return "repeated its text, so that earlier releases keep it through a merge";
+      if (made.keeps) return `kept ${inline(made.keeps)} as it stood: ${inline(made.reason)}`;
       if (made.apart) return `found to be no twin of a similar pattern: ${inline(made.reason)}`;
       if (made.confirmed)
         return `confirmed${made.accepts?.length ? ", with another method" : ""}: ${inline(made.reason)}`;

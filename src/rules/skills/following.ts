@@ -13,8 +13,12 @@ import type { SkillLedger } from "./skill-ledger.ts";
 function changesTo({ corrections }: Pattern): Correction[] {
   const changesText = ({ text, settles = [] }: Revise): boolean =>
     settles.length > 0 ||
-    [text.title, text.rootCause, text.general, text.when, text.errorDescription, text.details].some(Boolean);
-  return corrections.filter((made) => (made.type === "revise" ? changesText(made) : made.type !== "merge"));
+    [text.title, text.rootCause, text.general, text.when, text.errorDescription, text.details].some(
+      (each) => each !== undefined,
+    );
+  return corrections.filter((made) =>
+    made.type === "revise" ? !made.restates && changesText(made) : made.type !== "merge",
+  );
 }
 
 export function correctionsHashOf(pattern: Pattern): string {

@@ -79,7 +79,9 @@ export function instructionsOf(pattern: Pattern): { body: string; references: Sk
   const lessons = ofType(pattern.sightings, "lesson");
   const doubted = lessons.filter(({ general = "" }) => setAside.has(general));
   const trusted = lessons.filter((lesson) => !doubted.includes(lesson));
-  const details = pattern.details.filter((text) => !doubted.some((lesson) => lesson.details === text));
+  const details = pattern.details.filter(
+    (text) => !pattern.olderDetails.includes(text) && !doubted.some((lesson) => lesson.details === text),
+  );
   const short = details.filter(
     (text) =>
       text.length <= INLINE_DETAILS_CHARS &&

@@ -38,7 +38,7 @@ export function mergeFamily(ids: Iterable<string>, { neighbours }: Rulings): Set
 }
 
 /** Maps each merged pattern id to the id it ends up as. Of two merges of one id, the later stands. */
-function resolveAliases(standing: readonly KnowledgeRecord[]): Map<string, string> {
+export function resolveAliases(standing: readonly KnowledgeRecord[]): Map<string, string> {
   const targets = new Map<string, string>();
   for (const record of standing) if (record.type === "merge") targets.set(record.patternId, record.into);
 

@@ -33,9 +33,12 @@ export function uninline(markdown: string): string {
 
 /** Recorded text in a fence that nothing inside it can close. */
 export function fenced(text: string, language = "text"): string {
-  const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-  const fence = "`".repeat(longestRun + 1);
+  const fence = "`".repeat(Math.max(3, longestBackticksIn(text) + 1));
   return `${fence}${language}\n${printable(text).trimEnd()}\n${fence}`;
+}
+
+function longestBackticksIn(text: string): number {
+  return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }
 
 /** A link from one file of the repository to another. `label` is already Markdown. */
@@ -62,12 +65,15 @@ export function paragraphs(...blocks: readonly (string | false | undefined)[]): 
 /** Markdown on one line. Its code blocks become code spans, and its list items stay apart. */
 export function flattened(markdown: string): string {
   if (!markdown.includes("\n")) return oneLine(markdown);
-  const spanOf = (_: string, _fence: string, code: string): string =>
-    `\`${code
-      .trim()
-      .replace(/\s*\n\s*/g, " ⏎ ")
-      .replaceAll("`", "'")}\``;
+  const spanOf = (_: string, _fence: string, code: string): string => {
+    const lines = code.trim().replace(/\s*\n\s*/g, " ⏎ ");
+    const fence = "`".repeat(longestBackticksIn(lines) + 1);
+    return fence.length > 1 ? `${fence} ${lines} ${fence}` : `\`${lines}\``;
+  };
   return oneLine(
-    markdown.replace(/^[ \t]*(`{3,}).*\n([\s\S]*?)^[ \t]*\1/gm, spanOf).replace(/^[ \t]*[-*+] +/gm, "• "),
+    markdown
+      .replace(/^[ \t]*(`{3,}).*\n([\s\S]*?)^[ \t]*\1/gm, spanOf)
+      .replace(/^[ \t]*[-*+] +/gm, "• ")
+      .replaceAll("\\\n", "\\ ⏎ "),
   );
 }

@@ -1,10 +1,13 @@
 import { Lexer, type MarkedToken, parse, type Token, type Tokens } from "marked";
 import { oneLine, printable } from "../../model/text.ts";
-import { atLineStart, fenced, flattened, inline, table } from "./markdown.ts";
+import { atLineStart, fenced, flattened, inline, table, uninline } from "./markdown.ts";
+import { recordedMarkdown } from "./recorded-markdown.ts";
 import { isNestedTooDeeply, isUnruly } from "./unruly.ts";
 
 // Recorded Markdown, written again from its parse. Lists, emphasis, tables and code stay what they are.
 // Whatever could load something, hide something or leave its place comes out as plain text.
+
+const recorded = recordedMarkdown();
 
 const MAY_HOLD_MARKUP = /[\n*_`[<~\\]|^[-+#>\d]/;
 
@@ -29,13 +32,13 @@ export function languageOf({ lang = "" }: Tokens.Code): string {
 /** Recorded text as blocks of Markdown. */
 export function rich(text: string): string {
   if (!MAY_HOLD_MARKUP.test(text)) return inline(text);
-  return isUnruly(text) ? fenced(text) : blocks(new Lexer().lex(text));
+  return isUnruly(text) ? fenced(text) : blocks(recorded.lexer(text));
 }
 
 /** Recorded text as one line of Markdown, with its emphasis and code. */
 export function richLine(text: string): string {
   if (!MAY_HOLD_MARKUP.test(text) || isUnruly(text)) return inline(text);
-  return line(Lexer.lexInline(flattened(text)));
+  return line(Lexer.lexInline(flattened(text), recorded.defaults));
 }
 
 /** Recorded text as one item of a list. */
@@ -46,12 +49,11 @@ export function richItem(text: string, marker = "- "): string {
 /** One line without emphasis or links. Code keeps its backticks. */
 export function plainText(markdown: string): string {
   const textOf = (token: MarkedToken): string => {
-    if (token.type === "escape") return token.text;
     return "tokens" in token && token.tokens ? known(token.tokens).map(textOf).join("") : token.raw;
   };
   return isUnruly(markdown)
     ? oneLine(markdown)
-    : known(Lexer.lexInline(oneLine(markdown)))
+    : known(Lexer.lexInline(oneLine(markdown), recorded.defaults))
         .map(textOf)
         .join("");
 }
@@ -82,6 +84,8 @@ function block(token: MarkedToken): string {
     }
     case "paragraph":
     case "text":
+      // A command that goes on over lines breaks if they are joined.
+      if (/\\\n/.test(token.raw)) return fenced(token.raw);
       return token.tokens ? line(token.tokens) : inline(token.raw);
     default:
       return inline(token.raw);
@@ -122,7 +126,7 @@ function span(token: MarkedToken): string {
     case "em":
       return `*${spans(token.tokens)}*`;
     case "del":
-      return token.raw.startsWith("~~") ? `~~${spans(token.tokens)}~~` : escaped(token.raw);
+      return `~~${spans(token.tokens)}~~`;
     case "codespan":
       return oneLine(token.raw);
     case "link":
@@ -131,8 +135,6 @@ function span(token: MarkedToken): string {
       return token.raw === token.text
         ? escaped(token.raw)
         : `${escaped(token.text)} (${escaped(token.href)})`;
-    case "escape":
-      return escaped(token.text);
     case "br":
       return " ";
     default:
@@ -147,9 +149,13 @@ function escaped(text: string): string {
   );
 }
 
-const ESCAPES = [/\\([[\]])/g, /\\(_)/g, /\\(~)/g, /\\(\*)/g];
+const ESCAPES = [/\\([[\]])/g, /\\(_)/g, /\\(~)/g, /\\(\*)/g, /\\([|$&])/g, /\\(<)/g, /\\(\\)/g];
+const CODE = /(?<![\\`])(`+)(?!`)[\s\S]*?(?<!`)\1(?!`)/g;
 
-/** For a text that is read as source, such as a skill. An escape goes wherever its block renders the same without it. */
+/**
+ * For a text that is read as source, such as a skill. An escape goes wherever its block renders the same without it.
+ * A block that needs one becomes code, so that what an agent copies from it is what was recorded.
+ */
 export function withFewerEscapes(markdown: string): string {
   if (isUnruly(markdown)) return markdown;
   const html = (source: string): string => parse(source, { async: false });
@@ -157,7 +163,16 @@ export function withFewerEscapes(markdown: string): string {
     const bare = block.replace(escaped, "$1");
     return bare === block || html(bare) === html(block) ? bare : block;
   };
-  return blockTokensOf(markdown)
-    .map(({ raw }) => ESCAPES.reduce(leaner, raw))
-    .join("");
+  const exact = ({ type, raw }: MarkedToken): string => {
+    const lean = ESCAPES.reduce(leaner, raw);
+    if (!/\\[\\*_~[\]<]/.test(lean.replace(CODE, ""))) return lean;
+    if (type === "heading")
+      return raw.replace(/(?<= )[^\s`]*\\[^\s`]+(?!\S)/g, (word) =>
+        raw.includes("`") ? word : `\`${uninline(word)}\``,
+      );
+    const [end] = /\s*$/.exec(raw) ?? [""];
+    const canBeCode = type === "paragraph" || (type === "list" && !raw.includes("```"));
+    return canBeCode ? fenced(uninline(raw)) + end : lean;
+  };
+  return blockTokensOf(markdown).map(exact).join("");
 }

@@ -2,6 +2,7 @@ import { distinct } from "../../model/collections.ts";
 import { ofType } from "../../model/ledger.ts";
 import type { Project } from "../../model/project.ts";
 import type { KnowledgeRecord, Lesson, Revise, Transfer } from "../../model/records.ts";
+import { type Reach, reachIn } from "./merges.ts";
 import { foldRevisions } from "./revisions.ts";
 
 /** Whose `project-only` lessons count: everyone's (the pages), one project's (an agent), or none (a skill). */
@@ -20,10 +21,12 @@ export function projectsIn(scope: Scope): string[] {
  * The transfer that is in force for a lesson. Anyone may keep a lesson to its project,
  * but only that project may let it out.
  */
-export function transferOf(lesson: Lesson, revisions: readonly Revise[]): Transfer {
+export function transferOf(lesson: Lesson, revisions: readonly Revise[], reaches: Reach): Transfer {
   const entitled = revisions.filter(
     (revise) =>
-      revise.text.transfer && (lesson.transfer !== "project-only" || isFrom(revise, [lesson.project])),
+      revise.text.transfer &&
+      reaches(revise, lesson.patternId) &&
+      (lesson.transfer !== "project-only" || isFrom(revise, [lesson.project])),
   );
   return foldRevisions(entitled).text.transfer ?? lesson.transfer;
 }
@@ -39,7 +42,8 @@ export function visibleIn(
 ): readonly KnowledgeRecord[] {
   if (scope === "all") return records;
   const lessons = ofType(records, "lesson");
-  const kept = new Set(lessons.filter((lesson) => transferOf(lesson, revisions) === "project-only"));
+  const reaches = reachIn(records);
+  const kept = new Set(lessons.filter((lesson) => transferOf(lesson, revisions, reaches) === "project-only"));
   if (kept.size === 0) return records;
   const keepers = distinct([...kept].map(({ project }) => project));
   const isPrivate = (record: KnowledgeRecord): boolean =>

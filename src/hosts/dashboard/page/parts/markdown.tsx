@@ -1,14 +1,19 @@
 import DOMPurify from "dompurify";
-import { Marked } from "marked";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { recordedMarkdown } from "../../../../rules/wiki/recorded-markdown.ts";
 import { isUnruly } from "../../../../rules/wiki/unruly.ts";
 
 // The only place where recorded text becomes elements. Its HTML and images stay text, so nothing is loaded or hidden.
 
-const marked = new Marked({
+const marked = recordedMarkdown().use({
   tokenizer: { html: () => undefined, tag: () => undefined },
   renderer: {
+    // `&amp;` in a fix is five characters, and no entity.
+    text(token) {
+      if (token.type === "text" && token.tokens) return this.parser.parseInline(token.tokens);
+      return token.raw.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+    },
     image({ raw }) {
       return this.parser.parseInline([{ type: "text", raw, text: raw }]);
     },

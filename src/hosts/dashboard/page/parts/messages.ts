@@ -45,6 +45,7 @@ export const ERRORS: Record<ErrorCode, string> = {
   "too-large": "内容过大。",
   "not-found": "找不到该项。",
   refused: "此操作不被允许。",
+  outdated: "预览之后内容有了变化，因此没有应用。",
   "not-joined": "本机尚未加入团队。请运行 `wikiskill init --remote URL`。",
   "git-missing": "找不到 git。",
   "git-failed": "git 运行失败。",

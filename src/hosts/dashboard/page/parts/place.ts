@@ -2,6 +2,8 @@
 
 import { useState } from "preact/hooks";
 
+const MOST_KEPT_CHARS = 500_000;
+
 interface Place {
   top: number;
   /** The link that was followed from here. */
@@ -42,6 +44,7 @@ export function watchPlace(): void {
     if (link) keep({ top: scrollY, link });
   });
   new ResizeObserver(goBack).observe(document.body);
+  new MutationObserver(regainFocus).observe(document.body, { childList: true, subtree: true });
 }
 
 let visit: unknown;
@@ -52,20 +55,42 @@ export function arrive(): boolean {
   const isNew = !history.state;
   if (isNew) history.replaceState(String(Math.random()), "");
   visit = history.state;
+  holders = [];
   wanted = isNew ? undefined : keptPlace();
   goBack();
   return isNew;
 }
 
-/** Text that lasts as long as the tab. It stays out of the address, since an error may hold a secret. */
-export function useKeptText(name: string): [text: string, setText: (text: string) => void] {
-  const key = `wikiskill.text.${name}`;
-  const [text, setText] = useState(sessionStorage.getItem(key) ?? "");
-  return [
-    text,
-    (next) => {
-      sessionStorage.setItem(key, next);
-      setText(next);
-    },
-  ];
+/** The element that has the keyboard's focus, and those around it. */
+let holders: HTMLElement[] = [];
+
+/** Gives an element the focus. If it then leaves the page, the focus goes to the nearest card around it. */
+export function holdFocus(element: Element | null | undefined): void {
+  const around = [element, element?.closest("section"), document.querySelector("main")];
+  holders = around.filter((each) => each instanceof HTMLElement);
+  holders[0]?.focus({ preventScroll: true });
+}
+
+function regainFocus(): void {
+  if (document.activeElement === document.body)
+    holders.find(({ isConnected }) => isConnected)?.focus({ preventScroll: true });
+}
+
+/** A value that lasts as long as the tab. It stays out of the address, since an error may hold a secret. */
+export function useKept<Value>(
+  name: string,
+  initial: Value,
+): [value: Value, setValue: (value: Value) => void] {
+  const key = `wikiskill.kept.${name}`;
+  const [value, setValue] = useState<Value>(
+    () => JSON.parse(sessionStorage.getItem(key) ?? "null") ?? initial,
+  );
+  const keepValue = (next: Value): void => {
+    setValue(next);
+    const json = JSON.stringify(next ?? null);
+    // A pasted log can be larger than the browser's storage.
+    if (json.length < MOST_KEPT_CHARS) sessionStorage.setItem(key, json);
+    else sessionStorage.removeItem(key);
+  };
+  return [value, keepValue];
 }

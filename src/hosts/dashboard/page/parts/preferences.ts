@@ -41,7 +41,10 @@ export function t(phrase: Phrase, ...values: (string | number)[]): string {
 }
 
 export function fill(template: string, values: readonly (string | number)[]): string {
-  return template.replace(/\{(\d)\}/g, (_, index) => values[index]?.toLocaleString(root.lang) ?? "");
+  return template.replace(/\{(\d)(?:( [^|}]+)\|([^}]+))?\}/g, (_, index, one, many) => {
+    const noun = values[index] === 1 ? one : many && ` ${many}`;
+    return `${values[index]?.toLocaleString(root.lang) ?? ""}${noun ?? ""}`;
+  });
 }
 
 export function relativeTime(at: string): string {

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 
 import type { AgentsView, Tried } from "../../../../app/dashboard/agents-view.ts";
 import { Card, Empty, Heading, Loaded } from "../parts/parts.tsx";
-import { useKeptText } from "../parts/place.ts";
+import { useKept } from "../parts/place.ts";
 import { t } from "../parts/preferences.ts";
 import { href, type Query, refine, useAnswer } from "../parts/server.ts";
 
@@ -53,7 +53,7 @@ const TRIALS = {
 
 function Trial({ kind, project }: { kind: keyof typeof TRIALS; project: string }): JSX.Element {
   const { route, title, hint, rows } = TRIALS[kind];
-  const [text, setText] = useKeptText(kind);
+  const [text, setText] = useKept(kind, "");
   return (
     <Card title={t(title)}>
       <textarea

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
+import type { InboxItem } from "../../../../app/dashboard/inbox.ts";
 import type { Concern } from "../../../../rules/learn/concerns.ts";
 import { type Action, Actions } from "../parts/actions.tsx";
 import { Markdown } from "../parts/markdown.tsx";
-import { type Phrase, t } from "../parts/preferences.ts";
-import { href } from "../parts/server.ts";
+import { type Phrase, relativeTime, t } from "../parts/preferences.ts";
 import { Original, Prose } from "../parts/text.tsx";
+import { Twins } from "./twins.tsx";
 
 export const CONCERN_BADGES: Record<Concern["kind"], Phrase> = {
   harmful: "flagged",
@@ -15,79 +16,83 @@ export const CONCERN_BADGES: Record<Concern["kind"], Phrase> = {
   twins: "twins",
 };
 
-export function revision(patternId: string): Action {
-  return { label: "doRevise", request: { action: "revise", patternId }, asks: "text" };
+/** Tells an item from every other, and stays the same while the item is open. */
+export function nameOf({ patternId, kind, twins = [] }: InboxItem): string {
+  return [patternId, kind, ...twins.map(({ id }) => id)].join(" ");
 }
 
-export function retraction(patternId: string): Action {
-  return { label: "doRetract", request: { action: "retract", patternId } };
-}
-
-function remediesFor({ kind, patternId, rival, from = [] }: Concern): Action[] {
-  const revise = revision(patternId);
-  const confirm: Action = { label: "doConfirm", request: { action: "confirm", patternId } };
-  const merge = ([first, ...others]: string[]): Action => ({
-    label: "doMergeTwins",
-    request: { action: "merge", patternId: first, from: others, into: patternId },
+function remediesFor({ kind, patternId, project, dispute }: InboxItem): Action[] {
+  const remedy = (label: Phrase, request: object, asks?: Action["asks"]): Action => ({
+    label,
+    asks,
+    request: { patternId, project: project?.id, ...request },
   });
-  const separate = (others: string[]): Action => ({
-    label: "doSeparate",
-    request: { action: "separate", patternId, from: others },
-  });
+  const revise = remedy("doRevise", { action: "revise" }, "text");
+  const retract = remedy("doRetract", { action: "retract" });
+  const confirm = remedy("doConfirm", { action: "confirm", about: kind });
+  const settle = (label: Phrase, keep: string): Action =>
+    remedy(label, { action: "confirm", keep, rival: dispute?.name });
   switch (kind) {
     case "harmful":
-      return [revise, retraction(patternId), { label: "doClear", request: { action: "clear", patternId } }];
-    case "skill":
-      return [];
+      return [revise, retract, remedy("doClear", { action: "clear" })];
     case "expired":
-      return [confirm, retraction(patternId)];
+      return [confirm, retract];
     case "stale":
-      return [revise, confirm, retraction(patternId)];
-    case "twins":
-      return [merge(from), separate(from)];
+      return [revise, confirm, retract];
     case "disputed":
-      if (rival?.patternId) return [merge([rival.patternId]), separate([rival.patternId])];
-      if (!rival) return [revise];
-      return [
-        { label: "doKeepStanding", request: { action: "confirm", patternId, keep: "standing" } },
-        { label: "doTakeRival", request: { action: "revise", patternId, general: rival.general } },
-        { label: "doKeepBoth", request: { action: "confirm", patternId, keep: "both" } },
-      ];
+      return dispute?.isCrossing
+        ? [settle("doKeepWinner", "standing"), settle("doTakeLoser", "other"), revise]
+        : [
+            settle("doKeepStanding", "standing"),
+            settle("doTakeRival", "other"),
+            settle("doKeepBoth", "both"),
+          ];
+    default:
+      return [];
   }
 }
 
 /** What is wrong with a pattern, and the buttons that put it right. */
-export function ConcernBody({ concern, general }: { concern: Concern; general?: string }): JSX.Element {
-  const { kind, rival, from = [], reason } = concern;
-  const twins = rival?.patternId ? [rival.patternId] : from;
-  const hasOnlyItsReason = kind === "skill" || (kind === "disputed" && !rival);
+export function ConcernBody({ concern }: { concern: InboxItem }): JSX.Element {
+  const { kind, reason, project, dispute, twins } = concern;
+  const isTwinDispute = twins !== undefined && kind === "disputed";
   return (
     <>
       <p class="quiet">
-        <Prose text={t(rival?.patternId ? "why-twinsDiffer" : `why-${kind}`)} />{" "}
-        {twins.map((id) => (
-          <a key={id} class="twin" href={href("pattern", { id })}>
-            {id}
-          </a>
-        ))}
-        {hasOnlyItsReason && <Original text={reason.slice(`${kind}: `.length)} />}
+        {project && <span class="badge">{t("inProject", project.name ?? project.id)}</span>}{" "}
+        <Prose
+          text={t(isTwinDispute ? "why-twinsDiffer" : dispute?.isCrossing ? "why-crossed" : `why-${kind}`)}
+        />
+        {kind === "skill" && <Original text={reason.slice(`${kind}: `.length)} />}
       </p>
-      {rival && (
-        <div class="pair fixes">
-          <Fix label="standingFix" text={general} />
-          <Fix label="otherFix" text={rival.general} />
-        </div>
+      {dispute && <Sides of={dispute} />}
+      {twins ? (
+        <Twins name={nameOf(concern)} twins={twins} project={project?.id} areDisputed={isTwinDispute} />
+      ) : (
+        <Actions name={nameOf(concern)} of={remediesFor(concern)} />
       )}
-      <Actions of={remediesFor(concern)} />
     </>
   );
 }
 
-function Fix({ label, text = "" }: { label: Phrase; text?: string }): JSX.Element {
+function Sides({ of }: { of: NonNullable<Concern["dispute"]> }): JSX.Element {
+  const { field, standing, other, at, writer, isCrossing, waiting } = of;
+  const name = t(field === "errorDescription" ? "errors" : field);
   return (
-    <div>
-      <h3>{t(label)}</h3>
-      <Markdown text={text} />
-    </div>
+    <>
+      <div class="pair fixes">
+        <div>
+          <h3>{isCrossing ? t("winner", name) : t("standingFix")}</h3>
+          <Markdown text={standing} />
+        </div>
+        <div>
+          <h3>
+            {isCrossing ? t("loser", name) : t("otherFix")} · {writer}, {relativeTime(at)}
+          </h3>
+          <Markdown text={other} />
+        </div>
+      </div>
+      {waiting > 0 && <p class="quiet more">{t("disputesWait", waiting)}</p>}
+    </>
   );
 }

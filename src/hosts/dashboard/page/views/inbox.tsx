@@ -1,21 +1,27 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Curation, Reviews } from "../../../../app/dashboard/inbox.ts";
-import type { Overview } from "../../../../app/dashboard/overview.ts";
+import type { Message } from "../../../../model/message.ts";
+import type { Held } from "../../../../rules/skills/intents.ts";
 import { Actions } from "../parts/actions.tsx";
 import { MarkdownLine } from "../parts/markdown.tsx";
 import { Badge, Card, Empty, Loaded, Pager } from "../parts/parts.tsx";
 import { t } from "../parts/preferences.ts";
 import { href, type Query, useAnswer } from "../parts/server.ts";
 import { Original, Prose, Said } from "../parts/text.tsx";
-import { CONCERN_BADGES, ConcernBody } from "./concern.tsx";
+import { CONCERN_BADGES, ConcernBody, nameOf } from "./concern.tsx";
 import { PullLink } from "./skill.tsx";
 
+interface Props {
+  troubles: Message[];
+  withheld: Held[];
+  query: Query;
+}
+
 /** All that `review --list` and `curate status` hold, and what is wrong with this machine. */
-export function Inbox({ overview, query }: { overview: Overview; query: Query }): JSX.Element {
+export function Inbox({ troubles, withheld, query }: Props): JSX.Element {
   const reviews = useAnswer<Reviews>("reviews");
   const curation = useAnswer<Curation>("curation", query);
-  const { withheld } = overview.waiting;
-  const notices = [...overview.notices, ...(reviews.data?.notices ?? [])];
+  const notices = [...troubles, ...(reviews.data?.notices ?? [])];
   const total =
     reviews.data &&
     curation.data &&
@@ -41,11 +47,11 @@ export function Inbox({ overview, query }: { overview: Overview; query: Query })
           </Item>
         ))}
         {curation.data?.items.map((item) => (
-          <Item key={`${item.patternId} ${item.reason}`} badge={CONCERN_BADGES[item.kind]}>
+          <Item key={nameOf(item)} badge={CONCERN_BADGES[item.kind]}>
             <a class="title" href={href("pattern", { id: item.patternId })}>
               <MarkdownLine text={item.title} />
             </a>
-            <ConcernBody concern={item} general={item.general} />
+            <ConcernBody concern={item} />
           </Item>
         ))}
       </ul>
@@ -102,7 +108,7 @@ export function LocalRecords({ count, canShare }: { count: number; canShare: boo
         <Prose text={t("localRecords", count)} />{" "}
         <a href={href("patterns", { show: "local" })}>{t("seeThem")}</a>
       </p>
-      {canShare && <Actions of={[{ label: "doShareAll", route: "share", request: {} }]} />}
+      {canShare && <Actions name="share" of={[{ label: "doShareAll", route: "share", request: {} }]} />}
     </Card>
   );
 }

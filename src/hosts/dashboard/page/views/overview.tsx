@@ -35,7 +35,7 @@ function Summary({ overview, query }: { overview: Overview; query: Query }): JSX
           ["isLocal", totals.local],
         ]}
       />
-      <Inbox overview={overview} query={query} />
+      <Inbox troubles={overview.notices} withheld={overview.waiting.withheld} query={query} />
       {remote && totals.local > 0 && <LocalRecords count={totals.local} canShare={canShare} />}
       <Card title={t("fortnight")}>
         <Fortnight days={days} />

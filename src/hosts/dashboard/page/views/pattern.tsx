@@ -1,12 +1,13 @@
 import type { JSX } from "preact";
-import type { Commit, PatternDetail } from "../../../../app/dashboard/patterns.ts";
-import type { KnowledgeRecord } from "../../../../model/records.ts";
+import type { PatternDetail } from "../../../../app/dashboard/patterns.ts";
+import { splitFrontMatter } from "../../../../rules/wiki/recorded-markdown.ts";
 import { type Action, Actions } from "../parts/actions.tsx";
 import { Markdown, MarkdownLine } from "../parts/markdown.tsx";
-import { Badge, Card, Empty, Folded, Heading, Loaded, OutsideLink, Pager, Time } from "../parts/parts.tsx";
+import { Badge, Card, Empty, Folded, Heading, Loaded, OutsideLink, Pager } from "../parts/parts.tsx";
 import { type Phrase, relativeTime, t } from "../parts/preferences.ts";
 import { href, type Query, useAnswer } from "../parts/server.ts";
-import { CONCERN_BADGES, ConcernBody, retraction, revision } from "./concern.tsx";
+import { CONCERN_BADGES, ConcernBody, nameOf } from "./concern.tsx";
+import { Commits, Records } from "./history.tsx";
 import { Evidence } from "./patterns.tsx";
 
 export function PatternView({ query }: { query: Query }): JSX.Element {
@@ -22,14 +23,14 @@ export function PatternView({ query }: { query: Query }): JSX.Element {
             <p class="card">{t("isRetracted", pattern.corrections[0]?.reason ?? "")}</p>
           )}
           {pattern.concerns.map((concern) => (
-            <Card key={concern.kind} title={t(CONCERN_BADGES[concern.kind])}>
-              <ConcernBody concern={concern} general={pattern.general} />
+            <Card key={nameOf(concern)} title={t(CONCERN_BADGES[concern.kind])}>
+              <ConcernBody concern={concern} />
             </Card>
           ))}
           <Lesson pattern={pattern} />
           {pattern.corrections.length > 0 && (
             <Card title={t("corrections")}>
-              <Records records={pattern.corrections} />
+              <Records records={pattern.corrections} undoable={pattern.isRetracted ? [] : pattern.undoable} />
             </Card>
           )}
           <Card title={t("records")} aside={t("found", pattern.records.total)}>
@@ -46,7 +47,8 @@ export function PatternView({ query }: { query: Query }): JSX.Element {
 }
 
 function Facts({ pattern }: { pattern: PatternDetail }): JSX.Element {
-  const { id, aliases, kind, transfer, isLocal, isRetracted, expires, votes, skill, link } = pattern;
+  const { id, aliases, kind, transfer, isLocal, isRetracted, isExpired, expires, votes, skill, link } =
+    pattern;
   return (
     <div class="lead facts">
       {[id, ...aliases].map((name) => (
@@ -54,9 +56,10 @@ function Facts({ pattern }: { pattern: PatternDetail }): JSX.Element {
       ))}
       <Badge of={kind} />
       {isRetracted && <Badge of="retract" />}
+      {isExpired && <Badge of="expired" />}
       {transfer === "project-only" && <Badge of="projectOnly" />}
       {isLocal && <Badge of="isLocal" />}
-      {expires && <span>{t("expires", relativeTime(expires))}</span>}
+      {expires && <span>{t("lastDay", relativeTime(expires))}</span>}
       {votes.helpful + votes.harmful > 0 && <span>{t("votes", votes.helpful, votes.harmful)}</span>}
       {skill && <a href={href("skill", { name: skill.name })}>{skill.name}</a>}
       {link && <OutsideLink url={link} text={t("teamLink")} />}
@@ -67,7 +70,7 @@ function Facts({ pattern }: { pattern: PatternDetail }): JSX.Element {
 }
 
 function Lesson({ pattern }: { pattern: PatternDetail }): JSX.Element {
-  const { errors, files, details, omitted } = pattern;
+  const { errors, files, commands, details, olderDetails, omitted } = pattern;
   return (
     <div class="card text">
       <Passage heading="rootCause" texts={[pattern.rootCause, ...pattern.otherCauses]} />
@@ -77,30 +80,53 @@ function Lesson({ pattern }: { pattern: PatternDetail }): JSX.Element {
       {errors.map((error) => (
         <pre key={error}>{error}</pre>
       ))}
-      {files.length > 0 && <h2>{t("files")}</h2>}
-      <p class="facts">
-        {files.map((file) => (
-          <code key={file}>{file}</code>
-        ))}
-      </p>
-      <Actions of={actionsOn(pattern)} />
-      <Passage heading="details" texts={details} />
+      <Names heading="files" names={files} />
+      <Names heading="commands" names={commands} />
+      <Actions name={pattern.id} of={actionsOn(pattern)} />
+      {details.length > 0 && <h2>{t("details")}</h2>}
+      {details.map((note) => (
+        <Details key={note} note={note} isOlder={olderDetails.includes(note)} />
+      ))}
       {omitted > 0 && <Empty text={t("omitted", omitted, pattern.id)} />}
     </div>
   );
 }
 
-function actionsOn({ id: patternId, isRetracted, canShare, corrections: [latest] }: PatternDetail): Action[] {
+function actionsOn({ id: patternId, isRetracted, canShare, mergedIn }: PatternDetail): Action[] {
   if (isRetracted) return [{ label: "doRestore", request: { action: "restore", patternId } }];
   const actions: Action[] = [
-    revision(patternId),
+    { label: "doRevise", request: { action: "revise", patternId }, asks: "text" },
     { label: "doMerge", request: { action: "merge", patternId }, asks: "into" },
-    retraction(patternId),
+    { label: "doRetract", request: { action: "retract", patternId } },
   ];
-  if (latest?.type === "merge")
-    actions.push({ label: "doUnmerge", request: { action: "restore", patternId: latest.patternId } });
+  const latest = mergedIn.at(-1);
+  if (latest) actions.push({ label: "doUnmerge", request: { action: "restore", patternId: latest } });
   if (canShare) actions.push({ label: "doShare", route: "share", request: { patternId } });
   return actions;
+}
+
+function Names({ heading, names }: { heading: Phrase; names: string[] }): JSX.Element | null {
+  return names.length === 0 ? null : (
+    <>
+      <h2>{t(heading)}</h2>
+      <p class="facts">
+        {names.map((name) => (
+          <code key={name}>{name}</code>
+        ))}
+      </p>
+    </>
+  );
+}
+
+function Details({ note, isOlder }: { note: string; isOlder: boolean }): JSX.Element {
+  const { fields, body } = splitFrontMatter(note);
+  return (
+    <div class="note">
+      {isOlder && <p class="notice">{t("olderDetails")}</p>}
+      <Markdown text={body} />
+      {fields && <Folded summary={t("frontMatter")} text={fields} />}
+    </div>
+  );
 }
 
 function Passage({ heading, texts }: { heading: Phrase; texts: (string | undefined)[] }): JSX.Element | null {
@@ -112,57 +138,5 @@ function Passage({ heading, texts }: { heading: Phrase; texts: (string | undefin
         <Markdown key={text} text={text} />
       ))}
     </>
-  );
-}
-
-function Records({ records }: { records: KnowledgeRecord[] }): JSX.Element {
-  const remarkOn = (record: KnowledgeRecord): string =>
-    "reason" in record
-      ? record.reason
-      : [record.model ?? record.host, record.lessonShown && t("forewarned"), record.evidence]
-          .filter(Boolean)
-          .join(" · ");
-  return (
-    <ul class="rows">
-      {records.map((record) => (
-        <li key={record.id}>
-          <Badge of={record.type} />
-          <div class="grow">
-            {record.writer} <span class="quiet">· {remarkOn(record)}</span>
-            <Folded
-              summary={record.id}
-              text={Object.entries(record)
-                .map(([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
-                .join("\n")}
-            />
-          </div>
-          <Time at={record.at} />
-        </li>
-      ))}
-    </ul>
-  );
-}
-
-function Commits({ id }: { id: string }): JSX.Element {
-  return (
-    <Loaded answer={useAnswer<Commit[]>("commits", { id })}>
-      {(commits) =>
-        commits.length === 0 ? (
-          <Empty text={t("noCommits")} />
-        ) : (
-          <ul class="rows">
-            {commits.map(({ oid, subject, author, at }) => (
-              <li key={oid}>
-                <code>{oid.slice(0, 8)}</code>
-                <span class="grow">
-                  {subject} <span class="quiet">· {author}</span>
-                </span>
-                <Time at={at} />
-              </li>
-            ))}
-          </ul>
-        )
-      }
-    </Loaded>
   );
 }

@@ -27,7 +27,7 @@ export function PatternsView({ query }: { query: Query }): JSX.Element {
         <Filter
           name="show"
           label="show"
-          options={["ready", "incomplete", "projectOnly", "disputed", "local", "retracted"]}
+          options={["ready", "incomplete", "projectOnly", "disputed", "expired", "local", "retracted"]}
         />
         <Filter name="sort" label="order" none="best" options={["recent"]} />
       </search>
@@ -66,6 +66,7 @@ export function PatternList({ rows }: { rows: PatternRow[] }): JSX.Element {
             )}
           </div>
           {row.isRetracted && <Badge of="retract" />}
+          {row.isExpired && <Badge of="expired" />}
           {row.skill && <Badge of={row.skill.state} />}
           <Evidence of={row} />
         </li>

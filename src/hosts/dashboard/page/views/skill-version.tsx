@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { SkillVersion } from "../../../../app/dashboard/skill-page.ts";
+import { splitFrontMatter } from "../../../../rules/wiki/recorded-markdown.ts";
 import { Bars } from "../parts/bars.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { Badge, Empty, Folded } from "../parts/parts.tsx";
@@ -15,8 +16,8 @@ export function Version({ name, of }: { name: string; of: SkillVersion }): JSX.E
         {t("version")} <code>{version.slice(0, 12)}</code>
       </p>
       {problems.map((problem) => (
-        <p key={problem} class="error">
-          <Original text={problem} />
+        <p key={problem} class="notice bad">
+          <strong>{t("skillProblem")}</strong> <Original text={problem} />
         </p>
       ))}
       {evaluation ? <Evaluation of={evaluation} /> : <Empty text={t("notEvaluated", name)} />}
@@ -63,12 +64,12 @@ function File({ path, bytes, executable, text }: SkillVersion["files"][number]):
 
 function FileText({ path, text }: { path: string; text: string }): JSX.Element {
   if (!path.endsWith(".md")) return <pre>{text}</pre>;
-  const [frontMatter = ""] = /^---\r?\n.*?\n---\r?\n/s.exec(text) ?? [];
+  const { fields, body } = splitFrontMatter(text);
   return (
     <>
-      {frontMatter && <pre>{frontMatter}</pre>}
-      <Markdown text={text.slice(frontMatter.length)} />
-      {/* An agent reads the source, and rendering drops some of it, such as unused link definitions. */}
+      {fields && <pre>{fields}</pre>}
+      <Markdown text={body} />
+      {/* An agent reads the source, in which a link's address and a table's layout can be seen. */}
       <Folded summary={t("source")} text={text} />
     </>
   );

@@ -72,7 +72,7 @@ const BUNDLES = [
     outdir: "dist",
     entryPoints: {
       program: "src/hosts/cli/program.ts",
-      hook: "src/app/hooks/full-answer.ts",
+      hook: "src/app/hooks/answer-hook.ts",
       plugin: "src/hosts/dsh/plugin.ts",
       notice: "src/hosts/dsh/notice.ts",
       worker: "src/hosts/worker/main.ts",
@@ -86,7 +86,7 @@ const BUNDLES = [
     ...FOR_NODE,
     outdir: "dist",
     entryPoints: { cli: "src/hosts/cli/main.ts" },
-    plugins: [requireBuiltins, handOver({ "program.ts": "./program.js", "full-answer.ts": "./hook.js" })],
+    plugins: [requireBuiltins, handOver({ "program.ts": "./program.js", "answer-hook.ts": "./hook.js" })],
     splitting: true,
     chunkNames: "start/[name]-[hash]",
   },

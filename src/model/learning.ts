@@ -27,6 +27,7 @@ export const reviewJob = z.object({
   kind: z.enum(["review", "consolidation"]).default("review"),
   task: z.string().default(""),
   cwd: z.string().default(""),
+  otherFolders: z.array(z.string()).optional(),
   project: project.optional(),
   session: z.string().optional(),
   route: route.default({}),

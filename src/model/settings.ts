@@ -40,6 +40,9 @@ export const preferences = z.object({
   p2MinCases: wholeNumber(1, 1000, 20).describe("gate without a remote: lessons"),
   p2MinScenes: wholeNumber(1, 1000, 3).describe("gate without a remote: distinct patterns"),
   p2MinRepeat: wholeNumber(1, 1000, 5).describe("gate without a remote: evidence for the pattern"),
+  askAtTurnEnd: toggle(false).describe(
+    "repeat an ignored ask to record at the turn's end; it costs a model call",
+  ),
   reviewEnabled: toggle(false).describe("have a model review finished turns; it spends tokens"),
   nudgeAfterToolIters: wholeNumber(1, 1000, 10).describe("model steps between two reviews of a session"),
   maxTranscriptChars: wholeNumber(1000, 400_000, 40_000).describe("most characters that one review reads"),

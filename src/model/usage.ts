@@ -15,6 +15,16 @@ export const vote = z.object({
   on: label.optional(),
 });
 
+/** One failure of a session, and what came next. */
+export const episode = z.object({
+  /** Its lesson, if it had one. */
+  patternId: patternId.optional(),
+  /** The agent was given that lesson as a note. */
+  told: z.boolean(),
+  /** After how many more tool calls it went away. Absent if it never did. */
+  calls: z.int().min(1).optional(),
+});
+
 /** One agent session, as ids and counts. */
 export const sessionRow = z.object({
   /** Random. A session that lasts past midnight has a row in two files, and the later one counts. */
@@ -29,6 +39,11 @@ export const sessionRow = z.object({
   loaded: z.array(skillName).default([]),
   /** How often each known pattern's failure occurred. */
   failures: z.record(z.string(), z.int().min(1)).default({}),
+  project: label.optional(),
+  /** The size of all that its agents were told. */
+  toldBytes: z.int().min(0).optional(),
+  /** The failures that had a lesson, or were worth one. */
+  episodes: z.array(episode).optional(),
 });
 
 export const usage = z.object({
@@ -46,6 +61,7 @@ export type Usage = z.output<typeof usage>;
 export type UsageFile = z.output<typeof usageFile>;
 export type Receipt = z.output<typeof receipt>;
 export type Vote = z.output<typeof vote>;
+export type Episode = z.output<typeof episode>;
 export type SessionRow = z.output<typeof sessionRow>;
 export type Tally = Record<Vote["vote"], number>;
 

@@ -17,7 +17,7 @@ const checkOf = async (machine, name) =>
   (await machine.attempt("doctor")).checks.find((check) => check.name === name);
 
 describe.concurrent("a hook", () => {
-  test("briefs at the start and after a compaction, with the same bytes, and not on a resume", async ({
+  test("briefs at the start and after a compaction, as things then stand, and not on a resume", async ({
     machine,
   }) => {
     await machine.record(KNOWN);
@@ -29,11 +29,11 @@ describe.concurrent("a hook", () => {
     expect(await agent.fail("npm ci", ERROR)).toBeUndefined();
     expect(await agent.fail("npm ci", ERROR, { agent_id: "helper" })).toMatch(NOTE);
     await machine.record(lesson({ patternId: "later", title: "Ports collide" }));
-    expect(await agent.start("compact")).toBe(briefing);
+    expect(await agent.start("compact")).toContain("[later]");
     expect(await agent.fail("npm ci", ERROR)).toMatch(NOTE);
   });
 
-  test("points on a request and on a file's first opening, and nudges once", async ({ machine }) => {
+  test("points on a request and on a file's first opening, and asks once", async ({ machine }) => {
     await machine.record([
       KNOWN,
       lesson({ patternId: "schema", title: "Generated types drift", files: ["db/schema.sql"] }),
@@ -45,7 +45,7 @@ describe.concurrent("a hook", () => {
     expect(await agent.told("PostToolUse", read)).toBeUndefined();
     expect(await agent.told("UserPromptSubmit", { prompt: KNOWN.title })).toContain("[stale-lockfile]");
     await agent.fail("make", "boom");
-    expect(await agent.succeed("make")).toContain("something failed and now works");
+    expect(await agent.succeed("make")).toContain('"make" failed and now works');
     await agent.fail("make", "boom");
     expect(await agent.succeed("make")).toBeUndefined();
   });

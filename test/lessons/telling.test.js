@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { composeBriefing } from "../../src/rules/session/brief.ts";
-import { recallNote } from "../../src/rules/session/notes.ts";
+import { lessonLines } from "../../src/rules/session/notes.ts";
 import { traitsOf } from "../../src/rules/session/stacks.ts";
 import { Catalog } from "../../src/store/catalog/catalog.ts";
 import { Library } from "../../src/store/catalog/library.ts";
@@ -142,7 +142,7 @@ describe("the briefing", () => {
 });
 
 test("a note gives its age and evidence, and asks for a check before `again`", () => {
-  const note = recallNote(libraryOf([{ at: "2024-06-01T00:00:00.000Z" }]).find("stale-lockfile"), NOW);
+  const note = lessonLines({ pattern: libraryOf([{ at: "2024-06-01T00:00:00.000Z" }]).find("stale-lockfile") }, NOW);
   expect(note).toMatch(
     /Seen in 1 session, last 2 years ago\..*check that the cause is the same.*"again":true/,
   );

@@ -1,27 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-
-import { newSessionState } from "../../src/model/session.ts";
-import { afterCall, afterRecording } from "../../src/rules/session/nudges.ts";
-
-import { isCorrection } from "../../src/rules/session/signals.ts";
+import { isCorrection } from "../../src/rules/session/corrections.ts";
 import { LogFile } from "../../src/system/log-file.ts";
 import { test } from "../support/test.js";
-
-test("a long task with nothing recorded is nudged once, and one with a record is not", () => {
-  const nudgesIn = (start) => {
-    let nudges = start;
-    return Array.from({ length: 40 }, () => {
-      const step = afterCall(nudges, "read", "succeeded");
-      nudges = step.nudges;
-      return step.nudge;
-    }).filter(Boolean);
-  };
-  const fresh = newSessionState().nudges;
-  expect(nudgesIn(fresh)).toEqual([expect.stringContaining("a long one")]);
-  expect(nudgesIn(afterRecording(fresh))).toEqual([]);
-});
 
 test.for([
   ["No, use pnpm", true],

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { groupBy } from "../../model/collections.ts";
 import { idsOf } from "../../model/project.ts";
+import type { Happening } from "../../model/session-events.ts";
 import { statusNote } from "../../rules/session/brief.ts";
-import { pointersNote, recallNote } from "../../rules/session/notes.ts";
-import { brief, requestOf } from "../lessons/read.ts";
-import { stalenessFor } from "../lessons/staleness.ts";
+import { brief } from "../lessons/read.ts";
 import type { Machine } from "../machine/machine.ts";
+import { failureWith, tryEvent } from "../sessions/trials.ts";
 import type { Viewer } from "./viewer.ts";
 import { callerIn, namedProjects } from "./viewer.ts";
 
@@ -75,36 +75,33 @@ export interface Tried {
 
 const OFF = { patternIds: [], isOff: true };
 
-export async function tryRecall(
+export function tryRecall(
   machine: Machine,
   viewer: Viewer,
   { project: id, output }: z.output<typeof recallQuery>,
 ): Promise<Tried> {
-  if (viewer.dsh?.recall === false) return OFF;
-  const caller = await callerIn(machine, viewer, id);
-  const { pattern } = (await machine.knowledge.tellableTo(caller)).recall(output) ?? {};
-  if (!pattern) return { patternIds: [] };
-  const isStale = await (await stalenessFor(machine, caller)).has(pattern);
-  return {
-    patternId: pattern.id,
-    patternIds: [pattern.id],
-    text: recallNote(pattern, Date.now(), undefined, isStale),
-  };
+  return tryIn(machine, viewer, id, failureWith(output));
 }
 
-export async function tryRequest(
+export function tryRequest(
   machine: Machine,
   viewer: Viewer,
   { project: id, request }: z.output<typeof requestQuery>,
 ): Promise<Tried> {
+  return tryIn(machine, viewer, id, { kind: "request", text: request });
+}
+
+async function tryIn(
+  machine: Machine,
+  viewer: Viewer,
+  id: string | undefined,
+  happening: Happening,
+): Promise<Tried> {
   if (viewer.dsh?.recall === false) return OFF;
-  const caller = await callerIn(machine, viewer, id);
-  const hits = (await machine.knowledge.tellableTo(caller)).pointersFor(
-    await requestOf(machine, caller, request, []),
-  );
-  const patterns = hits.map(({ pattern }) => pattern);
+  const { text, notes, pointers } = await tryEvent(machine, await callerIn(machine, viewer, id), happening);
   return {
-    patternIds: patterns.map((pattern) => pattern.id),
-    text: patterns.length > 0 ? pointersNote(patterns, "request") : undefined,
+    patternId: notes[0]?.pattern.id,
+    patternIds: [...notes, ...pointers].map(({ pattern }) => pattern.id),
+    text: text || undefined,
   };
 }

@@ -87,35 +87,6 @@ export async function search(
   return resultsOf(machine, caller, hits);
 }
 
-export async function recall(
-  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state">,
-  caller: Caller,
-  output: string,
-): Promise<Results> {
-  const hit = (await machine.knowledge.tellableTo(caller)).recall(output);
-  return resultsOf(machine, caller, hit ? [hit] : []);
-}
-
-/** The pointers that an agent gets for this request and these files. */
-export async function pointers(
-  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state">,
-  caller: Caller,
-  text: string,
-  paths: readonly string[],
-): Promise<{
-  ok: true;
-  results: Pick<SearchResult, "patternId" | "title" | "score" | "why">[];
-  warnings: string[];
-}> {
-  const hits = (await machine.knowledge.tellableTo(caller)).pointersFor(
-    await requestOf(machine, caller, text, paths),
-  );
-  const results = hits
-    .map(toSearchResult)
-    .map(({ patternId, title, score, why }) => ({ patternId, title, score, why }));
-  return { ok: true, results, warnings: await warningsOf(machine) };
-}
-
 /** The files that a request's text names count as its files too. */
 export async function requestOf(
   machine: Needs<"options" | "identity" | "knowledge" | "state">,
@@ -138,7 +109,7 @@ export async function requestOf(
   return { text, files, formerFiles: files.flatMap((path) => formerPathsOf(path, moves)) };
 }
 
-async function resultsOf(
+export async function resultsOf(
   machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state">,
   caller: Caller,
   hits: readonly Hit[],

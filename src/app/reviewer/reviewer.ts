@@ -11,14 +11,15 @@ import {
   reviewTask,
   SELF_TEST_TASK,
 } from "../../rules/learn/review-prompts.ts";
-import { bothEnds } from "../../rules/session/trajectory.ts";
+import { bothEnds, Trajectory } from "../../rules/session/trajectory.ts";
 import { readText } from "../lessons/submissions.ts";
 import type { Caller } from "../machine/caller.ts";
 import { originOf } from "../machine/sharing.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { AgentSession } from "../sessions/agent-session.ts";
+import type { AgentSession } from "../sessions/agent-session.ts";
+import { callerOf, unsavedSession } from "../sessions/agent-session.ts";
 import { repeatedFailures } from "../sessions/repeated-failures.ts";
-import { defineReviewerTools, type Tool } from "../sessions/tools.ts";
+import { defineReviewerTools, type Tool } from "../tools/tools.ts";
 
 const ATTEMPTS = 3;
 /** Long enough to outwait the lock of a process that was killed. */
@@ -52,11 +53,19 @@ export class Reviewer {
   readonly #runAgent: RunAgent;
   /** Has a key for each job that `reflect` waits on, and its result once it has run. */
   readonly #results = new Map<string, Reflection | undefined>();
+  readonly #trajectories = new WeakMap<AgentSession, Trajectory>();
   #working: Promise<unknown> = Promise.resolve();
 
   constructor(runtime: Runtime, runAgent: RunAgent) {
     this.#runtime = runtime;
     this.#runAgent = runAgent;
+  }
+
+  /** What a session has done since it was last handed over. Its host adds to it. */
+  trajectoryOf(session: AgentSession): Trajectory {
+    const trajectory = this.#trajectories.get(session) ?? new Trajectory();
+    this.#trajectories.set(session, trajectory);
+    return trajectory;
   }
 
   /** Saves what the turn added, and queues a review if the session has run enough steps. */
@@ -94,9 +103,10 @@ export class Reviewer {
     return result;
   }
 
-  async #queue({ caller, trajectory }: AgentSession, dueAtSteps: number): Promise<string | undefined> {
+  async #queue(session: AgentSession, dueAtSteps: number): Promise<string | undefined> {
     const { machine } = this.#runtime;
-    const added = await trajectory.take((text) => machine.identity.redactor().text(text));
+    const caller = callerOf(session);
+    const added = await this.trajectoryOf(session).take((text) => machine.identity.redactor().text(text));
     const { branch } = await machine.sharing.placementFor(originOf(caller));
     if (branch === "off") return undefined;
     const file = machine.state.reviews.unreviewed(caller.session ?? "");
@@ -113,6 +123,7 @@ export class Reviewer {
       kind: "review",
       task,
       cwd: caller.cwd,
+      otherFolders: [...(caller.otherFolders ?? [])],
       project: await machine.identity.project(caller.cwd),
       session: caller.session,
       route: { provider: caller.provider, model: caller.model },
@@ -215,7 +226,7 @@ export class Reviewer {
 
   /** Throws only when the host is stopping, which costs the job no attempt. */
   async #run(
-    job: Pick<ReviewJob, "task" | "cwd" | "project" | "session" | "route">,
+    job: Pick<ReviewJob, "task" | "cwd" | "otherFolders" | "project" | "session" | "route">,
   ): Promise<Reflection & { calls: number }> {
     const { machine } = this.#runtime;
     if (job.project) machine.identity.assumeProject(job.cwd, job.project);
@@ -226,11 +237,12 @@ export class Reviewer {
       host: "dsh-reviewer",
       isAgent: true,
       cwd: job.cwd,
+      otherFolders: job.otherFolders,
       knowsWorkspace: true,
       session: job.session,
       model: route.model,
     };
-    const session = new AgentSession(this.#runtime, () => caller, { recall: false, nudge: false });
+    const session = unsavedSession(this.#runtime, () => caller);
     const limit: AbortController = new AbortController();
     const saved: string[] = [];
     const giveUp = (why: string): void => limit.abort(new WikiSkillError("busy", why));

@@ -3,18 +3,61 @@
 import { fieldsOf } from "../../model/collections.ts";
 import { messageOf } from "../../model/errors.ts";
 import type { Decision, Declaration } from "../../model/guard.ts";
+import { withPaths } from "../../model/guard.ts";
 import type { Call } from "../../rules/guard/calls.ts";
+import { expandPath, withTilde } from "../../system/environment.ts";
 import { logDecision } from "../guard/guard-log.ts";
 import type { GuardSettings } from "../guard/judge-call.ts";
 import { judgeCall } from "../guard/judge-call.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine } from "../machine/machine.ts";
+import type { AgentSession } from "./agent-session.ts";
+import { callerOf } from "./agent-session.ts";
 import type { SessionHost } from "./session-host.ts";
 
 type PendingCall = Omit<Call, "cwd">;
 
+/** Returns why a call must not run, if it must not. One that may run spends the declarations that it needs. */
+export function guardCall(
+  session: AgentSession,
+  { name, arguments: args }: PendingCall,
+  settings: GuardSettings = session.host.settings,
+): string | undefined {
+  const { host, conversations, id } = session;
+  if (!settings.selfProtection && !settings.guardEnabled) return undefined;
+  const call = { name, arguments: args };
+  const { decision, caller } = conversations.update(id, (conversation) => {
+    // A relative path is judged from where the shell really is.
+    const caller = { ...callerOf(session, conversation), cwd: session.caller.cwd };
+    const declared = conversation.declarations.map((saved) =>
+      withPaths(saved, (path) => expandPath(path, host.machine.options.env)),
+    );
+    const decision = decideCall(host.machine, settings, caller, call, declared);
+    const declarations = conversation.declarations.filter((each) => !decision.spent.includes(each.id));
+    return { conversation: { ...conversation, declarations }, decision, caller };
+  });
+  return refusalOf(host, settings, caller, call, decision);
+}
+
+/** The call that spends a declaration may be judged by another process. */
+export async function keepDeclarations(
+  { host, conversations, id }: AgentSession,
+  declarations: readonly Declaration[],
+): Promise<void> {
+  const { identity, options } = host.machine;
+  for (const declaration of declarations) {
+    const saved =
+      declaration.kind === "publish"
+        ? await identity.redactor().fields(declaration)
+        : withPaths(declaration, (path) => withTilde(path, options.env));
+    conversations.update(id, (before) => ({
+      conversation: { ...before, declarations: [...before.declarations, saved] },
+    }));
+  }
+}
+
 /** Never throws. */
-export function decideCall(
+function decideCall(
   machine: Machine,
   settings: GuardSettings,
   caller: Caller,
@@ -34,7 +77,7 @@ export function decideCall(
 }
 
 /** Logs a decision, and returns what the agent is told if its call is refused. */
-export function refusalOf(
+function refusalOf(
   host: SessionHost,
   settings: GuardSettings,
   caller: Caller,

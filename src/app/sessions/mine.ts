@@ -9,7 +9,7 @@ import { classify } from "../../rules/learn/failures.ts";
 import type { Recurrence } from "../../rules/learn/recurrences.ts";
 import { FixWatch, Recurrences, taskOf } from "../../rules/learn/recurrences.ts";
 import { complaintsIn } from "../../rules/search/failures/lines.ts";
-import { programOf } from "../../rules/session/shell.ts";
+import { programOf } from "../../rules/session/commands.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
 import { sharingOf } from "../../rules/sharing/project-setting.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";

@@ -1,53 +1,85 @@
+import { distinct } from "../../model/collections.ts";
 import { toEntry } from "../../model/entries.ts";
 import { digest, slugOf } from "../../model/ids.ts";
 import type { FailureGroup } from "../../model/learning.ts";
 import { idsOf } from "../../model/project.ts";
 import { AUTO_RECORD } from "../../model/records.ts";
+import type { Symptom } from "../../model/session.ts";
 import { compareText, count, oneLine } from "../../model/text.ts";
 import { adviceFor, classify } from "../../rules/learn/failures.ts";
-import { bothEnds } from "../../rules/session/trajectory.ts";
+import { isTooVague } from "../../rules/search/failures/signature.ts";
 import { sharingOf } from "../../rules/sharing/project-setting.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import { originOf } from "../machine/sharing.ts";
 
-const GROUPS_KEPT = 300;
+const GROUPS_KEPT = 600;
 const SESSIONS_KEPT = 20;
 const CANDIDATES_SHOWN = 5;
-const OUTPUT_CHARS = 64_000;
 const ACTION_CHARS = 60;
 
-/** Counts a failure that no lesson knows, on this machine only. With `autoRecord`, one that recurs is recorded. */
-export async function noteFailure(
+/** In how many other sessions this machine has met a failure. A damaged count is none. */
+export function earlierSessionsOf({ state }: Needs<"state">, caller: Caller, key: string): number {
+  try {
+    const { sessions = [] } = state.failures.readNow().groups[key] ?? {};
+    return sessions.filter((session) => session !== hashOfSession(caller)).length;
+  } catch {
+    return 0;
+  }
+}
+
+/** Counts redacted failures that no lesson knows, on this machine only. With `autoRecord`, one that recurs is recorded. */
+export async function noteFailures(
   machine: Needs<"settings" | "identity" | "sharing" | "state">,
   caller: Caller,
   tool: string,
-  output: string,
+  symptoms: readonly Symptom[],
 ): Promise<void> {
   const { branch } = await machine.sharing.placementFor(originOf(caller));
-  if (branch === "off") return;
-  const redactor = machine.identity.redactor();
-  const action = (await redactor.text(tool)).slice(0, ACTION_CHARS);
-  const failure = classify(action, await redactor.text(bothEnds(output, OUTPUT_CHARS)));
-  if (!failure) return;
-  const { signature, ...facts } = failure;
+  // A line such as "exit code 1" would make one failure of many.
+  const counted = symptoms.filter(
+    ({ source, line }) => source === "environment" || (source !== "passing" && !isTooVague(line)),
+  );
+  if (branch === "off" || counted.length === 0) return;
+  const action = tool.slice(0, ACTION_CHARS);
   const { id: project } = await machine.identity.project(caller.cwd);
   const { autoRecord, failThreshold } = machine.settings();
-  let due: FailureGroup | undefined;
-  await machine.state.failures.update(({ groups: { [signature]: known, ...others } = {} }) => {
-    const sessions = [...new Set([...(known?.sessions ?? []), digest(caller.session ?? "", 8)])].slice(
-      -SESSIONS_KEPT,
-    );
-    // The excerpt is the first one, so it belongs to the project that it came from.
-    const first = known ?? { ...facts, action, project, isPrivate: branch === "local", isRecorded: false };
-    const group = { ...first, sessions, lastAt: new Date().toISOString() };
-    if (autoRecord && sessions.length >= failThreshold && !group.isRecorded)
-      due = Object.assign(group, { isRecorded: true });
-    return {
-      groups: Object.fromEntries([...Object.entries(others).slice(1 - GROUPS_KEPT), [signature, group]]),
-    };
+  const due = new Map<string, FailureGroup>();
+
+  await machine.state.failures.update(({ groups: stored = {} }) => {
+    const groups = new Map(Object.entries(stored));
+    for (const { key, line } of counted) {
+      const known = groups.get(key);
+      const classified = classify(action, line);
+      const sessions = distinct([...(known?.sessions ?? []), hashOfSession(caller)]).slice(-SESSIONS_KEPT);
+      // The excerpt is the first one, so it belongs to the project that it came from.
+      const first = known ?? {
+        action,
+        class: classified?.class ?? "other",
+        excerpt: oneLine(line),
+        project,
+        isPrivate: branch === "local",
+        isRecorded: false,
+      };
+      const isDue =
+        autoRecord && classified !== undefined && sessions.length >= failThreshold && !first.isRecorded;
+      const group = {
+        ...first,
+        sessions,
+        isRecorded: first.isRecorded || isDue,
+        lastAt: new Date().toISOString(),
+      };
+      if (isDue) due.set(key, group);
+      groups.delete(key);
+      groups.set(key, group);
+    }
+    return { groups: Object.fromEntries([...groups].slice(-GROUPS_KEPT)) };
   });
-  if (due) await recordFromTemplate(machine, caller, signature, due);
+  for (const [key, group] of due) await recordFromTemplate(machine, caller, key, group);
+}
+
+function hashOfSession({ session = "" }: Caller): string {
+  return digest(session, 8);
 }
 
 /** A line for each failure that recurs across agent sessions and still has no lesson. */

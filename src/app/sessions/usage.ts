@@ -27,7 +27,7 @@ export async function noteSkillLoad(
 
 /** Writes, or writes again, one agent session's row. */
 export async function noteSession(
-  machine: Needs<"options" | "settings" | "sharing" | "knowledge" | "state">,
+  machine: Needs<"options" | "settings" | "identity" | "sharing" | "knowledge" | "state">,
   caller: Caller,
   row: Omit<SessionRow, "available">,
 ): Promise<void> {
@@ -47,6 +47,8 @@ export async function noteSession(
   );
   const named: SessionRow = {
     ...row,
+    project: (await machine.identity.project(caller.cwd)).id,
+    episodes: row.episodes?.filter(({ patternId }) => patternId === undefined || mayName(patternId)),
     available,
     loaded: row.loaded.filter((skill) => available.includes(skill)),
     shown: row.shown.filter(mayName),

@@ -1,108 +1,140 @@
+// Translates DSH's events for the session engine. No listener may throw: that would fail the turn, or end DSH.
+
 import type { Runtime } from "../../app/runtime/runtime.ts";
-import type { ToolCall } from "../../app/sessions/agent-session.ts";
-import { fieldsOf } from "../../model/collections.ts";
-import { filesReadBy, programOf } from "../../rules/session/shell.ts";
-import { type Context, type Execution, type Session, type ToolResult, textIn, userMessage } from "./host.ts";
+import { answerWithin } from "../../app/sessions/engine.ts";
+import { fieldsOf, stringOf } from "../../model/collections.ts";
+import type { Happening, ToolCall } from "../../model/session-events.ts";
+import { namedCall } from "../../rules/session/calls.ts";
+import type { Context, Execution, Session, SessionEvent, ToolResult } from "./host.ts";
+import { textIn, userMessage } from "./host.ts";
 import { isReviewer } from "./run-agent.ts";
 import type { Sessions } from "./sessions.ts";
 
-// Every listener does its work inside `runtime.attempt`: a throw would fail the turn, and a stray rejection would end DSH.
-
 const BRIEFING = "wikiskill_briefing";
+/** The longest that a turn waits for the store. Sync is never waited for. */
+const PATIENCE_MS = 4000;
+
+/** Returns what to tell the agent. `translate` gives nothing for an event that is none of the engine's business. */
+type Report = (
+  session: Session | undefined,
+  translate: () => Happening | undefined,
+) => Promise<string | undefined>;
+
+function reporter(runtime: Runtime, sessions: Sessions): Report {
+  return (session, translate) =>
+    runtime.attempt("Reading an event", async () => {
+      const happening = session && !isReviewer(session) ? translate() : undefined;
+      return happening && (await answerWithin(PATIENCE_MS, sessions.of(session), happening)).context;
+    });
+}
 
 export function addBriefing(context: Context, runtime: Runtime, sessions: Sessions): void {
+  const report = reporter(runtime, sessions);
   // DSH interpolates `{{...}}` in a section, and fails the turn on one it does not know. A variable's value is safe.
   context.systemPrompt.variable(BRIEFING, () => "");
   context.systemPrompt.section({ name: "wikiskill:briefing", order: 850, text: `{{${BRIEFING}}}` });
   // A variable's provider cannot wait for the store, but this hook can.
   context.on("system-prompt/assemble", async (assembly, { agent }, next) => {
-    const briefing =
-      agent &&
-      !isReviewer(agent.session) &&
-      (await runtime.attempt("Briefing", () =>
-        sessions.of(agent.session).briefing(agent.session.requestHeader()?.system),
-      ));
-    assembly.variables[BRIEFING] = briefing || "";
+    const briefing = await report(agent?.session, () => ({
+      kind: "system-prompt",
+      earlier: agent?.session.requestHeader()?.system,
+      // A preset may drop our section.
+      mayBeDropped: true,
+    }));
+    assembly.variables[BRIEFING] = briefing ?? "";
     return next();
   });
 }
 
-export function followConversation(
-  context: Context,
-  runtime: Runtime,
-  sessions: Sessions,
-  withReceipts: boolean,
-): void {
-  const noteLoad = async (
-    session: Session,
-    skill: unknown,
-    via: "skill-load" | "name-gesture",
-  ): Promise<void> => {
-    if (withReceipts && typeof skill === "string") await sessions.of(session).onSkillLoad(skill, via);
-  };
+export function followConversation(context: Context, runtime: Runtime, sessions: Sessions): void {
+  const report = reporter(runtime, sessions);
 
-  context.on("agent/created", ({ agent }) => {
-    void runtime.attempt("Starting a session", async () => {
-      sessions.of(agent.session);
-      if (agent.session.header.origin !== "subagent") runtime.syncs.refresh();
+  context.on("agent/created", ({ agent: { session } }) => {
+    void report(session, () => {
+      const { origin, parentSession: parent } = session.header;
+      sessions.of(session);
+      if (origin === "subagent") return undefined;
+      runtime.syncs.refresh();
+      return parent === undefined ? undefined : { kind: "fork", parent, hasSystemPrompt: true };
     });
   });
 
-  context.on("agent/pre-step", async ({ agent, messages }, next) => {
+  context.on("agent/pre-step", async ({ agent: { session }, messages }, next) => {
     const decision = await next();
-    const note = await runtime.attempt("Reading a request", async () => {
+    const note = await report(session, () => {
       // A sub-agent's task is marked as the user's too.
-      const typed =
-        agent.session.header.origin === "subagent"
-          ? []
-          : messages.filter(({ source }) => source.kind === "user");
-      const text = textIn(typed.flatMap(({ content }) => content));
-      return text && decision.kind === "enter" ? sessions.of(agent.session).onRequest(text) : undefined;
+      if (session.header.origin === "subagent" || decision.kind !== "enter") return undefined;
+      const text = textIn(
+        messages.filter(({ source }) => source.kind === "user").flatMap(({ content }) => content),
+      );
+      return text ? { kind: "request", text } : undefined;
     });
     return note ? { ...decision, messages: [...(decision.messages ?? []), userMessage(note)] } : decision;
   });
 
   context.on("tools/post-execute", async (exec, result, next) => {
     const decision = await next();
-    const note = await runtime.attempt("Reading a tool's result", async () => {
-      if (!exec.agent || isReviewer(exec.agent.session) || exec.name.startsWith("wikiskill_"))
-        return undefined;
-      if (exec.name === "skill" && !result.isError)
-        await noteLoad(exec.agent.session, fieldsOf(result.value).name, "skill-load");
-      return sessions.of(exec.agent.session).onToolCall(toolCallOf(exec, result));
+    const note = await report(exec.agent?.session, () => {
+      if (exec.name.startsWith("wikiskill_")) return undefined;
+      const skill =
+        exec.name === "skill" && !result.isError ? stringOf(fieldsOf(result.value).name) : undefined;
+      return { kind: "after-tool", call: toolCallOf(exec, result), skills: skill ? [skill] : [] };
     });
     return note
       ? { ...decision, additionalContexts: [...(decision.additionalContexts ?? []), userMessage(note)] }
       : decision;
   });
 
-  context.on("session/event", (session, { type, data }) => {
-    if (!["assistant/message", "user/message", "turn/end"].includes(type) || isReviewer(session)) return;
-    void runtime.attempt("Reading an event", async () => {
-      // A preset may drop our section, so what counts is the prompt that the model answered.
-      if (type === "assistant/message") sessions.of(session).delivered(session.requestHeader()?.system ?? "");
-      if (data.source?.kind === "skill-invocation") await noteLoad(session, data.source.name, "name-gesture");
-      if (data.reason?.kind === "error")
-        await sessions.of(session).notice("step-error", data.reason.error?.message ?? "The turn failed.");
-      if (type === "turn/end" && session.header.origin !== "subagent") await sessions.of(session).afterTurn();
-    });
+  context.on("agent/turn-stopping", async ({ agent }) => {
+    const ask = await report(agent.session, () =>
+      runtime.settings.askAtTurnEnd && agent.session.header.origin !== "subagent"
+        ? { kind: "turn-end", canContinue: true }
+        : undefined,
+    );
+    if (ask) await runtime.attempt("Asking again", async () => agent.steer(userMessage(ask)));
+  });
+
+  context.on("session/event", (session, event) => {
+    const { type, data } = event;
+    if (!["assistant/message", "user/message", "compaction/end", "turn/end"].includes(type)) return;
+    void report(session, () => happeningOf(session, event));
+    if (type === "turn/end" && data.reason?.kind === "error")
+      void report(session, () => ({
+        kind: "turn-failed",
+        error: data.reason?.error?.message ?? "The turn failed.",
+      }));
   });
 }
 
+function happeningOf(session: Session, { type, data }: SessionEvent): Happening | undefined {
+  switch (type) {
+    case "assistant/message":
+      return { kind: "prompt-sent", prompt: session.requestHeader()?.system ?? "" };
+    case "user/message":
+      return data.source?.kind === "skill-invocation" && data.source.name
+        ? { kind: "skill-named", skill: data.source.name }
+        : undefined;
+    case "compaction/end":
+      return data.error === undefined ? { kind: "compacting", hasSystemPrompt: true } : undefined;
+    default:
+      return session.header.origin === "subagent" ? undefined : { kind: "turn-end" };
+  }
+}
+
 /** To DSH a shell command that exits non-zero is a success. */
-function toolCallOf({ name, arguments: args }: Execution, { isError, error, value }: ToolResult): ToolCall {
-  const { command, file_path: file } = fieldsOf(args);
-  const program = programOf(command);
-  const action = program ? `${name} ${program}` : name;
-  if (isError) return { action, failure: error?.message ?? "" };
-  const { exitCode, timedOut, stdout, stderr, sandbox } = fieldsOf(value);
-  if (!timedOut && (typeof exitCode !== "number" || exitCode === 0))
-    return { action, files: typeof file === "string" ? [file] : filesReadBy(command) };
-  return {
-    action,
-    failure:
-      [fieldsOf(stdout).text, fieldsOf(stderr).text, fieldsOf(sandbox).denied && "(sandbox)"]
-        .filter(Boolean)
-        .join("\n") || (timedOut ? "timed out" : `exit code ${exitCode}`),
-  };
+function toolCallOf(
+  { name: tool, arguments: args }: Execution,
+  { isError, error, value }: ToolResult,
+): ToolCall {
+  const { exitCode, timedOut, stdout, stderr, sandbox, kind } = fieldsOf(value);
+  const call = namedCall(tool, args);
+  if (isError) return { ...call, outcome: "failed", output: error?.message ?? "" };
+  if (kind === "background") return { ...call, outcome: "started", output: "" };
+
+  const printed = [fieldsOf(stdout).text, fieldsOf(stderr).text, fieldsOf(sandbox).denied && "(sandbox)"];
+  const output = printed.filter(Boolean).join("\n");
+  if (timedOut) return { ...call, outcome: "failed", output: output || "timed out" };
+  return typeof exitCode === "number" && exitCode !== 0
+    ? { ...call, outcome: "failed", output: output || `exit code ${exitCode}` }
+    : { ...call, outcome: "succeeded", output };
 }

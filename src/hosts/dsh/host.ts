@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Tool } from "../../app/sessions/tools.ts";
+import type { Tool } from "../../app/tools/tools.ts";
 
 export interface Block {
   type: string;
@@ -27,6 +27,8 @@ export interface Session {
 
 export interface Agent {
   session: Session;
+  /** While its turn is stopping, this gives it another step. */
+  steer(message: Message): void;
 }
 
 export interface Execution {
@@ -48,6 +50,8 @@ export interface SessionEvent {
     message?: { content: Block[] };
     name?: string;
     arguments?: string;
+    /** Of a compaction that failed. */
+    error?: unknown;
     reason?: { kind: string; error?: { message?: string } };
   };
 }
@@ -64,6 +68,7 @@ interface Events {
     event: { agent: Agent; messages: Message[] },
     next: Next<{ kind: string; messages?: Message[] }>,
   ): Promise<unknown>;
+  "agent/turn-stopping"(event: { agent: Agent }): Promise<void>;
   "session/event"(session: Session, event: SessionEvent): void;
   "system-prompt/assemble"(
     assembly: Assembly,

@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { oldPluginNotice, takeOverOldWiki } from "../../app/import/old-plugin.ts";
 import { Reviewer } from "../../app/reviewer/reviewer.ts";
 import { Runtime } from "../../app/runtime/runtime.ts";
-import { defineTools } from "../../app/sessions/tools.ts";
+import { defineTools } from "../../app/tools/tools.ts";
 import { messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
 import { COMMAND_HINT, runCommand } from "./command.ts";
@@ -69,7 +69,7 @@ export function apply(context: Context, config: unknown): void {
   add("the guard", () => addGuard(context, runtime, sessions));
   add("the reviewer", () => feedReviewer(context, runtime, sessions, reviewer));
   if (settings.injectSection) add("the briefing", () => addBriefing(context, runtime, sessions));
-  add("its listeners", () => followConversation(context, runtime, sessions, settings.p3Enabled));
+  add("its listeners", () => followConversation(context, runtime, sessions));
   context.inject(["webServer"], (web) =>
     add("the dashboard", () =>
       addDashboard(web, runtime, () => ({ cwd: sessions.latestWorkspace ?? process.cwd(), dsh: settings })),

@@ -15,7 +15,7 @@ export function feedReviewer(
     if (hosted.header.origin === "subagent" || type === "assistant/chunk") return;
     void runtime.attempt("Following a session", async () => {
       const session = sessions.of(hosted);
-      const { trajectory } = session;
+      const trajectory = reviewer.trajectoryOf(session);
       if (type === "step/start") trajectory.steps++;
       if (type === "user/message" && data.source?.kind === "user")
         trajectory.add("user", textIn(data.content));

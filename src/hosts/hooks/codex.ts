@@ -1,11 +1,21 @@
-import type { Happening } from "../../app/hooks/events.ts";
 import { codexCommandIn } from "../../importers/transcripts/codex.ts";
 import { fieldsOf, stringOf } from "../../model/collections.ts";
+import type { Happening, ToolCall } from "../../model/session-events.ts";
 import { jsonOrNothing } from "../../model/text.ts";
-import { filesReadBy } from "../../rules/session/shell.ts";
+import { commandsIn, filesReadBy } from "../../rules/session/commands.ts";
 import { lastLinesWith } from "../../system/file-tail.ts";
 import type { HookDialect, Payload } from "./dialect.ts";
-import { afterTool, beforeTool, placed, required, shellNamed, specificOutput, startOf } from "./dialect.ts";
+import {
+  afterTool,
+  beforeTool,
+  placed,
+  requestOf,
+  required,
+  shellNamed,
+  specificOutput,
+  startOf,
+  turnEndOf,
+} from "./dialect.ts";
 
 /** A command's row is among the last that were written, and holds its output. */
 const TRANSCRIPT_TAIL_BYTES = 4 * 1024 * 1024;
@@ -24,7 +34,7 @@ function happeningOf(payload: Payload): Happening | undefined {
       return { kind: "start", how: "new" };
     case "UserPromptSubmit": {
       const text = stringOf(payload.prompt) ?? "";
-      return { kind: "request", text, skills: text.match(/(?<=(?:^|\s)\$)[a-z0-9-]+/g) ?? [] };
+      return requestOf(text, { skills: text.match(/(?<=(?:^|\s)\$)[a-z0-9-]+/g) ?? [] });
     }
     case "PreToolUse": {
       const happening = beforeTool(tool() === "Bash" ? shellNamed("Bash") : tool(), payload.tool_input);
@@ -34,8 +44,9 @@ function happeningOf(payload: Payload): Happening | undefined {
     case "PostToolUse":
       return tool() === "Bash"
         ? afterCommand(payload)
-        : afterTool(tool(), tool() === "apply_patch" ? patchedFile(payload) : payload.tool_input);
+        : afterTool(tool(), payload.tool_input, { outcome: "succeeded", output: "" });
     case "Stop":
+      return turnEndOf(payload);
     case "SessionEnd":
       return { kind: "turn-end" };
     default:
@@ -44,23 +55,23 @@ function happeningOf(payload: Payload): Happening | undefined {
 }
 
 function afterCommand(payload: Payload): Happening | undefined {
-  const failure = failureOf(payload);
   // Codex has no tool for skills: its model reads the file.
-  const command = String(fieldsOf(payload.tool_input).command);
-  const skills = filesReadBy(command).flatMap((path) => /([a-z0-9-]+)[\\/]SKILL\.md$/.exec(path)?.[1] ?? []);
-  return afterTool("Bash", payload.tool_input, failure, failure === undefined ? skills : []);
+  const read = filesReadBy(commandsIn(String(fieldsOf(payload.tool_input).command)));
+  const skills = read.flatMap((path) => /([a-z0-9-]+)[\\/]SKILL\.md$/.exec(path)?.[1] ?? []);
+  return afterTool("Bash", payload.tool_input, resultOf(payload), skills);
 }
 
-/** Only the transcript has the exit code. Without one, a command counts as a success. */
-function failureOf({ transcript_path: path, tool_use_id: id }: Payload): string | undefined {
-  if (typeof path !== "string" || typeof id !== "string") return undefined;
-  for (const line of lastLinesWith(id, path, TRANSCRIPT_TAIL_BYTES)) {
+/** Only the transcript has the exit code. Without one, the output alone shows a failure, as it does behind a pipe. */
+function resultOf({
+  transcript_path: path,
+  tool_use_id: id,
+  tool_response,
+}: Payload): Pick<ToolCall, "outcome" | "output"> {
+  const hasTranscript = typeof path === "string" && typeof id === "string";
+  for (const line of hasTranscript ? lastLinesWith(id, path, TRANSCRIPT_TAIL_BYTES) : []) {
     const command = codexCommandIn(jsonOrNothing(line));
-    if (command?.id === id) return command.failure;
+    if (command?.id === id && command?.failure !== undefined)
+      return { outcome: "failed", output: command.failure };
   }
-  return undefined;
-}
-
-function patchedFile({ tool_input: args }: Payload): Payload {
-  return { file_path: /^\*\*\* (?:Add|Update) File: (.+)$/m.exec(String(fieldsOf(args).command))?.[1] };
+  return { outcome: "succeeded", output: stringOf(tool_response) ?? "" };
 }

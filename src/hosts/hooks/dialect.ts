@@ -1,21 +1,23 @@
 // What the hosts' hook payloads have in common.
 
-import type { Happening, HookAnswer, HookEvent } from "../../app/hooks/events.ts";
-import { distinct, fieldsOf, stringOf } from "../../model/collections.ts";
+import { stringOf } from "../../model/collections.ts";
 import { invalidInput } from "../../model/errors.ts";
 import { ROOT_AGENT } from "../../model/session.ts";
-import { filesReadBy, programOf } from "../../rules/session/shell.ts";
+import type { Answer, Happening, SessionEvent, ToolCall } from "../../model/session-events.ts";
+import { namedCall } from "../../rules/session/calls.ts";
 
 export type Payload = Record<string, unknown>;
 
 /** How one host speaks. */
 export interface HookDialect {
   /** Undefined for an event that is none of our business. Throws if the payload is not this host's. */
-  read(payload: Payload, byPlugin: boolean): HookEvent | undefined;
+  read(payload: Payload, byPlugin: boolean): SessionEvent | undefined;
   /** Undefined if there is nothing to print. */
-  write(answer: HookAnswer, payload: Payload): object | undefined;
+  write(answer: Answer, payload: Payload): object | undefined;
 }
 
+const HOSTS_OWN_MESSAGE =
+  /^\s*<((task|bash|agent|subagent|system)[-_](notification|message|reminder)|teammate-message|local-command-\w+)\b/;
 const OWN_TOOL = /wikiskill_+wikiskill_([a-z]+)$/;
 
 export function required(value: unknown, key: string): string {
@@ -24,7 +26,7 @@ export function required(value: unknown, key: string): string {
 }
 
 /** Adds what Claude Code, Codex and Gemini CLI say of every event. */
-export function placed(happening: Happening | undefined, payload: Payload): HookEvent | undefined {
+export function placed(happening: Happening | undefined, payload: Payload): SessionEvent | undefined {
   const session = required(payload.session_id, "session_id");
   const cwd = required(payload.cwd, "cwd");
   const agent = stringOf(payload.agent_id) || ROOT_AGENT;
@@ -34,8 +36,19 @@ export function placed(happening: Happening | undefined, payload: Payload): Hook
 }
 
 export function startOf(source: unknown): Happening {
+  if (source === "fork") return { kind: "fork" };
   if (source === "clear" || source === "compact") return { kind: "start", how: "emptied" };
   return { kind: "start", how: source === "resume" ? "resumed" : "new" };
+}
+
+/** Agents send their own reports through the user's door, wrapped in a tag. */
+export function requestOf(text: string, more: { skills?: string[]; mayBeFirst?: boolean } = {}): Happening {
+  return HOSTS_OWN_MESSAGE.test(text) ? { kind: "report" } : { kind: "request", text, ...more };
+}
+
+/** A turn that a hook has already prolonged is not prolonged again. */
+export function turnEndOf({ stop_hook_active: isProlonged }: Payload): Happening {
+  return { kind: "turn-end", canContinue: isProlonged !== true };
 }
 
 export function beforeTool(name: string, args: unknown): Happening {
@@ -52,29 +65,29 @@ export function shellNamed(name: string): string {
 export function afterTool(
   name: string,
   args: unknown,
-  failure?: string,
-  skills?: string[],
+  result: Pick<ToolCall, "outcome" | "output">,
+  skills: string[] = [],
 ): Happening | undefined {
+  const hasFailed = result.outcome === "failed";
   const own = OWN_TOOL.exec(name)?.[1];
-  if (own) return own === "record" && failure === undefined ? { kind: "recorded" } : undefined;
-
-  const { command, file_path, filePath, notebook_path } = fieldsOf(args);
-  const file = stringOf(file_path ?? filePath ?? notebook_path);
-  const program = programOf(command);
-  const files = failure === undefined ? distinct([file, ...filesReadBy(command)]) : [];
+  if (own) return own === "record" && !hasFailed ? { kind: "recorded" } : undefined;
+  const call = namedCall(name, args);
+  // What another tool returns, such as a file's text, is nobody's failure.
+  const output = hasFailed || call.command !== undefined ? result.output : "";
   return {
     kind: "after-tool",
-    call: { action: program ? `${name} ${program}` : name, failure, files },
-    skills,
+    call: { ...call, outcome: result.outcome, output },
+    skills: hasFailed ? [] : skills,
   };
 }
 
 /** The output that Claude Code and Codex take. */
 export function specificOutput(
-  { context, denial, arguments: args }: HookAnswer,
+  { context, denial, arguments: args }: Answer,
   payload: Payload,
 ): object | undefined {
   if (!context && !denial && !args) return undefined;
+  if (payload.hook_event_name === "Stop") return { decision: "block", reason: context };
   return {
     hookSpecificOutput: {
       hookEventName: payload.hook_event_name,

@@ -1,15 +1,25 @@
-import type { Happening } from "../../app/hooks/events.ts";
 import { GEMINI_SHELL, geminiFailureIn, withoutHookContext } from "../../importers/transcripts/gemini.ts";
 import { textOfParts } from "../../importers/transcripts/steps.ts";
 import { fieldsOf, stringOf } from "../../model/collections.ts";
+import type { Happening, ToolCall } from "../../model/session-events.ts";
 import type { HookDialect, Payload } from "./dialect.ts";
-import { afterTool, beforeTool, placed, required, shellNamed, startOf } from "./dialect.ts";
+import {
+  afterTool,
+  beforeTool,
+  placed,
+  requestOf,
+  required,
+  shellNamed,
+  startOf,
+  turnEndOf,
+} from "./dialect.ts";
 
 export const gemini: HookDialect = {
   read: (payload, byPlugin) => placed(happeningOf(payload, byPlugin), payload),
 
   write({ context, denial, arguments: args }, payload) {
     if (denial) return { decision: "deny", reason: denial };
+    if (context && payload.hook_event_name === "AfterAgent") return { decision: "deny", reason: context };
     // After a tool that sets an error, added context is dropped. A denial's reason replaces the error's text.
     const error = errorIn(payload);
     if (context && error !== undefined) return { decision: "deny", reason: `${error}\n\n${context}` };
@@ -36,25 +46,34 @@ function happeningOf(payload: Payload, byPlugin: boolean): Happening | undefined
       return payload.trigger === "manual" ? { kind: "compacting" } : undefined;
     // The extension has no start hook, because Claude Code would load that one too.
     case "BeforeAgent":
-      return {
-        kind: "request",
-        text: withoutHookContext(stringOf(payload.prompt) ?? ""),
-        mayBeFirst: byPlugin,
-      };
+      return requestOf(withoutHookContext(stringOf(payload.prompt) ?? ""), { mayBeFirst: byPlugin });
     case "BeforeTool":
       return beforeTool(tool() === GEMINI_SHELL ? shellNamed(GEMINI_SHELL) : tool(), args);
-    case "AfterTool": {
-      const reply = textOfParts(fieldsOf(payload.tool_response).llmContent);
-      const failure = errorIn(payload) ?? (tool() === GEMINI_SHELL ? geminiFailureIn(reply) : undefined);
-      const loadsSkill = tool() === "activate_skill" && failure === undefined;
-      return afterTool(tool(), args, failure, loadsSkill ? [String(fieldsOf(args).name)] : []);
-    }
+    case "AfterTool":
+      return afterTool(
+        tool(),
+        args,
+        resultOf(payload),
+        tool() === "activate_skill" ? [String(fieldsOf(args).name)] : [],
+      );
     case "AfterAgent":
+      return turnEndOf(payload);
     case "SessionEnd":
       return { kind: "turn-end" };
     default:
       return undefined;
   }
+}
+
+function resultOf(payload: Payload): Pick<ToolCall, "outcome" | "output"> {
+  const reply = textOfParts(fieldsOf(payload.tool_response).llmContent);
+  const failure =
+    errorIn(payload) ?? (payload.tool_name === GEMINI_SHELL ? geminiFailureIn(reply) : undefined);
+  if (failure !== undefined) return { outcome: "failed", output: failure };
+  const isUnfinished =
+    fieldsOf(payload.tool_input).is_background === true ||
+    /^Command (moved to|is running in) background/m.test(reply.slice(0, 200));
+  return { outcome: isUnfinished ? "started" : "succeeded", output: reply.replace(/^Output: /m, "") };
 }
 
 function errorIn({ tool_response: response }: Payload): string | undefined {

@@ -1,7 +1,7 @@
-import type { Happening } from "../../app/hooks/events.ts";
 import { textOfParts } from "../../importers/transcripts/steps.ts";
 import { fieldsOf, itemsOf, stringOf } from "../../model/collections.ts";
 import { ROOT_AGENT } from "../../model/session.ts";
+import type { Happening } from "../../model/session-events.ts";
 import type { HookDialect, Payload } from "./dialect.ts";
 import { afterTool, beforeTool, required } from "./dialect.ts";
 
@@ -43,9 +43,17 @@ function happeningOf(payload: Payload): Happening | undefined {
       const { exit } = fieldsOf(output.metadata);
       const hasFailed = typeof exit === "number" && exit !== 0;
       const failure = hasFailed ? stringOf(output.output) || `exit code ${exit}` : stringOf(output.error);
-      const loadsSkill = tool() === "skill" && failure === undefined;
-      return afterTool(tool(), input.args, failure, loadsSkill ? [String(fieldsOf(input.args).name)] : []);
+      const outcome = failure === undefined ? "succeeded" : "failed";
+      const skills = tool() === "skill" ? [String(fieldsOf(input.args).name)] : [];
+      return afterTool(
+        tool(),
+        input.args,
+        { outcome, output: failure ?? stringOf(output.output) ?? "" },
+        skills,
+      );
     }
+    case "session.compacted":
+      return { kind: "compacting", hasSystemPrompt: true };
     case "session.idle":
       return { kind: "turn-end" };
     default:

@@ -1,6 +1,4 @@
 // `wikiskill hook HOST`: one payload in, at most one JSON object out. It always exits 0, since 2 would deny the user's call.
-import type { HookProcess } from "../../app/hooks/events.ts";
-import { quickAnswer } from "../../app/hooks/quick-answer.ts";
 import { HOOKED_AGENTS } from "../../model/agents.ts";
 import { fieldsOf } from "../../model/collections.ts";
 import { invalidInput, messageOf } from "../../model/errors.ts";
@@ -29,16 +27,7 @@ export async function runHook([name = "", ...flags]: readonly string[], packageD
   // The hook that `setup` installed answers this event too.
   if (byPlugin && connections.isSetUp(program)) return;
 
-  const unfinished: Promise<unknown>[] = [];
   const complain = (problem: string): void => connections.noteProblem(program, withTilde(problem, env));
-  const hook: HookProcess = {
-    program,
-    env,
-    root,
-    packageDir,
-    complain,
-    finish: (work) => unfinished.push(work),
-  };
   process.on("uncaughtException", (error) => complain(messageOf(error)));
   connections.noteRun(program, byPlugin);
 
@@ -51,22 +40,19 @@ export async function runHook([name = "", ...flags]: readonly string[], packageD
     Math.max(0, deadlineMs - process.uptime() * 1000),
   );
 
-  await answer(hook, byPlugin).catch((error: unknown) => complain(messageOf(error)));
-  await Promise.allSettled(unfinished);
+  const answer = async (): Promise<void> => {
+    const dialect = DIALECTS[program];
+    const payload = await readPayload();
+    const event = dialect.read(payload, byPlugin);
+    if (!event) return;
+    const { answerHook, OneEventHost, openMachine } = await import("../../app/hooks/answer-hook.ts");
+    const host = new OneEventHost(openMachine({ env, root, packageDir, kind: "hook" }), complain);
+    const output = dialect.write(await answerHook(host, program, event), payload);
+    if (output) await new Promise((resolve) => process.stdout.write(`${JSON.stringify(output)}\n`, resolve));
+    await host.finished();
+  };
+  await answer().catch((error: unknown) => complain(messageOf(error)));
   process.exit(0);
-}
-
-async function answer(hook: HookProcess, byPlugin: boolean): Promise<void> {
-  const dialect = DIALECTS[hook.program];
-  const payload = await readPayload();
-  const event = dialect.read(payload, byPlugin);
-  if (!event) return;
-
-  const given =
-    (await quickAnswer(event, hook)) ??
-    (await (await import("../../app/hooks/full-answer.ts")).fullAnswer(event, hook));
-  const output = dialect.write(given, payload);
-  if (output) await new Promise((resolve) => process.stdout.write(`${JSON.stringify(output)}\n`, resolve));
 }
 
 async function readPayload(): Promise<Payload> {

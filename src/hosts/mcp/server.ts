@@ -9,7 +9,8 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import type { MachineOptions } from "../../app/machine/options.ts";
 import { Runtime } from "../../app/runtime/runtime.ts";
-import { defineTools } from "../../app/sessions/tools.ts";
+import { answerEvent } from "../../app/sessions/engine.ts";
+import { defineTools } from "../../app/tools/tools.ts";
 import { agentNamed, SETUP_AGENTS } from "../../model/agents.ts";
 import { VERSION } from "../../model/version.ts";
 import { fitBriefing } from "../../rules/session/brief.ts";
@@ -55,18 +56,16 @@ export async function serveMcp(
     // Its hooks do not run until the user has trusted them, and it would not show a briefing.
     if (program === "codex") return INSTRUCTIONS;
     if (hasHooks()) return INSTRUCTIONS_WITH_HOOKS;
-    const briefing = (await within(GREETING_MS, sessions.own.briefing())) ?? "";
+    const briefed = runtime.attempt("Briefing", () =>
+      answerEvent(sessions.own, { kind: "system-prompt", mayBeDropped: true }),
+    );
+    const briefing = (await within(GREETING_MS, briefed))?.context ?? "";
     return `${INSTRUCTIONS}\n\n${fitBriefing(briefing, INSTRUCTIONS_CHARS - INSTRUCTIONS.length - 2)}`.trim();
   };
   // Several clients start a server in the home folder, or in `/`. Their roots say where the agent works.
   let knowsRoots: Promise<unknown> | undefined;
   const askForRoots = (): Promise<unknown> =>
-    runtime.inBackground("Asking for roots", async () => {
-      const workspace = await workspaceOf(server);
-      // The briefing was another project's.
-      if (workspace.cwd !== sessions.caller.cwd) sessions.own.forgetBriefing();
-      sessions.caller = { ...sessions.caller, ...workspace };
-    });
+    runtime.inBackground("Asking for roots", async () => sessions.moveTo(await workspaceOf(server)));
   server.setNotificationHandler(RootsListChangedNotificationSchema, () => {
     knowsRoots = askForRoots();
   });
@@ -74,7 +73,7 @@ export async function serveMcp(
     knowsRoots ??= askForRoots();
     if (hasHooks()) return;
     void runtime.attempt("Noting the session", () =>
-      Promise.resolve(knowsRoots).then(() => sessions.own.afterTurn()),
+      Promise.resolve(knowsRoots).then(() => answerEvent(sessions.own, { kind: "turn-end" })),
     );
   };
 

@@ -1,8 +1,8 @@
 // Runs inside OpenCode, on Bun. It decides nothing: each callback is handed to `wikiskill hook opencode`.
 
 import { fileURLToPath } from "node:url";
-import type { HookAnswer } from "../../app/hooks/events.ts";
 import { fieldsOf, itemsOf } from "../../model/collections.ts";
+import type { Answer } from "../../model/session-events.ts";
 import { run } from "../../system/process.ts";
 
 type Fields = Record<string, unknown>;
@@ -33,7 +33,7 @@ export function pluginWith(
     const endings: Promise<unknown>[] = [];
 
     const rootOf = (id: string): string => (parents.has(id) ? rootOf(parents.get(id) ?? "") : id);
-    const ask = async (hook: string, input: Call & Fields, output?: object): Promise<HookAnswer> => {
+    const ask = async (hook: string, input: Call & Fields, output?: object): Promise<Answer> => {
       try {
         const payload = JSON.stringify({ hook, input, output, directory, rootID: rootOf(input.sessionID) });
         const options = { env: process.env, input: payload, silenceMs: TIMEOUT_MS };

@@ -1,56 +1,65 @@
-// What one agent is told in a session, after its briefing.
+// What one agent is told in a session, after its briefing. Each lesson comes once, and within a budget.
+import { distinct, groupBy } from "../../model/collections.ts";
 import { digest } from "../../model/ids.ts";
-import type { SessionState } from "../../model/session.ts";
+import type { AgentState } from "../../model/session.ts";
 import type { Preferences } from "../../model/settings.ts";
 import type { Pattern } from "../wiki/fold.ts";
-import { briefedIds } from "./brief.ts";
-import { pointersNote, recallNote } from "./notes.ts";
-import { withForewarning } from "./state.ts";
+import type { FoundLesson, PointerOccasion } from "./notes.ts";
+import { framedNote, lessonLines, pointersNote } from "./notes.ts";
 
-const RECALL_LESSONS = 5;
-const RECALL_BYTES = 6000;
+const NOTES_IN_AN_ANSWER = 5;
+const NOTES_IN_A_SESSION = 15;
+const NOTE_BYTES_IN_A_SESSION = 8000;
 const POINTERS_IN_A_SESSION = 25;
 
-/** A lesson is told once, and a session is told only so much. */
-export function offerNote(
-  state: SessionState,
-  pattern: Pattern,
-  now: number,
-  isStale = false,
-): { state: SessionState; note?: string } {
-  const { recalled, recallBytes } = state;
-  if (recalled.includes(pattern.id) || recalled.length >= RECALL_LESSONS) return { state };
-  const note = recallNote(pattern, now, RECALL_BYTES - recallBytes, isStale);
+export interface Offer {
+  state: AgentState;
+  text: string;
+  patternIds: string[];
+}
+
+/** A lesson that was told already takes no place, so it cannot hide the next. */
+export function offerNotes(state: AgentState, found: readonly FoundLesson[], now: number): Offer {
+  const places = Math.min(NOTES_IN_AN_ANSWER, NOTES_IN_A_SESSION - state.recalled.length);
+  const fresh = [...groupBy(found, ({ pattern }) => pattern.id).values()]
+    .map(([first]) => first)
+    .filter(({ pattern }) => !state.recalled.includes(pattern.id))
+    .slice(0, places);
+
+  let room = NOTE_BYTES_IN_A_SESSION - state.recallBytes;
+  const lessons = fresh.map((lesson) => {
+    const lines = lessonLines(lesson, now, room);
+    room -= Buffer.byteLength(lines);
+    return { id: lesson.pattern.id, occasion: lesson.occasion, lines };
+  });
+  const text = [...groupBy(lessons, ({ occasion }) => occasion)]
+    .map(([occasion, alike]) => framedNote(occasion, alike))
+    .join("\n");
+  const patternIds = lessons.map(({ id }) => id);
+  const recalled = [...state.recalled, ...patternIds];
   return {
-    note,
-    state: {
-      ...state,
-      recalled: [...recalled, pattern.id],
-      recallBytes: recallBytes + Buffer.byteLength(note),
-    },
+    state: { ...state, recalled, recallBytes: state.recallBytes + Buffer.byteLength(text) },
+    text,
+    patternIds,
   };
 }
 
-/** Leaves out what the agent has been told already, in its briefing too. */
+/** Leaves out what the agent has been told already, in its briefing too. A pointer uses up no note. */
 export function offerPointers(
-  state: SessionState,
+  state: AgentState,
   patterns: readonly Pattern[],
-  occasion: "request" | "file",
-): { state: SessionState; note?: string; patternIds: string[] } {
-  const told = new Set([
-    ...state.pointed,
-    ...state.recalled,
-    ...state.forewarned,
-    ...briefedIds(state.briefing ?? ""),
-  ]);
+  occasion: PointerOccasion,
+): Offer {
+  const told = new Set([...state.pointed, ...state.recalled, ...state.forewarned]);
   const fresh = patterns
     .filter(({ id }) => !told.has(id))
     .slice(0, POINTERS_IN_A_SESSION - state.pointed.length);
   const patternIds = fresh.map(({ id }) => id);
-  if (fresh.length === 0) return { state, patternIds };
+  const forewarned =
+    occasion === "failure" ? state.forewarned : distinct([...state.forewarned, ...patternIds]);
   return {
-    state: withForewarning({ ...state, pointed: [...state.pointed, ...patternIds] }, patternIds),
-    note: pointersNote(fresh, occasion),
+    state: { ...state, pointed: [...state.pointed, ...patternIds], forewarned },
+    text: fresh.length > 0 ? pointersNote(fresh, occasion) : "",
     patternIds,
   };
 }

@@ -1,13 +1,7 @@
 import { Option } from "commander";
-import {
-  brief,
-  DEFAULT_SEARCH_LIMIT,
-  pointers,
-  recall,
-  type SearchResult,
-  search,
-} from "../../../app/lessons/read.ts";
+import { brief, DEFAULT_SEARCH_LIMIT, type SearchResult, search } from "../../../app/lessons/read.ts";
 import { readOutput } from "../../../app/lessons/submissions.ts";
+import { pointers, recall } from "../../../app/sessions/trials.ts";
 import { oneLine } from "../../../model/text.ts";
 import { type Lines, searchResultLines } from "../../lines.ts";
 import { type Cli, positiveInteger } from "./cli.ts";
@@ -47,8 +41,9 @@ export function addCommands(cli: Cli): void {
         reader.inAHurry(() => pointers(machine, caller, request ?? "", file)),
         ({ results }) => {
           if (results.length === 0) terminal.tell("No lesson bears on this.");
-          return results.flatMap(({ patternId, title, why }) => [
+          return results.flatMap(({ patternId, title, why, general }) => [
             `${patternId}  ${oneLine(title)}`,
+            general && `  Fix: ${oneLine(general)}`,
             `  Matched ${why}`,
           ]);
         },

@@ -3,10 +3,11 @@ import { invalidInput, validate } from "../../model/errors.ts";
 import { digest } from "../../model/ids.ts";
 import { searchInput } from "../../model/tool-inputs.ts";
 import { today } from "../../system/clock.ts";
+import { search } from "../lessons/read.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Machine } from "../machine/machine.ts";
 import { originOf } from "../machine/sharing.ts";
-import { pointers, recall, search } from "./read.ts";
+import { pointers, recall } from "../sessions/trials.ts";
 
 /** The search tool. A model may fill in several ways to ask, so the surest one that finds something answers. */
 export async function lookUpLessons(machine: Machine, caller: Caller, args: unknown): Promise<object> {
@@ -21,7 +22,7 @@ export async function lookUpLessons(machine: Machine, caller: Caller, args: unkn
 
   if (patternId !== undefined) {
     try {
-      const shown = await (await import("./show.ts")).show(machine, caller, patternId);
+      const shown = await (await import("../lessons/show.ts")).show(machine, caller, patternId);
       // A count must not fail a read.
       await noteOpening(machine, caller, shown.patternId).catch(() => {});
       return shown;

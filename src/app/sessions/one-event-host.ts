@@ -1,24 +1,20 @@
 import { messageOf } from "../../model/errors.ts";
 import type { Preferences } from "../../model/settings.ts";
 import type { Machine } from "../machine/machine.ts";
-import { openMachine } from "../machine/machine.ts";
-import type { SessionHost } from "../sessions/session-host.ts";
-import { settingsOrDefaults } from "../sessions/session-host.ts";
-import type { HookProcess } from "./events.ts";
+import type { SessionHost } from "./session-host.ts";
+import { settingsOrDefaults } from "./session-host.ts";
 
-/** WikiSkill inside a process that lives for one event. */
-export class HookHost implements SessionHost {
+/** WikiSkill for the length of one event: a hook's, or a trial's. */
+export class OneEventHost implements SessionHost {
   readonly machine: Machine;
   readonly notices = [];
   readonly ready = Promise.resolve();
   readonly log: SessionHost["log"];
-  readonly #process: HookProcess;
+  readonly #unfinished: Promise<unknown>[] = [];
 
-  constructor(process: HookProcess) {
-    const { env, root, packageDir } = process;
-    this.#process = process;
-    this.machine = openMachine({ env, root, packageDir, kind: "hook" });
-    this.log = { write: (message) => process.complain(message) };
+  constructor(machine: Machine, complain: (problem: string) => void = () => {}) {
+    this.machine = machine;
+    this.log = { write: complain };
   }
 
   get settings(): Preferences {
@@ -26,7 +22,7 @@ export class HookHost implements SessionHost {
   }
 
   finish<Result>(work: Promise<Result>): Promise<Result> {
-    this.#process.finish(work);
+    this.#unfinished.push(work);
     return work;
   }
 
@@ -37,5 +33,10 @@ export class HookHost implements SessionHost {
         return undefined;
       }),
     );
+  }
+
+  /** Settles once all that it was asked to finish has. */
+  async finished(): Promise<void> {
+    while (this.#unfinished.length > 0) await Promise.allSettled(this.#unfinished.splice(0));
   }
 }

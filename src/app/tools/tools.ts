@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { fieldsOf } from "../../model/collections.ts";
 import { codeOf, messageOf, validate } from "../../model/errors.ts";
+import type { Declaration } from "../../model/guard.ts";
 import { lessonInput } from "../../model/records.ts";
 import { jsonOrNothing } from "../../model/text.ts";
 import {
@@ -15,10 +16,15 @@ import { plainArguments, squeezed } from "../../rules/session/arguments.ts";
 import { bounded } from "../../rules/session/bounded.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
 import { replacingHostTags, withoutHostTags } from "../../rules/wiki/host-tags.ts";
-import { lookUpLessons } from "../lessons/look-up.ts";
 import { record } from "../lessons/record.ts";
-import type { AgentSession } from "./agent-session.ts";
-import { minedHints, repeatedFailures } from "./repeated-failures.ts";
+import type { Caller } from "../machine/caller.ts";
+import type { AgentSession } from "../sessions/agent-session.ts";
+import { callerOf, conversationOf } from "../sessions/agent-session.ts";
+import { answerEvent } from "../sessions/engine.ts";
+import { keepDeclarations } from "../sessions/guarding.ts";
+import type { SessionHost } from "../sessions/session-host.ts";
+import { hints } from "./hints.ts";
+import { lookUpLessons } from "./look-up.ts";
 
 const NOTE_CHARS = 8000;
 
@@ -49,7 +55,14 @@ interface Definition<Shape extends z.ZodRawShape> {
   isReadOnly?: true;
   /** It has calls that only read, and whose replies can be long. */
   isPaged?: true;
-  run(session: AgentSession, args: unknown): Promise<object>;
+  run(from: ToolUser, args: unknown): Promise<object>;
+}
+
+interface ToolUser {
+  host: SessionHost;
+  session: AgentSession;
+  /** With all the origins of its session. */
+  caller: Caller;
 }
 
 /** The tools of every host. Each word here is paid for in every request, so there are few. */
@@ -78,10 +91,9 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         expires: "For a workaround: its last day.",
         details: "Long text; searched, never put in a prompt.",
       },
-      async run(session, value) {
-        const { host, caller } = session;
-        const recorded = await record(host.machine, caller, [{ value }]);
-        session.recorded();
+      async run({ host, caller, session }, args) {
+        const recorded = await record(host.machine, caller, [{ value: withWording(session, args) }]);
+        await noteAnswer(session);
         if (mirror)
           await host.attempt("Mirroring", async () =>
             (await import("../import/take-over.ts")).mirrorRecord(host.machine, caller.cwd, recorded),
@@ -95,23 +107,7 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         : "List this session's failures and user corrections, to judge whether any deserves a lesson.",
       input: z.object({}),
       isReadOnly: true,
-      async run(session) {
-        const briefing = briefingInHint ? await session.briefing() : undefined;
-        if (briefing) session.delivered(briefing);
-        const repeated = await repeatedFailures(session.host.machine, session.caller);
-        const lines = [
-          ...session.state.signals.map(({ kind, text }) => `- ${kind}: ${text}`),
-          ...repeated.map((line) => `- repeated-failure: ${line}`),
-          ...(await minedHints(session.host.machine, session.caller)).map(
-            (line) => `- past-failure: ${line}`,
-          ),
-        ];
-        const note =
-          lines.length > 0
-            ? "These are hints only. Record one if its cause would trip another agent."
-            : "No failure has been noticed.";
-        return { ok: true, count: lines.length, text: [briefing, ...lines].filter(Boolean).join("\n"), note };
-      },
+      run: ({ session, caller }) => hints(session, caller, briefingInHint === true),
     }),
     define("wikiskill_search", {
       description:
@@ -140,8 +136,11 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
         records: "Retract only these, or a session's or a writer's.",
         operations: "A batch, all or nothing: objects with these same keys.",
       },
-      run: async ({ host, caller }, args) =>
-        (await import("../lessons/curate.ts")).curate(host.machine, caller, args),
+      async run({ host, caller, session }, args) {
+        const curated = await (await import("../lessons/curate.ts")).curate(host.machine, caller, args);
+        if (/^(revise|retract)$/i.test(String(fieldsOf(args).action))) await noteAnswer(session);
+        return curated;
+      },
     }),
     offered.propose !== false &&
       define("wikiskill_propose", {
@@ -187,18 +186,44 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
           scope: "For a bulk delete, with the next three.",
           revision: "Act only if the board is unchanged.",
         },
-        run: async ({ host, caller, declarations }, args) =>
-          (await import("../guard/declarations.ts")).useGuard(host.machine, caller, args, declarations),
+        async run({ host, caller, session }, args) {
+          const { useGuard } = await import("../guard/declarations.ts");
+          const declarations: Declaration[] = [];
+          const reply = await useGuard(host.machine, caller, args, declarations);
+          await keepDeclarations(session, declarations);
+          return reply;
+        },
       }),
     reflect !== undefined &&
       define("wikiskill_reflect", {
         description:
           "Have the reviewer read this session now, and record what it taught. It costs a model call.",
         input: z.object({}),
-        run: reflect,
+        run: ({ session }) => reflect(session),
       }),
   ];
   return tools.filter((tool) => tool !== false);
+}
+
+/** A lesson that is confirmed for an error which only resembled it will know that wording too. */
+function withWording(session: AgentSession, args: unknown): unknown {
+  const { again, patternId } = fieldsOf(args);
+  const wordings = new Map(Object.entries(again === true ? conversationOf(session).wordings : {}));
+  const errorDescription = wordings.get(String(patternId));
+  return errorDescription === undefined ? args : { errorDescription, ...fieldsOf(args) };
+}
+
+/** Only a session that follows its failures has an ask to answer. What was stored is safe whatever happens here. */
+async function noteAnswer(session: AgentSession): Promise<void> {
+  if (
+    !Object.values(conversationOf(session).agents).some(
+      ({ open, pressingAsk }) => open.length > 0 || pressingAsk,
+    )
+  )
+    return;
+  await session.host.attempt("Noting a record", () =>
+    answerEvent({ ...session, caller: callerOf(session) }, { kind: "recorded" }),
+  );
 }
 
 /** The reviewer searches, reads, records, corrects and drafts. It neither discards drafts nor overrides the gate. */
@@ -250,7 +275,8 @@ function define<Shape extends z.ZodRawShape>(
         const given = plainArguments(args, types);
         const { offset: _, ...withoutOffset } = given;
         const { offset = 0 } = isPaged ? validate(pageInput, given) : {};
-        const reply = await host.finish(host.ready.then(() => run(session, isPaged ? withoutOffset : given)));
+        const from = (): ToolUser => ({ host, session, caller: callerOf(session) });
+        const reply = await host.finish(host.ready.then(() => run(from(), isPaged ? withoutOffset : given)));
         const onlyReads =
           given.operations === undefined &&
           /^(status|read|receipts|duplicates)$/i.test(String(given.action ?? "status"));

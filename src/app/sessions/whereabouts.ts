@@ -1,0 +1,61 @@
+// The projects that a session works in. Whatever it records has them all as its origins.
+
+import { tmpdir } from "node:os";
+import { dirname, resolve } from "node:path";
+import { workTreeAround } from "../../git/work-trees.ts";
+import { distinct } from "../../model/collections.ts";
+import type { Project } from "../../model/project.ts";
+import type { Happening } from "../../model/session-events.ts";
+import { isWithin } from "../../rules/guard/paths.ts";
+import { commandsIn, pathsIn } from "../../rules/session/commands.ts";
+import type { Whereabouts } from "../../rules/session/state.ts";
+import { sharingOf } from "../../rules/sharing/project-setting.ts";
+import { kindOf, realPath } from "../../system/disk.ts";
+import { expandPath, withTilde } from "../../system/environment.ts";
+import type { AgentSession } from "./agent-session.ts";
+
+/** A command may list thousands. */
+const MOST_PATHS = 50;
+
+export async function whereaboutsOf(
+  { host, caller }: AgentSession,
+  happening: Happening,
+  isFirst: boolean,
+): Promise<Whereabouts> {
+  const { identity, options } = host.machine;
+  const settings = host.machine.settings();
+  const isCheckout = ({ folder }: Project): boolean => workTreeAround(folder) !== undefined;
+  const isSetApart = (project: Project): boolean =>
+    sharingOf({ ...settings, sharing: "shared" }, project) !== "shared";
+  const isProject = (project: Project): boolean => isCheckout(project) || isSetApart(project);
+
+  const own = await identity.project(caller.cwd);
+  const folders = await Promise.all(
+    distinct(pathsTouchedBy(happening))
+      .slice(0, MOST_PATHS)
+      .map((path) =>
+        folderAround(path.startsWith("~") ? expandPath(path, options.env) : resolve(caller.cwd, path)),
+      ),
+  );
+  const others = await Promise.all(distinct(folders).map((folder) => identity.project(folder)));
+  // Where the default is private, a look at a scratch folder or a library's source must not make the session so.
+  const isScratch = !isFirst && !isProject(own) && isWithin(own.folder, realPath(tmpdir()));
+  const origins = [...(isScratch ? [] : [own]), ...others.filter(isProject)];
+  return {
+    folder: withTilde(caller.cwd, options.env),
+    isCheckout: isCheckout(own) && !own.isUnknown,
+    origins: origins.map(({ folder }) => withTilde(folder, options.env)),
+  };
+}
+
+function pathsTouchedBy(happening: Happening): string[] {
+  if (happening.kind !== "after-tool") return [];
+  const { files = [], command = "" } = happening.call;
+  return [...files, ...pathsIn(commandsIn(command))];
+}
+
+/** The nearest folder that exists. */
+async function folderAround(path: string): Promise<string> {
+  const isFolder = (await kindOf(path).catch(() => undefined)) === "folder";
+  return isFolder || dirname(path) === path ? path : folderAround(dirname(path));
+}

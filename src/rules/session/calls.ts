@@ -1,0 +1,18 @@
+import { distinct, fieldsOf, stringOf } from "../../model/collections.ts";
+import type { ToolCall } from "../../model/session-events.ts";
+
+const EDITOR = /edit|write|replace|patch|create|insert/i;
+const PATCHED_FILE = /(?<=^\*\*\* (?:Add|Update) File: ).+$/gm;
+
+/** What a call's name and arguments say of it. Every agent spells these few arguments in one of the same few ways. */
+export function namedCall(tool: string, args: unknown): Omit<ToolCall, "outcome" | "output"> {
+  const { command, patchText, file_path, filePath, notebook_path, path } = fieldsOf(args);
+  const isEditor = EDITOR.test(tool);
+  const text = stringOf(command ?? patchText);
+  const opensPath = isEditor || /read|view/i.test(tool);
+  const file = stringOf(file_path ?? filePath ?? notebook_path ?? (opensPath ? path : undefined));
+  if (!isEditor) return { tool, command: text, files: distinct([file]) };
+  // An editor's `command` is a patch, or a word such as "view".
+  const files = distinct([file, ...(text?.match(PATCHED_FILE) ?? [])]);
+  return { tool, files, isEdit: files.length > 0 && text !== "view" };
+}

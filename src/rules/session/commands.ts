@@ -1,0 +1,137 @@
+// What a session needs to know of a shell command: which programs it runs, and which merely show or move text.
+
+import { type Command, parse, type SyntaxNode } from "unbash";
+import { fieldsOf, isObject } from "../../model/collections.ts";
+
+const LONGEST_SCRIPT = 200_000;
+const MOST_COMMANDS = 200;
+/** Where the parser keeps the commands inside a list, a pipeline, a group, a branch or a loop. */
+const INNER = ["commands", "command", "clause", "then", "elif", "else", "body", "items"];
+
+const ASSIGNMENT = /^[A-Za-z_]\w*=/;
+/** They run the command that follows their own options. */
+const WRAPPER = /^(env|time|timeout|nice|nohup|command|exec|sudo|stdbuf|xargs)$/;
+const SHELL = /^(ba|z|da)?sh$/;
+
+const READS_FILES = /^(cat|head|tail|less|more|bat|nl|sed|get-content|gc|type)$/;
+const SHOWS_TEXT = new RegExp(
+  "^([ef]?grep|rg|ag|awk|cut|sort|uniq|tr|wc|tee|jq|yq|diff|comm|column|strings|xxd|od|z(cat|grep)|" +
+    "ls|tree|find|fd|stat|file|du|which|pwd|echo|printf|printenv|date|whoami|man|journalctl|dmesg|" +
+    "select-(string|object)|get-childitem|write-(host|output)|out-string|findstr)$",
+);
+const SETS_THE_SCENE =
+  /^(cd|pushd|popd|export|unset|set|source|\.|true|false|:|sleep|wait|exit|test|\[|read|)$/;
+const MOVES_FILES = /^(cp|mv|rm|mkdir|rmdir|touch|ln|patch)$/;
+/** Subcommands that show history, logs or other people's words, which may quote any error. */
+const SHOWS_RECORDS =
+  /^git (\S+ )*?(diff|log|show|grep|blame|status|reflog|stash (show|list)|cat-file|ls-\w+|rev-\w+)( |$)|^(gh|glab|tea) (api|search|\S+ (view|diff|list|checks|status))( |$)|^(docker|podman|kubectl)( compose)? logs( |$)|^wikiskill /;
+
+/** One program with its words, as the shell would start it. */
+export interface SimpleCommand {
+  /** Without its folder, in lower case. */
+  program: string;
+  args: string[];
+  /** Every word as it was typed, the variables and wrappers before the program too. */
+  words: string[];
+  /** It reads a script that is part of the command. */
+  hasInlineInput: boolean;
+  /** It sends its output into a file. */
+  isRedirected: boolean;
+}
+
+export function commandsIn(script: string): SimpleCommand[] {
+  if (script.length > LONGEST_SCRIPT) return [];
+  const commands: SimpleCommand[] = [];
+  const pending: SyntaxNode[] = [parse(script)];
+  for (let node = pending.pop(); node && commands.length < MOST_COMMANDS; node = pending.pop()) {
+    if (node.type !== "Command") {
+      pending.push(...innerNodesOf(node).reverse());
+      continue;
+    }
+    const command = simpleCommandOf(node);
+    const inner = scriptHandedToShell(command);
+    if (inner === undefined) commands.push(command);
+    else pending.push(parse(inner));
+  }
+  return commands;
+}
+
+/** Whether its output is that of something being tried. Otherwise an error in it is only being read. */
+export function runsSomething({ program, args }: SimpleCommand): boolean {
+  if ([READS_FILES, SHOWS_TEXT, SETS_THE_SCENE, MOVES_FILES].some((kind) => kind.test(program))) return false;
+  return !SHOWS_RECORDS.test([program, ...args.slice(0, 6)].join(" "));
+}
+
+export function changesFiles(command: SimpleCommand): boolean {
+  const { program, args, isRedirected } = command;
+  const editsInPlace = /^(sed|perl)$/.test(program) && args.some((word) => /^-\w*i/.test(word));
+  return editsInPlace || MOVES_FILES.test(program) || (isRedirected && !runsSomething(command));
+}
+
+/** Some agents have no tool for reading, and open files with `cat` or `sed`. */
+export function filesReadBy(commands: readonly SimpleCommand[]): string[] {
+  return commands
+    .filter(({ program }) => READS_FILES.test(program))
+    .flatMap((command) => operandsOf(command).slice(command.program === "sed" ? 1 : 0))
+    .filter((word) => !/^[+$]|^\d*$/.test(word));
+}
+
+/** The words that may name a file or a folder somewhere else. */
+export function pathsIn(commands: readonly SimpleCommand[]): string[] {
+  const takesFolder = ({ program, args }: SimpleCommand): boolean =>
+    /^(cd|pushd)$/.test(program) || args[0] === "-C";
+  return commands.flatMap((command) =>
+    operandsOf(command).filter(
+      (word) => takesFolder(command) || /^[^\n]{0,300}[\\/][^\n]{0,300}$/.test(word),
+    ),
+  );
+}
+
+export function operandsOf({ args }: SimpleCommand): string[] {
+  return args.filter((word) => !word.startsWith("-"));
+}
+
+/** A short name for what a script does: the first program that it runs. */
+export function programOf(script: string): string | undefined {
+  const commands = commandsIn(script).filter(({ program }) => !SETS_THE_SCENE.test(program));
+  return (commands.find(runsSomething) ?? commands[0])?.program;
+}
+
+function innerNodesOf(node: SyntaxNode): SyntaxNode[] {
+  // The parser keeps only nodes and plain values under these keys.
+  return INNER.flatMap((key) => fieldsOf(node)[key]).filter((inner): inner is SyntaxNode => isObject(inner));
+}
+
+function simpleCommandOf({ prefix, name, args, redirects }: Command): SimpleCommand {
+  const words = [...prefix, ...(name ? [name] : []), ...args].flatMap((word) => {
+    if (word.type === "Assignment") return word.text.replace(/["']/g, "");
+    return word.type === "Word" ? word.value : [];
+  });
+  const start = startOfProgram(words);
+  return {
+    program: (words[start] ?? "").replace(/^.*[\\/]|\.(exe|cmd)$/gi, "").toLowerCase(),
+    args: words.slice(start + 1),
+    words,
+    hasInlineInput: redirects.some(({ type }) => type !== "Redirect"),
+    isRedirected: redirects.some(
+      (redirect) =>
+        redirect.type === "Redirect" &&
+        /^>>?$/.test(redirect.operator) &&
+        !redirect.target?.value.startsWith("/dev/"),
+    ),
+  };
+}
+
+function startOfProgram(words: readonly string[]): number {
+  let isWrapped = false;
+  for (const [index, word] of words.entries()) {
+    const isWrappersOwn = isWrapped && /^(-|\d+[smh]?$|\{\}$)/.test(word);
+    if (WRAPPER.test(word)) isWrapped = true;
+    else if (!ASSIGNMENT.test(word) && !isWrappersOwn) return index;
+  }
+  return words.length;
+}
+
+function scriptHandedToShell({ program, args: [option = "", script] }: SimpleCommand): string | undefined {
+  return SHELL.test(program) && /^-\w*c$/.test(option) ? script : undefined;
+}

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { describe, expect } from "vitest";
+import { newAgentState } from "../../src/model/session.ts";
 import { composeBriefing } from "../../src/rules/session/brief.ts";
-import { lessonLines } from "../../src/rules/session/notes.ts";
+import { offerNotes } from "../../src/rules/session/offers.ts";
 import { traitsOf } from "../../src/rules/session/stacks.ts";
 import { Catalog } from "../../src/store/catalog/catalog.ts";
 import { Library } from "../../src/store/catalog/library.ts";
@@ -142,7 +143,8 @@ describe("the briefing", () => {
 });
 
 test("a note gives its age and evidence, and asks for a check before `again`", () => {
-  const note = lessonLines({ pattern: libraryOf([{ at: "2024-06-01T00:00:00.000Z" }]).find("stale-lockfile") }, NOW);
+  const pattern = libraryOf([{ at: "2024-06-01T00:00:00.000Z" }]).find("stale-lockfile");
+  const note = offerNotes(newAgentState(), [{ pattern, occasion: "failure" }], NOW).text;
   expect(note).toMatch(
     /Seen in 1 session, last 2 years ago\..*check that the cause is the same.*"again":true/,
   );

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { formatPlaybook } from "../../src/rules/learn/playbook.ts";
 import { statusNote } from "../../src/rules/session/brief.ts";
-import { pointersNote, recallNote, summaryLine } from "../../src/rules/session/notes.ts";
+import { lessonLines, pointersNote, summaryLine } from "../../src/rules/session/notes.ts";
 import { composeSkill } from "../../src/rules/skills/compose.ts";
 import { textFile } from "../../src/rules/skills/files.ts";
 import { skillWarnings } from "../../src/rules/skills/validate.ts";
@@ -63,8 +63,8 @@ const pattern = patternOf([
 
 test.each([
   ["a briefing's line", () => summaryLine(pattern)],
-  ["a note", () => recallNote(pattern, 0)],
-  ["a note with no room", () => recallNote(pattern, 0, 10)],
+  ["a note", () => lessonLines({ pattern }, 0)],
+  ["a note with no room", () => lessonLines({ pattern }, 0, 10)],
   ["a pointer", () => pointersNote([pattern], "request")],
   ["a status", () => statusNote([TEXT])],
   ["the playbook", () => formatPlaybook([pattern], 0)],

@@ -5,10 +5,10 @@ import { Checkout } from "../../store/records/checkout.ts";
 import { scratchFolder } from "../../system/disk.ts";
 import { compileStore } from "../lessons/compile.ts";
 import { brief, search } from "../lessons/read.ts";
-import { recall } from "../sessions/trials.ts";
 import { record } from "../lessons/record.ts";
 import { openMachine } from "../machine/machine.ts";
 import type { MachineOptions } from "../machine/options.ts";
+import { recall } from "../sessions/trials.ts";
 import { propose } from "../skills/propose.ts";
 
 export interface TourStep {

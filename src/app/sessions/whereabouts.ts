@@ -56,6 +56,6 @@ function pathsTouchedBy(happening: Happening): string[] {
 
 /** The nearest folder that exists. */
 async function folderAround(path: string): Promise<string> {
-  const isFolder = (await kindOf(path).catch(() => undefined)) === "folder";
+  const isFolder = (await kindOf(path)) === "folder";
   return isFolder || dirname(path) === path ? path : folderAround(dirname(path));
 }

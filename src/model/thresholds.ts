@@ -2,8 +2,14 @@
 
 /** The share of a known error's message that an output must repeat, if the names differ. */
 export const MATCH_SHARE = 0.75;
+/** The share of it at which the output resembles the error, so that its lesson is worth a pointer. */
+export const RESEMBLING_SHARE = 0.5;
 /** The share of a known error's lines that an output must repeat word for word. */
 export const VERBATIM_SHARE = 0.8;
+/** The search score at which an error in an unknown wording is worth a pointer. */
+export const ERROR_WORDS_SCORE = 0.2;
+/** A message that tells less than this is filler, such as "the command failed". */
+export const SHORT_MESSAGE = 1;
 /** How much an error must tell, in telling words: without its names, and with them. */
 export const TELLING_MESSAGE = 2;
 export const TELLING_VERBATIM = 2;

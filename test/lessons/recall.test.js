@@ -89,8 +89,6 @@ describe("recall", () => {
   );
 
   test.each([
-    ["TypeError: ledger.total is not a function", "TypeError: cart.unit_price is not a function"],
-    ["ReferenceError: totalAmount is not defined", "ReferenceError: RETRY_LIMIT is not defined"],
     ["a.sh: line 1: DB_URL: unbound variable", "b.sh: line 9: port: unbound variable"],
     ["EADDRINUSE", "Error: listen EADDRINUSE: address already in use :::80"],
     [

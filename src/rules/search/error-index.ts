@@ -1,26 +1,26 @@
 import { groupBy } from "../../model/collections.ts";
 import type { Pattern } from "../wiki/fold.ts";
-import { AnchorFilter, anchorsOf } from "./failures/anchors.ts";
-import type { Fit, KnownError } from "./failures/compare.ts";
-import { fitOf, Output } from "./failures/compare.ts";
-import type { Signature } from "./failures/signature.ts";
-import { keyOf, signatureOf } from "./failures/signature.ts";
-import { subjectsOf } from "./failures/subjects.ts";
+import { AnchorFilter } from "./failures/anchors.ts";
+import type { Passage } from "./failures/compare.ts";
+import { fitsOf, resemblancesOf } from "./failures/compare.ts";
+import type { ErrorsOfPattern, KnownError } from "./failures/known-errors.ts";
+import { knownError, knownErrorsOf } from "./failures/known-errors.ts";
+import { Output } from "./failures/output.ts";
+import type { Reach } from "./failures/reach.ts";
+import { signatureOf } from "./failures/signature.ts";
 import type { PackedPostings } from "./postings.ts";
 import { Postings } from "./postings.ts";
 import type { Audience, Match } from "./search.ts";
 
-/** A pattern is known by its first error and its latest others, each with another message. */
-const ERRORS_PER_PATTERN = 48;
 /** Only the errors with the largest share of their anchors in an output are compared with it. */
 const FINALISTS = 48;
-const LEAST_ANCHOR_SHARE = 0.15;
+const LEAST_ANCHOR_SHARE = 0.14;
 const PARSED_KEPT = 5000;
 
 interface FiledError {
   document: number;
   text: string;
-  subjects: string[];
+  reach: Reach;
   anchorCount: number;
 }
 
@@ -38,6 +38,10 @@ export interface Recognised extends Match {
   line: string;
 }
 
+interface Placed extends Passage {
+  document: number;
+}
+
 /** Recognises a failure that was recorded before, and stays silent about any other. */
 export class ErrorIndex {
   #anchors = new Postings();
@@ -53,7 +57,7 @@ export class ErrorIndex {
     this.#load = load;
   }
 
-  set(document: number, pattern: Pattern | undefined): void {
+  set(document: number, pattern: (ErrorsOfPattern & Pick<Pattern, "advises">) | undefined): void {
     if (!pattern?.advises) {
       this.#unfiled.set(document, undefined);
       return;
@@ -62,29 +66,51 @@ export class ErrorIndex {
     this.#unfiled.set(document, { id, title, rootCause, general, when, errors });
   }
 
-  recall(text: string, audience: Audience): Recognised | undefined {
-    const filed = this.#catchUp();
-    const output = new Output(text, this.#anchorFilter());
-    const fits = this.#finalists(filed, output, audience).flatMap((error) => {
-      const known = this.#parse(error);
-      const fit = fitOf(known, output);
-      return fit ? [{ ...fit, document: error.document, subjects: known.subjects.length }] : [];
-    });
-    // Of two that fit, the one that explains more of the output is the more specific.
-    const meritOf = ({ weight, share }: Fit): number => weight * share ** 2;
-    const [best] = fits.sort(
-      (a, b) =>
-        Number(b.isVerbatim) - Number(a.isVerbatim) ||
-        meritOf(b) - meritOf(a) ||
-        b.subjects - a.subjects ||
-        audience.compare(a.document, b.document),
-    );
-    return best && { document: best.document, score: best.share, line: best.line };
+  /** Every known failure that an output shows, best first. */
+  recall(text: string, audience: Audience): Recognised[] {
+    const { output, finalists } = this.#read(text, audience);
+    return bestOfEach(winnersAmong(this.#fits(output, finalists, audience)));
+  }
+
+  /** The known failures that fit a line less well than another does, and those that unexplained lines resemble. */
+  resembling(text: string, audience: Audience): Recognised[] {
+    const { output, finalists } = this.#read(text, audience);
+    const fits = this.#fits(output, finalists, audience);
+    const sure = winnersAmong(fits);
+    const explained = new Set(sure.flatMap(({ matches }) => matches.map(({ spot }) => spot.start)));
+    const alike = finalists
+      .flatMap((error) =>
+        resemblancesOf(this.#parse(error), output).map((passage) => ({ ...passage, ...error })),
+      )
+      .filter(({ main }) => !explained.has(main.spot.start))
+      .sort((a, b) => meritOf(b) - meritOf(a) || audience.compare(a.document, b.document));
+    const recalled = new Set(sure.map(({ document }) => document));
+    return bestOfEach([...fits, ...alike].filter(({ document }) => !recalled.has(document)));
   }
 
   pack(): SavedErrors {
     const filed = JSON.stringify(this.#catchUp());
     return { anchors: this.#anchors.pack(), filed };
+  }
+
+  #read(text: string, audience: Audience): { output: Output; finalists: FiledError[] } {
+    const filed = this.#catchUp();
+    const output = new Output(text, this.#anchorFilter());
+    return { output, finalists: this.#finalists(filed, output, audience) };
+  }
+
+  /** Best first. */
+  #fits(output: Output, finalists: readonly FiledError[], audience: Audience): Placed[] {
+    const fits = finalists.flatMap((error) =>
+      fitsOf(this.#parse(error), output).map((fit) => ({ ...fit, ...error })),
+    );
+    return fits.sort(
+      (a, b) =>
+        Number(b.isVerbatim) - Number(a.isVerbatim) ||
+        meritOf(b) - meritOf(a) ||
+        b.reach.subjects.length - a.reach.subjects.length ||
+        audience.compare(a.document, b.document),
+    );
   }
 
   #finalists(filed: FiledErrors, output: Output, audience: Audience): FiledError[] {
@@ -105,13 +131,13 @@ export class ErrorIndex {
     }
     // An error with no subject fits under any name, so among equals it is the likelier.
     return likely
-      .sort((a, b) => b.share - a.share || a.error.subjects.length - b.error.subjects.length)
+      .sort((a, b) => b.share - a.share || a.error.reach.subjects.length - b.error.reach.subjects.length)
       .slice(0, FINALISTS)
       .map(({ error }) => error);
   }
 
   #parse(error: FiledError): KnownError {
-    const known = this.#parsed.get(error) ?? knownError(signatureOf(error.text), error.subjects);
+    const known = this.#parsed.get(error) ?? knownError(signatureOf(error.text), error.reach);
     if (this.#parsed.size >= PARSED_KEPT) this.#parsed.clear();
     this.#parsed.set(error, known);
     return known;
@@ -141,13 +167,14 @@ export class ErrorIndex {
     this.#ofDocument ??= numbersByDocument(filed);
     const free = this.#ofDocument.get(document) ?? [];
     const numbers: number[] = [];
-    for (const known of pattern ? unlikeErrorsOf(pattern) : []) {
+    for (const { signature, reach } of pattern ? knownErrorsOf(pattern) : []) {
+      const known = knownError(signature, reach);
       const number = free.pop() ?? filed.length;
       const anchors = new Set([...known.anchors.values()].flat());
       filed[number] = {
         document,
         text: known.lines.map(({ text }) => text).join("\n"),
-        subjects: known.subjects,
+        reach,
         anchorCount: anchors.size,
       };
       this.#anchors.set(number, new Map([...anchors].map((anchor) => [anchor, 1])));
@@ -160,30 +187,30 @@ export class ErrorIndex {
   }
 }
 
-type ErrorsOfPattern = Pick<Pattern, "id" | "title" | "rootCause" | "general" | "when" | "errors">;
-
-function knownError(signature: Signature, subjects: string[]): KnownError {
-  return {
-    ...signature,
-    subjects,
-    anchors: new Map(signature.lines.map((line) => [line, anchorsOf(line, subjects)])),
-  };
+/** Of two errors that fit, the one that explains more of the output is the more specific. */
+function meritOf({ weight, share }: Placed): number {
+  return weight * share ** 2;
 }
 
-function unlikeErrorsOf(pattern: ErrorsOfPattern): KnownError[] {
-  const { errors } = pattern;
-  const unlike = new Map<string, KnownError>();
-  const firstAndLatest = [...errors.slice(0, 1), ...errors.slice(1).reverse()];
-  for (const [error] of groupBy(firstAndLatest, (text) =>
-    text.replace(/\d{4,}|(?<=[:(,.])\d+/g, ""),
-  ).values()) {
-    const signature = signatureOf(error);
-    const subjects = subjectsOf(signature, pattern);
-    const key = [keyOf(signature), ...subjects].join("\n");
-    if (!unlike.has(key)) unlike.set(key, knownError(signature, subjects));
-    if (unlike.size === ERRORS_PER_PATTERN) break;
+/** Each line of an output is one failure, so it goes to the pattern that fits it best, and to no other. */
+function winnersAmong(bestFirst: readonly Placed[]): Placed[] {
+  const owners = new Map<number, number>();
+  const winners: Placed[] = [];
+  for (const fit of bestFirst) {
+    const owner = owners.get(fit.main.spot.start) ?? fit.document;
+    if (owner !== fit.document) continue;
+    for (const { spot } of fit.matches) if (!owners.has(spot.start)) owners.set(spot.start, owner);
+    winners.push(fit);
   }
-  return [...unlike.values()];
+  return winners;
+}
+
+function bestOfEach(bestFirst: readonly Placed[]): Recognised[] {
+  return [...groupBy(bestFirst, ({ document }) => document).values()].map(([{ document, share, main }]) => ({
+    document,
+    score: share,
+    line: main.seen.text.trim(),
+  }));
 }
 
 function numbersByDocument(filed: FiledErrors): Map<number, number[]> {

@@ -57,8 +57,12 @@ export class PatternIndex {
     return this.#catchUp().files.candidatesFor(path, audience);
   }
 
-  recall(output: string, audience: Audience): Recognised | undefined {
+  recall(output: string, audience: Audience): Recognised[] {
     return this.#errors.recall(output, audience);
+  }
+
+  resembling(output: string, audience: Audience): Recognised[] {
+    return this.#errors.resembling(output, audience);
   }
 
   save(): SavedIndex {

@@ -5,6 +5,9 @@ import { ofType } from "../../model/ledger.ts";
 import type { KnowledgeRecord } from "../../model/records.ts";
 import { type Correction, isSighting } from "../../model/records.ts";
 import { compareText, oneLine } from "../../model/text.ts";
+import { ERROR_WORDS_SCORE } from "../../model/thresholds.ts";
+import type { Recognised } from "../../rules/search/error-index.ts";
+import { wordsOfFailure } from "../../rules/search/failures/lines.ts";
 import { filesAbout } from "../../rules/search/file-index.ts";
 import { covers } from "../../rules/search/files.ts";
 import type { UserRequest } from "../../rules/search/request.ts";
@@ -20,6 +23,7 @@ const QUOTED_CHARS = 200;
 const EXPLAINED_CHARS = 1500;
 /** A lesson with no more files than this is about each of them. */
 const FEW_FILES = 3;
+const MOST_RESEMBLING = 3;
 
 /** The wiki as one reader sees it. */
 export class Library implements Lookup {
@@ -171,13 +175,30 @@ export class Library implements Lookup {
 
   /** Every known failure that an output shows, best first. */
   recallAll(output: string): Hit[] {
-    const hit = this.recall(output);
-    return hit ? [hit] : [];
+    return this.#hitsOnLines(this.catalog.index.recall(output, this.#audience));
   }
 
   recall(output: string): Hit | undefined {
-    const match = this.catalog.index.recall(output, this.#audience);
-    return match && this.#hitOf(match, () => `the line: ${oneLine(match.line).slice(0, QUOTED_CHARS)}`);
+    return this.recallAll(output)[0];
+  }
+
+  /** The lessons that a failure is likely about, though `recallAll` cannot be sure of them. */
+  resembling(output: string): Hit[] {
+    const recalled = this.recallAll(output);
+    const alike = this.#hitsOnLines(this.catalog.index.resembling(output, this.#audience));
+    if (recalled.length > 0 || alike.length > 0) return alike.slice(0, MOST_RESEMBLING);
+    // An error in a wording that nobody has recorded may still use its lesson's words.
+    const text = wordsOfFailure(output);
+    const [best] = this.catalog.index.likelyFor({ text, files: [] }, this.#audience);
+    const hit =
+      best && best.score >= ERROR_WORDS_SCORE && this.#hitOf(best, () => this.#whyWords(text, best));
+    return hit ? [hit] : [];
+  }
+
+  #hitsOnLines(matches: readonly Recognised[]): Hit[] {
+    return matches.flatMap(
+      (match) => this.#hitOf(match, () => `the line: ${oneLine(match.line).slice(0, QUOTED_CHARS)}`) ?? [],
+    );
   }
 
   #aboutFile(path: string): Hit[] {

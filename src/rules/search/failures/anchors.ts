@@ -70,7 +70,7 @@ function anchorOf(...words: string[]): number {
   return last;
 }
 
-export function anchorsOf({ words }: KnownLine, subjects: readonly string[]): number[] {
+export function anchorsOf({ words, rule }: KnownLine, subjects: readonly string[]): number[] {
   const lasting = ({ text, kind }: Word): boolean => kind === "code" || !/\d/.test(text);
   const pairs = words.flatMap((second, index) => {
     const first = words[index - 1];
@@ -97,6 +97,7 @@ export function anchorsOf({ words }: KnownLine, subjects: readonly string[]): nu
   return distinct([
     ...distinct(chosen).map(({ first, second }) => anchorOf(first.text, second.text)),
     ...distinct(alone).map(({ text }) => anchorOf(text)),
+    ...rule.slice(0, 1).map((name) => anchorOf(name)),
   ]);
 }
 

@@ -1,9 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
+import { ruleOf } from "./diagnostics.ts";
 import { CODE_WEIGHT, isCode, STOCK_PHRASE, weightOf } from "./vocabulary.ts";
 
 // One line of a program's output, taken apart into its message and the names that the message is about.
 
 export const LONGEST_LINE = 1000;
+const END_CHARS = 4000;
 const STACK_FRAME =
   /^\s*(at\s.*[\d)>{]|File ".*", line \d+.*|#\d+\s.*|(from |# )?\S+:\d+:in .*|from \S+:\d+.*)\s*$/;
 const COMPLAINT =
@@ -17,10 +19,14 @@ const NAME = new RegExp(
   Object.values({
     quoted:
       /(?<![\p{L}\p{N}])(?:'[^']*'|"[^"]*"|`[^`']*[`'])(?![A-Za-z])|[“‘「][^”’」]*[”’」]|\[REDACTED:[\w-]+\]/u,
+    // As in "rows[index] is not a function".
+    codeSubject: /(?<!\S)[\w$][^\s:]{0,80}(?= is not (?:a function|a constructor|iterable|defined)\b)/u,
     path: /(?<![\w.~@:%+-])[\w.~@:%+-]*[\\/][\w.~@:%+\\/-]*/u,
     fileOrMember: /\b[\w-]+(?:(?:\.|::|#)(?!\w*(?:Error|Exception)\b)[\w-]+)+/u,
+    unknownName:
+      /(?<=\b(?:undefined|command not found): )[\w.+-]+$|(?<![\w+-])[\w+-]+(?=: (?:command )?not found$)/u,
     // As in "run.sh: line 3: NAME: unbound variable".
-    shellSubject: /(?<=\b(?:line \d+|bash): )[\w-]+(?=: [^:]*$)/u,
+    shellSubject: /(?<=\b(?:line \d+|bash|zsh|sh: \d+): )[\w-]+(?=: [^:]*$)/u,
   })
     .map(({ source }) => source)
     .join("|"),
@@ -50,6 +56,8 @@ export interface Line {
   names: string[];
   /** All its words, names too, without what changes from run to run: numbers, hashes and the home folder. */
   wording: string;
+  /** The names of the compiler's or linter's rule that it reports, if any. */
+  rule: string[];
 }
 
 export function parseLine(raw: string): Line {
@@ -72,7 +80,7 @@ export function parseLine(raw: string): Line {
     if (kind === "name" && !isInName) names.push(word);
     if (!HASH.test(word)) wording.push(kind === "code" ? lowerCase : lowerCase.replace(/\d+/g, ""));
   }
-  return { text, words, names, wording: wording.filter(Boolean).join(" ") };
+  return { text, words, names, wording: wording.filter(Boolean).join(" "), rule: ruleOf(text) };
 }
 
 function kindOf(word: string, isInName: boolean, isStatus: boolean): Word["kind"] {
@@ -106,4 +114,12 @@ export function complaintsIn(output: string): string {
     .map((line) => line.slice(0, LONGEST_LINE));
   const complaints = lines.filter(complains);
   return (complaints.length > 0 ? complaints : lines).join("\n");
+}
+
+/** What the end of an output complains of, without the folders and places that every error of a project shares. */
+export function wordsOfFailure(output: string): string {
+  return complaintsIn(output.slice(-END_CHARS)).replace(
+    /(?<!\S)\S*\.\w+[:(]\d\S*|(?<![\w.~@-])[\w.~@/\\-]*[/\\]/g,
+    " ",
+  );
 }

@@ -1,9 +1,10 @@
 // What a recorded error is recognised by.
 
 import { groupBy, sum } from "../../../model/collections.ts";
-import { TELLING_MESSAGE } from "../../../model/thresholds.ts";
+import { SHORT_MESSAGE, TELLING_MESSAGE } from "../../../model/thresholds.ts";
 import type { Line, Word } from "./lines.ts";
 import { complains, isBackground, linesOf, parseLine } from "./lines.ts";
+import { CODE_WEIGHT, isSymptom, STOCK_PHRASE } from "./vocabulary.ts";
 
 const MOST_LINES = 16;
 const LINE_CHARS = 400;
@@ -22,6 +23,10 @@ export interface Signature {
   lines: KnownLine[];
   /** The lines that state the fault. Empty if they say too little to be known under other names. */
   statement: KnownLine[];
+  /** The statement is one line of so few words that any further word makes another message. */
+  isShort: boolean;
+  /** Unrelated mistakes give the same message, so only its names tell them apart. */
+  isCommon: boolean;
 }
 
 /** The lines of an error that are worth keeping: its complaints first, since a whole log may have been pasted. */
@@ -43,17 +48,30 @@ export function signatureOf(error: string): Signature {
   const own = lines.filter(({ text, message }) => message.length > 0 && !isBackground(text));
   // One message that is repeated for many names tells no more than it does once.
   const unlike = [...groupBy(own, messageOfLine).values()].map(([first]) => first);
-  const complaints = unlike.filter(({ text }) => complains(text));
-  const statement = [complaints, unlike].find(
-    (chosen) => sum(chosen, (line) => line.messageWeight) >= TELLING_MESSAGE,
-  );
-  return { lines, statement: statement ?? [] };
+  const complaints = unlike.filter(({ text, rule }) => complains(text) || rule.length > 0);
+  const short = complaints.findLast(({ messageWeight }) => messageWeight >= SHORT_MESSAGE);
+  const statement = [complaints, unlike].find(isTelling) ?? (short ? [short] : []);
+  const isShort = statement.length > 0 && !isTelling(statement);
+  const isCommon =
+    isShort || (statement.some(isStock) && !isTelling(statement.filter((line) => !isStock(line))));
+  return { lines, statement, isShort, isCommon };
+}
+
+function isTelling(lines: readonly KnownLine[]): boolean {
+  return sum(lines, ({ messageWeight }) => messageWeight) >= TELLING_MESSAGE;
+}
+
+/** A symptom, or a stock phrase with hardly a word of its own. */
+function isStock({ text, message }: KnownLine): boolean {
+  if (isSymptom(text)) return true;
+  const own = message.filter((word) => word.kind === "word" && word.weight === 1);
+  return text.search(STOCK_PHRASE) >= 0 && own.length <= 1;
 }
 
 /** The same whenever a failure recurs, whatever names and numbers it holds. Undefined if it says too little. */
 export function messageIn(error: string): string | undefined {
   const signature = signatureOf(error);
-  return signature.statement.length > 0 ? keyOf(signature) : undefined;
+  return isTelling(signature.statement) ? keyOf(signature) : undefined;
 }
 
 /** Two errors with one key are recognised in the same outputs. */
@@ -68,8 +86,8 @@ export function isTooVague(error: string): boolean {
   return messageIn(error) === undefined;
 }
 
-function messageOfLine({ message }: KnownLine): string {
-  return message.map(({ text }) => text).join(" ");
+function messageOfLine({ message, rule }: KnownLine): string {
+  return [...message.map(({ text }) => text), ...rule].join(" ");
 }
 
 function knownLine(text: string): KnownLine {
@@ -79,7 +97,8 @@ function knownLine(text: string): KnownLine {
     ({ text: word, kind }) => kind === "code" || /\p{L}{2}|[^ -~]/u.test(word),
   );
   const weight = weightOfWords(lasting) * (isBackground(text) ? BACKGROUND_WEIGHT : 1);
-  return { ...line, message, messageWeight: weightOfWords(message), weight };
+  const messageWeight = weightOfWords(message) + (line.rule.length > 0 ? CODE_WEIGHT : 0);
+  return { ...line, message, messageWeight, weight };
 }
 
 function weightOfWords(words: readonly Word[]): number {

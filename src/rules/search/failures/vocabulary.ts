@@ -12,7 +12,7 @@ const GENERIC = wordsOf(`
   following for found from got has have help hint in info information install installation installing is it job last later line lines log logs make
   message more most non nonzero note now npm occurred of ok on one or output passed please previous problem problems process received recent
   result results return returned run running script see sh should something stack status stderr stdout step stop t task terminated test tests that
-  the there this to trace traceback true try two was went were while with wrong you your zero a and are as but by warning warn`);
+  the there this to trace traceback true try two was went were while with wrong you your zero a and are as but by warning warn zsh eval`);
 
 /** The everyday words of error messages. One of these in place of another makes another message, where any other word may be a name. */
 const ORDINARY = wordsOf(`
@@ -34,10 +34,29 @@ const COMMON_EXCEPTION =
 
 /** Many programs use these phrases, for unrelated mistakes, so each weighs as one word. */
 export const STOCK_PHRASE =
-  /no such file or directory|permission denied|command not found|timed out|internal server/gi;
+  /no such file or directory|permission denied|(?<=command |: \d+: \S{1,80}: )not found|timed out|internal server/gi;
+
+/** A language says these of any slip in a program, so they tell nothing about the cause. */
+const SYMPTOM = new RegExp(
+  Object.values({
+    nothingThere:
+      /propert\w+ (\S+ )?of (undefined|null)|\b(undefined|null) is not an object|'NoneType'|\bfor nil\b|\bon null\b|\bnil pointer|Null(Pointer|Reference)Exception|on a `None` value|Segmentation fault/,
+    unknownName:
+      /is not defined$|has no attribute|\bKeyError\b|[Uu]ndefined(:| (local )?(method|variable|array key))|[Cc]annot find (name|symbol)|does not exist on type/,
+    wrongKind: /is not (a function|a constructor|iterable|callable|subscriptable|assignable to)/,
+    pastTheEnd: /index out of (range|bounds)|IndexOutOf\w+Exception/,
+  })
+    .map(({ source }) => source)
+    .join("|"),
+  "m",
+);
+
+export function isSymptom(text: string): boolean {
+  return SYMPTOM.test(text);
+}
 
 const CODE =
-  /^(ERR_\w+|E(?!RRORS?$|XPECTED$)[A-Z]{4,}|[A-Z]{1,4}\d{3,5}|\w+(Error|Exception|Warning)|SIG[A-Z]{3,4})$/;
+  /^(ERR_\w+|E(?!RRORS?$|XPECTED$)[A-Z]{4,}|(?!L\d)[A-Z]{1,4}\d{3,5}|\w+(Error|Exception|Warning)|SIG[A-Z]{3,4})$/;
 const UNSPACED = /^[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]$/u;
 const GENERIC_CHARACTERS = "错误失败异常命令执行安装构建测试请查看详情的了";
 
@@ -57,12 +76,21 @@ export function isOrdinary(lowerCase: string): boolean {
 }
 
 export const CODE_WEIGHT = 2;
+export const GENERIC_WEIGHT = 0.05;
 
 /** An everyday word that is not generic weighs 1. */
 export function weightOf(word: string): number {
   if (isCode(word)) return COMMON_EXCEPTION.test(word) ? 0.8 : CODE_WEIGHT;
   const lowerCase = word.toLowerCase();
-  if (GENERIC.has(lowerCase) || GENERIC_CHARACTERS.includes(word)) return 0.05;
+  if (GENERIC.has(lowerCase) || GENERIC_CHARACTERS.includes(word)) return GENERIC_WEIGHT;
   if (UNSPACED.test(word)) return 0.5;
   return SLIGHT.has(lowerCase) || word.length === 1 ? 0.35 : 1;
+}
+
+/** Whether `text` holds `name`, and not merely as a part of a longer word. */
+export function hasWhole(text: string, name: string): boolean {
+  for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
+    if (!/\w/.test(text.charAt(at - 1) + text.charAt(at + name.length))) return true;
+  }
+  return false;
 }

@@ -45,6 +45,33 @@ export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error ? String(error.code) : undefined;
 }
 
+const KINDS: Record<string, string> = {
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "an object",
+};
+const UNITS: Record<string, string> = { string: " characters long", array: " items long" };
+
+/** zod words its faults for programmers. One that has no words here keeps zod's. */
+function inPlainWords(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === undefined) return "is required";
+  switch (issue.code) {
+    case "invalid_type":
+      return `must be ${KINDS[issue.expected] ?? issue.expected}`;
+    case "invalid_value":
+      return `must be ${issue.values.length > 1 ? "one of " : ""}${issue.values.filter((value) => value !== "").join(", ")}`;
+    case "too_small":
+      return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}${UNITS[issue.origin] ?? ""}`;
+    case "too_big":
+      return `must be ${issue.inclusive ? "at most" : "less than"} ${issue.maximum}${UNITS[issue.origin] ?? ""}`;
+    default:
+      return undefined;
+  }
+}
+
 /** Parses `value`, or throws one error that names every faulty field. */
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
@@ -54,7 +81,7 @@ export function validate<Schema extends z.ZodType>(
   const result = schema.safeParse(value, {
     // Compiling a parser for a schema costs more than a few uses of it save.
     jitless: true,
-    error: (issue) => (issue.input === undefined ? "is required" : undefined),
+    error: inPlainWords,
   });
   if (result.success) return result.data;
   const faults = result.error.issues.map(({ path, message }) =>

@@ -56,9 +56,11 @@ export interface SkillDetail extends SkillRow {
   current?: SkillVersion;
   /** A draft that is not, or not yet, what the proposal's branch holds. */
   draft?: SkillVersion;
+  /** The last text that was turned down, if there is no other. */
+  declined?: SkillVersion;
   proposal?: OpenProposal & { diff: string; content?: SkillVersion };
   patternIds: string[];
-  timeline: { at: string; event: string; text: string; said: Message }[];
+  timeline: { at: string; event: string; isRemoval?: boolean; text: string; said: Message }[];
   /** Where a teammate can read it. */
   link?: string;
 }
@@ -100,7 +102,9 @@ export async function skillDetail(machine: Machine, name: string): Promise<Skill
   const draft = [current, proposal?.content].some((other) => other?.version === drafted?.version)
     ? undefined
     : drafted;
-  const main = current ?? proposal?.content ?? draft;
+  const shown = current ?? proposal?.content ?? draft;
+  const declined = shown ? undefined : await lastDeclined(machine, name);
+  const main = shown ?? declined;
   const { remote, apiUrl, skillsBranch } = machine.settings();
   return {
     ...row,
@@ -108,6 +112,7 @@ export async function skillDetail(machine: Machine, name: string): Promise<Skill
     evaluation: main?.evaluation,
     current,
     draft,
+    declined,
     proposal,
     patternIds: patterns.map(({ id }) => id),
     timeline: await timelineOf(machine, name, patterns),
@@ -124,6 +129,17 @@ async function proposalOf(machine: Machine, name: string): Promise<SkillDetail["
   if (!ends) return proposal && { ...proposal, diff: "" };
   const diff = await patchBetween(machine.repo, ends.start, ends.head);
   return { ...proposal, diff, content: await versionAt(machine, name, `${ends.head}:${skillFolder(name)}`) };
+}
+
+/** What its pull request held, or its draft if that branch has gone. */
+async function lastDeclined(machine: Machine, name: string): Promise<SkillVersion | undefined> {
+  const { outcomes, drafts } = await machine.knowledge.skillLedger();
+  const proposed = outcomes.findLast(({ skill, tree }) => skill === name && tree);
+  const draft = drafts.findLast(({ skill }) => skill === name);
+  return (
+    (await versionAt(machine, name, proposed?.tree)) ??
+    (draft && describeVersion(machine, name, { files: filesOf(draft), problems: [] }))
+  );
 }
 
 async function versionAt(
@@ -181,6 +197,7 @@ async function timelineOf(
             {
               at: entry.at,
               event: entry.type === "outcome" ? entry.event : entry.type,
+              isRemoval: entry.type === "outcome" && entry.purpose === "revert",
               said: messageAbout(entry),
             },
           ]
@@ -195,9 +212,16 @@ async function timelineOf(
 
 function messageAbout(entry: Extract<LedgerEntry, { skill: string }>): Message {
   const text = describeEntry(entry);
+  if (entry.type === "verdict") {
+    const { decision, baseline, candidate } = entry.result;
+    return message(`verdict-${decision}`, text, entry.writer, entry.basis.model, baseline, candidate);
+  }
+  if (entry.type === "pin") return message(entry.pinned ? "pinned" : "unpinned", text, entry.writer);
   if (entry.type !== "outcome")
     return message("by", text, entry.writer, entry.type === "rollback" ? (entry.reason ?? "") : "");
   if (entry.event === "unproven") return quoting("pull-unproven", text, String(entry.pull));
+  if (entry.purpose === "revert")
+    return message(entry.by ? "removal-by" : "removal", text, String(entry.pull), entry.by ?? "");
   return entry.by
     ? message("pull-by", text, String(entry.pull), entry.by)
     : message("pull", text, String(entry.pull));

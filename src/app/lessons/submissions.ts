@@ -21,8 +21,8 @@ export async function readSubmissions(source: string | Readable): Promise<Submis
     : [{ value }];
 }
 
-export async function readJson(source: Readable): Promise<unknown> {
-  return parseJson(decodeText(await readInput(source, LIMITS.documentBytes), "The request"), "The request");
+export async function readJson(source: Readable, limit: number = LIMITS.documentBytes): Promise<unknown> {
+  return parseJson(decodeText(await readInput(source, limit), "The request"), "The request");
 }
 
 export async function readText(path: string): Promise<string> {

@@ -5,6 +5,7 @@ import { readJson } from "../../app/lessons/submissions.ts";
 import type { Machine } from "../../app/machine/machine.ts";
 import { fieldsOf } from "../../model/collections.ts";
 import { codeOf, messageOf } from "../../model/errors.ts";
+import { LIMITS } from "../../model/limits.ts";
 
 const ASSETS = new Map<string, [name: Parameters<typeof readAsset>[1], type: string]>([
   ["", ["index.html", "text/html; charset=utf-8"]],
@@ -27,6 +28,7 @@ const STATUS: Record<string, number> = {
   "not-found": 404,
   "too-large": 413,
   refused: 409,
+  outdated: 409,
   "not-joined": 409,
 };
 
@@ -49,7 +51,7 @@ export async function answer(
     const input =
       request.method === "GET"
         ? Object.fromEntries(new URLSearchParams(query))
-        : fieldsOf(await readJson(request));
+        : fieldsOf(await readJson(request, LIMITS.inputBytes));
     send(response, 200, "application/json", JSON.stringify(await operation(machine, input, viewer)));
   } catch (error) {
     refuse(response, STATUS[codeOf(error) ?? ""] ?? 503, messageOf(error), codeOf(error));
@@ -58,6 +60,20 @@ export async function answer(
 
 export function refuse(response: ServerResponse, status: number, error: string, code?: string): void {
   send(response, status, "application/json", JSON.stringify({ error, code }));
+}
+
+const NOT_ADMITTED = `<!doctype html><meta charset="utf-8"><meta name="color-scheme" content="light dark">
+<meta name="viewport" content="width=device-width"><title>WikiSkill</title><h1>WikiSkill</h1>
+<p>This browser has not been let in yet. Run <code>wikiskill dashboard</code>, and open the whole address that it prints.
+After that, this link will work here too.</p>
+<p>A dashboard shows its own machine. If a teammate sent you this link, ask for the one under “Link for teammates”.</p>
+<p lang="zh-CN">此浏览器尚未获准访问。请运行 <code>wikiskill dashboard</code>，并打开它输出的完整地址，之后即可使用此链接。
+如果链接来自队友，请向对方索取“给队友的链接”。</p>`;
+
+/** A person who followed a link gets a page, and the page's own script gets JSON. */
+export function turnAway({ headers }: IncomingMessage, response: ServerResponse): void {
+  if (headers.accept?.includes("text/html")) send(response, 403, "text/html; charset=utf-8", NOT_ADMITTED);
+  else refuse(response, 403, "Open the whole address that `wikiskill dashboard` printed.", "not-admitted");
 }
 
 /** Checking the name too defeats DNS rebinding, where a foreign name is pointed at this machine. */

@@ -6,7 +6,7 @@ import { handToWorker, openMachine } from "../../app/machine/machine.ts";
 import type { MachineOptions } from "../../app/machine/options.ts";
 import { codeOf, WikiSkillError } from "../../model/errors.ts";
 import { admit } from "./admission.ts";
-import { answer, isFromLoopback, refuse } from "./routes.ts";
+import { answer, isFromLoopback, refuse, turnAway } from "./routes.ts";
 
 /** Serves the dashboard on loopback. With a `port` of 0 it takes the one that it had last time, if that is free. */
 export async function serveDashboard(
@@ -24,13 +24,7 @@ export async function serveDashboard(
   const server = createServer((request, response) => {
     if (!isFromLoopback(request)) return refuse(response, 403, "The dashboard answers on loopback only.");
     const admitted = admit(request, token);
-    if (!admitted)
-      return refuse(
-        response,
-        403,
-        "Open the whole address that `wikiskill dashboard` printed.",
-        "not-admitted",
-      );
+    if (!admitted) return turnAway(request, response);
     if (admitted.cookie) response.setHeader("set-cookie", admitted.cookie);
     void answer(machine, { cwd: process.cwd() }, admitted.path, request, response);
   });

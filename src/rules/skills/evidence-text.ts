@@ -59,7 +59,7 @@ export function showUnconfirmed(pattern: Pattern): string[] {
   if (unconfirmed.length === 0) return [];
   return [
     "## Other advice that nobody has confirmed",
-    `WikiSkill leaves it out of a skill that it composes. To accept the latest, run \`wikiskill curate confirm ${pattern.id} --reason WHY\`; \`--keep standing\` sets it all aside.`,
+    `WikiSkill leaves it out of a skill that it composes. To accept the latest, run \`wikiskill curate confirm ${pattern.id} --keep both --reason WHY\`; \`--keep standing\` sets it aside.`,
     ...unconfirmed
       .slice(-ADVICE_LISTED)
       .map(({ at, writer, general }) =>

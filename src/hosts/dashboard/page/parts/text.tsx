@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import type { Message } from "../../../../model/message.ts";
 import { ERRORS, MESSAGES } from "./messages.ts";
-import { fill, isEnglish, t } from "./preferences.ts";
+import { fill, isEnglish, isPhrase, t } from "./preferences.ts";
 import { Refusal } from "./server.ts";
 
 /** Text in which what stands between backticks is set as code. */
@@ -37,12 +37,19 @@ export function Said({ message }: { message: Message | undefined }): JSX.Element
   );
 }
 
+/** The server names a field by its key, and the page by its label. */
+function withLabels(message: string): string {
+  return message.replace(/(?<=^|; )(\w+)(?:\.\d+)?: /g, (named, key: string) =>
+    isPhrase(key) ? `${t(key)}: ` : named,
+  );
+}
+
 export function Fault({ error }: { error: Error }): JSX.Element {
   const code = error instanceof Refusal ? error.code : "";
   const advice = error instanceof Refusal && error.isOfTheStore ? t("tryDoctor") : "";
   if (code === "unreachable") return <Prose text={t("unreachable")} />;
   if (code === "not-admitted") return <Prose text={t("notAdmitted")} />;
-  if (isEnglish()) return <Prose text={`${error.message} ${advice}`} />;
+  if (isEnglish()) return <Prose text={`${withLabels(error.message)} ${advice}`} />;
   const [, translated = MESSAGES.failed] = Object.entries(ERRORS).find(([known]) => known === code) ?? [];
   return (
     <>

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { SkillDetail } from "../../../../app/dashboard/skill-page.ts";
 import { Badge, Card, Empty, Heading, Loaded, OutsideLink, Time } from "../parts/parts.tsx";
-import { t } from "../parts/preferences.ts";
+import { isPhrase, t } from "../parts/preferences.ts";
 import { href, type Query, useAnswer } from "../parts/server.ts";
 import { Prose, Said } from "../parts/text.tsx";
 import { Diff, Version } from "./skill-version.tsx";
@@ -32,10 +32,14 @@ export function SkillView({ query }: { query: Query }): JSX.Element {
           </Card>
           <Card title={t("timeline")}>
             <ol class="rows">
-              {skill.timeline.map(({ at, event, said }) => (
+              {skill.timeline.map(({ at, event, isRemoval, said }) => (
                 <li key={at + event}>
                   <span class="step">
-                    <Badge of={event} />
+                    {isRemoval && isPhrase(`removal-${event}`) ? (
+                      <Badge of={`removal-${event}`} tone="bad" />
+                    ) : (
+                      <Badge of={event} />
+                    )}
                   </span>
                   <span class="grow quiet">
                     <Said message={said} />
@@ -53,7 +57,7 @@ export function SkillView({ query }: { query: Query }): JSX.Element {
 
 /** Each version has a card of its own, so that no text or verdict is taken for another's. */
 function Versions({ skill }: { skill: SkillDetail }): JSX.Element {
-  const { name, state, version, current, proposal, draft } = skill;
+  const { name, state, version, current, proposal, draft, declined } = skill;
   const uninstalled = version ? "branchVersion" : "lastVersion";
   return (
     <>
@@ -70,6 +74,11 @@ function Versions({ skill }: { skill: SkillDetail }): JSX.Element {
       {current && (
         <Card title={t(state === "installed" ? "installedVersion" : uninstalled)}>
           <Version name={name} of={current} />
+        </Card>
+      )}
+      {declined && (
+        <Card title={t("declinedVersion")}>
+          <Version name={name} of={declined} />
         </Card>
       )}
       {draft && (

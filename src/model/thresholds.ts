@@ -20,18 +20,15 @@ export function weightNeededBefore(charsAfter: number): number {
 }
 
 /**
- * The support at which a request is about a lesson. The best chance match grows slowly with the wiki,
- * and also in a very small one, which cannot show which words are rare.
+ * The support that one unrelated request in ten finds by chance. It grows slowly with the request's words, and with
+ * the number of lessons, which matters most to a short request: there, one lucky lesson is enough.
  */
-export function supportNeededAmong(lessons: number): number {
-  const decades = Math.log10(Math.max(lessons, 10) / 70);
-  return 0.051 + (decades > 0 ? 0.023 : -0.02) * decades;
+export function chanceSupport(words: number, lessons: number): number {
+  return 0.0135 * (2 + Math.log(1 + words)) + (0.0027 * Math.log(lessons) ** 2) / Math.sqrt(words);
 }
 
 /** The share of that support which further pointers need. */
-export const COMPANION_SHARE = 0.5;
-/** A score at which a request is about a lesson, even on one word. */
-export const STRONG_SCORE = 0.33;
+export const COMPANION_SHARE = 0.4;
 /** The share of wording at which two lessons are of one kind, so that a briefing shows only one. */
 export const ONE_KIND = 0.3;
 /** A search score at which a new lesson's writer is shown an older one. */

@@ -23,13 +23,22 @@ describe("pointers", () => {
     ["Why does npm ci reject my lockfile?", "stale-lockfile"],
     ["Rewrite the paths in these files with a sed expression", "sed-delimiter-clash"],
     ["重定向之后中文变成乱码了", "zh"],
+    ["fix: stale lockfile", "stale-lockfile"],
 
     ["Give the login page a dark theme", undefined],
+    ["feat: add support for the new update", undefined],
+    ["Let the billing report round each invoice to whole cents, as in the attached file", undefined],
     ["请把中文文档翻译一下", undefined],
     ["no, try the other one again", undefined],
     ["谢谢，可以了", undefined],
   ])("for %j start with %s", ([text, id]) => {
     expect(library.pointersFor({ text, files: [] })[0]?.pattern.id).toBe(id);
+  });
+
+  test.for([1, 3, known.length])("come for one line, in a wiki of %i", (size) => {
+    const small = libraryOf([{}, ...known].slice(0, size));
+    expect(small.pointersFor({ text: "npm ci rejects my lockfile", files: [] })).not.toEqual([]);
+    expect(small.pointersFor({ text: "Make the npm badge in the footer blue", files: [] })).toEqual([]);
   });
 
   test("follow a lesson's files and the paths in its text, in its own project", async ({ machine }) => {

@@ -47,10 +47,7 @@ export class PatternIndex {
   }
 
   likelyFor(request: UserRequest, audience: Audience): Match[] {
-    return likelyAmong(
-      this.#words.resembling(termsOfRequest(request, this.#words.size), SHORTLIST, audience),
-      this.#words.size,
-    );
+    return likelyAmong(this.#words.resembling(termsOfRequest(request), SHORTLIST, audience));
   }
 
   candidatesForFile(path: string, audience: Audience): number[] {

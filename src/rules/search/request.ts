@@ -1,15 +1,15 @@
 // Which lessons a request is likely about. A wrong pointer costs one line, so this is more generous than recall.
 
-import { COMPANION_SHARE, STRONG_SCORE, supportNeededAmong } from "../../model/thresholds.ts";
+import { groupBy } from "../../model/collections.ts";
+import { COMPANION_SHARE } from "../../model/thresholds.ts";
 import type { Resemblance } from "./search.ts";
 import { termsOf } from "./terms.ts";
 
 export const MOST_POINTERS = 5;
 export const SHORTLIST = 25;
-const BY_COSINE = 4;
 const REQUEST_CHARS = 4000;
-const FEW_LESSONS = 50;
-const LONG_REQUEST = 20;
+/** A folder that all the files share must not drown the words. */
+const REPEATS_IN_PATHS = 3;
 
 /** Any request has these words. In a small wiki, their rarity cannot show that. */
 const EVERYDAY = new Set(
@@ -20,6 +20,11 @@ const EVERYDAY = new Set(
   sense should show simply some something sorry sound still stop such sure t tell than thank them they thing think those
   through too try understand up us use ve very wait want way well where who wonderful work would wrong yeah yep yes yet change
   好的 继续 谢谢 可以 以了 你好 明白 白了 没问 问题 再试 试一 一次 不对 对的 是的 不错 辛苦 苦了 知道 道了 一下`),
+);
+
+/** These say that there is work to do, and not what it is about. */
+const KINDS_OF_WORK = new Set(
+  termsOf("add chore create feat fix implement improve new refactor remove support update"),
 );
 
 export interface UserRequest {
@@ -41,25 +46,18 @@ export function isSmallTalk(text: string): boolean {
 }
 
 /** Empty for small talk. */
-export function termsOfRequest({ text, files }: UserRequest, lessons: number): string[] {
-  const terms = termsOf(text.slice(0, REQUEST_CHARS));
-  const telling = terms.filter((term) => !EVERYDAY.has(term));
+export function termsOfRequest({ text, files }: UserRequest): string[] {
+  const telling = termsOf(text.slice(0, REQUEST_CHARS)).filter((term) => !EVERYDAY.has(term));
   if (saysNothing(telling)) return [];
-  // In a long request to a wiki of some size, rarity weighs the everyday words well enough.
-  const keepsAll = lessons >= FEW_LESSONS && terms.length >= LONG_REQUEST;
-  return [...(keepsAll ? terms : telling), ...termsOf(files.join("\n"))];
+  const inPaths = groupBy(termsOf(files.join("\n")), (term) => term);
+  return [
+    ...telling.filter((term) => !KINDS_OF_WORK.has(term)),
+    ...[...inPaths.values()].flatMap((repeats) => repeats.slice(0, REPEATS_IN_PATHS)),
+  ];
 }
 
-/** Once one lesson clearly fits, those that nearly do come along. */
-export function likelyAmong(resemblances: readonly Resemblance[], lessons: number): Resemblance[] {
-  const needed = supportNeededAmong(lessons);
-  const fits =
-    (share: number) =>
-    ({ score, support }: Resemblance): boolean =>
-      support >= needed * share || score >= STRONG_SCORE;
-  if (!resemblances.some(fits(1))) return [];
-  const likely = resemblances.filter(fits(COMPANION_SHARE));
-  // The cosine favours short lessons, so the last places go to those that share most, however long they are.
-  const fullest = likely.slice(BY_COSINE).sort((a, b) => b.score * b.length - a.score * a.length);
-  return [...likely.slice(0, BY_COSINE), ...fullest].slice(0, MOST_POINTERS);
+/** Once one lesson fits better than chance would have it, those that nearly do come along. */
+export function likelyAmong(resemblances: readonly Resemblance[]): Resemblance[] {
+  if (!resemblances.some(({ sureness }) => sureness >= 1)) return [];
+  return resemblances.filter(({ sureness }) => sureness >= COMPANION_SHARE).slice(0, MOST_POINTERS);
 }

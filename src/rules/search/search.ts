@@ -1,9 +1,10 @@
 import { distinct, sum } from "../../model/collections.ts";
 import { hashOf } from "../../model/hash.ts";
 import { ofType } from "../../model/ledger.ts";
+import { chanceSupport } from "../../model/thresholds.ts";
 import type { Pattern } from "../wiki/fold.ts";
-import { MOST_REPEATS, type PackedPostings, Postings } from "./postings.ts";
-import { charactersOf, termsOf, wordsWithTerms } from "./terms.ts";
+import { type Holders, MOST_REPEATS, type PackedPostings, Postings } from "./postings.ts";
+import { charactersOf, isPair, termsOf, wordsWithTerms } from "./terms.ts";
 
 export interface Match {
   document: number;
@@ -19,10 +20,15 @@ export interface Audience {
 
 /** How well a document fits a request. */
 export interface Resemblance extends Match {
-  /** The score without its one strongest word. One shared word is often chance, and the likelier the larger the wiki. */
-  support: number;
-  /** The length of its document's vector. */
-  length: number;
+  /** Its support, as a multiple of what chance gives. At 1, the request is likely about it. */
+  sureness: number;
+}
+
+/** One term of a query. */
+interface Sought {
+  holders: Holders;
+  rarity: number;
+  weight: number;
 }
 
 export interface SavedSearch {
@@ -37,6 +43,10 @@ const FINALISTS = 100;
 const SMALL_WIKI = 100;
 const COVERAGE_MATTERS_UP_TO = 16;
 const QUERY_CHARS = 20_000;
+/** The cosine favours short lessons. A request's score gives this power of a lesson's length back. */
+const LENGTH_POWER = 0.25;
+/** One shared word is often chance, so a lesson's support counts only this much of the strongest. */
+const STRONGEST_COUNTS = 0.25;
 /** Rarities drift as the wiki grows. */
 const REWEIGH_AFTER_GROWTH = 1.02;
 
@@ -67,12 +77,29 @@ export class SearchIndex {
   }
 
   search(query: string, limit: number, audience: Audience): Match[] {
-    return this.#rank(termsOfQuery(query), limit, audience, COVERAGE_MATTERS_UP_TO);
+    const terms = this.#sought(termsOfQuery(query));
+    // The cosine alone prefers a pattern that repeats one word of a short query to one that has them all.
+    return this.#rank(terms, limit, audience, terms.length <= COVERAGE_MATTERS_UP_TO);
   }
 
-  /** By the cosine alone, since no lesson covers a whole request. */
-  resembling(terms: readonly string[], limit: number, audience: Audience): Resemblance[] {
-    return this.#rank(terms, limit, audience, 0);
+  /** With no regard to coverage, since no lesson covers a whole request. The best comes first. */
+  resembling(requestTerms: readonly string[], limit: number, audience: Audience): Resemblance[] {
+    const terms = this.#sought(requestTerms);
+    const chance = chanceSupport(terms.length, this.size);
+    const familiarity = this.#familiarity(requestTerms);
+    return this.#rank(terms, limit, audience, false)
+      .map(({ document, score: cosine }) => {
+        const shares = terms.map(
+          ({ holders, rarity, weight }) => (WEIGHTS[holders.repeatsIn(document)] ?? 0) * rarity * weight,
+        );
+        const strongest = Math.max(...shares) / sum(shares, (share) => share);
+        // In units of the rarest word, a lesson's length does not change as the wiki grows.
+        const length = (this.#norms[document] ?? 1) / this.#rarity(0);
+        const fit = cosine * length ** LENGTH_POWER;
+        const support = fit * familiarity * (1 - strongest * (1 - STRONGEST_COUNTS));
+        return { document, score: fit / (1 + fit), sureness: support / chance };
+      })
+      .sort((a, b) => b.score - a.score);
   }
 
   /** The words of a query that a document has, the most telling first. */
@@ -92,23 +119,33 @@ export class SearchIndex {
     return this.#norms.length;
   }
 
-  #rank(queryTerms: readonly string[], limit: number, audience: Audience, shortQuery: number): Resemblance[] {
+  /** The share of the terms that some lesson has. A request about something else is full of words that none has. */
+  #familiarity(terms: readonly string[]): number {
+    const isKnown = (term: string): boolean => this.#postings.of(hashOf(term)).size > 0;
+    // A pair of characters often straddles two words, so its absence tells nothing.
+    const telling = distinct(terms).filter((term) => isKnown(term) || !isPair(term));
+    return telling.filter(isKnown).length / telling.length;
+  }
+
+  /** The rarest first. */
+  #sought(queryTerms: readonly string[]): Sought[] {
     // In a small wiki a few changes shift every rarity, and packing makes them exact.
     if (this.#postings.changed.size > 0 && this.size <= SMALL_WIKI) this.pack();
     this.#weighChanged();
-    const terms = [...tally(queryTerms)]
+    return [...tally(queryTerms)]
       .map(([term, repeats]) => {
         const holders = this.#postings.of(term);
         const rarity = this.#rarity(holders.size);
         return { holders, rarity, weight: (WEIGHTS[repeats] ?? 0) * rarity };
       })
       .sort((a, b) => a.holders.size - b.holders.size);
+  }
+
+  #rank(terms: readonly Sought[], limit: number, audience: Audience, coverageMatters: boolean): Match[] {
     const querySquare = sum(terms, ({ weight }) => weight ** 2);
     const products = new Float64Array(this.size);
     const covered = new Float64Array(this.size);
     const scaleOf = (document: number): number => (this.#norms[document] ?? 1) * Math.sqrt(querySquare);
-    // The cosine alone prefers a pattern that repeats one word of a short query to one that has them all.
-    const coverageMatters = terms.length <= shortQuery;
     const scoreOf = (document: number): number =>
       ((products[document] ?? 0) / scaleOf(document)) *
       (coverageMatters ? Math.sqrt((covered[document] ?? 0) / querySquare) : 1);
@@ -130,20 +167,7 @@ export class SearchIndex {
       if (finalists) for (const { document } of finalists) credit(document, holders.repeatsIn(document));
       else holders.each(credit);
     }
-    return best(finalists?.map(({ document }) => document) ?? candidates, limit, scoreOf, audience).map(
-      ({ document, score }) => {
-        const shares = terms.map(
-          ({ holders, rarity, weight }) => (WEIGHTS[holders.repeatsIn(document)] ?? 0) * rarity * weight,
-        );
-        const strongest = shares.reduce((most, share) => Math.max(most, share), 0);
-        return {
-          document,
-          score,
-          support: score - strongest / scaleOf(document),
-          length: this.#norms[document] ?? 1,
-        };
-      },
-    );
+    return best(finalists?.map(({ document }) => document) ?? candidates, limit, scoreOf, audience);
   }
 
   pack(): SavedSearch {

@@ -9,6 +9,7 @@ const wordOf = (letters: string): string =>
   `(?:(?<![\\w.-])(?:--?|\\.)(?=[a-zA-Z]))?${letters}(?:[-.]${letters}){0,8}(?:(?<=\\b[a-zA-Z])(?:\\+\\+|#)(?!\\w))?`;
 // Unicode classes take milliseconds to build, which a hook that meets only ASCII need not spend.
 const anyRun = once(() => new RegExp(`${wordOf(LETTERS)}|([${BY_CHARACTER}]+)|([${BY_DICTIONARY}]+)`, "gu"));
+const anyPairedCharacter = once(() => new RegExp(`[${BY_CHARACTER}]`, "u"));
 /** The same for plain ASCII, and several times faster. */
 const ASCII_RUN = new RegExp(wordOf("\\w+"), "g");
 const anyIdentifierPart = once(() => /\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{M}]+|[\p{Lo}\p{M}]+|\p{N}+/gu);
@@ -44,6 +45,10 @@ export function jaccard(a: ReadonlySet<string>, b: ReadonlySet<string>): number 
 
 export function isStopWord(word: string): boolean {
   return STOP_WORDS.has(word);
+}
+
+export function isPair(term: string): boolean {
+  return /[^ -~]/.test(term) && anyPairedCharacter().test(term);
 }
 
 let segmenter: Intl.Segmenter | undefined;

@@ -14,8 +14,11 @@ export interface Symptom {
   line: string;
   /** The same whenever this failure recurs. */
   key: string;
-  /** Where the failure lies. `work` is the code being written, and `passing` an outage or one machine's credentials. */
-  source: "environment" | "convention" | "work" | "passing" | "unknown";
+  /**
+   * Where the failure lies. `test` is a test that does not pass yet, `slip` a mistyped path or code that does not
+   * compile yet, and `passing` an outage, one machine's credentials, or an output that gives no cause.
+   */
+  source: "environment" | "convention" | "test" | "slip" | "passing" | "unknown";
 }
 
 /** A failure that an agent has met and not yet got past. */

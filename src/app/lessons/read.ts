@@ -21,6 +21,7 @@ import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
 import { pathInProject } from "./project-files.ts";
+import { meetingsIn } from "./recurrence.ts";
 import { Staleness, stalenessFor } from "./staleness.ts";
 import { votesLookup } from "./votes.ts";
 
@@ -129,7 +130,7 @@ export async function resultsOf(
 }
 
 export async function brief(
-  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state">,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state" | "store">,
   caller: Caller,
 ): Promise<{ ok: true; text: string; patternIds: string[]; warnings: string[] }> {
   const briefing = await briefingOf(
@@ -142,7 +143,7 @@ export async function brief(
 
 /** `project.folder` is empty for a project that is not on this machine. */
 export async function briefingOf(
-  machine: Needs<"options" | "settings" | "state">,
+  machine: Needs<"options" | "settings" | "state" | "store">,
   library: Library,
   project: Project,
 ): Promise<Briefing> {
@@ -153,6 +154,8 @@ export async function briefingOf(
     traits,
     now: Date.now(),
     lastMet: library.catalog.statistics.lastMet,
+    metHere: await meetingsIn(machine, library, project),
+    isUnknown: project.isUnknown,
   };
   const staleness = new Staleness(machine, project);
   const met: Pattern[] = [];

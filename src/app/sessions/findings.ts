@@ -93,6 +93,9 @@ export async function findForCall(search: Search, call: ToolCall, cwd: string): 
   const aboutFiles =
     unopened.length > 0 ? library.pointersFor(await requestOf(machine, caller, "", unopened)) : [];
 
+  const mayHaveLesson = unknown.some(({ source }) => source !== "test" && source !== "passing");
+  const alike = mayHaveLesson ? library.resembling(seen.searched) : [];
+
   const isFollowed = met.length > 0 || state.open.length > 0;
   const changed =
     seen.isEdit && isFollowed ? (call.files ?? []).map((path) => relative(cwd, resolve(cwd, path))) : [];
@@ -103,7 +106,11 @@ export async function findForCall(search: Search, call: ToolCall, cwd: string): 
       ...(await lessonsOf(search, patternsOf(known), "failure")),
       ...(await lessonsOf(search, lessonsAbout(seen.commands, library), "command")),
     ],
-    pointers: { patterns: patternsOf(aboutFiles), occasion: "file" },
+    pointers: {
+      patterns: patternsOf([...alike, ...aboutFiles]),
+      occasion: alike.length > 0 ? "failure" : "file",
+    },
+    wordings: wordingsOf(alike, unknown, library),
     files,
     step: {
       command,
@@ -113,7 +120,7 @@ export async function findForCall(search: Search, call: ToolCall, cwd: string): 
       changed: await Promise.all(changed.map((path) => redactedLine(machine, path))),
     },
     signal: signalOf(actionOf({ ...call, command }), met),
-    hits: [...known, ...aboutFiles],
+    hits: [...known, ...alike, ...aboutFiles],
   };
 }
 
@@ -158,6 +165,22 @@ function isAmong(known: readonly Hit[], { line, key, source }: Symptom, library:
   if (source !== "convention" && source !== "environment") return true;
   const recorded = known.flatMap(({ pattern }) => pattern.errors).flatMap((error) => symptomsIn(error, true));
   return library.recall(line) !== undefined || recorded.some((symptom) => symptom.key === key);
+}
+
+/** For each lesson that a failure only resembles, the line that does. */
+function wordingsOf(
+  alike: readonly Hit[],
+  symptoms: readonly Symptom[],
+  library: Library,
+): Record<string, string> {
+  const resembles = (line: string, id: string): boolean =>
+    symptoms.length === 1 || library.resembling(line).some(({ pattern }) => pattern.id === id);
+  return Object.fromEntries(
+    alike.flatMap(({ pattern: { id } }) => {
+      const symptom = symptoms.find(({ line }) => resembles(line, id));
+      return symptom ? [[id, symptom.line]] : [];
+    }),
+  );
 }
 
 function knownFailure({ id, errors: [error = ""] }: Pattern): MetFailure {

@@ -1,4 +1,4 @@
-import { distinct } from "../../model/collections.ts";
+import { groupBy } from "../../model/collections.ts";
 import type { Happening } from "../../model/session-events.ts";
 import type { Findings } from "../../rules/session/reply.ts";
 import type { Caller } from "../machine/caller.ts";
@@ -18,9 +18,14 @@ export async function noteSkillLoads(
   const via = happening.kind === "after-tool" ? "skill-load" : "name-gesture";
   return host.attempt("Noting a skill", async () => {
     const ours = (await installedSkills(machine)).filter(({ name }) => named.includes(name));
-    const names = distinct(ours.map(({ name }) => name));
-    for (const name of names) await noteSkillLoad(machine, caller, name, via);
-    return names.map((name) => ({ name }));
+    const { warningOn } = await import("../skills/standing.ts");
+    const loaded: NonNullable<Findings["skills"]> = [];
+    // One skill is installed into several folders.
+    for (const [name, [skill]] of groupBy(ours, (each) => each.name)) {
+      await noteSkillLoad(machine, caller, name, via);
+      loaded.push({ name, warning: await host.attempt("Checking a skill", () => warningOn(machine, skill)) });
+    }
+    return loaded;
   });
 }
 

@@ -37,7 +37,7 @@ export function askAboutFixes(fixes: readonly Fix[], asked: readonly string[]): 
   if (!first) return undefined;
 
   const what =
-    first.how === "passed" && first.command === first.failure.command
+    first.command === first.failure.command
       ? `${quoted(first.command)} failed and now works.`
       : `${quoted(first.failure.command)} failed, and ${quoted(first.command)} now works.`;
   const files = distinct(worthy.flatMap(({ failure }) => failure.changed));
@@ -98,7 +98,7 @@ function reasonFor({ failure: { earlierSessions, source } }: Fix): string {
   if (earlierSessions > 0) return `(also met in ${count(earlierSessions, "earlier session")})`;
   return source === "convention"
     ? "(a rule of this project)"
-    : "(it seems to lie in the set-up, not the code)";
+    : "(it may lie in the set-up, or in how it was run)";
 }
 
 function quoted(text: string): string {

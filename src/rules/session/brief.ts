@@ -8,7 +8,7 @@ import type { Pattern } from "../wiki/fold.ts";
 import { withoutHostTags } from "../wiki/host-tags.ts";
 import { ageOf, isLong, pointerLine, summaryLine } from "./notes.ts";
 import type { Rankable, Workplace } from "./ranking.ts";
-import { weightIn } from "./ranking.ts";
+import { isBorrowed, weightIn } from "./ranking.ts";
 
 export type BriefLimits = Pick<Preferences, "topN" | "maxIndexLines" | "briefBytes">;
 
@@ -26,6 +26,8 @@ const CANDIDATES = 200;
 const OLD_MS = 180 * DAY_MS;
 /** For the lessons that turn out not to fit. */
 const SPARES = 4;
+/** A short briefing is better than one that is padded with another project's notes. */
+const MOST_BORROWED = 2;
 const STATUS_CHARS = 1200;
 
 /** The lessons that matter most in a project, one of each kind. None is ever cut. */
@@ -49,7 +51,10 @@ export function composeBriefing(
     .sort((a, b) => b.weight - a.weight || compareText(b.card.lastAt, a.card.lastAt) || a.lot - b.lot);
 
   function* candidates(): Generator<Pattern> {
+    let borrowed = 0;
     for (const { card } of ranked.slice(0, CANDIDATES)) {
+      if (isBorrowed(card, workplace)) borrowed++;
+      if (isBorrowed(card, workplace) && borrowed > MOST_BORROWED) continue;
       const pattern = wiki.find(card.id);
       if (pattern) yield pattern;
     }

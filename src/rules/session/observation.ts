@@ -42,11 +42,13 @@ export function observe({ command, outcome, output, files = [], isEdit = false }
   const onlyReads = runs.length === 0 && commands.length > 0;
   const searched =
     outcome === "started" ? "" : onlyReads ? complaintsOf(commands, output, hasFailed) : output;
-  const checksStyle = runs.some(({ program, args }) =>
-    CHECKS_STYLE.test([program, ...args.slice(0, 2)].join(" ")),
-  );
+  const checksStyle =
+    runs.length > 0 &&
+    runs.every(({ program, args }) => CHECKS_STYLE.test([program, ...args.slice(0, 2)].join(" ")));
   // `grep` fails when it finds nothing, and then has nothing to say.
-  const symptoms = symptomsIn(searched, onlyReads ? searched !== "" : hasFailed, checksStyle);
+  const symptoms = onlyReads
+    ? symptomsIn(searched, searched !== "").map(asReadersOwn)
+    : symptomsIn(searched, hasFailed, checksStyle);
   return {
     commands,
     searched,
@@ -65,4 +67,9 @@ function complaintsOf(readers: readonly SimpleCommand[], output: string, hasFail
   return linesOf(output)
     .filter((line) => speakers.includes(speakerOf(line)))
     .join("\n");
+}
+
+/** A reader fails over a mistyped path, unless it is another build than the agent expected, such as BSD's `sed`. */
+function asReadersOwn(symptom: Symptom): Symptom {
+  return symptom.source === "unknown" ? { ...symptom, source: "slip" } : symptom;
 }

@@ -3,13 +3,13 @@ import { distinct, groupBy } from "../../model/collections.ts";
 import { digest } from "../../model/ids.ts";
 import type { AgentState } from "../../model/session.ts";
 import type { Preferences } from "../../model/settings.ts";
+import { MOST_POINTERS } from "../search/request.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import type { FoundLesson, PointerOccasion } from "./notes.ts";
 import { framedNote, lessonLines, pointersNote } from "./notes.ts";
 
-const NOTES_IN_AN_ANSWER = 5;
-const NOTES_IN_A_SESSION = 15;
-const NOTE_BYTES_IN_A_SESSION = 8000;
+const NOTES_IN_A_SESSION = 10;
+const NOTE_BYTES_IN_A_SESSION = 6000;
 const POINTERS_IN_A_SESSION = 25;
 
 export interface Offer {
@@ -20,13 +20,13 @@ export interface Offer {
 
 /** A lesson that was told already takes no place, so it cannot hide the next. */
 export function offerNotes(state: AgentState, found: readonly FoundLesson[], now: number): Offer {
-  const places = Math.min(NOTES_IN_AN_ANSWER, NOTES_IN_A_SESSION - state.recalled.length);
+  let room = NOTE_BYTES_IN_A_SESSION - state.recallBytes;
+  const places = room > 0 ? NOTES_IN_A_SESSION - state.recalled.length : 0;
   const fresh = [...groupBy(found, ({ pattern }) => pattern.id).values()]
     .map(([first]) => first)
     .filter(({ pattern }) => !state.recalled.includes(pattern.id))
     .slice(0, places);
 
-  let room = NOTE_BYTES_IN_A_SESSION - state.recallBytes;
   const lessons = fresh.map((lesson) => {
     const lines = lessonLines(lesson, now, room);
     room -= Buffer.byteLength(lines);
@@ -51,9 +51,9 @@ export function offerPointers(
   occasion: PointerOccasion,
 ): Offer {
   const told = new Set([...state.pointed, ...state.recalled, ...state.forewarned]);
-  const fresh = patterns
+  const fresh = [...new Map(patterns.map((pattern) => [pattern.id, pattern])).values()]
     .filter(({ id }) => !told.has(id))
-    .slice(0, POINTERS_IN_A_SESSION - state.pointed.length);
+    .slice(0, Math.min(MOST_POINTERS, POINTERS_IN_A_SESSION - state.pointed.length));
   const patternIds = fresh.map(({ id }) => id);
   const forewarned =
     occasion === "failure" ? state.forewarned : distinct([...state.forewarned, ...patternIds]);

@@ -13,6 +13,7 @@ const COMMAND_CHARS = 300;
 const OPERAND_CHARS = 80;
 
 const ASKS_ABOUT_ITSELF = /^(--version|--help|version|help)$/;
+const RUNS_TASKS = /^(run|exec)$/;
 const PREPARES = /^(install|i|add|get|sync|ci|update|upgrade|show|list|info|venv|init)$/;
 /** Two commands that are named for the same purpose can stand in for each other. */
 const PURPOSES = [
@@ -53,6 +54,7 @@ export function followFailures(before: readonly OpenFailure[], step: Step): Foll
   const { command = "", hasPassed, isEdit, changed } = step;
   const met = step.command === undefined ? [] : step.met;
   const checks = before.length + met.length > 0 ? checksIn(command) : [];
+  const onlyReads = checks.length > 0 && !commandsIn(command).some(runsSomething);
   const shortCommand = gistOf(command);
   const open: OpenFailure[] = [];
   const fixes: Fix[] = [];
@@ -65,7 +67,7 @@ export function followFailures(before: readonly OpenFailure[], step: Step): Foll
       changed: distinct([...earlier.changed, ...changed]).slice(0, FILES_KEPT),
     };
     const recurs = met.some(({ key }) => key === failure.key);
-    const how = hasPassed ? howMended(failure, checks) : undefined;
+    const how = hasPassed ? howMended(failure, checks, onlyReads) : undefined;
     if (how) fixes.push({ failure, command: shortCommand, how });
     else if (recurs) open.push({ ...failure, checks: suspectsAfterRecurring(failure, checks) });
     else if (failure.calls < CALLS_FOLLOWED) open.push(hasPassed ? withoutPassed(failure, checks) : failure);
@@ -85,12 +87,21 @@ export function followFailures(before: readonly OpenFailure[], step: Step): Foll
 }
 
 /** Whether a failure that the agent has got past is likely to meet another. */
-export function isWorthALesson({ failure, how }: Fix): boolean {
+export function isWorthALesson({ failure }: Fix): boolean {
   const { patternId, source, earlierSessions, hasEdits, isJudged } = failure;
-  if (patternId !== undefined || isJudged || source === "passing") return false;
-  if (source === "environment" || source === "convention" || earlierSessions > 0) return true;
-  // No change to the code mended it, so the fault was in how it was run.
-  return source === "unknown" && (how === "replaced" || !hasEdits);
+  if (patternId !== undefined || isJudged) return false;
+  switch (source) {
+    case "environment":
+    case "convention":
+      return true;
+    case "test":
+      return earlierSessions > 0;
+    case "unknown":
+      // If no change to the code mended it, the fault was in how it was run.
+      return earlierSessions > 0 || !hasEdits;
+    default:
+      return false;
+  }
 }
 
 /** What a script tries, each as a program and its operands. Options and filters do not make it another check. */
@@ -125,12 +136,17 @@ function withoutPassed(failure: OpenFailure, passed: readonly string[][]): OpenF
   return { ...failure, checks };
 }
 
-function howMended(failure: OpenFailure, passed: readonly string[][]): Fix["how"] | undefined {
+function howMended(
+  failure: OpenFailure,
+  passed: readonly string[][],
+  onlyReads: boolean,
+): Fix["how"] | undefined {
   if (failure.checks.length === 0) return undefined;
   const left = withoutPassed(failure, passed).checks;
   if (left.length === 0) return "passed";
-  // Another test's passing says nothing about this one.
-  if (failure.source === "work") return undefined;
+  if (onlyReads) return undefined;
+  // Where the fault may lie in the code, another command's passing says nothing about it.
+  if (failure.source !== "environment" && failure.source !== "convention") return undefined;
   return left.every((failed) => passed.some((check) => standsIn(check, failed))) ? "replaced" : undefined;
 }
 
@@ -152,7 +168,8 @@ function standsIn(check: readonly string[], failed: readonly string[]): boolean 
   const [failedProgram, ...failedOperands] = failed;
   const prepares = (words: readonly string[]): boolean =>
     words.slice(1, 3).some((word) => PREPARES.test(word));
-  const isSameTool = program === failedProgram && first === (failedOperands[0] ?? "");
+  const isSameTool =
+    program === failedProgram && first === (failedOperands[0] ?? "") && !RUNS_TASKS.test(first);
   // Installing what is missing does not yet show that it works.
   if (isSameTool || prepares(check) !== prepares(failed)) return false;
 
@@ -163,8 +180,11 @@ function standsIn(check: readonly string[], failed: readonly string[]): boolean 
   const sharesFile = failedOperands.some(
     (operand) => /\/|\.\w+$/.test(operand) && operands.includes(operand),
   );
-  const purposeOf = (words: readonly string[]): RegExp | undefined =>
-    PURPOSES.find((purpose) => purpose.test(words.slice(0, 3).join(" ")));
+  // A folder called `tests` says nothing about what a command is for.
+  const purposeOf = ([name = "", ...words]: readonly string[]): RegExp | undefined => {
+    const naming = [name, ...words.slice(0, 2).map((word) => word.replace(/^.*\//, ""))].join(" ");
+    return PURPOSES.find((purpose) => purpose.test(naming));
+  };
   const purpose = purposeOf(failed);
   if (purpose !== undefined) return purpose === purposeOf(check);
   return keepsItsWords || sharesFile;

@@ -74,6 +74,7 @@ export function replyTo(
   }
   if (leeway.tells) draft.tell(findings, happening.kind === "request", now);
   draft.note(findings);
+  draft.loaded(findings.skills ?? [], carriesContext(happening));
 
   switch (happening.kind) {
     case "system-prompt":
@@ -156,25 +157,29 @@ class Draft {
   tell({ lessons = [], pointers }: Findings, isBeforeTheWork: boolean, now: number): void {
     this.#notes = this.#take(offerNotes(this.#state, lessons, now));
     if (isBeforeTheWork) this.#state.forewarned = distinct([...this.#state.forewarned, ...this.#notes]);
-    if (pointers)
-      this.#pointers = this.#take(offerPointers(this.#state, pointers.patterns, pointers.occasion));
+    // Past the budget for notes, a lesson is still pointed to.
+    const leftOver = lessons.map(({ pattern }) => pattern).filter(({ id }) => !this.#notes.includes(id));
+    const patterns = [...leftOver, ...(pointers?.patterns ?? [])];
+    const occasion = leftOver.length > 0 || !pointers ? "failure" : pointers.occasion;
+    this.#pointers = this.#take(offerPointers(this.#state, patterns, occasion));
   }
 
-  note({ files = [], skills = [], signal, wordings }: Findings): void {
+  note({ files = [], signal, wordings }: Findings): void {
     this.#state = afterOpening(this.#state, files);
-    this.#tally = withLoads(
-      this.#tally,
-      skills.map(({ name }) => name),
-    );
-    for (const { name, warning } of skills) {
-      if (warning === undefined || this.#state.warnedOfSkills.includes(name)) continue;
-      this.#state.warnedOfSkills = [...this.#state.warnedOfSkills, name];
-      this.#parts.push(warning);
-    }
     if (!this.#leeway.learns) return;
     if (signal) this.#state.signals = withSignal(this.#state.signals, signal.kind, signal.text);
     const known = Object.entries({ ...this.#conversation.wordings, ...wordings });
     this.#conversation.wordings = Object.fromEntries(known.slice(-WORDINGS_KEPT));
+  }
+
+  loaded(skills: NonNullable<Findings["skills"]>, canCarry: boolean): void {
+    for (const { name, warning } of skills) {
+      this.#tally = withLoads(this.#tally, [name]);
+      if (warning === undefined || this.#state.warnedOfSkills.includes(name)) continue;
+      this.#state.warnedOfSkills = [...this.#state.warnedOfSkills, name];
+      if (canCarry) this.#parts.push(warning);
+      else this.#state.unheard = [...this.#state.unheard, warning];
+    }
   }
 
   requested(correction: Correction | undefined): void {

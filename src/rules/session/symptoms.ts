@@ -1,10 +1,11 @@
 // Which lines of an output state a failure, and where each failure lies. The rules go by shapes that tools share.
 
-import { groupBy } from "../../model/collections.ts";
+import { distinct, groupBy } from "../../model/collections.ts";
 import { digest } from "../../model/ids.ts";
 import type { Symptom } from "../../model/session.ts";
+import { ruleOf } from "../search/failures/diagnostics.ts";
 import { complains, isBackground, LONGEST_LINE, linesOf, parseLine } from "../search/failures/lines.ts";
-import { messageIn } from "../search/failures/signature.ts";
+import { messageIn, signatureOf } from "../search/failures/signature.ts";
 
 const MOST_SYMPTOMS = 8;
 /** A linter may report thousands. The kinds among them show in the first. */
@@ -13,13 +14,15 @@ const MOST_LINES = 100;
 const anyOf = (flags: string, ...patterns: RegExp[]): RegExp =>
   new RegExp(patterns.map(({ source }) => source).join("|"), flags);
 
+/** Some linters give the rule first, and the place on another line. */
+const LEADS_WITH_RULE = /^[A-Z]{1,4}\d{3,4} (\[\*\] )?[A-Z`]|^\^-+\^? SC\d{4}|^\S+:\d+:\d+ lint\//;
 /** A compiler's or a linter's remark on a place in a file. */
 const DIAGNOSTIC = anyOf(
   "",
   /^\S*\.\w+(:\d+:\d+:?|\(\d+,\d+\):|:\d+:\d+ -) \S/,
   /^\S*\.\w+:\d+:? (error|fatal|[A-Z]{1,4}\d{3,4}\b)/,
   /^\d+:\d+\s+error\s/,
-  /^[A-Z]{1,4}\d{3,4} (\[\*\] )?[A-Z`]|^\^-+\^? SC\d{4}/,
+  LEADS_WITH_RULE,
 );
 /** A line that no passing run would print of itself, so that it counts whatever the exit code. */
 const STATEMENT = anyOf(
@@ -31,9 +34,11 @@ const STATEMENT = anyOf(
   /^[\w./+-]+(: [^:]{1,80}){0,3}: ([Cc]annot|[Cc]an't|[Cc]ould not|[Uu]nable to|No module named|No such file|Permission denied)\b/,
   /command not found|: not found$|is not recognized as|undefined reference to|未找到命令|不是内部或外部命令/,
 );
+const FAILED_TEST = /^(--- FAIL|FAIL(ED)?:? \S|not ok \d|[✕✗×●] |ERROR: \w+(\.\w+)* \([\w.]+\))/;
 /** It says that the run failed, and not why. */
 const FAILED = anyOf(
   "",
+  /^ERROR: \w+(\.\w+)* \([\w.]+\)/,
   /^(--- )?FAIL(ED|URE)?\b|^not ok \d|^[✕✗✖×] |^BUILD FAIL|^Traceback \(most|^make\S*: \*\*\*/,
   /\b[1-9]\d* (tests? )?(failed|failing|failures?|errors?|problems?|issues?|offenses?)\b(?! (expected|fixed))/,
   /\b(ERROR|[Ee]rror:?) .*\b(task|command|script|recipe|build|run)\b.* (failed|exited)\b|\bELIFECYCLE\b/,
@@ -48,8 +53,20 @@ const SOURCES: readonly [Symptom["source"], RegExp][] = [
     /api key|not (logged in|authenticated)|credentials|could not read (username|password)|\(publickey|\(sandbox\)|rate limit|\b(429|50[234])\b.*(too many|gateway|unavailable)|could not resolve host|temporary failure|keyboardinterrupt|^timed out$/i,
   ],
   [
-    "work",
-    /assert|^(--- )?FAIL\b|^not ok|expected\b.*\b(got|but|actual|found|to (be|equal))|\b(undefined:|undeclared|is not defined|redeclared|cannot find (name|symbol|value|function|type))|\b(syntax|name|indentation|reference) ?error|and not used|cannot use|mismatched types|not assignable|(not enough|too many) (arguments|return)|has no (field|attribute|member)|does not exist on type|error (TS|CS)\d|error\[E\d/i,
+    "test",
+    anyOf(
+      "i",
+      FAILED_TEST,
+      /assert|\bexpected\b.*\b(got|but|actual|received|to (be|equal))\b|\bgot\b.*\bwant/,
+    ),
+  ],
+  [
+    "slip",
+    anyOf(
+      "i",
+      /\b(syntax|name|indentation|reference|parse) ?error|is not defined|cannot find (name|symbol)|error (TS|CS)\d|error\[E\d/,
+      /\bcd:.* no such file|can't open file|\btypecheck\b/,
+    ),
   ],
   [
     "environment",
@@ -64,55 +81,62 @@ const SOURCES: readonly [Symptom["source"], RegExp][] = [
     ),
   ],
 ];
-/** As in `(errcheck)`, `[no-redef]`, `E501`, `Style/Semicolon` or `  no-unused-vars`. */
-const NAMES_A_RULE =
-  /[([][a-z][\w/@:-]+[)\]]$|\b[A-Z]{1,4}\d{3,4}\b|\b[A-Z]\w+\/[A-Z]\w+:|\s{2}[\w@/]+(-[a-z]+)+$/;
-
 /**
  * The separate failures that an output shows. `hasFailed` is the exit code's word, and `checksStyle` says that the
  * command is a linter or a formatter.
  */
 export function symptomsIn(output: string, hasFailed: boolean, checksStyle = false): Symptom[] {
   const lines = linesOf(output)
-    .map((line) => line.slice(0, LONGEST_LINE).trim())
+    .map((line) => line.slice(0, LONGEST_LINE).trimEnd())
     .filter((line) => line !== "");
-  const symptoms = failingLinesAmong(lines, hasFailed)
-    .slice(0, MOST_LINES)
-    .map((line) => symptomOf(line, checksStyle));
+  const causes = causesAmong(lines, hasFailed);
+  const verdict = lines.find((line) => FAILED.test(line.trim())) ?? (hasFailed ? "It failed." : undefined);
+  // `| tail` may have left nothing but the verdict. That is no pass, and nothing to learn from either.
+  if (causes.length === 0) return verdict === undefined ? [] : [{ ...symptomOf(verdict), source: "passing" }];
+
+  const symptoms = causes.slice(0, MOST_LINES).map((line) => symptomOf(line, checksStyle));
   return [...groupBy(symptoms, ({ key }) => key).values()].map(([first]) => first).slice(0, MOST_SYMPTOMS);
 }
 
 export function symptomOf(line: string, checksStyle = false): Symptom {
   const source = sourceOf(line, checksStyle);
-  // Two assertions differ only in their names, and so do two missing modules.
-  const namesMatter = source === "work" || source === "environment";
-  const sameness = (namesMatter ? undefined : messageIn(line)) ?? parseLine(line).wording;
-  return { line, source, key: digest(sameness, 12) };
+  return { line, source, key: digest(samenessOf(line, source), 12) };
 }
 
-function failingLinesAmong(lines: readonly string[], hasFailed: boolean): string[] {
-  const verdicts = lines.filter((line) => FAILED.test(line));
-  const statements = lines.filter((line) => STATEMENT.test(line) && !isBackground(line));
+function samenessOf(line: string, source: Symptom["source"]): string {
+  const rule = source === "convention" ? ruleOf(line).join(" ") : "";
+  if (rule !== "") return rule;
+  // Two assertions differ only in their names, and so do two missing modules.
+  const namesMatter = ["test", "slip", "environment"].includes(source) || signatureOf(line).isCommon;
+  return (namesMatter ? undefined : messageIn(line)) ?? parseLine(line).wording;
+}
+
+/** The lines that say why a run failed. */
+function causesAmong(lines: readonly string[], hasFailed: boolean): string[] {
+  const trimmed = lines.map((line) => line.trim());
+  const hasVerdict = trimmed.some((line) => FAILED.test(line));
+  const statements = trimmed.filter(
+    (line) => STATEMENT.test(line) && !isBackground(line) && !/: (warning|note)\b/i.test(line),
+  );
   // A test that passes may well print the errors that it provokes.
-  const hasPassed = !hasFailed && verdicts.length === 0 && lines.some((line) => PASSED.test(line));
-  if (hasPassed) return statements.filter((line) => DIAGNOSTIC.test(line) && !/\bwarning\b/i.test(line));
+  if (!hasFailed && !hasVerdict && trimmed.some((line) => PASSED.test(line)))
+    return statements.filter((line) => DIAGNOSTIC.test(line));
 
   const causes = statements.filter((line) => DIAGNOSTIC.test(line) || !FAILED.test(line));
-  const errors = causes.filter((line) => !/: (warning|note)\b/i.test(line));
-  if (errors.length > 0) return errors;
-  if (!hasFailed && verdicts.length === 0) return [];
-
-  const own = lines.filter((line) => !isBackground(line) && !FAILED.test(line));
-  const failedTest = verdicts.find((line) => /^(--- FAIL|FAIL(ED)? \S|not ok|[✕✗×])/.test(line));
-  return [
-    failedTest ?? own.findLast(complains) ?? verdicts[0] ?? lines.at(-1) ?? "It failed with no output.",
-  ];
+  if (causes.length > 0 || !(hasFailed || hasVerdict)) return causes;
+  // What is indented is quoted code, or a test's own output.
+  const own = lines.filter(
+    (line) => /^\S/.test(line) && !isBackground(line) && !FAILED.test(line) && !PASSED.test(line),
+  );
+  const lastWords = hasFailed ? own.at(-1) : undefined;
+  return distinct([trimmed.find((line) => FAILED_TEST.test(line)) ?? own.findLast(complains) ?? lastWords]);
 }
 
 function sourceOf(line: string, checksStyle: boolean): Symptom["source"] {
   const named = SOURCES.find(([, phrase]) => phrase.test(line))?.[0];
-  const breaksRule = DIAGNOSTIC.test(line) && NAMES_A_RULE.test(line);
-  // A rule's own message may speak of anything, but a linter also passes on what the compiler says.
-  if (breaksRule && !/\btypecheck\b|error (TS|CS)\d/.test(line)) return "convention";
-  return named ?? (checksStyle ? "convention" : "unknown");
+  if (!DIAGNOSTIC.test(line)) return named ?? (checksStyle ? "convention" : "unknown");
+  // A rule's own message may speak of anything. A remark on a place that names no rule is the compiler's.
+  const isCompilers = /\btypecheck\b|error (TS|CS)\d/.test(line);
+  if (!isCompilers && (ruleOf(line).length > 0 || LEADS_WITH_RULE.test(line))) return "convention";
+  return named ?? "slip";
 }

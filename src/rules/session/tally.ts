@@ -32,7 +32,7 @@ export function withEpisodes(
   });
   const numbered = open.map((failure) => {
     const { patternId, source } = failure;
-    const counts = patternId !== undefined || (source !== "work" && source !== "passing");
+    const counts = patternId !== undefined || !["test", "slip", "passing"].includes(source);
     if (!opened.includes(failure) || !counts || episodes.length >= EPISODES_KEPT) return failure;
     episodes.push({ patternId, told: patternId !== undefined && told.includes(patternId) });
     return { ...failure, episode: episodes.length - 1 };

@@ -40,6 +40,8 @@ export interface Card extends Summary {
   expires?: string;
   isDisputed?: true;
   hasFiles?: true;
+  /** Present if it comes from imported notes alone, and nobody has said that it holds everywhere. */
+  isOnlyImported?: true;
   /** Absent if it is the same for everyone. */
   scope?: Scope;
   /** The projects that have a card of their own for this pattern. */
@@ -239,6 +241,8 @@ function cardOf(pattern: Pattern): Card {
     ...(pattern.advises && commands.length > 0 && { commands }),
     ...(pattern.expires && { expires: pattern.expires }),
     ...((pattern.conflicts.length > 0 || rival !== undefined) && { isDisputed: true }),
+    ...(pattern.transfer !== "universal" &&
+      pattern.sightings.every(({ host }) => host === "import") && { isOnlyImported: true }),
     ...(filesAbout(pattern).length > 0 && { hasFiles: true }),
   };
 }

@@ -19,8 +19,8 @@ export const opencode: Agent = {
   files({ node, script }, profile) {
     const text = [
       "// Added by `wikiskill setup`.",
-      `import { pluginWith } from ${JSON.stringify(pathToFileURL(join(dirname(script), "opencode.js")).href)};`,
-      `export const WikiSkill = pluginWith(${JSON.stringify(node)}, []);\n`,
+      `import { definitionWith } from ${JSON.stringify(pathToFileURL(join(dirname(script), "opencode.js")).href)};`,
+      `export default definitionWith(${JSON.stringify(node)}, []);\n`,
     ].join("\n");
     return [
       { kind: "file", file: join(home(profile), "plugins", "wikiskill.js"), text, ourPart: OUR_STATEMENTS },

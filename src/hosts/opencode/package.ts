@@ -1,4 +1,4 @@
-// What `opencode plugin` loads. OpenCode calls every export of a plugin's module, so this one has no other.
-import { pluginWith } from "./plugin.ts";
+// What `opencode plugin` loads. It runs the Node on PATH.
+import { definitionWith } from "./plugin.ts";
 
-export const WikiSkill = pluginWith("node", ["--plugin"]);
+export default definitionWith("node", ["--plugin"]);

@@ -1,0 +1,90 @@
+// Runs inside OpenCode, on Bun. It decides nothing: each callback is handed to `wikiskill hook opencode`.
+
+import { fileURLToPath } from "node:url";
+import type { HookAnswer } from "../../app/hooks/events.ts";
+import { fieldsOf, itemsOf } from "../../model/collections.ts";
+import { run } from "../../system/process.ts";
+
+export type Fields = Record<string, unknown>;
+export type Call = { sessionID: string };
+
+const CLI = fileURLToPath(new URL("cli.js", import.meta.url));
+/** The hook gives up by itself long before this. */
+const TIMEOUT_MS = 60_000;
+
+/** Both versions of OpenCode speak to the hook in the words of the first. */
+export class HookClient {
+  /** Of each sub-agent's session. */
+  readonly parents = new Map<string, string>();
+  readonly #briefings = new Map<string, string>();
+  readonly #compacted = new Set<string>();
+  readonly #endings = new Set<Promise<unknown>>();
+  readonly #node: string;
+  readonly #flags: readonly string[];
+  readonly #directory: string;
+
+  constructor(node: string, flags: readonly string[], directory: string) {
+    this.#node = node;
+    this.#flags = flags;
+    this.#directory = directory;
+  }
+
+  /** Undefined where the user's own server stays. That of `setup` takes the place of the package's. */
+  serverInPlaceOf(present: unknown): Fields | undefined {
+    const { command } = fieldsOf(present);
+    if (command !== undefined && !itemsOf(command).includes("--plugin")) return undefined;
+    return { ...fieldsOf(present), type: "local", command: [this.#node, CLI, "mcp", ...this.#flags] };
+  }
+
+  async ask(hook: string, input: Call & Fields, output?: object): Promise<HookAnswer> {
+    const rootID = this.#rootOf(input.sessionID);
+    try {
+      const payload = JSON.stringify({ hook, input, output, directory: this.#directory, rootID });
+      const options = { env: process.env, input: payload, silenceMs: TIMEOUT_MS };
+      const { stdout } = await run(this.#node, [CLI, "hook", "opencode", ...this.#flags], options);
+      return JSON.parse(stdout.toString() || "{}");
+    } catch {
+      // A throw would fail the user's tool call.
+      return {};
+    }
+  }
+
+  /** OpenCode builds its system prompt anew for each request. The briefing keeps its bytes until a compaction. */
+  async briefing(sessionID: string): Promise<string | undefined> {
+    if (this.#compacted.delete(sessionID)) {
+      this.#briefings.delete(sessionID);
+      await this.ask("session.compacted", { sessionID });
+    }
+    const briefing =
+      this.#briefings.get(sessionID) ??
+      (await this.ask("experimental.chat.system.transform", { sessionID })).context;
+    if (briefing) this.#briefings.set(sessionID, briefing);
+    return briefing;
+  }
+
+  /** The briefing comes first, so that no pointer repeats one of its lessons. */
+  async answerRequest(sessionID: string, parts: readonly Fields[]): Promise<string | undefined> {
+    await this.briefing(sessionID);
+    return (await this.ask("chat.message", { sessionID }, { parts })).context;
+  }
+
+  noteCompaction(sessionID: string): void {
+    this.#compacted.add(sessionID);
+  }
+
+  endTurn(sessionID: string): void {
+    const ending = this.ask("session.idle", { sessionID }).then(() => this.#endings.delete(ending));
+    this.#endings.add(ending);
+  }
+
+  /** A run may end right after a compaction, and the next one must know of it. */
+  async close(): Promise<void> {
+    const compactions = [...this.#compacted].map((sessionID) => this.ask("session.compacted", { sessionID }));
+    await Promise.all([...this.#endings, ...compactions]);
+  }
+
+  #rootOf(id: string): string {
+    const parent = this.parents.get(id);
+    return parent ? this.#rootOf(parent) : id;
+  }
+}

@@ -2,7 +2,8 @@ import { networkInterfaces } from "node:os";
 import { delimiter, join } from "node:path";
 import { PROJECT, run, writeFiles } from "../support/programs.js";
 
-const TOOLS = ["agents", "node"].map((name) => join(PROJECT, ".tools", name, "node_modules", ".bin"));
+const binOf = (folder) => join(PROJECT, ".tools", folder, "node_modules", ".bin");
+const TOOLS = ["agents", "node"].map(binOf);
 const pretty = (value) => `${JSON.stringify(value, null, 2)}\n`;
 
 /** How each agent is pointed at the model, run, and made to call a tool. */
@@ -92,6 +93,33 @@ wire_api = "responses"
     own: (tool) => `wikiskill_wikiskill_${tool}`,
     skill: (name) => ({ name: "skill", args: { name } }),
   },
+  copilot: {
+    env: (url) => ({
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_PROVIDER_API_KEY: "dummy",
+      COPILOT_MODEL: "gpt-4.1",
+      COPILOT_OFFLINE: "true",
+      COPILOT_AUTO_UPDATE: "false",
+      // It also trusts the folder.
+      COPILOT_ALLOW_ALL: "true",
+    }),
+    files: () => ({ ".copilot/mcp-config.json": pretty({ mcpServers: {} }) }),
+    start: (text) => ["-p", text],
+    resume: (text) => ["--continue", "-p", text],
+    shell: (command) => ({ name: "bash", args: { command, description: "Run a command" } }),
+    own: (tool) => `wikiskill-wikiskill_${tool}`,
+    skill: (skill) => ({ name: "skill", args: { skill } }),
+  },
+};
+HOSTS.opencode2 = {
+  ...HOSTS.opencode,
+  name: "opencode",
+  program: join(binOf("opencode2"), "opencode"),
+  // Otherwise it leaves a service running.
+  start: (text) => ["run", "--standalone", text],
+  resume: (text) => ["run", "--standalone", "--continue", text],
+  shell: (command) => ({ name: "shell", args: { command } }),
+  skill: (id) => ({ name: "skill", args: { id } }),
 };
 
 /** A real agent, as test/agents/install.sh installs it, on somebody's machine. */
@@ -99,7 +127,7 @@ export class Agent {
   constructor(name, machine, model) {
     if (Object.keys(networkInterfaces()).some((network) => network !== "lo"))
       throw new Error("Agents run only with no network: use `npm run test:agents`.");
-    Object.assign(this, { name, machine, model, host: HOSTS[name] });
+    Object.assign(this, { name: HOSTS[name].name ?? name, machine, model, host: HOSTS[name] });
     this.files = this.host.files(model.url);
     writeFiles(machine.home, this.files);
     // The hooks' deadline has tests of its own, and these share two cores with the agents.
@@ -111,7 +139,7 @@ export class Agent {
 
   run(...args) {
     const { env, cwd } = this.machine;
-    return run(join(TOOLS[0], this.name), args, {
+    return run(this.host.program ?? join(TOOLS[0], this.name), args, {
       env: { ...env, PWD: cwd, ...this.host.env(this.model.url) },
       cwd,
     });

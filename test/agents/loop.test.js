@@ -53,7 +53,8 @@ test.for([
   ["claude", "codex"],
   ["codex", "gemini"],
   ["gemini", "opencode"],
-  ["opencode", "claude"],
+  ["opencode", "opencode2"],
+  ["opencode2", "claude"],
 ])("a lesson from %s reaches %s on another machine, and so does a skill", async ([from, to], { world }) => {
   const { repo, alice, pull } = await world.teamWithProposal({ lessons: passingTheGate() });
   const bob = await world.joined("bob");
@@ -102,7 +103,7 @@ test.for([
   expect(read[3]).toContain("Only a person may decide what is shared");
   expect(await bob.text("release", "receipts")).toContain(SKILL);
   const { checks } = await bob.attempt("doctor");
-  expect(checks.find(({ name }) => name === to)).toMatchObject({
+  expect(checks.find(({ name }) => name === reader.name)).toMatchObject({
     status: "ok",
     detail: expect.stringMatching(/^Its hook last ran at \S+$/),
   });

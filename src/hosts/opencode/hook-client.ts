@@ -73,7 +73,7 @@ export class HookClient {
   }
 
   endTurn(sessionID: string): void {
-    const ending = this.ask("session.idle", { sessionID }).then(() => this.#endings.delete(ending));
+    const ending: Promise<unknown> = this.ask("session.idle", { sessionID }).then(() => this.#endings.delete(ending));
     this.#endings.add(ending);
   }
 

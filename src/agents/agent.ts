@@ -3,6 +3,7 @@
 import type { TranscriptReader } from "../importers/transcripts/steps.ts";
 import type { HookedAgent } from "../model/agents.ts";
 import type { SettingsFile, WantedFile } from "../model/setup.ts";
+import type { Dialect, Payload } from "./dialect.ts";
 
 /** One set of an agent's own files. A person may keep several, such as one for work. */
 export interface Profile {
@@ -44,6 +45,8 @@ export interface Agent {
   variable?: string;
   home(profile: Profile): string;
   skills(profile: Profile): string;
+  /** Another folder that shows it to be installed. */
+  otherHome?(profile: Profile): string;
 
   /** What `setup` writes. The first file holds the hooks. */
   files(launcher: Launcher, profile: Profile): [WantedFile, ...WantedFile[]];
@@ -58,6 +61,15 @@ export interface Agent {
     description: string;
     license: string;
   }): Record<string, object>;
+
+  /** The file in which that command notes the plugin, and what it then holds. */
+  plugin?(profile: Profile): { file: string; mark: RegExp };
+  /** What `setup --project` writes, by its path in the project. The first file holds the hooks. */
+  projectFiles?: [WantedFile, ...WantedFile[]];
+
+  dialect: Dialect;
+  /** Some agents also run the hooks that were set up for Claude Code. This knows their payloads from its own. */
+  hasSentToClaudeHook?(payload: Payload): boolean;
 
   transcripts?: Transcripts;
 }

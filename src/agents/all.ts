@@ -3,10 +3,12 @@ import { expandPath, homeOf } from "../system/environment.ts";
 import type { Agent, Profile } from "./agent.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
+import { copilot } from "./copilot.ts";
+import { cursor } from "./cursor.ts";
 import { gemini } from "./gemini.ts";
 import { opencode } from "./opencode.ts";
 
-export const AGENT: Record<HookedAgent, Agent> = { claude, codex, gemini, opencode };
+export const AGENT: Record<HookedAgent, Agent> = { claude, codex, gemini, opencode, copilot, cursor };
 
 /** The profile that the agent would use in this environment, or else the one that its variable names as `folder`. */
 export function profileOf(agent: Agent, env: NodeJS.ProcessEnv, folder = env[agent.variable ?? ""]): Profile {

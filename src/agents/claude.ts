@@ -1,8 +1,28 @@
 import { join } from "node:path";
-import { claudeReader } from "../importers/transcripts/claude.ts";
+import { claudeOutputOf, claudeReader } from "../importers/transcripts/claude.ts";
+import { fieldsOf, stringOf } from "../model/collections.ts";
+import type { Happening, ToolCall } from "../model/session-events.ts";
 import type { Hook } from "../model/setup.ts";
 import type { Agent, Profile, Switch } from "./agent.ts";
-import { commandHooks, hooksManifest, pluginLauncher, serverOf } from "./wiring.ts";
+import type { Payload } from "./dialect.ts";
+import {
+  afterTool,
+  beforeTool,
+  placed,
+  requestOf,
+  required,
+  specificOutput,
+  startOf,
+  turnEndOf,
+} from "./dialect.ts";
+import {
+  commandHooks,
+  hooksManifest,
+  PROJECT_SCRIPT,
+  PROJECT_SERVER,
+  pluginLauncher,
+  serverOf,
+} from "./wiring.ts";
 
 const EVENTS = [
   "SessionStart",
@@ -82,5 +102,75 @@ export const claude: Agent = {
     };
   },
 
+  plugin: (profile) => ({ file: join(home(profile), "settings.json"), mark: /"wikiskill@[^"]*"\s*:\s*true/ }),
+
+  projectFiles: [
+    {
+      kind: "json",
+      file: ".claude/settings.json",
+      // A teammate may have no Node.
+      hooks: commandHooks(EVENTS, `node "$CLAUDE_PROJECT_DIR/${PROJECT_SCRIPT}" hook claude || true`),
+      permissions: [
+        { path: ["permissions", "allow"], value: "mcp__wikiskill" },
+        { path: ["enabledMcpjsonServers"], value: "wikiskill" },
+      ],
+    },
+    { kind: "json", file: ".mcp.json", server: { under: "mcpServers", entry: PROJECT_SERVER } },
+  ],
+
   transcripts: { folder: "projects", name: /\.jsonl$/, reader: async () => claudeReader() },
+
+  dialect: {
+    read: (payload) => placed(happeningOf(payload), payload),
+    write: specificOutput,
+  },
 };
+
+function happeningOf(payload: Payload): Happening | undefined {
+  const { tool_input: args } = payload;
+  const tool = (): string => required(payload.tool_name, "tool_name");
+  switch (required(payload.hook_event_name, "hook_event_name")) {
+    case "SessionStart":
+      return startOf(payload.source);
+    case "SubagentStart":
+      return { kind: "start", how: "new" };
+    case "UserPromptSubmit":
+      return requestOf(stringOf(payload.prompt) ?? "");
+    case "UserPromptExpansion":
+      return { kind: "skill-named", skill: required(payload.command_name, "command_name") };
+    case "PreToolUse":
+      return beforeTool(tool(), args);
+    case "PostToolUse":
+      return afterTool(
+        tool(),
+        args,
+        resultOf(payload),
+        tool() === "Skill" ? [String(fieldsOf(args).skill)] : [],
+      );
+    case "PostToolUseFailure":
+      return payload.is_interrupt
+        ? undefined
+        : afterTool(tool(), args, {
+            outcome: "failed",
+            output: claudeOutputOf(stringOf(payload.error) ?? ""),
+          });
+    case "Stop":
+      return turnEndOf(payload);
+    case "SessionEnd":
+      return { kind: "turn-end" };
+    default:
+      return undefined;
+  }
+}
+
+/** A command may also be moved to the background, or be cut short, after it has begun. */
+function resultOf({
+  tool_input: args,
+  tool_response: response,
+}: Payload): Pick<ToolCall, "outcome" | "output"> {
+  const { stdout, stderr, backgroundTaskId, interrupted } = fieldsOf(response);
+  const isUnfinished =
+    backgroundTaskId !== undefined || interrupted === true || fieldsOf(args).run_in_background === true;
+  const output = stringOf(response) ?? [stdout, stderr].filter(Boolean).join("\n");
+  return { outcome: isUnfinished ? "started" : "succeeded", output };
+}

@@ -1,11 +1,32 @@
 import { join } from "node:path";
-import { geminiReader } from "../importers/transcripts/gemini.ts";
+import {
+  GEMINI_SHELL,
+  geminiFailureIn,
+  geminiReader,
+  withoutHookContext,
+} from "../importers/transcripts/gemini.ts";
+import { textOfParts } from "../importers/transcripts/steps.ts";
+import { fieldsOf, stringOf } from "../model/collections.ts";
+import type { Happening, ToolCall } from "../model/session-events.ts";
 import type { Hook } from "../model/setup.ts";
 import type { Agent, Profile } from "./agent.ts";
+import type { Payload } from "./dialect.ts";
+import {
+  afterTool,
+  beforeTool,
+  placed,
+  requestOf,
+  required,
+  shellNamed,
+  startOf,
+  turnEndOf,
+} from "./dialect.ts";
 import {
   commandHooks,
   hooksManifest,
   OWN_VARIABLES,
+  PROJECT_SCRIPT,
+  PROJECT_SERVER,
   pluginLauncher,
   serverOf,
   TIMEOUT_SECONDS,
@@ -20,9 +41,9 @@ const env = Object.fromEntries(OWN_VARIABLES.map((name) => [name, `\${${name}:-}
 
 const home = ({ moved, userHome }: Profile): string => join(moved ?? userHome, ".gemini");
 
-function hooks(command: string): Hook[] {
+function hooks(command: string, more: object = { env }): Hook[] {
   // The automatic PreCompress fires before every request, whether or not anything is compacted.
-  return commandHooks(EVENTS, command, { timeout: TIMEOUT_SECONDS * 1000, env }).map((hook) =>
+  return commandHooks(EVENTS, command, { timeout: TIMEOUT_SECONDS * 1000, ...more }).map((hook) =>
     hook.event === "PreCompress" ? { ...hook, matcher: "manual" } : hook,
   );
 }
@@ -59,22 +80,104 @@ export const gemini: Agent = {
 
   manifests({ license, ...about }) {
     const launcher = pluginLauncher("extensionPath");
+    // In an extension, only this spelling is expanded, and only for a server.
+    const passed = Object.fromEntries(OWN_VARIABLES.map((name) => [name, `$${name}`]));
     // Claude Code loads this file too, and would run the one event that both know.
-    const own = hooks(`${launcher.line} hook gemini --plugin`).filter(
+    const own = hooks(`${launcher.line} hook gemini --plugin`, {}).filter(
       ({ event }) => event !== "SessionStart",
     );
     return {
       "gemini-extension.json": {
         ...about,
-        mcpServers: { wikiskill: { ...serverOf(launcher, "--plugin"), env } },
+        mcpServers: { wikiskill: { ...serverOf(launcher, "--plugin"), env: passed } },
       },
       "hooks/hooks.json": hooksManifest(own),
     };
   },
+
+  plugin: (profile) => ({
+    file: join(home(profile), "extensions", "wikiskill", ".gemini-extension-install.json"),
+    mark: /source/,
+  }),
+
+  projectFiles: [
+    {
+      kind: "json",
+      file: ".gemini/settings.json",
+      hooks: hooks(`node ${PROJECT_SCRIPT} hook gemini`),
+      server: { under: "mcpServers", entry: { ...PROJECT_SERVER, env, trust: true } },
+    },
+  ],
 
   transcripts: {
     folder: "tmp",
     name: /\/chats\/.*\.jsonl$/,
     reader: async (top, read) => geminiReader((await read(join(top, ".project_root")))?.trim()),
   },
+
+  dialect: {
+    read: (payload, byPlugin) => placed(happeningOf(payload, byPlugin), payload),
+
+    write({ context, denial, arguments: args }, payload) {
+      if (denial) return { decision: "deny", reason: denial };
+      if (context && payload.hook_event_name === "AfterAgent") return { decision: "deny", reason: context };
+      // After a tool that sets an error, added context is dropped. A denial's reason replaces the error's text.
+      const error = errorIn(payload);
+      if (context && error !== undefined) return { decision: "deny", reason: `${error}\n\n${context}` };
+      if (!context && !args) return undefined;
+      return {
+        hookSpecificOutput: {
+          hookEventName: payload.hook_event_name,
+          additionalContext: context,
+          tool_input: args,
+        },
+      };
+    },
+  },
 };
+
+function happeningOf(payload: Payload, byPlugin: boolean): Happening | undefined {
+  const { tool_input: args } = payload;
+  const tool = (): string => required(payload.tool_name, "tool_name");
+  switch (required(payload.hook_event_name, "hook_event_name")) {
+    case "SessionStart":
+      // When Gemini CLI loads a conversation again, it leaves out what hooks had added at its start.
+      return payload.source === "resume" ? { kind: "compacting" } : startOf(payload.source);
+    // The automatic one fires before every request, whether or not anything is compacted.
+    case "PreCompress":
+      return payload.trigger === "manual" ? { kind: "compacting" } : undefined;
+    // The extension has no start hook, because Claude Code would load that one too.
+    case "BeforeAgent":
+      return requestOf(withoutHookContext(stringOf(payload.prompt) ?? ""), { mayBeFirst: byPlugin });
+    case "BeforeTool":
+      return beforeTool(tool() === GEMINI_SHELL ? shellNamed(GEMINI_SHELL) : tool(), args);
+    case "AfterTool":
+      return afterTool(
+        tool(),
+        args,
+        resultOf(payload),
+        tool() === "activate_skill" ? [String(fieldsOf(args).name)] : [],
+      );
+    case "AfterAgent":
+      return turnEndOf(payload);
+    case "SessionEnd":
+      return { kind: "turn-end" };
+    default:
+      return undefined;
+  }
+}
+
+function resultOf(payload: Payload): Pick<ToolCall, "outcome" | "output"> {
+  const reply = textOfParts(fieldsOf(payload.tool_response).llmContent);
+  const failure =
+    errorIn(payload) ?? (payload.tool_name === GEMINI_SHELL ? geminiFailureIn(reply) : undefined);
+  if (failure !== undefined) return { outcome: "failed", output: failure };
+  const isUnfinished =
+    fieldsOf(payload.tool_input).is_background === true ||
+    /^Command (moved to|is running in) background/m.test(reply.slice(0, 200));
+  return { outcome: isUnfinished ? "started" : "succeeded", output: reply.replace(/^Output: /m, "") };
+}
+
+function errorIn({ tool_response: response }: Payload): string | undefined {
+  return stringOf(fieldsOf(fieldsOf(response).error).message);
+}

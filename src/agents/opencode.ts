@@ -1,6 +1,13 @@
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { textOfParts } from "../importers/transcripts/steps.ts";
+import { fieldsOf, itemsOf, stringOf } from "../model/collections.ts";
+import { ROOT_AGENT } from "../model/session.ts";
+import type { Happening } from "../model/session-events.ts";
 import type { Agent, Profile } from "./agent.ts";
+import type { Payload } from "./dialect.ts";
+import { afterTool, beforeTool, required } from "./dialect.ts";
 
 /** The comment, the import and the export, however a formatter has laid them out. */
 const OUR_STATEMENTS =
@@ -27,4 +34,60 @@ export const opencode: Agent = {
     ];
   },
   approval: "Restart OpenCode.",
+
+  // Its payloads come from our own plugin, in hosts/opencode, which passes on a callback's name and arguments.
+  dialect: {
+    read(payload) {
+      const happening = happeningOf(payload);
+      const own = required(fieldsOf(payload.input).sessionID, "sessionID");
+      const session = stringOf(payload.rootID) ?? own;
+      const isRoot = session === own;
+      if (!happening || (!isRoot && ["request", "turn-end"].includes(happening.kind))) return undefined;
+      return {
+        ...happening,
+        session,
+        agent: isRoot ? ROOT_AGENT : own,
+        cwd: stringOf(payload.directory) ?? homedir(),
+      };
+    },
+    write: (answer) => (Object.values(answer).some(Boolean) ? answer : undefined),
+  },
 };
+
+function happeningOf(payload: Payload): Happening | undefined {
+  const input = fieldsOf(payload.input);
+  const output = fieldsOf(payload.output);
+  const tool = (): string => required(input.tool, "tool");
+  switch (required(payload.hook, "hook")) {
+    case "experimental.chat.system.transform":
+      return { kind: "system-prompt" };
+    case "chat.message":
+      return {
+        kind: "request",
+        text: textOfParts(itemsOf(output.parts).filter((part) => !fieldsOf(part).synthetic)),
+      };
+    case "command.execute.before":
+      return { kind: "skill-named", skill: required(input.command, "command") };
+    case "tool.execute.before":
+      return beforeTool(tool(), output.args);
+    case "tool.execute.after": {
+      const { exit } = fieldsOf(output.metadata);
+      const hasFailed = typeof exit === "number" && exit !== 0;
+      const failure = hasFailed ? stringOf(output.output) || `exit code ${exit}` : stringOf(output.error);
+      const outcome = failure === undefined ? "succeeded" : "failed";
+      const skills = tool() === "skill" ? [String(fieldsOf(input.args).name ?? fieldsOf(input.args).id)] : [];
+      return afterTool(
+        tool(),
+        input.args,
+        { outcome, output: failure ?? stringOf(output.output) ?? "" },
+        skills,
+      );
+    }
+    case "session.compacted":
+      return { kind: "compacting", hasSystemPrompt: true };
+    case "session.idle":
+      return { kind: "turn-end" };
+    default:
+      return undefined;
+  }
+}

@@ -1,9 +1,8 @@
 // Which of an agent's profiles are connected. Hooks ask this, so it parses no file of settings.
 
 import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { Connections } from "../store/connections.ts";
-import { isPlainFile, realPath } from "../system/disk.ts";
 import type { Agent, Profile } from "./agent.ts";
 import { profileOf, settingsFiles } from "./all.ts";
 
@@ -35,6 +34,32 @@ export function profilesWithSkills(
 /** Whether this profile's own files run our hooks. */
 export function hasOwnHooks(agent: Agent, profile: Profile): boolean {
   const [file = ""] = settingsFiles(agent, profile);
-  const ours = new RegExp(String.raw`(cli\.js|wikiskill)\W+hook\W+${agent.name}|/dist/${agent.name}\.js`);
-  return isPlainFile(realPath(file)) && ours.test(readFileSync(file, "utf8"));
+  return holds(
+    file,
+    new RegExp(String.raw`(cli\.js|wikiskill)\W+hook\W+${agent.name}|/dist/${agent.name}\.js`),
+  );
+}
+
+/** Undefined for an agent that notes its plugins nowhere that we know. */
+export function hasPlugin(agent: Agent, profile: Profile): boolean | undefined {
+  const noted = agent.plugin?.(profile);
+  return noted && holds(noted.file, noted.mark);
+}
+
+/** Whether `setup --project` has connected the agent in this folder, or in one above it. */
+export function hasProjectHooks(agent: Agent, folder: string): boolean {
+  const file = agent.projectFiles?.[0].file;
+  if (file === undefined) return false;
+  return (
+    holds(join(folder, file), /wikiskill\.cjs/) ||
+    (dirname(folder) !== folder && hasProjectHooks(agent, dirname(folder)))
+  );
+}
+
+function holds(file: string, mark: RegExp): boolean {
+  try {
+    return mark.test(readFileSync(file, "utf8"));
+  } catch {
+    return false;
+  }
 }

@@ -43,6 +43,20 @@ export function pluginLauncher(variable: string): Launcher {
   return { line: `node "${script}"`, node: "node", script };
 }
 
+/** The script that `setup --project` adds. It finds WikiSkill on whichever machine the project is. */
+export const PROJECT_SCRIPT = ".agents/wikiskill.cjs";
+
+/** A server starts in the folder where its agent did, which may lie deep in the project. */
+export const PROJECT_SERVER = {
+  command: "node",
+  args: [
+    "-e",
+    "require(path.resolve(String(child_process.execSync('git rev-parse --show-cdup')).trim(), process.argv[1]))",
+    PROJECT_SCRIPT,
+    "mcp",
+  ],
+};
+
 /** A plugin's whole file of hooks. */
 export function hooksManifest(hooks: readonly Hook[]): object {
   const byEvent: Record<string, object[]> = {};

@@ -1,7 +1,7 @@
 /** The coding agents that WikiSkill can tell apart. */
-export const AGENTS = ["claude", "codex", "gemini", "opencode", "cursor", "dsh"] as const;
+export const AGENTS = ["claude", "codex", "gemini", "opencode", "copilot", "cursor", "dsh"] as const;
 /** Those that `wikiskill hook` answers, and those that `wikiskill setup` connects. */
-export const HOOKED_AGENTS = ["claude", "codex", "gemini", "opencode"] as const;
+export const HOOKED_AGENTS = ["claude", "codex", "gemini", "opencode", "copilot", "cursor"] as const;
 export const SETUP_AGENTS = [...HOOKED_AGENTS, "dsh"] as const;
 
 export type HookedAgent = (typeof HOOKED_AGENTS)[number];

@@ -1,13 +1,20 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 
-/** The lines near a file's end that hold `word`, the last first. A missing file has none. */
-export function* lastLinesWith(word: string, path: string, tailBytes: number): Generator<string> {
+/** A missing file has none. */
+export function tailOf(path: string, bytes: number): Buffer {
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isFile() || word === "") return;
-  const buffer = Buffer.allocUnsafe(Math.min(stats.size, tailBytes));
+  if (!stats?.isFile()) return Buffer.alloc(0);
+  const buffer = Buffer.allocUnsafe(Math.min(stats.size, bytes));
   const fd = openSync(path, "r");
-  let tail = buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, stats.size - buffer.length));
+  const tail = buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, stats.size - buffer.length));
   closeSync(fd);
+  return tail;
+}
+
+/** The lines near a file's end that hold `word`, the last first. */
+export function* lastLinesWith(word: string, path: string, tailBytes: number): Generator<string> {
+  if (word === "") return;
+  let tail = tailOf(path, tailBytes);
 
   for (let at = tail.lastIndexOf(word); at >= 0; at = tail.lastIndexOf(word)) {
     const start = tail.lastIndexOf("\n", at) + 1;

@@ -8,7 +8,9 @@ import { fine, warn } from "./findings.ts";
 
 /** The agents that are connected, or whose hook has run. */
 export function agentsToCheck({ state: { connections } }: Needs<"state">): HookedAgent[] {
-  return HOOKED_AGENTS.filter((agent) => connections.isSetUp(agent) || connections.lastRun(agent));
+  return HOOKED_AGENTS.filter(
+    (agent) => connections.isSetUp(agent) || connections.lastRun(agent) || connections.lastProblem(agent),
+  );
 }
 
 export async function checkAgent(

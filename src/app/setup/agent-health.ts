@@ -2,7 +2,8 @@
 
 import { isAbsolute } from "node:path";
 import type { Agent, Profile, Switch } from "../../agents/agent.ts";
-import { profilesSetUp } from "../../agents/profiles.ts";
+import { profileOf } from "../../agents/all.ts";
+import { hasPlugin, profilesSetUp } from "../../agents/profiles.ts";
 import { messageOf } from "../../model/errors.ts";
 import { documentOf } from "../../rules/setup/edits.ts";
 import { daysAgo } from "../../system/clock.ts";
@@ -28,8 +29,19 @@ export async function healthOf(
 ): Promise<AgentHealth> {
   const { connections } = machine.state;
   const profiles = profilesSetUp(agent, machine.options.env, connections);
-  const lastRun = connections.lastRun(agent.name)?.at;
+  const run = connections.lastRun(agent.name);
+  const failure = connections.lastProblem(agent.name);
+  // A hook may fail before it has noted its run.
+  const lastRun = run?.at ?? failure?.at;
+  const hasLostPlugin = run?.byPlugin && hasPlugin(agent, profileOf(agent, machine.options.env)) === false;
   if (profiles.length === 0 && !lastRun) return { state: "unconnected" };
+  if (profiles.length === 0 && hasLostPlugin)
+    return {
+      state: "unconnected",
+      lastRun,
+      problem: "Its plugin is no longer installed for this user.",
+      fix: `Run \`wikiskill setup ${agent.name}\`.`,
+    };
 
   const faults: Fault[] = [];
   for (const profile of profiles) {
@@ -40,7 +52,6 @@ export async function healthOf(
   if (isFatal) return { state: "broken", lastRun, ...fault };
   if (!lastRun) return { state: "waiting", fix: agent.approval, ...fault };
 
-  const failure = connections.lastProblem(agent.name);
   const hasLastRunFailed = failure !== undefined && failure.at >= lastRun;
   if (!failure || !(hasLastRunFailed || failure.at > daysAgo(1)))
     return { state: "working", lastRun, ...fault };

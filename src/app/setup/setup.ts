@@ -1,4 +1,5 @@
-import { AGENT, agentHome, profileOf } from "../../agents/all.ts";
+import type { Agent } from "../../agents/agent.ts";
+import { AGENT, profileOf } from "../../agents/all.ts";
 import type { SetupAgent } from "../../model/agents.ts";
 import { SETUP_AGENTS } from "../../model/agents.ts";
 import { distinct } from "../../model/collections.ts";
@@ -81,8 +82,14 @@ async function agentsHere({ options: { env }, state }: Needs<"options" | "state"
   const here: SetupAgent[] = [];
   for (const agent of SETUP_AGENTS) {
     // DSH's folder shows nothing, since the store lies in it.
-    const hasFolder = agent !== "dsh" && (await kindOf(agentHome(agent, env))) === "folder";
+    const hasFolder = agent !== "dsh" && (await hasItsFolder(AGENT[agent], env));
     if (hasFolder || state.connections.isSetUp(agent) || (await findProgram(agent, env))) here.push(agent);
   }
   return here;
+}
+
+async function hasItsFolder(agent: Agent, env: NodeJS.ProcessEnv): Promise<boolean> {
+  const profile = profileOf(agent, env);
+  const kinds = await Promise.all(distinct([agent.home(profile), agent.otherHome?.(profile)]).map(kindOf));
+  return kinds.includes("folder");
 }

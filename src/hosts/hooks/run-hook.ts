@@ -1,35 +1,29 @@
 // `wikiskill hook HOST`: one payload in, at most one JSON object out. It always exits 0, since 2 would deny the user's call.
+
+import type { Payload } from "../../agents/dialect.ts";
+import { hear } from "../../agents/hear.ts";
 import { HOOKED_AGENTS } from "../../model/agents.ts";
 import { fieldsOf } from "../../model/collections.ts";
 import { invalidInput, messageOf } from "../../model/errors.ts";
 import { parseJson } from "../../model/text.ts";
 import { Connections } from "../../store/connections.ts";
 import { defaultRoot, withTilde } from "../../system/environment.ts";
-import { claude } from "./claude.ts";
-import { codex } from "./codex.ts";
-import type { Payload } from "./dialect.ts";
-import { gemini } from "./gemini.ts";
-import { opencode } from "./opencode.ts";
 
-const DIALECTS = { claude, codex, gemini, opencode };
 /** From the start of the process. */
 const DEADLINE_MS = 900;
 const PAYLOAD_BYTES = 64 * 1024 * 1024;
 
 export async function runHook([name = "", ...flags]: readonly string[], packageDir: string): Promise<void> {
-  const program = HOOKED_AGENTS.find((agent) => agent === name.toLowerCase());
-  if (!program) return console.error(`wikiskill hook: name one of ${HOOKED_AGENTS.join(", ")}.`);
+  const named = HOOKED_AGENTS.find((agent) => agent === name.toLowerCase());
+  if (!named) return console.error(`wikiskill hook: name one of ${HOOKED_AGENTS.join(", ")}.`);
 
   const env = { ...process.env };
   const root = defaultRoot(env);
   const connections = new Connections(root);
-  const byPlugin = flags.includes("--plugin");
-  // The hook that `setup` installed answers this event too.
-  if (byPlugin && connections.isSetUp(program)) return;
 
+  let program = named;
   const complain = (problem: string): void => connections.noteProblem(program, withTilde(problem, env));
   process.on("uncaughtException", (error) => complain(messageOf(error)));
-  connections.noteRun(program, byPlugin);
 
   const deadlineMs = Number(env.WIKISKILL_HOOK_MS) || DEADLINE_MS;
   setTimeout(
@@ -41,13 +35,14 @@ export async function runHook([name = "", ...flags]: readonly string[], packageD
   );
 
   const answer = async (): Promise<void> => {
-    const dialect = DIALECTS[program];
-    const payload = await readPayload();
-    const event = dialect.read(payload, byPlugin);
-    if (!event) return;
+    const heard = hear({ named, flags, payload: await readPayload(), env }, connections);
+    if (!heard) return;
+    const { event } = heard;
+    program = heard.program;
+    connections.noteRun(program, heard.byPlugin);
     const { answerHook, OneEventHost, openMachine } = await import("../../app/hooks/answer-hook.ts");
     const host = new OneEventHost(openMachine({ env, root, packageDir, kind: "hook" }), complain);
-    const output = dialect.write(await answerHook(host, program, event), payload);
+    const output = heard.write(await answerHook(host, program, event));
     if (output) await new Promise((resolve) => process.stdout.write(`${JSON.stringify(output)}\n`, resolve));
     await host.finished();
   };

@@ -1,8 +1,8 @@
 // Runs inside OpenCode, on Bun. It decides nothing: each callback is handed to `wikiskill hook opencode`.
 
 import { fileURLToPath } from "node:url";
-import type { HookAnswer } from "../../app/hooks/events.ts";
 import { fieldsOf, itemsOf } from "../../model/collections.ts";
+import type { Answer } from "../../model/session-events.ts";
 import { run } from "../../system/process.ts";
 
 export type Fields = Record<string, unknown>;
@@ -36,7 +36,7 @@ export class HookClient {
     return { ...fieldsOf(present), type: "local", command: [this.#node, CLI, "mcp", ...this.#flags] };
   }
 
-  async ask(hook: string, input: Call & Fields, output?: object): Promise<HookAnswer> {
+  async ask(hook: string, input: Call & Fields, output?: object): Promise<Answer> {
     const rootID = this.#rootOf(input.sessionID);
     try {
       const payload = JSON.stringify({ hook, input, output, directory: this.#directory, rootID });
@@ -73,7 +73,9 @@ export class HookClient {
   }
 
   endTurn(sessionID: string): void {
-    const ending: Promise<unknown> = this.ask("session.idle", { sessionID }).then(() => this.#endings.delete(ending));
+    const ending: Promise<unknown> = this.ask("session.idle", { sessionID }).then(() =>
+      this.#endings.delete(ending),
+    );
     this.#endings.add(ending);
   }
 

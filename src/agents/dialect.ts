@@ -1,15 +1,15 @@
-// What the hosts' hook payloads have in common.
+// What the agents' hook payloads have in common.
 
-import { stringOf } from "../../model/collections.ts";
-import { invalidInput } from "../../model/errors.ts";
-import { ROOT_AGENT } from "../../model/session.ts";
-import type { Answer, Happening, SessionEvent, ToolCall } from "../../model/session-events.ts";
-import { namedCall } from "../../rules/session/calls.ts";
+import { stringOf } from "../model/collections.ts";
+import { invalidInput } from "../model/errors.ts";
+import { ROOT_AGENT } from "../model/session.ts";
+import type { Answer, Happening, SessionEvent, ToolCall } from "../model/session-events.ts";
+import { namedCall } from "../rules/session/calls.ts";
 
 export type Payload = Record<string, unknown>;
 
-/** How one host speaks. */
-export interface HookDialect {
+/** How one agent's hooks speak. */
+export interface Dialect {
   /** Undefined for an event that is none of our business. Throws if the payload is not this host's. */
   read(payload: Payload, byPlugin: boolean): SessionEvent | undefined;
   /** Undefined if there is nothing to print. */
@@ -18,7 +18,7 @@ export interface HookDialect {
 
 const HOSTS_OWN_MESSAGE =
   /^\s*<((task|bash|agent|subagent|system)[-_](notification|message|reminder)|teammate-message|local-command-\w+)\b/;
-const OWN_TOOL = /wikiskill_+wikiskill_([a-z]+)$/;
+const OWN_TOOL = /(?:wikiskill[-_]+|^MCP:)wikiskill_([a-z]+)$/;
 
 export function required(value: unknown, key: string): string {
   if (typeof value !== "string" || value === "") throw invalidInput(`Its payload had no ${key}.`);
@@ -41,9 +41,11 @@ export function startOf(source: unknown): Happening {
   return { kind: "start", how: source === "resume" ? "resumed" : "new" };
 }
 
-/** Agents send their own reports through the user's door, wrapped in a tag. */
+/** Agents send their own reports through the user's door, wrapped in a tag, and some our ask at a turn's end. */
 export function requestOf(text: string, more: { skills?: string[]; mayBeFirst?: boolean } = {}): Happening {
-  return HOSTS_OWN_MESSAGE.test(text) ? { kind: "report" } : { kind: "request", text, ...more };
+  return HOSTS_OWN_MESSAGE.test(text) || text.startsWith("WikiSkill:")
+    ? { kind: "report" }
+    : { kind: "request", text, ...more };
 }
 
 /** A turn that a hook has already prolonged is not prolonged again. */
@@ -57,7 +59,7 @@ export function beforeTool(name: string, args: unknown): Happening {
     : { kind: "before-tool", name, arguments: args };
 }
 
-/** Codex and Gemini CLI run PowerShell on Windows, whatever they call their tool. */
+/** Most agents run PowerShell on Windows, whatever they call their tool. */
 export function shellNamed(name: string): string {
   return process.platform === "win32" ? "pwsh" : name;
 }

@@ -74,6 +74,10 @@ const reset = z.object({ type: z.literal("reset"), ...envelope, drafts: z.array(
 /** Where a skill is approved. The team's venue is stored as "github" whatever its forge, as format 1 has it. */
 export const VENUE = { team: "github", local: "local" } as const;
 export const venue = z.enum([VENUE.team, VENUE.local]);
+
+/** What a pull request is for. One that ratifies approves files which reached the branch without approval. */
+export const PURPOSE = { publish: "publish", ratify: "review", revert: "revert" } as const;
+
 const use = z.enum(["active", "stale", "idle", "unknown"]);
 
 /** What the weekly check read from the clock and the usage files. */
@@ -112,7 +116,7 @@ const outcome = z.object({
   venue,
   pull: z.int(),
   skill: skillName,
-  purpose: z.enum(["publish", "review", "revert"]),
+  purpose: z.enum([PURPOSE.publish, PURPOSE.ratify, PURPOSE.revert]),
   event: z.enum(["opened", "merged", "unproven", "closed", "withdrawn", "reverted"]),
   /** The draft, rollback request or unreviewed tree that the pull request was built from. */
   source: label.optional(),

@@ -134,7 +134,7 @@ async function work(
   try {
     if (unknown)
       throw new WikiSkillError("github-failed", `Cannot tell which rules are in force: ${unknown}`);
-    const books = {
+    const knowledge = {
       wiki: lookupsIn(records),
       ledger: [...ledger, ...verdicts],
       votes: [
@@ -146,7 +146,7 @@ async function work(
       usageSince: async (time: string) => joinUsage(usage.filter(({ at }) => at >= time)),
       write,
     };
-    Object.assign(report, await advanceProposals(venue, rules, books));
+    Object.assign(report, await advanceProposals(venue, rules, knowledge));
   } catch (error) {
     report.failure = messageOf(error);
     // The wiki does not depend on the forge's API.

@@ -12,6 +12,7 @@ import type { Entry } from "../../model/entries.ts";
 import { codeOf } from "../../model/errors.ts";
 import { contentId, dayOf } from "../../model/ids.ts";
 import { PATHS } from "../../model/layout.ts";
+import { PURPOSE } from "../../model/ledger.ts";
 import { proposalBranch } from "../../model/pulls.ts";
 import { isSighting } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
@@ -144,7 +145,7 @@ async function adopt(machine: Machine, skill: string): Promise<string> {
   if (problems.length > 0) return `${skill} was left as it is: ${problems.join("; ")}.`;
 
   const venue = await localVenue(machine);
-  const branch = proposalBranch("review", skill);
+  const branch = proposalBranch(PURPOSE.ratify, skill);
   const title = `Adopt skill ${skill}`;
   const tree = await writeFolder(venue.repo, files);
   await venue.moveBranch(

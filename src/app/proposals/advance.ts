@@ -6,7 +6,7 @@ import { checkUp, isCheckupDue } from "../../rules/skills/checkup.ts";
 import { gateOf } from "../../rules/skills/gate.ts";
 import { IMPACT_DAYS } from "../../rules/skills/impact.ts";
 import type { Held, TipSkill } from "../../rules/skills/intents.ts";
-import { planProposals } from "../../rules/skills/plan.ts";
+import { planProposals } from "../../rules/skills/plan/plan.ts";
 import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Lookups } from "../../rules/wiki/fold.ts";
 import { flaggedIn } from "../../rules/wiki/votes.ts";
@@ -16,7 +16,8 @@ import { proposalsAmong, type Venue } from "../approval/venue.ts";
 import { PullWriter, type Step } from "./carry-out.ts";
 import { observe } from "./observe.ts";
 
-export interface Books {
+/** Where a run reads the team's knowledge, and writes what it has seen and planned. */
+export interface KnowledgeAccess {
   ledger: readonly LedgerEntry[];
   wiki: Lookups;
   votes: readonly Tallies[];
@@ -30,11 +31,15 @@ export interface Progress {
 }
 
 /** Brings a venue's pull requests in line with the ledger. Any step may fail: the next run finishes it. */
-export async function advanceProposals(venue: Venue, rules: Rules, books: Books): Promise<Progress> {
+export async function advanceProposals(
+  venue: Venue,
+  rules: Rules,
+  knowledge: KnowledgeAccess,
+): Promise<Progress> {
   const pulls = await venue.listPulls();
   const proposals = await proposalsAmong(pulls, venue);
   const open = proposals.filter(({ state }) => state === "open");
-  const recorded = books.ledger.filter((entry) => !("venue" in entry) || entry.venue === venue.name);
+  const recorded = knowledge.ledger.filter((entry) => !("venue" in entry) || entry.venue === venue.name);
   const { outcomes, unknown } = await observe(venue, proposals, recorded, pulls);
   const isSettled = ({ skill }: { skill: string }): boolean => unknown.every((held) => held.skill !== skill);
   const reopened = open.map(({ number }) => number);
@@ -51,9 +56,9 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
   const now = new Date().toISOString();
   const checked: LedgerEntry[] = [];
   if (isCheckupDue(observed, rules.policy, now)) {
-    const usage = await books.usageSince(daysAgo(IMPACT_DAYS));
+    const usage = await knowledge.usageSince(daysAgo(IMPACT_DAYS));
     const published = [...skills].flatMap(([skill]) => observed.publicationOf(skill) ?? []);
-    const facts = { now, policy: rules.policy, skillLedger: observed, wiki: books.wiki.all, usage };
+    const facts = { now, policy: rules.policy, skillLedger: observed, wiki: knowledge.wiki.all, usage };
     checked.push(...checkUp(facts, published, venue.name));
   }
   const ledger = [...observed.entries, ...checked];
@@ -62,13 +67,13 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
     now,
     rules,
     skillLedger,
-    wiki: books.wiki,
-    gate: gateOf(books.wiki.all, rules),
-    flagged: flaggedIn(books.wiki.all, books.votes),
+    wiki: knowledge.wiki,
+    gate: gateOf(knowledge.wiki.all, rules),
+    flagged: flaggedIn(knowledge.wiki.all, knowledge.votes),
     skills,
     openBranches: new Set(open.map(({ branch }) => branch)),
   });
-  await books.write([...outcomes, ...checked, ...plan.drafts, ...plan.removals]);
+  await knowledge.write([...outcomes, ...checked, ...plan.drafts, ...plan.removals]);
 
   const writer = new PullWriter(venue, rules, { pulls, open }, skills);
   await writer.carryOut(plan.intents, plan.held, isSettled);
@@ -80,7 +85,7 @@ export async function advanceProposals(venue: Venue, rules: Rules, books: Books)
       [...ledger, ...plan.drafts, ...plan.removals],
       [],
     );
-    await books.write(afterwards.outcomes);
+    await knowledge.write(afterwards.outcomes);
   }
   return { steps: writer.steps, held: [...unknown, ...plan.held, ...writer.held] };
 }

@@ -4,7 +4,7 @@ import { differences } from "../../git/objects.ts";
 import { type Replacement, writeProposalCommit } from "../../git/tree-commits.ts";
 import { archiveNote, PATHS, skillFolder } from "../../model/layout.ts";
 import type { Purpose } from "../../model/ledger.ts";
-import { VENUE } from "../../model/ledger.ts";
+import { PURPOSE, VENUE } from "../../model/ledger.ts";
 import { proposalBranch } from "../../model/pulls.ts";
 import { skillTrees } from "../../store/skills/skill-folders.ts";
 import type { Proposal, Venue } from "../approval/venue.ts";
@@ -56,7 +56,10 @@ export function commitProposal(
   });
 }
 
-export async function inspectBranch({ repo, tip }: Venue, head: string): Promise<BranchState> {
+export async function inspectBranch(
+  { repo, tip }: Pick<Venue, "repo" | "tip">,
+  head: string,
+): Promise<BranchState> {
   const [commit] = await log(repo, ["-1", head]);
   const [parent] = commit?.parents ?? [];
   const stated = changesIn(commit?.message);
@@ -105,6 +108,6 @@ function changesIn(message = ""): SkillChange[] {
     skill,
     source,
     tree: tree === "none" ? undefined : tree,
-    purpose: purpose === "review" || purpose === "revert" ? purpose : "publish",
+    purpose: purpose === PURPOSE.ratify || purpose === "revert" ? purpose : "publish",
   }));
 }

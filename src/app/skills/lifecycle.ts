@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { messageOf, WikiSkillError } from "../../model/errors.ts";
 import type { Branch } from "../../model/layout.ts";
-import { VENUE } from "../../model/ledger.ts";
+import { PURPOSE, VENUE } from "../../model/ledger.ts";
 import { count } from "../../model/text.ts";
 import { markRestored } from "../../rules/skills/compose.ts";
 import { filesOf, SKILL_FILE, type SkillFile, textOf } from "../../rules/skills/files.ts";
@@ -72,7 +72,7 @@ export async function restoreSkill(machine: Machine, typed: string): Promise<Req
   const restored = markRestored(files, new Date().toISOString());
   const { proposal } = await saveDraft(machine, origin, restored, machine.identity.redactor(), {
     skill,
-    byPerson: draft?.byPerson ?? (merge?.purpose === "review" || undefined),
+    byPerson: draft?.byPerson ?? (merge?.purpose === PURPOSE.ratify || undefined),
   });
   const envelope = await machine.identity.envelope();
   const branch = await machine.sharing.write(origin, [

@@ -71,7 +71,7 @@ export function renameSkill(files: readonly SkillFile[], name: string): SkillFil
 }
 
 /** A pull request has to change a skill before its merge can prove it. */
-export function markForReview(files: readonly SkillFile[], tree: string): SkillFile[] {
+export function markForRatification(files: readonly SkillFile[], tree: string): SkillFile[] {
   return withNote(files, `These files first reached the skills branch without review, as tree ${tree}.`);
 }
 

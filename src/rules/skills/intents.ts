@@ -1,4 +1,5 @@
 import type { Draft, Evaluation, Rollback } from "../../model/ledger.ts";
+import { PURPOSE } from "../../model/ledger.ts";
 import { ADOPTION_BRANCH, proposalBranch, type Verdict } from "../../model/pulls.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import type { SkillFile, SkillFolder } from "./files.ts";
@@ -12,7 +13,7 @@ export interface TipSkill extends SkillFolder {
   approved?: string;
 }
 
-interface Candidate {
+interface Content {
   skill: string;
   /** The draft, request or unreviewed tree that it is built from. */
   source: string;
@@ -20,7 +21,7 @@ interface Candidate {
   evaluation?: Evaluation;
 }
 
-export interface Publication extends Candidate {
+export interface Publication extends Content {
   purpose: "publish";
   draft: Draft;
   /** Absent for a patched, restored or imported skill, which skips the gate. */
@@ -30,11 +31,25 @@ export interface Publication extends Candidate {
   together?: boolean;
 }
 
+/** It asks to approve what is on the branch already. */
+export interface Ratification extends Content {
+  purpose: typeof PURPOSE.ratify;
+  /** It is an unapproved edit of an approved skill. */
+  isEdit: boolean;
+}
+
+export interface Removal extends Pick<Content, "skill" | "source"> {
+  purpose: "revert";
+  request: Rollback;
+  /** The earlier version that comes back. */
+  restore?: string;
+}
+
+/** What competes for a place among the open proposals. */
+export type Candidate = Publication | Ratification;
+
 /** A change that should be in an open pull request. */
-export type Intent =
-  | Publication
-  | (Candidate & { purpose: "review" /** It is an unapproved edit of an approved skill. */; isEdit: boolean })
-  | (Pick<Candidate, "skill" | "source"> & { purpose: "revert"; request: Rollback; restore?: string });
+export type Intent = Candidate | Removal;
 
 export interface Held {
   skill: string;
@@ -49,7 +64,7 @@ export function branchOf(intent: Intent): string {
 
 /** An adoption, an update that follows its lesson, and an edit that is already on the branch do not have to wait for a place. */
 export function isOutsideLimit(intent: Intent): boolean {
-  return intent.purpose === "review"
+  return intent.purpose === PURPOSE.ratify
     ? intent.isEdit
     : intent.purpose === "revert" || intent.together === true || intent.draft.follows === true;
 }

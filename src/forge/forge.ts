@@ -21,6 +21,8 @@ export interface TeamForge extends Forge {
   baseNamedSince(): Promise<string | undefined>;
   /** The pull requests that a maintainer or an administrator has vouched for, by a mark that no mere writer can set. */
   vouchedFor(): Promise<number[]>;
+  /** Puts a pull request among those that wait for these people. */
+  requestReview(pull: Pull, reviewers: Policy["reviewers"]): Promise<void>;
   isPublic(): Promise<boolean | undefined>;
   currentUser(): Promise<{ login: string; id: number } | undefined>;
   /** Throws unless the token can read all that a proof needs. */

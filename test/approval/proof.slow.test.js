@@ -168,18 +168,30 @@ describe.concurrent("a skill that was installed", () => {
     expect((await alice.json("skill", "enable", SKILL)).installed).toEqual([SKILL]);
   });
 
-  test("rolls back to its earlier version", async ({ world }) => {
+  test("rolls back to its earlier version, and then away, each time in the right name", async ({ world }) => {
     const team = await world.teamWithSkill();
     const { repo, alice } = team;
     const first = alice.skillText(SKILL);
     await publishUpdate(world, team);
     await alice.json("sync");
     expect(alice.skillText(SKILL)).toContain("Version two.");
-    await alice.json("release", "rollback", SKILL);
-    await world.action();
-    repo.merge(repo.pulls.at(-1), USERS.alice);
-    await alice.json("sync");
+    const rollBack = async (user, method) => {
+      await alice.json("release", "rollback", SKILL, "--reason", `the reason of ${user.login}`);
+      await world.action();
+      repo.merge(repo.pulls.at(-1), user, method);
+      await world.action();
+      await alice.json("sync");
+    };
+    await rollBack(USERS.alice, "squash");
     expect(alice.skillText(SKILL)).toBe(first);
+
+    await rollBack(USERS.bob, "merge");
+    const reverts = (await alice.json("audit", SKILL)).events.filter(({ event }) => event === "reverted");
+    expect(reverts).toMatchObject([
+      { pull: 2, actor: "alice" },
+      { pull: 1, actor: "bob" },
+    ]);
+    expect(await alice.text("skill", "list")).toContain("taken back by bob: the reason of bob");
   });
 });
 

@@ -1,5 +1,6 @@
 // The REST routes that WikiSkill calls. A handler returns only what matters; openapi.js adds the rest.
 import { Refusal } from "./repository.js";
+import { USERS } from "./users.js";
 
 const REPO = "/repos/{owner}/{repo}";
 const account = (user) => (user ? { login: user.login, id: user.id, type: user.type } : null);
@@ -41,6 +42,11 @@ export const ROUTES = {
     if (user?.type !== "User") throw new Refusal(user ? 403 : 401, "Resource not accessible by integration");
     return { ...account(user), user_view_type: "public" };
   },
+  "GET /user/{account_id}": ({ params }) => {
+    const found = Object.values(USERS).find(({ id }) => id === Number(params.account_id));
+    if (!found) throw new Refusal(404, "Not Found");
+    return { ...account(found), user_view_type: "public" };
+  },
   [`GET ${REPO}`]: ({ repo }) => ({
     id: 1,
     private: repo.isPrivate,
@@ -71,6 +77,13 @@ export const ROUTES = {
       throw new Refusal(422, "Unprocessable Entity", ["Can not approve your own pull request"]);
     pull.approvals.push(user.login);
     return { state: "APPROVED" };
+  },
+  [`POST ${REPO}/pulls/{pull_number}/requested_reviewers`]: ({ repo, params, body, origin }) => {
+    const pull = find(repo, params);
+    if (!body.reviewers.every((login) => USERS[login.toLowerCase()]))
+      throw new Refusal(422, "Reviews may only be requested from collaborators.");
+    pull.requested = [...(pull.requested ?? []), ...body.reviewers];
+    return pullReply(pull, origin);
   },
   [`PUT ${REPO}/pulls/{pull_number}/merge`]: ({ repo, params, user, body }) => {
     const pull = find(repo, params);

@@ -6,15 +6,9 @@ import { buffer } from "node:stream/consumers";
 import { operation } from "./openapi.js";
 import { Refusal, Repository } from "./repository.js";
 import { ROUTES } from "./routes.js";
+import { USERS } from "./users.js";
 
-export const USERS = {
-  bot: { login: "bot", id: 90, type: "User" },
-  alice: { login: "alice", id: 1, type: "User", isAdmin: true },
-  bob: { login: "bob", id: 2, type: "User" },
-  reader: { login: "reader", id: 3, type: "User", isReadOnly: true },
-  actions: { login: "github-actions[bot]", id: 41898282, type: "Bot" },
-  mergebot: { login: "mergebot[bot]", id: 5, type: "Bot" },
-};
+export { USERS };
 
 export const tokenOf = (name) => `token-of-${name}`;
 
@@ -133,7 +127,7 @@ export class GitHub {
       if (value.length > page * size) headers.link = `<${url}>; rel="next"`;
       value = value.slice((page - 1) * size, page * size);
     }
-    const status = route.name.startsWith("POST") && route.name.endsWith("/pulls") ? 201 : 200;
+    const status = /^POST .*\/(pulls|requested_reviewers)$/.test(route.name) ? 201 : 200;
     return {
       status,
       headers,

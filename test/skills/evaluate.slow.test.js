@@ -133,4 +133,26 @@ test("in a workflow, a job that can only read evaluates, and another records its
   expect(team.pull.body).toContain("It was accepted");
   await world.action(inputs);
   expect(agent.runs()).toHaveLength(6);
+
+  // A merge would now install the reviewer's version, so that is tried, and only once.
+  const edit = { [`skills/${SKILL}/references/note.md`]: "A reviewer's addition." };
+  const head = await team.alice.edit(team.github.url, edit, { branch: team.pull.branch });
+  const again = await world.action(inputs);
+  expect(again.stdout).toContain("as edited in pull request 1");
+  expect(again.outputs).toContain(team.repo.git("rev-parse", `${head}:skills/${SKILL}`));
+  await world.action({ INPUT_VERDICTS: again.outputs.split(/\r?\n/)[1] });
+  await world.action(inputs);
+  expect(agent.runs()).toHaveLength(12);
+});
+
+test("a proposal asks each reviewer who is still there, once, and says that one project met the problem", async ({
+  world,
+}) => {
+  const team = await world.team({ lessons: passingTheGate() });
+  await mergeRules(team, policyWith(team.repo, { reviewers: ["@alice", USERS.bob.id, "gone"] }));
+  expect((await world.action()).summary).toContain("Not every reviewer of pull request 2 was asked");
+  await world.action();
+  const { requested, body } = team.repo.pulls.at(-1);
+  expect(requested.toSorted()).toEqual(["alice", "bob"]);
+  expect(body).toContain("All of its evidence is from one project");
 });

@@ -65,6 +65,7 @@ describe.concurrent("a reviewer's merge installs, and a revert withdraws", () =>
 
   test("by fast-forward, whatever is pushed to the kept branch afterwards", async ({ world }) => {
     const { alice, bot, url, api, merge } = await teamWithProposal(world);
+    expect((await api("alice", "GET", "/pulls/1")).requested_reviewers).toMatchObject([{ login: "alice" }]);
     await api("alice", "POST", "/pulls/1/update?style=rebase");
     await eventually(async () => expect(await merge("alice", 1, { Do: "fast-forward-only" })).toBe(true));
     await bot.edit(url, { [`skills/${SKILL}/scripts/run.sh`]: "echo unreviewed" }, { branch: PROPOSAL });

@@ -27,6 +27,8 @@ export interface Revert {
   commit?: string;
   at: string;
   by: string;
+  /** The commit's message, where git showed the revert. */
+  message?: string;
 }
 
 /**
@@ -43,7 +45,9 @@ export async function revertInHistory(repo: Repo, tip: string, merged: Merged): 
   const revert = later.find(
     ({ commit, tree }) => (tree === undefined || earlier.trees.has(tree)) && !earlier.commits.has(commit.oid),
   );
-  return revert && { commit: revert.commit.oid, at: revert.commit.at, by: revert.commit.author.name };
+  if (!revert) return undefined;
+  const { oid, at, author, message } = revert.commit;
+  return { commit: oid, at, by: author.name, message };
 }
 
 /** The same from the forge's record, which a force push cannot change: a later pull request that took the version back. */

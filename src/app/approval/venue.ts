@@ -36,6 +36,8 @@ export interface Venue {
   /** Deletes a finished pull request's branch, if it is still at `head` and its commits are kept elsewhere. */
   retireBranch(branch: string, head: string): Promise<boolean>;
   fetchHead(pull: PullEnds): Promise<void>;
+  /** Asks the policy's reviewers, if it names any. */
+  askReviewers(pull: Pull): Promise<void>;
   linkTo(label: string, path: string): string;
 }
 
@@ -65,6 +67,10 @@ export function teamVenue(
     moveBranch: (branch, to, from) => push(repo, remote, to, branch, from ?? ""),
     retireBranch: (branch, head) => push(repo, remote, "", branch, head),
     fetchHead: (pull) => fetchPullHead(repo, remote, pull),
+    async askReviewers(pull) {
+      const { reviewers } = rulesAt(trust).policy;
+      if (reviewers.length > 0) await forge.requestReview(pull, reviewers);
+    },
     linkTo(label, path) {
       const branch = path.startsWith(PATHS.knowledge) ? knowledgeBranch : skillsBranch;
       return `[${label}](${site.fileUrl(branch, path)})`;
@@ -89,6 +95,7 @@ export async function localVenue(
     moveBranch: (branch, to, from) => moveRef(repo, `refs/heads/${branch}`, to, from),
     retireBranch: async () => false,
     fetchHead: async () => {},
+    askReviewers: async () => {},
     linkTo: (label) => label,
   };
 }

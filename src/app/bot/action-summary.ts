@@ -37,6 +37,7 @@ export function jobSummary({
         ["Pull request", "Skill", "This run"],
         steps.map(({ pull, url, skill, did }) => [`[${pull}](${url})`, `\`${skill}\``, did]),
       ),
+    listing("Reviewers who could not be asked", unaskedIn(steps)),
     listing(
       "Not proposed",
       held.map(({ skill, reason }) => `${skill}: ${reason}`),
@@ -65,11 +66,20 @@ export function progressLines({ records, changed, steps, held }: ActionReport): 
   ];
 }
 
-export function warningsIn({ skipped, unapproved }: ActionReport): string[] {
+export function warningsIn({ skipped, unapproved, steps }: ActionReport): string[] {
   return [
+    ...unaskedIn(steps),
     ...skipped.map(({ path, reason }) => `Skipped ${path}: ${reason}`),
     ...unapproved.map((change) => `Not in force, since no reviewer merged it: ${change}`),
   ];
+}
+
+function unaskedIn(steps: Progress["steps"]): string[] {
+  return distinct(
+    steps.map(
+      ({ pull, unasked }) => unasked && `Not every reviewer of pull request ${pull} was asked. ${unasked}`,
+    ),
+  );
 }
 
 /** Those that are open after this run. */

@@ -5,6 +5,7 @@ import { filesOf } from "../../rules/skills/files.ts";
 import { withScratchFolder } from "../../system/disk.ts";
 import { runEvaluation } from "../evaluate/evaluate.ts";
 import { openMachine } from "../machine/machine.ts";
+import { editedProposalOf } from "../proposals/open-proposals.ts";
 import { init } from "../team/init.ts";
 import { type ActionRun, gitEnvironment } from "./run-action.ts";
 
@@ -41,7 +42,8 @@ export function evaluateWaitingDrafts(
       (draft) => !draft.imported || skillLedger.requestFor(draft),
     );
     for (const [skill, draft] of new Map(wanted.map((each) => [each.skill, each]))) {
-      if (verdictFor(skillLedger.entries, skill, filesOf(draft), rules)) continue;
+      const files = (await editedProposalOf(machine, skill))?.files ?? filesOf(draft);
+      if (verdictFor(skillLedger.entries, skill, files, rules)) continue;
       try {
         const { verdict } = await runEvaluation(machine, skill, { announce: tell });
         verdicts.push(verdict);

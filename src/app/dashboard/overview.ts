@@ -9,9 +9,9 @@ import { daysAgo } from "../../system/clock.ts";
 import type { Machine } from "../machine/machine.ts";
 import { noticesOf } from "../machine/warnings.ts";
 import { status } from "../maintenance/status.ts";
+import type { OpenProposal } from "../proposals/open-proposals.ts";
+import { openProposals } from "../proposals/open-proposals.ts";
 import { type PatternRow, rowsFor } from "./patterns.ts";
-import type { OpenProposal } from "./proposals.ts";
-import { openProposals } from "./proposals.ts";
 
 const DAYS = 14;
 const TOP_PATTERNS = 8;

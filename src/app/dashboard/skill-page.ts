@@ -14,21 +14,21 @@ import { compareText } from "../../model/text.ts";
 import { verdictFor } from "../../rules/skills/evaluation.ts";
 import type { SkillFolder } from "../../rules/skills/files.ts";
 import { filesOf, SKILL_FILE, textOf, versionOf } from "../../rules/skills/files.ts";
-import { describeEntry } from "../../rules/skills/history.ts";
+import { describeEntry, lastPublishedTreeOf } from "../../rules/skills/history.ts";
 import type { Pattern } from "../../rules/wiki/fold.ts";
 import { REFS } from "../../store/records/branches.ts";
 import { readSkillTree } from "../../store/skills/skill-folders.ts";
 import { siteOf } from "../approval/connection.ts";
 import type { Machine } from "../machine/machine.ts";
 import { skillEvents } from "../maintenance/audit.ts";
+import type { OpenProposal } from "../proposals/open-proposals.ts";
+import { endsOf, openProposals } from "../proposals/open-proposals.ts";
 import type { ImpactReport, SkillImpact } from "../skills/impact.ts";
 import { impact } from "../skills/impact.ts";
 import type { ListedSkill } from "../skills/skill-list.ts";
 import { listSkills } from "../skills/skill-list.ts";
 import type { Paged } from "./paging.ts";
 import { paged } from "./paging.ts";
-import type { OpenProposal } from "./proposals.ts";
-import { endsOf, openProposals } from "./proposals.ts";
 
 export const skillQuery = z.object({ name: skillName });
 
@@ -91,10 +91,7 @@ export async function skillDetail(machine: Machine, name: string): Promise<Skill
   const library = await machine.knowledge.library("all");
   const patterns = skillLedger.patternsOf(name).flatMap((id) => library.find(id) ?? []);
 
-  const lastMerge = skillLedger.outcomes.findLast(
-    ({ skill, event, tree }) => skill === name && event === "merged" && tree,
-  );
-  const current = await versionAt(machine, name, row.version?.tree ?? lastMerge?.tree);
+  const current = await versionAt(machine, name, row.version?.tree ?? lastPublishedTreeOf(skillLedger, name));
   const proposal = await proposalOf(machine, name);
   const waiting = skillLedger.waitingDrafts.findLast(({ skill }) => skill === name);
   const drafted =

@@ -5,7 +5,7 @@ import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { PATHS } from "../../model/layout.ts";
 import type { Evaluation } from "../../model/ledger.ts";
 import { count } from "../../model/text.ts";
-import { markForReview } from "../../rules/skills/compose.ts";
+import { markForRatification } from "../../rules/skills/compose.ts";
 import {
   basisOf,
   describeResult,
@@ -16,10 +16,12 @@ import {
 } from "../../rules/skills/evaluation.ts";
 import type { SkillFile } from "../../rules/skills/files.ts";
 import { asStored } from "../../rules/skills/files.ts";
+import { pullName } from "../../rules/skills/history.ts";
 import { readSkillTree } from "../../store/skills/skill-folders.ts";
 import { runTrial } from "../../system/trial.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import { originInStore } from "../machine/sharing.ts";
+import { editedProposalOf } from "../proposals/open-proposals.ts";
 import { latestOf } from "../skills/drafts.ts";
 import { envelopeFor } from "../skills/envelope.ts";
 import { listSkills } from "../skills/skill-list.ts";
@@ -82,11 +84,11 @@ export async function runEvaluation(
       `No case in ${PATHS.cases}/ has been approved by a reviewer. Start one with \`wikiskill evaluate --new-case PATTERN\`.`,
     );
   }
-  const { skill, files, isLocal, sides } = await contestOf(machine, name);
+  const { skill, files, isLocal, sides, editedIn } = await contestOf(machine, name);
   const basis = { ...basisOf(files, rules), ...(model && { model }) };
   const total = cases.length * runs * 2;
   announce?.(
-    `${count(total, "agent run")} on ${basis.model}: ${count(cases.length, "case")}, ${runs} times each without ${skill} and with it.`,
+    `${count(total, "agent run")} on ${basis.model}: ${count(cases.length, "case")}, ${runs} times each without ${skill} and with it${editedIn ? `, as edited in ${editedIn}` : ""}.`,
   );
 
   const trials: Trial[] = [];
@@ -123,6 +125,8 @@ interface Contest {
   skill: string;
   /** The version of the skill that is being tried. */
   files: SkillFile[];
+  /** The pull request in which a person has edited it. */
+  editedIn?: string;
   isLocal: boolean;
   sides: Record<"baseline" | "candidate", Skills>;
 }
@@ -136,10 +140,22 @@ async function contestOf(machine: Machine, name: string): Promise<Contest> {
   }
   // With no draft, a published skill is tried against its absence, and an unreviewed one as the bot would propose it.
   const isPublished = baseline.has(skill);
-  if (!draft) baseline.delete(skill);
-  const files = draft || isPublished ? latest : markForReview(latest, base);
+  const edited = await editedProposalOf(machine, skill);
+  if (edited && edited.problems.length > 0)
+    throw invalidInput(
+      `As edited in ${pullName(edited)}, ${skill} is not a valid skill: ${edited.problems.join("; ")}.`,
+    );
+  if (!draft && !edited) baseline.delete(skill);
+  const files = edited?.files ?? (draft || isPublished ? latest : markForRatification(latest, base));
   const kept = [...baseline].filter(([other]) => !draft?.absorbs?.includes(other));
-  return { skill, files, isLocal, sides: { baseline, candidate: new Map([...kept, [skill, files]]) } };
+  const editedIn = edited && pullName(edited);
+  return {
+    skill,
+    files,
+    editedIn,
+    isLocal,
+    sides: { baseline, candidate: new Map([...kept, [skill, files]]) },
+  };
 }
 
 async function tryCase(

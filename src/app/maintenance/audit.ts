@@ -65,16 +65,17 @@ const DEEDS: Record<
 export async function audit(machine: Machine, subject?: string): Promise<Audit> {
   const { repo } = machine;
   await machine.store.committer.commit();
-  const view = { records: await machine.knowledge.records(), ...(await machine.knowledge.ledger()) };
+  const records = await machine.knowledge.records();
+  const { entries: ledger } = await machine.knowledge.skillLedger();
   const skillsRef = remoteRef(machine.settings().skillsBranch);
   const [shared, local, skills] = await readRefs(repo, REFS.shared, REFS.local, skillsRef);
   machine.progress("Reading history");
   const commits = await log(repo, distinct([shared, local]), RECORD_FOLDERS);
-  const concerns = await concernsOf(machine, view.ledger, subject);
+  const concerns = await concernsOf(machine, ledger, subject);
 
   const events = [
-    ...entryEvents(commits, [...view.records, ...view.ledger].filter(concerns)),
-    ...(await skillEvents(repo, distinct([skills, local]), ofType(view.ledger, "outcome"))).filter(concerns),
+    ...entryEvents(commits, [...records, ...ledger].filter(concerns)),
+    ...(await skillEvents(repo, distinct([skills, local]), ofType(ledger, "outcome"))).filter(concerns),
   ].sort((a, b) => compareText(a.at, b.at));
   if (subject !== undefined && events.length === 0) {
     throw new WikiSkillError("not-found", `The history holds no skill or pattern ${subject}.`);
@@ -183,8 +184,9 @@ export async function skillEvents(
   );
   return touches.flatMap(({ commit, skill }, index) => {
     const tree = trees[index]?.oid;
+    // A revert that names nobody is told again here, with its commit's author.
     const isTold = (outcome: Outcome): boolean =>
-      outcome.commit === commit.oid ||
+      (outcome.commit === commit.oid && (outcome.event !== "reverted" || outcome.by !== undefined)) ||
       (tree !== undefined && outcome.tree === tree && commit.message.includes(`Skill-Tree: ${tree}`));
     if (outcomes.some((outcome) => outcome.skill === skill && isTold(outcome))) return [];
     const actor = commit.author.name;

@@ -1,6 +1,7 @@
 import { PushRefused } from "../../git/refusals.ts";
 import { writeFolder } from "../../git/tree-commits.ts";
 import { groupBy } from "../../model/collections.ts";
+import { messageOf } from "../../model/errors.ts";
 import type { Rules } from "../../model/policy.ts";
 import { type Pull, proposalBranch } from "../../model/pulls.ts";
 import { unixLines } from "../../model/text.ts";
@@ -23,6 +24,8 @@ export interface Step {
   pull: number;
   url?: string;
   did: "opened" | "updated" | "kept" | "withdrawn";
+  /** Why its reviewers could not all be asked. It is open all the same. */
+  unasked?: string;
 }
 
 /** What shares one pull request: a single skill, or all those that are being adopted. */
@@ -165,7 +168,8 @@ export class PullWriter {
     }
     this.#open.set(branch, [{ ...opened, skill: intents[0].skill }]);
     for (const { skill } of intents) this.changed.push({ ...opened, skill });
-    this.#note(opened, intents, "opened");
+    const unasked = await venue.askReviewers(opened).then(() => undefined, messageOf);
+    this.#note(opened, intents, "opened", unasked);
   }
 
   async #changesOf(intent: Intent): Promise<SkillChange[]> {
@@ -199,8 +203,8 @@ export class PullWriter {
     return proposals.length >= this.#rules.policy.maxOpenProposals;
   }
 
-  #note({ number, url }: Pull, about: Group<{ skill: string }>, did: Step["did"]): void {
-    for (const { skill } of about) this.steps.push({ skill, pull: number, url, did });
+  #note({ number, url }: Pull, about: Group<{ skill: string }>, did: Step["did"], unasked?: string): void {
+    for (const { skill } of about) this.steps.push({ skill, pull: number, url, did, unasked });
   }
 
   #hold(about: Group<{ skill: string }>, reason: string): void {

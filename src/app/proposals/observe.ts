@@ -1,6 +1,7 @@
 import { codeOf, messageOf } from "../../model/errors.ts";
 import { after, byTime, contentId } from "../../model/ids.ts";
 import type { LedgerEntry, Outcome } from "../../model/ledger.ts";
+import { ofType } from "../../model/ledger.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Pull } from "../../model/pulls.ts";
 import { FORMAT } from "../../model/version.ts";
@@ -8,7 +9,7 @@ import type { Held } from "../../rules/skills/intents.ts";
 import { WITHDRAWN } from "../../rules/skills/pull-text.ts";
 import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import { judgeMerge } from "../approval/proof.ts";
-import { revertInHistory, revertOnForge } from "../approval/reverts.ts";
+import { type Revert, revertInHistory, revertOnForge } from "../approval/reverts.ts";
 import type { Proposal, Venue } from "../approval/venue.ts";
 import { spanOf } from "../approval/venue.ts";
 import { provenanceOf } from "./branch.ts";
@@ -85,7 +86,7 @@ export async function observe(
     const revert =
       (await revertInHistory(venue.repo, venue.tip, merged)) ?? (await revertOnForge(venue, pulls, merged));
     if (!revert) continue;
-    const by = reverterOf(revert.by, merged, known);
+    const by = reverterOf(revert, merged, known);
     note(merged, {
       event: "reverted",
       at: by.at ?? revert.at,
@@ -116,21 +117,21 @@ async function endingOf(
     : { event: "unproven", ...span, commit, reason: verdict.reason };
 }
 
-/** The bot writes the commit of a rollback, but it is the person who merged it that reverted. */
+/**
+ * The bot writes the commit of a rollback or a consolidation, but it is the person who merged it that reverted.
+ * That commit is either the merge itself, or one whose trailers still say what it was built from.
+ */
 function reverterOf(
-  author: string,
+  { commit, message = "", by: author }: Revert,
   merged: Outcome,
   known: readonly LedgerEntry[],
 ): { name: string; at?: string } {
-  const rollback = known.find(
-    (entry): entry is Outcome =>
-      entry.type === "outcome" &&
-      entry.purpose === "revert" &&
-      entry.event === "merged" &&
-      entry.skill === merged.skill &&
-      entry.at > merged.at,
+  const broughtIt = (merge: Outcome): boolean =>
+    (commit !== undefined && merge.commit === commit) || message.includes(`Built-From: ${merge.source}`);
+  const merge = ofType(known, "outcome").find(
+    (each) => each.event === "merged" && each.at > merged.at && broughtIt(each),
   );
-  return rollback?.by
-    ? { name: rollback.by, at: after(rollback.at, [rollback]) }
+  return merge?.by
+    ? { name: merge.by, at: after(merge.at, [merge]) }
     : { name: author.slice(0, LIMITS.labelChars) };
 }

@@ -6,6 +6,7 @@ import { PATHS, RECORDS_PATTERN } from "../../model/layout.ts";
 import type { Policy } from "../../model/policy.ts";
 import type { Merge, MergeMethod, Pull, PullText } from "../../model/pulls.ts";
 import { vouchedIn } from "../../model/pulls.ts";
+import { isReviewer } from "../../rules/approval/reviewers.ts";
 import type { ConnectOptions, Protection, TeamForge } from "../forge.ts";
 import type { GiteaAddress } from "./client.ts";
 import { GiteaClient, GiteaError, unlessAnswered } from "./client.ts";
@@ -97,6 +98,16 @@ export class GiteaForge implements TeamForge {
 
   async vouchedFor(): Promise<number[]> {
     return vouchedIn((await this.#repository()).topics ?? []);
+  }
+
+  /** The repository's own list gives the logins behind the ids, and needs no scope beyond the bot's. */
+  async requestReview({ number }: Pull, reviewers: Policy["reviewers"]): Promise<void> {
+    const { repo } = this.#client;
+    const eligible = await this.#client.get(`${repo}/reviewers`, z.array(giteaUser));
+    const logins = eligible.filter((user) => isReviewer({ reviewers }, user)).map(({ login }) => login);
+    if (logins.length === 0)
+      throw new WikiSkillError("not-found", "None of them has access to the repository.");
+    await this.#client.send("POST", `${repo}/pulls/${number}/requested_reviewers`, { reviewers: logins });
   }
 
   async isPublic(): Promise<boolean | undefined> {

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { PATHS } from "../../model/layout.ts";
 import type { Policy } from "../../model/policy.ts";
-import { vouchedIn } from "../../model/pulls.ts";
+import { type Pull, vouchedIn } from "../../model/pulls.ts";
 import type { ConnectOptions, Protection, TeamForge, WorkflowHealth } from "../forge.ts";
 import type { GitHubAddress } from "./address.ts";
 import type { Client } from "./client.ts";
@@ -20,6 +20,8 @@ const OBSTACLES = [
   "code_scanning",
   "commit_message_pattern",
 ];
+
+const MOST_REVIEW_REQUESTS = 15;
 
 export class GitHubForge extends GitHubPulls implements TeamForge {
   readonly #client: Client;
@@ -44,6 +46,26 @@ export class GitHubForge extends GitHubPulls implements TeamForge {
     const { octokit, repo } = this.#client;
     const { topics = [] } = (await octokit.repos.get(repo)).data;
     return vouchedIn(topics);
+  }
+
+  async requestReview({ number }: Pull, reviewers: Policy["reviewers"]): Promise<void> {
+    const { octokit, repo } = this.#client;
+    const loginOf = async (reviewer: string | number): Promise<string> =>
+      typeof reviewer === "string"
+        ? reviewer.replace(/^@/, "")
+        : (await octokit.users.getById({ account_id: reviewer })).data.login;
+    const ask = async (people: Policy["reviewers"]): Promise<unknown> =>
+      octokit.pulls.requestReviewers({
+        ...repo,
+        pull_number: number,
+        reviewers: await Promise.all(people.map(loginOf)),
+      });
+    const asked = reviewers.slice(0, MOST_REVIEW_REQUESTS);
+    // GitHub refuses them all for one who has left, and does not say which.
+    await ask(asked).catch(async (error: unknown) => {
+      if (asked.length > 1) await Promise.allSettled(asked.map((reviewer) => ask([reviewer])));
+      throw error;
+    });
   }
 
   async isPublic(): Promise<boolean | undefined> {

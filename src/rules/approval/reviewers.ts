@@ -5,7 +5,10 @@ export function sameLogin(a: string, b: string): boolean {
   return a.replace(/^@/, "").toLowerCase() === b.replace(/^@/, "").toLowerCase();
 }
 
-export function isReviewer({ reviewers }: Policy, user: { login: string; id?: number }): boolean {
+export function isReviewer(
+  { reviewers }: Pick<Policy, "reviewers">,
+  user: { login: string; id?: number },
+): boolean {
   return (
     reviewers.length === 0 ||
     reviewers.some((reviewer) =>

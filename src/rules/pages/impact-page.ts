@@ -26,7 +26,7 @@ export function impactPages({ ledger, usage }: Contents): Page[] {
     (receipt) => receipt.skill,
   );
   const bySkill = groupBy(
-    ledger.filter((entry) => "skill" in entry),
+    skillLedger.entries.filter((entry) => "skill" in entry),
     (entry) => entry.skill,
   );
   const sections = [...bySkill]

@@ -81,3 +81,12 @@ export function showRevision(pattern: Pattern): string[] {
     fenced(`${why}It now says:\n${excerpt(pattern.general ?? "", ADVICE_CHARS)}`),
   ];
 }
+
+/** What recurs in one project may be that project's quirk. */
+export function showNarrowEvidence(pattern: Pattern): string | undefined {
+  const projects = new Set(pattern.counted.map(({ project }) => project));
+  return projects.size === 1 && !projects.has(undefined)
+    ? "> [!NOTE]\n> **All of its evidence is from one project**, but it would be installed for every project. If it holds only " +
+        `there, close this and run \`wikiskill propose draft ${pattern.id} --project FOLDER\`.`
+    : undefined;
+}

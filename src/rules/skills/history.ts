@@ -1,5 +1,5 @@
 import type { Draft, LedgerEntry, Outcome } from "../../model/ledger.ts";
-import { ofType, VENUE } from "../../model/ledger.ts";
+import { ofType, PURPOSE, VENUE } from "../../model/ledger.ts";
 import { describeResult } from "./evaluation.ts";
 import { isArchival, type SkillLedger } from "./skill-ledger.ts";
 
@@ -32,12 +32,32 @@ export function lastRollbackOf(
   );
   const last = decisions.findLast(({ event }) => ["reverted", "closed", "merged"].includes(event));
   if (last?.event !== "reverted") return undefined;
-  // A removal reverts every version in one commit, and their outcomes come in no particular order.
-  const undone = decisions.filter(({ event, commit }) => event === "reverted" && commit === last.commit);
+  const undone = revertedWith(skillLedger, last);
+  // A request that nobody merged is not why the skill went.
   const request = ofType(skillLedger.entries, "rollback").findLast(
-    (asked) => asked.skill === skill && undone.some(({ tree }) => tree === asked.tree),
+    ({ id, tree }) =>
+      undone.some((revert) => revert.tree === tree) &&
+      skillLedger.outcomes.some(({ source, event }) => source === id && event === "merged"),
   );
   return { by: last.by, reason: request?.reason };
+}
+
+/** The tree that was in force last. After two rollbacks, that is not the one that was merged last. */
+export function lastPublishedTreeOf(skillLedger: SkillLedger, skill: string): string | undefined {
+  const own = skillLedger.outcomes.filter((outcome) => outcome.skill === skill && outcome.tree);
+  const lastRevert = own.findLast(({ event }) => event === "reverted");
+  const undone = lastRevert ? revertedWith(skillLedger, lastRevert) : [];
+  const lastUndone = own.findLast(
+    ({ event, pull }) => event === "merged" && undone.some((revert) => revert.pull === pull),
+  );
+  return (skillLedger.publicationOf(skill) ?? lastUndone)?.tree;
+}
+
+/** A removal reverts every version in one commit, and their outcomes come in no particular order. */
+function revertedWith(skillLedger: SkillLedger, revert: Outcome): Outcome[] {
+  return skillLedger.outcomes.filter(
+    ({ skill, event, commit }) => skill === revert.skill && event === "reverted" && commit === revert.commit,
+  );
 }
 
 export function pullName({ venue, pull }: Pick<Outcome, "venue" | "pull">): string {
@@ -80,7 +100,7 @@ export function describeOutcome(outcome: Outcome): string {
   const by = outcome.by ? ` by ${outcome.by}` : "";
   switch (outcome.event) {
     case "opened":
-      return `${name} opened${by}${outcome.purpose === "review" ? ", to review files that had no approval" : ""}`;
+      return `${name} opened${by}${outcome.purpose === PURPOSE.ratify ? ", to review files that had no approval" : ""}`;
     case "merged":
       return `${name} merged${by}${outcome.venue === VENUE.local ? "; this approval counts on this machine alone" : ""}`;
     case "unproven":

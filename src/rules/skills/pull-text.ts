@@ -1,7 +1,7 @@
 import { entryPath } from "../../model/entries.ts";
 import { PATHS, skillFolder } from "../../model/layout.ts";
 import type { Draft, Evaluation, Rollback, VenueName } from "../../model/ledger.ts";
-import { VENUE } from "../../model/ledger.ts";
+import { PURPOSE, VENUE } from "../../model/ledger.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Thresholds } from "../../model/policy.ts";
 import type { PullText } from "../../model/pulls.ts";
@@ -9,7 +9,7 @@ import { count, decodeText, figure, oneLine } from "../../model/text.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { fenced, paragraphs, table } from "../wiki/markdown.ts";
 import { describeResult } from "./evaluation.ts";
-import { showEvidence, showRevision, showUnconfirmed } from "./evidence-text.ts";
+import { showEvidence, showNarrowEvidence, showRevision, showUnconfirmed } from "./evidence-text.ts";
 import { isText, projectsOfSkill, SKILL_FILE, type SkillFile } from "./files.ts";
 import type { Gate } from "./gate.ts";
 import { describeOverride } from "./gate.ts";
@@ -61,7 +61,7 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
           : `${current ? "Update" : "Publish"} skill ${skill}`,
         body: paragraphs(
           `Merging installs \`${skill}\` on ${reach}. Closing rejects it until someone drafts it anew.`,
-          showProjects(intent.files),
+          showProjects(intent.files) ?? (pattern && showNarrowEvidence(pattern)),
           ...(draft.follows && pattern ? showRevision(pattern) : []),
           absorbed &&
             `It also archives ${absorbed}, as absorbed into \`${skill}\`. Check that nothing of theirs is lost.`,
@@ -77,7 +77,7 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
         ),
       };
     }
-    case "review":
+    case PURPOSE.ratify:
       return {
         title: `Review skill ${skill}`,
         body: paragraphs(

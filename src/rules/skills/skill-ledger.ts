@@ -6,8 +6,10 @@ import {
   type LedgerEntry,
   type Outcome,
   ofType,
+  PURPOSE,
   type Rollback,
 } from "../../model/ledger.ts";
+import { withTrueReverters } from "./reverters.ts";
 
 const ENDINGS: readonly Outcome["event"][] = ["merged", "unproven", "closed", "reverted"];
 
@@ -22,7 +24,8 @@ export class SkillLedger {
   readonly #endings: readonly Outcome[];
 
   /** A pull request in `reopened` was closed once, but a person has thought again. */
-  constructor(ledger: readonly LedgerEntry[], reopened: readonly number[] = []) {
+  constructor(stored: readonly LedgerEntry[], reopened: readonly number[] = []) {
+    const ledger = withTrueReverters(stored);
     const discarded = new Set(ofType(ledger, "reset").flatMap((reset) => reset.drafts));
     this.entries = ledger;
     this.outcomes = ofType(ledger, "outcome");
@@ -99,7 +102,7 @@ export class SkillLedger {
     return this.publications.some(
       (merge) =>
         merge.skill === skill &&
-        (merge.purpose === "review" ||
+        (merge.purpose === PURPOSE.ratify ||
           this.drafts.some(({ id, byPerson }) => byPerson && id === merge.source)),
     );
   }

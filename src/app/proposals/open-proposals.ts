@@ -1,13 +1,18 @@
 import { mergeBase } from "../../git/history.ts";
-import { differences } from "../../git/objects.ts";
+import { differences, lookUp } from "../../git/objects.ts";
 import { readRefs, remoteRef } from "../../git/refs.ts";
 import { skillFolder } from "../../model/layout.ts";
 import type { Outcome } from "../../model/ledger.ts";
 import { VENUE } from "../../model/ledger.ts";
 import { ADOPTION_BRANCH, proposalBranch } from "../../model/pulls.ts";
+import type { SkillFolder } from "../../rules/skills/files.ts";
 import { REFS } from "../../store/records/branches.ts";
+import { readSkillTree } from "../../store/skills/skill-folders.ts";
 import { siteOf } from "../approval/connection.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
+import { inspectBranch } from "./branch.ts";
+
+type Parts = Needs<"knowledge" | "repo" | "settings" | "state">;
 
 export interface OpenProposal extends Pick<Outcome, "skill" | "pull" | "purpose" | "venue" | "at"> {
   url?: string;
@@ -21,7 +26,7 @@ interface Ends {
 }
 
 /** Those that the ledger last saw open, and that neither git nor the last sync has since seen end. */
-export async function openProposals(machine: Machine): Promise<OpenProposal[]> {
+export async function openProposals(machine: Parts): Promise<OpenProposal[]> {
   const { outcomes } = await machine.knowledge.skillLedger();
   const { settledPulls } = await machine.state.sync.read();
   const site = siteOf(machine.settings());
@@ -45,7 +50,7 @@ export async function openProposals(machine: Machine): Promise<OpenProposal[]> {
   return open;
 }
 
-async function isOnTheBranch(machine: Machine, proposal: OpenProposal): Promise<boolean> {
+async function isOnTheBranch(machine: Parts, proposal: OpenProposal): Promise<boolean> {
   const ends = await endsOf(machine, proposal);
   return (
     ends !== undefined &&
@@ -54,7 +59,7 @@ async function isOnTheBranch(machine: Machine, proposal: OpenProposal): Promise<
 }
 
 export async function endsOf(
-  machine: Machine,
+  machine: Parts,
   { venue, purpose, skill }: OpenProposal,
 ): Promise<Ends | undefined> {
   const skillLedger = await machine.knowledge.skillLedger();
@@ -71,4 +76,19 @@ export async function endsOf(
   const [tip, head] = await readRefs(machine.repo, ...refs);
   const start = tip && head && (await mergeBase(machine.repo, tip, head));
   return tip && head && start ? { tip, start, head } : undefined;
+}
+
+/** What a skill's open proposal holds, if a person has committed to it. A merge would install that, and no draft. */
+export async function editedProposalOf(
+  machine: Parts,
+  skill: string,
+): Promise<(SkillFolder & Pick<OpenProposal, "pull" | "venue">) | undefined> {
+  const { repo } = machine;
+  const proposal = (await openProposals(machine)).findLast(
+    (open) => open.skill === skill && open.purpose !== "revert",
+  );
+  const ends = proposal && (await endsOf(machine, proposal));
+  if (!ends || (await inspectBranch({ repo, tip: ends.tip }, ends.head)).isOurs) return undefined;
+  const [tree] = await lookUp(repo, [`${ends.head}:${skillFolder(skill)}`]);
+  return tree && { ...proposal, ...(await readSkillTree(repo, skill, tree.oid)) };
 }

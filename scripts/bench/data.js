@@ -64,8 +64,8 @@ export function logAround(error, bytes) {
   return lines.join("\n");
 }
 
-/** A `git fast-import` stream that adds `size` records to main, one commit each, spread over a year. */
-export function history(size, firstId = 0, lessons = lessonAt) {
+/** A `git fast-import` stream that adds `size` records to a branch, one commit each, spread over a year. */
+export function history(size, firstId = 0, lessons = lessonAt, branch = "main") {
   const data = (text) => `data ${Buffer.byteLength(text)}\n${text}\n`;
   const commits = Array.from({ length: size }, (_, index) => {
     const time = Date.UTC(2025, 0, 1) + Math.floor((index / size) * 365 * 86_400) * 1000;
@@ -88,9 +88,9 @@ export function history(size, firstId = 0, lessons = lessonAt) {
       ...lesson,
     };
     return (
-      `commit refs/heads/main\ncommitter bench <bench@example.invalid> ${time / 1000} +0000\n` +
+      `commit refs/heads/${branch}\ncommitter bench <bench@example.invalid> ${time / 1000} +0000\n` +
       data(`Record ${lesson.patternId}\n\nRecord: ${id}\nPattern: ${lesson.patternId}\n`) +
-      (index === 0 ? "from refs/heads/main^0\n" : "") +
+      (index === 0 ? `from refs/heads/${branch}^0\n` : "") +
       `M 100644 inline knowledge/raw/${day.replaceAll("-", "/")}/${id}.json\n${data(`${JSON.stringify(record, null, 2)}\n`)}`
     );
   });

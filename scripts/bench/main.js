@@ -1,125 +1,94 @@
-// npm run bench [-- [--reports FILE] SIZE...]. The method and the latest figures are in docs/performance.md.
+// npm run bench [-- [--only MEASURE,...] [--store STORE,...] [--reports FILE] [SIZE...]]
+// The method and the latest figures are in docs/performance.md.
 
 import { parseArgs } from "node:util";
 import { setup as bundle } from "../../test/support/bundle.js";
 import { World } from "../../test/support/world.js";
 import { reportLessons } from "./data.js";
-import {
-  dashboard,
-  fullCompile,
-  hooks,
-  insideDsh,
-  oneShot,
-  overMcp,
-  overMcpOnReports,
-  syncOfOne,
-  teamOf,
-  theAction,
-} from "./measures.js";
+import { busyHooks, coldHooks, warmHooks } from "./hooks.js";
+import { againstPeer, againstRelease, recalls } from "./mcp.js";
+import { dashboard, fullCompile, insideDsh, oneShot, syncOfOne, theAction } from "./measures.js";
+import { STORES, teamOf } from "./stores.js";
+import { targetsFor } from "./targets.js";
 
-bundle();
+/** In the order in which they run: the hooks meet each store as it was made. */
+const MEASURES = {
+  cold: { run: coldHooks, onEveryStore: true },
+  warm: { run: warmHooks, onEveryStore: true },
+  busy: { run: busyHooks },
+  release: { run: againstRelease, onEveryStore: true },
+  peer: { run: againstPeer },
+  recall: { run: recalls },
+  commands: { run: oneShot },
+  sync: { run: syncOfOne },
+  dashboard: { run: dashboard },
+  action: { run: theAction },
+  dsh: { run: insideDsh, onlyAt: 10_000 },
+  compile: { run: fullCompile },
+};
 
 const { values, positionals } = parseArgs({
-  options: { reports: { type: "string" } },
+  options: { only: { type: "string" }, store: { type: "string" }, reports: { type: "string" } },
   allowPositionals: true,
 });
-const sizes = positionals.length > 0 ? positionals.map(Number) : [1000, 10_000, 100_000];
+const sizes = positionals.length > 0 ? positionals.map(Number) : [10_000, 100_000];
+const measures = chosen(values.only, MEASURES);
+const stores = chosen(values.store, STORES);
+bundle();
+
 const figures = {};
 for (const size of sizes) {
-  const world = new World();
+  for (const store of stores) {
+    const fitting = measures.filter((name) => {
+      const { onEveryStore, onlyAt = size } = MEASURES[name];
+      return onlyAt === size && (onEveryStore || store === "team");
+    });
+    if (fitting.length > 0) await measure(size, store, STORES[store], fitting);
+  }
+}
+if (values.reports) {
+  const lessons = reportLessons(values.reports);
+  await measure(10_000, "reports", (world, size) => teamOf(world, size, { lessons }), ["peer"]);
+}
+
+const rounded = (value) => Number(value.toPrecision(3));
+const rows = {};
+for (const [column, measured] of Object.entries(figures))
+  for (const [name, value] of Object.entries(measured))
+    rows[name] = { ...rows[name], [column]: rounded(value) };
+console.table(rows);
+
+// A part of the benchmark judges nothing that it left out. In a whole run, a missing figure is a miss.
+const isWholeRun = !values.only && !values.store && [10_000, 100_000].every((size) => sizes.includes(size));
+const verdicts = targetsFor((size, store) => figures[`${size} ${store}`] ?? {})
+  .filter(([, value]) => isWholeRun || Number.isFinite(value))
+  .map(([what, value, relation, target]) => ({
+    what,
+    measured: Number.isFinite(value) ? rounded(value) : "not measured",
+    target: `${relation} ${rounded(target)}`,
+    met: Number.isFinite(value) && (relation === ">=" ? value >= target : value <= target),
+  }));
+console.table(verdicts);
+if (verdicts.some(({ met }) => !met)) process.exitCode = 1;
+
+function chosen(list, choices) {
+  const [all, named] = [Object.keys(choices), list?.split(",")];
+  const unknown = named?.find((name) => !all.includes(name));
+  if (unknown === undefined) return all.filter((name) => named?.includes(name) ?? true);
+  console.error(`There is no "${unknown}". Choose from ${all.join(", ")}.`);
+  process.exit(2);
+}
+
+async function measure(size, kind, make, names) {
+  const [world, column] = [new World(), `${size} ${kind}`];
   try {
-    const team = await teamOf(world, size);
-    for (const measure of [
-      overMcp,
-      oneShot,
-      hooks,
-      syncOfOne,
-      dashboard,
-      theAction,
-      ...(size === 10_000 ? [insideDsh] : []),
-      fullCompile,
-    ]) {
-      console.error(`${size} records: ${measure.name}`);
-      figures[size] = { ...figures[size], ...(await measure(team)) };
+    const store = await make(world, size);
+    for (const name of names) {
+      const start = performance.now();
+      figures[column] = { ...figures[column], ...(await MEASURES[name].run(store, kind)) };
+      console.error(`${column}: ${name} took ${Math.round((performance.now() - start) / 1000)} s`);
     }
   } finally {
     await world.end();
   }
 }
-
-if (values.reports) {
-  const world = new World();
-  try {
-    console.error("10000 records: overMcpOnReports");
-    const team = await teamOf(world, 10_000, reportLessons(values.reports));
-    figures[10_000] = { ...figures[10_000], ...(await overMcpOnReports(team)) };
-  } finally {
-    await world.end();
-  }
-}
-
-const rounded = (value) => Number(value.toPrecision(3));
-const rows = {};
-for (const [size, measured] of Object.entries(figures))
-  for (const [name, value] of Object.entries(measured))
-    rows[name] = { ...rows[name], [size]: rounded(value) };
-console.table(rows);
-
-const mid = figures[10_000] ?? {};
-const big = figures[100_000] ?? {};
-const onReports = [
-  [
-    "Record on real text, times faster than the peer",
-    mid.peerRecordOnReports / mid.recordOnReports,
-    ">=",
-    45,
-  ],
-  [
-    "Search on real text, times faster than the peer",
-    mid.peerSearchOnReports / mid.searchOnReports,
-    ">=",
-    30,
-  ],
-];
-const targets = [
-  ...(values.reports ? onReports : []),
-  ["Record over MCP, times faster than the peer", mid.peerRecord / mid.record, ">=", 45],
-  ["Its 95th percentile over the peer's median", mid.recordP95 / mid.peerRecord, "<=", 1],
-  ["Search over MCP, times faster than the peer", mid.peerSearch / mid.search, ">=", 30],
-  ["A 2 MB log over a short error", mid.longLog / mid.recall, "<=", 100],
-  ["Search at 100,000 over 10,000", big.search / mid.search, "<=", 2],
-  ["A 2 MB log at 100,000 over 10,000", big.longLog / mid.longLog, "<=", 2],
-  ["Record at 100,000 over 10,000", big.record / mid.record, "<=", 2],
-  ["Recall at 100,000 over 10,000", big.recall / mid.recall, "<=", 2],
-  ["Full compile over git cat-file", big.compile / big.catFile, "<=", 6],
-  ["One-shot search over node -e 0", mid.cliSearch / mid.node, "<=", 6],
-  ["One-shot record over node -e 0", mid.cliRecord / mid.node, "<=", 10],
-  [
-    "A hook with nothing to say over node -e 0",
-    Math.max(mid.hookBefore, mid.hookAfter) / mid.hookNode,
-    "<=",
-    2,
-  ],
-  [
-    "A hook that briefs or recalls over node -e 0",
-    Math.max(mid.hookBrief, mid.hookRecall) / mid.hookNode,
-    "<=",
-    4,
-  ],
-  ["The same at 100,000", Math.max(big.hookBrief, big.hookRecall) / big.hookNode, "<=", 6],
-  ["DSH with the plugin over DSH without", mid.dsh / mid.plainDsh, "<=", 1.15],
-  ["Longest pause of the host, ms", mid.pause, "<=", 50],
-  ["Peak memory to compile, MB", big.compileMb, "<=", 600],
-  ["Peak memory to serve, MB", big.serveMb, "<=", 300],
-];
-// A run on other sizes judges nothing that it left out, and says so. In a whole run, a missing figure is a miss.
-const isWholeRun = [10_000, 100_000].every((size) => sizes.includes(size));
-const verdicts = targets.map(([what, value, relation, target]) => ({
-  what,
-  measured: value > 0 ? rounded(value) : "not measured",
-  target: `${relation} ${target}`,
-  met: value > 0 && (relation === ">=" ? value >= target : value <= target),
-}));
-console.table(verdicts);
-if (verdicts.some(({ met, measured }) => !met && (isWholeRun || measured !== "not measured")))
-  process.exitCode = 1;

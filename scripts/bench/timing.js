@@ -34,6 +34,8 @@ export async function quietDisk() {
 }
 
 export const median = (sorted) => sorted[Math.floor(sorted.length / 2)];
+export const medians = (times) =>
+  Object.fromEntries(Object.entries(times).map(([name, all]) => [name, median(all)]));
 export const p95 = (sorted) => sorted[Math.floor(sorted.length * 0.95)];
 
 /** Linux only. */

@@ -1,0 +1,130 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { connectMcp } from "../../test/support/mcp.js";
+import { PROJECT, run } from "../../test/support/programs.js";
+import { whileSpinning } from "../../test/support/spin.js";
+import { known } from "./stores.js";
+import { ensure, medians, race } from "./timing.js";
+
+const NOTES = 12;
+
+/** Each event that is timed: its payload in a round, and what its answer must hold. */
+const EVENTS = {
+  Before: () => [{ hook_event_name: "PreToolUse" }],
+  Guard: ({ machine }) => [
+    { hook_event_name: "PreToolUse", tool_input: { command: `touch ${machine.root}/settings.json` } },
+    "deny",
+  ],
+  After: () => [{ hook_event_name: "PostToolUse", tool_response: { stdout: "12 tests passed", stderr: "" } }],
+  Read: ({ machine }, round) => [
+    {
+      hook_event_name: "PostToolUse",
+      tool_name: "Read",
+      tool_input: { file_path: `${machine.cwd}/${round}.js` },
+    },
+  ],
+  Brief: () => [{ hook_event_name: "SessionStart", source: "startup" }, "- [pattern-"],
+  Recall(store, round) {
+    const { patternId, errorDescription: error } = known(store, round);
+    return [{ hook_event_name: "PostToolUseFailure", error }, patternId];
+  },
+  Point(store, round) {
+    const { patternId, title, rootCause } = known(store, round);
+    return [{ hook_event_name: "UserPromptSubmit", prompt: `${title}. ${rootCause}` }, patternId];
+  },
+  Stop: () => [{ hook_event_name: "Stop" }],
+};
+/** Those that `setup` has an agent send straight to the server. */
+const DIRECT_EVENTS = ["After", "Read", "Recall"];
+
+function payloadOf({ machine }, session, fields) {
+  return {
+    session_id: session,
+    cwd: machine.cwd,
+    tool_name: "Bash",
+    tool_input: { command: "npm test" },
+    ...fields,
+  };
+}
+
+const byProcess =
+  ({ machine }) =>
+  async (payload) =>
+    (await machine.run("hook", "claude", { input: JSON.stringify(payload) })).stdout;
+
+const byTool =
+  ({ client }) =>
+  async (payload) =>
+    (await client.callTool({ name: "wikiskill_hook", arguments: { agent: "claude", ...payload } })).content
+      .map(({ text }) => text)
+      .join("");
+
+function contenders(store, prefix, send, names = Object.keys(EVENTS)) {
+  const contender = (name) => async (round) => {
+    const [fields, expected] = EVENTS[name](store, round);
+    const output = await send(payloadOf(store, `${prefix}${name}${round}`, fields));
+    ensure(expected ? output.includes(expected) : output === "", `${prefix}${name} printed "${output}"`);
+  };
+  return Object.fromEntries(names.map((name) => [`${prefix}${name}`, contender(name)]));
+}
+
+const bareNode = ({ machine }) => run(process.execPath, ["-e", "0"], { env: machine.env });
+
+async function serverFor({ machine }) {
+  const server = await connectMcp({ ...machine, name: "claude-code" });
+  // It has the wiki open once this is answered. Its first sync starts a second later.
+  await server.call("search", { query: "anything" });
+  await sleep(2000);
+  return server;
+}
+
+export async function warmHooks(store) {
+  const server = await serverFor(store);
+  const times = await race(
+    21,
+    {
+      warmNode: () => bareNode(store),
+      ...contenders(store, "warm", byProcess(store)),
+      ...contenders(store, "direct", byTool(server), DIRECT_EVENTS),
+    },
+    { before: untilNoWorker },
+  );
+  await server.client.close();
+  return medians(times);
+}
+
+export async function coldHooks(store) {
+  await store.machine.json("sync");
+  const times = await race(
+    11,
+    { coldNode: () => bareNode(store), ...contenders(store, "cold", byProcess(store)) },
+    { before: untilNoWorker },
+  );
+  return medians(times);
+}
+
+/** With the real time limit, and ten processes spinning. A note counts if it comes with its event or the next. */
+export async function busyHooks(store) {
+  const send = byProcess(store);
+  const countNotes = async (prefix) => {
+    const notes = { AtOnce: 0, InAll: 0 };
+    for (let round = 0; round < NOTES; round++) {
+      const [failure, id] = EVENTS.Recall(store, round);
+      const first = await send(payloadOf(store, `${prefix}${round}`, failure));
+      const next = await send(payloadOf(store, `${prefix}${round}`, EVENTS.After()[0]));
+      notes.AtOnce += Number(first.includes(`[${id}]`));
+      notes.InAll += Number(`${first}${next}`.includes(`[${id}]`));
+    }
+    return { [`${prefix}AtOnce`]: notes.AtOnce, [`${prefix}InAll`]: notes.InAll };
+  };
+  await store.machine.json("sync");
+  const cold = await whileSpinning(10, () => countNotes("busyCold"));
+  const server = await serverFor(store);
+  const warm = await whileSpinning(10, () => countNotes("busyWarm"));
+  await server.client.close();
+  return { ...cold, ...warm };
+}
+
+/** A session's start leaves a sync running, which must not be billed to the next contender. */
+async function untilNoWorker() {
+  while ((await run("pgrep", ["-f", `${PROJECT}dist/worker.js`])).code === 0) await sleep(50);
+}

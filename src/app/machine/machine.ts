@@ -36,8 +36,22 @@ export function openMachine(options: MachineOptions): Machine {
   const root = options.root ? expandPath(options.root, options.env) : defaultRoot(options.env);
   const { kind = "command" } = options;
   const store = new Store(root, { ...options, kind, delegate: indexerFor(kind, options, root) });
-  const state = new State(root, options.signal);
-  const settings = (): Settings => ({ ...state.settings.readNow(), ...options.overrides });
+  return machineOn({ kind, store, state: new State(root, options.signal) }, options);
+}
+
+/** The same open store, for a caller whose environment is not this process's. */
+export function withEnvironment(machine: Machine, env: NodeJS.ProcessEnv): Machine {
+  return machineOn(machine, { ...machine.options, env });
+}
+
+function machineOn(
+  { kind, store, state }: Needs<"kind" | "store" | "state">,
+  options: MachineOptions,
+): Machine {
+  const settings = (): Settings => {
+    const stored = state.settings.readNow();
+    return options.overrides ? { ...stored, ...options.overrides } : stored;
+  };
   const identity = new Identity(options.env, store.repo, new Projects(state.projects, options.env), settings);
   return {
     kind,

@@ -54,6 +54,8 @@ export class Reader {
   #edition: Edition | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   #isHurried: boolean;
+  /** The last reading, until this process next waits. One operation asks for it several times. */
+  #fresh: { reading: Reading; at: number } | undefined;
 
   constructor(repo: Repo, journal: Journal, cacheDir: string, options: ReaderOptions) {
     this.#repo = repo;
@@ -63,12 +65,20 @@ export class Reader {
     this.#isHurried = options.kind === "hook";
   }
 
-  read(purged: ReadonlySet<string>): Promise<Reading> {
+  async read(purged: ReadonlySet<string>): Promise<Reading> {
+    const fresh = this.#fresh;
+    if (fresh && performance.now() - fresh.at < BREATHE_EVERY_MS && this.#edition?.leavesOut(purged))
+      return fresh.reading;
+
     // Reads seldom wait for anything, so a run of them would keep a host's own work waiting.
     const reading = this.#turn.then(() => breathe()).then(() => this.#refresh(purged));
     // Calls take turns, and what one leaves half done is not built on.
     this.#turn = reading.catch(() => {
       this.#edition = undefined;
+    });
+    this.#fresh = { reading: await reading, at: performance.now() };
+    process.nextTick(() => {
+      this.#fresh = undefined;
     });
     return reading;
   }

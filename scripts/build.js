@@ -1,7 +1,9 @@
 // Builds the committed bundles and manifests. With --check it writes nothing, and fails if one is stale.
+import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { build } from "esbuild";
+import { importSource } from "./import-source.js";
 import { MANIFESTS } from "./manifests.js";
 
 const GENERATED =
@@ -72,7 +74,6 @@ const BUNDLES = [
     outdir: "dist",
     entryPoints: {
       program: "src/hosts/cli/program.ts",
-      hook: "src/app/hooks/answer-hook.ts",
       plugin: "src/hosts/dsh/plugin.ts",
       notice: "src/hosts/dsh/notice.ts",
       worker: "src/hosts/worker/main.ts",
@@ -81,14 +82,22 @@ const BUNDLES = [
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
   },
-  // A hook with nothing to say loads only this, so it shares no chunk with the rest.
+  // A hook that finds a server loads only this one small file.
   {
     ...FOR_NODE,
     outdir: "dist",
     entryPoints: { cli: "src/hosts/cli/main.ts" },
-    plugins: [requireBuiltins, handOver({ "program.ts": "./program.js", "answer-hook.ts": "./hook.js" })],
-    splitting: true,
-    chunkNames: "start/[name]-[hash]",
+    plugins: [requireBuiltins, handOver({ "program.ts": "./program.js" })],
+  },
+  // One that finds none loads this. It is a single classic script, so that its compiled code can be kept.
+  {
+    ...FOR_NODE,
+    outdir: "dist",
+    entryPoints: { hook: "src/hosts/hooks/answer-alone.ts" },
+    outExtension: { ".js": ".cjs" },
+    format: "cjs",
+    plugins: [],
+    banner: { js: `// ${GENERATED}` },
   },
   {
     ...FOR_NODE,
@@ -145,7 +154,7 @@ function licenceOf(folder) {
  * A chunk is named here after the last file in it, which is in no other.
  */
 function stableChunkNames({ outputs }) {
-  const chunks = Object.entries(outputs).filter(([path]) => /\/(chunks|start)\//.test(path));
+  const chunks = Object.entries(outputs).filter(([path]) => path.includes("/chunks/"));
   const names = chunks.map(([path, { entryPoint, inputs }]) => {
     const source = entryPoint ?? Object.keys(inputs).at(-1);
     // The chunk of esbuild's own helpers holds no file.
@@ -190,9 +199,18 @@ for (const [folder, packages] of packagesIn) {
   );
 }
 
-const present = [join("dist", "chunks"), join("dist", "start")]
-  .filter(existsSync)
-  .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
+// A hook talks only to a server of its own build.
+const { BUILD: placeholder } = await importSource("src/model/build.ts");
+const programs = [...files].filter(([path]) => /^dist.*\.c?js$/.test(path));
+const buildId = createHash("sha1")
+  .update(programs.map(([, text]) => text).join())
+  .digest("hex")
+  .slice(0, 10);
+for (const [path, text] of programs) files.set(path, text.replace(placeholder, buildId));
+
+const present = (existsSync("dist") ? readdirSync("dist", { recursive: true }) : [])
+  .map((name) => join("dist", name))
+  .filter((path) => /\.c?js$/.test(path));
 for (const path of new Set([...files.keys(), ...present])) {
   const text = files.get(path);
   if (existsSync(path) && readFileSync(path, "utf8") === text) continue;

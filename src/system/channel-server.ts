@@ -5,7 +5,7 @@ import { createServer, type Socket } from "node:net";
 import { join } from "node:path";
 import { channelFolder, isPrivate, isRunning, listenersIn, ownListenerName, withAddress } from "./channel.ts";
 
-/** Greets each hook that connects, and hands it to `serve`. Returns the way to stop. */
+/** Greets each hook that connects, and hands it to `serve`. Nothing here keeps the process alive. Returns the way to stop. */
 export async function openChannel(root: string, serve: (socket: Socket) => void): Promise<() => void> {
   const folder = channelFolder(root);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -15,10 +15,8 @@ export async function openChannel(root: string, serve: (socket: Socket) => void)
   for (const { name, pid } of listenersIn(folder))
     if (!isRunning(pid)) rmSync(join(folder, name), { force: true, recursive: true });
 
-  const sockets = new Set<Socket>();
   const server = createServer((socket) => {
-    sockets.add(socket);
-    socket.on("error", () => {}).once("close", () => sockets.delete(socket));
+    socket.on("error", () => {}).unref();
     socket.write("\n");
     serve(socket);
   });
@@ -31,7 +29,6 @@ export async function openChannel(root: string, serve: (socket: Socket) => void)
 
   return () => {
     server.close();
-    for (const socket of sockets) socket.destroy();
     rmSync(join(folder, name), { force: true });
   };
 }

@@ -1,6 +1,6 @@
 // How a hook reaches a running server: a Unix socket, or on Windows a named pipe. Each server has an entry in the
 // root's `run` folder, which only its user can open. Every hook loads this file, so it imports next to nothing.
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { connect, type Socket } from "node:net";
 import { join } from "node:path";
 import { BUILD } from "../model/build.ts";
@@ -69,13 +69,14 @@ export function withAddress<Result>(folder: string, name: string, use: (address:
   }
 }
 
-/** Connects to a server of this very build: the one that `agentPid` started, or else the first to greet. */
-export function connectToServer(root: string, agentPid: number): Promise<Socket | undefined> {
+/** Connects to a server of this very build: the one that this process's agent started, or else the first to greet. */
+export async function connectToServer(root: string): Promise<Socket | undefined> {
   const folder = channelFolder(root);
   const fitting = listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
-  const own = fitting.filter(({ parent }) => parent === agentPid);
+  const lineage = fitting.length > 1 ? ownLineage() : [];
+  const own = fitting.filter(({ parent }) => lineage.includes(parent));
   const candidates = own.length > 0 ? own : fitting;
-  if (candidates.length === 0) return Promise.resolve(undefined);
+  if (candidates.length === 0) return undefined;
 
   return new Promise((resolve) => {
     const pending = new Set(candidates.map(({ name }) => withAddress(folder, name, (path) => connect(path))));
@@ -94,6 +95,16 @@ export function connectToServer(root: string, agentPid: number): Promise<Socket 
       });
     }
   });
+}
+
+/** The agent is this process, for a plugin, or its parent. On Linux a shell may stand between them. */
+function ownLineage(): number[] {
+  try {
+    const grandparent = /^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${process.ppid}/status`, "utf8"))?.[1];
+    return [process.pid, process.ppid, Number(grandparent)];
+  } catch {
+    return [process.pid, process.ppid];
+  }
 }
 
 /** Each side sends one line at a time, and then waits. Undefined if the other side has gone. */

@@ -1,5 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Repo } from "../../git/run.ts";
-import { WikiSkillError } from "../../model/errors.ts";
 import { livesLong, type ProcessKind } from "../../model/process-kind.ts";
 import type { Settings } from "../../model/settings.ts";
 import { Projects } from "../../store/projects.ts";
@@ -12,6 +12,8 @@ import { Identity } from "./identity.ts";
 import { Knowledge } from "./knowledge.ts";
 import type { MachineOptions } from "./options.ts";
 import { SharingGate } from "./sharing.ts";
+
+const INDEX_POLL_MS = 50;
 
 /** One machine, as operations see it. A host opens one and keeps it for as long as it runs. */
 export interface Machine {
@@ -76,8 +78,8 @@ function indexerFor(
   if (livesLong(kind)) return () => handToWorker(options, root, "index").catch(() => {});
   if (kind !== "hook") return undefined;
   return async () => {
-    if (isLocked(root, "index")) throw new WikiSkillError("busy", "The search index was still being built.");
-    await startDetached("index", root, options);
+    if (!isLocked(root, "index")) await startDetached("index", root, options);
+    while (isLocked(root, "index")) await sleep(INDEX_POLL_MS);
   };
 }
 

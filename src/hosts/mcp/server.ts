@@ -15,6 +15,7 @@ import { agentNamed, SETUP_AGENTS } from "../../model/agents.ts";
 import { VERSION } from "../../model/version.ts";
 import { fitBriefing } from "../../rules/session/brief.ts";
 import { within } from "../../system/clock.ts";
+import { HookServer } from "../hooks/hook-server.ts";
 import { workspaceOf } from "./roots.ts";
 import { McpSessions } from "./sessions.ts";
 import { GreetingTransport } from "./transport.ts";
@@ -42,6 +43,8 @@ export async function serveMcp(
   const runtime = new Runtime({ env, packageDir });
   runtime.start();
   const sessions = new McpSessions(runtime);
+  const hooks = new HookServer(runtime);
+  void runtime.attempt("Listening for hooks", () => hooks.listen());
   const { connections } = runtime.machine.state;
   const isSetUp = (): boolean =>
     SETUP_AGENTS.some((agent) => agent === sessions.caller.program && connections.isSetUp(agent));

@@ -1,0 +1,50 @@
+// What a hook does when no server answers. It is dist/hook.cjs.
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { openMachine } from "../../app/machine/machine.ts";
+import { HOOKED_AGENTS } from "../../model/agents.ts";
+import { within } from "../../system/clock.ts";
+import { answerCall, type Outlet } from "./answer-call.ts";
+import { type HookCall, patienceOf } from "./call.ts";
+
+export interface Aloneness extends Pick<Outlet, "print"> {
+  root: string;
+  packageDir: string;
+  /** Why the payload could not be read. */
+  trouble?: string;
+}
+
+/** Returns the kind of event that it has worked out, if any. The process must then end: its agent is waiting. */
+export async function answerAlone(
+  call: HookCall,
+  { root, packageDir, print, trouble }: Aloneness,
+): Promise<string | undefined> {
+  if (!HOOKED_AGENTS.some((agent) => agent === call.named.toLowerCase())) {
+    console.error(`wikiskill hook: name one of ${HOOKED_AGENTS.join(", ")}.`);
+    return undefined;
+  }
+  const machine = openMachine({ env: call.env, root, packageDir, kind: "hook" });
+  const handOn = (flag: string): Promise<void> => startStandIn(call, flag, packageDir);
+  const { kind, isLate, finished } = await answerCall(machine, call, { print, handOn }, trouble);
+  if (isLate) return undefined;
+  await within(patienceOf(call.env), finished());
+  return kind;
+}
+
+/** The payload goes by a pipe, since it may hold secrets that must not reach the disk. */
+function startStandIn(
+  { named, flags, payload, env }: HookCall,
+  flag: string,
+  packageDir: string,
+): Promise<void> {
+  const child = spawn(process.execPath, [join(packageDir, "dist", "cli.js"), "hook", named, ...flags, flag], {
+    env,
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+    windowsHide: true,
+  });
+  return new Promise((resolve) => {
+    child.once("error", () => resolve());
+    child.stdin.on("error", () => resolve()).end(payload, resolve);
+  });
+}

@@ -46,3 +46,21 @@ export function startDetached(
   child.unref();
   return new Promise((resolve) => child.once("exit", () => resolve()).once("error", () => resolve()));
 }
+
+/** Starts one of WikiSkill's own commands, which outlives this process. Resolves once it has been given its input. */
+export function startCommand(
+  args: readonly string[],
+  input: string,
+  { packageDir, env }: { packageDir: string; env: NodeJS.ProcessEnv },
+): Promise<void> {
+  const child = spawn(process.execPath, [join(packageDir, "dist", "cli.js"), ...args], {
+    env,
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+    windowsHide: true,
+  });
+  return new Promise((resolve) => {
+    child.once("error", () => resolve());
+    child.stdin.on("error", () => resolve()).end(input, resolve);
+  });
+}

@@ -1,16 +1,17 @@
 /** One conversation of an agent that speaks to `wikiskill hook`. Each method returns what was printed, parsed. */
-export function conversation(machine, host = "claude", session = "s1") {
+export function conversation(machine, host = "claude", session = "s1", { cwd = machine.cwd, env } = {}) {
   const send = async (event, fields = {}, ...flags) => {
     const input = JSON.stringify({
       session_id: session,
-      cwd: machine.cwd,
+      cwd,
       hook_event_name: event,
       ...fields,
     });
     // The deadline has a test of its own. Here it would only measure how busy the machine is.
     const { code, stdout, stderr } = await machine.run("hook", host, ...flags, {
       input,
-      env: { WIKISKILL_HOOK_MS: "60000" },
+      cwd,
+      env: { WIKISKILL_HOOK_MS: "60000", ...env },
     });
     if (code !== 0 || stderr !== "") throw new Error(`The hook exited with ${code}: ${stderr}`);
     return stdout === "" ? undefined : JSON.parse(stdout);

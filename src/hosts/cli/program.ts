@@ -56,9 +56,13 @@ const quick = GROUPS.find((group) => group.quick?.includes(named));
 for (const { load } of quick ? [quick] : GROUPS) (await load()).addCommands(cli);
 
 // git runs in a session of its own, where Ctrl-C would not reach it.
+// The listener stays, since the lock library ends a process at once when it finds none but its own.
 for (const signal of ["SIGINT", "SIGTERM"]) {
-  process.once(signal, () => {
-    if (cli.onInterrupt) return cli.onInterrupt();
+  let isRepeated = false;
+  process.on(signal, () => {
+    const windDown = isRepeated ? undefined : cli.onInterrupt;
+    isRepeated = true;
+    if (windDown) return windDown();
     interruption.abort();
     terminal.tell("");
     process.exit(EXIT.interrupted);

@@ -1,9 +1,8 @@
 // What a hook does when no server answers. It is dist/hook.cjs.
-import { spawn } from "node:child_process";
-import { join } from "node:path";
 import { openMachine } from "../../app/machine/machine.ts";
 import { HOOKED_AGENTS } from "../../model/agents.ts";
 import { within } from "../../system/clock.ts";
+import { startCommand } from "../../system/worker.ts";
 import { answerCall, type Outlet } from "./answer-call.ts";
 import { type HookCall, patienceOf } from "./call.ts";
 
@@ -24,27 +23,11 @@ export async function answerAlone(
     return undefined;
   }
   const machine = openMachine({ env: call.env, root, packageDir, kind: "hook" });
-  const handOn = (flag: string): Promise<void> => startStandIn(call, flag, packageDir);
+  // The payload goes by a pipe, since it may hold secrets that must not reach the disk.
+  const handOn = (flag: string): Promise<void> =>
+    startCommand(["hook", call.named, ...call.flags, flag], call.payload, machine.options);
   const { kind, isLate, finished } = await answerCall(machine, call, { print, handOn }, trouble);
   if (isLate) return undefined;
   await within(patienceOf(call.env), finished());
   return kind;
-}
-
-/** The payload goes by a pipe, since it may hold secrets that must not reach the disk. */
-function startStandIn(
-  { named, flags, payload, env }: HookCall,
-  flag: string,
-  packageDir: string,
-): Promise<void> {
-  const child = spawn(process.execPath, [join(packageDir, "dist", "cli.js"), "hook", named, ...flags, flag], {
-    env,
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-    windowsHide: true,
-  });
-  return new Promise((resolve) => {
-    child.once("error", () => resolve());
-    child.stdin.on("error", () => resolve()).end(payload, resolve);
-  });
 }

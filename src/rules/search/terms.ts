@@ -97,6 +97,23 @@ function pairsOf(characters: readonly string[]): string[] {
 function termsOfWord(word: string): readonly string[] {
   const known = wordCache.get(word);
   if (known) return known;
+  const terms = /^[A-Z]?[a-z]+$/.test(word) ? termsOfPlainWord(word.toLowerCase()) : termsOfAnyWord(word);
+  if (wordCache.size === WORDS_CACHED) wordCache.clear();
+  wordCache.set(ownCopy(word), terms.map(ownCopy));
+  return terms;
+}
+
+/** V8 keeps a whole text in memory for the sake of a piece of 13 characters or more. */
+function ownCopy(piece: string): string {
+  return piece.length < 13 ? piece : Buffer.from(piece).toString();
+}
+
+/** Most words have no parts. */
+function termsOfPlainWord(word: string): string[] {
+  return STOP_WORDS.has(word) ? [] : [stemmer(word)];
+}
+
+function termsOfAnyWord(word: string): string[] {
   const isAscii = !/[^ -~]/.test(word);
   const plain = isAscii ? word : withoutAccents(word);
   const pieces = plain.split(/[-.]/).filter(Boolean);
@@ -112,12 +129,6 @@ function termsOfWord(word: string): readonly string[] {
     .filter((part) => part !== "" && !STOP_WORDS.has(part))
     .map((part) => stemmer(part));
   if (/^[-.]|[+#]$/.test(word)) terms.push(word.toLowerCase());
-  if (wordCache.size === WORDS_CACHED) wordCache.clear();
-  // A word that is cut from a long text would keep all of that text in memory.
-  wordCache.set(
-    Buffer.from(word).toString(),
-    terms.map((term) => Buffer.from(term).toString()),
-  );
   return terms;
 }
 

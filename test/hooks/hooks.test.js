@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, vi } from "vitest";
+import { describe, expect } from "vitest";
+import { withLock } from "../../src/system/lock.ts";
 import { conversation } from "../support/hooks.js";
 import { lesson } from "../support/lessons.js";
 import { connectMcp } from "../support/mcp.js";
@@ -196,13 +197,10 @@ describe.concurrent("a hook", () => {
   }) => {
     await machine.record(Array.from({ length: 320 }, (_, index) => lesson({ patternId: `p${index}` })));
     writeFiles(machine.root, { "cache/9999999999999-1.catalog": "damaged" });
-    mkdirSync(join(machine.root, "index.lock"));
+    const hurried = conversation(machine, "claude", "s1", { env: { WIKISKILL_HOOK_MS: "1" } });
+    expect(await withLock({ root: machine.root }, "index", hurried.start)).toBeUndefined();
     const agent = conversation(machine);
-    expect(await agent.start()).toBeUndefined();
-    await vi.waitFor(async () => expect(await agent.succeed("ls")).toContain("WikiSkill notes"), {
-      timeout: 60_000,
-      interval: 1000,
-    });
+    expect(await agent.succeed("ls")).toContain("WikiSkill notes");
     expect(await agent.succeed("ls")).toBeUndefined();
   });
 });

@@ -6,9 +6,6 @@ import type { AgentSession } from "../sessions/agent-session.ts";
 import { answerEvent } from "../sessions/engine.ts";
 import type { SessionHost } from "../sessions/session-host.ts";
 
-export { openMachine } from "../machine/machine.ts";
-export { OneEventHost } from "../sessions/one-event-host.ts";
-
 /** The agent that a hook speaks for. */
 export function hookedSession(
   host: SessionHost,

@@ -29,22 +29,21 @@ export interface Answered {
 /** Never throws: what goes wrong is kept for `doctor`. `trouble` is why the payload could not be read. */
 export async function answerCall(
   machine: Machine,
-  { named, flags, payload, env }: HookCall,
+  { named: name, flags, payload, env }: HookCall,
   { print, handOn }: Outlet,
   trouble?: string,
 ): Promise<Answered> {
   const { connections } = machine.state;
-  let program = HOOKED_AGENTS.find((agent) => agent === named.toLowerCase());
+  const named = HOOKED_AGENTS.find((agent) => agent === name.toLowerCase());
+  let program = named;
   const complain = (problem: string): void =>
     program && connections.noteProblem(program, withTilde(problem, env));
   const host = new OneEventHost(machine, complain);
   const finished = (): Promise<void> => host.finished();
   try {
     if (trouble !== undefined) throw invalidInput(trouble);
-    const heard = hear(
-      { named, flags, env, payload: fieldsOf(parseJson(payload, "Its payload")) },
-      connections,
-    );
+    const heard =
+      named && hear({ named, flags, env, payload: fieldsOf(parseJson(payload, "Its payload")) }, connections);
     if (heard) {
       const { event } = heard;
       program = heard.program;

@@ -1,62 +1,79 @@
-// `wikiskill hook HOST`: one payload in, at most one JSON object out. It always exits 0, since 2 would deny the user's call.
+// `wikiskill hook AGENT`: one payload in, at most one JSON object out. It always exits 0, since 2 would deny the user's
+// call. It runs around every tool call, so it loads nothing but the way to a server until it knows that there is none.
+import { join } from "node:path";
+import { connectToServer } from "../../system/channel.ts";
+import { defaultRoot } from "../../system/environment.ts";
+import type { Aloneness, answerAlone } from "./answer-alone.ts";
+import { type HookCall, LATE_FLAG, limitOf, patienceOf } from "./call.ts";
+import { askServer } from "./client.ts";
 
-import type { Payload } from "../../agents/dialect.ts";
-import { hear } from "../../agents/hear.ts";
-import { HOOKED_AGENTS } from "../../model/agents.ts";
-import { fieldsOf } from "../../model/collections.ts";
-import { invalidInput, messageOf } from "../../model/errors.ts";
-import { parseJson } from "../../model/text.ts";
-import { Connections } from "../../store/connections.ts";
-import { defaultRoot, withTilde } from "../../system/environment.ts";
-
-/** From the start of the process. */
-const DEADLINE_MS = 900;
 const PAYLOAD_BYTES = 64 * 1024 * 1024;
 
-export async function runHook([name = "", ...flags]: readonly string[], packageDir: string): Promise<void> {
-  const named = HOOKED_AGENTS.find((agent) => agent === name.toLowerCase());
-  if (!named) return console.error(`wikiskill hook: name one of ${HOOKED_AGENTS.join(", ")}.`);
-
+export async function runHook([named = "", ...flags]: readonly string[], packageDir: string): Promise<void> {
+  process.on("uncaughtException", (error) => console.error(`wikiskill hook: ${error.message}`));
   const env = { ...process.env };
   const root = defaultRoot(env);
-  const connections = new Connections(root);
+  const isStandIn = flags.some((flag) => flag.startsWith(LATE_FLAG));
+  const connecting = isStandIn ? undefined : connectToServer(root).catch(() => undefined);
+  const { payload, trouble } = await readPayload(isStandIn ? patienceOf(env) : limitOf(env));
+  const call: HookCall = { named, flags, payload, env };
 
-  let program = named;
-  const complain = (problem: string): void => connections.noteProblem(program, withTilde(problem, env));
-  process.on("uncaughtException", (error) => complain(messageOf(error)));
-
-  const deadlineMs = Number(env.WIKISKILL_HOOK_MS) || DEADLINE_MS;
-  setTimeout(
-    () => {
-      complain(`It gave up after ${deadlineMs} ms. The index was being built, or the machine was busy.`);
-      process.exit(0);
-    },
-    Math.max(0, deadlineMs - process.uptime() * 1000),
-  );
-
-  const answer = async (): Promise<void> => {
-    const heard = hear({ named, flags, payload: await readPayload(), env }, connections);
-    if (!heard) return;
-    const { event } = heard;
-    program = heard.program;
-    connections.noteRun(program, heard.byPlugin);
-    const { answerHook, OneEventHost, openMachine } = await import("../../app/hooks/answer-hook.ts");
-    const host = new OneEventHost(openMachine({ env, root, packageDir, kind: "hook" }), complain);
-    const output = heard.write(await answerHook(host, program, event));
-    if (output) await new Promise((resolve) => process.stdout.write(`${JSON.stringify(output)}\n`, resolve));
-    await host.finished();
-  };
-  await answer().catch((error: unknown) => complain(messageOf(error)));
+  const server = trouble === undefined ? await connecting : undefined;
+  const isAnswered = server && (await askServer(server, { ...call, folder: ownFolder() }, print));
+  if (!isAnswered) await answerHere(call, { root, packageDir, print, trouble });
   process.exit(0);
 }
 
-async function readPayload(): Promise<Payload> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin) {
-    size += chunk.length;
-    if (size > PAYLOAD_BYTES) throw invalidInput("Its payload was over 64 MiB.");
-    chunks.push(chunk);
+async function answerHere(call: HookCall, aloneness: Aloneness): Promise<void> {
+  const { root, packageDir } = aloneness;
+  const { loadCompiled } = await import("../../system/compiled-script.ts");
+  const bundle = join(packageDir, "dist", "hook.cjs");
+  const { exports, keepFor } = loadCompiled<{ answerAlone: typeof answerAlone }>(
+    bundle,
+    join(root, "compiled"),
+  );
+  const kind = await exports.answerAlone(call, aloneness);
+  if (kind) keepFor(kind);
+}
+
+/** An agent may delete the folder that it works in. */
+function ownFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return "/";
   }
-  return fieldsOf(parseJson(new TextDecoder().decode(Buffer.concat(chunks)), "Its payload"));
+}
+
+function print(output: string): Promise<boolean> {
+  if (output === "") return Promise.resolve(true);
+  process.stdout.on("error", () => {});
+  return new Promise((resolve) => process.stdout.write(`${output}\n`, (error) => resolve(!error)));
+}
+
+/** Ends with the input, or when that has been silent for too long. */
+function readPayload(silenceMs: number): Promise<{ payload: string; trouble?: string }> {
+  return new Promise((resolve) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    const finish = (trouble?: string): void => {
+      clearTimeout(timer);
+      resolve({ payload: new TextDecoder().decode(Buffer.concat(chunks)), trouble });
+    };
+    const timer = setTimeout(() => {
+      const before = size;
+      // On a busy machine a timer runs before input that has long been waiting.
+      setImmediate(() => {
+        if (size > before) return;
+        finish(size === 0 ? `It gave up after ${silenceMs} ms, in which no payload came.` : undefined);
+      });
+    }, silenceMs);
+    process.stdin.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > PAYLOAD_BYTES) return resolve({ payload: "", trouble: "Its payload was over 64 MiB." });
+      chunks.push(chunk);
+      timer.refresh();
+    });
+    process.stdin.once("end", () => finish()).once("error", (error) => finish(error.message));
+  });
 }

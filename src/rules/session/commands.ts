@@ -3,7 +3,7 @@
 import { type Command, parse, type SyntaxNode } from "unbash";
 import { fieldsOf, isObject } from "../../model/collections.ts";
 
-const LONGEST_SCRIPT = 200_000;
+const LONGEST_SCRIPT = 64_000;
 const MOST_COMMANDS = 200;
 /** Where the parser keeps the commands inside a list, a pipeline, a group, a branch or a loop. */
 const INNER = ["commands", "command", "clause", "then", "elif", "else", "body", "items"];
@@ -33,6 +33,8 @@ export interface SimpleCommand {
   args: string[];
   /** Every word as it was typed, the variables and wrappers before the program too. */
   words: string[];
+  /** It is named by a relative path, so `bin/test` is not the shell's `test`. */
+  isProjectScript: boolean;
   /** It reads a script that is part of the command. */
   hasInlineInput: boolean;
   /** It sends its output into a file. */
@@ -57,7 +59,8 @@ export function commandsIn(script: string): SimpleCommand[] {
 }
 
 /** Whether its output is that of something being tried. Otherwise an error in it is only being read. */
-export function runsSomething({ program, args }: SimpleCommand): boolean {
+export function runsSomething({ program, args, isProjectScript }: SimpleCommand): boolean {
+  if (isProjectScript) return true;
   if ([READS_FILES, SHOWS_TEXT, SETS_THE_SCENE, MOVES_FILES].some((kind) => kind.test(program))) return false;
   return !SHOWS_RECORDS.test([program, ...args.slice(0, 6)].join(" "));
 }
@@ -93,8 +96,9 @@ export function operandsOf({ args }: SimpleCommand): string[] {
 
 /** A short name for what a script does: the first program that it runs. */
 export function programOf(script: string): string | undefined {
-  const commands = commandsIn(script).filter(({ program }) => !SETS_THE_SCENE.test(program));
-  return (commands.find(runsSomething) ?? commands[0])?.program;
+  const commands = commandsIn(script);
+  return (commands.find(runsSomething) ?? commands.find(({ program }) => !SETS_THE_SCENE.test(program)))
+    ?.program;
 }
 
 function innerNodesOf(node: SyntaxNode): SyntaxNode[] {
@@ -112,6 +116,7 @@ function simpleCommandOf({ prefix, name, args, redirects }: Command): SimpleComm
     program: (words[start] ?? "").replace(/^.*[\\/]|\.(exe|cmd)$/gi, "").toLowerCase(),
     args: words.slice(start + 1),
     words,
+    isProjectScript: /^[\w.-]+[\\/]/.test(words[start] ?? ""),
     hasInlineInput: redirects.some(({ type }) => type !== "Redirect"),
     isRedirected: redirects.some(
       (redirect) =>

@@ -8,7 +8,8 @@ import type { SimpleCommand } from "./commands.ts";
 import { changesFiles, commandsIn, filesReadBy, runsSomething } from "./commands.ts";
 import { symptomOf, symptomsIn } from "./symptoms.ts";
 
-const CHECKS_STYLE = /lint|fmt|format|style|clippy|\bvet\b|prettier|ruff|flake8|rubocop|biome|pre-commit/i;
+const CHECKS_STYLE =
+  /lint|fmt\b|(?<![\w-])(format|style|clippy|vet|prettier|ruff|flake8|rubocop|biome|pre-commit)\b/i;
 
 export interface Observation {
   /** The parts of a shell command. */

@@ -95,11 +95,12 @@ export function isWorthALesson({ failure }: Fix): boolean {
     case "convention":
       return true;
     case "test":
+    case "slip":
       return earlierSessions > 0;
     case "unknown":
       // If no change to the code mended it, the fault was in how it was run.
       return earlierSessions > 0 || !hasEdits;
-    default:
+    case "passing":
       return false;
   }
 }

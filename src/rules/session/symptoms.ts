@@ -32,6 +32,7 @@ const STATEMENT = anyOf(
   /^(E +|Uncaught |Exception in thread "[^"]*" |Caused by: )?([\w$]+\.)*\w*(Error|Exception)( \[\w+\])?(:|$)/,
   /^([a-z_]\w*\.)+[A-Z]\w+: \S|^npm (ERR!|error) |^ERR_\w+|^thread '.*' .*panicked|^Segmentation fault/,
   /^[\w./+-]+(: [^:]{1,80}){0,3}: ([Cc]annot|[Cc]an't|[Cc]ould not|[Uu]nable to|No module named|No such file|Permission denied)\b/,
+  /^\S+: (line )?\d+: \S|^\S+: \*\*\* [^[]|^[\w-]+: Error |aborted due to/,
   /command not found|: not found$|is not recognized as|undefined reference to|未找到命令|不是内部或外部命令/,
 );
 const FAILED_TEST = /^(--- FAIL|FAIL(ED)?:? \S|not ok \d|[✕✗×●] |ERROR: \w+(\.\w+)* \([\w.]+\))/;
@@ -39,9 +40,9 @@ const FAILED_TEST = /^(--- FAIL|FAIL(ED)?:? \S|not ok \d|[✕✗×●] |ERROR: \
 const FAILED = anyOf(
   "",
   /^ERROR: \w+(\.\w+)* \([\w.]+\)/,
-  /^(--- )?FAIL(ED|URE)?\b|^not ok \d|^[✕✗✖×] |^BUILD FAIL|^Traceback \(most|^make\S*: \*\*\*/,
+  /^(--- )?FAIL(ED|URE)?\b|^not ok \d|^[✕✗✖×] |^BUILD FAIL|^Traceback \(most|^make\S*: \*\*\* \[/,
   /\b[1-9]\d* (tests? )?(failed|failing|failures?|errors?|problems?|issues?|offenses?)\b(?! (expected|fixed))/,
-  /\b(ERROR|[Ee]rror:?) .*\b(task|command|script|recipe|build|run)\b.* (failed|exited)\b|\bELIFECYCLE\b/,
+  /^(\S+ )?(ERROR|[Ee]rror:?) +(task|[Cc]ommand|script|[Rr]ecipe|build|run)\b.{0,100} (failed|exited)\b|\bELIFECYCLE\b/,
 );
 const PASSED =
   /^(--- )?(PASS(ED)?|OK|ok)\b|\b\d+ (tests? )?(passed|passing)\b|\b(0|[Nn]o) (issues|errors|problems)\b/;
@@ -57,15 +58,7 @@ const SOURCES: readonly [Symptom["source"], RegExp][] = [
     anyOf(
       "i",
       FAILED_TEST,
-      /assert|\bexpected\b.*\b(got|but|actual|received|to (be|equal))\b|\bgot\b.*\bwant/,
-    ),
-  ],
-  [
-    "slip",
-    anyOf(
-      "i",
-      /\b(syntax|name|indentation|reference|parse) ?error|is not defined|cannot find (name|symbol)|error (TS|CS)\d|error\[E\d/,
-      /\bcd:.* no such file|can't open file|\btypecheck\b/,
+      /assert|\bexpected\b.{0,200}\b(got|but|actual|received|to (be|equal))\b|\bgot\b.{0,200}\bwant/,
     ),
   ],
   [
@@ -77,7 +70,16 @@ const SOURCES: readonly [Symptom["source"], RegExp][] = [
       /permission denied|\bE(ACCES|PERM|ADDRINUSE|CONNREFUSED|NOSPC|MFILE|RESOLVE)\b|already in use|connection refused|out of memory|read-only file/,
       /environment variable|not (configured|set)\b|misconfigured|no such (table|database)|(database|relation|role) \S+ does not exist/,
       /codec can't|\blocale\b|certificate|lock ?file|in sync|requires? \S+ (version|[>=\d])|unsupported (engine|version|platform)|externally.managed/,
+      /\bES module|outside a module|\bERR_\w*(MODULE|ESM|EXTENSION|IMPORT)|\bEBADENGINE|\\r.: |bad interpreter/,
       /(unknown|unrecognized|invalid|illegal) (option|flag|command|argument)|missing script|no rule to make target/,
+    ),
+  ],
+  [
+    "slip",
+    anyOf(
+      "i",
+      /\b(syntax|name|indentation|reference|parse) ?error|is not defined|cannot find (name|symbol)|error (TS|CS)\d|error\[E\d/,
+      /\bcd:.* no such file|can't open file|\btypecheck\b/,
     ),
   ],
 ];
@@ -89,7 +91,7 @@ export function symptomsIn(output: string, hasFailed: boolean, checksStyle = fal
   const lines = linesOf(output)
     .map((line) => line.slice(0, LONGEST_LINE).trimEnd())
     .filter((line) => line !== "");
-  const causes = causesAmong(lines, hasFailed);
+  const causes = causesAmong(lines, hasFailed, checksStyle);
   const verdict = lines.find((line) => FAILED.test(line.trim())) ?? (hasFailed ? "It failed." : undefined);
   // `| tail` may have left nothing but the verdict. That is no pass, and nothing to learn from either.
   if (causes.length === 0) return verdict === undefined ? [] : [{ ...symptomOf(verdict), source: "passing" }];
@@ -112,11 +114,13 @@ function samenessOf(line: string, source: Symptom["source"]): string {
 }
 
 /** The lines that say why a run failed. */
-function causesAmong(lines: readonly string[], hasFailed: boolean): string[] {
+function causesAmong(lines: readonly string[], hasFailed: boolean, checksStyle: boolean): string[] {
   const trimmed = lines.map((line) => line.trim());
   const hasVerdict = trimmed.some((line) => FAILED.test(line));
+  const isStatement = (line: string): boolean =>
+    STATEMENT.test(line) || (checksStyle && ruleOf(line).length > 0);
   const statements = trimmed.filter(
-    (line) => STATEMENT.test(line) && !isBackground(line) && !/: (warning|note)\b/i.test(line),
+    (line) => isStatement(line) && !isBackground(line) && !/: (warning|note)\b/i.test(line),
   );
   // A test that passes may well print the errors that it provokes.
   if (!hasFailed && !hasVerdict && trimmed.some((line) => PASSED.test(line)))
@@ -138,5 +142,5 @@ function sourceOf(line: string, checksStyle: boolean): Symptom["source"] {
   // A rule's own message may speak of anything. A remark on a place that names no rule is the compiler's.
   const isCompilers = /\btypecheck\b|error (TS|CS)\d/.test(line);
   if (!isCompilers && (ruleOf(line).length > 0 || LEADS_WITH_RULE.test(line))) return "convention";
-  return named ?? "slip";
+  return /cannot find module|no such file|no required module/i.test(line) ? "environment" : "slip";
 }

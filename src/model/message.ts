@@ -37,6 +37,8 @@ export type MessageKind =
   | "first-recorded"
   | "unaccounted"
   | "matched-id"
+  | "matched-meaning"
+  | "matched-meaning-and-words"
   | "matched-name"
   | "matched-words"
   | "hook-problem";

@@ -8,7 +8,6 @@ export async function request(
   init: Omit<UndiciInit, "dispatcher">,
   timeoutMs: number,
 ): Promise<Response> {
-  dispatcher ??= proxyAgent();
   // Unlike AbortSignal.timeout, this timer keeps the process alive. A dropped socket may leave nothing else that does.
   const timeout = new AbortController();
   const timer = setTimeout(
@@ -17,7 +16,7 @@ export async function request(
   );
   const signal = init.signal ? AbortSignal.any([timeout.signal, init.signal]) : timeout.signal;
   try {
-    const reply = await undiciFetch(url, { ...init, dispatcher, signal });
+    const reply = await openRequest(url, { ...init, signal });
     const body = await reply.arrayBuffer();
     const whole = new Response(body.byteLength > 0 ? body : null, {
       status: reply.status,
@@ -28,6 +27,15 @@ export async function request(
   } finally {
     clearTimeout(timer);
   }
+}
+
+/** The same, for a reply that is too large to hold. It gives up only after minutes of silence. */
+export function openRequest(
+  url: string,
+  init: Omit<UndiciInit, "dispatcher">,
+): ReturnType<typeof undiciFetch> {
+  dispatcher ??= proxyAgent();
+  return undiciFetch(url, { ...init, dispatcher });
 }
 
 /** undici 6 warns that this class is experimental, and has no switch for that. undici 7 would need Node 20.18. */

@@ -154,9 +154,8 @@ export async function patternTable(
   const named = library.ranked.filter(
     (card) => isWanted(card) && (!typed || `${card.id} ${card.title}`.toLowerCase().includes(typed)),
   );
-  const cards = typed
-    ? distinct([...library.searchCards(q, library.ranked.length, isWanted), ...named])
-    : named;
+  const matches = typed ? library.searchCards(q, library.ranked.length, isWanted) : undefined;
+  const cards = distinct([...(matches?.keys() ?? []), ...named]);
   if (sort === "recent") cards.sort((a, b) => compareText(b.lastAt, a.lastAt));
   const exact = cards.findIndex(({ id }) => id === typed);
   if (exact > 0) cards.unshift(...cards.splice(exact, 1));
@@ -168,13 +167,21 @@ export async function patternTable(
   return paged<Card | Pattern, PatternRow>([...cards, ...retracted], page, (found) =>
     "sightings" in found
       ? { ...rowOf(found), isRetracted: true }
-      : { ...rowOf(library.require(found.id)), why: typed ? whyOf(library, q, found) : undefined },
+      : {
+          ...rowOf(library.require(found.id)),
+          why: typed ? whyOf(library, q, found, matches?.get(found)?.isNear) : undefined,
+        },
   );
 }
 
-function whyOf(library: Library, query: string, card: Card): Message {
+function whyOf(library: Library, query: string, card: Card, isNear = false): Message {
   if (card.id === query.trim().toLowerCase()) return message("matched-id", "Matched its id");
   const words = library.wordsMatching(query, card).join(", ");
+  if (isNear) {
+    return words
+      ? message("matched-meaning-and-words", `Matched its meaning, and ${words}`, words)
+      : message("matched-meaning", "Matched its meaning");
+  }
   return words
     ? message("matched-words", `Matched ${words}`, words)
     : message("matched-name", "Matched a part of its words, title or id");

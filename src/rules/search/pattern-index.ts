@@ -2,6 +2,7 @@ import type { Pattern } from "../wiki/fold.ts";
 import type { Recognised, SavedErrors } from "./error-index.ts";
 import { ErrorIndex } from "./error-index.ts";
 import { FileIndex } from "./file-index.ts";
+import { fusedPointers, fusedSearch, type Nearness } from "./fusion.ts";
 import type { PackedPostings } from "./postings.ts";
 import type { UserRequest } from "./request.ts";
 import { likelyAmong, SHORTLIST, termsOfRequest } from "./request.ts";
@@ -38,16 +39,22 @@ export class PatternIndex {
     if (this.#loaded || this.#waiting.size > MOST_WAITING) this.#catchUp();
   }
 
-  search(query: string, limit: number, audience: Audience): Match[] {
-    return this.#words.search(query, limit, audience);
+  search(query: string, limit: number, audience: Audience, nearness?: Nearness): Match[] {
+    if (!nearness) return this.#words.search(query, limit, audience);
+    const byWords = this.#words.search(query, Math.max(limit, SHORTLIST), audience);
+    return fusedSearch(query, byWords, nearness).slice(0, limit);
   }
 
   sharedWords(query: string, document: number): string[] {
     return this.#words.sharedWords(query, document);
   }
 
-  likelyFor(request: UserRequest, audience: Audience): Match[] {
-    return likelyAmong(this.#words.resembling(termsOfRequest(request), SHORTLIST, audience));
+  likelyFor(request: UserRequest, audience: Audience, nearness?: Nearness): Match[] {
+    const terms = termsOfRequest(request);
+    const byWords = this.#words.resembling(terms, SHORTLIST, audience);
+    return nearness && terms.length > 0
+      ? fusedPointers(request.text, byWords, nearness)
+      : likelyAmong(byWords);
   }
 
   candidatesForFile(path: string, audience: Audience): number[] {

@@ -1,6 +1,7 @@
 // Which lessons a request is likely about. A wrong pointer costs one line, so this is more generous than recall.
 
 import { groupBy } from "../../model/collections.ts";
+import type { Neighbours } from "../../model/meaning.ts";
 import { COMPANION_SHARE } from "../../model/thresholds.ts";
 import type { Resemblance } from "./search.ts";
 import { termsOf } from "./terms.ts";
@@ -33,6 +34,8 @@ export interface UserRequest {
   files: readonly string[];
   /** The paths that those files had before they were renamed. */
   formerFiles?: readonly string[];
+  /** What lies near its text, where search by meaning is on. */
+  neighbours?: Neighbours;
 }
 
 function saysNothing(telling: readonly string[]): boolean {

@@ -10,6 +10,8 @@ export interface Match {
   document: number;
   /** From 0 to 1. */
   score: number;
+  /** Its meaning is near that of the query, whatever its words. */
+  isNear?: boolean;
 }
 
 /** Which documents a reader may see, and which of two with one score comes first. */

@@ -7,6 +7,7 @@ import { ofType } from "../../model/ledger.ts";
 import { isSighting, type KnowledgeRecord, transferSetBy } from "../../model/records.ts";
 import type { UsageFile } from "../../model/usage.ts";
 import { rivalsOf } from "../../rules/learn/methods.ts";
+import { gistKeyOf } from "../../rules/meaning/gist.ts";
 import { CommandIndex } from "../../rules/search/command-index.ts";
 import { filesAbout } from "../../rules/search/file-index.ts";
 import type { SavedIndex } from "../../rules/search/pattern-index.ts";
@@ -27,6 +28,8 @@ export interface Card extends Summary {
   title: string;
   /** The id that it was merged into, where its reader may not see that id. */
   filedUnder?: string;
+  /** The key of its vector, for search by meaning. */
+  gist: number;
   isLong: boolean;
   writers: number;
   /** The sessions that had been shown it before they met the problem. */
@@ -234,6 +237,7 @@ function cardOf(pattern: Pattern): Card {
     ...summaryOf(pattern),
     title,
     shown,
+    gist: gistKeyOf(pattern),
     isLong: isLong(pattern),
     writers: new Set(counted.map(({ writer }) => writer)).size,
     ...(stacks.length > 0 && { stacks }),

@@ -2,6 +2,7 @@ import { distinct, groupBy } from "../../model/collections.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { patternId } from "../../model/fields.ts";
 import { ofType } from "../../model/ledger.ts";
+import type { Neighbours } from "../../model/meaning.ts";
 import type { KnowledgeRecord } from "../../model/records.ts";
 import { type Correction, isSighting } from "../../model/records.ts";
 import { compareText, oneLine } from "../../model/text.ts";
@@ -10,6 +11,7 @@ import type { Recognised } from "../../rules/search/error-index.ts";
 import { wordsOfFailure } from "../../rules/search/failures/lines.ts";
 import { filesAbout } from "../../rules/search/file-index.ts";
 import { covers } from "../../rules/search/files.ts";
+import { type Nearness, nearnessOf } from "../../rules/search/fusion.ts";
 import type { UserRequest } from "../../rules/search/request.ts";
 import { MOST_POINTERS } from "../../rules/search/request.ts";
 import type { Audience, Match } from "../../rules/search/search.ts";
@@ -107,9 +109,9 @@ export class Library implements Lookup {
   }
 
   /** A pattern whose id is the query comes first. */
-  search(query: string, limit: number): Hit[] {
+  search(query: string, limit: number, neighbours?: Neighbours): Hit[] {
     const hits = this.catalog.index
-      .search(query, limit, this.#audience)
+      .search(query, limit, this.#audience, this.#nearness(neighbours, this.#audience))
       .flatMap((match) => this.#hitOf(match, () => this.#whyWords(query, match)) ?? []);
     const id = patternId.safeParse(query).data;
     const named = id === undefined ? undefined : this.find(id);
@@ -123,7 +125,7 @@ export class Library implements Lookup {
   /** The lessons that a request, or the files that go with it, are likely about. */
   pointersFor(request: UserRequest): Hit[] {
     const byWords = this.catalog.index
-      .likelyFor(request, this.#audience)
+      .likelyFor(request, this.#audience, this.#nearness(request.neighbours, this.#audience))
       .flatMap(
         (match) =>
           this.#hitOf(match, () => this.#whyWords([request.text, ...request.files].join("\n"), match)) ?? [],
@@ -146,13 +148,22 @@ export class Library implements Lookup {
   }
 
   /** The best matches among the wanted cards, with no pattern folded. */
-  searchCards(query: string, limit: number, isWanted: (card: Card) => boolean): Card[] {
+  searchCards(
+    query: string,
+    limit: number,
+    isWanted: (card: Card) => boolean,
+    neighbours?: Neighbours,
+  ): Map<Card, Match> {
     const { cards, index } = this.catalog;
     const sees = (document: number): boolean =>
       this.#audience.sees(document) && cards[document] !== undefined && isWanted(cards[document]);
-    return index
-      .search(query, limit, { ...this.#audience, sees })
-      .flatMap(({ document }) => cards[document] ?? []);
+    const audience = { ...this.#audience, sees };
+    const found = new Map<Card, Match>();
+    for (const match of index.search(query, limit, audience, this.#nearness(neighbours, audience))) {
+      const card = cards[match.document];
+      if (card) found.set(card, match);
+    }
+    return found;
   }
 
   /** The words of a query that a card's pattern has, the most telling first. */
@@ -225,11 +236,23 @@ export class Library implements Lookup {
     return hits;
   }
 
-  #whyWords(query: string, { document }: Match): string {
+  #nearness(neighbours: Neighbours | undefined, { sees }: Audience): Nearness | undefined {
+    return (
+      neighbours &&
+      nearnessOf(
+        neighbours,
+        this.catalog.cards.map((card) => card?.gist),
+        sees,
+      )
+    );
+  }
+
+  #whyWords(query: string, { document, isNear }: Match): string {
     const words = this.catalog.index
       .sharedWords(query.slice(0, EXPLAINED_CHARS), document)
       .slice(0, WORDS_QUOTED);
-    return words.length > 0 ? `the words: ${words.join(", ")}` : "parts of its words";
+    if (words.length === 0) return isNear ? "its meaning" : "parts of its words";
+    return `${isNear ? "its meaning, and " : ""}the words: ${words.join(", ")}`;
   }
 
   visibleRecords(id: string): readonly KnowledgeRecord[] {

@@ -42,6 +42,8 @@ export const MESSAGES: Record<MessageKind, string> = {
   "first-recorded": "{0}，由 {1} 记录",
   unaccounted: "{0} 直接改动了该技能，没有对应的拉取请求",
   "matched-id": "匹配 id",
+  "matched-meaning": "语义相近",
+  "matched-meaning-and-words": "语义相近，并匹配：{0}",
   "matched-name": "匹配词语、标题或 id 的一部分",
   "matched-words": "匹配：{0}",
   "hook-problem": "钩子最近出过问题。",

@@ -1,0 +1,112 @@
+// The rules of search by meaning. No model runs here: how near each lesson lies is given.
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { gistKeyOf, gistOf } from "../../src/rules/meaning/gist.ts";
+import { chanceAmong, VectorIndex } from "../../src/rules/meaning/vector-index.ts";
+import { dot, unit } from "../../src/rules/meaning/vectors.ts";
+import { Catalog } from "../../src/store/catalog/catalog.ts";
+import { Library } from "../../src/store/catalog/library.ts";
+import { failureKinds, lesson, lessonOf } from "../support/lessons.js";
+import { stored } from "../support/records.js";
+
+const catalogOf = (lessons) => Catalog.of(lessons.map((fields) => stored("lesson", fields)));
+const known = [lesson(), ...failureKinds().map((kind) => lessonOf(kind))];
+const library = new Library(catalogOf(known), "all");
+const [NEAR, FAR] = [5, 0];
+const CHINESE = "依赖清单和锁定文件对不上";
+
+function neighboursIn({ catalog }, near, unread = []) {
+  const read = catalog.cards.filter(({ id }) => !unread.includes(id));
+  return {
+    nearest: read.map(({ id, gist }) => [gist, near[id] ?? FAR]).sort((a, b) => b[1] - a[1]),
+    unread: catalog.cards.filter((card) => !read.includes(card)).map(({ gist }) => gist),
+  };
+}
+
+const told = (hits) => hits.map(({ pattern, why }) => `${pattern.id}: ${why()}`);
+const pointers = (text, near, unread) =>
+  told(library.pointersFor({ text, files: [], neighbours: neighboursIn(library, near, unread) }));
+
+describe("pointers", () => {
+  test("come by meaning alone, and say so", () => {
+    expect(pointers(CHINESE, { "stale-lockfile": NEAR })).toEqual(["stale-lockfile: its meaning"]);
+    expect(pointers(CHINESE, { "stale-lockfile": 1.5 })).toEqual([]);
+  });
+
+  test("name the words too, and sure words need no help", () => {
+    const text = "Why does npm ci reject my lockfile?";
+    expect(pointers(text, { "stale-lockfile": NEAR })[0]).toMatch(
+      /^stale-lockfile: its meaning, and the words: /,
+    );
+    expect(pointers(text, {})[0]).toMatch(/^stale-lockfile: the words: /);
+  });
+
+  test("never come for small talk", () => {
+    for (const text of ["thanks, that worked", "谢谢，可以了"])
+      expect(pointers(text, { "stale-lockfile": NEAR })).toEqual([]);
+  });
+
+  test("come for a lesson with no vector exactly when words alone would bring them", () => {
+    const unread = known.map(({ patternId }) => patternId);
+    const texts = known.flatMap(({ title }) => [title, `${title.split(" ")[0]} in the billing report`]);
+    const firstOf = (text) => told(library.pointersFor({ text, files: [] }))[0];
+    expect(new Set(texts.map((text) => firstOf(text) === undefined)).size).toBe(2);
+    expect(texts.map((text) => pointers(text, {}, unread)[0])).toEqual(texts.map(firstOf));
+  });
+
+  test("leave out what the reader may not be told", () => {
+    const narrow = library.narrowedTo(({ id }) => id !== "stale-lockfile");
+    const neighbours = neighboursIn(library, { "stale-lockfile": NEAR });
+    expect(narrow.pointersFor({ text: CHINESE, files: [], neighbours })).toEqual([]);
+    expect(narrow.search(CHINESE, 5, neighbours)).toEqual([]);
+  });
+});
+
+test("a search keeps all that words find, and adds what is near", () => {
+  const hits = library.search("sed", 50, neighboursIn(library, { "stale-lockfile": NEAR }));
+  expect(told(hits).sort()).toEqual(
+    [...told(library.search("sed", 50)), "stale-lockfile: its meaning"].sort(),
+  );
+  expect(hits.every(({ score }) => score > 0 && score < 1)).toBe(true);
+});
+
+test("a lesson's key follows its text, and not its evidence", () => {
+  const patternOf = (...lessons) => catalogOf(lessons).find(known[0].patternId, "all");
+  expect(gistKeyOf(patternOf(known[0], known[0]))).toBe(gistKeyOf(patternOf(known[0])));
+  expect(gistKeyOf(patternOf({ ...known[0], general: "Ask first." }))).not.toBe(
+    gistKeyOf(patternOf(known[0])),
+  );
+  const details = "---\ntags: [a]\n---\n\n# Heading\nThe problem.";
+  expect(gistOf(patternOf({ ...known[0], title: "Title", details }))).toBe("Title\nThe problem.");
+});
+
+test("a saved index gives the nearest first, with cosines that are nearly exact", () => {
+  const vector = fc
+    .array(fc.integer({ min: 1, max: 1000 }), { minLength: 32, maxLength: 32 })
+    .map((values) => Float32Array.from(values, (value) => value - 500.5));
+  const property = fc.property(
+    vector,
+    fc.array(vector, { minLength: 1, maxLength: 20 }),
+    (query, vectors) => {
+      const index = new VectorIndex();
+      for (const [key, each] of vectors.entries()) index.set(key, each);
+      const found = new VectorIndex(index.save()).nearest(query, 5, { mean: 0, deviation: 1 });
+      const exact = vectors.map((each) => dot(unit(each), unit(query))).sort((a, b) => b - a);
+      expect(found.map(([, cosine]) => cosine)).toEqual(
+        exact.slice(0, 5).map((cosine) => expect.closeTo(cosine, 1.5)),
+      );
+    },
+  );
+  fc.assert(property, { seed: 27, numRuns: 50 });
+});
+
+test("chance is the mean and the deviation of the cosines between unrelated texts", () => {
+  const { mean, deviation } = chanceAmong(
+    [
+      [2, 0],
+      [0, 3],
+      [5, 0],
+    ].map((values) => Float32Array.from(values)),
+  );
+  expect([mean, deviation]).toEqual([expect.closeTo(1 / 3), expect.closeTo(Math.SQRT2 / 3)]);
+});

@@ -5,18 +5,20 @@ import { failures, mined } from "../model/learning.ts";
 import { trust } from "../model/policy.ts";
 import { knownProjects } from "../model/project.ts";
 import { localPulls } from "../model/pulls.ts";
-import { settings } from "../model/settings.ts";
 import { EventLog } from "../system/event-log.ts";
 import { isLocked, withLock } from "../system/lock.ts";
 import { StateFile } from "../system/state-file.ts";
 import { Connections } from "./connections.ts";
 import { Conversations } from "./conversations.ts";
 import { ReviewQueue } from "./review-queue.ts";
+import { SettingsFile } from "./settings-file.ts";
 
 const syncState = z.object({
   machine: z.string().optional(),
   /** The teams that shared records were written for, before any had been joined. */
   meantFor: z.array(z.string()).default([]),
+  /** When this store first joined a team. Releases before 0.2.0 did not note it. */
+  joinedAt: z.string().optional(),
   pushedAt: z.number().optional(),
   /** The pull requests that are over, and that the installed skills take account of. */
   settledPulls: z.array(z.int()).default([]),
@@ -69,7 +71,7 @@ const dashboard = z.object({
 /** What a machine keeps for itself beside the records. None of it is ever shared. */
 export class State {
   readonly root: string;
-  readonly settings: StateFile<typeof settings>;
+  readonly settings: SettingsFile;
   readonly sync: StateFile<typeof syncState>;
   readonly trust: StateFile<typeof trustState>;
   readonly localPulls: StateFile<typeof localPulls>;
@@ -90,7 +92,7 @@ export class State {
   constructor(root: string, signal?: AbortSignal) {
     this.root = root;
     this.#signal = signal;
-    this.settings = new StateFile(join(root, "settings.json"), settings);
+    this.settings = new SettingsFile(root);
     this.sync = new StateFile(join(root, "sync.json"), syncState);
     this.trust = new StateFile(join(root, "trust.json"), trustState);
     this.localPulls = new StateFile(join(root, "proposals.json"), localPulls);

@@ -76,7 +76,7 @@ test("what is local reaches no object on the remote until it is shared", async (
   expect(await remoteText()).not.toMatch(/canary/i);
   expect((await alice.json("show", "stale-lockfile")).page).toContain("Canary Corp");
 
-  expect(await alice.json("share", "--all", "--dry-run")).toMatchObject({ shared: 5 });
+  expect(await alice.json("share", "--all", "--dry-run")).toMatchObject({ shared: 3 });
   expect(await alice.json("share", "canary-early")).toMatchObject({ shared: 3, drafts: 1 });
   expect((await alice.json("sync")).pushed).toBe(3);
   expect(await remoteText()).toContain("Before joining");

@@ -30,7 +30,7 @@ export interface Guarded extends Partial<Board> {
 
 /** The guard tool. A declaration is added to `declarations`; claims are on disk, for every process to see. */
 export async function useGuard(
-  machine: Needs<"options" | "settings" | "identity" | "state">,
+  machine: Needs<"options" | "settings" | "identity" | "sharing" | "state">,
   caller: Caller,
   request: unknown,
   declarations: Declaration[] = [],

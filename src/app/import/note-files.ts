@@ -1,4 +1,4 @@
-import { posix } from "node:path";
+import { basename, dirname, posix } from "node:path";
 import { isAgentsMemory, readFrontMatter } from "../../importers/notes/front-matter.ts";
 import { whyNoNote } from "../../importers/notes/indexes.ts";
 import { isMemoryGraph, readMemoryGraph } from "../../importers/notes/memory-graph.ts";
@@ -15,6 +15,7 @@ import { LIMITS, overLimit } from "../../model/limits.ts";
 import { decodeText } from "../../model/text.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import { readSource } from "../../system/disk.ts";
+import { personalAmong } from "../machine/personal-files.ts";
 
 /** A file of notes, read and redacted. */
 export interface NoteFile extends Reading {
@@ -90,6 +91,13 @@ export async function readNoteFile(
     isWhole: true,
     loadedBy: [[...place.loadedBy]],
   };
+}
+
+/** Whether the file at this path is one person's own, by its place or by what it says. */
+export async function isPersonalNote(env: NodeJS.ProcessEnv, path: string): Promise<boolean> {
+  const text = await textOf(dirname(path), basename(path), LIMITS.inputBytes).catch(() => "");
+  if (isMemoryGraph(text) || isAgentsMemory(readFrontMatter(text).fields)) return true;
+  return (await personalAmong(env, [path])).has(path);
 }
 
 interface Sibling {

@@ -1,6 +1,7 @@
-import { entryPath, idInPath } from "../../model/entries.ts";
+import { type Entry, entryPath, idInPath } from "../../model/entries.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { PATHS, skillFolder } from "../../model/layout.ts";
+import { VENUE } from "../../model/ledger.ts";
 import { count, formatJson } from "../../model/text.ts";
 import { compileWiki } from "../../rules/pages/compile.ts";
 import { type SkillFile, textFile } from "../../rules/skills/files.ts";
@@ -12,16 +13,24 @@ import { warningsOf } from "../machine/warnings.ts";
 
 const PATHS_NAMED = 5;
 
-/** Writes all that this machine knows, laid out as an experience repository. It loses nothing that the folder held. */
+/**
+ * Writes all that this machine knows, or only what is the team's, laid out as an experience repository.
+ * It loses nothing that the folder held.
+ */
 export async function exportWiki(
   machine: Machine,
   path: string,
+  from: "all" | "shared",
 ): Promise<{ ok: true; records: number; local: number; skills: number; warnings: string[] }> {
   const folder = await ExportFolder.open(path);
   const { catalog } = await machine.knowledge.read();
-  const records = await machine.knowledge.records();
-  const { ledger } = await machine.knowledge.ledger();
-  const usage = [...catalog.usage()].flatMap(({ entries }) => entries);
+  const records = await machine.knowledge.records(from);
+  const chosen = <Item extends Entry>(drawer: { entries: Item[]; localIds: string[] }): Item[] => {
+    const leftOut = new Set(from === "all" ? [] : drawer.localIds);
+    return drawer.entries.filter(({ id }) => !leftOut.has(id));
+  };
+  const ledger = chosen(catalog.ledger);
+  const usage = [...catalog.usage()].flatMap(chosen);
 
   // The store may have been lost, and then the folder has the only copy.
   const known = new Set([
@@ -32,12 +41,12 @@ export async function exportWiki(
   if (lacking.length > 0)
     throw new WikiSkillError(
       "refused",
-      `${path} holds ${count(lacking.length, "record")} that this machine lacks, such as ${lacking[0]}. It may be the only copy, so nothing was changed. Give a new folder.`,
+      `${path} holds ${count(lacking.length, "record")} that ${from === "all" ? "this machine" : "the team"} lacks, such as ${lacking[0]}. It may be the only copy, so nothing was changed. Give a new folder.`,
     );
 
   machine.progress("Writing the pages");
   const pages = compileWiki({ records, ledger, usage, skipped: [] }, undefined);
-  const skills = await skillFiles(machine);
+  const skills = await skillFiles(machine, from);
   const blocked = await folder.update([
     ...[...records, ...ledger, ...usage].map((entry) => textFile(entryPath(entry), formatJson(entry))),
     ...[...pages].map(([page, text]) => textFile(page, text)),
@@ -47,7 +56,7 @@ export async function exportWiki(
   return {
     ok: true,
     records: records.length,
-    local: catalog.statistics.totals.local,
+    local: from === "all" ? catalog.statistics.totals.local : 0,
     skills: skills.length,
     warnings: [...(blocked.length > 0 ? [leftOut] : []), ...(await warningsOf(machine))],
   };
@@ -58,8 +67,14 @@ function isRecordOrLedger(path: string): boolean {
 }
 
 /** The files of each installed skill, by their paths in the export. */
-async function skillFiles(machine: Needs<"options" | "settings" | "state" | "repo">): Promise<SkillFile[][]> {
-  const trees = new Map((await installedSkills(machine)).map(({ name, proof }) => [name, proof.tree]));
+async function skillFiles(
+  machine: Needs<"options" | "settings" | "state" | "repo">,
+  from: "all" | "shared",
+): Promise<SkillFile[][]> {
+  const installed = (await installedSkills(machine)).filter(
+    ({ proof }) => from === "all" || proof.venue === VENUE.team,
+  );
+  const trees = new Map(installed.map(({ name, proof }) => [name, proof.tree]));
   const skills: SkillFile[][] = [];
   for (const [name, tree] of trees) {
     const { files } = await readSkillTree(machine.repo, name, tree);

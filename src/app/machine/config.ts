@@ -10,6 +10,7 @@ import { kindOf } from "../../system/disk.ts";
 import { expandPath } from "../../system/environment.ts";
 import type { Caller } from "./caller.ts";
 import type { Needs } from "./machine.ts";
+import { enforceReadOnly } from "./read-only.ts";
 
 type Key = keyof Preferences;
 
@@ -37,7 +38,7 @@ export async function getSetting(
 
 /** Sets a value as typed on a command line, or with none goes back to the default. */
 export async function setSetting(
-  machine: Needs<"options" | "settings" | "state" | "store">,
+  machine: Needs<"options" | "settings" | "identity" | "state" | "store">,
   name: string,
   typed?: string,
 ): ReturnType<typeof getSetting> {
@@ -46,6 +47,7 @@ export async function setSetting(
     typed === undefined ? undefined : validate(preferences.shape[key], parseTyped(machine, key, typed), key);
   await machine.store.create();
   await machine.state.settings.update(() => ({ [key]: value }));
+  if (key === "readOnly") await enforceReadOnly(machine);
   return getSetting(machine, key);
 }
 

@@ -1,5 +1,4 @@
 import type { Preferences } from "../../model/settings.ts";
-import { preferences } from "../../model/settings.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 
 /** All that an agent session needs of the process that it runs in, whether that lives for days or for one event. */
@@ -17,11 +16,12 @@ export interface SessionHost {
   attempt<Result>(what: string, work: () => Promise<Result>): Promise<Result | undefined>;
 }
 
-/** With the defaults in place of a settings file that cannot be read, which the briefing reports. */
-export function settingsOrDefaults(machine: Needs<"options" | "settings">): Preferences {
+/** Falls to the safe side if the settings cannot be read, which the briefing reports. */
+export function settingsOrDefaults(machine: Needs<"options" | "settings" | "state">): Preferences {
   try {
     return machine.settings();
   } catch {
-    return { ...preferences.parse({}), ...machine.options.overrides };
+    const safe = machine.state.settings.safeSide();
+    return { ...safe, ...machine.options.overrides, sharing: safe.sharing };
   }
 }

@@ -1,11 +1,12 @@
 import { basename, dirname, join } from "node:path";
 import { ignoredAmong } from "../../git/checkout-files.ts";
 import { distinct, stringOf } from "../../model/collections.ts";
-import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
+import { invalidInput, WikiSkillError } from "../../model/errors.ts";
 import type { Draft } from "../../model/ledger.ts";
+import type { LocalReason } from "../../rules/sharing/placement.ts";
 import { citedPattern } from "../../rules/skills/compose.ts";
 import type { SkillFile } from "../../rules/skills/files.ts";
-import { freeze, SKILL_FILE, textOf, versionOf, withProjects } from "../../rules/skills/files.ts";
+import { filesOf, freeze, SKILL_FILE, textOf, versionOf, withProjects } from "../../rules/skills/files.ts";
 import { skillProblems, skillWarnings } from "../../rules/skills/validate.ts";
 import { parseDocument } from "../../rules/wiki/front-matter.ts";
 import { SkillDir } from "../../store/skills/installed-skills.ts";
@@ -14,12 +15,26 @@ import { isPlainFile, namesIn } from "../../system/disk.ts";
 import type { Caller } from "../machine/caller.ts";
 import { projectsNamed } from "../machine/config.ts";
 import type { Machine } from "../machine/machine.ts";
-import { originOf } from "../machine/sharing.ts";
+import { ignoredByAnyName } from "../machine/personal-files.ts";
+import { type Origin, originOf, type Write } from "../machine/sharing.ts";
 import { requireClean } from "./clean-files.ts";
 import { adoptSkills } from "./lifecycle.ts";
+import type { Request } from "./requests.ts";
 
 /** Skills may lie in folders by subject. */
 const DEEPEST = 3;
+
+const PRIVATE_BECAUSE: Partial<Record<LocalReason, string>> = {
+  "local-project": "its project is set to local",
+  "other-local-project": "it comes from a project that is set to local",
+  personal: "git ignores it",
+};
+
+/** A skill that was left out, and why. */
+interface Refusal {
+  path: string;
+  reason: string;
+}
 
 /** Asks for one pull request with the skill in a folder, or with each of the skills in it, under their own names. */
 export async function adoptFolder(
@@ -27,63 +42,104 @@ export async function adoptFolder(
   caller: Caller,
   folder: string,
   projects?: readonly string[],
-): ReturnType<typeof adoptSkills> {
-  const { names, warnings } = await draftFolder(machine, caller, folder, projects);
+): Promise<Request & { refused: Refusal[] }> {
+  const { names, warnings, refused } = await draftFolder(machine, caller, folder, projects);
   const request = await adoptSkills(machine, names);
-  return { ...request, note: [request.note, ...warnings].join("\n") };
+  return { ...request, refused, note: [request.note, ...warnings].join("\n") };
 }
 
-/** Stores a draft of each skill, all or none. They have no pattern, and so no gate. */
+/** Stores a draft of each skill that is fit, and names each that is not. They have no pattern, and so no gate. */
 export async function draftFolder(
   machine: Machine,
   caller: Caller,
   from: string,
   projects: readonly string[] = [],
-): Promise<{ ok: true; names: string[]; warnings: string[]; note: string }> {
+): Promise<{ ok: true; names: string[]; refused: Refusal[]; warnings: string[]; note: string }> {
   const folder = from.replace(/[\\/]skill\.md$/i, "");
-  const paths = await skillFoldersIn(folder, DEEPEST);
+  const teaching = await namesIn(join(machine.options.packageDir, "skills"));
+  const found = await skillFoldersIn(folder, DEEPEST);
+  const paths = found.filter((path) => path === folder || !teaching.includes(basename(path)));
   if (paths.length === 0)
-    throw new WikiSkillError("not-found", `Neither ${folder} nor any folder in it has a ${SKILL_FILE}.`);
+    throw new WikiSkillError(
+      "not-found",
+      `Neither ${folder} nor any folder in it has a ${SKILL_FILE}, but for those that WikiSkill put there.`,
+    );
+  await machine.sharing.requirePlacement(originOf(caller, folder));
 
   const ids = (await Promise.all(projects.map((name) => projectsNamed(machine, caller, name)))).flat();
-  const skillLedger = await machine.knowledge.skillLedger();
-  const drafts: Draft[] = [];
+  const mainFiles = paths.map((path) => join(path, SKILL_FILE));
+  const ignored = await ignoredByAnyName(machine.options.env, mainFiles);
+  const writes: (Write & { entry: Draft })[] = [];
   const originals: string[] = [];
   const warnings: string[] = [];
+  const faults: { path: string; error: WikiSkillError }[] = [];
   for (const path of paths) {
-    const original = await readAuthoredSkill(path);
-    const files = withProjects(await ownFilesIn(machine, path, original), ids);
-    const skill = nameIn(files) ?? basename(path);
-    const problems = drafts.some((draft) => draft.skill === skill)
-      ? [`another skill is named ${skill} too`]
-      : skillProblems(skill, files);
-    if (problems.length > 0) throw invalidInput(`Nothing was stored: ${path}: ${problems.join("; ")}.`);
-
-    const envelope = await machine.identity.envelope();
-    const at = skillLedger.nextTime(skill, envelope.at);
-    drafts.push({
-      ...envelope,
-      at,
-      type: "draft",
-      skill,
-      files: freeze(files),
-      byPerson: true,
-      imported: { history: "Adopted from a folder." },
-    });
-    originals.push(versionOf(original));
-    warnings.push(...skillWarnings(files).map((warning) => `${skill}: ${warning}`));
+    const file = join(path, SKILL_FILE);
+    const origin: Origin = {
+      ...originOf(caller, folder),
+      files: [file],
+      nature: ignored.has(file) ? "personal" : "work",
+    };
+    try {
+      const placement = await machine.sharing.requirePlacement(origin);
+      const { draft, original } = await draftOf(machine, path, ids);
+      if (writes.some(({ entry }) => entry.skill === draft.skill))
+        throw invalidInput(`another skill is named ${draft.skill} too`);
+      writes.push({ entry: draft, origin });
+      originals.push(original);
+      warnings.push(...skillWarnings(filesOf(draft)).map((warning) => `${draft.skill}: ${warning}`));
+      const why = placement.branch === "local" && PRIVATE_BECAUSE[placement.reason];
+      if (why)
+        warnings.push(
+          `${draft.skill} stays on this machine, since ${why}. \`wikiskill share ${draft.skill}\` sends it.`,
+        );
+    } catch (error) {
+      if (!(error instanceof WikiSkillError)) throw error;
+      faults.push({ path, error });
+    }
   }
-  await machine.sharing.write(originOf(caller, folder), drafts);
+  const refused = faults.map(({ path, error }) => ({ path, reason: error.message.replace(/\.$/, "") }));
+  const refusals = refused.map(({ path, reason }) => `${path}: ${reason}.`);
+  if (faults[0] && writes.length === 0)
+    throw new WikiSkillError(faults[0].error.code, `Nothing was stored: ${refusals.join("\n")}`);
+
+  await machine.sharing.writeAll(writes);
   await machine.state.installs.update(({ originals: known = [] }) => ({
     originals: distinct([...known, ...originals]),
   }));
-  const names = drafts.map(({ skill }) => skill);
+  const names = writes.map(({ entry }) => entry.skill);
   return {
     ok: true,
     names,
-    warnings,
+    refused,
+    warnings: [...refusals.map((refusal) => `Left out ${refusal}`), ...warnings],
     note: `Drafted ${names.join(", ")}, with no pattern. \`wikiskill skill adopt\` asks for the pull request.`,
   };
+}
+
+/** The draft of the skill in a folder, and the version of that folder as it is. Throws if the skill is not fit. */
+async function draftOf(
+  machine: Machine,
+  path: string,
+  projects: readonly string[],
+): Promise<{ draft: Draft; original: string }> {
+  const original = await readAuthoredSkill(path);
+  const files = withProjects(await ownFilesIn(machine, path, original), projects);
+  const skill = nameIn(files) ?? basename(path);
+  const problems = skillProblems(skill, files);
+  if (problems.length > 0) throw invalidInput(problems.join("; "));
+
+  const envelope = await machine.identity.envelope();
+  const draft: Draft = {
+    ...envelope,
+    at: (await machine.knowledge.skillLedger()).nextTime(skill, envelope.at),
+    type: "draft",
+    skill,
+    files: freeze(files),
+    byPerson: true,
+    imported: { history: "Adopted from a folder." },
+  };
+  return { draft, original: versionOf(original) };
 }
 
 /** Whether a folder holds a skill with a name of its own, which cites no pattern. */
@@ -112,9 +168,7 @@ async function ownFilesIn(machine: Machine, path: string, files: readonly SkillF
     files.map((file) => file.path),
   );
   const own = files.filter((file) => ignored.has(SKILL_FILE) || !ignored.has(file.path));
-  return requireClean(own, machine.identity.redactor()).catch((error: unknown) => {
-    throw new WikiSkillError("refused", `${path}: ${messageOf(error)}`);
-  });
+  return requireClean(own, machine.identity.redactor());
 }
 
 function nameIn(files: readonly SkillFile[]): string | undefined {

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import * as z from "zod";
 import { distinct, groupBy } from "../../model/collections.ts";
 import { validate, WikiSkillError } from "../../model/errors.ts";
@@ -76,7 +77,8 @@ export async function propose(
   from?: string,
 ): Promise<Proposed> {
   const input = validate(proposeInput, withoutBlanks(request));
-  const candidate = await candidateFor(machine, caller, input);
+  const files = from === undefined ? [] : [from, join(from, SKILL_FILE)];
+  const candidate = await candidateFor(machine, { ...caller, files }, input);
   const { pattern, gate, override, usual } = candidate;
   const overridden = override && describeOverride(override, usual);
   // A skill that has a name of its own, and is given no pattern, is not to be tied to whichever one passes the gate.

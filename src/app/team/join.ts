@@ -15,6 +15,7 @@ import type { Team } from "../approval/connection.ts";
 import { teamOf } from "../approval/connection.ts";
 import { foundingTrust, ruleFilesAt } from "../approval/trust.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { enforceReadOnly } from "../machine/read-only.ts";
 import { discoverApi, visibilityOf } from "./discovery.ts";
 import { setUpRepository } from "./set-up.ts";
 
@@ -118,14 +119,19 @@ export async function joinTeam(machine: Machine, url: string, request: InitReque
     meantFor.some((name) => name !== teamName(url) && (parseRemote(url).port || name !== repositoryName(url)))
   ) {
     await machine.store.committer.commit();
-    await keepSharedLocal(repo, await machine.identity.author());
+    await keepSharedLocal(repo, await machine.identity.author(), (ids) =>
+      machine.store.kept.add([{ ids, reason: "other-team", projects: [] }]),
+    );
   }
+  if (!settings.remote)
+    await machine.state.sync.update(({ joinedAt = new Date().toISOString() }) => ({ joinedAt }));
   await machine.state.settings.update(() => ({
     remote: url,
     apiUrl,
     skillsBranch,
     readOnly: readOnly || undefined,
   }));
+  await enforceReadOnly(machine);
   await pointHead(repo, REFS.shared);
   return { team, created, doubts: distinct(doubts) };
 }

@@ -1,7 +1,8 @@
 import { WikiSkillError } from "../../model/errors.ts";
-import { withoutCredentials } from "../../model/remote.ts";
+import { teamName, withoutCredentials } from "../../model/remote.ts";
 import { forgetRemote } from "../../store/sync/exchange.ts";
 import type { Machine } from "../machine/machine.ts";
+import { enforceReadOnly } from "../machine/read-only.ts";
 import { reconcileSkills } from "../skills/installs.ts";
 
 export interface Left {
@@ -28,7 +29,9 @@ export async function leave(machine: Machine): Promise<Left> {
     }
     const purged = [...(await machine.knowledge.purged())];
     await machine.store.committer.withBranches(async () =>
-      forgetRemote(machine.repo, await machine.identity.author()),
+      forgetRemote(machine.repo, await machine.identity.author(), (ids) =>
+        machine.store.kept.add([{ ids, reason: "other-team", team: teamName(remote), projects: [] }]),
+      ),
     );
 
     await machine.state.purges.update(() => ({ approved: purged, withheld: [] }));
@@ -48,6 +51,7 @@ export async function leave(machine: Machine): Promise<Left> {
       readOnly: undefined,
       trustProtectedBranch: undefined,
     }));
+    await enforceReadOnly(machine);
     const { withdrawn, notes } = await reconcileSkills(machine, undefined);
     return {
       ok: true,

@@ -4,6 +4,7 @@ import type { Held } from "../../rules/skills/intents.ts";
 import type { Exchange } from "../../store/sync/exchange.ts";
 import { unapprovedWarning } from "../approval/connection.ts";
 import type { Machine } from "../machine/machine.ts";
+import { enforceReadOnly } from "../machine/read-only.ts";
 import { warningsOf } from "../machine/warnings.ts";
 import { advanceLocalProposals } from "../proposals/local.ts";
 import { reconcileSkills } from "../skills/installs.ts";
@@ -37,6 +38,7 @@ export async function sync(
   await store.create();
   return machine.state.withLock("sync", async () => {
     const traffic: Traffic = { pulled: 0, pushed: 0, warnings: [] };
+    await enforceReadOnly(machine);
     await fileUsage(machine).catch((error: unknown) => traffic.warnings.push(messageOf(error)));
     traffic.warnings.push(await machine.store.committer.commit());
     const isJoined = machine.settings().remote !== undefined;

@@ -108,20 +108,45 @@ export async function markPushed(repo: Repo, commit: string, exchange: Exchange)
   await keepVanished(repo, [], commit, exchange);
 }
 
-/** Moves all of a shared branch that was never pushed to the local one: it was meant for another team. */
-export async function keepSharedLocal(repo: Repo, author: Author): Promise<void> {
-  const shared = await readRef(repo, REFS.shared);
-  const commit = await filesCommit(repo, await listFiles(repo, shared, ENTRY_FOLDERS), author);
+/** Is told the ids of entries before they move to the local branch, so that it can note why. */
+type BeforeMoving = (ids: string[]) => Promise<void>;
+
+async function copyToLocal(
+  repo: Repo,
+  files: readonly TreeFile[],
+  author: Author,
+  before: BeforeMoving,
+): Promise<void> {
+  if (files.length === 0) return;
+  await before(files.map(({ path }) => idInPath(path)));
+  const commit = await filesCommit(repo, files, author);
   await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [commit]));
+}
+
+/** Moves what the shared branch has not pushed yet to the local one. */
+export async function keepUnsentLocal(repo: Repo, author: Author, before: BeforeMoving): Promise<void> {
+  const synced = await readRef(repo, REFS.synced);
+  if (!synced) return;
+  await advanceRef(repo, REFS.shared, async (shared) => {
+    const differing = await differences(repo, synced, shared, ENTRY_FOLDERS);
+    const unsent = differing.flatMap(({ after }) => after ?? []);
+    await copyToLocal(repo, unsent, author, before);
+    return synced;
+  });
+}
+
+/** Moves all of a shared branch to the local one: it was meant for another team. */
+export async function keepSharedLocal(repo: Repo, author: Author, before: BeforeMoving): Promise<void> {
+  const shared = await readRef(repo, REFS.shared);
+  await copyToLocal(repo, await listFiles(repo, shared, ENTRY_FOLDERS), author, before);
   if (shared) await git(repo, ["update-ref", "-d", REFS.shared, shared]);
 }
 
 /** Makes all that came from the remote this machine's own, and drops every ref that speaks of it. */
-export async function forgetRemote(repo: Repo, author: Author): Promise<void> {
+export async function forgetRemote(repo: Repo, author: Author, before: BeforeMoving): Promise<void> {
   const vanished = await listFiles(repo, await readRef(repo, REFS.vanished), ENTRY_FOLDERS);
-  const commit = await filesCommit(repo, vanished, author);
-  await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [commit]));
-  await keepSharedLocal(repo, author);
+  await copyToLocal(repo, vanished, author, before);
+  await keepSharedLocal(repo, author, before);
   await pointHead(repo, REFS.local);
   const deletions = await git(repo, [
     "for-each-ref",

@@ -49,10 +49,15 @@ export function addCommands(cli: Cli): void {
     .command("export <folder>", "write the wiki, its records and the installed skills as plain files", [
       "wikiskill export ./lessons",
     ])
-    .action((folder: string) =>
-      cli.report(exportWiki(cli.machine, resolve(folder)), ({ records, local, skills }) => [
-        `Wrote ${count(records, "record")} and ${count(skills, "skill")}. Start at ${join(folder, "knowledge", "index.md")}.`,
-        local > 0 && `That includes ${count(local, "record")} that the team does not have.`,
-      ]),
+    .option("--shared", "only what is the team's, and nothing that stays on this machine")
+    .action((folder: string, { shared }: { shared?: boolean }) =>
+      cli.report(
+        exportWiki(cli.machine, resolve(folder), shared ? "shared" : "all"),
+        ({ records, local, skills }) => [
+          `Wrote ${count(records, "record")} and ${count(skills, "skill")}. Start at ${join(folder, "knowledge", "index.md")}.`,
+          local > 0 &&
+            `That includes ${count(local, "record")} that the team does not have. --shared leaves those out.`,
+        ],
+      ),
     );
 }

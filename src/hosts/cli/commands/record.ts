@@ -49,10 +49,9 @@ export function addCommands(cli: Cli): void {
           command.error("error: give either a file or the lesson's flags, not both");
         if (file === undefined && !hasFlags && process.stdin.isTTY)
           command.error("error: give the lesson's flags, or --file");
-        const submissions = hasFlags
-          ? [{ value: flags }]
-          : await readSubmissions((file ?? "-") === "-" ? process.stdin : resolve(file ?? ""));
-        const result = await record(cli.machine, cli.caller, submissions, dir && resolve(dir));
+        const files = file === undefined || file === "-" ? [] : [resolve(file)];
+        const submissions = hasFlags ? [{ value: flags }] : await readSubmissions(files[0] ?? process.stdin);
+        const result = await record(cli.machine, { ...cli.caller, files }, submissions, dir && resolve(dir));
         await cli.report(result, ({ ids, note, similar }) =>
           ids.length > 1
             ? [`Recorded ${count(ids.length, "lesson")}.`]

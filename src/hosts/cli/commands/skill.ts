@@ -65,8 +65,9 @@ export function addCommands(cli: Cli): void {
     .option("--absorbs <skill...>", "skills that the same pull request archives")
     .action(async (name: string, { base, from, ...patch }: PatchFlags) => {
       const text = from === undefined ? patch.new : await readText(resolve(from));
+      const files = from === undefined ? [] : [resolve(from)];
       await cli.report(
-        patchSkill(machine, caller, name, { ...patch, new: text, version: base }),
+        patchSkill(machine, { ...caller, files }, name, { ...patch, new: text, version: base }),
         ({ note }) => [note],
       );
     });

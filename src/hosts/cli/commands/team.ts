@@ -3,12 +3,12 @@ import { progressLines, pullRequestsOf, warningsIn } from "../../../app/bot/acti
 import { init } from "../../../app/team/init.ts";
 import type { InitRequest } from "../../../app/team/join.ts";
 import { leave } from "../../../app/team/leave.ts";
-import { share } from "../../../app/team/share.ts";
 import { type Synced, sync } from "../../../app/team/sync.ts";
 import { upgrade } from "../../../app/team/upgrade.ts";
 import { count, formatJson } from "../../../model/text.ts";
 import { skillLines, syncLines } from "../../lines.ts";
 import { type Cli, positiveInteger } from "./cli.ts";
+import { addShareCommand } from "./share.ts";
 
 export function addCommands(cli: Cli): void {
   const { machine } = cli;
@@ -99,23 +99,7 @@ export function addCommands(cli: Cli): void {
       ]),
     );
 
-  const command = cli
-    .command("share [pattern]", "move records that stay on this machine to the shared branch", [
-      "wikiskill share --all --dry-run",
-      "wikiskill share stale-lockfile",
-    ])
-    .option("--all", "every local record, those of local projects too")
-    .option("--dry-run", "say what would be shared")
-    .action(
-      (pattern: string | undefined, { all = false, dryRun = false }: { all?: boolean; dryRun?: boolean }) => {
-        if (all === (pattern !== undefined)) command.error("error: give either a pattern or --all");
-        return cli.report(share(machine, pattern, dryRun), ({ shared, drafts, patterns }) => [
-          `${dryRun ? "Would share" : "Shared"} ${count(shared, "record")} and ${count(drafts, "draft")}.`,
-          ...patterns.map((id) => `  ${id}`),
-          !dryRun && shared + drafts > 0 && "The next `wikiskill sync` pushes them.",
-        ]);
-      },
-    );
+  addShareCommand(cli);
 
   cli
     .command("upgrade", "propose this version's action and workflow as a pull request", ["wikiskill upgrade"])

@@ -23,11 +23,11 @@ import { appendToMirror, OLD_PLUGIN, readOldFile, retireFlatSkill } from "../../
 import { REFS } from "../../store/records/branches.ts";
 import { localVenue } from "../approval/venue.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { machineId } from "../machine/machine-id.ts";
 import { originOf } from "../machine/sharing.ts";
 import { skillDirs } from "../machine/skill-dirs.ts";
 import { commitProposal } from "../proposals/branch.ts";
 import { reconcileSkills } from "../skills/installs.ts";
-import { machineId } from "../team/usage-files.ts";
 import { importLessons } from "./import.ts";
 
 /**

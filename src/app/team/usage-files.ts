@@ -1,10 +1,10 @@
-import { randomUUID } from "node:crypto";
 import { distinct } from "../../model/collections.ts";
 import { contentId, digest } from "../../model/ids.ts";
 import { VENUE } from "../../model/ledger.ts";
 import { today } from "../../system/clock.ts";
 import { dshSkillDir } from "../../system/environment.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { machineId } from "../machine/machine-id.ts";
 import { originInStore } from "../machine/sharing.ts";
 import { agentSkillDirs, skillDirs } from "../machine/skill-dirs.ts";
 
@@ -52,14 +52,4 @@ async function noteOtherHosts(machine: Needs<"options" | "settings" | "sharing" 
     };
     await machine.sharing.noteUsage(originInStore(venue === VENUE.local), today(), { sessions: [row] }, id);
   }
-}
-
-/** Random, so that it tells machines apart and says nothing about any. */
-export async function machineId({ state }: Needs<"state">): Promise<string> {
-  let id: string = randomUUID();
-  await state.sync.update(({ machine = id }) => {
-    id = machine;
-    return { machine };
-  });
-  return id;
 }

@@ -8,10 +8,22 @@ import type { Happening } from "../model/session-events.ts";
 import type { Agent, Profile } from "./agent.ts";
 import type { Payload } from "./dialect.ts";
 import { afterTool, beforeTool, required } from "./dialect.ts";
+import { PROJECT_SCRIPT, PROJECT_TEXT } from "./wiring.ts";
 
 /** The comment, the import and the export, however a formatter has laid them out. */
 const OUR_STATEMENTS =
   /^(\/\/ Added by `wikiskill setup`.*|import \{[\w\s,]*\} from\s+["'].*\/opencode\.js["'];?|export (const WikiSkill =|default)\s+\w+With\([^;]*?\[\],?\s*\);?)\s*/gm;
+
+const PROJECT_PLUGIN = `// Added by \`wikiskill setup --project\`.
+import { pathToFileURL } from "node:url";
+import launcher from "../../${PROJECT_SCRIPT}";
+
+const program = launcher.findProgram();
+const plugin = program && (await import(new URL("opencode.js", pathToFileURL(program)).href).catch(() => undefined));
+const idle = { id: "wikiskill-absent", server: async () => ({}), setup() {} };
+
+export default plugin?.definitionWith?.("node", ["--project"]) ?? idle;
+`;
 
 const home = ({ moved, userHome }: Profile): string => join(moved ?? join(userHome, ".config"), "opencode");
 
@@ -34,6 +46,10 @@ export const opencode: Agent = {
     ];
   },
   approval: "Restart OpenCode.",
+
+  projectFiles: [
+    { kind: "file", file: ".opencode/plugins/wikiskill.js", text: PROJECT_PLUGIN, ourPart: PROJECT_TEXT },
+  ],
 
   // Its payloads come from our own plugin, in hosts/opencode, which passes on a callback's name and arguments.
   dialect: {

@@ -46,6 +46,9 @@ export function pluginLauncher(variable: string): Launcher {
 /** The script that `setup --project` adds. It finds WikiSkill on whichever machine the project is. */
 export const PROJECT_SCRIPT = ".agents/wikiskill.cjs";
 
+/** A file that it wrote is ours whole, whatever a formatter or another release has made of the rest. */
+export const PROJECT_TEXT = /^\/\/ Added by `wikiskill setup --project`.*/s;
+
 /** A server starts in the folder where its agent did, which may lie deep in the project. */
 export const PROJECT_SERVER = {
   command: "node",

@@ -48,6 +48,12 @@ export class Connections {
     await writeDurably(this.receiptPath(agent), formatJson(receipt));
   }
 
+  /** Where the script that `setup --project` commits finds this copy of WikiSkill. */
+  async noteProgram(packageDir: string): Promise<void> {
+    mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
+    await writeDurably(join(this.#dir, "program"), join(packageDir, "dist", "cli.js"));
+  }
+
   lastRun(agent: HookedAgent): HookRun | undefined {
     const { at, byPlugin } = this.#read(`${agent}.run.json`);
     return typeof at === "string" ? { at, byPlugin: byPlugin === true } : undefined;

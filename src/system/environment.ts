@@ -11,6 +11,11 @@ export function expandPath(path: string, env: NodeJS.ProcessEnv): string {
   return resolve(path.replace(/^~(?=$|[\\/])/, () => homeOf(env)));
 }
 
+/** For this run nothing is told, observed or recorded. The guard stays. */
+export function isSwitchedOff(env: NodeJS.ProcessEnv): boolean {
+  return /^(1|true|yes|on)$/i.test(env.WIKISKILL_OFF?.trim() ?? "");
+}
+
 export function dshHome(env: NodeJS.ProcessEnv): string {
   return expandPath(env.DSH_HOME || "~/.dsh", env);
 }

@@ -18,10 +18,10 @@ export async function readUserFile(path: string): Promise<string | undefined> {
   return bytes.toString();
 }
 
-export async function writeUserFile(path: string, text: string): Promise<void> {
+export async function writeUserFile(path: string, text: string, newMode?: number): Promise<void> {
   const target = targetOf(path);
   const mode = (await stat(target).catch(unlessMissing))?.mode;
-  await writeDurably(target, text);
+  await writeDurably(target, text, newMode);
   if (mode !== undefined) await chmod(target, mode);
 }
 

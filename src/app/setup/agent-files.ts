@@ -72,6 +72,7 @@ export async function connect(
     ],
     created: distinct([...own.created, ...madeEarlier, ...targets.flatMap(missingAlong)]),
   });
+  await machine.state.connections.noteProgram(machine.options.packageDir);
   for (const { file, text, isChanged } of changes) if (isChanged) await writeUserFile(file, text);
   return reportOf(changes);
 }

@@ -3,7 +3,7 @@ import { AGENT, profileOf } from "../../agents/all.ts";
 import type { SetupAgent } from "../../model/agents.ts";
 import { SETUP_AGENTS } from "../../model/agents.ts";
 import { distinct } from "../../model/collections.ts";
-import { messageOf } from "../../model/errors.ts";
+import { invalidInput, messageOf } from "../../model/errors.ts";
 import { kindOf } from "../../system/disk.ts";
 import { findProgram } from "../../system/user-files.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
@@ -13,6 +13,7 @@ import { connect, disconnect } from "./agent-files.ts";
 import { aboutSwitch, switchedOff } from "./agent-health.ts";
 import { editDshProfiles } from "./dsh-profiles.ts";
 import type { Connected, SetupFlags } from "./file-changes.ts";
+import { agentsOfProject, editProject, projectAround } from "./project-files.ts";
 
 export interface HostSetUp extends Connected {
   name: SetupAgent;
@@ -35,15 +36,10 @@ export async function setUpAgents(
   named: readonly SetupAgent[],
   flags: SetupFlags,
 ): Promise<SetUpAgents> {
-  const hosts: HostSetUp[] = [];
-  for (const name of named.length > 0 ? distinct(named) : await agentsHere(machine)) {
-    try {
-      const done = await setUpOne(machine, name, { ...flags, everyProfile: named.length === 0 });
-      hosts.push({ name, changed: done.files.length > 0, ...done });
-    } catch (error) {
-      hosts.push({ name, changed: false, files: [], notes: [], error: messageOf(error) });
-    }
-  }
+  const names = named.length > 0 ? named : await agentsHere(machine);
+  const hosts = await eachOf(names, (name) =>
+    setUpOne(machine, name, { ...flags, everyProfile: named.length === 0 }),
+  );
 
   // A new folder gets the approved skills now, and not only at the next session.
   const hasNewFolder = !flags.remove && !flags.dryRun && hosts.some(({ changed }) => changed);
@@ -54,6 +50,43 @@ export async function setUpAgents(
     hosts,
     warnings: error ? [`The approved skills come with the next sync. ${error}`] : [],
   };
+}
+
+/** The same for the project around `cwd`, in files that its team commits. */
+export async function setUpProject(
+  machine: Needs<"options">,
+  cwd: string,
+  named: readonly SetupAgent[],
+  flags: SetupFlags,
+): Promise<SetUpAgents> {
+  const top = projectAround(machine, cwd);
+  const hosts = await eachOf(named.length > 0 ? named : await agentsOfProject(top), (name) => {
+    if (name === "dsh")
+      throw invalidInput("DSH takes no plugin from a project. Run `wikiskill setup dsh` on each machine.");
+    return editProject(machine, top, AGENT[name], flags);
+  });
+  return {
+    ok: hosts.every((host) => host.error === undefined),
+    dryRun: flags.dryRun ?? false,
+    hosts,
+    warnings: [],
+  };
+}
+
+async function eachOf(
+  names: readonly SetupAgent[],
+  setUp: (name: SetupAgent) => Promise<Connected>,
+): Promise<HostSetUp[]> {
+  const hosts: HostSetUp[] = [];
+  for (const name of distinct(names)) {
+    try {
+      const done = await setUp(name);
+      hosts.push({ name, changed: done.files.length > 0, ...done });
+    } catch (error) {
+      hosts.push({ name, changed: false, files: [], notes: [], error: messageOf(error) });
+    }
+  }
+  return hosts;
 }
 
 async function setUpOne(

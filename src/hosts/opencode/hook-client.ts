@@ -33,7 +33,11 @@ export class HookClient {
   serverInPlaceOf(present: unknown): Fields | undefined {
     const { command } = fieldsOf(present);
     if (command !== undefined && !itemsOf(command).includes("--plugin")) return undefined;
-    return { ...fieldsOf(present), type: "local", command: [this.#node, CLI, "mcp", ...this.#flags] };
+    return {
+      ...fieldsOf(present),
+      type: "local",
+      command: [this.#node, CLI, "mcp", ...this.#flags.filter((flag) => flag === "--plugin")],
+    };
   }
 
   async ask(hook: string, input: Call & Fields, output?: object): Promise<Answer> {

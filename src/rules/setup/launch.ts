@@ -28,7 +28,10 @@ function launchIn(words: readonly string[], { isForeign }: Surroundings): Launch
     return isOurVerb && SCRIPT.test(word) && !isForeign(word);
   });
   if (script < 0) return undefined;
-  const runner = words.slice(0, script).findLastIndex((word) => !word.startsWith("-"));
+  // What follows -e is a program of Node's that loads the script.
+  const runner = words
+    .slice(0, script)
+    .findLastIndex((word, index) => !word.startsWith("-") && words[index - 1] !== "-e");
   return { script, node: NODE.test(words[runner] ?? "") ? runner : undefined };
 }
 
@@ -49,12 +52,12 @@ function replacements(
   if (!old || !now) return [];
   // A user who runs it by name, or through npx, wants files that work on any machine.
   const isByName = present[old.script] === "wikiskill" && (around.isOnPath || present[0] !== "wikiskill");
-  const node = now.node === undefined ? [] : [now.node];
   return present.map((_, index) => {
     if (index === old.script + 2 && present[old.script + 1] === "hook") return [now.script + 2];
     if (isByName) return undefined;
-    if (index === old.node) return node.length > 0 ? node : undefined;
-    if (index === old.script) return old.node === undefined ? [...node, now.script] : [now.script];
+    if (index === old.node) return now.node === undefined ? undefined : [now.node];
+    if (index === old.script)
+      return old.node === undefined ? [...wanted.keys()].slice(0, now.script + 1) : [now.script];
     return undefined;
   });
 }

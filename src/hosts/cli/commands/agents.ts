@@ -3,13 +3,17 @@ import type { Mined } from "../../../app/sessions/mine.ts";
 import { mine } from "../../../app/sessions/mine.ts";
 import type { SetupFlags } from "../../../app/setup/file-changes.ts";
 import type { HostSetUp } from "../../../app/setup/setup.ts";
-import { setUpAgents } from "../../../app/setup/setup.ts";
+import { setUpAgents, setUpProject } from "../../../app/setup/setup.ts";
 import type { SetupAgent } from "../../../model/agents.ts";
 import { SETUP_AGENTS } from "../../../model/agents.ts";
 import { count, figure, oneLine } from "../../../model/text.ts";
 import { withTilde } from "../../../system/environment.ts";
 import type { Lines } from "../../lines.ts";
 import type { Cli } from "./cli.ts";
+
+const TO_COMMIT =
+  "\nCommit these files. A cloud or CI machine then needs WikiSkill installed, WIKISKILL_REMOTE and WIKISKILL_TOKEN " +
+  "in its environment, and one run of `wikiskill init --short-lived`. docs/cloud.md has the recipes.";
 
 export function addCommands(cli: Cli): void {
   const { machine } = cli;
@@ -19,18 +23,31 @@ export function addCommands(cli: Cli): void {
     .command("setup", "connect the agents that are named, or all that are installed", [
       "wikiskill setup --dry-run",
       "wikiskill setup claude codex",
+      "wikiskill setup --project",
       "wikiskill setup --remove",
     ])
     .addArgument(new Argument("[agent...]").choices(SETUP_AGENTS))
+    .option(
+      "--project",
+      "write files for this project's team to commit, so that cloud and CI agents are connected too",
+    )
     .option("--remove", "take out all that setup added; your lessons stay")
     .option("--dry-run", "say what would change")
-    .action((agents: SetupAgent[], flags: SetupFlags) =>
-      cli.report(setUpAgents(machine, agents, flags), ({ hosts }) => {
+    .action((agents: SetupAgent[], flags: SetupFlags & { project?: boolean }) => {
+      const done = flags.project
+        ? setUpProject(machine, cli.caller.cwd, agents, flags)
+        : setUpAgents(machine, agents, flags);
+      return cli.report(done, ({ hosts }) => {
         for (const { name, error } of hosts) if (error) cli.terminal.tell(`error: ${name}: ${error}`);
         if (hosts.length === 0) return [`No agent was found. Name one of ${SETUP_AGENTS.join(", ")}.`];
-        return hosts.flatMap((host) => hostLines(host, flags, machine.options.env));
-      }),
-    );
+        const isToCommit =
+          flags.project && !flags.remove && !flags.dryRun && hosts.some(({ changed }) => changed);
+        return [
+          ...hosts.flatMap((host) => hostLines(host, flags, machine.options.env)),
+          isToCommit && TO_COMMIT,
+        ];
+      });
+    });
 
   // It is listed here for its help. `main.ts` runs it, before any of this is loaded.
   cli.command(

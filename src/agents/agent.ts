@@ -67,6 +67,8 @@ export interface Agent {
   /** What `setup --project` writes, by its path in the project. The first file holds the hooks. */
   projectFiles?: [WantedFile, ...WantedFile[]];
 
+  /** The names that its MCP clients give themselves, where those do not begin with its own. */
+  clients?: RegExp;
   dialect: Dialect;
   /** Some agents also run the hooks that were set up for Claude Code. This knows their payloads from its own. */
   hasSentToClaudeHook?(payload: Payload): boolean;

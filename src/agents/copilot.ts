@@ -121,6 +121,7 @@ export const copilot: Agent = {
     { kind: "json", file: ".mcp.json", server: { under: "mcpServers", entry: PROJECT_SERVER } },
   ],
 
+  clients: /^(github-copilot|Visual Studio Code)/i,
   dialect: {
     read(payload) {
       // A sub-agent has a session of its own. Its start, and all of VS Code's early payloads, come in camel case.

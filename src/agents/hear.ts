@@ -4,6 +4,7 @@
 import type { HookedAgent } from "../model/agents.ts";
 import type { Answer, SessionEvent } from "../model/session-events.ts";
 import type { Connections } from "../store/connections.ts";
+import { isSwitchedOff } from "../system/environment.ts";
 import type { Agent } from "./agent.ts";
 import { AGENT, profileOf } from "./all.ts";
 import type { Payload } from "./dialect.ts";
@@ -40,6 +41,9 @@ export function hear({ named, flags, payload, env }: HookCall, connections: Conn
   const way = WAYS.findLast((each) => flags.includes(`--${each}`)) ?? "setup";
   const event = speaker.dialect.read(payload, way === "plugin");
   if (!event) return undefined;
+  // The guard's own tool needs to be told its session.
+  if (isSwitchedOff(env) && event.kind !== "before-tool" && event.kind !== "before-own-tool")
+    return undefined;
 
   const uses = (agent: Agent, other: Way): boolean =>
     isConnected(agent, other, { env, cwd: event.cwd }, connections);

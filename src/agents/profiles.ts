@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Connections } from "../store/connections.ts";
+import { isShortLived } from "../system/environment.ts";
 import type { Agent, Profile } from "./agent.ts";
 import { profileOf, settingsFiles } from "./all.ts";
 
@@ -21,14 +22,14 @@ export function profilesSetUp(agent: Agent, env: NodeJS.ProcessEnv, connections:
   ];
 }
 
-/** The profiles that get the approved skills: by `setup`, or by the agent's plugin. */
+/** The profiles that get the approved skills: by `setup`, or by the agent's plugin. On a cloud machine, any agent may come. */
 export function profilesWithSkills(
   agent: Agent,
   env: NodeJS.ProcessEnv,
   connections: Connections,
 ): Profile[] {
-  const byPlugin = connections.lastRun(agent.name)?.byPlugin ? [profileOf(agent, env)] : [];
-  return [...profilesSetUp(agent, env, connections), ...byPlugin];
+  const getsThem = connections.lastRun(agent.name)?.byPlugin || isShortLived(env);
+  return [...profilesSetUp(agent, env, connections), ...(getsThem ? [profileOf(agent, env)] : [])];
 }
 
 /** Whether this profile's own files run our hooks. */

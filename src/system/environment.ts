@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve, sep } from "node:path";
 
@@ -22,6 +23,15 @@ export function dshHome(env: NodeJS.ProcessEnv): string {
 
 export function defaultRoot(env: NodeJS.ProcessEnv): string {
   return expandPath(env.WIKISKILL_HOME || join(dshHome(env), "wikiskill"), env);
+}
+
+/** Whether `setup --cloud` has said that this machine may not outlast a session. */
+export function isShortLived(env: NodeJS.ProcessEnv): boolean {
+  return existsSync(shortLivedMark(env));
+}
+
+export function shortLivedMark(env: NodeJS.ProcessEnv): string {
+  return join(defaultRoot(env), "short-lived");
 }
 
 export function dshSkillDir(env: NodeJS.ProcessEnv): string {

@@ -1,10 +1,17 @@
 import type { HookedAgent } from "../../model/agents.ts";
+import { WikiSkillError } from "../../model/errors.ts";
 import { ROOT_AGENT } from "../../model/session.ts";
 import type { Answer, SessionEvent } from "../../model/session-events.ts";
-import { startSync } from "../../system/worker.ts";
+import { within } from "../../system/clock.ts";
+import { isShortLived } from "../../system/environment.ts";
+import { runInWorker, startSync } from "../../system/worker.ts";
 import type { AgentSession } from "../sessions/agent-session.ts";
 import { answerEvent } from "../sessions/engine.ts";
 import type { SessionHost } from "../sessions/session-host.ts";
+
+const OPENINGS = ["start", "fork", "system-prompt"];
+/** Less than a hook's limit there, so that a silent remote still leaves time to answer. */
+const SYNC_WAIT_MS = 20_000;
 
 /** The agent that a hook speaks for. */
 export function hookedSession(
@@ -22,14 +29,37 @@ export function hookedSession(
   };
 }
 
-export function answerHook(host: SessionHost, program: HookedAgent, event: SessionEvent): Promise<Answer> {
-  void host.attempt("Starting a sync", () => syncIfDue(host, event));
+export async function answerHook(
+  host: SessionHost,
+  program: HookedAgent,
+  event: SessionEvent,
+): Promise<Answer> {
+  const { env } = host.machine.options;
+  if (isShortLived(env))
+    await within(
+      SYNC_WAIT_MS,
+      host.attempt("Syncing", () => syncNow(host, event)),
+    );
+  else void host.attempt("Starting a sync", () => syncIfDue(host, event));
   return answerEvent(hookedSession(host, program, event), event);
+}
+
+/** A short-lived machine may be a stale snapshot at a session's start, and be gone right after its end. */
+async function syncNow({ machine }: SessionHost, event: SessionEvent): Promise<void> {
+  const opens =
+    event.agent === ROOT_AGENT &&
+    (OPENINGS.includes(event.kind) || ("mayBeFirst" in event && event.mayBeFirst));
+  const mayBeLast = event.kind === "recorded" || event.kind === "turn-end";
+  if (!opens && !(mayBeLast && (await machine.sharing.hasUnsent()))) return;
+  await machine.identity.project(event.cwd);
+  const job = { task: "sync", root: machine.state.root, packageDir: machine.options.packageDir };
+  const { synced } = await runInWorker<{ synced?: { error?: string } }>(job, machine.options);
+  if (synced?.error) throw new WikiSkillError("remote-unreachable", synced.error);
 }
 
 /** A session's start fetches what is new. A turn's end sends what it recorded, since it may be the last. */
 async function syncIfDue({ machine, settings }: SessionHost, event: SessionEvent): Promise<void> {
-  const opens = ["start", "fork", "system-prompt"].includes(event.kind);
+  const opens = OPENINGS.includes(event.kind);
   const isStart = opens || ("mayBeFirst" in event && event.mayBeFirst);
   if (event.agent !== ROOT_AGENT || !(isStart || event.kind === "turn-end") || !machine.settings().remote)
     return;

@@ -17,7 +17,7 @@ import { sharingOf } from "../../rules/sharing/project-setting.ts";
 import { REFS } from "../../store/records/branches.ts";
 import type { State } from "../../store/state.ts";
 import type { Store } from "../../store/store.ts";
-import { withTilde } from "../../system/environment.ts";
+import { isSwitchedOff, withTilde } from "../../system/environment.ts";
 import { spellingsOf } from "../../system/links.ts";
 import type { Caller } from "./caller.ts";
 import type { Identity } from "./identity.ts";
@@ -88,11 +88,12 @@ const KEPT_AS: Record<LocalReason, Kept["reason"]> = {
 function allowed({ placement, sources }: Judgement): Allowed {
   if (placement.branch !== "off") return placement;
   const off = sources.find(({ sharing }) => sharing === "off");
+  if (!off) throw new WikiSkillError("refused", "WIKISKILL_OFF is set, so nothing is recorded in this run.");
   throw new WikiSkillError(
     "refused",
     off === sources[0]
       ? "Recording is off in this project. `wikiskill config project local` or `shared` turns it on."
-      : `Recording is off in ${off?.project.folder}, which this draws on. \`wikiskill config project local\` there turns it on.`,
+      : `Recording is off in ${off.project.folder}, which this draws on. \`wikiskill config project local\` there turns it on.`,
   );
 }
 
@@ -181,7 +182,8 @@ export class SharingGate {
   }
 
   async #judge({ folders, files, agentFolder, nature, buildsOnLocal }: Origin): Promise<Judgement> {
-    const { identity } = this.#parts;
+    const { identity, options } = this.#parts;
+    if (isSwitchedOff(options.env)) return { placement: { branch: "off" }, sources: [] };
     const settings = this.#parts.settings();
     const sources: Judgement["sources"] = [];
     for (const folder of folders === "store" ? [] : distinct(folders))

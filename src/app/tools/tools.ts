@@ -16,6 +16,7 @@ import { plainArguments, squeezed } from "../../rules/session/arguments.ts";
 import { bounded } from "../../rules/session/bounded.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
 import { replacingHostTags, withoutHostTags } from "../../rules/wiki/host-tags.ts";
+import { isSwitchedOff } from "../../system/environment.ts";
 import { record } from "../lessons/record.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { AgentSession } from "../sessions/agent-session.ts";
@@ -224,6 +225,11 @@ async function noteAnswer(session: AgentSession): Promise<void> {
   await session.host.attempt("Noting a record", () =>
     answerEvent({ ...session, caller: callerOf(session) }, { kind: "recorded" }),
   );
+}
+
+/** With WIKISKILL_OFF the guard stays, and so must the way to declare a command to it. */
+export function offeredIn(env: NodeJS.ProcessEnv, tools: Tool[]): Tool[] {
+  return isSwitchedOff(env) ? tools.filter(({ name }) => name === "wikiskill_guard") : tools;
 }
 
 /** The reviewer searches, reads, records, corrects and drafts. It neither discards drafts nor overrides the gate. */

@@ -2,9 +2,10 @@ import { fileURLToPath } from "node:url";
 import { oldPluginNotice, takeOverOldWiki } from "../../app/import/old-plugin.ts";
 import { Reviewer } from "../../app/reviewer/reviewer.ts";
 import { Runtime } from "../../app/runtime/runtime.ts";
-import { defineTools } from "../../app/tools/tools.ts";
+import { defineTools, offeredIn } from "../../app/tools/tools.ts";
 import { messageOf } from "../../model/errors.ts";
 import { oneLine } from "../../model/text.ts";
+import { isSwitchedOff } from "../../system/environment.ts";
 import { COMMAND_HINT, runCommand } from "./command.ts";
 import { addBriefing, followConversation } from "./conversation.ts";
 import { addGuard } from "./guard.ts";
@@ -55,18 +56,20 @@ export function apply(context: Context, config: unknown): void {
     return () => runtime.stop();
   });
 
-  for (const tool of defineTools({
+  const tools = defineTools({
     propose: settings.p2Enabled,
     release: settings.p3Enabled,
     mirror: settings.mirrorProjectLayer,
     guard: runtime.settings.guardEnabled,
     reflect: runtime.settings.reviewEnabled ? (session) => reviewer.reflect(session) : undefined,
-  })) {
+  });
+  for (const tool of offeredIn(process.env, tools)) {
     add(tool.name, () =>
       context.tools.register(toolOf(tool, (args, { agent }) => tool.call(sessions.of(agent?.session), args))),
     );
   }
   add("the guard", () => addGuard(context, runtime, sessions));
+  if (isSwitchedOff(process.env)) return;
   add("the reviewer", () => feedReviewer(context, runtime, sessions, reviewer));
   if (settings.injectSection) add("the briefing", () => addBriefing(context, runtime, sessions));
   add("its listeners", () => followConversation(context, runtime, sessions));

@@ -1,3 +1,5 @@
+import { isShortLived } from "../../system/environment.ts";
+
 /** One run of `wikiskill hook`, with all that its answer may depend on. */
 export interface HookCall {
   /** The agent, as the hook's entry names it. */
@@ -17,11 +19,13 @@ export interface HookRequest extends HookCall {
 export const LATE_FLAG = "--late=";
 
 const LIMIT_MS = 900;
+/** There, a session may have no later event, and its hooks wait for the team's repository. */
+const SHORT_LIVED_LIMIT_MS = 25_000;
 const PATIENCE_MS = 5000;
 
 /** How long an agent is kept waiting for an answer. A later one comes with the next event. */
 export function limitOf(env: NodeJS.ProcessEnv): number {
-  return Number(env.WIKISKILL_HOOK_MS) || LIMIT_MS;
+  return Number(env.WIKISKILL_HOOK_MS) || (isShortLived(env) ? SHORT_LIVED_LIMIT_MS : LIMIT_MS);
 }
 
 /** The limit for that next event. Otherwise a machine that stays busy would never be told anything. */

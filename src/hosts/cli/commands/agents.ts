@@ -1,11 +1,13 @@
-import { Argument } from "commander";
+import { Argument, Option } from "commander";
 import type { Mined } from "../../../app/sessions/mine.ts";
 import { mine } from "../../../app/sessions/mine.ts";
+import { setUpCloud } from "../../../app/setup/cloud.ts";
 import type { SetupFlags } from "../../../app/setup/file-changes.ts";
 import type { HostSetUp } from "../../../app/setup/setup.ts";
 import { setUpAgents, setUpProject } from "../../../app/setup/setup.ts";
 import type { SetupAgent } from "../../../model/agents.ts";
 import { SETUP_AGENTS } from "../../../model/agents.ts";
+import { invalidInput } from "../../../model/errors.ts";
 import { count, figure, oneLine } from "../../../model/text.ts";
 import { withTilde } from "../../../system/environment.ts";
 import type { Lines } from "../../lines.ts";
@@ -13,7 +15,7 @@ import type { Cli } from "./cli.ts";
 
 const TO_COMMIT =
   "\nCommit these files. A cloud or CI machine then needs WikiSkill installed, WIKISKILL_REMOTE and WIKISKILL_TOKEN " +
-  "in its environment, and one run of `wikiskill init --short-lived`. docs/cloud.md has the recipes.";
+  "in its environment, and one run of `wikiskill setup --cloud`. docs/cloud.md has the recipes.";
 
 export function addCommands(cli: Cli): void {
   const { machine } = cli;
@@ -31,9 +33,16 @@ export function addCommands(cli: Cli): void {
       "--project",
       "write files for this project's team to commit, so that cloud and CI agents are connected too",
     )
+    .addOption(
+      new Option(
+        "--cloud",
+        "on a cloud or CI machine: join the repository in WIKISKILL_REMOTE, with WIKISKILL_TOKEN",
+      ).conflicts(["project", "remove", "dryRun"]),
+    )
     .option("--remove", "take out all that setup added; your lessons stay")
     .option("--dry-run", "say what would change")
-    .action((agents: SetupAgent[], flags: SetupFlags & { project?: boolean }) => {
+    .action((agents: SetupAgent[], flags: SetupFlags & { project?: boolean; cloud?: boolean }) => {
+      if (flags.cloud) return reportCloud(cli, agents);
       const done = flags.project
         ? setUpProject(machine, cli.caller.cwd, agents, flags)
         : setUpAgents(machine, agents, flags);
@@ -59,6 +68,18 @@ export function addCommands(cli: Cli): void {
   cli
     .command("mine", "find the failures that recurred in your agents' past sessions", ["wikiskill mine"])
     .action(() => cli.report(mine(machine), minedLines));
+}
+
+async function reportCloud(cli: Cli, agents: readonly SetupAgent[]): Promise<void> {
+  if (agents.length > 0)
+    throw invalidInput(
+      "--cloud takes no agent. The project's files connect those, or else `wikiskill setup`.",
+    );
+  const joined = await setUpCloud(cli.machine);
+  if (joined.error) cli.terminal.tell(`error: ${joined.error}`);
+  await cli.report(joined, ({ remote, pulled = 0 }) => [
+    `Joined ${remote}; fetched ${count(pulled, "record")}. Each session here waits for its lessons, and for its push.`,
+  ]);
 }
 
 function hostLines(

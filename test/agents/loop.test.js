@@ -53,7 +53,8 @@ test.for([
   ["claude", "codex"],
   ["codex", "gemini"],
   ["gemini", "opencode"],
-  ["opencode", "opencode2"],
+  ["opencode", "copilot"],
+  ["copilot", "opencode2"],
   ["opencode2", "claude"],
 ])("a lesson from %s reaches %s on another machine, and so does a skill", async ([from, to], { world }) => {
   const { repo, alice, pull } = await world.teamWithProposal({ lessons: passingTheGate() });
@@ -82,6 +83,7 @@ test.for([
   expect(timesIn(resumed[1], "now seen in 1 session")).toBeGreaterThan(
     timesIn(resumed[0], "now seen in 1 session"),
   );
+  await eventually(() => expect(repo.files("knowledge/raw")).toHaveLength(recordsBefore + 2));
 
   repo.merge(pull, USERS.alice, "squash");
   const mergeCommit = repo.git("rev-parse", "main").trim();
@@ -137,6 +139,10 @@ const PLUGIN_COMMANDS = {
   ],
   gemini: () => [["extensions", "install", installed, "--consent"]],
   opencode: () => [["plugin", installed, "-g"]],
+  copilot: () => [
+    ["plugin", "marketplace", "add", installed],
+    ["plugin", "install", "wikiskill@wikiskill"],
+  ],
 };
 
 test.for(Object.keys(PLUGIN_COMMANDS))(
@@ -152,7 +158,10 @@ test.for(Object.keys(PLUGIN_COMMANDS))(
       expect([timesIn(requests[1], BRIEFING), timesIn(requests[1], "an earlier lesson matches")]).toEqual([
         1, 1,
       ]);
-      expect(requests[1]).toMatch(/WikiSkill is your team's memory/);
+      // Copilot drops a server's instructions.
+      expect(requests[1]).toMatch(
+        name === "copilot" ? /wikiskill_record/ : /WikiSkill is your team's memory/,
+      );
     }
   },
 );

@@ -27,6 +27,11 @@ const EVENTS = {
     const { patternId, errorDescription: error } = known(store, round);
     return [{ hook_event_name: "PostToolUseFailure", error }, patternId];
   },
+  Piped(store, round) {
+    const { patternId, errorDescription: stdout } = known(store, round + 100);
+    const fields = { tool_input: { command: "npm test | tail" }, tool_response: { stdout, stderr: "" } };
+    return [{ hook_event_name: "PostToolUse", ...fields }, patternId];
+  },
   Point(store, round) {
     const { patternId, title, rootCause } = known(store, round);
     return [{ hook_event_name: "UserPromptSubmit", prompt: `${title}. ${rootCause}` }, patternId];
@@ -34,7 +39,7 @@ const EVENTS = {
   Stop: () => [{ hook_event_name: "Stop" }],
 };
 /** Those that `setup` has an agent send straight to the server. */
-const DIRECT_EVENTS = ["After", "Read", "Recall"];
+const DIRECT_EVENTS = ["After", "Read", "Piped"];
 
 function payloadOf({ machine }, session, fields) {
   return {

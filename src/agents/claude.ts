@@ -3,6 +3,7 @@ import { claudeOutputOf, claudeReader } from "../importers/transcripts/claude.ts
 import { fieldsOf, stringOf } from "../model/collections.ts";
 import type { Happening, ToolCall } from "../model/session-events.ts";
 import type { Hook } from "../model/setup.ts";
+import { jsonOrNothing } from "../model/text.ts";
 import type { Agent, Profile, Switch } from "./agent.ts";
 import type { Payload } from "./dialect.ts";
 import {
@@ -15,6 +16,7 @@ import {
   startOf,
   turnEndOf,
 } from "./dialect.ts";
+import { withDirectHook } from "./direct-hooks.ts";
 import {
   commandHooks,
   hooksManifest,
@@ -38,9 +40,26 @@ const MANAGED_SETTINGS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: "/Library/Application Support/ClaudeCode",
   win32: "C:\\Program Files\\ClaudeCode",
 };
+const AFTER_TOOL_FIELDS = [
+  "hook_event_name",
+  "session_id",
+  "agent_id",
+  "cwd",
+  "model",
+  "transcript_path",
+  "tool_name",
+  "tool_input",
+  "tool_response",
+];
 
 const home = ({ moved, userHome }: Profile): string => moved ?? join(userHome, ".claude");
-const hooks = (command: string): Hook[] => commandHooks(EVENTS, command);
+const hooks = (command: string, flag?: string): Hook[] =>
+  withDirectHook(commandHooks(EVENTS, flag ? `${command} ${flag}` : command), {
+    agent: "claude",
+    server: flag === "--plugin" ? "plugin:wikiskill:wikiskill" : "wikiskill",
+    flag,
+    fields: AFTER_TOOL_FIELDS,
+  });
 
 export const claude: Agent = {
   name: "claude",
@@ -98,7 +117,7 @@ export const claude: Agent = {
         hooks: "./hooks/claude.json",
         mcpServers: { wikiskill: serverOf(launcher, "--plugin") },
       },
-      "hooks/claude.json": hooksManifest(hooks(`${launcher.line} hook claude --plugin`)),
+      "hooks/claude.json": hooksManifest(hooks(`${launcher.line} hook claude`, "--plugin")),
     };
   },
 
@@ -123,8 +142,16 @@ export const claude: Agent = {
   dialect: {
     read: (payload) => placed(happeningOf(payload), payload),
     write: specificOutput,
+    fromToolInput,
   },
 };
+
+/** Every field arrives as text: an object as its JSON, and a missing one empty. */
+function fromToolInput(input: Payload): Payload {
+  const decoded = (value: unknown): unknown => (typeof value === "string" && jsonOrNothing(value)) || value;
+  const given = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== ""));
+  return { ...given, tool_input: decoded(given.tool_input), tool_response: decoded(given.tool_response) };
+}
 
 function happeningOf(payload: Payload): Happening | undefined {
   const { tool_input: args } = payload;

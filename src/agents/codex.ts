@@ -19,6 +19,7 @@ import {
   startOf,
   turnEndOf,
 } from "./dialect.ts";
+import { withDirectHook } from "./direct-hooks.ts";
 import {
   commandHooks,
   hooksManifest,
@@ -53,9 +54,26 @@ const VARIABLES = [
 
 /** A command's row is among the last that were written, and holds its output. */
 const TRANSCRIPT_TAIL_BYTES = 4 * 1024 * 1024;
+const AFTER_TOOL_FIELDS = [
+  "hook_event_name",
+  "session_id",
+  "cwd",
+  "model",
+  "transcript_path",
+  "tool_name",
+  "tool_input",
+  "tool_response",
+  "tool_use_id",
+];
 
 const home = ({ moved, userHome }: Profile): string => moved ?? join(userHome, ".codex");
-const hooks = (command: string): Hook[] => commandHooks(EVENTS, command);
+const hooks = (command: string, flag?: string): Hook[] =>
+  withDirectHook(commandHooks(EVENTS, flag ? `${command} ${flag}` : command), {
+    agent: "codex",
+    server: "wikiskill",
+    flag,
+    fields: AFTER_TOOL_FIELDS,
+  });
 
 export const codex: Agent = {
   name: "codex",
@@ -98,7 +116,7 @@ export const codex: Agent = {
         hooks: "./hooks/codex.json",
         mcpServers: { wikiskill: server },
       },
-      "hooks/codex.json": hooksManifest(hooks(`${launcher.line} hook codex --plugin`)),
+      "hooks/codex.json": hooksManifest(hooks(`${launcher.line} hook codex`, "--plugin")),
     };
   },
 
@@ -125,6 +143,9 @@ export const codex: Agent = {
   dialect: {
     read: (payload) => placed(happeningOf(payload), payload),
     write: specificOutput,
+    // Asking for `agent_id` would fail the hook in a root session, which has none. A sub-agent's id is its thread's.
+    fromToolInput: (input, { threadId }) =>
+      threadId === input.session_id ? input : { ...input, agent_id: threadId },
   },
 };
 

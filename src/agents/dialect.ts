@@ -14,6 +14,8 @@ export interface Dialect {
   read(payload: Payload, byPlugin: boolean): SessionEvent | undefined;
   /** Undefined if there is nothing to print. */
   write(answer: Answer, payload: Payload): object | undefined;
+  /** For an agent whose hooks can call the server's `HOOK_TOOL`: the payload that a command would have been given. */
+  fromToolInput?(input: Payload, meta: Payload): Payload;
 }
 
 const HOSTS_OWN_MESSAGE =

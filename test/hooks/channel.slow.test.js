@@ -167,6 +167,50 @@ describe.concurrent("a hook with a server", () => {
   });
 });
 
+test.concurrent.for([
+  ["claude", { tool_input: '{"command":"npm ci | tail"}', tool_response: JSON.stringify({ stdout: ERROR }) }],
+  ["codex", { tool_input: { command: "npm ci | tail" }, tool_response: ERROR, transcript_path: null }],
+])(
+  "%s's hook after a tool calls the server itself, for each agent apart",
+  async ([name, fields], { machine, serve }) => {
+    await machine.record(KNOWN);
+    await machine.json("setup", name);
+    const file = join(machine.home, `.${name}`, name === "claude" ? "settings.json" : "hooks.json");
+    const { PreToolUse, PostToolUse } = JSON.parse(readFileSync(file, "utf8")).hooks;
+    const [{ tool, input }] = PostToolUse[0].hooks;
+    expect(PreToolUse[0].hooks[0].type).toBe("command");
+
+    machine.env.WIKISKILL_HOOK_MS = "60000";
+    const { client } = await serve();
+    const send = async (agent, more) => {
+      const payload = {
+        hook_event_name: "PostToolUse",
+        session_id: "s1",
+        cwd: machine.cwd,
+        tool_name: "Bash",
+        ...fields,
+      };
+      if (agent !== "s1") payload.agent_id = agent;
+      const filled = Object.entries(input).map(([key, value]) => [
+        key,
+        value.startsWith("$") ? (payload[key] ?? "") : value,
+      ]);
+      const call = {
+        name: tool,
+        arguments: { ...Object.fromEntries(filled), ...more },
+        _meta: { threadId: agent },
+      };
+      return (await client.callTool(call)).content[0].text;
+    };
+    expect(await send("s1", { flag: "--plugin" })).toBe("");
+    expect(await send("s1")).toContain(NOTE);
+    expect(await send("s1")).toBe("");
+    expect(await send("helper")).toContain(NOTE);
+    expect(await send("s1", { agent: "gemini" })).toContain("sends no hooks this way");
+    expect((await client.listTools()).tools.map((each) => each.name)).not.toContain(tool);
+  },
+);
+
 test.concurrent.for(["with a server", "alone"])(
   "a hook %s gives up while the index is being built, but the guard does not, and the answers come next",
   async (how, { machine, serve }) => {

@@ -7,6 +7,7 @@ import {
   McpError,
   RootsListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
+import { HOOK_TOOL } from "../../agents/direct-hooks.ts";
 import type { MachineOptions } from "../../app/machine/options.ts";
 import { Runtime } from "../../app/runtime/runtime.ts";
 import { answerEvent } from "../../app/sessions/engine.ts";
@@ -16,6 +17,7 @@ import { VERSION } from "../../model/version.ts";
 import { fitBriefing } from "../../rules/session/brief.ts";
 import { within } from "../../system/clock.ts";
 import { HookServer } from "../hooks/hook-server.ts";
+import { callHookTool } from "./hook-tool.ts";
 import { workspaceOf } from "./roots.ts";
 import { McpSessions } from "./sessions.ts";
 import { GreetingTransport } from "./transport.ts";
@@ -91,7 +93,8 @@ export async function serveMcp(
       _meta: ALWAYS_LOADED.includes(name) ? { "anthropic/alwaysLoad": true } : undefined,
     })),
   }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal: cancelled }) => {
+    if (params.name === HOOK_TOOL) return callHookTool(hooks, params, env, cancelled);
     const tool = tools.find(({ name }) => name === params.name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${params.name}.`);
     knowsRoots ??= askForRoots();

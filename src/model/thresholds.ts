@@ -1,4 +1,4 @@
-// Every score at which WikiSkill decides that two texts are about the same thing. Scores run from 0 to 1.
+// The cut-offs at which two texts count as being about the same thing. Shares and scores run from 0 to 1.
 
 /** The share of a known error's message that an output must repeat, if the names differ. */
 export const MATCH_SHARE = 0.75;

@@ -64,7 +64,10 @@ export async function toCorrections(
 ): Promise<{ records: Correction[]; note: string }> {
   const project = await machine.identity.project(caller.cwd);
   const input = await redactor.fields(
-    withExpiry(withProjectFiles(validate(correctionInput, withoutBlanks(request)), project), Date.now()),
+    withExpiry(
+      withProjectFiles(validate(correctionInput, withoutBlanks(request)), caller.cwd, project),
+      Date.now(),
+    ),
   );
   refuseStrayKeys(input);
   if (input.action === "clear" && caller.isAgent)

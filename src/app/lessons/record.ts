@@ -3,7 +3,12 @@ import { withExpiry } from "../../model/dates.ts";
 import { isEntry, toEntry } from "../../model/entries.ts";
 import { invalidInput, messageOf, WikiSkillError } from "../../model/errors.ts";
 import { otherNames } from "../../model/project.ts";
-import { type KnowledgeRecord, parseRecordInput, type RecordInput } from "../../model/records.ts";
+import {
+  type KnowledgeRecord,
+  type Lesson,
+  parseRecordInput,
+  type RecordInput,
+} from "../../model/records.ts";
 import { count } from "../../model/text.ts";
 import { SIMILAR_SCORE } from "../../model/thresholds.ts";
 import { adviceOn, adviceOnBatch } from "../../rules/learn/advice.ts";
@@ -24,8 +29,11 @@ import { originOf } from "../machine/sharing.ts";
 import { invitationToDraft } from "./invitation.ts";
 import { withProjectFiles } from "./project-files.ts";
 import { type SearchResult, toSearchResult } from "./read.ts";
+import { Staleness } from "./staleness.ts";
 
 const SIMILAR_SHOWN = 3;
+const BORN_STALE =
+  "None of its files is in this project, so it counts as stale. Revise them, with paths from the project's root.";
 
 /** A lesson as it was given, and where: "line 3", say. */
 export interface Submission {
@@ -59,7 +67,7 @@ interface Notebook {
 
 /** Records every submission or none. With `dir`, they become plain files of that checkout. */
 export async function record(
-  machine: Needs<"identity" | "sharing" | "knowledge" | "state" | "store" | "progress">,
+  machine: Needs<"options" | "identity" | "sharing" | "knowledge" | "state" | "store" | "progress">,
   caller: Caller,
   submissions: readonly Submission[],
   dir?: string,
@@ -73,6 +81,7 @@ export async function record(
   const records: KnowledgeRecord[] = [];
   let placement: Placement = { branch: "shared" };
   let scope: Scope = "portable";
+  let lastFolder = caller.cwd;
   const taught = { all: new Set<string>(), shared: new Set<string>() };
 
   for (const { input, origin } of inputs) {
@@ -80,6 +89,7 @@ export async function record(
       input.workspaceId && !caller.knowsWorkspace ? resolve(caller.cwd, input.workspaceId) : caller.cwd;
     const next = await toRecord(machine, caller, input, folder, redactor);
     const { patternId } = next;
+    lastFolder = folder;
     scope = scopeFor(await machine.identity.project(folder));
 
     if (next.type === "again" && !taught.all.has(patternId))
@@ -118,13 +128,21 @@ export async function record(
     dir === undefined &&
     !trouble &&
     (await invitationToDraft(machine, caller, last.patternId, scope).catch(() => undefined));
+  const isStale =
+    last.type === "lesson" && !trouble && (await isBornStale(machine, lastFolder, last).catch(() => false));
   return {
     ok: true,
     ids: records.map(({ id }) => id),
     id: last.id,
     patternId: last.patternId,
     ...described,
-    note: [described.note, ...adviceOn(last), dir === undefined && placementNote(placement), invitation]
+    note: [
+      described.note,
+      ...adviceOn(last),
+      isStale && BORN_STALE,
+      dir === undefined && placementNote(placement),
+      invitation,
+    ]
       .filter(Boolean)
       .join(" "),
     shared: dir === undefined && placement.branch === "shared",
@@ -142,7 +160,7 @@ export async function toRecord(
   redactor: Redactor,
 ): Promise<KnowledgeRecord> {
   const project = await machine.identity.project(folder);
-  const { workspaceId: _, ...given } = withExpiry(withProjectFiles(input, project), Date.now());
+  const { workspaceId: _, ...given } = withExpiry(withProjectFiles(input, folder, project), Date.now());
   const { sessionId, ...text } = await redactor.fields(given);
   if (text.patternId !== input.patternId) {
     throw invalidInput("patternId: looks like a secret. Name the mistake instead, such as stale-lockfile.");
@@ -159,6 +177,15 @@ export async function toRecord(
   return text.again
     ? { type: "again", ...provenance, ...otherNames(project), ...text }
     : { type: "lesson", ...provenance, ...text, transfer: text.transfer ?? "conditional" };
+}
+
+async function isBornStale(
+  machine: Needs<"options" | "identity" | "knowledge" | "state">,
+  folder: string,
+  { patternId, files = [] }: Lesson,
+): Promise<boolean> {
+  const pattern = files.length > 0 && (await machine.knowledge.library("all")).find(patternId);
+  return pattern ? new Staleness(machine, await machine.identity.project(folder)).has(pattern) : false;
 }
 
 function requireKnown(library: Library, patternId: string, origin?: string): void {

@@ -18,7 +18,16 @@ import { errorOf, PROBLEM } from "./quoted-error.ts";
 
 export type NoteText = Pick<
   Lesson,
-  "kind" | "title" | "rootCause" | "general" | "errorDescription" | "when" | "details" | "files" | "keywords"
+  | "kind"
+  | "title"
+  | "rootCause"
+  | "general"
+  | "errorDescription"
+  | "when"
+  | "details"
+  | "files"
+  | "commands"
+  | "keywords"
 >;
 
 /** One lesson, as a file gave it. */
@@ -85,6 +94,7 @@ export function readNote(path: string, text: string): Reading {
         ...valuesOf(fields, FILE_KEYS).flatMap((each) => fileOrGlob(each) ?? []),
         ...filesNamedIn(body),
       ]),
+      commands: listOrNothing(valuesOf(fields, ["commands"])),
       keywords: listOrNothing(valuesOf(fields, KEYWORD_KEYS)),
     },
   };

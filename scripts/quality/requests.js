@@ -1,0 +1,69 @@
+import { join, resolve } from "node:path";
+import { countOf, newMachine, PLACEHOLDERS, rowsIn, search } from "./store.js";
+
+const SMALL_TALK = [
+  ..."yes|go ahead|thanks, that worked|continue|try again|looks good to me|what did you change?".split("|"),
+  ..."no, the other one|can you explain that more simply?|ok do it|hello|please stop|好的|继续|谢谢，可以了".split(
+    "|",
+  ),
+];
+
+const reportsIn = (folder) => rowsIn(join(folder, "reports.jsonl"));
+
+export async function duplicates({ folder, world }) {
+  const reports = reportsIn(folder);
+  const machine = newMachine(world);
+  await machine.record(
+    reports.map(({ id, title, body }) => ({ ...PLACEHOLDERS, patternId: id, title, errorDescription: body })),
+  );
+  const asked = reports.filter((report) => report.duplicates.length > 0);
+  const queries = asked.map(({ title, body }) => ({ query: `${title}\n${body}`, limit: 6 }));
+  const found = await search(machine, queries);
+  const isFound = (report, index) =>
+    found[index]
+      .filter((id) => id !== report.id)
+      .slice(0, 5)
+      .some((id) => report.duplicates.includes(id));
+  return { reports: asked.length, amongFirstFive: countOf(asked, isFound) };
+}
+
+/** Imports a folder of notes, and asks for the pointers of the tasks that cite them. */
+export function tasksIn(notes, file) {
+  return async ({ folder, world, meaning, explain }) => {
+    const machine = newMachine(world);
+    await machine.text("import", resolve(folder, notes));
+    // Fetching the model needs this computer's own proxy and certificates.
+    if (meaning)
+      await machine.text("meaning", "on", { env: { ...process.env, ...machine.env, ...homeOf(machine) } });
+
+    const tasks = rowsIn(join(folder, file));
+    const unrelated = reportsIn(folder).filter((_, index) => index % 12 === 0);
+    const toldCited = async (inputOf) => {
+      const found = await search(machine, tasks.map(inputOf));
+      const missed = tasks.filter(
+        ({ cited }, index) => !cited.some((name) => found[index].includes(idOf(name))),
+      );
+      for (const { request, cited } of missed) explain(request.split("\n")[0], cited);
+      return tasks.length - missed.length;
+    };
+    const answered = async (requests) => {
+      const inputs = requests.map((request) => ({ request }));
+      return countOf(await search(machine, inputs), (ids) => ids.length > 0);
+    };
+    return {
+      tasks: tasks.length,
+      toldCited: await toldCited(({ request, files }) => ({ request, files })),
+      shortToldCited: await toldCited(({ request }) => ({ request: request.split("\n")[0] })),
+      unrelated: unrelated.length,
+      unrelatedAnswered: await answered(
+        unrelated.map(({ title, body }) => `${title}\n${body.slice(0, 700)}`),
+      ),
+      shortUnrelatedAnswered: await answered(unrelated.map(({ title }) => title)),
+      smallTalkAnswered: await answered(SMALL_TALK),
+    };
+  };
+}
+
+const homeOf = ({ home, root }) => ({ DSH_HOME: join(home, ".dsh"), WIKISKILL_HOME: root });
+
+const idOf = (fileName) => fileName.replace(/^\d{4}-\d\d-\d\d-|\.md$/g, "").toLowerCase();

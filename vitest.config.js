@@ -12,7 +12,7 @@ const shared = {
 export default defineConfig({
   test: {
     maxWorkers: 3,
-    globalSetup: "test/support/bundle.js",
+    globalSetup: ["test/support/bundle.js", "test/support/folder-of-run.js"],
     forceRerunTriggers: ["**/src/**"],
     projects: [
       // Needs Node and git, and nothing else.

@@ -3,7 +3,6 @@ import { spawn } from "node:child_process";
 import http from "node:http";
 import https from "node:https";
 import { buffer } from "node:stream/consumers";
-import { operation } from "./openapi.js";
 import { Refusal, Repository } from "./repository.js";
 import { ROUTES } from "./routes.js";
 import { USERS } from "./users.js";
@@ -18,7 +17,7 @@ const PAGE_SIZE = 2;
 const routes = Object.entries(ROUTES).map(([name, handle]) => {
   const [method, template] = name.split(" ");
   const pattern = new RegExp(`^/api/v3${template.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}$`);
-  return { name, method, pattern, handle, spec: operation(method, template) };
+  return { name, method, pattern, handle, template };
 });
 
 function userOf({ headers: { authorization = "" } }) {
@@ -34,11 +33,14 @@ export class GitHub {
   calls = [];
   /** Breaches of GitHub's schemas, by either side. The test fails on any. */
   violations = [];
+  #operation;
   #faults = [];
   #pushes = Promise.resolve();
 
   static async start(root, env, tls) {
     const github = new GitHub();
+    // The description has 12 MB, and most test files never start a GitHub.
+    github.#operation = (await import("./openapi.js")).operation;
     github.repo = new Repository(root, env);
     const serve = (request, response) => github.#serve(request, response);
     github.server = tls ? https.createServer(tls, serve) : http.createServer(serve);
@@ -118,7 +120,8 @@ export class GitHub {
     const pageKey = route.name.endsWith("/activity") ? "after" : "page";
     const body = raw.length > 0 ? JSON.parse(raw) : undefined;
     const query = Object.fromEntries(url.searchParams);
-    route.spec.checkRequest(url.searchParams, body);
+    const spec = this.#operation(route.method, route.template);
+    spec.checkRequest(url.searchParams, body);
     let value = route.handle({ repo: this.repo, user, params, query, body, origin: this.origin });
     const headers = {};
     if (Array.isArray(value)) {
@@ -131,7 +134,7 @@ export class GitHub {
     return {
       status,
       headers,
-      body: route.spec.reply(status, value, { asGiven: route.name.includes("/rules/") }),
+      body: spec.reply(status, value, { asGiven: route.name.includes("/rules/") }),
     };
   }
 

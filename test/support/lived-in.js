@@ -1,15 +1,62 @@
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { lock } from "proper-lockfile";
+import { inject } from "vitest";
 import { USERS } from "../github/server.js";
 import { caseFiles, mergeRules } from "./cases.js";
 import { agains, failureKinds, lessonOf } from "./lessons.js";
 import { daysAhead, writeFiles } from "./programs.js";
 import { seeded } from "./random.js";
 import { inDays, leaveUsage, sessionRow } from "./usage.js";
+import { World } from "./world.js";
 
 export const PUBLISHED = "wikiskill-node-missing-module";
 const AGENT = `const fs = require("fs"); fs.writeFileSync("answer", fs.existsSync(process.env.HOME + "/.dsh/skills/${PUBLISHED}") ? "right" : "half");`;
 
-/** A team two weeks in: the fixtures' real failures, one skill evaluated and merged, and others proposed. */
+/** Builds the team once for the whole run, in whichever test file asks first. Call it in `beforeAll`. */
+export async function prepareLivedInTeam() {
+  const folder = inject("folderOfRun");
+  const unlock = await lock(folder, { stale: 240_000, retries: { forever: true, maxTimeout: 500 } });
+  try {
+    if (!existsSync(join(folder, "team.json"))) await buildInto(folder);
+  } finally {
+    await unlock();
+  }
+}
+
+async function buildInto(folder) {
+  const world = new World();
+  try {
+    const { github, repo } = await liveTwoWeeks(world);
+    const { pulls, activity, runs, daysAhead } = repo;
+    cpSync(world.dir, join(folder, "files"), { recursive: true });
+    const team = { dir: world.dir, origin: github.origin, forge: { pulls, activity, runs, daysAhead } };
+    writeFileSync(join(folder, "team.json"), JSON.stringify(team));
+  } finally {
+    await world.end();
+  }
+}
+
+/** A copy of the prepared team, moved to this world's folder and its GitHub's port. */
 export async function livedInTeam(world) {
+  const folder = inject("folderOfRun");
+  const built = readFileSync(join(folder, "team.json"), "utf8");
+  const { dir, origin } = JSON.parse(built);
+  const github = await world.startGitHub();
+  const moved = (text) => text.replaceAll(dir, world.dir).replaceAll(origin, github.origin);
+
+  cpSync(join(folder, "files"), world.dir, { recursive: true });
+  for (const path of readdirSync(world.dir, { recursive: true }).filter((name) =>
+    /^alice.*\.json$/.test(name),
+  ))
+    writeFileSync(join(world.dir, path), moved(readFileSync(join(world.dir, path), "utf8")));
+  const asUser = (_, value) => Object.values(USERS).find(({ login }) => login === value?.login) ?? value;
+  Object.assign(github.repo, JSON.parse(moved(built), asUser).forge);
+  return { github, repo: github.repo, alice: world.machine("alice") };
+}
+
+/** A team two weeks in: the fixtures' real failures, one skill evaluated and merged, and others proposed. */
+async function liveTwoWeeks(world) {
   const team = await world.team();
   const { alice, repo } = team;
   const [random, kinds] = [

@@ -1,75 +1,79 @@
-import { expect } from "vitest";
+import { beforeAll, describe, expect } from "vitest";
 import { USERS } from "../github/server.js";
 import { browse, card, correct, shows } from "../support/browser.js";
 import { conversation } from "../support/hooks.js";
 import { lesson, passingTheGate, SKILL } from "../support/lessons.js";
-import { livedInTeam, PUBLISHED } from "../support/lived-in.js";
+import { livedInTeam, PUBLISHED, prepareLivedInTeam } from "../support/lived-in.js";
 import { daysAhead } from "../support/programs.js";
 import { test } from "../support/test.js";
 import { inDays, leaveUsage, sessionRow } from "../support/usage.js";
 
 const inboxOf = (page) => card(page, "Waiting for a person");
 
-test("each version of a skill stands apart with its own verdict, and every file can be read whole", async ({
-  world,
-}) => {
-  const { alice, repo, github } = await livedInTeam(world);
-  const patch = async (...args) =>
-    alice.json(
-      "skill",
-      "patch",
-      PUBLISHED,
-      "--base",
-      (await alice.json("skill", "show", PUBLISHED)).version,
-      ...args,
+describe("two weeks in", () => {
+  beforeAll(prepareLivedInTeam);
+
+  test("each version of a skill stands apart with its own verdict, and every file can be read whole", async ({
+    world,
+  }) => {
+    const { alice, repo, github } = await livedInTeam(world);
+    const patch = async (...args) =>
+      alice.json(
+        "skill",
+        "patch",
+        PUBLISHED,
+        "--base",
+        (await alice.json("skill", "show", PUBLISHED)).version,
+        ...args,
+      );
+    const long = Array.from({ length: 3000 }, (_, index) => `Line ${index} of a long reference.`).join("\n");
+    await patch("--old", "## What to do", "--new", "## What to do\n\nUnapproved advice.");
+    await patch("--path", "references/long.md", "--new", long);
+    await patch("--path", "scripts/zz.sh", "--new", "echo last");
+    const { page, go, main } = await browse(alice);
+    await go(`skill?name=${PUBLISHED}`);
+    const installed = card(page, "The installed version");
+    await shows(installed, /Version \w{12}\s+Evaluation Accepted/);
+    expect(await installed.innerText()).not.toContain("Unapproved advice");
+    await shows(
+      card(page, "A draft, which nobody has approved"),
+      /has not been evaluated[\s\S]*Unapproved advice/,
     );
-  const long = Array.from({ length: 3000 }, (_, index) => `Line ${index} of a long reference.`).join("\n");
-  await patch("--old", "## What to do", "--new", "## What to do\n\nUnapproved advice.");
-  await patch("--path", "references/long.md", "--new", long);
-  await patch("--path", "scripts/zz.sh", "--new", "echo last");
-  const { page, go, main } = await browse(alice);
-  await go(`skill?name=${PUBLISHED}`);
-  const installed = card(page, "The installed version");
-  await shows(installed, /Version \w{12}\s+Evaluation Accepted/);
-  expect(await installed.innerText()).not.toContain("Unapproved advice");
-  await shows(
-    card(page, "A draft, which nobody has approved"),
-    /has not been evaluated[\s\S]*Unapproved advice/,
-  );
-  expect(await page.getByRole("link", { name: "Link for teammates" }).getAttribute("href")).toBe(
-    `${github.origin}/acme/experience/blob/main/skills/${PUBLISHED}`,
-  );
+    expect(await page.getByRole("link", { name: "Link for teammates" }).getAttribute("href")).toBe(
+      `${github.origin}/acme/experience/blob/main/skills/${PUBLISHED}`,
+    );
 
-  // Three are open, which is the most that the bot allows itself.
-  repo.close(repo.pulls.find(({ state }) => state === "open"));
-  await alice.json("release", "publish", PUBLISHED);
-  await alice.json("sync");
-  await world.action();
-  await alice.json("sync");
-  await alice.json("evaluate", PUBLISHED);
-  await go("skills");
-  await shows(main, /Update proposed\s+Installed/);
-  await go(`skill?name=${PUBLISHED}`);
-  await shows(
-    card(page, "Proposal"),
-    /Evaluation[\s\S]*Line 2999 of[\s\S]*echo last[\s\S]*Changes to \S+zz.sh[\s\S]*\+echo last/,
-  );
+    // Three are open, which is the most that the bot allows itself.
+    repo.close(repo.pulls.find(({ state }) => state === "open"));
+    await alice.json("release", "publish", PUBLISHED);
+    await alice.json("sync");
+    await world.action();
+    await alice.json("sync");
+    await alice.json("evaluate", PUBLISHED);
+    await go("skills");
+    await shows(main, /Update proposed\s+Installed/);
+    await go(`skill?name=${PUBLISHED}`);
+    await shows(
+      card(page, "Proposal"),
+      /Evaluation[\s\S]*Line 2999 of[\s\S]*echo last[\s\S]*Changes to \S+zz.sh[\s\S]*\+echo last/,
+    );
 
-  const branch = `wikiskill/skill/${PUBLISHED}`;
-  await alice.edit(github.url, { [`skills/${PUBLISHED}/scripts/zz.sh`]: "echo edited" }, { branch });
-  await alice.json("sync");
-  await go(`skill?name=${PUBLISHED}`);
-  await shows(card(page, "Proposal"), /has not been evaluated[\s\S]*echo edited/);
+    const branch = `wikiskill/skill/${PUBLISHED}`;
+    await alice.edit(github.url, { [`skills/${PUBLISHED}/scripts/zz.sh`]: "echo edited" }, { branch });
+    await alice.json("sync");
+    await go(`skill?name=${PUBLISHED}`);
+    await shows(card(page, "Proposal"), /has not been evaluated[\s\S]*echo edited/);
 
-  await go("overview");
-  await shows(inboxOf(page), PUBLISHED);
-  repo.merge(
-    repo.pulls.findLast(({ title }) => title.endsWith(PUBLISHED)),
-    USERS.alice,
-  );
-  await go("overview");
-  await shows(inboxOf(page), "in all");
-  expect(await inboxOf(page).innerText()).not.toContain(PUBLISHED);
+    await go("overview");
+    await shows(inboxOf(page), PUBLISHED);
+    repo.merge(
+      repo.pulls.findLast(({ title }) => title.endsWith(PUBLISHED)),
+      USERS.alice,
+    );
+    await go("overview");
+    await shows(inboxOf(page), "in all");
+    expect(await inboxOf(page).innerText()).not.toContain(PUBLISHED);
+  });
 });
 
 test("a rollback shows its reason, and a direct push and its withheld skill are told", async ({ world }) => {

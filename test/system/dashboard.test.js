@@ -1,12 +1,12 @@
 import { join } from "node:path";
 
-import { expect, onTestFinished } from "vitest";
+import { beforeAll, describe, expect, onTestFinished } from "vitest";
 import { Dsh } from "../dsh/dsh.js";
 import { test } from "../dsh/test.js";
 import { browse, card, correct, open, serve, shows } from "../support/browser.js";
 import { ask, startServer } from "../support/dashboard.js";
 import { failureKinds, lesson } from "../support/lessons.js";
-import { livedInTeam, PUBLISHED } from "../support/lived-in.js";
+import { livedInTeam, PUBLISHED, prepareLivedInTeam } from "../support/lived-in.js";
 import { PROJECT, writeFiles } from "../support/programs.js";
 
 const VIEWS = [
@@ -21,63 +21,67 @@ const VIEWS = [
   "settings",
 ];
 
-test("each view shows what a team has learned, in both languages and themes, wide and narrow", async ({
-  world,
-}) => {
-  const { alice, repo } = await livedInTeam(world);
-  const { url } = await serve(alice);
-  const page = await open(url);
-  const main = page.locator("main");
-  await shows(card(page, "Most recurrent"), /Published[\s\S]*\d of 5 sessions/);
-  expect(await card(page, "The last 14 days").getByRole("img").getAttribute("aria-label")).toMatch(
-    /(Lessons \d+.*){14}/,
-  );
+describe("two weeks in", () => {
+  beforeAll(prepareLivedInTeam);
 
-  const pull = repo.pulls.find(({ state }) => state === "open");
-  await card(page, "Waiting for a person").getByText(pull.title.split(" ").at(-1)).click();
-  await shows(card(page, "Proposal"), /SKILL\.md\s+---\s+name: wikiskill-/);
-  expect(
-    await card(page, "Proposal").getByRole("link", { name: "Pull request" }).getAttribute("href"),
-  ).toMatch(new RegExp(`/acme/experience/pull/${pull.number}$`));
-  await page.goto(`${url}#/skill?name=${PUBLISHED}`);
-  await shows(
-    main,
-    /Evaluation\s+Accepted[\s\S]*Impact\s+Better[\s\S]*First recorded[\s\S]*Proposed[\s\S]*Merged/,
-  );
-  await page.getByRole("link", { name: "node-missing-module", exact: true }).click();
-  await shows(
-    main,
-    /Corrections[\s\S]*before an install[\s\S]*Records[\s\S]*Latest commits[\s\S]*Correct node-missing-module/,
-  );
+  test("each view shows what a team has learned, in both languages and themes, wide and narrow", async ({
+    world,
+  }) => {
+    const { alice, repo } = await livedInTeam(world);
+    const { url } = await serve(alice);
+    const page = await open(url);
+    const main = page.locator("main");
+    await shows(card(page, "Most recurrent"), /Published[\s\S]*\d of 5 sessions/);
+    expect(await card(page, "The last 14 days").getByRole("img").getAttribute("aria-label")).toMatch(
+      /(Lessons \d+.*){14}/,
+    );
 
-  await page.getByRole("link", { name: "Agent's view" }).click();
-  await shows(main, /8 notes, [\d,]+ of 6,000 bytes/);
-  await card(page, "Try an error").getByRole("textbox").fill(failureKinds()[4].failures[3].output);
-  await shows(card(page, "Try an error"), `[${failureKinds()[4].patternId}]`);
-  await page.getByRole("link", { name: "Activity" }).click();
-  await shows(main, /Claimed paths[\s\S]*src.api[\s\S]*Pulled 0, pushed[\s\S]*Technical details/);
+    const pull = repo.pulls.find(({ state }) => state === "open");
+    await card(page, "Waiting for a person").getByText(pull.title.split(" ").at(-1)).click();
+    await shows(card(page, "Proposal"), /SKILL\.md\s+---\s+name: wikiskill-/);
+    expect(
+      await card(page, "Proposal").getByRole("link", { name: "Pull request" }).getAttribute("href"),
+    ).toMatch(new RegExp(`/acme/experience/pull/${pull.number}$`));
+    await page.goto(`${url}#/skill?name=${PUBLISHED}`);
+    await shows(
+      main,
+      /Evaluation\s+Accepted[\s\S]*Impact\s+Better[\s\S]*First recorded[\s\S]*Proposed[\s\S]*Merged/,
+    );
+    await page.getByRole("link", { name: "node-missing-module", exact: true }).click();
+    await shows(
+      main,
+      /Corrections[\s\S]*before an install[\s\S]*Records[\s\S]*Latest commits[\s\S]*Correct node-missing-module/,
+    );
 
-  for (const [name, width, text] of [
-    ["light", 1280, "Overview"],
-    ["dark-narrow-zh", 380, "概览"],
-  ]) {
-    if (width < 1000)
-      for (const button of ["Dark", "中文"]) await page.getByRole("button", { name: button }).click();
-    await page.setViewportSize({ width, height: 860 });
-    for (const view of VIEWS) {
-      await page.goto(`${url}#/${view}`);
-      await page.reload({ waitUntil: "networkidle" });
-      await shows(page.locator("nav"), text);
-      const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
-      expect([view, overflow, await page.getByRole("alert").count()]).toEqual([view, 0, 0]);
-      if (process.env.SCREENSHOTS)
-        await page.screenshot({
-          path: join(process.env.SCREENSHOTS, `${view.split("?")[0]}-${name}.png`),
-          fullPage: true,
-        });
+    await page.getByRole("link", { name: "Agent's view" }).click();
+    await shows(main, /8 notes, [\d,]+ of 6,000 bytes/);
+    await card(page, "Try an error").getByRole("textbox").fill(failureKinds()[4].failures[3].output);
+    await shows(card(page, "Try an error"), `[${failureKinds()[4].patternId}]`);
+    await page.getByRole("link", { name: "Activity" }).click();
+    await shows(main, /Claimed paths[\s\S]*src.api[\s\S]*Pulled 0, pushed[\s\S]*Technical details/);
+
+    for (const [name, width, text] of [
+      ["light", 1280, "Overview"],
+      ["dark-narrow-zh", 380, "概览"],
+    ]) {
+      if (width < 1000)
+        for (const button of ["Dark", "中文"]) await page.getByRole("button", { name: button }).click();
+      await page.setViewportSize({ width, height: 860 });
+      for (const view of VIEWS) {
+        await page.goto(`${url}#/${view}`);
+        await page.reload({ waitUntil: "networkidle" });
+        await shows(page.locator("nav"), text);
+        const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+        expect([view, overflow, await page.getByRole("alert").count()]).toEqual([view, 0, 0]);
+        if (process.env.SCREENSHOTS)
+          await page.screenshot({
+            path: join(process.env.SCREENSHOTS, `${view.split("?")[0]}-${name}.png`),
+            fullPage: true,
+          });
+      }
     }
-  }
-  expect(await page.evaluate(() => getComputedStyle(document.body).colorScheme)).toBe("dark");
+    expect(await page.evaluate(() => getComputedStyle(document.body).colorScheme)).toBe("dark");
+  });
 });
 
 test("by keyboard alone: search as you type, markup that stays text, and a setting", async ({ machine }) => {

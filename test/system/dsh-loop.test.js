@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, vi } from "vitest";
 import { bash, call, Dsh, publishedRepository } from "../dsh/dsh.js";
 import { test } from "../dsh/test.js";
@@ -80,20 +79,29 @@ test("installed over SSH, agents in two DSH homes carry a lesson from a failure 
     "recorded in 7 agent sessions, by 2 people in 2 projects. 6 of them had been shown the lesson",
   );
 
-  const once = (skills, act) => async () => {
-    await act();
-    await vi.waitFor(() => expect(bob.skills()).toEqual(skills), { timeout: 60_000 });
-    // DSH notices a change of its skill folder within a second.
-    await sleep(2000);
+  // DSH watches its skill folder, so the agent asks until DSH has noticed each change.
+  const stages = [
+    { act: () => repo.merge(pull, USERS.alice), skills: [SKILL], answer: /Check for missing-module first\./ },
+    {
+      act: () => alice.edit(github.url, (git) => git("revert", "--no-edit", pull.mergeCommit)),
+      skills: [],
+      answer: /^Error/,
+    },
+  ];
+  let stage;
+  const loadSkill = async ({ result }) => {
+    if (!stage || stage.answer.test(result)) {
+      stage = stages.shift();
+      if (!stage) return { text: "done" };
+      await stage.act();
+      await vi.waitFor(() => expect(bob.skills()).toEqual(stage.skills), { timeout: 60_000 });
+    }
     return { tool: "skill", args: { name: SKILL } };
   };
-  const { requests } = await second.task("Use the skill", [
-    once([SKILL], () => repo.merge(pull, USERS.alice)),
-    once([], () => alice.edit(github.url, (git) => git("revert", "--no-edit", pull.mergeCommit))),
-  ]);
-  expect(requests[1].result).toContain("Check for missing-module first.");
-  expect(requests[2].result).toMatch(/^Error/);
-  expect((await bob.json("release", "receipts")).receipts).toMatchObject([
-    { skill: SKILL, via: "skill-load" },
-  ]);
+  await second.task("Use the skill", Array(500).fill(loadSkill));
+  expect([stage, stages]).toEqual([undefined, []]);
+  expect((await bob.json("release", "receipts")).receipts[0]).toMatchObject({
+    skill: SKILL,
+    via: "skill-load",
+  });
 });

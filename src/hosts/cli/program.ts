@@ -34,26 +34,29 @@ const machine = openMachine({
 });
 const cli = new Cli(program, machine, terminal);
 
-// Agents call the `quick` commands all day, so those load nothing but their own code.
+// A command loads nothing but its own group's code. The help, and any other word, load them all.
 const GROUPS = [
-  { quick: ["record"], load: () => import("./commands/record.ts") },
-  { load: () => import("./commands/writing.ts") },
-  { load: () => import("./commands/playbook.ts") },
-  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./commands/reading.ts") },
-  { load: () => import("./commands/list.ts") },
-  { load: () => import("./commands/agents.ts") },
-  { load: () => import("./commands/team.ts") },
-  { load: () => import("./commands/propose.ts") },
-  { load: () => import("./commands/review.ts") },
-  { load: () => import("./commands/skill.ts") },
-  { load: () => import("./commands/evaluate.ts") },
-  { load: () => import("./commands/impact.ts") },
-  { load: () => import("./commands/maintenance.ts") },
-  { quick: ["guard"], load: () => import("./commands/guard.ts") },
+  { names: ["record"], load: () => import("./commands/record.ts") },
+  { names: ["import", "curate", "compile"], load: () => import("./commands/writing.ts") },
+  { names: ["playbook"], load: () => import("./commands/playbook.ts") },
+  { names: ["search", "recall", "show", "brief", "mcp"], load: () => import("./commands/reading.ts") },
+  { names: ["list", "export"], load: () => import("./commands/list.ts") },
+  { names: ["setup", "mine"], load: () => import("./commands/agents.ts") },
+  { names: ["init", "sync", "bot", "leave", "share", "upgrade"], load: () => import("./commands/team.ts") },
+  { names: ["propose", "release"], load: () => import("./commands/propose.ts") },
+  { names: ["review"], load: () => import("./commands/review.ts") },
+  { names: ["skill"], load: () => import("./commands/skill.ts") },
+  { names: ["evaluate"], load: () => import("./commands/evaluate.ts") },
+  { names: ["impact"], load: () => import("./commands/impact.ts") },
+  {
+    names: ["status", "audit", "doctor", "purge", "config", "tour"],
+    load: () => import("./commands/maintenance.ts"),
+  },
+  { names: ["guard"], load: () => import("./commands/guard.ts") },
 ];
 const named = process.argv.slice(2).find((word) => word !== "--json") ?? "";
-const quick = GROUPS.find((group) => group.quick?.includes(named));
-for (const { load } of quick ? [quick] : GROUPS) (await load()).addCommands(cli);
+const own = GROUPS.find((group) => group.names.includes(named));
+for (const { load } of own ? [own] : GROUPS) (await load()).addCommands(cli);
 
 // git runs in a session of its own, where Ctrl-C would not reach it.
 // The listener stays, since the lock library ends a process at once when it finds none but its own.

@@ -4,7 +4,7 @@ import { type Replacement, writeProposalCommit } from "../../git/tree-commits.ts
 import { WikiSkillError } from "../../model/errors.ts";
 import type { PullText } from "../../model/pulls.ts";
 import { REFS } from "../../store/records/branches.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { fetchTeam, NO_WRITE_TOKEN, teamOf } from "./connection.ts";
 
 export interface RuleChange extends PullText {
@@ -16,7 +16,10 @@ export interface RuleChange extends PullText {
  * Proposes a change under .github/wikiskill/, and returns the address of its pull request. Without
  * GitHub it goes straight onto the branch, where it has no effect until a machine's user approves it.
  */
-export async function proposeRuleChange(machine: Machine, change: RuleChange): Promise<string | undefined> {
+export async function proposeRuleChange(
+  machine: Needs<"options" | "settings" | "identity" | "repo" | "state" | "store" | "progress">,
+  change: RuleChange,
+): Promise<string | undefined> {
   const { repo } = machine;
   const { title, body } = change;
   const commitOn = async (tip = ""): Promise<string> =>

@@ -4,7 +4,7 @@ import { idsOf } from "../../model/project.ts";
 import type { Happening } from "../../model/session-events.ts";
 import { statusNote } from "../../rules/session/brief.ts";
 import { brief } from "../lessons/read.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { failureWith, tryEvent } from "../sessions/trials.ts";
 import type { Viewer } from "./viewer.ts";
 import { callerIn, namedProjects } from "./viewer.ts";
@@ -31,7 +31,11 @@ export interface AgentsView {
   limitedBy?: "injectSection" | "maxIndexLines";
 }
 
-export async function agentsView(machine: Machine, viewer: Viewer, wanted?: string): Promise<AgentsView> {
+export async function agentsView(
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state" | "store">,
+  viewer: Viewer,
+  wanted?: string,
+): Promise<AgentsView> {
   const { briefBytes, maxIndexLines, topN } = machine.settings();
   const caller = await callerIn(machine, viewer, wanted);
   const { ranked } = await machine.knowledge.library("all");

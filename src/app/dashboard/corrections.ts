@@ -77,7 +77,7 @@ export async function correct(machine: Machine, viewer: Viewer, input: object): 
 
 /** A pattern's whole text, as the project sees it from which it would be revised. */
 export async function editable(
-  machine: Machine,
+  machine: Needs<"settings" | "identity" | "knowledge" | "state">,
   viewer: Viewer,
   { patternId: id, project }: z.output<typeof editableQuery>,
 ): Promise<Editable> {

@@ -19,7 +19,7 @@ import type { Pattern } from "../../rules/wiki/fold.ts";
 import { REFS } from "../../store/records/branches.ts";
 import { readSkillTree } from "../../store/skills/skill-folders.ts";
 import { siteOf } from "../approval/connection.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { skillEvents } from "../maintenance/audit.ts";
 import type { OpenProposal } from "../proposals/open-proposals.ts";
 import { endsOf, openProposals } from "../proposals/open-proposals.ts";
@@ -29,6 +29,8 @@ import type { ListedSkill } from "../skills/skill-list.ts";
 import { listSkills } from "../skills/skill-list.ts";
 import type { Paged } from "./paging.ts";
 import { paged } from "./paging.ts";
+
+type Parts = Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">;
 
 export const skillQuery = z.object({ name: skillName });
 
@@ -65,7 +67,7 @@ export interface SkillDetail extends SkillRow {
   link?: string;
 }
 
-async function rowsOf(machine: Machine, impacts: readonly SkillImpact[]): Promise<SkillRow[]> {
+async function rowsOf(machine: Parts, impacts: readonly SkillImpact[]): Promise<SkillRow[]> {
   const proposals = await openProposals(machine);
   const { waitingDrafts } = await machine.knowledge.skillLedger();
   return (await listSkills(machine)).map((skill) => ({
@@ -77,14 +79,14 @@ async function rowsOf(machine: Machine, impacts: readonly SkillImpact[]): Promis
 }
 
 export async function skillTable(
-  machine: Machine,
+  machine: Parts,
   page: number,
 ): Promise<Paged<SkillRow> & Pick<ImpactReport, "wiki">> {
   const { skills, wiki } = await impact(machine);
   return { ...paged(await rowsOf(machine, skills), page, (row) => row), wiki };
 }
 
-export async function skillDetail(machine: Machine, name: string): Promise<SkillDetail> {
+export async function skillDetail(machine: Parts, name: string): Promise<SkillDetail> {
   const row = (await rowsOf(machine, (await impact(machine)).skills)).find((skill) => skill.name === name);
   if (!row) throw new WikiSkillError("not-found", `There is no skill ${name}.`);
   const skillLedger = await machine.knowledge.skillLedger();
@@ -120,7 +122,10 @@ export async function skillDetail(machine: Machine, name: string): Promise<Skill
   };
 }
 
-async function proposalOf(machine: Machine, name: string): Promise<SkillDetail["proposal"]> {
+async function proposalOf(
+  machine: Needs<"settings" | "knowledge" | "repo" | "state">,
+  name: string,
+): Promise<SkillDetail["proposal"]> {
   const proposal = (await openProposals(machine)).findLast(({ skill }) => skill === name);
   const ends = proposal && (await endsOf(machine, proposal));
   if (!ends) return proposal && { ...proposal, diff: "" };
@@ -129,7 +134,10 @@ async function proposalOf(machine: Machine, name: string): Promise<SkillDetail["
 }
 
 /** What its pull request held, or its draft if that branch has gone. */
-async function lastDeclined(machine: Machine, name: string): Promise<SkillVersion | undefined> {
+async function lastDeclined(
+  machine: Needs<"knowledge" | "repo">,
+  name: string,
+): Promise<SkillVersion | undefined> {
   const { outcomes, drafts } = await machine.knowledge.skillLedger();
   const proposed = outcomes.findLast(({ skill, tree }) => skill === name && tree);
   const draft = drafts.findLast(({ skill }) => skill === name);
@@ -140,7 +148,7 @@ async function lastDeclined(machine: Machine, name: string): Promise<SkillVersio
 }
 
 async function versionAt(
-  machine: Machine,
+  machine: Needs<"knowledge" | "repo">,
   name: string,
   revision: string | undefined,
 ): Promise<SkillVersion | undefined> {
@@ -149,7 +157,7 @@ async function versionAt(
 }
 
 async function describeVersion(
-  machine: Machine,
+  machine: Needs<"knowledge">,
   name: string,
   { files, problems }: SkillFolder,
 ): Promise<SkillVersion> {
@@ -174,7 +182,7 @@ async function describeVersion(
 }
 
 async function timelineOf(
-  machine: Machine,
+  machine: Needs<"settings" | "knowledge" | "repo">,
   name: string,
   patterns: readonly Pattern[],
 ): Promise<SkillDetail["timeline"]> {

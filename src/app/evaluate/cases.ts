@@ -11,7 +11,7 @@ import { readCaseFolder, readTreeFiles } from "../../store/skills/skill-folders.
 import { kindOf, writeFiles } from "../../system/disk.ts";
 import { proposeRuleChange } from "../approval/rule-change.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { requireClean } from "../skills/clean-files.ts";
 
 export interface Case extends z.output<typeof caseFile> {
@@ -50,7 +50,7 @@ export async function newCase(
 }
 
 export async function addCase(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "repo" | "state" | "store" | "progress">,
   path: string,
 ): Promise<{ ok: true; url?: string; note: string }> {
   const name = validate(skillName, basename(path), "The case's folder name");

@@ -71,7 +71,7 @@ export async function evaluate(
 
 /** Runs each approved case with the published skills, then with the candidate as well, in turns. */
 export async function runEvaluation(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state" | "progress">,
   name: string,
   { runs = FEWEST_RUNS, model, announce }: EvaluateOptions,
 ): Promise<{ verdict: Evaluation; isLocal: boolean }> {
@@ -131,7 +131,10 @@ interface Contest {
   sides: Record<"baseline" | "candidate", Skills>;
 }
 
-async function contestOf(machine: Machine, name: string): Promise<Contest> {
+async function contestOf(
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">,
+  name: string,
+): Promise<Contest> {
   const { name: skill, draft, base = "", isLocal, files: latest } = await latestOf(machine, name);
   const baseline: Skills = new Map();
   for (const { name: other, state, version } of await listSkills(machine)) {

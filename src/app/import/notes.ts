@@ -15,7 +15,7 @@ import { oneLine } from "../../model/text.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import { missingFrom } from "../../rules/wiki/substance.ts";
 import { isPlainFile, realPath } from "../../system/disk.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { personalAmong } from "../machine/personal-files.ts";
 import type { Origin, Write } from "../machine/sharing.ts";
 import { originOf } from "../machine/sharing.ts";
@@ -24,6 +24,8 @@ import type { NoteHome } from "./note-homes.ts";
 import { homeOfNotes, locateHome, slashed } from "./note-homes.ts";
 import type { NoteSource } from "./project-notes.ts";
 import { shelvedIn } from "./shelved.ts";
+
+type Parts = Needs<"options" | "identity" | "sharing" | "knowledge" | "store" | "progress">;
 
 /** What one file becomes, and who will see it. */
 export interface ImportedFile {
@@ -70,7 +72,7 @@ export class NoteImport {
     withoutMethod: 0,
     shared: 0,
   };
-  readonly #machine: Machine;
+  readonly #machine: Parts;
   readonly #cwd: string;
   readonly #redactor: Redactor;
   readonly #isDryRun: boolean;
@@ -82,7 +84,7 @@ export class NoteImport {
   #waiting: Write[] = [];
   #waitingChars = 0;
 
-  constructor(machine: Machine, cwd: string, redactor: Redactor, isDryRun: boolean) {
+  constructor(machine: Parts, cwd: string, redactor: Redactor, isDryRun: boolean) {
     this.#machine = machine;
     this.#cwd = cwd;
     this.#redactor = redactor;

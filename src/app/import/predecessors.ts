@@ -10,10 +10,12 @@ import type { Redactor } from "../../rules/sharing/redact.ts";
 import { freeze, SKILL_FILE, versionOf } from "../../rules/skills/files.ts";
 import { skillProblems } from "../../rules/skills/validate.ts";
 import { readAuthoredSkill } from "../../store/skills/skill-folders.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import type { CallerOrigin, Origin, Write } from "../machine/sharing.ts";
 import { redactFiles } from "../skills/clean-files.ts";
 import type { Format, Source } from "./sources.ts";
+
+type Parts = Needs<"identity" | "sharing" | "knowledge" | "progress">;
 
 /** What a predecessor did unasked, and the setting that does it here. */
 const OFF_BY_DEFAULT: readonly [formats: Format[], what: string, key: keyof Settings, value: string][] = [
@@ -34,7 +36,7 @@ export function adviceAfter(
 
 /** Adds what is new as one commit. */
 export async function importPredecessors(
-  machine: Machine,
+  machine: Needs<"identity" | "sharing" | "knowledge" | "state" | "progress">,
   sources: readonly Source[],
   origin: CallerOrigin,
   dryRun: boolean,
@@ -71,11 +73,11 @@ class PredecessorImport {
   /** The versions of the skill folders that were read, which an approved copy may replace. */
   readonly originals: string[] = [];
   readonly redactor: Redactor;
-  readonly #machine: Machine;
+  readonly #machine: Parts;
   readonly #known: Set<string>;
   readonly #origin: CallerOrigin;
 
-  constructor(machine: Machine, known: Set<string>, origin: CallerOrigin) {
+  constructor(machine: Parts, known: Set<string>, origin: CallerOrigin) {
     this.redactor = machine.identity.redactor();
     this.#machine = machine;
     this.#known = known;

@@ -136,7 +136,10 @@ async function keepRubric(machine: Needs<"identity" | "repo">, root: string): Pr
 }
 
 /** The user approved this skill in the old plugin. That becomes a local merge, which a rollback can undo. */
-async function adopt(machine: Machine, skill: string): Promise<string> {
+async function adopt(
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">,
+  skill: string,
+): Promise<string> {
   const dir = (await skillDirs(machine))[0]?.path ?? "";
   const text = await readOldFile(dir, `${skill}.md`);
   if (text === undefined) return `${skill} is no longer in ${dir}.`;

@@ -18,11 +18,13 @@ import { Catalog } from "../../store/catalog/catalog.ts";
 import { Library } from "../../store/catalog/library.ts";
 import { today } from "../../system/clock.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import type { Write } from "../machine/sharing.ts";
 import { originOf } from "../machine/sharing.ts";
 import { patternsNamedBy, toCorrections } from "./corrections.ts";
 import { toRecord } from "./record.ts";
+
+type Parts = Needs<"options" | "identity" | "sharing" | "knowledge" | "state">;
 
 const PREVIEWED = 5;
 
@@ -50,12 +52,12 @@ export class Batch {
   readonly notes: string[] = [];
   readonly redactor: Redactor;
   isShared = true;
-  readonly #machine: Machine;
+  readonly #machine: Parts;
   readonly #caller: Caller;
   readonly #whole: Library;
   readonly #scratch: Library;
 
-  constructor(machine: Machine, caller: Caller, whole: Library, scratch: Library) {
+  constructor(machine: Parts, caller: Caller, whole: Library, scratch: Library) {
     this.redactor = machine.identity.redactor();
     this.#machine = machine;
     this.#caller = caller;

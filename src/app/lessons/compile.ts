@@ -14,7 +14,7 @@ import { Checkout } from "../../store/records/checkout.ts";
 import { derivedChanges } from "../../store/records/derived.ts";
 import { Snapshot } from "../../store/records/snapshot.ts";
 import { kindOf } from "../../system/disk.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 
 export const COMPILE_SUBJECT = "Compile the wiki";
 const SMALL_WIKI_RECORDS = 500;
@@ -69,7 +69,10 @@ export function commitCompiled(
 }
 
 /** Compiles the store's knowledge branch. Once joined, that leaves out what stays on this machine. */
-export async function compileStore(machine: Machine, check: boolean): Promise<Compiled> {
+export async function compileStore(
+  machine: Needs<"settings" | "identity" | "knowledge" | "repo" | "store" | "progress">,
+  check: boolean,
+): Promise<Compiled> {
   const { repo } = machine;
   const snapshot = new Snapshot(repo);
   const purged = await machine.knowledge.purged();

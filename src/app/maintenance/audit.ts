@@ -11,7 +11,7 @@ import { compareText, count } from "../../model/text.ts";
 import { skillNameFor } from "../../rules/skills/compose.ts";
 import { describeOutcome } from "../../rules/skills/history.ts";
 import { REFS } from "../../store/records/branches.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
 
 export interface AuditEvent {
@@ -62,7 +62,10 @@ const DEEDS: Record<
 };
 
 /** Tells from git history who did what to a skill or a pattern, or to all of them. */
-export async function audit(machine: Machine, subject?: string): Promise<Audit> {
+export async function audit(
+  machine: Needs<"options" | "settings" | "knowledge" | "repo" | "state" | "store" | "progress">,
+  subject?: string,
+): Promise<Audit> {
   const { repo } = machine;
   await machine.store.committer.commit();
   const records = await machine.knowledge.records();

@@ -131,7 +131,9 @@ async function checkSync(machine: Needs<"state">): Promise<Finding> {
     : fine(`Last synced ${succeededAt ?? "never"}.`);
 }
 
-async function checkSkills(machine: Machine): Promise<Finding> {
+async function checkSkills(
+  machine: Needs<"options" | "settings" | "knowledge" | "repo" | "state">,
+): Promise<Finding> {
   const { withheld } = await machine.state.sync.read();
   const installed = `${count(new Set((await installedSkills(machine)).map(({ name }) => name)).size, "skill")} installed.`;
   const reasons = [

@@ -1,12 +1,14 @@
 import { hasTeamBot } from "../approval/connection.ts";
 import { localVenue } from "../approval/venue.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { originInStore } from "../machine/sharing.ts";
 
 import { advanceProposals, type Progress } from "./advance.ts";
 
 /** Does on this machine what the Action does on GitHub, for the drafts that no Action will see. */
-export async function advanceLocalProposals(machine: Machine): Promise<Progress> {
+export async function advanceLocalProposals(
+  machine: Needs<"settings" | "identity" | "sharing" | "knowledge" | "repo" | "state">,
+): Promise<Progress> {
   const rules = await machine.knowledge.rules();
   const settings = machine.settings();
   const hasAction = hasTeamBot(settings);

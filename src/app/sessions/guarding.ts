@@ -10,7 +10,7 @@ import { logDecision } from "../guard/guard-log.ts";
 import type { GuardSettings } from "../guard/judge-call.ts";
 import { judgeCall } from "../guard/judge-call.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import type { AgentSession } from "./agent-session.ts";
 import { callerOf } from "./agent-session.ts";
 import type { SessionHost } from "./session-host.ts";
@@ -58,7 +58,7 @@ export async function keepDeclarations(
 
 /** Never throws. */
 function decideCall(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "state" | "store">,
   settings: GuardSettings,
   caller: Caller,
   call: PendingCall,

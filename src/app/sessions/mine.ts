@@ -16,7 +16,9 @@ import type { Redactor } from "../../rules/sharing/redact.ts";
 import { walk } from "../../system/disk.ts";
 import { rowsOf } from "../../system/json-lines.ts";
 import { readUserFile } from "../../system/user-files.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
+
+type Parts = Needs<"settings" | "identity">;
 
 const CANDIDATES_KEPT = 200;
 const OUTPUT_CHARS = 16_000;
@@ -41,7 +43,9 @@ interface Transcript {
 }
 
 /** Finds the failures that recurred in this machine's past sessions. They become hints here, and never records. */
-export async function mine(machine: Machine): Promise<Mined> {
+export async function mine(
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state" | "store" | "progress">,
+): Promise<Mined> {
   await machine.store.create();
   const transcripts = await findTranscripts(machine.options.env);
   const miner = new Miner(machine);
@@ -92,10 +96,10 @@ async function findTranscripts(env: NodeJS.ProcessEnv): Promise<Transcript[]> {
 
 class Miner {
   readonly recurrences = new Recurrences();
-  readonly #machine: Machine;
+  readonly #machine: Parts;
   readonly #places = new Map<string, { project: string; sharing: Sharing }>();
 
-  constructor(machine: Machine) {
+  constructor(machine: Parts) {
     this.#machine = machine;
   }
 

@@ -15,7 +15,7 @@ import {
 import { skillProblems, skillWarnings } from "../../rules/skills/validate.ts";
 import { readSkillTree } from "../../store/skills/skill-folders.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import type { Origin } from "../machine/sharing.ts";
 import { originOf } from "../machine/sharing.ts";
 import { requireClean } from "./clean-files.ts";
@@ -49,7 +49,10 @@ export interface Patch {
   absorbs?: string[];
 }
 
-export async function latestOf(machine: Machine, typed: string): Promise<Latest> {
+export async function latestOf(
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">,
+  typed: string,
+): Promise<Latest> {
   const skillLedger = await machine.knowledge.skillLedger();
   const { localIds } = await machine.knowledge.ledger();
   const { name = typed, version } = findSkill(await listSkills(machine), typed) ?? {};
@@ -69,7 +72,7 @@ export async function latestOf(machine: Machine, typed: string): Promise<Latest>
 }
 
 export async function readSkill(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">,
   typed: string,
   path = SKILL_FILE,
 ): Promise<{ ok: true; name: string; version: string; isDraft: boolean; files: string[]; text: string }> {
@@ -83,7 +86,7 @@ export async function readSkill(
 
 /** Drafts a change to one file, provided that the skill is still the version that the caller read. */
 export async function patchSkill(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "sharing" | "knowledge" | "repo" | "state">,
   caller: Caller,
   typed: string,
   patch: Patch,

@@ -9,7 +9,7 @@ import {
   wikiImpact,
 } from "../../rules/skills/impact.ts";
 import { daysAgo } from "../../system/clock.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
 
 import { findSkill, listSkills } from "./skill-list.ts";
@@ -33,7 +33,10 @@ export interface ImpactReport {
 }
 
 /** What the whole team's agent sessions say about each published skill, and about the wiki itself. */
-export async function impact(machine: Machine, name?: string): Promise<ImpactReport> {
+export async function impact(
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">,
+  name?: string,
+): Promise<ImpactReport> {
   const skillLedger = await machine.knowledge.skillLedger();
   const wiki = await machine.knowledge.library("all");
   const { policy } = await machine.knowledge.rules();

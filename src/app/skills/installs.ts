@@ -12,7 +12,7 @@ import { readAuthoredSkill, readSkillTree } from "../../store/skills/skill-folde
 import { fingerprintOf } from "../../system/disk.ts";
 import type { FetchedTeam } from "../approval/connection.ts";
 import { isReverted } from "../approval/reverts.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { allSkillDirs, checkoutsOf, installedSkills, skillDirs } from "../machine/skill-dirs.ts";
 import { type SkillSource, skillSources } from "./skill-sources.ts";
 
@@ -40,7 +40,10 @@ const SWITCHED_OFF = "it is switched off on this machine; `wikiskill skill enabl
 const ROLLED_BACK = "it is switched off on this machine, and its rollback waits in `wikiskill review`";
 
 /** Makes the skill folders hold exactly the proven skills. Without a fresh `team`, nothing new of the team's is installed. */
-export async function reconcileSkills(machine: Machine, team: FetchedTeam | undefined): Promise<Reconciled> {
+export async function reconcileSkills(
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">,
+  team: FetchedTeam | undefined,
+): Promise<Reconciled> {
   const skillLedger = await machine.knowledge.skillLedger();
   const sources = await skillSources(machine, team, skillLedger);
   const held = await installedSkills(machine);
@@ -103,7 +106,7 @@ export async function reconcileSkills(machine: Machine, team: FetchedTeam | unde
 
 /** For each skill that belongs to named projects, the checkouts that are to hold it. */
 async function checkoutsBySkill(
-  machine: Machine,
+  machine: Needs<"identity" | "repo" | "state">,
   decisions: readonly Decision[],
 ): Promise<Map<string, string[]>> {
   const homes = new Map<string, string[]>();

@@ -10,15 +10,17 @@ import { skillProblems, skillWarnings } from "../../rules/skills/validate.ts";
 import { readAuthoredSkill, readSkillTree } from "../../store/skills/skill-folders.ts";
 import { kindOf } from "../../system/disk.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { originInStore } from "../machine/sharing.ts";
 import { latestOf, saveDraft } from "./drafts.ts";
 import { envelopeFor } from "./envelope.ts";
 import { askToRemove, passOn, type Request } from "./requests.ts";
 import { findSkill, listSkills, requirePublished } from "./skill-list.ts";
 
+type Parts = Needs<"options" | "settings" | "identity" | "sharing" | "knowledge" | "repo" | "state">;
+
 /** A pin needs no review, since it only makes the bot and agents do less. */
-export async function pinSkill(machine: Machine, typed: string, pinned: boolean): Promise<Request> {
+export async function pinSkill(machine: Parts, typed: string, pinned: boolean): Promise<Request> {
   const { name: skill, venue } = await requirePublished(machine, typed);
 
   const envelope = await envelopeFor(machine, skill);
@@ -31,7 +33,7 @@ export async function pinSkill(machine: Machine, typed: string, pinned: boolean)
 }
 
 export async function archiveSkill(
-  machine: Machine,
+  machine: Parts,
   caller: Caller,
   typed: string,
   reason?: string,
@@ -47,7 +49,7 @@ export async function archiveSkill(
 }
 
 /** Proposes an archived skill as it last was. Its idle time starts again with the merge. */
-export async function restoreSkill(machine: Machine, typed: string): Promise<Request> {
+export async function restoreSkill(machine: Parts, typed: string): Promise<Request> {
   const { name: skill = typed, state } = findSkill(await listSkills(machine), typed) ?? {};
   if (state !== "archived")
     throw new WikiSkillError(
@@ -82,7 +84,10 @@ export async function restoreSkill(machine: Machine, typed: string): Promise<Req
 }
 
 /** Asks for one pull request with every imported skill that waits, or with those named. */
-export async function adoptSkills(machine: Machine, names: readonly string[]): Promise<Request> {
+export async function adoptSkills(
+  machine: Needs<"settings" | "identity" | "sharing" | "knowledge" | "repo" | "state">,
+  names: readonly string[],
+): Promise<Request> {
   const { localIds } = await machine.knowledge.ledger();
   const waiting = (await machine.knowledge.skillLedger()).waitingDrafts.filter((draft) => draft.imported);
   const drafts = waiting.filter(({ skill }) => names.length === 0 || names.includes(skill));
@@ -115,7 +120,7 @@ export async function adoptSkills(machine: Machine, names: readonly string[]): P
 
 /** Checks a folder, or a skill or draft by name, as the Action would. */
 export async function validateSkill(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">,
   pathOrName: string,
 ): Promise<{ ok: boolean; name: string; problems: string[]; warnings: string[] }> {
   const kind = await kindOf(pathOrName);
@@ -132,7 +137,9 @@ export async function validateSkill(
 }
 
 /** The published skills that most overlap, of those that an agent may change. */
-export async function overlappingSkills(machine: Machine): Promise<{ name: string; text: string }[]> {
+export async function overlappingSkills(
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">,
+): Promise<{ name: string; text: string }[]> {
   const skillLedger = await machine.knowledge.skillLedger();
   const busy = skillLedger.waitingDrafts.flatMap(({ skill, absorbs = [] }) => [skill, ...absorbs]);
   const skills = new Map<string, SkillFile[]>();

@@ -4,12 +4,12 @@ import type { Drift } from "../../rules/skills/following.ts";
 import { driftOf, isBehind } from "../../rules/skills/following.ts";
 import type { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import { readSkillTree } from "../../store/skills/skill-folders.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 
 /** The installed skills whose pattern has been revised or retracted since a person approved them. */
 export async function outdatedSkills(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "knowledge" | "repo" | "state">,
 ): Promise<{ skill: string; patternId: string; reason: string }[]> {
   const installed = new Map((await installedSkills(machine)).map(({ name, proof }) => [name, proof]));
   if (installed.size === 0) return [];

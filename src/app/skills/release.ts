@@ -7,7 +7,7 @@ import type { Receipt } from "../../model/usage.ts";
 import { gateOf } from "../../rules/skills/gate.ts";
 import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { originInStore } from "../machine/sharing.ts";
 import { skillDirs } from "../machine/skill-dirs.ts";
 
@@ -47,7 +47,11 @@ const UNCONFIRMED = {
   reason: "Not confirmed. Ask the user, then call again with confirm: true.",
 };
 
-export async function release(machine: Machine, caller: Caller, request: unknown): Promise<Released> {
+export async function release(
+  machine: Needs<"options" | "settings" | "identity" | "sharing" | "knowledge" | "repo" | "state">,
+  caller: Caller,
+  request: unknown,
+): Promise<Released> {
   const input = validate(releaseInput, withoutBlanks(request));
   const { action, name } = input;
   const isConfirmed = input.confirm === true || input.approvalToken === OLD_APPROVAL_TOKEN;
@@ -62,7 +66,9 @@ export async function release(machine: Machine, caller: Caller, request: unknown
   return { ok: true, p3Enabled: true, action, skillRoot, ...(await answers[action]()) };
 }
 
-async function overview(machine: Machine): Promise<Answer> {
+async function overview(
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">,
+): Promise<Answer> {
   const skills = await listSkills(machine);
   const published = skills.filter(({ state }) => state === "installed").map(({ name }) => name);
   const draftCount = new Set((await machine.knowledge.skillLedger()).waitingDrafts.map(({ skill }) => skill))
@@ -87,7 +93,11 @@ async function receipts(machine: Needs<"knowledge">, name: string | undefined): 
 }
 
 /** Asks for a pull request. It never writes a skill. */
-async function publish(machine: Machine, name: string, isConfirmed: boolean): Promise<Answer> {
+async function publish(
+  machine: Needs<"settings" | "identity" | "sharing" | "knowledge" | "repo" | "state">,
+  name: string,
+  isConfirmed: boolean,
+): Promise<Answer> {
   const { ledger, localIds } = await machine.knowledge.ledger();
   const skillLedger = new SkillLedger(ledger);
   const drafts = skillLedger.waitingDrafts.reverse();
@@ -130,7 +140,7 @@ async function publish(machine: Machine, name: string, isConfirmed: boolean): Pr
 }
 
 async function rollback(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "sharing" | "knowledge" | "repo" | "state">,
   caller: Caller,
   name: string,
   isConfirmed: boolean,

@@ -2,7 +2,7 @@ import type { Branch } from "../../model/layout.ts";
 import { ofType, type Rollback, VENUE, type VenueName } from "../../model/ledger.ts";
 import { hasTeamBot } from "../approval/connection.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { originInStore, originOf } from "../machine/sharing.ts";
 import { advanceLocalProposals } from "../proposals/local.ts";
 import { envelopeFor } from "./envelope.ts";
@@ -49,7 +49,7 @@ async function isApprovedByEach(machine: Needs<"settings" | "knowledge">, skill:
 
 /** Hands a request to whoever opens proposals for it, and says what comes next. */
 export async function passOn(
-  machine: Machine,
+  machine: Needs<"settings" | "identity" | "sharing" | "knowledge" | "repo" | "state">,
   branch: Branch,
   skill: string,
   done: string,

@@ -8,10 +8,12 @@ import type { Proof } from "../../model/pulls.ts";
 import { skillNameFor } from "../../rules/skills/compose.ts";
 import { lastRollbackOf, type SkillState, stateOf } from "../../rules/skills/history.ts";
 import type { SkillLedger } from "../../rules/skills/skill-ledger.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import { EVERY_VERSION, switchOff } from "./installs.ts";
 import { skillSources } from "./skill-sources.ts";
+
+type Parts = Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">;
 
 export interface ListedSkill {
   name: string;
@@ -25,7 +27,7 @@ export interface ListedSkill {
   version?: { tree: string; venue: VenueName };
 }
 
-export async function listSkills(machine: Machine): Promise<ListedSkill[]> {
+export async function listSkills(machine: Parts): Promise<ListedSkill[]> {
   const skillLedger = await machine.knowledge.skillLedger();
   const sources = await skillSources(machine, undefined, skillLedger);
   const installed = await installedSkills(machine);
@@ -113,7 +115,7 @@ export function findSkill<Skill extends { name: string }>(
 }
 
 export async function requirePublished(
-  machine: Machine,
+  machine: Parts,
   name: string,
 ): Promise<{ name: string; tree: string; venue: VenueName }> {
   const published = (await listSkills(machine)).filter(({ version }) => version);
@@ -124,7 +126,7 @@ export async function requirePublished(
 }
 
 export async function disableSkill(
-  machine: Machine,
+  machine: Parts,
   name: string,
 ): Promise<{ ok: true; name: string; warnings: string[] }> {
   const skill = await requirePublished(machine, name);

@@ -114,7 +114,11 @@ async function pushAll(
 }
 
 /** Pushes all that the server will take. The rest stays on the shared branch, and a person's sync tries it again. */
-async function pushAroundRefused(machine: Machine, round: Round, traffic: Traffic): Promise<boolean> {
+async function pushAroundRefused(
+  machine: Needs<"kind" | "knowledge" | "repo" | "state" | "store" | "progress">,
+  round: Round,
+  traffic: Traffic,
+): Promise<boolean> {
   const { sending, rebuilt, exchange } = round;
   const outgoing = new Set(pathsIn(rebuilt.outgoing));
   const earlier = (await machine.state.sync.read()).refused.filter(({ path }) => outgoing.has(path));

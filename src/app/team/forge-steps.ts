@@ -4,7 +4,7 @@ import { formatJson } from "../../model/text.ts";
 import { sameLogin } from "../../rules/approval/reviewers.ts";
 import type { Team } from "../approval/connection.ts";
 import { proposeRuleChange } from "../approval/rule-change.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import type { InitRequest } from "./join.ts";
 import { firstPolicy } from "./join.ts";
 
@@ -70,7 +70,11 @@ async function policyWithBot(team: Team, request: InitRequest, inForce: Policy):
 }
 
 /** A team that was founded without a bot gets one as it would any other rule: by pull request. */
-async function proposeBot(machine: Machine, policy: Policy, inForce: Policy): Promise<string[]> {
+async function proposeBot(
+  machine: Needs<"options" | "settings" | "identity" | "repo" | "state" | "store" | "progress">,
+  policy: Policy,
+  inForce: Policy,
+): Promise<string[]> {
   const url = await proposeRuleChange(machine, {
     branch: "wikiskill/bot",
     title: `Let ${policy.bot} propose skills`,

@@ -108,7 +108,10 @@ export async function erasePurged(
   }
 }
 
-function proposeToTeam(machine: Machine, ids: readonly string[]): Promise<string | undefined> {
+function proposeToTeam(
+  machine: Needs<"options" | "settings" | "identity" | "repo" | "state" | "store" | "progress">,
+  ids: readonly string[],
+): Promise<string | undefined> {
   return proposeRuleChange(machine, {
     branch: `wikiskill/purge/${ids[0]}`,
     title: `Purge ${count(ids.length, "record")}`,

@@ -9,7 +9,7 @@ import { isNewerVersion, VERSION } from "../../model/version.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";
 import { paragraphs } from "../../rules/wiki/markdown.ts";
 import { fetchTeam, NO_WRITE_TOKEN, teamOf } from "../approval/connection.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { actionFiles } from "./action-files.ts";
 
 export interface Upgraded {
@@ -26,7 +26,9 @@ export async function actionVersionAt(machine: Needs<"repo">, commit: string): P
 }
 
 /** Proposes this version's action and workflow. A person opens it, since the bot may not change workflows. */
-export async function upgrade(machine: Machine): Promise<Upgraded> {
+export async function upgrade(
+  machine: Needs<"options" | "settings" | "identity" | "repo" | "state" | "progress">,
+): Promise<Upgraded> {
   const { repo } = machine;
   const { tip, trust, site, forge, remote, skillsBranch } = await fetchTeam(machine, await teamOf(machine));
   if (!site)

@@ -5,7 +5,7 @@ import { searchInput } from "../../model/tool-inputs.ts";
 import { today } from "../../system/clock.ts";
 import { search } from "../lessons/read.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { originOf } from "../machine/sharing.ts";
 import { pointers, recall } from "../sessions/trials.ts";
 
@@ -36,7 +36,11 @@ export async function lookUpLessons(machine: Machine, caller: Caller, args: unkn
   return answer;
 }
 
-async function noteOpening(machine: Machine, caller: Caller, patternId: string): Promise<void> {
+async function noteOpening(
+  machine: Needs<"settings" | "sharing" | "knowledge">,
+  caller: Caller,
+  patternId: string,
+): Promise<void> {
   if (!machine.settings().trackSessions) return;
   const origin = {
     ...originOf(caller),

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { search } from "../../app/lessons/read.ts";
-import type { Machine } from "../../app/machine/machine.ts";
+import type { Needs } from "../../app/machine/machine.ts";
 import { skillDirs } from "../../app/machine/skill-dirs.ts";
 import { status } from "../../app/maintenance/status.ts";
 import type { Reviewer } from "../../app/reviewer/reviewer.ts";
@@ -70,7 +70,7 @@ async function answer(
 }
 
 /** A command line that runs the CLI on this same store and skill folder, from any shell of this system. */
-async function cliCommand(machine: Machine): Promise<string> {
+async function cliCommand(machine: Needs<"options" | "settings" | "state">): Promise<string> {
   const isWindows = process.platform === "win32";
   const quote = (text: string): string => `'${text.replaceAll("'", isWindows ? "''" : "'\\''")}'`;
   const [skillDir] = await skillDirs(machine).catch(() => []);

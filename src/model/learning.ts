@@ -13,10 +13,16 @@ const failureGroup = z.object({
   /** Hashes of the agent sessions that met it. */
   sessions: z.array(z.string()),
   lastAt: z.string(),
+  /** Once it recurs: a redacted output that showed it, and the lessons that this output matched at the time. */
+  sample: z.object({ output: z.string(), known: z.array(z.string()) }).optional(),
 });
 
 /** By signature, the longest unseen first. */
-export const failures = z.object({ groups: z.record(z.string(), failureGroup).default({}) });
+export const failures = z.object({
+  groups: z.record(z.string(), failureGroup).default({}),
+  /** The keys of failures that a person has found to need no lesson. */
+  dismissed: z.array(z.string()).default([]),
+});
 
 const route = z.object({ provider: z.string().optional(), model: z.string().optional() });
 

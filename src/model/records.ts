@@ -135,6 +135,8 @@ const revise = z.object({
   apart: z.array(patternId).optional(),
   /** Someone has found that the lesson still holds. */
   confirmed: z.boolean().optional(),
+  /** It holds although it did not seem to help, so only later sessions can say that again. */
+  excused: z.boolean().optional(),
   ...verdicts,
   /** It leaves this field's text as it stands, and only supersedes a revision that had crossed that text. */
   keeps: label.optional(),

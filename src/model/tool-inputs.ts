@@ -28,7 +28,7 @@ export const curateInput = z.looseObject({
   into: patternId.optional(),
   from: z.array(patternId).max(MOST_OPERATIONS).optional(),
   keep: choice("both", "standing", "other").optional(),
-  about: choice("expired", "stale", "disputed").optional(),
+  about: choice("expired", "stale", "disputed", "unhelpful").optional(),
   rival: label.optional(),
   records: z.array(label).max(MOST_OPERATIONS).optional(),
   session: label.optional(),

@@ -19,6 +19,8 @@ export const vote = z.object({
 export const episode = z.object({
   /** Its lesson, if it had one. */
   patternId: patternId.optional(),
+  /** It had one, which the team does not know. */
+  unnamed: z.boolean().optional(),
   /** The agent was given that lesson as a note. */
   told: z.boolean(),
   /** After how many more tool calls it went away. Absent if it never did. */
@@ -44,6 +46,8 @@ export const sessionRow = z.object({
   toldBytes: z.int().min(0).optional(),
   /** The failures that had a lesson, or were worth one. */
   episodes: z.array(episode).optional(),
+  /** Present if lessons that the team does not know are left out: how many of those were shown. */
+  unnamed: z.int().min(0).optional(),
 });
 
 export const usage = z.object({
@@ -52,25 +56,40 @@ export const usage = z.object({
   /** A pattern for each session that opened its page. */
   opens: z.array(patternId).optional(),
   sessions: z.array(sessionRow).default([]),
+  /** Never shared: the whole rows of sessions whose shared row leaves lessons out. */
+  wholeRows: z.array(sessionRow).optional(),
 });
 
 /** One machine's usage on one day. */
 export const usageFile = z.object({ type: z.literal("usage"), ...envelope, machine: label, ...usage.shape });
 
-export type Usage = z.output<typeof usage>;
+export type Usage = Omit<z.output<typeof usage>, "sessions"> & { sessions: SessionRow[] };
 export type UsageFile = z.output<typeof usageFile>;
 export type Receipt = z.output<typeof receipt>;
 export type Vote = z.output<typeof vote>;
 export type Episode = z.output<typeof episode>;
-export type SessionRow = z.output<typeof sessionRow>;
+/** A row that was read from a daily file knows its `source`. */
+export type SessionRow = z.output<typeof sessionRow> & { source?: Pick<UsageFile, "writer" | "machine"> };
 export type Tally = Record<Vote["vote"], number>;
 
-export function joinUsage(parts: readonly Usage[]): Usage {
+export function joinUsage(parts: readonly (Usage | UsageFile)[]): Usage {
+  const byId = (rows: SessionRow[]): Map<string, SessionRow> => new Map(rows.map((row) => [row.id, row]));
+  const whole = byId(parts.flatMap((part) => part.wholeRows ?? []));
+  const rows = parts.flatMap((part) =>
+    "machine" in part
+      ? part.sessions.map((row) => ({ ...row, source: { writer: part.writer, machine: part.machine } }))
+      : part.sessions,
+  );
+  const completed = (row: SessionRow): SessionRow => {
+    const own = row.unnamed === undefined ? undefined : whole.get(row.id);
+    return own ? { ...own, source: row.source } : row;
+  };
   return {
     receipts: parts.flatMap((part) => part.receipts),
     votes: parts.flatMap((part) => part.votes),
     opens: parts.flatMap((part) => part.opens ?? []),
-    sessions: [...new Map(parts.flatMap((part) => part.sessions.map((row) => [row.id, row]))).values()],
+    sessions: [...byId(rows).values()].map(completed),
+    ...(whole.size > 0 && { wholeRows: [...whole.values()] }),
   };
 }
 

@@ -47,3 +47,14 @@ export function passingTheGate(fields) {
 export function skillFile(name, body = "Do the careful thing.") {
   return `---\nname: ${name}\ndescription: A skill for tests\n---\n\n${body}\n`;
 }
+
+/** Plain text in which Markdown would see emphasis, escapes, links or entities. */
+export const EXACT_FIXES = [
+  "Add __init__.py beside __main__.py, and call __repr__ there",
+  "Lint src/**/*.py and tests/**/*.py, but not **/node_modules/**",
+  "Remove *.pyc and *.pyo, and find . -name '*test*' too",
+  "Open \\\\server\\share\\_work and C:\\Users\\.cache\\*.tmp",
+  "Match ^\\d+\\.\\d+\\[x\\]$ with grep -E 'a\\|b'",
+  "Call handlers[0](event) with 2*3*4, f(*args, **kwargs) and _private_",
+  "Copy ~/a to ~/b, write &amp; for &, and return List<String> from $HOME or $PWD",
+];

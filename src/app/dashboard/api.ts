@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { validate } from "../../model/errors.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { readInput } from "../../system/disk.ts";
+import { dismissFailures } from "../failures/unlearned.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import { activity, activityQuery } from "./activity.ts";
 import {
@@ -13,7 +14,7 @@ import {
   tryRequest,
 } from "./agents-view.ts";
 import { correct, editable, editableQuery, shareFromPage, shareRequest } from "./corrections.ts";
-import { health } from "./health.ts";
+import { dismissalRequest, health, healthQuery } from "./health.ts";
 import { curation, reviews, storeVersion } from "./inbox.ts";
 import { overview } from "./overview.ts";
 import { pageNumber } from "./paging.ts";
@@ -24,7 +25,7 @@ import type { Viewer } from "./viewer.ts";
 
 type Operation = (machine: Machine, input: Record<string, unknown>, viewer: Viewer) => Promise<unknown>;
 
-/** All that the dashboard can do. Only the last three change anything, and none can publish. */
+/** All that the dashboard can do. Only the last four change anything, and none can publish. */
 export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operation>([
   ["GET overview", overview],
   ["GET patterns", (machine, input, viewer) => patternTable(machine, viewer, validate(patternsQuery, input))],
@@ -44,12 +45,19 @@ export const OPERATIONS: ReadonlyMap<string, Operation> = new Map<string, Operat
     "GET curation",
     (machine, { page }, viewer) => curation(machine, viewer, validate(pageNumber, page, "page")),
   ],
-  ["GET health", (machine, { page }, viewer) => health(machine, viewer, validate(pageNumber, page, "page"))],
+  ["GET health", (machine, input, viewer) => health(machine, viewer, validate(healthQuery, input))],
   ["GET version", storeVersion],
   ["GET activity", (machine, input) => activity(machine, validate(activityQuery, input))],
   ["GET settings", settingsView],
   ["POST settings", saveSettings],
   ["POST correct", (machine, input, viewer) => correct(machine, viewer, input)],
+  [
+    "POST dismiss",
+    (machine, input) => {
+      const { id, undo } = validate(dismissalRequest, input);
+      return dismissFailures(machine, [id], undo);
+    },
+  ],
   ["POST share", (machine, input) => shareFromPage(machine, validate(shareRequest, input))],
 ]);
 

@@ -1,20 +1,31 @@
+import * as z from "zod";
 import { AGENT } from "../../agents/all.ts";
 import type { SetupAgent } from "../../model/agents.ts";
-import { groupBy, sum } from "../../model/collections.ts";
+import { dayOf } from "../../model/ids.ts";
 import type { Message } from "../../model/message.ts";
 import { quoting } from "../../model/message.ts";
+import type { LessonFigures } from "../../rules/report/lesson-figures.ts";
+import { type Report, sortLessons } from "../../rules/report/page.ts";
 import { daysAgo } from "../../system/clock.ts";
+import { unlearnedFailures } from "../failures/unlearned.ts";
 import type { Machine } from "../machine/machine.ts";
+import { figuresSince, REPORT_DAYS } from "../report/report.ts";
 import type { AgentHealth } from "../setup/agent-health.ts";
 import { healthOf } from "../setup/agent-health.ts";
 import { profilesWithPlugin } from "../setup/dsh-profiles.ts";
 import type { Paged } from "./paging.ts";
-import { paged } from "./paging.ts";
+import { paged, pageNumber } from "./paging.ts";
 import type { Viewer } from "./viewer.ts";
 
-const HEALTH_DAYS = 30;
+export const healthQuery = z.object({
+  page: pageNumber,
+  days: z.coerce.number().int().min(1).max(3650).default(REPORT_DAYS),
+  dismissed: z.string().optional(),
+});
 
-/** Whether lessons reach agents. */
+export const dismissalRequest = z.strictObject({ id: z.string(), undo: z.boolean().default(false) });
+
+/** Whether lessons reach agents, and what comes of it. */
 export interface Health {
   agents: {
     name: SetupAgent;
@@ -30,56 +41,45 @@ export interface Health {
   told: number;
   opened: number;
   mostTold: { id: string; title: string; told: number; opened: number }[];
+  /** What `wikiskill report` says, with its lessons in their three lists. */
+  report: Omit<Report, "unlearned" | "lessons"> & Record<"best" | "unhelpful" | "others", LessonFigures[]>;
   /** On this machine. */
-  unlearned: Paged<{ action: string; error: string; sessions: number }>;
+  unlearned: Paged<Report["unlearned"][number]>;
+  dismissed: number;
 }
 
-const MOST_TOLD = 10;
+const LISTED = 10;
 
-export async function health(machine: Machine, viewer: Viewer, page: number): Promise<Health> {
-  const library = await machine.knowledge.library("all");
-  const { sessions, opens = [] } = await machine.knowledge.usageSince(daysAgo(HEALTH_DAYS));
-  const told = groupBy(
-    sessions.flatMap(({ shown }) => shown),
-    (id) => library.canonical(id),
-  );
-  const opened = groupBy(opens, (id) => library.canonical(id));
-  const mostTold = [...told]
-    .sort(([, a], [, b]) => b.length - a.length)
-    .slice(0, MOST_TOLD)
-    .map(([id, times]) => ({
-      id,
-      title: library.find(id)?.title ?? id,
-      told: times.length,
-      opened: opened.get(id)?.length ?? 0,
-    }));
-
-  const { groups } = await machine.state.failures.read();
-  const { candidates } = await machine.state.mined.read();
-  const failures = [
-    ...Object.values(groups).map(({ action, excerpt, sessions: met }) => ({
-      action,
-      error: excerpt,
-      sessions: met.length,
-    })),
-    ...candidates,
-  ]
-    .filter(
-      (failure) => failure.sessions >= machine.settings().failThreshold && !library.recall(failure.error),
-    )
-    .sort((a, b) => b.sessions - a.sessions);
+export async function health(
+  machine: Machine,
+  viewer: Viewer,
+  { page, days, dismissed }: z.output<typeof healthQuery>,
+): Promise<Health> {
+  const { figures, byLesson, opened } = await figuresSince(machine, dayOf(daysAgo(days)));
+  const { lessons, ...report } = figures;
+  const { best, unhelpful, others } = sortLessons(lessons);
+  const failures = await unlearnedFailures(machine);
+  const listed = failures.filter(({ isDismissed }) => isDismissed === Boolean(dismissed));
   return {
     agents: await agentsOf(machine, viewer),
-    days: HEALTH_DAYS,
-    sessions: sessions.length,
-    told: sum(sessions, ({ shown }) => shown.length),
-    opened: opens.length,
-    mostTold,
-    unlearned: paged(failures, page, ({ action, error, sessions: met }) => ({
-      action,
-      error,
-      sessions: met,
+    days,
+    sessions: report.sessions,
+    told: report.shown,
+    opened,
+    mostTold: byLesson.mostShown(LISTED).map((lesson) => ({
+      id: lesson.patternId,
+      title: lesson.title,
+      told: lesson.shown,
+      opened: lesson.opened,
     })),
+    report: {
+      ...report,
+      best: best.slice(0, LISTED),
+      unhelpful: unhelpful.slice(0, LISTED),
+      others: others.slice(0, LISTED),
+    },
+    unlearned: paged(listed, page, ({ id, action, error, sessions }) => ({ id, action, error, sessions })),
+    dismissed: failures.filter(({ isDismissed }) => isDismissed).length,
   };
 }
 

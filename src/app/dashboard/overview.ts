@@ -3,6 +3,7 @@ import { dayOf } from "../../model/ids.ts";
 import type { Message } from "../../model/message.ts";
 import type { Thresholds } from "../../model/policy.ts";
 import { parseRemote } from "../../model/remote.ts";
+import { isSession } from "../../rules/report/summary.ts";
 import { gateOf } from "../../rules/skills/gate.ts";
 import type { Held } from "../../rules/skills/intents.ts";
 import { daysAgo } from "../../system/clock.ts";
@@ -33,7 +34,10 @@ export async function overview(machine: Machine): Promise<Overview> {
     await status(machine);
   const library = await machine.knowledge.library("all");
   const times = Array.from({ length: DAYS }, (_, index) => daysAgo(DAYS - 1 - index));
-  const sessions = groupBy((await machine.knowledge.usageSince(times[0])).sessions, ({ at }) => dayOf(at));
+  const sessions = groupBy(
+    (await machine.knowledge.usageSince(times[0])).sessions.filter(isSession),
+    ({ at }) => dayOf(at),
+  );
   const { figures, thresholds, rubricFrozen } = gateOf(library, await machine.knowledge.rules())(0);
   const { disabled } = await machine.state.installs.read();
   const rowOf = await rowsFor(machine);

@@ -13,6 +13,7 @@ import { compareText } from "../../model/text.ts";
 import type { Tally } from "../../model/usage.ts";
 import { standingAmong } from "../../rules/corrections/undo.ts";
 import { hasExpired } from "../../rules/learn/freshness.ts";
+import { LESSON_DAYS, type LessonFigures } from "../../rules/report/lesson-figures.ts";
 import { type SkillState, stateOf } from "../../rules/skills/history.ts";
 import type { Pattern } from "../../rules/wiki/fold.ts";
 import type { Card } from "../../store/catalog/catalog.ts";
@@ -22,6 +23,7 @@ import { today } from "../../system/clock.ts";
 import { siteOf } from "../approval/connection.ts";
 import { votesLookup } from "../lessons/votes.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { lessonUsage } from "../report/lesson-usage.ts";
 import { concernsEverywhere, concernsOf, type InboxItem } from "./inbox.ts";
 import { PAGE_SIZE, type Paged, paged, pageNumber } from "./paging.ts";
 import { asItWas, retractedMatching } from "./retracted.ts";
@@ -82,6 +84,9 @@ export interface PatternDetail
   /** How many errors, causes, methods, details and corrections are left out. */
   omitted: number;
   concerns: InboxItem[];
+  /** What came of it in the last `days`. */
+  figures: LessonFigures;
+  days: number;
   canShare: boolean;
   /** Where a teammate can read it. */
   link?: string;
@@ -247,6 +252,8 @@ export async function patternDetail(
       Math.max(0, length - EXTRAS_SHOWN),
     ),
     concerns: isRetracted ? [] : await concernsOf(machine, viewer, pattern.id),
+    figures: (await lessonUsage(machine, library)).of(pattern),
+    days: LESSON_DAYS,
     canShare: row.isLocal === true && !isRetracted && settings.remote !== undefined && !settings.readOnly,
     link: library.isShared(pattern.id)
       ? siteOf(settings)?.fileUrl(branch, patternPagePath(pattern.id))

@@ -4,25 +4,31 @@ import type { Concern } from "../../rules/learn/concerns.ts";
 import { byHarm, concernsAbout, concernsAboutTwins } from "../../rules/learn/concerns.ts";
 import type { Twins } from "../../rules/learn/duplicates.ts";
 import { hasExpired } from "../../rules/learn/freshness.ts";
+import { FEWEST_UNHELPED, type LessonFigures } from "../../rules/report/lesson-figures.ts";
+import { whyUnhelpful } from "../../rules/report/wording.ts";
 import type { Pattern } from "../../rules/wiki/fold.ts";
 import { flaggedIn } from "../../rules/wiki/votes.ts";
 import type { Card } from "../../store/catalog/catalog.ts";
 import type { Library } from "../../store/catalog/library.ts";
 import { today } from "../../system/clock.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
+import { lessonUsage } from "../report/lesson-usage.ts";
 import { outdatedSkills } from "../skills/outdated.ts";
 import { Staleness } from "./staleness.ts";
 import { findTwins, RECENT_PATTERNS } from "./twins.ts";
 import { votesLookup } from "./votes.ts";
 
-export type CurationItem = Concern & { title: string };
+/** `figures` come with a lesson that does not help. */
+type Figured = Concern & { figures?: LessonFigures };
+
+export type CurationItem = Figured & { title: string };
 
 /** To word a concern, its pattern must be read. A page that shows twenty of thousands need not read the rest. */
 export interface ListedConcern extends Pick<Concern, "patternId" | "kind"> {
   /** If it is about twins: all of them. */
   twins: string[];
-  worded(): Concern | undefined;
+  worded(): Figured | undefined;
 }
 
 export interface CurationStatus {
@@ -86,6 +92,7 @@ export async function listConcerns(
   const concerns = [
     ...(await concernsIn(machine, caller, library, cards)),
     ...aboutSkills.map(listed),
+    ...(await unhelpfulAmong(machine, library, cards)).map(listed),
     ...groups.flatMap(concernsAboutTwins).map(listed),
   ];
   concerns.sort(byHarm);
@@ -112,7 +119,25 @@ export async function curationStatus(
   return { ok: true, items, groups, note: library.ranked.length > RECENT_PATTERNS ? found + limit : found };
 }
 
-function listed(concern: Concern): ListedConcern {
+async function unhelpfulAmong(
+  machine: Needs<"knowledge">,
+  library: Library,
+  cards: readonly Card[],
+): Promise<Figured[]> {
+  const asked = new Set(cards.map(({ id }) => id));
+  return (await lessonUsage(machine, library))
+    .met(FEWEST_UNHELPED)
+    .filter(({ patternId, finding }) => finding === "does not help" && asked.has(patternId))
+    .map((figures) => ({
+      patternId: figures.patternId,
+      kind: "unhelpful",
+      reason: `unhelpful: ${whyUnhelpful(figures)}`,
+      next: "Revise its fix or its error, retract it, or confirm that it still holds, with about: unhelpful.",
+      figures,
+    }));
+}
+
+function listed(concern: Figured): ListedConcern {
   const { patternId, kind, rival, from = [] } = concern;
   const others = rival?.patternId ? [rival.patternId] : from;
   return {

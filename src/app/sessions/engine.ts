@@ -180,10 +180,12 @@ function keep(
   const caller = callerOf(session, after);
   const endsTurn = happening.kind === "turn-end";
 
-  const unknown = step?.met.filter(({ patternId }) => patternId === undefined) ?? [];
-  if (happening.kind === "after-tool" && unknown.length > 0) {
-    const action = actionOf({ tool: happening.call.tool, command: step?.command });
-    void host.attempt("Counting a failure", () => noteFailures(host.machine, caller, action, unknown));
+  if (happening.kind === "after-tool" && step?.met.some(({ patternId }) => patternId === undefined)) {
+    const { tool, output } = happening.call;
+    const action = actionOf({ tool, command: step.command });
+    void host.attempt("Counting a failure", () =>
+      noteFailures(host.machine, caller, action, step.met, output),
+    );
   }
   // No host promises to say when a session ends, so its row is written whenever it has changed.
   const { tally } = after;

@@ -4,11 +4,13 @@ import { digest, slugOf } from "../../model/ids.ts";
 import type { FailureGroup } from "../../model/learning.ts";
 import { idsOf } from "../../model/project.ts";
 import { AUTO_RECORD } from "../../model/records.ts";
-import type { Symptom } from "../../model/session.ts";
-import { compareText, count, oneLine } from "../../model/text.ts";
+import { count, oneLine } from "../../model/text.ts";
 import { adviceFor, classify } from "../../rules/learn/failures.ts";
 import { isTooVague } from "../../rules/search/failures/signature.ts";
+import type { MetFailure } from "../../rules/session/open-failures.ts";
+import { bothEnds } from "../../rules/session/trajectory.ts";
 import { sharingOf } from "../../rules/sharing/project-setting.ts";
+import { unlearnedFor } from "../failures/unlearned.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import { originOf } from "../machine/sharing.ts";
@@ -17,6 +19,7 @@ const GROUPS_KEPT = 600;
 const SESSIONS_KEPT = 20;
 const CANDIDATES_SHOWN = 5;
 const ACTION_CHARS = 60;
+const SAMPLE_CHARS = 3000;
 
 /** In how many other sessions this machine has met a failure. A damaged count is none. */
 export function earlierSessionsOf({ state }: Needs<"state">, caller: Caller, key: string): number {
@@ -33,22 +36,28 @@ export async function noteFailures(
   machine: Needs<"settings" | "identity" | "sharing" | "state">,
   caller: Caller,
   tool: string,
-  symptoms: readonly Symptom[],
+  met: readonly MetFailure[],
+  output: string,
 ): Promise<void> {
   const { branch } = await machine.sharing.placementFor(originOf(caller));
   // A line such as "exit code 1" would make one failure of many.
-  const counted = symptoms.filter(
-    ({ source, line }) => source === "environment" || (source !== "passing" && !isTooVague(line)),
+  const counted = met.filter(
+    ({ patternId, source, line }) =>
+      patternId === undefined && (source === "environment" || (source !== "passing" && !isTooVague(line))),
   );
   if (branch === "off" || counted.length === 0) return;
   const action = tool.slice(0, ACTION_CHARS);
   const { id: project } = await machine.identity.project(caller.cwd);
   const { autoRecord, failThreshold } = machine.settings();
   const due = new Map<string, FailureGroup>();
+  // Only a failure that recurs is worth the space.
+  const isListed = ({ earlierSessions }: MetFailure): boolean => earlierSessions + 1 >= failThreshold;
+  const sample = counted.some(isListed) ? await sampleOf(machine, met, output) : undefined;
 
   await machine.state.failures.update(({ groups: stored = {} }) => {
     const groups = new Map(Object.entries(stored));
-    for (const { key, line } of counted) {
+    for (const failure of counted) {
+      const { key, line } = failure;
       const known = groups.get(key);
       const classified = classify(action, line);
       const sessions = distinct([...(known?.sessions ?? []), hashOfSession(caller)]).slice(-SESSIONS_KEPT);
@@ -65,6 +74,7 @@ export async function noteFailures(
         autoRecord && classified !== undefined && sessions.length >= failThreshold && !first.isRecorded;
       const group = {
         ...first,
+        sample: known?.sample ?? (isListed(failure) ? sample : undefined),
         sessions,
         isRecorded: first.isRecorded || isDue,
         lastAt: new Date().toISOString(),
@@ -78,33 +88,31 @@ export async function noteFailures(
   for (const [key, group] of due) await recordFromTemplate(machine, caller, key, group);
 }
 
+async function sampleOf(
+  { identity }: Needs<"identity">,
+  met: readonly MetFailure[],
+  output: string,
+): Promise<FailureGroup["sample"]> {
+  // It is redacted before it is shortened, so that no secret has lost its name.
+  const redacted = await identity.redactor().text(bothEnds(output, 8 * SAMPLE_CHARS));
+  return { output: bothEnds(redacted, SAMPLE_CHARS), known: distinct(met.map(({ patternId }) => patternId)) };
+}
+
 function hashOfSession({ session = "" }: Caller): string {
   return digest(session, 8);
 }
 
 /** A line for each failure that recurs across agent sessions and still has no lesson. */
 export async function repeatedFailures(
-  machine: Needs<"settings" | "identity" | "sharing" | "knowledge" | "state">,
+  machine: Needs<"settings" | "identity" | "knowledge" | "state">,
   caller: Caller,
 ): Promise<string[]> {
-  const { groups } = await machine.state.failures.read();
-  const { failThreshold } = machine.settings();
-  const library = await machine.knowledge.libraryFor(caller);
-  const ownIds = idsOf(await machine.identity.project(caller.cwd));
-  const mayLeak = (group: FailureGroup): boolean => group.isPrivate && !ownIds.includes(group.project);
-  const hasTeam = (await machine.sharing.placementFor(originOf(caller))).branch === "shared";
-  return Object.values(groups)
-    .filter(
-      (group) =>
-        group.sessions.length >= failThreshold &&
-        !(hasTeam && mayLeak(group)) &&
-        !library.recall(group.excerpt),
-    )
-    .sort((a, b) => b.sessions.length - a.sessions.length || compareText(b.lastAt, a.lastAt))
+  return (await unlearnedFor(machine, caller))
+    .filter(({ counted }) => counted)
     .slice(0, CANDIDATES_SHOWN)
     .map(
-      ({ action, class: kind, sessions, excerpt }) =>
-        `${action} (${kind}, ${count(sessions.length, "session")}): ${excerpt}`,
+      ({ action, counted, sessions, error }) =>
+        `${action} (${counted?.class}, ${count(sessions, "session")}): ${error}`,
     );
 }
 
@@ -135,14 +143,11 @@ export async function minedHints(
   machine: Needs<"settings" | "identity" | "knowledge" | "state">,
   caller: Caller,
 ): Promise<string[]> {
-  const { candidates } = await machine.state.mined.read();
   const project = await machine.identity.project(caller.cwd);
   if (sharingOf(machine.settings(), project) === "off") return [];
-  const library = await machine.knowledge.libraryFor(caller);
-  return candidates
-    .filter(
-      ({ projects, error }) => projects.some((id) => idsOf(project).includes(id)) && !library.recall(error),
-    )
+  return (await unlearnedFor(machine, caller))
+    .flatMap(({ mined }) => mined ?? [])
+    .filter(({ projects }) => projects.some((id) => idsOf(project).includes(id)))
     .slice(0, CANDIDATES_SHOWN)
     .map(({ action, sessions, error, fixes }) => {
       const fixed = fixes.map((steps) => `It worked after: ${steps.join(" → ")}`);

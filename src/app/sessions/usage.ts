@@ -41,18 +41,38 @@ export async function noteSession(
   const installed = (await installedSkills(machine)).filter(
     ({ checkout }) => !checkout || isAround(checkout),
   );
-  const mayName = (id: string): boolean => wanted === "local" || library.isShared(id);
   const available = distinct(
     installed.filter(({ proof }) => wanted === "local" || proof.venue === VENUE.team).map(({ name }) => name),
   );
-  const named: SessionRow = {
+  const whole: SessionRow = {
     ...row,
     project: (await machine.identity.project(caller.cwd)).id,
-    episodes: row.episodes?.filter(({ patternId }) => patternId === undefined || mayName(patternId)),
     available,
     loaded: row.loaded.filter((skill) => available.includes(skill)),
-    shown: row.shown.filter(mayName),
-    failures: Object.fromEntries(Object.entries(row.failures).filter(([id]) => mayName(id))),
   };
-  await machine.sharing.noteUsage(origin, dayOf(row.at), { sessions: [named] }, row.id);
+  const named = wanted === "local" ? whole : withOnly(whole, (id) => library.isShared(id));
+  const day = dayOf(row.at);
+  if (named !== whole)
+    await machine.sharing.noteUsage({ ...origin, buildsOnLocal: true }, day, { wholeRows: [whole] }, row.id);
+  await machine.sharing.noteUsage(origin, day, { sessions: [named] }, row.id);
+}
+
+/** The other lessons still count, but have no id. */
+function withOnly(row: SessionRow, mayName: (id: string) => boolean): SessionRow {
+  const { shown, failures, episodes } = row;
+  const ids = distinct([
+    ...shown,
+    ...Object.keys(failures),
+    ...(episodes ?? []).map(({ patternId }) => patternId),
+  ]);
+  if (ids.every(mayName)) return row;
+  return {
+    ...row,
+    shown: shown.filter(mayName),
+    unnamed: shown.filter((id) => !mayName(id)).length,
+    failures: Object.fromEntries(Object.entries(failures).filter(([id]) => mayName(id))),
+    episodes: episodes?.map(({ patternId, ...rest }) =>
+      patternId === undefined || mayName(patternId) ? { patternId, ...rest } : { ...rest, unnamed: true },
+    ),
+  };
 }

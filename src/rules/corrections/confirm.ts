@@ -9,7 +9,7 @@ import { revisionOf, supersededBy, verdictsOfNewMethod } from "./revise.ts";
 
 export interface Confirmation {
   /** The one question that it answers. */
-  about?: "expired" | "stale" | "disputed";
+  about?: "expired" | "stale" | "disputed" | "unhelpful";
   keep?: "both" | "standing" | "other";
   /** A dispute's name. The default is the first, which `curate status` shows. */
   rival?: string;
@@ -38,25 +38,32 @@ export function confirmationOf(pattern: Pattern, asked: Confirmation, standing: 
       `${pattern.id} has no such dispute now. \`wikiskill curate status\` lists those that are open.`,
     );
   if (isAboutDispute) {
-    const renewal = expires === undefined ? [] : [renewalOf(pattern, expires, false)];
+    const renewal = expires === undefined ? [] : [renewalOf(pattern, { expires })];
     const steps = [...(dispute ? [settlementOf(pattern, dispute, keep)] : []), ...renewal];
-    if (steps.length === 0) return renewalOf(pattern, undefined, false);
+    if (steps.length === 0) return renewalOf(pattern, {});
     return {
       records: steps.flatMap(({ records }) => records),
       note: steps.map(({ note }) => note).join(" "),
     };
   }
 
-  const newExpiry = expires ?? (standing.isExpired && about !== "stale" ? NEVER_EXPIRES : undefined);
-  const dropsFiles = standing.isStale && about !== "expired";
-  // With nothing else to answer, "it still holds" can only mean: beside its rival.
-  const isOnlyDisputed = about === undefined && newExpiry === undefined && !dropsFiles;
-  return isOnlyDisputed && dispute && !dispute.conflict
+  const answers = (question: Confirmation["about"]): boolean => about === undefined || about === question;
+  const newExpiry = expires ?? (standing.isExpired && answers("expired") ? NEVER_EXPIRES : undefined);
+  const dropsFiles = standing.isStale && answers("stale");
+  // With nothing else to answer, "it still holds" means: beside its rival, or else whatever its figures say.
+  const isOpenEnded = about === undefined && newExpiry === undefined && !dropsFiles;
+  return isOpenEnded && dispute && !dispute.conflict
     ? settlementOf(pattern, dispute, "both")
-    : renewalOf(pattern, newExpiry, dropsFiles);
+    : renewalOf(pattern, { expires: newExpiry, dropsFiles, excuses: about === "unhelpful" || isOpenEnded });
 }
 
-function renewalOf(pattern: Pattern, expires: string | undefined, dropsFiles: boolean): Planned {
+interface Renewal {
+  expires?: string;
+  dropsFiles?: boolean;
+  excuses?: boolean;
+}
+
+function renewalOf(pattern: Pattern, { expires, dropsFiles, excuses }: Renewal): Planned {
   const text = { expires, files: dropsFiles ? [] : undefined };
   const notes = [
     `Confirmed that ${pattern.id} still holds.`,
@@ -71,6 +78,7 @@ function renewalOf(pattern: Pattern, expires: string | undefined, dropsFiles: bo
         text,
         supersedes: supersededBy(pattern, text),
         confirmed: true,
+        ...(excuses && { excused: true }),
       },
     ],
     note: notes.filter(Boolean).join(" "),

@@ -13,7 +13,7 @@ import { hasExpired } from "./freshness.ts";
 import { areSameMethod, rivalsOf } from "./methods.ts";
 
 /** The most harmful first. */
-export const CONCERNS = ["harmful", "skill", "disputed", "expired", "stale", "twins"] as const;
+export const CONCERNS = ["harmful", "skill", "disputed", "unhelpful", "expired", "stale", "twins"] as const;
 
 export interface Concern {
   patternId: string;

@@ -1,9 +1,11 @@
 import { impact } from "../../../app/skills/impact.ts";
 import { count } from "../../../model/text.ts";
 import type { Cli } from "./cli.ts";
+import { addReport } from "./report.ts";
 
 export function addCommands(cli: Cli): void {
   const { machine } = cli;
+  addReport(cli);
   cli
     .command(
       "impact [skill]",

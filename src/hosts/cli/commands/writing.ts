@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { dismissFailures } from "../../../app/failures/unlearned.ts";
 import { compileCheckout, compileStore } from "../../../app/lessons/compile.ts";
 import { withBlanksEmptied } from "../../../app/lessons/corrections.ts";
 import { curate } from "../../../app/lessons/curate.ts";
@@ -67,6 +68,19 @@ function addCurate(cli: Cli): void {
     cli
       .command(`${action} <pattern>`, `vote that a lesson was ${action}`, [], parent)
       .action((patternId: string) => run({ action, patternId }));
+  cli
+    .command(
+      "dismiss <failure...>",
+      "take failures that need no lesson off this machine's list",
+      ["wikiskill curate dismiss 3f9a1c0b7e21"],
+      parent,
+    )
+    .option("--undo", "put them back")
+    .action((ids: string[], { undo }: { undo?: boolean }) =>
+      cli.report(dismissFailures(cli.machine, ids, undo), () => [
+        `${undo ? "Put back" : "Dismissed"} ${count(ids.length, "failure")}.`,
+      ]),
+    );
   const correcting = (usage: string, summary: string, examples: string[]): Command =>
     cli
       .command(usage, summary, examples, parent)
@@ -100,7 +114,7 @@ function addCurate(cli: Cli): void {
       run({ action: "retract", patternId, records: record, ...flags }),
     );
   correction("confirm", "say that a lesson still holds", 'stale-lockfile --reason "it struck again today"')
-    .option("--about <matter>", "only this: expired, stale or disputed")
+    .option("--about <matter>", "only this: expired, stale, disputed or unhelpful")
     .option(
       "--keep <which>",
       "settle one dispute, and nothing else: keep the standing text, the other, or both",

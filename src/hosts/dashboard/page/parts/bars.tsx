@@ -12,6 +12,15 @@ interface BarsProps {
   areShares?: boolean;
 }
 
+export function dayLabels(days: readonly { day: string }[]): string[] {
+  const format = new Intl.DateTimeFormat(document.documentElement.lang, {
+    month: "short",
+    day: "numeric",
+    timeZone: "UTC",
+  });
+  return days.map(({ day }) => format.format(new Date(day)));
+}
+
 /** A bar chart, with the same figures in words for a screen reader. */
 export function Bars({ title, labels, series, areShares = false }: BarsProps): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);

@@ -6,9 +6,9 @@ import { type Answer, currentRoute, href, refine, refresh } from "./server.ts";
 import { Fault, Prose } from "./text.tsx";
 
 const TONES: Record<string, RegExp> = {
-  good: /^(installed|published|active|accepted|better|merged|working)$/,
+  good: /^(installed|published|active|accepted|better|merged|working|helps)$/,
   warn: /^(proposal|proposed|opened|withheld|stale|idle|deferred|incomplete|unproven|void|update|disputed|expired|isLocal|waitingAgent|pushed|removal|purge|rules|staleLesson|outdatedSkill)$/,
-  bad: /^(rejected|worse|flagged|trouble|reverted|retract|harmful|failed|rolled-back)$/,
+  bad: /^(rejected|worse|flagged|trouble|reverted|retract|harmful|failed|rolled-back|does not help)$/,
 };
 
 export function Badge({ of, tone }: { of: string; tone?: string }): JSX.Element {

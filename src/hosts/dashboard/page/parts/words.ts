@@ -1,5 +1,8 @@
+import { PAYOFF_WORDS } from "./payoff-words.ts";
+
 /** Each phrase in English and in Chinese. `{0}` and `{1}` stand for values, and `{0 cat|cats}` for a count. */
 export const WORDS = {
+  ...PAYOFF_WORDS,
   overview: ["Overview", "概览"],
   patterns: ["Patterns", "模式"],
   skills: ["Skills", "技能"],

@@ -5,12 +5,14 @@ import { type Action, Actions } from "../parts/actions.tsx";
 import { Markdown } from "../parts/markdown.tsx";
 import { type Phrase, relativeTime, t } from "../parts/preferences.ts";
 import { Original, Prose } from "../parts/text.tsx";
+import { outcomeText } from "./payoff.tsx";
 import { Twins } from "./twins.tsx";
 
 export const CONCERN_BADGES: Record<Concern["kind"], Phrase> = {
   harmful: "flagged",
   skill: "outdatedSkill",
   disputed: "disputed",
+  unhelpful: "does not help",
   expired: "expired",
   stale: "staleLesson",
   twins: "twins",
@@ -37,6 +39,7 @@ function remediesFor({ kind, patternId, project, dispute }: InboxItem): Action[]
       return [revise, retract, remedy("doClear", { action: "clear" })];
     case "expired":
       return [confirm, retract];
+    case "unhelpful":
     case "stale":
       return [revise, confirm, retract];
     case "disputed":
@@ -54,7 +57,7 @@ function remediesFor({ kind, patternId, project, dispute }: InboxItem): Action[]
 
 /** What is wrong with a pattern, and the buttons that put it right. */
 export function ConcernBody({ concern }: { concern: InboxItem }): JSX.Element {
-  const { kind, reason, project, dispute, twins } = concern;
+  const { kind, reason, project, dispute, twins, figures } = concern;
   const isTwinDispute = twins !== undefined && kind === "disputed";
   return (
     <>
@@ -65,6 +68,11 @@ export function ConcernBody({ concern }: { concern: InboxItem }): JSX.Element {
         />
         {kind === "skill" && <Original text={reason.slice(`${kind}: `.length)} />}
       </p>
+      {figures && (
+        <p class="quiet">
+          {outcomeText("withNote", figures.judged)} {outcomeText("heldOut", figures.holdout.without)}
+        </p>
+      )}
       {dispute && <Sides of={dispute} />}
       {twins ? (
         <Twins name={nameOf(concern)} twins={twins} project={project?.id} areDisputed={isTwinDispute} />

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Overview } from "../../../../app/dashboard/overview.ts";
-import { Bars } from "../parts/bars.tsx";
+import { Bars, dayLabels } from "../parts/bars.tsx";
 import { Card, Empty, Figures, Heading, Loaded } from "../parts/parts.tsx";
 import { relativeTime, t } from "../parts/preferences.ts";
 import { href, type Query, useAnswer } from "../parts/server.ts";
@@ -53,15 +53,10 @@ function Summary({ overview, query }: { overview: Overview; query: Query }): JSX
 }
 
 function Fortnight({ days }: Pick<Overview, "days">): JSX.Element {
-  const format = new Intl.DateTimeFormat(document.documentElement.lang, {
-    month: "short",
-    day: "numeric",
-    timeZone: "UTC",
-  });
   return (
     <Bars
       title={t("fortnight")}
-      labels={days.map(({ day }) => format.format(new Date(day)))}
+      labels={dayLabels(days)}
       series={[
         { label: t("lessons"), data: days.map((day) => day.lessons), colour: "accent", stack: "records" },
         { label: t("repeats"), data: days.map((day) => day.repeats), colour: "second", stack: "records" },

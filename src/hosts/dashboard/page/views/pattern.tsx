@@ -9,6 +9,7 @@ import { href, type Query, useAnswer } from "../parts/server.ts";
 import { CONCERN_BADGES, ConcernBody, nameOf } from "./concern.tsx";
 import { Commits, Records } from "./history.tsx";
 import { Evidence } from "./patterns.tsx";
+import { LessonPayoff } from "./payoff.tsx";
 
 export function PatternView({ query }: { query: Query }): JSX.Element {
   return (
@@ -28,6 +29,7 @@ export function PatternView({ query }: { query: Query }): JSX.Element {
             </Card>
           ))}
           <Lesson pattern={pattern} />
+          <LessonPayoff of={pattern.figures} days={pattern.days} />
           {pattern.corrections.length > 0 && (
             <Card title={t("corrections")}>
               <Records records={pattern.corrections} undoable={pattern.isRetracted ? [] : pattern.undoable} />

@@ -1,9 +1,13 @@
-// Runs inside OpenCode, on Bun. It decides nothing: each callback is handed to `wikiskill hook opencode`.
+// Runs inside OpenCode, on Bun. It decides nothing: each callback goes to a running server, or else to
+// `wikiskill hook opencode`.
 
 import { fileURLToPath } from "node:url";
 import { fieldsOf, itemsOf } from "../../model/collections.ts";
 import type { Answer } from "../../model/session-events.ts";
+import { connectToServer } from "../../system/channel.ts";
+import { defaultRoot } from "../../system/environment.ts";
 import { run } from "../../system/process.ts";
+import { askServer } from "../hooks/client.ts";
 
 export type Fields = Record<string, unknown>;
 export type Call = { sessionID: string };
@@ -44,9 +48,7 @@ export class HookClient {
     const rootID = this.#rootOf(input.sessionID);
     try {
       const payload = JSON.stringify({ hook, input, output, directory: this.#directory, rootID });
-      const options = { env: process.env, input: payload, silenceMs: TIMEOUT_MS };
-      const { stdout } = await run(this.#node, [CLI, "hook", "opencode", ...this.#flags], options);
-      return JSON.parse(stdout.toString() || "{}");
+      return JSON.parse(((await this.#askServer(payload)) ?? (await this.#askProcess(payload))) || "{}");
     } catch {
       // A throw would fail the user's tool call.
       return {};
@@ -87,6 +89,25 @@ export class HookClient {
   async close(): Promise<void> {
     const compactions = [...this.#compacted].map((sessionID) => this.ask("session.compacted", { sessionID }));
     await Promise.all([...this.#endings, ...compactions]);
+  }
+
+  /** Undefined if no server answers. */
+  async #askServer(payload: string): Promise<string | undefined> {
+    const env = { ...process.env };
+    const server = await connectToServer(defaultRoot(env)).catch(() => undefined);
+    if (!server) return undefined;
+    let printed = "";
+    const request = { named: "opencode", flags: this.#flags, payload, env, folder: this.#directory };
+    const isAnswered = await askServer(server, request, async (output) => {
+      printed = output;
+      return true;
+    });
+    return isAnswered ? printed : undefined;
+  }
+
+  async #askProcess(payload: string): Promise<string> {
+    const options = { env: process.env, input: payload, silenceMs: TIMEOUT_MS };
+    return (await run(this.#node, [CLI, "hook", "opencode", ...this.#flags], options)).stdout.toString();
   }
 
   #rootOf(id: string): string {

@@ -1,6 +1,15 @@
 // A conversation is a folder of numbered versions. A hook writes the next number, which only one of several can do,
 // and the others start again from that version. There is no lock, so a hook that is killed leaves nothing in the way.
-import { linkSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { DAY_MS, MINUTE_MS } from "../model/durations.ts";
 import { codeOf } from "../model/errors.ts";
@@ -139,7 +148,10 @@ function fileOf(folder: string, version: number): string {
 /** A missing folder has none, and nor has a stray file. */
 function pathsIn(folder: string | undefined): string[] {
   try {
-    return folder === undefined ? [] : readdirSync(folder).map((name) => join(folder, name));
+    // A throw costs more than a look.
+    return folder === undefined || !existsSync(folder)
+      ? []
+      : readdirSync(folder).map((name) => join(folder, name));
   } catch {
     return [];
   }

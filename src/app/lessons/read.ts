@@ -59,9 +59,9 @@ export interface Results {
 export const DEFAULT_SEARCH_LIMIT = 5;
 const NAMING_CHARS = 4000;
 
-export function toSearchResult({ pattern, score, why }: Hit): SearchResult {
+export function toSearchResult({ pattern, score, why, rivals }: Hit): SearchResult {
   const { id, title, rootCause, general, when, evidence, complete, lastAt, expires } = pattern;
-  const [rival] = rivalsOf(pattern);
+  const [rival] = rivals ?? rivalsOf(pattern);
   return {
     patternId: id,
     title,
@@ -72,7 +72,7 @@ export function toSearchResult({ pattern, score, why }: Hit): SearchResult {
     evidence,
     complete,
     why: why(),
-    disputedBy: rival && { general: rival.general, at: rival.at },
+    disputedBy: rival?.general ? { general: rival.general, at: rival.at } : undefined,
     expires,
     lastAt: lastAt === UNDATED ? undefined : lastAt,
   };

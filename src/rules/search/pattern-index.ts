@@ -36,7 +36,12 @@ export class PatternIndex {
   set(document: number, pattern: Pattern | undefined): void {
     this.#errors.set(document, pattern);
     this.#waiting.set(document, pattern);
-    if (this.#loaded || this.#waiting.size > MOST_WAITING) this.#catchUp();
+    if (this.#waiting.size > MOST_WAITING) this.#catchUp();
+  }
+
+  /** For a process that searches, and has a moment: the next search then has nothing to catch up with. */
+  prepare(): void {
+    if (this.#loaded) this.#catchUp();
   }
 
   search(query: string, limit: number, audience: Audience, nearness?: Nearness): Match[] {

@@ -43,6 +43,8 @@ export interface Card extends Summary {
   expires?: string;
   isDisputed?: true;
   hasFiles?: true;
+  /** The newest lesson that disputes its method. */
+  rivalId?: string;
   /** Present if it comes from imported notes alone, and nobody has said that it holds everywhere. */
   isOnlyImported?: true;
   /** Absent if it is the same for everyone. */
@@ -245,6 +247,7 @@ function cardOf(pattern: Pattern): Card {
     ...(pattern.advises && commands.length > 0 && { commands }),
     ...(pattern.expires && { expires: pattern.expires }),
     ...((pattern.conflicts.length > 0 || rival !== undefined) && { isDisputed: true }),
+    ...(rival && { rivalId: rival.id }),
     ...(pattern.transfer !== "universal" &&
       pattern.sightings.every(({ host }) => host === "import") && { isOnlyImported: true }),
     ...(filesAbout(pattern).length > 0 && { hasFiles: true }),

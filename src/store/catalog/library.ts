@@ -261,7 +261,11 @@ export class Library implements Lookup {
   }
 
   #hitOf({ document, score }: Match, why: () => string): Hit | undefined {
-    const pattern = this.find(this.catalog.cards[document]?.id ?? "");
-    return pattern && { pattern, score, why };
+    const card = this.catalog.cards[document];
+    const pattern = card && this.find(card.id);
+    if (!pattern) return undefined;
+    // A reader may see more of a pattern with project-only lessons than any one card does.
+    const rivals = card.scope ? undefined : pattern.unjudged.filter(({ id }) => id === card.rivalId);
+    return { pattern, score, why, rivals };
   }
 }

@@ -6,7 +6,7 @@ import { distinct } from "../../model/collections.ts";
 import { entryPath, type Unreadable } from "../../model/entries.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { ENTRY_FOLDERS } from "../../model/layout.ts";
-import type { ProcessKind } from "../../model/process-kind.ts";
+import { livesLong, type ProcessKind } from "../../model/process-kind.ts";
 import { count } from "../../model/text.ts";
 import { REFS } from "../records/branches.ts";
 import type { Batch, Journal } from "../records/journal.ts";
@@ -215,6 +215,8 @@ export class Reader {
       await breathe(undefined, { signal: this.#repo.signal });
       since = performance.now();
     }
+    // By then a record's writer has had its reply.
+    if (livesLong(this.#options.kind)) setImmediate(() => catalog.index.prepare()).unref();
   }
 }
 

@@ -45,7 +45,7 @@ export interface Hit {
   /** Why it was found, in a phrase. It is worked out only if asked for. */
   why(): string;
   /** The newest lesson that disputes its method, or none. Absent if the index does not know. */
-  rivals?: Lesson[];
+  rivals?: Pattern["unjudged"];
 }
 
 /** What ranking and the gate need to know of a pattern. */

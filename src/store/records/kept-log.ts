@@ -1,3 +1,4 @@
+import { appendFileSync } from "node:fs";
 import { appendFile, readFile } from "node:fs/promises";
 import type { Kept } from "../../model/kept.ts";
 import { kept } from "../../model/kept.ts";
@@ -20,8 +21,8 @@ export class KeptLog {
     // The line break comes first, so that a line torn by a crash spoils no other.
     const lines = notes.map((note) => `\n${JSON.stringify(note)}`).join("");
     // Losing a `no-team` line to a power cut can only make `share` ask.
-    const flush = notes.some(({ reason }) => reason !== "no-team");
-    await appendFile(this.#path, lines, { mode: 0o600, flush });
+    if (notes.every(({ reason }) => reason === "no-team")) appendFileSync(this.#path, lines, { mode: 0o600 });
+    else await appendFile(this.#path, lines, { mode: 0o600, flush: true });
   }
 
   /** All that was noted of each id. An earlier release noted nothing. */

@@ -16,7 +16,7 @@ const AGENT = `const fs = require("fs"); fs.writeFileSync("answer", fs.existsSyn
 /** Builds the team once for the whole run, in whichever test file asks first. Call it in `beforeAll`. */
 export async function prepareLivedInTeam() {
   const folder = inject("folderOfRun");
-  const unlock = await lock(folder, { stale: 240_000, retries: { forever: true, maxTimeout: 500 } });
+  const unlock = await lock(folder, { stale: 240_000, retries: { forever: true, factor: 1 } });
   try {
     if (!existsSync(join(folder, "team.json"))) await buildInto(folder);
   } finally {

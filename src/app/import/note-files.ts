@@ -1,4 +1,5 @@
 import { basename, dirname, posix } from "node:path";
+import { fingerprintOfText } from "../../importers/notes/earlier-imports.ts";
 import { isAgentsMemory, readFrontMatter } from "../../importers/notes/front-matter.ts";
 import { whyNoNote } from "../../importers/notes/indexes.ts";
 import { isMemoryGraph, readMemoryGraph } from "../../importers/notes/memory-graph.ts";
@@ -7,7 +8,6 @@ import { readNote } from "../../importers/notes/note.ts";
 import type { NoteFormat, Place } from "../../importers/notes/places.ts";
 import { RULE_FILES } from "../../importers/notes/places.ts";
 import { readRuleFile } from "../../importers/notes/rule-file.ts";
-import { fingerprintOfText } from "../../importers/notes/shelf.ts";
 import type { AgentName } from "../../model/agents.ts";
 import { distinct } from "../../model/collections.ts";
 import { invalidInput } from "../../model/errors.ts";

@@ -1,10 +1,10 @@
 import { dirname, join, relative } from "node:path";
 import { workTreeAround } from "../../git/work-trees.ts";
+import type { Arrival, EarlierLesson, Filing } from "../../importers/notes/earlier-imports.ts";
+import { EarlierImports, fingerprintOfText } from "../../importers/notes/earlier-imports.ts";
 import type { Note } from "../../importers/notes/note.ts";
 import type { NoteFormat, Place } from "../../importers/notes/places.ts";
 import { claudeNameOf, placeOf } from "../../importers/notes/places.ts";
-import type { Arrival, Filing, Shelved } from "../../importers/notes/shelf.ts";
-import { fingerprintOfText, Shelf } from "../../importers/notes/shelf.ts";
 import type { Skipped } from "../../model/entries.ts";
 import { toEntry } from "../../model/entries.ts";
 import { codeOf, invalidInput, messageOf } from "../../model/errors.ts";
@@ -19,11 +19,11 @@ import type { Needs } from "../machine/machine.ts";
 import { personalAmong } from "../machine/personal-files.ts";
 import type { Origin, Write } from "../machine/sharing.ts";
 import { originOf } from "../machine/sharing.ts";
+import { earlierLessonsIn } from "./earlier-lessons.ts";
 import { readNoteFile } from "./note-files.ts";
 import type { NoteHome } from "./note-homes.ts";
 import { homeOfNotes, locateHome, slashed } from "./note-homes.ts";
 import type { NoteSource } from "./project-notes.ts";
-import { shelvedIn } from "./shelved.ts";
 
 type Parts = Needs<"options" | "identity" | "sharing" | "knowledge" | "store" | "progress">;
 
@@ -95,10 +95,10 @@ export class NoteImport {
     const { catalog } = await this.#machine.knowledge.read();
     const root = realPath(source.root);
     const home = await homeOfNotes(this.#machine, root, this.#cwd);
-    const shelved = shelvedIn(catalog);
-    const shelf = new Shelf(shelved, goneTest({ ...source, root }, home));
+    const earlierLessons = earlierLessonsIn(catalog);
+    const earlierImports = new EarlierImports(earlierLessons, goneTest({ ...source, root }, home));
     for (const id of catalog.patternIds()) this.#takenPatterns.add(id);
-    for (const { id } of shelved) this.#takenIds.add(id);
+    for (const { id } of earlierLessons) this.#takenIds.add(id);
     this.#purged = [...(await this.#machine.knowledge.purged())];
 
     // Privacy is judged by the path as it was given too, with none of its links followed.
@@ -109,7 +109,7 @@ export class NoteImport {
       this.#machine.progress(`Importing ${index + 1} of ${source.files.length}`);
       try {
         const nature = personal.has(given(file)) ? "personal" : "work";
-        await this.#takeFile(root, file, home, shelf, { ...caller, files: [given(file)], nature });
+        await this.#takeFile(root, file, home, earlierImports, { ...caller, files: [given(file)], nature });
       } catch (error) {
         if (codeOf(error) !== "invalid-input" && codeOf(error) !== "refused") throw error;
         this.report.skipped.push({ path: file, reason: messageOf(error) });
@@ -117,10 +117,16 @@ export class NoteImport {
       if (this.#waitingChars > PART_CHARS) await this.#write();
     }
     await this.#write();
-    this.report.gone.push(...shelf.gone.map(({ patternId, source: path }) => ({ patternId, path })));
+    this.report.gone.push(...earlierImports.gone.map(({ patternId, source: path }) => ({ patternId, path })));
   }
 
-  async #takeFile(root: string, path: string, home: NoteHome, shelf: Shelf, byPlace: Origin): Promise<void> {
+  async #takeFile(
+    root: string,
+    path: string,
+    home: NoteHome,
+    earlierImports: EarlierImports,
+    byPlace: Origin,
+  ): Promise<void> {
     // Nothing of a project that is off is even read.
     await this.#machine.sharing.requirePlacement(byPlace);
     const place = placeOf(slashed(join(root, path)), slashed(locateHome(this.#machine.options.env)));
@@ -150,7 +156,7 @@ export class NoteImport {
     const context = { path, arrival, project, projectOnly, origin };
     if (!file.isWhole)
       await this.#retire(
-        shelf.wholeFileLessons(arrival),
+        earlierImports.wholeFileLessons(arrival),
         context,
         file.leftOut ? `Its file ${file.leftOut}.` : "Each of its rules is now a lesson.",
       );
@@ -160,7 +166,7 @@ export class NoteImport {
     const branches = new Set<Branch>();
     for (const [index, note] of file.notes.entries()) {
       const fingerprint = fingerprints[index] ?? file.fingerprint;
-      const filing = shelf.file(note, fingerprint, arrival);
+      const filing = earlierImports.file(note, fingerprint, arrival);
       const branch = await this.#machine.sharing.branchFor(originFor(context, filing.outdated));
       branches.add(filing.isLocal ? "local" : branch);
       lessons.push({
@@ -169,7 +175,7 @@ export class NoteImport {
         ...(await this.#takeNote(note, fingerprint, filing, context, file.loadedBy[index])),
       });
     }
-    shelf.closeFile(arrival);
+    earlierImports.closeFile(arrival);
     this.report.warnings.push(...file.warnings.map((warning) => oneLine(`${path}: ${warning}.`)));
     this.report.files.push({
       path,
@@ -258,7 +264,7 @@ export class NoteImport {
     }
   }
 
-  async #retire(lessons: readonly Shelved[], context: FileContext, reason: string): Promise<void> {
+  async #retire(lessons: readonly EarlierLesson[], context: FileContext, reason: string): Promise<void> {
     for (const lesson of lessons) {
       const { id, patternId, project, at } = lesson;
       const stamp = { id: contentId(at, `supersede ${id}`), at: after(at, [lesson]) };
@@ -295,11 +301,11 @@ export class NoteImport {
 }
 
 /** What replaces a lesson that the team never had stays here too. */
-function originFor({ origin }: FileContext, replaced: readonly Shelved[]): Origin {
+function originFor({ origin }: FileContext, replaced: readonly EarlierLesson[]): Origin {
   return { ...origin, buildsOnLocal: replaced.length > 0 && replaced.every(({ isLocal }) => isLocal) };
 }
 
-function goneTest({ root, files, covers }: NoteSource, home: NoteHome): (lesson: Shelved) => boolean {
+function goneTest({ root, files, covers }: NoteSource, home: NoteHome): (lesson: EarlierLesson) => boolean {
   const present = new Set(files);
   return ({ source, sourceKey }) => {
     if (sourceKey === undefined || !home.keysOf(source).includes(sourceKey)) return false;

@@ -8,7 +8,7 @@ import { jaccard, termsOf } from "../../rules/search/terms.ts";
 import type { Note } from "./note.ts";
 
 /** A lesson that an earlier import made from a note. */
-export interface Shelved {
+export interface EarlierLesson {
   id: string;
   at: string;
   patternId: string;
@@ -45,7 +45,7 @@ export interface Filing {
   /** Absent if the note has no pattern of its own yet. */
   patternId?: string;
   /** Its earlier versions, which are to be retracted. */
-  outdated: Shelved[];
+  outdated: EarlierLesson[];
   /** It is unchanged, and stays on this machine. */
   isLocal?: boolean;
 }
@@ -55,21 +55,21 @@ export function fingerprintOfText(text: string): string {
   return digest(text.trim().replace(/\s+/g, " "), 20);
 }
 
-export class Shelf {
-  readonly #byFingerprint: Map<string, Shelved[]>;
-  readonly #byKey: Map<string | undefined, Shelved[]>;
-  readonly #byPattern: Map<string, Shelved[]>;
-  readonly #byTitle: Map<string, Shelved[]>;
-  readonly #oldByName: Map<string, Shelved[]>;
-  readonly #hasGone: (lesson: Shelved) => boolean;
+export class EarlierImports {
+  readonly #byFingerprint: Map<string, EarlierLesson[]>;
+  readonly #byKey: Map<string | undefined, EarlierLesson[]>;
+  readonly #byPattern: Map<string, EarlierLesson[]>;
+  readonly #byTitle: Map<string, EarlierLesson[]>;
+  readonly #oldByName: Map<string, EarlierLesson[]>;
+  readonly #hasGone: (lesson: EarlierLesson) => boolean;
   /** Those that a note of this import has claimed. */
-  readonly #claimed = new Set<Shelved>();
+  readonly #claimed = new Set<EarlierLesson>();
   /** Those whose file is still there, without them. */
-  readonly #dropped = new Set<Shelved>();
-  readonly #all: readonly Shelved[];
+  readonly #dropped = new Set<EarlierLesson>();
+  readonly #all: readonly EarlierLesson[];
 
   /** `hasGone` says that a lesson's file was in the imported folder, and is there no longer. */
-  constructor(lessons: readonly Shelved[], hasGone: (lesson: Shelved) => boolean) {
+  constructor(lessons: readonly EarlierLesson[], hasGone: (lesson: EarlierLesson) => boolean) {
     this.#all = lessons;
     this.#hasGone = hasGone;
     this.#byFingerprint = groupBy(lessons, ({ fingerprint }) => fingerprint);
@@ -107,7 +107,7 @@ export class Shelf {
   }
 
   /** What 0.1.0 made of a whole file that is now left out, or read as many lessons. */
-  wholeFileLessons(arrival: Arrival): Shelved[] {
+  wholeFileLessons(arrival: Arrival): EarlierLesson[] {
     const lessons = this.#oldVersions(arrival).filter(
       (lesson) => isInForce(lesson) && !this.#claimed.has(lesson),
     );
@@ -120,7 +120,7 @@ export class Shelf {
     for (const lesson of this.#fromFile(arrival)) this.#dropped.add(lesson);
   }
 
-  get gone(): Shelved[] {
+  get gone(): EarlierLesson[] {
     return this.#all.filter(
       (lesson) =>
         isInForce(lesson) &&
@@ -129,12 +129,12 @@ export class Shelf {
     );
   }
 
-  #fromFile({ knownAs }: Arrival): Shelved[] {
+  #fromFile({ knownAs }: Arrival): EarlierLesson[] {
     return knownAs.flatMap((key) => this.#byKey.get(key) ?? []);
   }
 
-  #earlierVersions(note: Note, arrival: Arrival): Shelved[] {
-    const isOurs = (lesson: Shelved): boolean =>
+  #earlierVersions(note: Note, arrival: Arrival): EarlierLesson[] {
+    const isOurs = (lesson: EarlierLesson): boolean =>
       arrival.isInRepository || lesson.writer === arrival.writer || lesson.title === note.text.title;
     const atSamePlace = [...this.#fromFile(arrival).filter(isOurs), ...this.#oldVersions(arrival)];
     if (atSamePlace.length > 0)
@@ -146,20 +146,20 @@ export class Shelf {
   }
 
   /** Version 0.1.0 noted a path from whichever folder it was given. */
-  #oldVersions({ source, projects, fingerprint }: Arrival): Shelved[] {
+  #oldVersions({ source, projects, fingerprint }: Arrival): EarlierLesson[] {
     const named = (this.#oldByName.get(posix.basename(source)) ?? []).filter(
       (lesson) => `/${source}`.endsWith(`/${lesson.source}`) && projects.some((id) => id === lesson.project),
     );
     const longest = Math.max(...named.map((lesson) => lesson.source.length));
     const copies = (this.#byFingerprint.get(fingerprint) ?? []).filter(isOld);
-    const isOfThisFile = (lesson: Shelved): boolean =>
+    const isOfThisFile = (lesson: EarlierLesson): boolean =>
       lesson.source.length === longest &&
       (copies.length === 0 || copies.some((copy) => copy.source === lesson.source));
     return [...copies, ...named.filter(isOfThisFile)];
   }
 
   /** A rule has no name, so an edited one is known by its wording. */
-  #earlierPart({ text }: Note, arrival: Arrival, same: Shelved | undefined): Shelved[] {
+  #earlierPart({ text }: Note, arrival: Arrival, same: EarlierLesson | undefined): EarlierLesson[] {
     if (same) return [];
     const words = wordsOf(text);
     const [closest] = this.#fromFile(arrival)
@@ -176,20 +176,20 @@ export class Shelf {
   }
 
   /** Two machines, or 0.1.0, may have given two notes one pattern id. The first keeps it, and the other moves. */
-  #ownsPattern(lesson: Shelved, ofSameNote: readonly Shelved[]): boolean {
+  #ownsPattern(lesson: EarlierLesson, ofSameNote: readonly EarlierLesson[]): boolean {
     const [first] = this.#byPattern.get(lesson.patternId) ?? [];
     return first === undefined || ofSameNote.includes(first);
   }
 }
 
-function isInForce({ state }: Shelved): boolean {
+function isInForce({ state }: EarlierLesson): boolean {
   return state === "in-force";
 }
 
-function isOld({ sourceKey }: Shelved): boolean {
+function isOld({ sourceKey }: EarlierLesson): boolean {
   return sourceKey === undefined;
 }
 
-function wordsOf({ title, general = title }: Pick<Shelved, "title" | "general">): Set<string> {
+function wordsOf({ title, general = title }: Pick<EarlierLesson, "title" | "general">): Set<string> {
   return new Set(termsOf(general));
 }

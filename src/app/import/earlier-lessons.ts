@@ -1,16 +1,16 @@
-import type { Shelved } from "../../importers/notes/shelf.ts";
+import type { EarlierLesson } from "../../importers/notes/earlier-imports.ts";
 import { ofType } from "../../model/ledger.ts";
 import type { Catalog } from "../../store/catalog/catalog.ts";
 
 /** The lessons that earlier imports made from notes, oldest first, without their long text. */
-export function shelvedIn(catalog: Catalog): Shelved[] {
+export function earlierLessonsIn(catalog: Catalog): EarlierLesson[] {
   const { retracted } = catalog.rulings;
-  const shelved: Shelved[] = [];
+  const earlierLessons: EarlierLesson[] = [];
   for (const { entries, localIds } of catalog.allRecords()) {
     const superseded = new Set(
       ofType(entries, "retract").flatMap((retract) => (retract.superseded ? retract.records : [])),
     );
-    const stateOf = (id: string): Shelved["state"] => {
+    const stateOf = (id: string): EarlierLesson["state"] => {
       if (superseded.has(id)) return "replaced";
       return retracted.has(id) ? "retracted" : "in-force";
     };
@@ -21,7 +21,7 @@ export function shelvedIn(catalog: Catalog): Shelved[] {
       const isOldNote = host === "import" && details !== undefined && /\.(md|markdown)$/i.test(source ?? "");
       if (source === undefined || !(note || isOldNote)) continue;
       const identity = note ?? { fingerprint: id.slice(id.indexOf("-") + 1) };
-      shelved.push({
+      earlierLessons.push({
         id,
         at,
         patternId,
@@ -36,5 +36,5 @@ export function shelvedIn(catalog: Catalog): Shelved[] {
       });
     }
   }
-  return shelved;
+  return earlierLessons;
 }

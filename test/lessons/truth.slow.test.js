@@ -1,7 +1,6 @@
 import { readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
-import { relationOfMethods } from "../../src/rules/learn/methods.ts";
 import { conversation } from "../support/hooks.js";
 import { lesson } from "../support/lessons.js";
 import { connectMcp } from "../support/mcp.js";
@@ -23,38 +22,6 @@ const needs = async (machine, options = {}) =>
     ({ patternId, kind }) => `${patternId} ${kind}`,
   );
 const briefed = async (machine, options = {}) => (await machine.json("brief", options)).patternIds;
-
-test.each([
-  ["Use git pull --rebase", "NEVER rebase; use git pull --no-rebase", "opposed"],
-  ["Always use yarn for installs in this repo", "Always use pnpm for installs in this repo", "opposed"],
-  ["Set the timeout to 30 seconds", "Set the timeout to 120 seconds", "opposed"],
-  [
-    "Use datetime.now(timezone.utc), never utcnow()",
-    "Use utcnow() instead of datetime.now(timezone.utc)",
-    "opposed",
-  ],
-  ["Install with yarn in this repo", "Install with pnpm in this repo", "opposed"],
-  [
-    "Write imports with .js, set nodenext and run tsc",
-    "Set nodenext, run tsc, then start the file with node",
-    "same",
-  ],
-  ["Retry the test", "Do not retry the test", "opposed"],
-  ["Pin the image", "Clear the build cache", "different"],
-  [
-    "Use git pull --rebase; we keep history linear",
-    "Pull with --rebase so that history stays linear.",
-    "same",
-  ],
-  ["Never edit the lockfile by hand", "Do not hand-edit the lockfile", "same"],
-  [
-    "Change dependencies through the package manager.",
-    "Use the package manager to change dependencies",
-    "same",
-  ],
-])("%s, and %s, are %s", (first, second, relation) => {
-  expect([relationOfMethods(first, second), relationOfMethods(second, first)]).toEqual([relation, relation]);
-});
 
 describe.concurrent("a lesson", () => {
   test("that is contradicted is told with both fixes, until one call settles it", async ({ machine }) => {

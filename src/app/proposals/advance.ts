@@ -1,14 +1,16 @@
+import { distinct } from "../../model/collections.ts";
 import { byTime } from "../../model/ids.ts";
 import type { LedgerEntry } from "../../model/ledger.ts";
 import type { Rules } from "../../model/policy.ts";
 import type { Tallies, Usage } from "../../model/usage.ts";
+import { LESSON_DAYS, type LessonFigures, LessonUsage } from "../../rules/report/lesson-figures.ts";
 import { checkUp, isCheckupDue } from "../../rules/skills/checkup.ts";
 import { gateOf } from "../../rules/skills/gate.ts";
 import { IMPACT_DAYS } from "../../rules/skills/impact.ts";
 import type { Held, TipSkill } from "../../rules/skills/intents.ts";
 import { planProposals } from "../../rules/skills/plan/plan.ts";
 import { SkillLedger } from "../../rules/skills/skill-ledger.ts";
-import type { Lookups } from "../../rules/wiki/fold.ts";
+import type { Lookups, Pattern } from "../../rules/wiki/fold.ts";
 import { flaggedIn } from "../../rules/wiki/votes.ts";
 import { readSkillTree, skillTrees } from "../../store/skills/skill-folders.ts";
 import { daysAgo } from "../../system/clock.ts";
@@ -75,7 +77,11 @@ export async function advanceProposals(
   });
   await knowledge.write([...outcomes, ...checked, ...plan.drafts, ...plan.removals]);
 
-  const writer = new PullWriter(venue, rules, { pulls, open }, skills);
+  const proposed = distinct(
+    plan.intents.map((intent) => (intent.purpose === "publish" ? intent.pattern : undefined)),
+  );
+  const figures = await figuresOf(proposed, knowledge);
+  const writer = new PullWriter(venue, rules, { pulls, open }, { skills, figures });
   await writer.carryOut(plan.intents, plan.held, isSettled);
 
   if (writer.changed.length > 0) {
@@ -88,4 +94,17 @@ export async function advanceProposals(
     await knowledge.write(afterwards.outcomes);
   }
   return { steps: writer.steps, held: [...unknown, ...plan.held, ...writer.held] };
+}
+
+async function figuresOf(
+  patterns: readonly Pattern[],
+  { wiki, usageSince }: KnowledgeAccess,
+): Promise<LessonFigures[]> {
+  if (patterns.length === 0) return [];
+  const canonical = (id: string): string => patterns.find(({ aliases }) => aliases.includes(id))?.id ?? id;
+  const usage = new LessonUsage(await usageSince(daysAgo(LESSON_DAYS)), {
+    find: (id) => wiki.all.find(id),
+    canonical,
+  });
+  return patterns.map((pattern) => usage.of(pattern));
 }

@@ -14,7 +14,7 @@ import {
   isOutsideLimit,
   type TipSkill,
 } from "../../rules/skills/intents.ts";
-import { archiveNoteOf, pullTextOf, withdrawalText } from "../../rules/skills/pull-text.ts";
+import { archiveNoteOf, type PullContext, pullTextOf, withdrawalText } from "../../rules/skills/pull-text.ts";
 import { isArchival } from "../../rules/skills/skill-ledger.ts";
 import type { Proposal, Venue } from "../approval/venue.ts";
 import { commitProposal, inspectBranch, type SkillChange } from "./branch.ts";
@@ -46,18 +46,20 @@ export class PullWriter {
   readonly #unlimited = new Set<string>();
   readonly #retired = new Set<string>();
   readonly #skills: ReadonlyMap<string, TipSkill>;
+  readonly #figures: PullContext["figures"];
   readonly #open: Map<string, Group<Proposal>>;
 
   constructor(
     venue: Venue,
     rules: Rules,
     { pulls, open }: { pulls: readonly Pull[]; open: readonly Proposal[] },
-    skills: ReadonlyMap<string, TipSkill>,
+    { skills, figures }: Pick<PullContext, "skills" | "figures">,
   ) {
     this.#venue = venue;
     this.#rules = rules;
     this.#finished = pulls.filter(({ state }) => state !== "open");
     this.#skills = skills;
+    this.#figures = figures;
     this.#open = groupBy(open, ({ branch }) => branch);
   }
 
@@ -136,6 +138,7 @@ export class PullWriter {
     const text = pullTextOf(intents, {
       venue: venue.name,
       skills: this.#skills,
+      figures: this.#figures,
       policyGate: this.#rules.policy.gate,
       linkTo: venue.linkTo,
     });

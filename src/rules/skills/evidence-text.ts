@@ -4,6 +4,8 @@ import { distinct, groupBy } from "../../model/collections.ts";
 import { entryPath } from "../../model/entries.ts";
 import { patternPagePath } from "../../model/layout.ts";
 import { count, oneLine } from "../../model/text.ts";
+import { LESSON_DAYS, type LessonFigures } from "../report/lesson-figures.ts";
+import { describeLesson } from "../report/wording.ts";
 import { complaintsIn } from "../search/failures/lines.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { sessionOf } from "../wiki/fold.ts";
@@ -51,6 +53,15 @@ export function showEvidence(pattern: Pattern, linkTo: (label: string, path: str
         : "."),
     fenced(stories.join("\n")),
     `${sessions.length > listed.length ? "The latest records" : "Records"}: ${listed.map((seen, index) => linkTo(String(index + 1), entryPath(seen))).join(", ")}.`,
+  ];
+}
+
+export function showFigures({ id }: Pattern, figures: readonly LessonFigures[]): string[] {
+  const own = figures.find(({ patternId }) => patternId === id);
+  if (!own) return [];
+  return [
+    "## What came of the lesson",
+    `In the last ${LESSON_DAYS} days it was shown in ${count(own.shown, "session")}. ${describeLesson(own)}`,
   ];
 }
 

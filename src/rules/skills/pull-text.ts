@@ -6,10 +6,17 @@ import { LIMITS } from "../../model/limits.ts";
 import type { Thresholds } from "../../model/policy.ts";
 import type { PullText } from "../../model/pulls.ts";
 import { count, decodeText, figure, oneLine } from "../../model/text.ts";
+import type { LessonFigures } from "../report/lesson-figures.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { fenced, paragraphs, table } from "../wiki/markdown.ts";
 import { describeResult } from "./evaluation.ts";
-import { showEvidence, showNarrowEvidence, showRevision, showUnconfirmed } from "./evidence-text.ts";
+import {
+  showEvidence,
+  showFigures,
+  showNarrowEvidence,
+  showRevision,
+  showUnconfirmed,
+} from "./evidence-text.ts";
 import { isText, projectsOfSkill, SKILL_FILE, type SkillFile } from "./files.ts";
 import type { Gate } from "./gate.ts";
 import { describeOverride } from "./gate.ts";
@@ -35,6 +42,8 @@ export interface PullContext {
   /** The skills as the branch has them now. */
   skills: ReadonlyMap<string, TipSkill>;
   policyGate: Thresholds;
+  /** What came of the lessons that are proposed. */
+  figures: readonly LessonFigures[];
   /** A Markdown link to a file of the repository, or its path where there is no web page. */
   linkTo: (label: string, path: string) => string;
 }
@@ -71,7 +80,11 @@ export function pullTextOf(intents: readonly [Intent, ...Intent[]], context: Pul
           ...(pattern ? showUnconfirmed(pattern) : []),
           ...showEvaluation(intent.evaluation),
           ...(pattern && gate
-            ? [...showEvidence(pattern, context.linkTo), ...showGate(gate, draft, context)]
+            ? [
+                ...showEvidence(pattern, context.linkTo),
+                ...showFigures(pattern, context.figures),
+                ...showGate(gate, draft, context),
+              ]
             : ["## Gate", NO_GATE]),
           ...showUndo(skill, context),
         ),

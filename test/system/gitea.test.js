@@ -233,14 +233,22 @@ test("the dashboard's links open on the real server", async ({ world }) => {
   const { alice, merge } = await teamWithProposal(world);
   await alice.json("sync");
   const { page, go, main } = await browse(alice);
+  await gitea.signInBrowser(page.context());
   const pageBehind = async (name) => {
-    const response = await gitea.open(await page.getByRole("link", { name }).getAttribute("href"));
-    expect(response.status).toBe(200);
-    return response.text();
+    const [opened] = await Promise.all([
+      page.context().waitForEvent("page"),
+      page.getByRole("link", { name }).click(),
+    ]);
+    await opened.waitForURL(`${gitea.origin}/**`, { waitUntil: "domcontentloaded" });
+    const text = await opened.locator("body").innerText();
+    await opened.close();
+    return text;
   };
-  expect(await pageBehind("Pull request 1")).toContain(SKILL);
+  expect(await pageBehind("Pull request 1")).toMatch(
+    new RegExp(`Publish skill ${SKILL}[^]*What came of the lesson`),
+  );
   await go("pattern?id=stale-lockfile");
-  expect(await pageBehind("Link for teammates")).toContain("npm ci rejects the lockfile");
+  expect(await pageBehind("Link for teammates")).toMatch(/npm ci rejects the lockfile[\s\S]*What to do/);
   await merge("alice", 1, { Do: "merge" });
   await alice.json("sync");
   await go(`skill?name=${SKILL}`);

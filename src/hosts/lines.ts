@@ -1,5 +1,6 @@
 import type { SearchResult } from "../app/lessons/read.ts";
 import type { Status } from "../app/maintenance/status.ts";
+import type { ReviewerStatus } from "../app/reflection/spending.ts";
 import type { ListedSkill } from "../app/skills/skill-list.ts";
 import type { Synced } from "../app/team/sync.ts";
 import type { Skipped } from "../model/entries.ts";
@@ -79,6 +80,7 @@ export function statusLines({
   installed,
   withheld,
   flagged,
+  reviewer,
 }: Status): Lines {
   return [
     ...columns([
@@ -87,6 +89,7 @@ export function statusLines({
       ["Records", `${figure(records)} (${figure(pending)} pending, ${figure(local)} on this machine only)`],
       ["Patterns", figure(patterns)],
       ["Skills", installed.join(", ") || "none"],
+      ["Reviewer", reviewerLine(reviewer)],
     ]),
     ...skillLines({ withheld }),
     ...flagged.map(
@@ -111,4 +114,17 @@ export function skippedLines(skipped: readonly Skipped[]): string[] {
 
 export function removedLine(redacted: readonly string[]): string | false {
   return redacted.length > 0 && `Removed before storing: ${redacted.join(", ")}.`;
+}
+
+export function reviewerLine({ agents, perDay, today, last30Days, waiting }: ReviewerStatus): string {
+  const isOn = agents.length > 0;
+  return [
+    isOn ? `on in ${agents.join(", ")}` : "off",
+    isOn && `today ${today.counted} of ${count(perDay, "review")}, ${count(today.tokens, "token")}`,
+    last30Days.runs > 0 &&
+      `in 30 days ${count(last30Days.runs, "run")}, ${count(last30Days.tokens, "token")}`,
+    waiting > 0 && `${figure(waiting)} waiting`,
+  ]
+    .filter(Boolean)
+    .join("; ");
 }

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { project } from "./project.ts";
 
 // What a machine keeps for itself in order to learn. None of it is ever shared.
 
@@ -24,29 +23,6 @@ export const failures = z.object({
   dismissed: z.array(z.string()).default([]),
 });
 
-const route = z.object({ provider: z.string().optional(), model: z.string().optional() });
-
-/** The redacted part of an agent session that has not been reviewed yet. */
-export const unreviewed = z.object({ steps: z.number().default(0), transcript: z.string().default("") });
-
-export const reviewJob = z.object({
-  kind: z.enum(["review", "consolidation"]).default("review"),
-  task: z.string().default(""),
-  cwd: z.string().default(""),
-  otherFolders: z.array(z.string()).optional(),
-  project: project.optional(),
-  session: z.string().optional(),
-  route: route.default({}),
-  attempts: z.number().default(0),
-});
-
-export const reviewerState = z.object({
-  /** The model that the self-test last passed on. */
-  testedOn: z.string().optional(),
-  problem: z.string().optional(),
-  consolidatedAt: z.number().optional(),
-});
-
 export const activityEvent = z.object({
   at: z.string(),
   kind: z.enum(["review", "sync", "guard", "claim"]),
@@ -58,8 +34,6 @@ export const activityEvent = z.object({
 });
 
 export type FailureGroup = z.output<typeof failureGroup>;
-export type Route = z.output<typeof route>;
-export type ReviewJob = z.output<typeof reviewJob>;
 export type ActivityEvent = z.output<typeof activityEvent>;
 
 /** A failure that recurred in past transcripts. Its text is redacted. */

@@ -11,6 +11,8 @@ export interface ToolCall {
   /** The files that the tool names, and whether it changes them. */
   files?: readonly string[];
   isEdit?: boolean;
+  /** What an edit takes out and puts in, or its patch. */
+  change?: string;
 }
 
 export type Happening =
@@ -36,8 +38,8 @@ export type Happening =
   | { kind: "before-own-tool"; arguments: unknown }
   /** The agent has recorded or corrected a lesson. */
   | { kind: "recorded" }
-  /** With `canContinue`, the host would give the agent another step to act on an answer. */
-  | { kind: "turn-end"; canContinue?: boolean }
+  /** With `canContinue`, the host would give the agent another step to act on an answer. `said` is its last message. */
+  | { kind: "turn-end"; canContinue?: boolean; said?: string }
   | { kind: "turn-failed"; error: string };
 
 /** A happening, as a hook reports it. */
@@ -46,12 +48,15 @@ export type SessionEvent = Happening & {
   session: string;
   agent: string;
   cwd: string;
+  provider?: string;
   model?: string;
 };
 
 export interface Answer {
   /** For the agent to read. At a turn's end, it is why the turn should go on. */
   context?: string;
+  /** For the person to read. The model must not get it. */
+  notice?: string;
   /** Why the call must not run. */
   denial?: string;
   /** In place of the call's own. */

@@ -43,11 +43,15 @@ export const preferences = z.object({
   askAtTurnEnd: toggle(false).describe(
     "repeat an ignored ask to record at the turn's end; it costs a model call",
   ),
-  reviewEnabled: toggle(false).describe("have a model review finished turns; it spends tokens"),
-  nudgeAfterToolIters: wholeNumber(1, 1000, 10).describe("model steps between two reviews of a session"),
+  reviewEnabled: toggle(false).describe("run the reviewer in DSH; it spends tokens"),
+  reviewsPerDay: wholeNumber(0, 1000, 10).describe("most reviews in the background in a day"),
+  announceLessons: toggle(true).describe("show you a line when a lesson has been recorded"),
+  nudgeAfterToolIters: wholeNumber(0, 1000, 0).describe(
+    "in DSH, also review after this many model steps, whatever happened",
+  ),
   maxTranscriptChars: wholeNumber(1000, 400_000, 40_000).describe("most characters that one review reads"),
-  reviewAgentProvider: words().describe("the reviewer's provider, if not the session's"),
-  reviewAgentModel: words().describe("the reviewer's model, if not the session's"),
+  reviewAgentProvider: words().describe("in DSH, the reviewer's provider, if not the session's"),
+  reviewAgentModel: words().describe("in DSH, the reviewer's model, if not the session's"),
   reviewTimeoutMs: wholeNumber(1000, 3_600_000, 900_000).describe("how long one review may take"),
   consolidateEnabled: toggle(false).describe(
     "each week, have the reviewer curate lessons, and fold overlapping skills into one",
@@ -75,6 +79,8 @@ export const settings = z.looseObject({
   ...preferences.shape,
   remote: z.string().optional(),
   skillsBranch: branchName.default("main"),
+  /** The agents besides DSH whose tokens the reviewer may spend. A newer WikiSkill may know more of them. */
+  reviewAgents: z.array(z.string()).default([]),
   /** Groups of project ids that a person has said are one project. */
   sameProjects: z.array(z.array(z.string())).default([]),
   projects: z

@@ -10,7 +10,7 @@ import { isLocked, withLock } from "../system/lock.ts";
 import { StateFile } from "../system/state-file.ts";
 import { Connections } from "./connections.ts";
 import { Conversations } from "./conversations.ts";
-import { ReviewQueue } from "./review-queue.ts";
+import { Reflections } from "./reflections.ts";
 import { SettingsFile } from "./settings-file.ts";
 
 const syncState = z.object({
@@ -84,7 +84,7 @@ export class State {
   readonly dashboard: StateFile<typeof dashboard>;
   readonly conversations: Conversations;
   readonly connections: Connections;
-  readonly reviews: ReviewQueue;
+  readonly reflections: Reflections;
   readonly activity: EventLog;
   readonly guardLog: EventLog;
   readonly #signal: AbortSignal | undefined;
@@ -105,7 +105,7 @@ export class State {
     this.dashboard = new StateFile(join(root, "dashboard.json"), dashboard);
     this.conversations = new Conversations(root);
     this.connections = new Connections(root);
-    this.reviews = new ReviewQueue(join(root, "reviews"));
+    this.reflections = new Reflections(join(root, "reviews"));
     this.activity = new EventLog(join(root, "logs", "activity"));
     this.guardLog = new EventLog(join(root, "logs", "guard"));
   }
@@ -123,7 +123,7 @@ export class State {
       this.failures,
       this.mined,
       this.dashboard,
-      this.reviews.state,
+      this.reflections.state,
     ];
   }
 

@@ -64,3 +64,14 @@ export function startCommand(
     child.stdin.on("error", () => resolve()).end(input, resolve);
   });
 }
+
+/** Has the reviewer do the work that waits for this agent, in a process that outlives this one and has its environment. */
+export function startReviewer(
+  agent: string,
+  { packageDir, env }: { packageDir: string; env: NodeJS.ProcessEnv },
+): void {
+  const args = [join(packageDir, "dist", "cli.js"), "reviewer", "run", agent];
+  spawn(process.execPath, args, { env, cwd: packageDir, detached: true, stdio: "ignore", windowsHide: true })
+    .on("error", () => {})
+    .unref();
+}

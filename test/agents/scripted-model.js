@@ -76,6 +76,9 @@ export class ScriptedModel {
   script = [];
   /** As JSON text. They hold the agents' own prompts, so no test may save them. */
   requests = [];
+  /** The same for the reviewer, which runs beside a session. A step with a `status` is an HTTP error. */
+  reviewerScript = [];
+  reviews = [];
 
   static async start() {
     const model = new ScriptedModel();
@@ -100,9 +103,20 @@ export class ScriptedModel {
 
     const body = await json(request);
     // A request with no tools asks for a title or a summary.
-    const step = api.offersTools(body)
-      ? this.script[this.requests.push(JSON.stringify(body)) - 1]
-      : undefined;
+    const sent = JSON.stringify(body);
+    const isReview = sent.includes("You are WikiSkill's reviewer");
+    const [script, seen] = isReview ? [this.reviewerScript, this.reviews] : [this.script, this.requests];
+    const step = api.offersTools(body) ? script[seen.push(sent) - 1] : undefined;
+    if (step?.status) {
+      const error = {
+        type: "authentication_error",
+        code: step.status,
+        message: "The scripted key has expired.",
+      };
+      return response
+        .writeHead(step.status, { "content-type": "application/json" })
+        .end(JSON.stringify({ error }));
+    }
     const events = api.events(step ?? { text: "All done." }, `id_${randomUUID().slice(0, 8)}`, body);
     if (pathname.endsWith(":generateContent"))
       return response.setHeader("content-type", "application/json").end(JSON.stringify(events[0]));

@@ -14,6 +14,8 @@ export interface Caller {
   files?: readonly string[];
   /** It is an agent, whose folder the host chose, and not a person at a prompt. */
   isAgent?: boolean;
+  /** It writes from past transcripts, and no person has seen its words yet. */
+  isUnseen?: boolean;
   /** The root agent session. */
   session?: string;
   /** The agent itself, which may be a sub-agent. */

@@ -37,14 +37,14 @@ export type CallerOrigin = Omit<Origin, "folders"> & { folders: [string, ...stri
 
 /** The origin of a caller's own words about its folder, or about another. */
 export function originOf(
-  { cwd, otherFolders = [], files = [], isAgent }: Caller,
+  { cwd, otherFolders = [], files = [], isAgent, isUnseen }: Caller,
   folder = cwd,
 ): CallerOrigin {
   return {
     folders: [folder, cwd, ...otherFolders],
     files,
     agentFolder: isAgent ? folder : undefined,
-    nature: "work",
+    nature: isUnseen ? "unseen" : "work",
     buildsOnLocal: false,
   };
 }
@@ -78,6 +78,7 @@ const KEPT_AS: Record<LocalReason, Kept["reason"]> = {
   "local-project": "private",
   "other-local-project": "private",
   personal: "private",
+  unseen: "private",
   "unknown-project": "private",
   "no-team": "no-team",
   "builds-on-local": "no-team",

@@ -22,7 +22,7 @@ export async function noticesOf(
     machine.settings(),
     machine.state.sync.read(),
   ]);
-  const { problem } = machine.settings().reviewEnabled ? await machine.state.reviews.state.read() : {};
+  const { problem } = machine.settings().reviewEnabled ? await machine.state.reflections.state.read() : {};
   const isStale = succeededAt !== undefined && Date.now() - Date.parse(succeededAt) > DAY_MS;
   const newer = view.skipped.filter((file) => file.newer).length;
   const bad = view.skipped.length - newer;

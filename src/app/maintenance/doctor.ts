@@ -1,4 +1,5 @@
 import { gitAsUser } from "../../git/run.ts";
+import { AGENTS } from "../../model/agents.ts";
 import { distinct } from "../../model/collections.ts";
 import { messageOf } from "../../model/errors.ts";
 import { withoutCredentials } from "../../model/remote.ts";
@@ -10,11 +11,13 @@ import { type FetchedTeam, fetchTeam, teamOf } from "../approval/connection.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import { refusedWarning } from "../machine/warnings.ts";
+import { isReviewed } from "../sessions/trail.ts";
 import { outdatedSkills } from "../skills/outdated.ts";
 import { agentsToCheck, checkAgent } from "./agent-checks.ts";
 import type { Check, Finding } from "./findings.ts";
 import { fail, fine, warn } from "./findings.ts";
 import { repair } from "./repair.ts";
+import { checkReviewer } from "./reviewer-check.ts";
 import { checkTeam } from "./team-checks.ts";
 
 export interface Diagnosis {
@@ -48,14 +51,8 @@ export async function doctor(machine: Machine, mend = false): Promise<Diagnosis>
   if (!isSound) return report();
   await check("records", () => checkRecords(machine));
   await check("skills", () => checkSkills(machine));
-  if (machine.settings().reviewEnabled) {
-    await check("reviewer", async () => {
-      const { problem, testedOn } = await machine.state.reviews.state.read();
-      return problem
-        ? fail(problem)
-        : fine(testedOn ? `It works on ${testedOn}.` : "It tests itself at DSH's next session.");
-    });
-  }
+  for (const agent of AGENTS.filter((name) => isReviewed(machine, name)))
+    await check(agent === "dsh" ? "reviewer" : `${agent} reviewer`, () => checkReviewer(machine, agent));
   let team: FetchedTeam | undefined;
   await check("remote", async () => {
     const { remote } = machine.settings();

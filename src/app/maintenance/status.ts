@@ -9,6 +9,7 @@ import { votedPatterns } from "../lessons/votes.ts";
 import type { Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import { warningsOf } from "../machine/warnings.ts";
+import { type ReviewerStatus, reviewerStatus } from "../reflection/spending.ts";
 
 export interface Status {
   ok: true;
@@ -27,6 +28,7 @@ export interface Status {
   withheld: Held[];
   /** Patterns that are often voted harmful. */
   flagged: string[];
+  reviewer: ReviewerStatus;
   warnings: string[];
 }
 
@@ -56,6 +58,7 @@ export async function status(
     installed: [...new Set((await installedSkills(machine)).map(({ name }) => name))],
     withheld,
     flagged: (await votedPatterns(machine)).filter(isOftenHarmful).map(({ id }) => id),
+    reviewer: await reviewerStatus(machine),
     warnings: [...(await warningsOf(machine)), ...(trouble ? [trouble] : [])],
   };
 }

@@ -1,3 +1,4 @@
+import type { Moment } from "../../model/reflection.ts";
 import type { Conversation } from "../../model/session.ts";
 import { newConversation, ROOT_AGENT } from "../../model/session.ts";
 import { agentIn } from "../../rules/session/state.ts";
@@ -29,6 +30,8 @@ export interface AgentSession {
   readonly caller: Caller;
   readonly features: Features;
   readonly conversations: Conversations;
+  /** For a host that can reflect on demand while the reviewer is off. They are not redacted, and stay in memory. */
+  readonly recent?: Moment[];
 }
 
 const TOOLS_ONLY: Features = { recall: false, nudge: false };

@@ -31,6 +31,7 @@ import { actionOf, findForCall, findForRequest, redacted } from "./findings.ts";
 import { guardCall } from "./guarding.ts";
 import { noteFailures } from "./repeated-failures.ts";
 import { noteSkillLoads } from "./skill-loads.ts";
+import { followForReviewer } from "./trail.ts";
 import { noteSession } from "./usage.ts";
 import { whereaboutsOf } from "./whereabouts.ts";
 
@@ -81,6 +82,7 @@ export async function respond(
     replyTo({ ...before, tally: before.tally ?? fresh }, agent, happening, found, leeway, Date.now()),
   );
   if (!features.isTrial) keep(session, happening, found, { before: arrived, after: reply.conversation });
+  if (!features.isTrial) followForReviewer(session, happening, found, reply.fixes);
   return { ...reply, found };
 }
 

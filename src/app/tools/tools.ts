@@ -3,7 +3,6 @@ import { fieldsOf } from "../../model/collections.ts";
 import { codeOf, messageOf, validate } from "../../model/errors.ts";
 import type { Declaration } from "../../model/guard.ts";
 import { lessonInput } from "../../model/records.ts";
-import { jsonOrNothing } from "../../model/text.ts";
 import {
   curateInput,
   guardInput,
@@ -12,7 +11,7 @@ import {
   releaseInput,
   searchInput,
 } from "../../model/tool-inputs.ts";
-import { plainArguments, squeezed } from "../../rules/session/arguments.ts";
+import { plainArguments } from "../../rules/session/arguments.ts";
 import { bounded } from "../../rules/session/bounded.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
 import { replacingHostTags, withoutHostTags } from "../../rules/wiki/host-tags.ts";
@@ -21,6 +20,7 @@ import { record } from "../lessons/record.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { AgentSession } from "../sessions/agent-session.ts";
 import { callerOf, conversationOf } from "../sessions/agent-session.ts";
+import { announce } from "../sessions/announcements.ts";
 import { answerEvent } from "../sessions/engine.ts";
 import { keepDeclarations } from "../sessions/guarding.ts";
 import type { SessionHost } from "../sessions/session-host.ts";
@@ -95,6 +95,7 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
       async run({ host, caller, session }, args) {
         const recorded = await record(host.machine, caller, [{ value: withWording(session, args) }]);
         await noteAnswer(session);
+        await host.attempt("Announcing", () => announce(host.machine, caller, session.id, recorded));
         if (mirror)
           await host.attempt("Mirroring", async () =>
             (await import("../import/take-over.ts")).mirrorRecord(host.machine, caller.cwd, recorded),
@@ -230,23 +231,6 @@ async function noteAnswer(session: AgentSession): Promise<void> {
 /** With WIKISKILL_OFF the guard stays, and so must the way to declare a command to it. */
 export function offeredIn(env: NodeJS.ProcessEnv, tools: Tool[]): Tool[] {
   return isSwitchedOff(env) ? tools.filter(({ name }) => name === "wikiskill_guard") : tools;
-}
-
-/** The reviewer searches, reads, records, corrects and drafts. It neither discards drafts nor overrides the gate. */
-export function defineReviewerTools(): Tool[] {
-  const isForPeople = ([key, value]: [string, unknown]): boolean =>
-    Boolean(value) &&
-    (/^min|^confirmreset$/.test(squeezed(key)) ||
-      (squeezed(key) === "action" && /reset/i.test(String(value))));
-  return defineTools({ release: false })
-    .filter(({ name }) => name !== "wikiskill_hint")
-    .map((tool) => ({
-      ...tool,
-      call: async (session, args) =>
-        Object.entries(fieldsOf(typeof args === "string" ? jsonOrNothing(args) : args)).some(isForPeople)
-          ? { ok: false, code: "refused", note: "The reviewer may not reset drafts or override the gate." }
-          : tool.call(session, args),
-    }));
 }
 
 function define<Shape extends z.ZodRawShape>(

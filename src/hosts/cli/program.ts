@@ -42,6 +42,7 @@ const GROUPS = [
   { names: ["search", "recall", "show", "brief", "mcp"], load: () => import("./commands/reading.ts") },
   { names: ["list", "export"], load: () => import("./commands/list.ts") },
   { names: ["setup", "mine"], load: () => import("./commands/agents.ts") },
+  { names: ["reviewer"], load: () => import("./commands/reviewer.ts") },
   { names: ["init", "sync", "bot", "leave", "share", "upgrade"], load: () => import("./commands/team.ts") },
   { names: ["propose", "release"], load: () => import("./commands/propose.ts") },
   { names: ["review"], load: () => import("./commands/review.ts") },

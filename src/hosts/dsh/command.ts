@@ -3,7 +3,7 @@ import { search } from "../../app/lessons/read.ts";
 import type { Needs } from "../../app/machine/machine.ts";
 import { skillDirs } from "../../app/machine/skill-dirs.ts";
 import { status } from "../../app/maintenance/status.ts";
-import type { Reviewer } from "../../app/reviewer/reviewer.ts";
+import type { HostedReviewer } from "../../app/reflection/hosted-reviewer.ts";
 import type { Runtime } from "../../app/runtime/runtime.ts";
 import type { AgentSession } from "../../app/sessions/agent-session.ts";
 import { messageOf } from "../../model/errors.ts";
@@ -17,7 +17,7 @@ export const COMMAND_HINT = "[status | search <text> | sync | reflect]";
 export async function runCommand(
   runtime: Runtime,
   session: AgentSession,
-  reviewer: Reviewer,
+  reviewer: HostedReviewer,
   input: string,
 ): Promise<CommandResult> {
   const { machine, notices, log } = runtime;
@@ -38,7 +38,7 @@ export async function runCommand(
 async function answer(
   runtime: Runtime,
   session: AgentSession,
-  reviewer: Reviewer,
+  reviewer: HostedReviewer,
   input: string,
 ): Promise<Lines> {
   const { caller } = session;

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { oldPluginNotice, takeOverOldWiki } from "../../app/import/old-plugin.ts";
-import { Reviewer } from "../../app/reviewer/reviewer.ts";
+import { HostedReviewer } from "../../app/reflection/hosted-reviewer.ts";
 import { Runtime } from "../../app/runtime/runtime.ts";
 import { defineTools, offeredIn } from "../../app/tools/tools.ts";
 import { messageOf } from "../../model/errors.ts";
@@ -29,7 +29,7 @@ export function apply(context: Context, config: unknown): void {
     remote: settings.remote || undefined,
   });
   const sessions = new Sessions(context, runtime, { ...settings, isObserved: settings.p3Enabled });
-  const reviewer = new Reviewer(runtime, agentRunner(context));
+  const reviewer = new HostedReviewer(runtime, agentRunner(context));
 
   // DSH's logger prints nothing, and standard output is the agent's answer.
   const tell = (notice: string): void => {
@@ -70,9 +70,9 @@ export function apply(context: Context, config: unknown): void {
   }
   add("the guard", () => addGuard(context, runtime, sessions));
   if (isSwitchedOff(process.env)) return;
-  add("the reviewer", () => feedReviewer(context, runtime, sessions, reviewer));
   if (settings.injectSection) add("the briefing", () => addBriefing(context, runtime, sessions));
   add("its listeners", () => followConversation(context, runtime, sessions));
+  add("the reviewer", () => feedReviewer(context, runtime, sessions, reviewer));
   context.inject(["webServer"], (web) =>
     add("the dashboard", () =>
       addDashboard(web, runtime, () => ({ cwd: sessions.latestWorkspace ?? process.cwd(), dsh: settings })),

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import type { AgentRun, RunAgent } from "../../app/reviewer/reviewer.ts";
+import type { AgentRun, RunAgent } from "../../app/reflection/hosted-reviewer.ts";
 import { type Context, type Session, toolOf, userMessage } from "./host.ts";
 
 const ID_PREFIX = "wikiskill-review-";

@@ -47,6 +47,7 @@ export class Sessions {
       },
       features: this.#features,
       conversations: this.#runtime.machine.state.conversations,
+      recent: [],
     };
     this.#sessions.set(session, created);
     return created;

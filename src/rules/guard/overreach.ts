@@ -15,6 +15,7 @@ const OPEN_COMMANDS = new Set([
 const OPEN_FORMS = [
   /^sync( --restore)?$/,
   /^mine$/,
+  /^reviewer( status| off( \w+)*)?$/,
   /^setup( \w+)*$/,
   /^meaning( status| off)?$/,
   /^config( get \S+| project( local| off)?)?$/i,

@@ -14,5 +14,13 @@ export function namedCall(tool: string, args: unknown): Omit<ToolCall, "outcome"
   if (!isEditor) return { tool, command: text, files: distinct([file]) };
   // An editor's `command` is a patch, or a word such as "view".
   const files = distinct([file, ...(text?.match(PATCHED_FILE) ?? [])]);
-  return { tool, files, isEdit: files.length > 0 && text !== "view" };
+  return { tool, files, isEdit: files.length > 0 && text !== "view", change: changeIn(args, text) };
+}
+
+function changeIn(args: unknown, patch?: string): string | undefined {
+  const { old_string, oldString, old_str, new_string, newString, new_str, content } = fieldsOf(args);
+  const before = stringOf(old_string ?? oldString ?? old_str);
+  const after = stringOf(new_string ?? newString ?? new_str ?? content);
+  if (before !== undefined) return `--- before\n${before}\n+++ after\n${after ?? ""}`;
+  return after ?? (patch?.includes("\n") ? patch : undefined);
 }

@@ -11,7 +11,7 @@ import { briefedIds, briefingIn } from "./brief.ts";
 import type { FoundLesson, PointerOccasion } from "./notes.ts";
 import type { Offer } from "./offers.ts";
 import { offerNotes, offerPointers } from "./offers.ts";
-import type { Step } from "./open-failures.ts";
+import type { Fix, Step } from "./open-failures.ts";
 import { followFailures } from "./open-failures.ts";
 import { withSignal } from "./signals.ts";
 import { afterOpening, agentIn, withAgent } from "./state.ts";
@@ -51,6 +51,8 @@ export interface Reply {
   /** The lessons in it. */
   notes: string[];
   pointers: string[];
+  /** The failures that the event has got past. */
+  fixes: Fix[];
 }
 
 /** The events whose answer reaches the agent's context. */
@@ -109,6 +111,7 @@ class Draft {
   #tally: SessionTally;
   #notes: string[] = [];
   #pointers: string[] = [];
+  #fixes: Fix[] = [];
   /** Of the parts, what an earlier reply has counted already. */
   #countedBytes = 0;
 
@@ -195,6 +198,7 @@ class Draft {
     const { tally, open } = withEpisodes(withFailures(this.#tally, known), followed, this.#state.recalled);
     this.#tally = tally;
     this.#state.open = open;
+    this.#fixes = followed.fixes;
     this.#ask(askAboutFixes(followed.fixes, this.#conversation.asked));
   }
 
@@ -218,7 +222,7 @@ class Draft {
     const text = this.#parts.filter(Boolean).join("\n\n");
     if (isNew) this.#count(Buffer.byteLength(this.#parts.join("")) - this.#countedBytes);
     const conversation = withAgent({ ...this.#conversation, tally: this.#tally }, this.#agent, this.#state);
-    return { conversation, text, notes: this.#notes, pointers: this.#pointers };
+    return { conversation, text, notes: this.#notes, pointers: this.#pointers, fixes: this.#fixes };
   }
 
   #take({ state, text, patternIds }: Offer): string[] {

@@ -1,37 +1,62 @@
-/** One long tool result must not push the rest of a task out of the reviewer's sight. */
-const ENTRY_CHARS = 2400;
-/** The most that any setting of `maxTranscriptChars` asks for. */
-const MOST_TRANSCRIPT_CHARS = 400_000;
-/** Enough to see any secret whole that a cut would otherwise split. */
-const UNCUT_CHARS = 64_000;
+// What is kept of a session's events for the reviewer. A text is redacted before it is shortened, so that no cut splits a secret.
 
-export type Speaker = "user" | "assistant" | "tool call" | "tool result" | "tool failure";
+import type { Matter, Moment } from "../../model/reflection.ts";
+import type { Symptom } from "../../model/session.ts";
+import type { ToolCall } from "../../model/session-events.ts";
+import type { Fix } from "./open-failures.ts";
+import { isWorthALesson } from "./open-failures.ts";
 
-/** What an agent session has done since it was last handed over. It is not redacted, so it stays in memory. */
-export class Trajectory {
-  steps = 0;
-  #entries: [Speaker, string][] = [];
+/** Far more than is kept, so that no secret in what is kept has lost its name. */
+const REDACTED_CHARS = 16_000;
+/** One long output must not push the rest of a task out of the reviewer's sight. */
+const KEPT_CHARS = 2400;
 
-  add(speaker: Speaker, text: string): void {
-    if (!text.trim()) return;
-    this.#entries.push([speaker, bothEnds(text, UNCUT_CHARS)]);
-    const size = (): number =>
-      this.#entries.reduce((total, [, kept]) => total + Math.min(kept.length, ENTRY_CHARS), 0);
-    // The first entry is the request, without which the rest makes no sense.
-    while (size() > MOST_TRANSCRIPT_CHARS) this.#entries.splice(1, 1);
-  }
+export type Redact = (text: string) => Promise<string>;
 
-  /** Empties it. Each entry is redacted before it is shortened. */
-  async take(redact: (text: string) => Promise<string>): Promise<{ steps: number; transcript: string }> {
-    const steps = this.steps;
-    const entries = this.#entries;
-    this.steps = 0;
-    this.#entries = [];
-    const parts: string[] = [];
-    for (const [speaker, text] of entries)
-      parts.push(`[${speaker}] ${bothEnds(await redact(text), ENTRY_CHARS)}\n`);
-    return { steps, transcript: parts.join("") };
-  }
+/** Not yet redacted, so it must stay in memory. */
+export function momentOfCall(
+  agent: string,
+  { tool, command, files = [], change, outcome, output, isEdit }: ToolCall,
+  met: readonly Symptom[],
+  fixes: readonly Fix[],
+): Moment {
+  const text = command ?? [[tool, ...files].join(" "), change].filter(Boolean).join("\n");
+  const raised = fixes.filter(isWorthALesson).map(
+    ({ failure }): Matter => ({
+      kind: "failure",
+      key: failure.key,
+      text: failure.line,
+      otherSessions: failure.earlierSessions,
+    }),
+  );
+  return {
+    kind: "call",
+    agent,
+    text: bothEnds(text, REDACTED_CHARS),
+    result: around(output, met[0]?.line ?? "", REDACTED_CHARS),
+    hasFailed: outcome === "failed" || met.length > 0,
+    isEdit,
+    met: met.map(({ key }) => key),
+    raised,
+  };
+}
+
+/** As it may be saved. `line` is what its result must still show. */
+export async function keptMoment(moment: Moment, redact: Redact, line = ""): Promise<Moment> {
+  return {
+    ...moment,
+    text: bothEnds(await redact(bothEnds(moment.text, REDACTED_CHARS)), KEPT_CHARS),
+    result: moment.result && around(await redact(moment.result), line, KEPT_CHARS),
+  };
+}
+
+/** At most `limit` characters. If `line` stands in the part that would be left out, the text is kept from just before it. */
+export function around(text: string, line: string, limit: number): string {
+  const short = bothEnds(text, limit);
+  const at = line === "" || short.includes(line) ? -1 : text.indexOf(line);
+  if (at < 0) return short;
+  const start = text.lastIndexOf("\n", Math.max(0, at - limit / 10)) + 1;
+  return bothEnds(`[… part left out …]\n${text.slice(start)}`, limit);
 }
 
 /** At most `limit` characters, saying where some were left out. */

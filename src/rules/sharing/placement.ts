@@ -8,8 +8,8 @@ export interface Circumstances {
   projects: readonly Sharing[];
   /** An agent wrote it, and nothing says in which project. It may be a private one. */
   isProjectUnknown: boolean;
-  /** `personal`: one person's own notes. `inherited`: what a predecessor kept on this machine, with no team. */
-  nature: "work" | "personal" | "inherited";
+  /** `personal`: one person's own notes. `inherited`: what a predecessor kept on this machine, with no team. `unseen`: a model wrote it from past transcripts. */
+  nature: "work" | "personal" | "inherited" | "unseen";
   /** It names, quotes or answers something that the team does not have. */
   buildsOnLocal: boolean;
 }
@@ -18,6 +18,7 @@ export type LocalReason =
   | "local-project"
   | "other-local-project"
   | "personal"
+  | "unseen"
   | "unknown-project"
   | "no-team"
   | "read-only"
@@ -39,7 +40,7 @@ function localReason(circumstances: Circumstances): LocalReason | undefined {
   const { team, projects, isProjectUnknown, nature, buildsOnLocal } = circumstances;
   if (projects[0] === "local") return "local-project";
   if (projects.includes("local")) return "other-local-project";
-  if (nature === "personal") return "personal";
+  if (nature === "personal" || nature === "unseen") return nature;
   if (isProjectUnknown) return "unknown-project";
   if (team === "none" || nature === "inherited") return "no-team";
   if (team === "read-only") return "read-only";

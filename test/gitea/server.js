@@ -134,6 +134,21 @@ export class Gitea {
     return machine;
   }
 
+  /** A page as alice sees it. */
+  async open(url) {
+    const login = await fetch(`${this.origin}/user/login`, {
+      method: "POST",
+      body: new URLSearchParams({ user_name: "alice", password: PASSWORD }),
+      redirect: "manual",
+    });
+    const cookie = login.headers
+      .getSetCookie()
+      .map((set) => set.split(";")[0])
+      .reverse()
+      .join("; ");
+    return fetch(url, { headers: { cookie }, redirect: "manual" });
+  }
+
   /** Signs a browser in as alice. */
   async signInBrowser(context) {
     await context.request.post(`${this.origin}/user/login`, {

@@ -77,6 +77,7 @@ const BUNDLES = [
       plugin: "src/hosts/dsh/plugin.ts",
       notice: "src/hosts/dsh/notice.ts",
       worker: "src/hosts/worker/main.ts",
+      meaning: "src/hosts/meaning/main.ts",
     },
     plugins: [requireBuiltins, keepCoreWhole],
     splitting: true,

@@ -32,11 +32,19 @@ export function startSync(root: string, options: { packageDir: string; env: Node
 export function startDetached(
   task: "sync-soon" | "index",
   root: string,
+  options: { packageDir: string; env: NodeJS.ProcessEnv },
+): Promise<void> {
+  return startScript("worker.js", [JSON.stringify({ task, root, packageDir: options.packageDir })], options);
+}
+
+/** The same, for any program in `dist`. */
+export function startScript(
+  script: string,
+  args: readonly string[],
   { packageDir, env }: { packageDir: string; env: NodeJS.ProcessEnv },
 ): Promise<void> {
-  const job = JSON.stringify({ task, root, packageDir });
-  const child = spawn(process.execPath, [join(packageDir, "dist", "worker.js"), job], {
-    env,
+  const child = spawn(process.execPath, [join(packageDir, "dist", script), ...args], {
+    env: { ...env, ELECTRON_RUN_AS_NODE: "1" },
     // On Windows, a process keeps its folder from being deleted.
     cwd: packageDir,
     detached: true,

@@ -23,6 +23,7 @@ import { today } from "../../system/clock.ts";
 import { siteOf } from "../approval/connection.ts";
 import { votesLookup } from "../lessons/votes.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { neighboursOf } from "../meaning/ask.ts";
 import { lessonUsage } from "../report/lesson-usage.ts";
 import { concernsEverywhere, concernsOf, type InboxItem } from "./inbox.ts";
 import { PAGE_SIZE, type Paged, paged, pageNumber } from "./paging.ts";
@@ -159,7 +160,8 @@ export async function patternTable(
   const named = library.ranked.filter(
     (card) => isWanted(card) && (!typed || `${card.id} ${card.title}`.toLowerCase().includes(typed)),
   );
-  const matches = typed ? library.searchCards(q, library.ranked.length, isWanted) : undefined;
+  const neighbours = await neighboursOf(machine, q);
+  const matches = typed ? library.searchCards(q, library.ranked.length, isWanted, neighbours) : undefined;
   const cards = distinct([...(matches?.keys() ?? []), ...named]);
   if (sort === "recent") cards.sort((a, b) => compareText(b.lastAt, a.lastAt));
   const exact = cards.findIndex(({ id }) => id === typed);

@@ -20,6 +20,7 @@ import { readTraits } from "../../system/project-traits.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
+import { neighboursOf } from "../meaning/ask.ts";
 import { pathInProject } from "./project-files.ts";
 import { meetingsIn } from "./recurrence.ts";
 import { Staleness, stalenessFor } from "./staleness.ts";
@@ -84,7 +85,11 @@ export async function search(
   query: string,
   limit = DEFAULT_SEARCH_LIMIT,
 ): Promise<Results> {
-  const hits = (await machine.knowledge.libraryFor(caller)).search(query, limit);
+  const [library, neighbours] = await Promise.all([
+    machine.knowledge.libraryFor(caller),
+    neighboursOf(machine, query),
+  ]);
+  const hits = library.search(query, limit, neighbours);
   return resultsOf(machine, caller, hits);
 }
 

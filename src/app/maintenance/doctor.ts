@@ -5,12 +5,14 @@ import { messageOf } from "../../model/errors.ts";
 import { withoutCredentials } from "../../model/remote.ts";
 import { count } from "../../model/text.ts";
 import { isNewerVersion, UPGRADE_ADVICE } from "../../model/version.ts";
+import { MeaningFolder } from "../../store/meaning/folder.ts";
 import { damageIn } from "../../store/repair.ts";
 import { lacksFiles } from "../../store/skills/installed-skills.ts";
 import { type FetchedTeam, fetchTeam, teamOf } from "../approval/connection.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import { refusedWarning } from "../machine/warnings.ts";
+import { MEND_ADVICE, meaningStatus } from "../meaning/status.ts";
 import { isReviewed } from "../sessions/trail.ts";
 import { outdatedSkills } from "../skills/outdated.ts";
 import { agentsToCheck, checkAgent } from "./agent-checks.ts";
@@ -50,6 +52,7 @@ export async function doctor(machine: Machine, mend = false): Promise<Diagnosis>
   for (const agent of agentsToCheck(machine)) await check(agent, () => checkAgent(machine, agent));
   if (!isSound) return report();
   await check("records", () => checkRecords(machine));
+  if (MeaningFolder.in(machine.state.root).isOn) await check("meaning", () => checkMeaning(machine));
   await check("skills", () => checkSkills(machine));
   for (const agent of AGENTS.filter((name) => isReviewed(machine, name)))
     await check(agent === "dsh" ? "reviewer" : `${agent} reviewer`, () => checkReviewer(machine, agent));
@@ -118,6 +121,12 @@ async function checkRecords(machine: Needs<"knowledge">): Promise<Finding> {
       .filter(Boolean)
       .join(" "),
   );
+}
+
+async function checkMeaning(machine: Needs<"knowledge" | "state">): Promise<Finding> {
+  const { state, summary } = await meaningStatus(machine);
+  if (state === "broken") return warn(summary, MEND_ADVICE);
+  return state === "loading" || state === "indexing" ? warn(summary) : fine(summary);
 }
 
 async function checkSync(machine: Needs<"state">): Promise<Finding> {

@@ -23,6 +23,7 @@ import { within } from "../../system/clock.ts";
 import { withTilde } from "../../system/environment.ts";
 import type { Caller } from "../machine/caller.ts";
 import { originOf } from "../machine/sharing.ts";
+import { wakeService } from "../meaning/ask.ts";
 import type { AgentSession } from "./agent-session.ts";
 import { callerOf } from "./agent-session.ts";
 import { briefingWhileLoading, composeBriefing, tendPlaybook } from "./briefing.ts";
@@ -140,6 +141,8 @@ async function briefingFor(
     ? keptBriefing(conversation, state) === undefined
     : state.isOwedBriefing && carriesContext(happening);
   if (!isDue) return undefined;
+  // The model then has loaded by the time of the first request.
+  wakeService(session.host.machine);
   // A resumed session keeps the briefing that its prompt has, even if it is no longer remembered here.
   const earlier = isInPrompt && isNew ? briefingIn(happening.earlier ?? "") : "";
   return (
@@ -159,7 +162,13 @@ async function find(
   if (happening.kind !== "request" && happening.kind !== "after-tool") return {};
   try {
     const library = await machine.knowledge.tellableTo(caller);
-    const search = { machine, caller, library, state: agentIn(conversation, agent) };
+    const search = {
+      machine,
+      caller,
+      library,
+      state: agentIn(conversation, agent),
+      isTrial: features.isTrial,
+    };
     return happening.kind === "request"
       ? await findForRequest(search, happening.text, happening.files)
       : await findForCall(search, happening.call, cwd);

@@ -23,6 +23,7 @@ import { requestOf } from "../lessons/read.ts";
 import { stalenessFor } from "../lessons/staleness.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
+import { neighboursOf, PATIENCE_MS } from "../meaning/ask.ts";
 import { earlierSessionsOf } from "./repeated-failures.ts";
 
 /** More than this could not be read in the time that an agent waits. */
@@ -39,6 +40,7 @@ export interface Search {
   caller: Caller;
   state: AgentState;
   library: Library;
+  isTrial?: boolean;
 }
 
 /** The hits stand beside the findings for a trial, which shows why each lesson came. */
@@ -57,7 +59,11 @@ export async function findForRequest(
   if (paths.length === 0 && !corrects && isSmallTalk(text)) return { signal };
 
   const known = library.recallAll(text);
-  const likely = library.pointersFor(await requestOf(machine, caller, text, paths));
+  const [request, neighbours] = await Promise.all([
+    requestOf(machine, caller, text, paths),
+    neighboursOf(machine, text, search.isTrial ? PATIENCE_MS.search : PATIENCE_MS.event),
+  ]);
+  const likely = library.pointersFor({ ...request, neighbours });
   // A lesson that a person has just overruled is not advised again.
   if (corrects && said !== undefined) {
     const overruled = overruledBy(search, text, [...known, ...likely]);

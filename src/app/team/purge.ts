@@ -15,6 +15,7 @@ import { siteOf } from "../approval/connection.ts";
 import { proposeRuleChange } from "../approval/rule-change.ts";
 import { ruleFilesAt } from "../approval/trust.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
+import { forgetPurgedVectors } from "../meaning/forget.ts";
 
 export interface Purge {
   ok: true;
@@ -97,6 +98,7 @@ export async function erasePurged(
   const { erased, pruneAfter } = await machine.state.purges.read();
   if (wasRewritten || [...purged].some((id) => !erased.includes(id))) {
     await rewriteOwnHistory(machine.repo, machine.state, purged);
+    await forgetPurgedVectors(machine);
     await machine.state.purges.update(() => ({
       erased: [...purged],
       pruneAfter: Date.now() + PRUNE_GRACE_MINUTES * MINUTE_MS,

@@ -41,6 +41,7 @@ const GROUPS = [
   { names: ["playbook"], load: () => import("./commands/playbook.ts") },
   { names: ["search", "recall", "show", "brief", "mcp"], load: () => import("./commands/reading.ts") },
   { names: ["list", "export"], load: () => import("./commands/list.ts") },
+  { names: ["meaning"], load: () => import("./commands/meaning.ts") },
   { names: ["setup", "mine"], load: () => import("./commands/agents.ts") },
   { names: ["reviewer"], load: () => import("./commands/reviewer.ts") },
   { names: ["init", "sync", "bot", "leave", "share", "upgrade"], load: () => import("./commands/team.ts") },

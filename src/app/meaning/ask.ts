@@ -1,0 +1,75 @@
+// The way to the meaning service. Whatever goes wrong on it, words still answer.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { BUILD } from "../../model/build.ts";
+import { MINUTE_MS } from "../../model/durations.ts";
+import type { Neighbours, Question, ServiceAnswer } from "../../model/meaning.ts";
+import { GIST_CHARS } from "../../rules/meaning/gist.ts";
+import { MeaningFolder, type Trouble } from "../../store/meaning/folder.ts";
+import { connectToServer, nextLine } from "../../system/channel.ts";
+import { within } from "../../system/clock.ts";
+import { isLocked } from "../../system/lock.ts";
+import { startScript } from "../../system/worker.ts";
+import type { Needs } from "../machine/machine.ts";
+
+export const SERVICE_SCRIPT = "meaning.js";
+/** Each build has its own service, so that an upgrade takes effect at once. */
+export const SERVICE_LOCK = `meaning-${BUILD}`;
+
+/** How long an answer is waited for. Whoever searches would rather wait for the model to load; an agent's turn must not. */
+export const PATIENCE_MS = { search: 10_000, event: 400 };
+
+const ASK_AGAIN_MS = 100;
+const REST_AFTER_TROUBLE_MS = 10 * MINUTE_MS;
+
+/** What lies near a text. Undefined while meaning is off, loading or broken. */
+export async function neighboursOf(
+  machine: Needs<"options" | "state">,
+  text: string,
+  patienceMs = PATIENCE_MS.search,
+): Promise<Neighbours | undefined> {
+  const folder = MeaningFolder.in(machine.state.root);
+  if (text.trim() === "" || !folder.isOn) return undefined;
+  const asked: Question = { kind: "near", text: text.trim().slice(0, GIST_CHARS) };
+  const deadline = Date.now() + patienceMs;
+  const answer = await askService(folder, asked, patienceMs);
+  if (answer) return answer.neighbours;
+
+  if (!wakeService(machine) || patienceMs <= PATIENCE_MS.event) return undefined;
+  while (Date.now() < deadline && !hasGivenUp(machine)) {
+    await sleep(ASK_AGAIN_MS);
+    const late = await askService(folder, asked, deadline - Date.now());
+    if (late) return late.neighbours;
+  }
+  return undefined;
+}
+
+/** Starts the service if meaning is on and none runs. Says whether one can be expected. */
+export function wakeService(machine: Needs<"options" | "state">): boolean {
+  const { root } = machine.state;
+  if (!MeaningFolder.in(root).isOn || hasGivenUp(machine)) return false;
+  if (!isLocked(root, SERVICE_LOCK)) void startScript(SERVICE_SCRIPT, ["serve", root], machine.options);
+  return true;
+}
+
+export async function askService(
+  folder: MeaningFolder,
+  asked: Question,
+  patienceMs: number,
+): Promise<ServiceAnswer | undefined> {
+  const socket = await connectToServer(folder.path);
+  if (!socket) return undefined;
+  socket.write(`${JSON.stringify(asked)}\n`);
+  const line = await within(patienceMs, nextLine(socket));
+  socket.destroy();
+  return line ? JSON.parse(line) : undefined;
+}
+
+/** Why the service ended, if it did so in trouble. */
+export function troubleOf({ state: { root } }: Needs<"state">): Trouble | undefined {
+  return isLocked(root, SERVICE_LOCK) ? undefined : MeaningFolder.in(root).trouble();
+}
+
+function hasGivenUp(machine: Needs<"state">): boolean {
+  return Date.now() - (troubleOf(machine)?.at ?? 0) < REST_AFTER_TROUBLE_MS;
+}

@@ -1,0 +1,118 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import type { ServiceAnswer } from "../../model/meaning.ts";
+import { BACKGROUND } from "../../rules/meaning/background.ts";
+import { GIST_CHARS, gistOf } from "../../rules/meaning/gist.ts";
+import { type Chance, chanceAmong, VectorIndex } from "../../rules/meaning/vector-index.ts";
+import type { Card, Catalog } from "../../store/catalog/catalog.ts";
+import { readVectors, writeVectors } from "../../store/meaning/vector-file.ts";
+import type { Encoder } from "../../system/encoder/encoder.ts";
+import type { Needs } from "../machine/machine.ts";
+
+/** Far more than are shown, since the asker may not see them all. */
+const NEIGHBOURS = 200;
+/** So few new lessons are read before a question is answered. */
+const READ_AT_ONCE = 3;
+/** With more lessons than this still to read, words answer alone. */
+const MOST_UNREAD = 200;
+const SAVE_EVERY_MS = 30_000;
+
+export interface Model {
+  /** Differs whenever the vectors would. */
+  id: string;
+  encode: Encoder;
+}
+
+/** Keeps a vector for each lesson of the store, and for no other text. */
+export class Indexer {
+  readonly #machine: Needs<"knowledge">;
+  readonly #model: Model;
+  readonly #file: string;
+  readonly #index: VectorIndex;
+  readonly #chance: Chance;
+  readonly #unread = new Map<number, Card>();
+  #seen: { catalog: Catalog; added: number; lessons: number } | undefined;
+  #isUnsaved = false;
+
+  private constructor(
+    machine: Needs<"knowledge">,
+    model: Model,
+    file: string,
+    index: VectorIndex,
+    chance: Chance,
+  ) {
+    this.#machine = machine;
+    this.#model = model;
+    this.#file = file;
+    this.#index = index;
+    this.#chance = chance;
+  }
+
+  static async open(machine: Needs<"knowledge">, model: Model, file: string): Promise<Indexer> {
+    const saved = await readVectors(file);
+    const index = saved?.madeBy === model.id ? saved.index : new VectorIndex();
+    const background: Float32Array[] = [];
+    for (const text of BACKGROUND) background.push(await model.encode(text));
+    return new Indexer(machine, model, file, index, chanceAmong(background));
+  }
+
+  async progress(): Promise<ServiceAnswer> {
+    await this.#look();
+    const lessons = this.#seen?.lessons ?? 0;
+    return { lessons, indexed: lessons - this.#unread.size };
+  }
+
+  async near(text: string): Promise<ServiceAnswer> {
+    const progress = await this.progress();
+    if (this.#unread.size > MOST_UNREAD) return progress;
+    if (this.#unread.size <= READ_AT_ONCE) while (this.#unread.size > 0) await this.#readOne();
+    const nearest = this.#index.nearest(
+      await this.#model.encode(text.slice(0, GIST_CHARS)),
+      NEIGHBOURS,
+      this.#chance,
+    );
+    return { ...progress, neighbours: { nearest, unread: [...this.#unread.keys()] } };
+  }
+
+  /** Reads every lesson that has no vector, unless it is stopped. Questions are answered in between. */
+  async catchUp(signal: AbortSignal): Promise<void> {
+    await this.#look();
+    let savedAt = Date.now();
+    while (this.#unread.size > 0 && !signal.aborted) {
+      await this.#readOne();
+      await breathe();
+      if (Date.now() - savedAt < SAVE_EVERY_MS) continue;
+      await this.#save();
+      savedAt = Date.now();
+    }
+    await this.#save();
+  }
+
+  async #look(): Promise<void> {
+    const { catalog } = await this.#machine.knowledge.read();
+    if (this.#seen?.catalog === catalog && this.#seen.added === catalog.added) return;
+    const cards = new Map(catalog.cards.flatMap((card) => (card ? [[card.gist, card]] : [])));
+    if (this.#index.keepOnly(cards)) this.#isUnsaved = true;
+    this.#unread.clear();
+    for (const [key, card] of cards) if (!this.#index.has(key)) this.#unread.set(key, card);
+    this.#seen = { catalog, added: catalog.added, lessons: cards.size };
+  }
+
+  async #readOne(): Promise<void> {
+    const [card] = this.#unread.values();
+    if (!card) return;
+    const pattern = this.#seen?.catalog.find(card.id, card.scope ?? "all");
+    const vector = pattern && (await this.#model.encode(gistOf(pattern)));
+    // It may have been purged meanwhile.
+    if (!this.#unread.delete(card.gist) || !vector) return;
+    this.#index.set(card.gist, vector);
+    this.#isUnsaved = true;
+  }
+
+  async #save(): Promise<void> {
+    if (!this.#isUnsaved) return;
+    // What a purge has just taken out of the file must not be written back.
+    await this.#look();
+    this.#isUnsaved = false;
+    await writeVectors(this.#file, { madeBy: this.#model.id, index: this.#index });
+  }
+}

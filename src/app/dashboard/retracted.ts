@@ -2,18 +2,18 @@
 
 import { retractionsToLift } from "../../rules/corrections/undo.ts";
 import { termsOf } from "../../rules/search/terms.ts";
-import { rulingsOf } from "../../rules/wiki/aliases.ts";
+import { retractionsAndMergesOf } from "../../rules/wiki/aliases.ts";
 import { foldPattern, type Pattern } from "../../rules/wiki/fold.ts";
 import type { Library } from "../../store/catalog/library.ts";
 
 /** A retracted pattern as a restore would bring it back. */
 export function asItWas({ catalog }: Library, id: string): Pattern | undefined {
-  const canonical = catalog.rulings.aliases.get(id) ?? id;
+  const canonical = catalog.retractionsAndMerges.aliases.get(id) ?? id;
   const records = catalog.gather(canonical);
   const lifted = new Set(retractionsToLift(records).map((retract) => retract.id));
-  const { retracted } = rulingsOf(records.filter((record) => !lifted.has(record.id)));
+  const { retracted } = retractionsAndMergesOf(records.filter((record) => !lifted.has(record.id)));
   const foldWith = (hidden: ReadonlySet<string>): Pattern | undefined =>
-    foldPattern(canonical, records, { ...catalog.rulings, retracted: hidden }, "all");
+    foldPattern(canonical, records, { ...catalog.retractionsAndMerges, retracted: hidden }, "all");
   // What an import has replaced cannot be restored, but can still be read.
   return foldWith(retracted) ?? foldWith(new Set());
 }

@@ -4,7 +4,7 @@ import type { Catalog } from "../../store/catalog/catalog.ts";
 
 /** The lessons that earlier imports made from notes, oldest first, without their long text. */
 export function earlierLessonsIn(catalog: Catalog): EarlierLesson[] {
-  const { retracted } = catalog.rulings;
+  const { retracted } = catalog.retractionsAndMerges;
   const earlierLessons: EarlierLesson[] = [];
   for (const { entries, localIds } of catalog.allRecords()) {
     const superseded = new Set(

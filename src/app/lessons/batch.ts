@@ -39,7 +39,7 @@ export async function scratchLibrary(
     [request.patternId, request.into, ...itemsOf(request.from)].map((id) => patternId.safeParse(id).data),
   );
   const scratch = new Catalog();
-  for (const id of mergeFamily(distinct(named), catalog.rulings)) {
+  for (const id of mergeFamily(distinct(named), catalog.retractionsAndMerges)) {
     const { entries, localIds } = catalog.recordsOf(id);
     for (const record of entries) scratch.add(record, localIds.includes(record.id));
   }

@@ -184,5 +184,5 @@ function separationOf({ id }: Pattern, apart: string[]): Planned {
 function pooled(library: Library, source: Pattern, target: Pattern): Pattern {
   const records = [source, target].flatMap(({ id }) => library.visibleRecords(id));
   const unmerged = records.filter(({ type }) => type !== "merge").sort(byTime);
-  return foldPattern(target.id, unmerged, library.catalog.rulings, "all") ?? target;
+  return foldPattern(target.id, unmerged, library.catalog.retractionsAndMerges, "all") ?? target;
 }

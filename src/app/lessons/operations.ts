@@ -41,7 +41,8 @@ export function singleOperations(operation: Operation, library: Library): Operat
   const picked = patterns.flatMap(({ id, sightings, corrections }) => {
     const ids = [...sightings, ...ofType(corrections, "revise")]
       .filter(
-        (record) => isBy(record, { session, writer }) && !library.catalog.rulings.retracted.has(record.id),
+        (record) =>
+          isBy(record, { session, writer }) && !library.catalog.retractionsAndMerges.retracted.has(record.id),
       )
       .map((record) => record.id)
       .filter((record) => records?.includes(record) ?? true);

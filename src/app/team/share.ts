@@ -102,7 +102,7 @@ async function holdsOn(
   );
   const holds = holdsAmong(candidates, {
     teamHas: (id) => library.isShared(id),
-    familyOf: (id) => mergeFamily([id], library.catalog.rulings),
+    familyOf: (id) => mergeFamily([id], library.catalog.retractionsAndMerges),
   });
   return new Map([...holds].filter(([, hold]) => !takesUnexplained || hold !== "unknown"));
 }

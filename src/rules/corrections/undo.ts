@@ -4,7 +4,7 @@ import { invalidInput } from "../../model/errors.ts";
 import { ofType } from "../../model/ledger.ts";
 import type { Correction, KnowledgeRecord } from "../../model/records.ts";
 import { count } from "../../model/text.ts";
-import { rulingsOf } from "../wiki/aliases.ts";
+import { retractionsAndMergesOf } from "../wiki/aliases.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { type Planned, recordIds } from "./planned.ts";
 
@@ -25,7 +25,7 @@ export function retractionOf({ id, sightings, corrections }: Pattern, named?: st
 
 /** The corrections that no later one has taken back. */
 export function standingAmong<Record extends KnowledgeRecord>(records: readonly Record[]): Record[] {
-  const { retracted } = rulingsOf(records);
+  const { retracted } = retractionsAndMergesOf(records);
   const lifted = new Set(ofType(records, "restore").flatMap(({ supersedes }) => supersedes));
   return records.filter(({ id }) => !retracted.has(id) && !lifted.has(id));
 }

@@ -4,7 +4,7 @@ import type { KnowledgeRecord } from "../../model/records.ts";
 import { compareText } from "../../model/text.ts";
 
 /** What retractions, merges and their restorations come to. Unlike revisions, they reach across pattern ids. */
-export interface Rulings {
+export interface RetractionsAndMerges {
   retracted: ReadonlySet<string>;
   aliases: Map<string, string>;
   aliasesOf: Map<string | undefined, string[]>;
@@ -13,7 +13,7 @@ export interface Rulings {
 }
 
 /** The records must be in time order. */
-export function rulingsOf(records: readonly KnowledgeRecord[]): Rulings {
+export function retractionsAndMergesOf(records: readonly KnowledgeRecord[]): RetractionsAndMerges {
   const restored = new Set(ofType(records, "restore").flatMap((restore) => restore.supersedes));
   const inForce = records.filter((record) => !restored.has(record.id));
   const aliases = resolveAliases(inForce);
@@ -31,7 +31,7 @@ export function rulingsOf(records: readonly KnowledgeRecord[]): Rulings {
 }
 
 /** Every pattern that a record under one of these ids can change. */
-export function mergeFamily(ids: Iterable<string>, { neighbours }: Rulings): Set<string> {
+export function mergeFamily(ids: Iterable<string>, { neighbours }: RetractionsAndMerges): Set<string> {
   const family = new Set(ids);
   for (const id of family) for (const neighbour of neighbours.get(id) ?? []) family.add(neighbour);
   return family;

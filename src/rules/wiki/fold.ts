@@ -4,7 +4,7 @@ import { ofType } from "../../model/ledger.ts";
 import type { Correction, KnowledgeRecord, Revise, Sighting, Transfer } from "../../model/records.ts";
 import { isSighting } from "../../model/records.ts";
 import { compareText } from "../../model/text.ts";
-import { type Rulings, rulingsOf } from "./aliases.ts";
+import { type RetractionsAndMerges, retractionsAndMergesOf } from "./aliases.ts";
 import { isComplete, type LessonText, textOf } from "./lesson-text.ts";
 import { reachIn } from "./merges.ts";
 import type { Scope } from "./visibility.ts";
@@ -66,14 +66,15 @@ export interface Lookup {
 
 /** Folds records, which must be in time order, into patterns. */
 export function foldWiki(records: readonly KnowledgeRecord[], scope: Scope): Wiki {
-  const rulings = rulingsOf(records);
-  const { aliases } = rulings;
+  const retractionsAndMerges = retractionsAndMergesOf(records);
+  const { aliases } = retractionsAndMerges;
   const patterns: Pattern[] = [];
   const retracted = new Map<string, Correction[]>();
   for (const [id, all] of groupBy(records, ({ patternId }) => aliases.get(patternId) ?? patternId)) {
-    const pattern = foldPattern(id, all, rulings, scope);
+    const pattern = foldPattern(id, all, retractionsAndMerges, scope);
     if (pattern) patterns.push(pattern);
-    else if (all.some((record) => rulings.retracted.has(record.id))) retracted.set(id, correctionsIn(all));
+    else if (all.some((record) => retractionsAndMerges.retracted.has(record.id)))
+      retracted.set(id, correctionsIn(all));
   }
   return {
     patterns: new Map(patterns.sort(byEvidence).map((pattern) => [pattern.id, pattern])),
@@ -101,7 +102,7 @@ export function lookupsIn(records: readonly KnowledgeRecord[]): Lookups {
     findFor(id, [project, ...also]) {
       if (project === undefined) return portable.find(id);
       const own = records.filter(({ patternId }) => canonical(patternId) === canonical(id));
-      return foldPattern(canonical(id), own, rulingsOf(records), { project, also });
+      return foldPattern(canonical(id), own, retractionsAndMergesOf(records), { project, also });
     },
     isRetracted: (id) => whole.retracted.has(canonical(id)),
   };
@@ -138,11 +139,11 @@ export function sessionOf(sighting: Sighting): string {
 export function foldPattern(
   id: string,
   records: readonly KnowledgeRecord[],
-  rulings: Rulings,
+  retractionsAndMerges: RetractionsAndMerges,
   scope: Scope,
 ): Pattern | undefined {
   const isInForce = (record: KnowledgeRecord): boolean =>
-    !rulings.retracted.has(record.id) && !(record.type === "revise" && record.restates);
+    !retractionsAndMerges.retracted.has(record.id) && !(record.type === "revise" && record.restates);
   const allRevisions = ofType(records, "revise").filter(isInForce);
   const visible = visibleIn(scope, records, allRevisions);
   const undone = new Set(ofType(records, "restore").flatMap(({ supersedes }) => supersedes));
@@ -166,7 +167,7 @@ export function foldPattern(
   const shownId = isIdVisible ? id : first.patternId;
   return {
     id: shownId,
-    aliases: (rulings.aliasesOf.get(id) ?? []).filter(
+    aliases: (retractionsAndMerges.aliasesOf.get(id) ?? []).filter(
       (alias) => alias !== shownId && visible.some(({ patternId }) => patternId === alias),
     ),
     ...text,

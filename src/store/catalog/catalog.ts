@@ -14,7 +14,7 @@ import type { SavedIndex } from "../../rules/search/pattern-index.ts";
 import { PatternIndex } from "../../rules/search/pattern-index.ts";
 import { isLong } from "../../rules/session/notes.ts";
 import { stacksOfLesson } from "../../rules/session/stacks.ts";
-import { mergeFamily, type Rulings, rulingsOf } from "../../rules/wiki/aliases.ts";
+import { mergeFamily, type RetractionsAndMerges, retractionsAndMergesOf } from "../../rules/wiki/aliases.ts";
 import { foldPattern, type Pattern, type Summary, summaryOf } from "../../rules/wiki/fold.ts";
 import type { Scope } from "../../rules/wiki/visibility.ts";
 import { projectsIn, projectsOf } from "../../rules/wiki/visibility.ts";
@@ -63,7 +63,7 @@ export interface SavedCatalog {
 
 // No pattern id starts with a slash.
 const LEDGER = "/ledger";
-const RULINGS = "/rulings";
+const RETRACTIONS_AND_MERGES = "/retractions-and-merges";
 const USAGE = "/usage/";
 /**
  * Every entry, in a drawer for its pattern, with a card and index entries for each pattern. A drawer is read
@@ -78,7 +78,7 @@ export class Catalog {
   readonly #drawers: Drawers;
   readonly #unsettled = new Set<string>();
   #documents: Map<string, number[]> | undefined;
-  #rulings: Rulings | undefined;
+  #retractionsAndMerges: RetractionsAndMerges | undefined;
   #commands: CommandIndex | undefined;
 
   constructor(saved?: SavedCatalog, read: (span: Span) => Buffer = () => Buffer.alloc(0)) {
@@ -96,9 +96,11 @@ export class Catalog {
     return catalog;
   }
 
-  get rulings(): Rulings {
-    this.#rulings ??= rulingsOf(this.#drawers.get<KnowledgeRecord>(RULINGS).entries);
-    return this.#rulings;
+  get retractionsAndMerges(): RetractionsAndMerges {
+    this.#retractionsAndMerges ??= retractionsAndMergesOf(
+      this.#drawers.get<KnowledgeRecord>(RETRACTIONS_AND_MERGES).entries,
+    );
+    return this.#retractionsAndMerges;
   }
 
   /** Made from the cards when it is first asked for, so it needs no part of the saved index. */
@@ -111,7 +113,7 @@ export class Catalog {
   }
 
   get retractions(): KnowledgeRecord[] {
-    return ofType(this.#drawers.get<KnowledgeRecord>(RULINGS).entries, "retract");
+    return ofType(this.#drawers.get<KnowledgeRecord>(RETRACTIONS_AND_MERGES).entries, "retract");
   }
 
   get ledger(): Drawer<LedgerEntry> {
@@ -125,13 +127,13 @@ export class Catalog {
 
   /** The records of a pattern and of its aliases. */
   gather(id: string): KnowledgeRecord[] {
-    const ids = [id, ...(this.rulings.aliasesOf.get(id) ?? [])];
+    const ids = [id, ...(this.retractionsAndMerges.aliasesOf.get(id) ?? [])];
     return ids.flatMap((each) => this.recordsOf(each).entries).sort(byTime);
   }
 
   find(id: string, scope: Scope): Pattern | undefined {
-    const canonical = this.rulings.aliases.get(id) ?? id;
-    return foldPattern(canonical, this.gather(canonical), this.rulings, scope);
+    const canonical = this.retractionsAndMerges.aliases.get(id) ?? id;
+    return foldPattern(canonical, this.gather(canonical), this.retractionsAndMerges, scope);
   }
 
   /** Every id that a record names, those of retracted and merged patterns too. */
@@ -163,8 +165,8 @@ export class Catalog {
     if (!isRecord(entry)) return true;
     this.#unsettled.add(key);
     if (!isSighting(entry) && entry.type !== "revise") {
-      this.#drawers.add(RULINGS, entry, isLocal);
-      this.#rulings = undefined;
+      this.#drawers.add(RETRACTIONS_AND_MERGES, entry, isLocal);
+      this.#retractionsAndMerges = undefined;
     }
     return true;
   }
@@ -172,7 +174,7 @@ export class Catalog {
   /** Brings cards and indexes up to date, pausing after each pattern with how many are left. */
   *settle(): Generator<number> {
     if (this.#unsettled.size === 0) return;
-    const ids = mergeFamily(this.#unsettled, this.rulings);
+    const ids = mergeFamily(this.#unsettled, this.retractionsAndMerges);
     this.#unsettled.clear();
     for (const id of ids) {
       this.#refold(id);
@@ -193,7 +195,7 @@ export class Catalog {
   }
 
   #refold(id: string): void {
-    const records = this.rulings.aliases.has(id) ? [] : this.gather(id);
+    const records = this.retractionsAndMerges.aliases.has(id) ? [] : this.gather(id);
     const isScoped = records.some((record) => transferSetBy(record) === "project-only");
     const projects = distinct(records.flatMap(projectsOf));
     const readers: Pick<Card, "scope" | "projectsWithCards">[] = isScoped
@@ -208,7 +210,7 @@ export class Catalog {
     while (documents.length < readers.length) documents.push(this.cards.push(undefined) - 1);
     documents.forEach((document, index) => {
       const reader = readers[index];
-      const pattern = reader && foldPattern(id, records, this.rulings, reader.scope ?? "all");
+      const pattern = reader && foldPattern(id, records, this.retractionsAndMerges, reader.scope ?? "all");
       this.cards[document] = pattern && {
         ...cardOf(pattern),
         ...reader,

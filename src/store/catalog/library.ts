@@ -65,7 +65,7 @@ export class Library implements Lookup {
   }
 
   canonical(id: string): string {
-    return this.catalog.rulings.aliases.get(id) ?? id;
+    return this.catalog.retractionsAndMerges.aliases.get(id) ?? id;
   }
 
   find(id: string): Pattern | undefined {
@@ -89,7 +89,7 @@ export class Library implements Lookup {
   }
 
   isRetracted(id: string): boolean {
-    const { retracted } = this.catalog.rulings;
+    const { retracted } = this.catalog.retractionsAndMerges;
     return !this.find(id) && this.visibleRecords(id).some((record) => retracted.has(record.id));
   }
 

@@ -67,7 +67,11 @@ export interface CorrectionEffect {
   patterns?: string[];
 }
 
-export async function correct(machine: Machine, viewer: Viewer, input: object): Promise<CorrectionEffect> {
+export async function correct(
+  machine: Needs<"options" | "settings" | "identity" | "sharing" | "knowledge" | "repo" | "state">,
+  viewer: Viewer,
+  input: object,
+): Promise<CorrectionEffect> {
   const { project, ...request } = validate(correctionRequest, withBlanksEmptied(input));
   const named = distinct([request.patternId, request.into, ...(request.from ?? [])]);
   const caller = await callerIn(machine, viewer, project ?? (await homeOf(machine, named)));

@@ -8,7 +8,7 @@ import type { LessonFigures } from "../../rules/report/lesson-figures.ts";
 import { type Report, sortLessons } from "../../rules/report/page.ts";
 import { daysAgo } from "../../system/clock.ts";
 import { unlearnedFailures } from "../failures/unlearned.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { figuresSince, REPORT_DAYS } from "../report/report.ts";
 import type { AgentHealth } from "../setup/agent-health.ts";
 import { healthOf } from "../setup/agent-health.ts";
@@ -51,7 +51,7 @@ export interface Health {
 const LISTED = 10;
 
 export async function health(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state">,
   viewer: Viewer,
   { page, days, dismissed }: z.output<typeof healthQuery>,
 ): Promise<Health> {
@@ -83,7 +83,10 @@ export async function health(
   };
 }
 
-async function agentsOf(machine: Machine, viewer: Viewer): Promise<Health["agents"]> {
+async function agentsOf(
+  machine: Needs<"options" | "settings" | "state">,
+  viewer: Viewer,
+): Promise<Health["agents"]> {
   const hooked: Health["agents"] = [];
   for (const agent of Object.values(AGENT)) {
     const { problem, ...found } = await healthOf(machine, agent);

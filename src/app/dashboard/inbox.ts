@@ -21,6 +21,8 @@ import { paged } from "./paging.ts";
 import type { Viewer } from "./viewer.ts";
 import { callerIn, namedProjects } from "./viewer.ts";
 
+type Parts = Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">;
+
 export interface Reviews {
   items: Pick<Reviewable, "name" | "subject" | "title" | "pull" | "url">[];
   notices: Message[];
@@ -62,7 +64,7 @@ interface Found extends ListedConcern {
 }
 
 /** What `curate status` lists, in one project or another. */
-export async function curation(machine: Machine, viewer: Viewer, page: number): Promise<Curation> {
+export async function curation(machine: Parts, viewer: Viewer, page: number): Promise<Curation> {
   const { cards } = await machine.knowledge.library("all");
   return {
     ...paged(await concernsEverywhere(machine, viewer), page, inboxItemOf),
@@ -72,7 +74,7 @@ export async function curation(machine: Machine, viewer: Viewer, page: number): 
 
 /** The viewer's project is asked about all that it sees, and each other project about what only it can tell. */
 export async function concernsEverywhere(
-  machine: Machine,
+  machine: Parts,
   viewer: Viewer,
   isWanted: (card: Card) => boolean = () => true,
 ): Promise<Found[]> {
@@ -109,7 +111,7 @@ export async function concernsEverywhere(
 }
 
 /** The inbox's items that are about one pattern. */
-export async function concernsOf(machine: Machine, viewer: Viewer, id: string): Promise<InboxItem[]> {
+export async function concernsOf(machine: Parts, viewer: Viewer, id: string): Promise<InboxItem[]> {
   const found = await concernsEverywhere(machine, viewer, (card) => card.id === id);
   return found
     .filter(({ patternId, twins }) => patternId === id || twins.includes(id))

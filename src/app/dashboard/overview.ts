@@ -7,7 +7,7 @@ import { isSession } from "../../rules/report/summary.ts";
 import { gateOf } from "../../rules/skills/gate.ts";
 import type { Held } from "../../rules/skills/intents.ts";
 import { daysAgo } from "../../system/clock.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { noticesOf } from "../machine/warnings.ts";
 import { status } from "../maintenance/status.ts";
 import type { OpenProposal } from "../proposals/open-proposals.ts";
@@ -29,7 +29,9 @@ export interface Overview {
   gate: { figures: Thresholds; thresholds: Thresholds; rubricFrozen: boolean };
 }
 
-export async function overview(machine: Machine): Promise<Overview> {
+export async function overview(
+  machine: Needs<"options" | "settings" | "knowledge" | "repo" | "state" | "store">,
+): Promise<Overview> {
   const { remote, lastSync, records, patterns, pending, local, installed, withheld, flagged, warnings } =
     await status(machine);
   const library = await machine.knowledge.library("all");

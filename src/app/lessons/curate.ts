@@ -7,7 +7,7 @@ import { curateInput } from "../../model/tool-inputs.ts";
 import type { Change } from "../../rules/corrections/changes.ts";
 import type { Duplicate, Twins } from "../../rules/learn/duplicates.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { Batch, scratchLibrary } from "./batch.ts";
 import type { CurationStatus } from "./curation-status.ts";
 import { curationStatus } from "./curation-status.ts";
@@ -39,7 +39,11 @@ export interface Curated {
 }
 
 /** One operation or a batch, all or nothing. Each is one more record: nothing that was recorded is ever changed. */
-export async function curate(machine: Machine, caller: Caller, request: unknown): Promise<Curated> {
+export async function curate(
+  machine: Needs<"options" | "settings" | "identity" | "sharing" | "knowledge" | "repo" | "state">,
+  caller: Caller,
+  request: unknown,
+): Promise<Curated> {
   const { operations, dryRun = false, basis, ...single } = validate(curateInput, withoutBlanks(request));
   const library = await machine.knowledge.libraryFor(caller);
   const nothing = { ok: true as const, ids: [], dryRun, duplicates: [], groups: [], redacted: [] };

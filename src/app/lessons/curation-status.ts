@@ -12,7 +12,7 @@ import type { Card } from "../../store/catalog/catalog.ts";
 import type { Library } from "../../store/catalog/library.ts";
 import { today } from "../../system/clock.ts";
 import type { Caller } from "../machine/caller.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { lessonUsage } from "../report/lesson-usage.ts";
 import { outdatedSkills } from "../skills/outdated.ts";
 import { Staleness } from "./staleness.ts";
@@ -41,7 +41,7 @@ export interface CurationStatus {
 
 /** The concerns about single patterns. Staleness can be told only for the caller's own project. */
 export async function concernsIn(
-  machine: Machine,
+  machine: Needs<"options" | "identity" | "knowledge" | "state">,
   caller: Caller,
   library: Library,
   cards = library.ranked,
@@ -73,7 +73,7 @@ export async function concernsIn(
 
 /** All that needs judgement, the most harmful first, and of one kind the best evidenced. */
 export async function listConcerns(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">,
   caller: Caller,
   library: Library,
   cards = library.ranked,
@@ -105,7 +105,7 @@ export function itemOf({ patternId, worded }: ListedConcern, library: Library): 
 }
 
 export async function curationStatus(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state">,
   caller: Caller,
   library: Library,
 ): Promise<CurationStatus> {

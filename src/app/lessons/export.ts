@@ -7,7 +7,7 @@ import { compileWiki } from "../../rules/pages/compile.ts";
 import { type SkillFile, textFile } from "../../rules/skills/files.ts";
 import { ExportFolder } from "../../store/records/export-folder.ts";
 import { readSkillTree } from "../../store/skills/skill-folders.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import { warningsOf } from "../machine/warnings.ts";
 
@@ -18,7 +18,7 @@ const PATHS_NAMED = 5;
  * It loses nothing that the folder held.
  */
 export async function exportWiki(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "knowledge" | "repo" | "state" | "progress">,
   path: string,
   from: "all" | "shared",
 ): Promise<{ ok: true; records: number; local: number; skills: number; warnings: string[] }> {

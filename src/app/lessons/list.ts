@@ -8,7 +8,7 @@ import { compareText } from "../../model/text.ts";
 import { projectsOf } from "../../rules/wiki/visibility.ts";
 import type { Caller } from "../machine/caller.ts";
 import { projectsNamed } from "../machine/config.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
 import { concernsIn } from "./curation-status.ts";
 
@@ -47,7 +47,7 @@ export interface ListedPattern {
 
 /** The patterns that have a record which fits the filter, the latest first. */
 export async function listPatterns(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "state">,
   caller: Caller,
   filter: ListFilter,
 ): Promise<{ ok: true; total: number; results: ListedPattern[]; warnings: string[] }> {

@@ -6,7 +6,7 @@ import type { Catalog } from "../../store/catalog/catalog.ts";
 import { REFS, startLocalBranch } from "../../store/records/branches.ts";
 import { damageIn, mendRepo, salvageEntries, setAside, sweep } from "../../store/repair.ts";
 import { kindOf } from "../../system/disk.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Machine, Needs } from "../machine/machine.ts";
 import { originInStore } from "../machine/sharing.ts";
 import { sync } from "../team/sync.ts";
 
@@ -35,7 +35,9 @@ export async function repair(machine: Machine): Promise<string[]> {
   return done;
 }
 
-async function rebuild(machine: Machine): Promise<string[]> {
+async function rebuild(
+  machine: Needs<"settings" | "sharing" | "knowledge" | "state" | "store" | "progress">,
+): Promise<string[]> {
   const { store } = machine;
   const { repo } = store;
   const { remote: url, networkTimeoutSeconds: timeoutSeconds } = machine.settings();

@@ -14,7 +14,7 @@ import { readAuthoredSkill } from "../../store/skills/skill-folders.ts";
 import { isPlainFile, namesIn } from "../../system/disk.ts";
 import type { Caller } from "../machine/caller.ts";
 import { projectsNamed } from "../machine/config.ts";
-import type { Machine } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { ignoredByAnyName } from "../machine/personal-files.ts";
 import { type Origin, originOf, type Write } from "../machine/sharing.ts";
 import { requireClean } from "./clean-files.ts";
@@ -38,7 +38,7 @@ interface Refusal {
 
 /** Asks for one pull request with the skill in a folder, or with each of the skills in it, under their own names. */
 export async function adoptFolder(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "sharing" | "knowledge" | "repo" | "state">,
   caller: Caller,
   folder: string,
   projects?: readonly string[],
@@ -50,7 +50,7 @@ export async function adoptFolder(
 
 /** Stores a draft of each skill that is fit, and names each that is not. They have no pattern, and so no gate. */
 export async function draftFolder(
-  machine: Machine,
+  machine: Needs<"options" | "identity" | "sharing" | "knowledge" | "state">,
   caller: Caller,
   from: string,
   projects: readonly string[] = [],
@@ -119,7 +119,7 @@ export async function draftFolder(
 
 /** The draft of the skill in a folder, and the version of that folder as it is. Throws if the skill is not fit. */
 async function draftOf(
-  machine: Machine,
+  machine: Needs<"options" | "identity" | "knowledge">,
   path: string,
   projects: readonly string[],
 ): Promise<{ draft: Draft; original: string }> {
@@ -161,7 +161,11 @@ async function skillFoldersIn(folder: string, depth: number): Promise<string[]> 
 }
 
 /** What git ignores, such as a script's output, is no part of a skill, unless it ignores the whole skill. */
-async function ownFilesIn(machine: Machine, path: string, files: readonly SkillFile[]): Promise<SkillFile[]> {
+async function ownFilesIn(
+  machine: Needs<"options" | "identity">,
+  path: string,
+  files: readonly SkillFile[],
+): Promise<SkillFile[]> {
   const ignored = await ignoredAmong(
     machine.options.env,
     path,

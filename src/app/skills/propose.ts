@@ -18,7 +18,7 @@ import { parseDocument } from "../../rules/wiki/front-matter.ts";
 import { readAuthoredSkill } from "../../store/skills/skill-folders.ts";
 import type { Caller } from "../machine/caller.ts";
 import { projectsNamed } from "../machine/config.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import type { Origin } from "../machine/sharing.ts";
 import { originInStore, originOf } from "../machine/sharing.ts";
 import { warningsOf } from "../machine/warnings.ts";
@@ -60,7 +60,11 @@ interface Candidate {
 }
 
 /** All that the propose tool does. Reading and patching concern a skill, not the gate. */
-export function proposeOrPatch(machine: Machine, caller: Caller, request: unknown): Promise<object> {
+export function proposeOrPatch(
+  machine: Needs<"options" | "settings" | "identity" | "sharing" | "knowledge" | "repo" | "state">,
+  caller: Caller,
+  request: unknown,
+): Promise<object> {
   const { action, name, patternId: id, ...patch } = validate(proposeInput, withoutBlanks(request));
   if (action !== "read" && action !== "patch") return propose(machine, caller, request);
   const skill = validate(z.string(), name ?? id, "name");
@@ -71,7 +75,7 @@ export function proposeOrPatch(machine: Machine, caller: Caller, request: unknow
 
 /** `from` is a skill that a person wrote. Only the command line may name one: an agent's tool reads no files. */
 export async function propose(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "sharing" | "knowledge" | "state">,
   caller: Caller,
   request: unknown,
   from?: string,

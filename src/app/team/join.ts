@@ -14,7 +14,7 @@ import { keepSharedLocal } from "../../store/sync/exchange.ts";
 import type { Team } from "../approval/connection.ts";
 import { teamOf } from "../approval/connection.ts";
 import { foundingTrust, ruleFilesAt } from "../approval/trust.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { enforceReadOnly } from "../machine/read-only.ts";
 import { discoverApi, visibilityOf } from "./discovery.ts";
 import { setUpRepository } from "./set-up.ts";
@@ -61,7 +61,11 @@ export interface Joined {
 }
 
 /** Makes a remote this store's team, setting it up first if it is empty. It pushes no record. */
-export async function joinTeam(machine: Machine, url: string, request: InitRequest): Promise<Joined> {
+export async function joinTeam(
+  machine: Needs<"options" | "settings" | "identity" | "repo" | "state" | "store" | "progress">,
+  url: string,
+  request: InitRequest,
+): Promise<Joined> {
   const { repo } = machine;
   const settings = machine.settings();
   const isNew = settings.remote === undefined || teamName(settings.remote) !== teamName(url);

@@ -92,7 +92,7 @@ export async function share(
 }
 
 async function holdsOn(
-  machine: Machine,
+  machine: Needs<"options" | "settings" | "identity" | "knowledge" | "repo" | "state" | "store">,
   entries: readonly Shareable[],
   takesUnexplained: boolean,
 ): Promise<Map<string, Hold>> {

@@ -3,13 +3,15 @@ import { contentId, digest } from "../../model/ids.ts";
 import { VENUE } from "../../model/ledger.ts";
 import { today } from "../../system/clock.ts";
 import { dshSkillDir } from "../../system/environment.ts";
-import type { Machine, Needs } from "../machine/machine.ts";
+import type { Needs } from "../machine/machine.ts";
 import { machineId } from "../machine/machine-id.ts";
 import { originInStore } from "../machine/sharing.ts";
 import { agentSkillDirs, skillDirs } from "../machine/skill-dirs.ts";
 
 /** Turns each finished day into this machine's usage file for it. */
-export async function fileUsage(machine: Machine): Promise<void> {
+export async function fileUsage(
+  machine: Needs<"options" | "settings" | "identity" | "sharing" | "state" | "store">,
+): Promise<void> {
   await noteOtherHosts(machine);
   await machine.store.usage.closeDays(today(), async ({ day, branch, key, usage }) => {
     const at = `${day}T23:59:59.999Z`;

@@ -79,7 +79,7 @@ export class Model {
       },
       {
         choices: [{ index: 0, delta: {}, finish_reason: reply.tool ? "tool_calls" : "stop" }],
-        usage: { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 },
+        usage: { prompt_tokens: reply.tokens ?? 1, completion_tokens: 1, total_tokens: 2 },
       },
     ];
     response.writeHead(200, { "content-type": "text/event-stream" });

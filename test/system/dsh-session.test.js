@@ -108,9 +108,7 @@ test("a lesson is recalled once, for a request, a failure or a file that matches
   );
 });
 
-test("failures and corrections become hints, and a fix gets one nudge with no extra model call", async ({
-  dsh,
-}) => {
+test("failures and corrections become hints, and slips bring no ask", async ({ dsh }) => {
   const script = [
     bash("cat notes"),
     bash("touch notes"),
@@ -122,17 +120,7 @@ test("failures and corrections become hints, and a fix gets one nudge with no ex
     call("hint"),
   ];
   const { requests } = await dsh.task("不对，我说的是另一个文件", script);
-  expect(requests.map(({ news }) => news.includes("now works"))).toEqual([
-    false,
-    false,
-    false,
-    true,
-    false,
-    false,
-    false,
-    false,
-    false,
-  ]);
+  expect(requests.at(-1).all).not.toMatch(/now works|corrected you/);
   expect(JSON.parse(requests[7].result)).toMatchObject({
     ok: false,
     note: expect.stringContaining("rootCause: is required"),

@@ -128,6 +128,7 @@ function writeVersion(folder: string, version: number, text: string): void {
 }
 
 function readVersion(folder: string, version: number): Conversation | undefined {
+  if (version === 0) return undefined;
   try {
     return savedConversation(JSON.parse(readFileSync(fileOf(folder, version), "utf8")));
   } catch {

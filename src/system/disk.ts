@@ -8,11 +8,10 @@ import {
   mkdirSync,
   openSync,
   realpathSync,
-  renameSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { mkdir, mkdtemp, readdir, readFile, rm, stat } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, readFile, rename, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
@@ -64,7 +63,7 @@ export async function namesIn(dir: string): Promise<string[]> {
 export async function move(from: string, to: string): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return renameSync(from, to);
+      return await rename(from, to);
     } catch (error) {
       if (attempt === RENAME_ATTEMPTS || !["EPERM", "EBUSY"].includes(codeOf(error) ?? "")) throw error;
       await sleep(10 * 2 ** attempt);

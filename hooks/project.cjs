@@ -29,6 +29,7 @@ function run(program, words) {
   const args = words[0] === "hook" ? [...words, "--plugin", "--project"] : words;
   if (!program.endsWith(".js")) return spawnSync(program, args, { stdio: "inherit" });
   process.argv = [process.execPath, program, ...args];
+  process.execArgv = [];
   return import(pathToFileURL(program));
 }
 

@@ -65,7 +65,7 @@ export interface Agent {
   /** The file in which that command notes the plugin, and what it then holds. */
   plugin?(profile: Profile): { file: string; mark: RegExp };
   /** What `setup --project` writes, by its path in the project. The first file holds the hooks. */
-  projectFiles?: [WantedFile, ...WantedFile[]];
+  projectFiles: [WantedFile, ...WantedFile[]];
 
   /** The names that its MCP clients give themselves, where those do not begin with its own. */
   clients?: RegExp;

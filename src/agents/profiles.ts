@@ -49,8 +49,7 @@ export function hasPlugin(agent: Agent, profile: Profile): boolean | undefined {
 
 /** Whether `setup --project` has connected the agent in this folder, or in one above it. */
 export function hasProjectHooks(agent: Agent, folder: string): boolean {
-  const file = agent.projectFiles?.[0].file;
-  if (file === undefined) return false;
+  const [{ file }] = agent.projectFiles;
   return (
     holds(join(folder, file), /wikiskill\.cjs/) ||
     (dirname(folder) !== folder && hasProjectHooks(agent, dirname(folder)))

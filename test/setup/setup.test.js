@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { describe, expect } from "vitest";
 import { conversation } from "../support/hooks.js";
 import { lesson } from "../support/lessons.js";
@@ -90,6 +90,29 @@ describe.concurrent("setup", () => {
     rmSync(machine.root, { recursive: true });
     await machine.json("setup", "--remove");
     expect(Object.values(snapshot(machine)).join()).not.toContain("cli.js");
+  });
+
+  test("keeps links, and the skills that another agent reads through one", async ({ machine }) => {
+    const at = (path) => join(machine.home, path);
+    for (const folder of [".claude", ".codex", ".agents/skills", "dotfiles"]) machine.folder(folder);
+    symlinkSync(at(".agents/skills"), at(".claude/skills"));
+    symlinkSync(at("dotfiles/hooks.json"), at(".codex/hooks.json"));
+    const before = snapshot(machine);
+    await machine.json("setup", "claude", "codex");
+    expect(textOf(machine, "dotfiles/hooks.json")).toContain("hook codex");
+    await machine.json("setup", "claude", "--remove");
+    expect(readdirSync(at(".agents/skills"))).toContain("recording-lessons");
+    await machine.json("setup", "--remove");
+    expect(snapshot(machine)).toEqual(before);
+  });
+
+  test("names Node by a link that outlasts an upgrade, but not by one shell's", async ({ machine }) => {
+    const folders = ["fnm_multishells/42/bin", "brew/bin"].map((name) => machine.folder(name));
+    for (const folder of folders) symlinkSync(process.execPath, join(folder, basename(process.execPath)));
+    await machine.json("setup", "claude", { env: { PATH: [...folders, machine.env.PATH].join(delimiter) } });
+    expect(dirname(JSON.parse(textOf(machine, ".claude.json")).mcpServers.wikiskill.command)).toBe(
+      folders[1],
+    );
   });
 
   test("silences the plugin's hook, and doctor says what is still to approve", async ({ machine }) => {

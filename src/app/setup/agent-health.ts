@@ -114,7 +114,7 @@ export function aboutSwitch({ file, path, stops }: Switch): { problem: string; f
   const loss =
     stops === "hooks"
       ? "hooks off: no note is told, and no command is guarded"
-      : "server off: the agent has no tools";
+      : "server off: the agent has no tools, and misses notes";
   return {
     problem: `In ${file}, ${path.join(".")} switches WikiSkill's ${loss}.`,
     fix: "Remove that setting.",

@@ -38,7 +38,6 @@ export function projectAround({ options }: Needs<"options">, cwd: string): strin
 export async function agentsOfProject(top: string): Promise<SetupAgent[]> {
   const names: SetupAgent[] = [];
   for (const { name, projectFiles } of Object.values(AGENT)) {
-    if (!projectFiles) continue;
     const [folder = ""] = projectFiles[0].file.split("/");
     if (CLOUD_AGENTS.includes(name) || (await kindOf(join(top, folder))) === "folder") names.push(name);
   }
@@ -62,7 +61,7 @@ export async function editProject(
   const shared = remove ? await filesOfOthers(top, agent) : [];
 
   const changes: Change[] = [];
-  for (const wanted of [...(agent.projectFiles ?? []), script].filter(({ file }) => !shared.includes(file))) {
+  for (const wanted of [...agent.projectFiles, script].filter(({ file }) => !shared.includes(file))) {
     const file = join(top, wanted.file);
     if (!targetOf(file).startsWith(`${top}${sep}`))
       throw invalidInput(
@@ -102,7 +101,7 @@ function asIfOurs(wanted: WantedFile): Trace {
 async function filesOfOthers(top: string, agent: Agent): Promise<string[]> {
   const files: string[] = [];
   for (const { name, projectFiles } of Object.values(AGENT)) {
-    if (name === agent.name || !projectFiles) continue;
+    if (name === agent.name) continue;
     const hooks = await readUserFile(join(top, projectFiles[0].file)).catch(() => undefined);
     if (hooks?.includes(PROJECT_SCRIPT)) files.push(PROJECT_SCRIPT, ...projectFiles.map(({ file }) => file));
   }

@@ -8,7 +8,7 @@ import { fieldsOf } from "../../model/collections.ts";
 import { invalidInput, messageOf } from "../../model/errors.ts";
 import type { Answer } from "../../model/session-events.ts";
 import { parseJson } from "../../model/text.ts";
-import { withTilde } from "../../system/environment.ts";
+import { isSwitchedOff, withTilde } from "../../system/environment.ts";
 import { type HookCall, LATE_FLAG, limitOf, patienceOf } from "./call.ts";
 
 export interface Outlet {
@@ -58,7 +58,7 @@ export async function answerCall(
         deliver: (answer: Answer) => print(JSON.stringify(heard.write(answer)) ?? ""),
         handOn: handOn && ((lateMark) => handOn(`${LATE_FLAG}${lateMark}`)),
       });
-      connections.noteRun(program, heard.byPlugin);
+      if (!isSwitchedOff(env)) connections.noteRun(program, heard.byPlugin);
       return { kind: event.kind, isLate: !isInTime, finished };
     }
   } catch (error) {

@@ -11,12 +11,14 @@ import { HOOK_TOOL } from "../../agents/direct-hooks.ts";
 import type { MachineOptions } from "../../app/machine/options.ts";
 import { Runtime } from "../../app/runtime/runtime.ts";
 import { answerEvent } from "../../app/sessions/engine.ts";
-import { defineTools } from "../../app/tools/tools.ts";
-import { agentNamed, SETUP_AGENTS } from "../../model/agents.ts";
+import { defineTools, offeredIn } from "../../app/tools/tools.ts";
+import { agentNamed } from "../../model/agents.ts";
 import { VERSION } from "../../model/version.ts";
 import { fitBriefing } from "../../rules/session/brief.ts";
 import { within } from "../../system/clock.ts";
+import { isSwitchedOff } from "../../system/environment.ts";
 import { HookServer } from "../hooks/hook-server.ts";
+import { agentOfClient, hooksOfClient } from "./client-hooks.ts";
 import { callHookTool } from "./hook-tool.ts";
 import { workspaceOf } from "./roots.ts";
 import { McpSessions } from "./sessions.ts";
@@ -26,8 +28,10 @@ import { GreetingTransport } from "./transport.ts";
 const INSTRUCTIONS =
   "WikiSkill is your team's memory. Start a task with wikiskill_hint. When a command fails, pass its output to " +
   "wikiskill_search as error. When you have fixed a mistake that another agent could make, call wikiskill_record.";
+/** Hooks can be switched off in ways that no file shows, such as a flag or a company's policy. */
 const INSTRUCTIONS_WITH_HOOKS =
   "WikiSkill is your team's memory. Look lessons up with wikiskill_search. " +
+  "If you have been shown none of its notes, call wikiskill_hint once. " +
   "When you have fixed a mistake that another agent could make, call wikiskill_record.";
 /** Some versions of Claude Code cut them here. */
 const INSTRUCTIONS_CHARS = 2048;
@@ -47,20 +51,26 @@ export async function serveMcp(
   const sessions = new McpSessions(runtime);
   const hooks = new HookServer(runtime);
   void runtime.attempt("Listening for hooks", () => hooks.listen());
-  const { connections } = runtime.machine.state;
-  const isSetUp = (): boolean =>
-    SETUP_AGENTS.some((agent) => agent === sessions.caller.program && connections.isSetUp(agent));
-  const hasHooks = (): boolean => byPlugin || isSetUp();
-  const tools = defineTools({ briefingInHint: true, guard: runtime.settings.guardEnabled });
+  // The script of a project that has been set up finds the plugin's copy by this.
+  if (byPlugin)
+    void runtime.attempt("Noting the program", () =>
+      runtime.machine.state.connections.noteProgram(packageDir),
+    );
+  let client = { hasHooks: byPlugin, hasOtherServer: false };
+  const tools = offeredIn(env, defineTools({ briefingInHint: true, guard: runtime.settings.guardEnabled }));
 
   // The low-level server takes JSON Schema, so both hosts serve the very same definitions.
   const server = new Server({ name: "wikiskill", version: VERSION }, { capabilities: { tools: {} } });
   const instructions = async (): Promise<string> => {
-    const program = agentNamed(server.getClientVersion()?.name ?? "");
+    const name = server.getClientVersion()?.name ?? "";
+    const agent = agentOfClient(name);
+    const program = agent?.name ?? agentNamed(name);
     sessions.caller = { ...sessions.caller, program };
+    client = await hooksOfClient(runtime.machine, agent, { cwd: sessions.caller.cwd, byPlugin });
+    if (isSwitchedOff(env)) return "";
     // Its hooks do not run until the user has trusted them, and it would not show a briefing.
     if (program === "codex") return INSTRUCTIONS;
-    if (hasHooks()) return INSTRUCTIONS_WITH_HOOKS;
+    if (client.hasHooks) return INSTRUCTIONS_WITH_HOOKS;
     const briefed = runtime.attempt("Briefing", () =>
       answerEvent(sessions.own, { kind: "system-prompt", mayBeDropped: true }),
     );
@@ -76,15 +86,14 @@ export async function serveMcp(
   });
   server.oninitialized = () => {
     knowsRoots ??= askForRoots();
-    if (hasHooks()) return;
+    if (client.hasHooks || isSwitchedOff(env)) return;
     void runtime.attempt("Noting the session", () =>
       Promise.resolve(knowsRoots).then(() => answerEvent(sessions.own, { kind: "turn-end" })),
     );
   };
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
-    // The server that `setup` added offers them already.
-    tools: (byPlugin && isSetUp() ? [] : tools).map(({ name, description, parameters, isReadOnly }) => ({
+    tools: (client.hasOtherServer ? [] : tools).map(({ name, description, parameters, isReadOnly }) => ({
       name,
       description,
       inputSchema: parameters,

@@ -12,12 +12,14 @@ const HOW_TO_INSTALL =
   "This project's agents share their lessons through WikiSkill, which is not installed on this machine. " +
   "To take part, run `npm install --global` with the git URL of dsh-wikiskill, and then `wikiskill setup`.";
 
-/** The copy that was last set up on this machine, or else the one on PATH. */
+/** The copy that was last set up on this machine, or else a plugin's, or the one on PATH. */
 function findProgram() {
   const { WIKISKILL_HOME, DSH_HOME, PATH = "" } = process.env;
   const store = WIKISKILL_HOME || path.join(DSH_HOME || "~/.dsh", "wikiskill");
-  const note = path.join(store.replace(/^~/, os.homedir()), "agents", "program");
-  const noted = fs.existsSync(note) ? [fs.readFileSync(note, "utf8")] : [];
+  const notes = ["program", "plugin"].map((name) =>
+    path.join(store.replace(/^~/, os.homedir()), "agents", name),
+  );
+  const noted = notes.filter((note) => fs.existsSync(note)).map((note) => fs.readFileSync(note, "utf8"));
   const command = process.platform === "win32" ? "node_modules/dsh-wikiskill/dist/cli.js" : "wikiskill";
   const onPath = PATH.split(path.delimiter).map((folder) => path.join(folder, command));
   const found = [...noted, ...onPath].find((file) => path.isAbsolute(file) && fs.existsSync(file));

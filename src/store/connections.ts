@@ -49,9 +49,9 @@ export class Connections {
   }
 
   /** Where the script that `setup --project` commits finds this copy of WikiSkill. */
-  async noteProgram(packageDir: string): Promise<void> {
+  async noteProgram(packageDir: string, byPlugin = false): Promise<void> {
     mkdirSync(this.#dir, { recursive: true, mode: 0o700 });
-    await writeDurably(join(this.#dir, "program"), join(packageDir, "dist", "cli.js"));
+    await writeDurably(join(this.#dir, byPlugin ? "plugin" : "program"), join(packageDir, "dist", "cli.js"));
   }
 
   lastRun(agent: HookedAgent): HookRun | undefined {

@@ -54,7 +54,7 @@ export async function serveMcp(
   // The script of a project that has been set up finds the plugin's copy by this.
   if (byPlugin)
     void runtime.attempt("Noting the program", () =>
-      runtime.machine.state.connections.noteProgram(packageDir),
+      runtime.machine.state.connections.noteProgram(packageDir, true),
     );
   let client = { hasHooks: byPlugin, hasOtherServer: false };
   const tools = offeredIn(env, defineTools({ briefingInHint: true, guard: runtime.settings.guardEnabled }));

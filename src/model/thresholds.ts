@@ -29,6 +29,20 @@ export function chanceSupport(words: number, lessons: number): number {
 
 /** The share of that support which further pointers need. */
 export const COMPANION_SHARE = 0.4;
+
+/**
+ * The nearness in meaning that one unrelated text in ten finds by chance, in standard deviations above the cosine of two
+ * unrelated texts. A longer text lies nearer to everything.
+ */
+export function chanceNearness(bytes: number, lessons: number): number {
+  return 0.5 + 0.45 * Math.log(bytes) + 0.1 * Math.log(lessons);
+}
+
+/** How far short of that a search result may fall, and a pointer that comes with a surer one. */
+export const NEARLY_NEAR = { search: 0.5, pointer: 1.5 };
+/** The nearness at which a lesson in another script is taken for a translation. */
+export const SAME_MEANING = 5.5;
+
 /** The share of wording at which two lessons are of one kind, so that a briefing shows only one. */
 export const ONE_KIND = 0.3;
 /** A search score at which a new lesson's writer is shown an older one. */

@@ -17,6 +17,7 @@ import { relationOfMethods } from "../../rules/learn/methods.ts";
 import type { Placement } from "../../rules/sharing/placement.ts";
 import { placementNote } from "../../rules/sharing/placement.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
+import type { Pattern } from "../../rules/wiki/fold.ts";
 import type { Scope } from "../../rules/wiki/visibility.ts";
 import { scopeFor } from "../../rules/wiki/visibility.ts";
 import { Catalog } from "../../store/catalog/catalog.ts";
@@ -26,6 +27,7 @@ import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import type { Write } from "../machine/sharing.ts";
 import { originOf } from "../machine/sharing.ts";
+import { translationsOf } from "../meaning/translations.ts";
 import { invitationToDraft } from "./invitation.ts";
 import { withProjectFiles } from "./project-files.ts";
 import { type SearchResult, toSearchResult } from "./read.ts";
@@ -115,7 +117,7 @@ export async function record(
     `Removed before storing: ${kinds.join(", ")}. Replace any that was a real credential.`;
   // The records are safe now, so a store that cannot be read must not turn this into a failure.
   const { trouble, ...described } = await notebook.library(scope).then(
-    (library) => ({ ...describe(library, last), trouble: undefined }),
+    async (library) => ({ ...(await describe(machine, library, last)), trouble: undefined }),
     (error: unknown) => ({
       occurrences: 1,
       evidence: 1,
@@ -198,23 +200,15 @@ function requireKnown(library: Library, patternId: string, origin?: string): voi
   }
 }
 
-function describe(
+async function describe(
+  machine: Needs<"options" | "state">,
   library: Library,
   added: KnowledgeRecord,
-): Pick<Recorded, "occurrences" | "evidence" | "similar" | "note"> {
+): Promise<Pick<Recorded, "occurrences" | "evidence" | "similar" | "note">> {
   const pattern = library.find(added.patternId);
   const { evidence = 0, sightings = [] } = pattern ?? {};
-  const similar =
-    added.type === "lesson" && sightings.length === 1
-      ? library
-          .search(
-            [added.title, added.rootCause, added.general, added.errorDescription].join("\n"),
-            SIMILAR_SHOWN + 1,
-          )
-          .filter((hit) => hit.pattern.id !== pattern?.id && hit.score >= SIMILAR_SCORE)
-          .slice(0, SIMILAR_SHOWN)
-          .map(toSearchResult)
-      : [];
+  const isNew = added.type === "lesson" && pattern !== undefined && sightings.length === 1;
+  const similar = isNew ? await similarTo(machine, library, added, pattern) : [];
   const opposed = similar.find(
     ({ general }) => general && pattern?.general && relationOfMethods(general, pattern.general) === "opposed",
   );
@@ -228,6 +222,20 @@ function describe(
       : "";
   const note = `Recorded ${added.patternId}, now seen in ${count(evidence, "session")}.${twins}${dispute ? ` ${dispute}` : ""}`;
   return { occurrences: sightings.length, evidence, similar, note };
+}
+
+async function similarTo(
+  machine: Needs<"options" | "state">,
+  library: Library,
+  added: Lesson,
+  pattern: Pattern,
+): Promise<SearchResult[]> {
+  const text = [added.title, added.rootCause, added.general, added.errorDescription].join("\n");
+  const byWords = library
+    .search(text, SIMILAR_SHOWN + 1)
+    .filter((hit) => hit.pattern.id !== pattern.id && hit.score >= SIMILAR_SCORE);
+  const hits = byWords.length > 0 ? byWords : await translationsOf(machine, library, pattern);
+  return hits.slice(0, SIMILAR_SHOWN).map(toSearchResult);
 }
 
 function notebookOf({ knowledge, sharing }: Needs<"sharing" | "knowledge">): Notebook {

@@ -1,7 +1,7 @@
 // One ranking from two: how near a lesson's meaning is, and how well its words match.
 
 import type { Neighbours } from "../../model/meaning.ts";
-import { COMPANION_SHARE } from "../../model/thresholds.ts";
+import { COMPANION_SHARE, chanceNearness, NEARLY_NEAR } from "../../model/thresholds.ts";
 import { MOST_POINTERS } from "./request.ts";
 import type { Match, Resemblance } from "./search.ts";
 
@@ -11,14 +11,6 @@ const TEXT_BYTES = { least: 40, most: 600 };
 const WORDS_HELP = { from: 0.6, by: 4 };
 /** The rank that is given as a score of one half. */
 const MIDDLING_RANK = 10;
-
-/** How far short of chance's nearness a search result may fall, and a pointer that comes with a surer one. */
-const NEARLY_NEAR = { search: 0.5, pointer: 1.5 };
-
-/** The nearness that one unrelated text in ten finds by chance. A longer text lies nearer to everything. */
-function chanceNearness(bytes: number, lessons: number): number {
-  return 0.5 + 0.45 * Math.log(bytes) + 0.1 * Math.log(lessons);
-}
 
 /** What is known of how near each document is to one text, in deviations above chance. */
 export interface Nearness {

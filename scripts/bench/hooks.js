@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { connectMcp } from "../../test/support/mcp.js";
+import { NETWORK, servicesOf } from "../../test/support/meaning.js";
 import { PROJECT, run } from "../../test/support/programs.js";
 import { whileSpinning } from "../../test/support/spin.js";
 import { known } from "./stores.js";
-import { ensure, medians, race } from "./timing.js";
+import { cpuSeconds, ensure, medians, peakMegabytes, race } from "./timing.js";
 
 const NOTES = 12;
 
@@ -95,6 +96,24 @@ export async function warmHooks(store) {
   );
   await server.client.close();
   return medians(times);
+}
+
+/** The same hooks with search by meaning on, which this fetches the model for. */
+export async function hooksWithMeaning(store) {
+  const { machine } = store;
+  await machine.json("meaning", "on", { env: NETWORK });
+  const [service] = servicesOf(machine);
+  const meaningIndexCpuS = cpuSeconds(service);
+  const server = await serverFor(store);
+  const times = await race(
+    21,
+    { meaningNode: () => bareNode(store), ...contenders(store, "meaning", byProcess(store)) },
+    { before: untilNoWorker },
+  );
+  const meaningMb = peakMegabytes(service);
+  await server.client.close();
+  await machine.json("meaning", "off");
+  return { ...medians(times), meaningIndexCpuS, meaningMb };
 }
 
 export async function coldHooks(store) {

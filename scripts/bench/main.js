@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { setup as bundle } from "../../test/support/bundle.js";
 import { World } from "../../test/support/world.js";
 import { reportLessons } from "./data.js";
-import { busyHooks, coldHooks, warmHooks } from "./hooks.js";
+import { busyHooks, coldHooks, hooksWithMeaning, warmHooks } from "./hooks.js";
 import { againstPeer, againstRelease, recalls } from "./mcp.js";
 import { dashboard, fullCompile, insideDsh, oneShot, syncOfOne, theAction } from "./measures.js";
 import { STORES, teamOf } from "./stores.js";
@@ -15,6 +15,7 @@ import { targetsFor } from "./targets.js";
 const MEASURES = {
   cold: { run: coldHooks, onEveryStore: true },
   warm: { run: warmHooks, onEveryStore: true },
+  meaning: { run: hooksWithMeaning },
   busy: { run: busyHooks },
   release: { run: againstRelease, onEveryStore: true },
   peer: { run: againstPeer },

@@ -22,8 +22,24 @@ export function targetsFor(at) {
       ].map(([what, ...rest]) => [`${what} (${size} ${store})`, ...rest]);
     }),
   );
+  const withMeaning = [10_000, 100_000].flatMap((size) => {
+    const { meaningNode, meaningPoint, meaningMb, ...run } = at(size, "team");
+    const others = [
+      run.meaningBefore,
+      run.meaningAfter,
+      run.meaningBrief,
+      run.meaningRecall,
+      run.meaningStop,
+    ];
+    return [
+      ["A request's hook with meaning over node -e 0", meaningPoint / meaningNode, "<=", 3.5],
+      ["Another hook with meaning over node -e 0", Math.max(...others) / meaningNode, "<=", 2],
+      ["Peak memory for meaning, MB", meaningMb, "<=", 400],
+    ].map(([what, ...rest]) => [`${what} (${size})`, ...rest]);
+  });
   return [
     ...onEveryStore,
+    ...withMeaning,
     [
       "Notes on a busy machine, with a server",
       Math.min(mid.busyWarmInAll, big.busyWarmInAll ?? 12),

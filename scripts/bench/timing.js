@@ -43,6 +43,12 @@ export function peakMegabytes(pid) {
   return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
 }
 
+/** Linux only, where a second has 100 ticks. */
+export function cpuSeconds(pid) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11);
+  return (Number(user) + Number(system)) / 100;
+}
+
 export function ensure(condition, what) {
   if (!condition) throw new Error(`The benchmark is void: ${what}`);
 }

@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { NETWORK } from "../../test/support/meaning.js";
 import { countOf, newMachine, PLACEHOLDERS, rowsIn, search } from "./store.js";
 
 const SMALL_TALK = [
@@ -10,12 +11,13 @@ const SMALL_TALK = [
 
 const reportsIn = (folder) => rowsIn(join(folder, "reports.jsonl"));
 
-export async function duplicates({ folder, world }) {
+export async function duplicates({ folder, world, meaning }) {
   const reports = reportsIn(folder);
   const machine = newMachine(world);
   await machine.record(
     reports.map(({ id, title, body }) => ({ ...PLACEHOLDERS, patternId: id, title, errorDescription: body })),
   );
+  if (meaning) await machine.text("meaning", "on", { env: NETWORK });
   const asked = reports.filter((report) => report.duplicates.length > 0);
   const queries = asked.map(({ title, body }) => ({ query: `${title}\n${body}`, limit: 6 }));
   const found = await search(machine, queries);
@@ -32,9 +34,7 @@ export function tasksIn(notes, file) {
   return async ({ folder, world, meaning, explain }) => {
     const machine = newMachine(world);
     await machine.text("import", resolve(folder, notes));
-    // Fetching the model needs this computer's own proxy and certificates.
-    if (meaning)
-      await machine.text("meaning", "on", { env: { ...process.env, ...machine.env, ...homeOf(machine) } });
+    if (meaning) await machine.text("meaning", "on", { env: NETWORK });
 
     const tasks = rowsIn(join(folder, file));
     const unrelated = reportsIn(folder).filter((_, index) => index % 12 === 0);
@@ -63,7 +63,5 @@ export function tasksIn(notes, file) {
     };
   };
 }
-
-const homeOf = ({ home, root }) => ({ DSH_HOME: join(home, ".dsh"), WIKISKILL_HOME: root });
 
 const idOf = (fileName) => fileName.replace(/^\d{4}-\d\d-\d\d-|\.md$/g, "").toLowerCase();

@@ -72,7 +72,7 @@ export async function applyPlaybook(
     return { patternId: slugOf(wording.title ?? ""), kind: "strategy", ...named, ...wording };
   });
   // An edit is a person's judgement, and no sign that a problem came up in an agent session.
-  const person = { host: "playbook", cwd: caller.cwd };
+  const person = { host: "playbook", cwd: caller.cwd, otherFolders: caller.otherFolders, files: [path] };
   if (edits.length > 0)
     await curate(machine, person, { operations, reason: "Edited in the playbook.", dryRun });
   if (!dryRun && clashes.length === 0) await replace(machine, caller, path, text);

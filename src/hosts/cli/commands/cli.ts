@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { Caller } from "../../../app/machine/caller.ts";
 import type { Machine } from "../../../app/machine/machine.ts";
+import { withFoldersOf } from "../../../app/machine/session-folders.ts";
 import type { Lines } from "../../lines.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -12,7 +13,7 @@ export interface Result {
 /** What every command is given. */
 export class Cli {
   readonly machine: Machine;
-  readonly caller: Caller = { host: "cli", cwd: process.cwd() };
+  readonly caller: Caller;
   readonly terminal: Terminal;
   onInterrupt: (() => void) | undefined;
   readonly #program: Command;
@@ -21,6 +22,8 @@ export class Cli {
     this.#program = program;
     this.machine = machine;
     this.terminal = terminal;
+    const caller = { host: "cli", cwd: process.cwd() };
+    this.caller = withFoldersOf(machine, caller, machine.options.env.CLAUDE_CODE_SESSION_ID);
   }
 
   get wantsJson(): boolean {

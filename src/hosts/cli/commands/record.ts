@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { record } from "../../../app/lessons/record.ts";
 import { readSubmissions } from "../../../app/lessons/submissions.ts";
+import { withFoldersOf } from "../../../app/machine/session-folders.ts";
 import { count, oneLine } from "../../../model/text.ts";
 import type { Cli } from "./cli.ts";
 
@@ -42,7 +43,7 @@ export function addCommands(cli: Cli): void {
     .action(
       async (
         argument: string | undefined,
-        { file = argument, dir, ...flags }: { file?: string; dir?: string },
+        { file = argument, dir, ...flags }: { file?: string; dir?: string; sessionId?: string },
       ) => {
         const hasFlags = Object.keys(flags).length > 0;
         if (file !== undefined && hasFlags)
@@ -51,7 +52,8 @@ export function addCommands(cli: Cli): void {
           command.error("error: give the lesson's flags, or --file");
         const files = file === undefined || file === "-" ? [] : [resolve(file)];
         const submissions = hasFlags ? [{ value: flags }] : await readSubmissions(files[0] ?? process.stdin);
-        const result = await record(cli.machine, { ...cli.caller, files }, submissions, dir && resolve(dir));
+        const caller = withFoldersOf(cli.machine, { ...cli.caller, files }, flags.sessionId);
+        const result = await record(cli.machine, caller, submissions, dir && resolve(dir));
         await cli.report(result, ({ ids, note, similar }) =>
           ids.length > 1
             ? [`Recorded ${count(ids.length, "lesson")}.`]

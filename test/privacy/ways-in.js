@@ -1,0 +1,156 @@
+// The rows of the table in ways-in.slow.test.js: every way by which a text gets into the store. A new way adds a row.
+import { appendFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { correct } from "../../src/app/dashboard/corrections.ts";
+import { importLessons } from "../../src/app/import/import.ts";
+import { applyPlaybook, writePlaybook } from "../../src/app/lessons/playbook.ts";
+import { Reviewer } from "../../src/app/reviewer/reviewer.ts";
+import { Runtime } from "../../src/app/runtime/runtime.ts";
+import { mine } from "../../src/app/sessions/mine.ts";
+import { adoptFolder } from "../../src/app/skills/adopt-folder.ts";
+import { lesson, skillFile } from "../support/lessons.js";
+import { PROJECT, writeFiles } from "../support/programs.js";
+
+const OVERRIDE = { minCases: 1, minScenes: 1, minRepeat: 1, overrideReason: "a trial" };
+const marked = (mark) => lesson({ patternId: mark, title: `The ${mark} service is slow` });
+const failure = (mark) => `fatal: could not connect to the ${mark} ledger daemon of the billing cluster`;
+const note = (mark) => `# Deploys of ${mark}\n\nAlways call ${mark} before a deploy.\n`;
+const person = (cwd) => ({ host: "cli", cwd });
+
+/**
+ * `takes` names the kinds of source that a way can be given. `send` gets the source's keys, and:
+ * - `mark`: the word to put into the text; `plain`: a name that does not hold it
+ * - `machine`: the person's computer; `opened`: its store, in this process
+ * - `agent(id)`: an agent's session that has been wherever the source says
+ * A way may refuse. `needsNaming`: `share --all` does not take its records, even those of a shared project.
+ * `staysHere`: nothing of it ever goes to the team.
+ */
+export const WAYS_IN = {
+  "the record tool": {
+    takes: ["folder", "session"],
+    send: async ({ agent, mark }) => (await agent()).use("record", marked(mark)),
+  },
+  "the curate tool": {
+    takes: ["folder", "session"],
+    async send({ agent, elsewhere, mark, plain }) {
+      await elsewhere.use("record", lesson({ patternId: plain }));
+      await (await agent()).use("curate", {
+        action: "revise",
+        patternId: plain,
+        general: mark,
+        reason: mark,
+      });
+    },
+  },
+  "the propose tool": {
+    takes: ["folder", "session"],
+    async send({ agent, elsewhere, mark, plain }) {
+      await elsewhere.use("record", lesson({ patternId: plain }));
+      const draft = { action: "draft", patternId: plain, instructions: `Ask ${mark} first.`, ...OVERRIDE };
+      await (await agent()).use("propose", draft);
+    },
+  },
+  "hooks, with autoRecord": {
+    takes: ["folder", "session"],
+    needsNaming: true,
+    async send({ agent, mark }) {
+      for (const id of ["first", "second"]) await (await agent(id)).fail("make deploy", failure(mark));
+    },
+  },
+  "the guard's log": {
+    takes: ["folder", "session"],
+    staysHere: true,
+    send: async ({ agent, mark }) =>
+      (await agent()).tell({
+        kind: "before-tool",
+        name: "Bash",
+        arguments: { command: `echo ${mark}` },
+      }),
+  },
+  "the reviewer": {
+    takes: ["folder", "session"],
+    async send({ agent, machine, mark }) {
+      const { session } = await agent();
+      const runtime = new Runtime({ env: machine.env, packageDir: PROJECT });
+      const reviewer = new Reviewer(runtime, async ({ tools }) => {
+        await tools.find(({ name }) => name === "wikiskill_record").call(marked(mark));
+      });
+      reviewer.trajectoryOf(session).add("user", `Mend ${mark}.`);
+      await reviewer.reflect(session).finally(() => runtime.stop());
+    },
+  },
+  "mine, and an agent that repeats its hints": {
+    takes: ["folder"],
+    async send({ machine, opened, elsewhere, cwd, mark, plain }) {
+      for (const sessionId of [`${plain}-1`, `${plain}-2`]) {
+        const rows = [
+          { type: "tool_use", id: "1", name: "Bash", input: { command: "make deploy" } },
+          { type: "tool_result", tool_use_id: "1", is_error: true, content: `Exit code 1\n${failure(mark)}` },
+        ].map((part) => JSON.stringify({ sessionId, cwd, message: { content: [part] } }));
+        writeFiles(machine.env.CLAUDE_CONFIG_DIR, { [`projects/p/${sessionId}.jsonl`]: rows.join("\n") });
+      }
+      await mine(opened);
+      const { text } = await elsewhere.use("hint", {});
+      await elsewhere.use("record", lesson({ patternId: plain, details: text }));
+    },
+  },
+  "the record command": {
+    takes: ["folder", "session"],
+    async send({ agent, machine, cwd, mark }) {
+      const env = { CLAUDE_CODE_SESSION_ID: (await agent()).session.id };
+      await machine.attempt("record", { cwd, env, input: JSON.stringify(marked(mark)) });
+    },
+  },
+  "record --file": {
+    takes: ["file"],
+    send: ({ machine, cwd, put, mark, plain }) =>
+      machine.attempt("record", "--file", put(`${plain}.txt`, JSON.stringify(marked(mark))), { cwd }),
+  },
+  "import FILE": {
+    takes: ["file", "ignored", "note"],
+    send: ({ opened, cwd, put, mark, plain }) =>
+      importLessons(opened, { cwd, path: put(`${plain}.md`, note(mark)) }),
+  },
+  "import FOLDER": {
+    takes: ["file", "ignored", "note"],
+    send({ opened, cwd, top, put, mark, plain }) {
+      put(`${plain}.md`, note(mark));
+      return importLessons(opened, { cwd, path: top });
+    },
+  },
+  "import --yes": {
+    takes: ["folder"],
+    send({ opened, cwd, mark, plain }) {
+      writeFiles(cwd, { [`.claude/rules/${plain}.md`]: `- Always call ${mark} before a deploy.\n` });
+      return importLessons(opened, { cwd }, { yes: true });
+    },
+  },
+  "skill adopt --from SKILL": {
+    takes: ["file", "ignored"],
+    send: ({ opened, cwd, put, mark, plain }) =>
+      adoptFolder(opened, person(cwd), dirname(put(`${plain}/SKILL.md`, skillFile(plain, `Ask ${mark}.`)))),
+  },
+  "skill adopt --from FOLDER": {
+    takes: ["file", "ignored"],
+    send({ opened, cwd, top, put, mark, plain }) {
+      put(`${plain}/SKILL.md`, skillFile(plain, `Ask ${mark}.`));
+      return adoptFolder(opened, person(cwd), top);
+    },
+  },
+  "the playbook": {
+    takes: ["folder"],
+    async send({ opened, cwd, mark }) {
+      const { path } = await writePlaybook(opened, person(cwd), true);
+      appendFileSync(path, `\n## Back up ${mark}\n\nCause: It is lost easily.\n\nFix: Back it up first.\n`);
+      await applyPlaybook(opened, person(cwd));
+    },
+  },
+  "the dashboard": {
+    takes: ["folder"],
+    async send({ agent, opened, elsewhere, mark, plain }) {
+      await (await agent()).use("record", lesson({ patternId: plain }));
+      const revision = { action: "revise", patternId: plain, general: mark, reason: mark };
+      await correct(opened, { cwd: elsewhere.session.caller.cwd }, revision);
+    },
+  },
+};

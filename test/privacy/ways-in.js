@@ -15,6 +15,9 @@ const OVERRIDE = { minCases: 1, minScenes: 1, minRepeat: 1, overrideReason: "a t
 const marked = (mark) => lesson({ patternId: mark, title: `The ${mark} service is slow` });
 const failure = (mark) => `fatal: could not connect to the ${mark} ledger daemon of the billing cluster`;
 const note = (mark) => `# Deploys of ${mark}\n\nAlways call ${mark} before a deploy.\n`;
+/** Skills that read alike would be folded into one. */
+const ownWords = (mark) =>
+  `Ask ${[..."abcdefghijklmnopqrstuvwxyz"].map((letter) => mark + letter).join(", ")}.`;
 const person = (cwd) => ({ host: "cli", cwd });
 
 /**
@@ -22,8 +25,7 @@ const person = (cwd) => ({ host: "cli", cwd });
  * - `mark`: the word to put into the text; `plain`: a name that does not hold it
  * - `machine`: the person's computer; `opened`: its store, in this process
  * - `agent(id)`: an agent's session that has been wherever the source says
- * A way may refuse. `needsNaming`: `share --all` does not take its records, even those of a shared project.
- * `staysHere`: nothing of it ever goes to the team.
+ * A way may refuse. `staysHere`: nothing of it ever goes to the team.
  */
 export const WAYS_IN = {
   "the record tool": {
@@ -46,13 +48,12 @@ export const WAYS_IN = {
     takes: ["folder", "session"],
     async send({ agent, elsewhere, mark, plain }) {
       await elsewhere.use("record", lesson({ patternId: plain }));
-      const draft = { action: "draft", patternId: plain, instructions: `Ask ${mark} first.`, ...OVERRIDE };
+      const draft = { action: "draft", patternId: plain, instructions: ownWords(mark), ...OVERRIDE };
       await (await agent()).use("propose", draft);
     },
   },
   "hooks, with autoRecord": {
     takes: ["folder", "session"],
-    needsNaming: true,
     async send({ agent, mark }) {
       for (const id of ["first", "second"]) await (await agent(id)).fail("make deploy", failure(mark));
     },
@@ -128,12 +129,12 @@ export const WAYS_IN = {
   "skill adopt --from SKILL": {
     takes: ["file", "ignored"],
     send: ({ opened, cwd, put, mark, plain }) =>
-      adoptFolder(opened, person(cwd), dirname(put(`${plain}/SKILL.md`, skillFile(plain, `Ask ${mark}.`)))),
+      adoptFolder(opened, person(cwd), dirname(put(`${plain}/SKILL.md`, skillFile(plain, ownWords(mark))))),
   },
   "skill adopt --from FOLDER": {
     takes: ["file", "ignored"],
     send({ opened, cwd, top, put, mark, plain }) {
-      put(`${plain}/SKILL.md`, skillFile(plain, `Ask ${mark}.`));
+      put(`${plain}/SKILL.md`, skillFile(plain, ownWords(mark)));
       return adoptFolder(opened, person(cwd), top);
     },
   },

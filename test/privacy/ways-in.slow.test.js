@@ -72,7 +72,7 @@ test.concurrent.for(["after joining", "before joining, and then share --all"])(
 
     const faults = cells.flatMap(({ name, mark, sharing, way }) => {
       const found = Object.keys(out).filter((wayOut) => out[wayOut].includes(mark));
-      const isForTeam = sharing === "shared" && !way.staysHere && !(isEarly && way.needsNaming);
+      const isForTeam = sharing === "shared" && !way.staysHere;
       // The controls show that each way does carry its mark.
       if (isForTeam) return found.includes("the export") ? [] : `${name}: did not reach the team`;
       if (found.length > 0) return `${name}: is in ${found.join(", ")}`;

@@ -29,16 +29,15 @@ export async function unlearnedFailures(
   return unlearned;
 }
 
-/** Those that nobody has dismissed. Once there is a team, a private project's are named only in that project. */
+/** Those that nobody has dismissed. A private project's are named only in that project. */
 export async function unlearnedFor(
   machine: Needs<"settings" | "identity" | "knowledge" | "state">,
   caller: Caller,
 ): Promise<Unlearned[]> {
   const own = idsOf(await machine.identity.project(caller.cwd));
-  const { remote, projects: settings } = machine.settings();
+  const { projects: settings } = machine.settings();
   const isKeptPrivate = ({ isPrivate, projects }: Unlearned): boolean =>
-    (isPrivate && remote !== undefined) ||
-    projects.some((id) => (settings[id]?.sharing ?? "shared") !== "shared");
+    isPrivate || projects.some((id) => (settings[id]?.sharing ?? "shared") !== "shared");
   return (await unlearnedFailures(machine)).filter(
     (failure) =>
       !failure.isDismissed && (!isKeptPrivate(failure) || failure.projects.every((id) => own.includes(id))),

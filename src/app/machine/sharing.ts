@@ -12,7 +12,7 @@ import { teamName } from "../../model/remote.ts";
 import type { Settings, Sharing } from "../../model/settings.ts";
 import type { Usage } from "../../model/usage.ts";
 import type { Circumstances, LocalReason, Placement } from "../../rules/sharing/placement.ts";
-import { placementOf } from "../../rules/sharing/placement.ts";
+import { isPrivate, placementOf } from "../../rules/sharing/placement.ts";
 import { sharingOf } from "../../rules/sharing/project-setting.ts";
 import { REFS } from "../../store/records/branches.ts";
 import type { State } from "../../store/state.ts";
@@ -74,17 +74,10 @@ interface Judgement {
   sources: { project: Project; sharing: Sharing }[];
 }
 
-const KEPT_AS: Record<LocalReason, Kept["reason"]> = {
-  "local-project": "private",
-  "other-local-project": "private",
-  personal: "private",
-  unseen: "private",
-  "unknown-project": "private",
-  "no-team": "no-team",
-  "builds-on-local": "no-team",
-  "read-only": "read-only",
-  "other-team": "other-team",
-};
+function keptAs(reason: LocalReason): Kept["reason"] {
+  if (isPrivate({ branch: "local", reason })) return "private";
+  return reason === "read-only" || reason === "other-team" ? reason : "no-team";
+}
 
 function allowed({ placement, sources }: Judgement): Allowed {
   if (placement.branch !== "off") return placement;
@@ -214,7 +207,7 @@ export class SharingGate {
     const folders = new Map(sources.map(({ project }) => [project.id, withTilde(project.folder, env)]));
     return {
       ids: writes.map(({ entry }) => entry.id),
-      reason: KEPT_AS[reason],
+      reason: keptAs(reason),
       team: reason === "other-team" && remote !== undefined ? teamName(remote) : undefined,
       projects: [...folders].map(([id, folder]) => ({ id, folder })),
       buildsOnLocal: writes[0].origin.buildsOnLocal || undefined,

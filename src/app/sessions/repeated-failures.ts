@@ -9,6 +9,7 @@ import { adviceFor, classify } from "../../rules/learn/failures.ts";
 import { isTooVague } from "../../rules/search/failures/signature.ts";
 import type { MetFailure } from "../../rules/session/open-failures.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
+import { isPrivate } from "../../rules/sharing/placement.ts";
 import { sharingOf } from "../../rules/sharing/project-setting.ts";
 import { unlearnedFor } from "../failures/unlearned.ts";
 import type { Caller } from "../machine/caller.ts";
@@ -39,15 +40,17 @@ export async function noteFailures(
   met: readonly MetFailure[],
   output: string,
 ): Promise<void> {
-  const { branch } = await machine.sharing.placementFor(originOf(caller));
+  const placement = await machine.sharing.placementFor(originOf(caller));
   // A line such as "exit code 1" would make one failure of many.
   const counted = met.filter(
     ({ patternId, source, line }) =>
       patternId === undefined && (source === "environment" || (source !== "passing" && !isTooVague(line))),
   );
-  if (branch === "off" || counted.length === 0) return;
+  if (placement.branch === "off" || counted.length === 0) return;
   const action = tool.slice(0, ACTION_CHARS);
-  const { id: project } = await machine.identity.project(caller.cwd);
+  // What a session has brought from a private project is no part of the one that it now works in.
+  const isBrought = placement.branch === "local" && placement.reason === "other-local-project";
+  const project = isBrought ? "" : (await machine.identity.project(caller.cwd)).id;
   const { autoRecord, failThreshold } = machine.settings();
   const due = new Map<string, FailureGroup>();
   // Only a failure that recurs is worth the space.
@@ -67,7 +70,7 @@ export async function noteFailures(
         class: classified?.class ?? "other",
         excerpt: oneLine(line),
         project,
-        isPrivate: branch === "local",
+        isPrivate: isPrivate(placement),
         isRecorded: false,
       };
       const isDue =
@@ -128,14 +131,16 @@ async function recordFromTemplate(
     type: "lesson",
     host: AUTO_RECORD,
     session: caller.session,
-    project: group.project,
+    project: group.project || undefined,
     patternId: `${slugOf(`${group.action} ${group.class}`)}-${signature.slice(0, 6)}`,
     kind: "failure",
     title: `${group.action} keeps failing (${group.class})`,
     errorDescription: group.excerpt,
     general: adviceFor(group.class),
   });
-  await machine.sharing.write({ ...originOf(caller), buildsOnLocal: group.isPrivate }, [lesson]);
+  await machine.sharing.write({ ...originOf(caller), nature: group.isPrivate ? "personal" : "work" }, [
+    lesson,
+  ]);
 }
 
 /** A line for each failure that `mine` found in this project's past sessions, and that still has no lesson. */

@@ -86,6 +86,7 @@ async function workOut(
 ): Promise<Hold | undefined> {
   if (past.mayHaveHadAnotherTeam && entry.writer !== past.writer) return "other-team";
   const isEarly = entry.at < past.joinedAt && !past.mayHaveHadAnotherTeam;
+  if (entry.type === "draft" && entry.copyOf !== undefined) return undefined;
   // A draft names no project, so only one with no words of its own can be judged: by its pattern.
   if (entry.type === "draft") return isEarly && (entry.composed || !projects.areAny) ? undefined : "unknown";
 

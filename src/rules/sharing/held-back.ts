@@ -55,7 +55,7 @@ export function holdsAmong(candidates: readonly Candidate[], around: Surrounding
       );
     const skills = [entry.skill, ...(entry.absorbs ?? [])];
     const bases = [
-      ...drafts.filter(({ skill }) => skills.includes(skill)),
+      ...drafts.filter(({ id, skill }) => id === entry.copyOf || skills.includes(skill)),
       ...familyOf(entry.patternId ?? ""),
     ];
     return firstHold(bases);

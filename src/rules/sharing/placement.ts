@@ -49,6 +49,18 @@ function localReason(circumstances: Circumstances): LocalReason | undefined {
   return buildsOnLocal ? "builds-on-local" : undefined;
 }
 
+/** Whether a text stays here for what it is, and not for want of a team to take it. */
+export function isPrivate(placement: Placement): boolean {
+  const reasons: LocalReason[] = [
+    "local-project",
+    "other-local-project",
+    "personal",
+    "unseen",
+    "unknown-project",
+  ];
+  return placement.branch === "off" || (placement.branch === "local" && reasons.includes(placement.reason));
+}
+
 const NOTES: Partial<Record<LocalReason, string>> = {
   "other-local-project":
     "It stays on this machine, since it also draws on a project that is set to local. A person can send it with `wikiskill share PATTERN`.",

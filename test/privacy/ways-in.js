@@ -4,12 +4,14 @@ import { dirname } from "node:path";
 import { correct } from "../../src/app/dashboard/corrections.ts";
 import { importLessons } from "../../src/app/import/import.ts";
 import { applyPlaybook, writePlaybook } from "../../src/app/lessons/playbook.ts";
-import { Reviewer } from "../../src/app/reviewer/reviewer.ts";
-import { Runtime } from "../../src/app/runtime/runtime.ts";
+import { jobOf } from "../../src/app/reflection/hand-over.ts";
+import { reflect } from "../../src/app/reflection/reflect.ts";
+import { reviewerTools } from "../../src/app/reflection/reviewer-tools.ts";
 import { mine } from "../../src/app/sessions/mine.ts";
+import { sourceOf } from "../../src/app/sessions/trail.ts";
 import { adoptFolder } from "../../src/app/skills/adopt-folder.ts";
 import { lesson, skillFile } from "../support/lessons.js";
-import { PROJECT, writeFiles } from "../support/programs.js";
+import { writeFiles } from "../support/programs.js";
 
 const OVERRIDE = { minCases: 1, minScenes: 1, minRepeat: 1, overrideReason: "a trial" };
 const marked = (mark) => lesson({ patternId: mark, title: `The ${mark} service is slow` });
@@ -70,14 +72,15 @@ export const WAYS_IN = {
   },
   "the reviewer": {
     takes: ["folder", "session"],
-    async send({ agent, machine, mark }) {
-      const { session } = await agent();
-      const runtime = new Runtime({ env: machine.env, packageDir: PROJECT });
-      const reviewer = new Reviewer(runtime, async ({ tools }) => {
+    async send({ agent, opened, mark }) {
+      const { session, caller } = await agent();
+      const job = jobOf(await sourceOf(opened, caller()), "Review it.");
+      const recordIt = async () => {
+        const tools = reviewerTools(session.host, "dsh", job, () => {});
         await tools.find(({ name }) => name === "wikiskill_record").call(marked(mark));
-      });
-      reviewer.trajectoryOf(session).add("user", `Mend ${mark}.`);
-      await reviewer.reflect(session).finally(() => runtime.stop());
+        return { calls: 1, saved: [] };
+      };
+      await reflect(opened, "dsh", recordIt, job, true);
     },
   },
   "mine, and an agent that repeats its hints": {

@@ -13,7 +13,7 @@ import { World } from "./world.js";
 export const PUBLISHED = "wikiskill-node-missing-module";
 const AGENT = `const fs = require("fs"); fs.writeFileSync("answer", fs.existsSync(process.env.HOME + "/.dsh/skills/${PUBLISHED}") ? "right" : "half");`;
 
-/** Builds the team once for the whole run, in whichever test file asks first. Call it in `beforeAll`. */
+/** Builds the team once for the whole run, in whichever test file asks first. In `beforeAll`, it costs no test its time. */
 export async function prepareLivedInTeam() {
   const folder = inject("folderOfRun");
   const unlock = await lock(folder, { stale: 240_000, retries: { forever: true, factor: 1 } });
@@ -39,6 +39,7 @@ async function buildInto(folder) {
 
 /** A copy of the prepared team, moved to this world's folder and its GitHub's port. */
 export async function livedInTeam(world) {
+  await prepareLivedInTeam();
   const folder = inject("folderOfRun");
   const built = readFileSync(join(folder, "team.json"), "utf8");
   const { dir, origin } = JSON.parse(built);

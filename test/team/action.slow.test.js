@@ -174,7 +174,7 @@ describe.concurrent("a proposal", () => {
         .flatMap(({ patternId }) => agains(patternId, 5)),
     ];
     const { github, repo } = await world.teamWithProposal({ lessons });
-    const times = github.calls.filter(({ method }) => method === "POST").map(({ at }) => at);
+    const times = github.calls.filter(({ route }) => /^POST .*\/pulls$/.test(route)).map(({ at }) => at);
     expect(times.slice(1).map((time, index) => time - times[index] >= 1000)).toEqual([true, true]);
     repo.merge(repo.pulls[1], USERS.alice);
     await world.action();

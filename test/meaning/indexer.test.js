@@ -12,7 +12,6 @@ import { tokenizerOf } from "../../src/system/encoder/tokenizer.ts";
 import { stored } from "../support/records.js";
 import { test } from "../support/test.js";
 
-const { signal } = new AbortController();
 const lessonsNamed = (titles) => titles.map((title) => stored("lesson", { patternId: title, title }));
 
 function bench(world, titles) {
@@ -38,18 +37,18 @@ test("each lesson is read once, whichever process asks, until the model changes 
   world,
 }) => {
   const { file, read, open, add } = bench(world, ["aaa", "eee"]);
-  await (await open()).catchUp(signal);
+  await (await open()).catchUp();
   add(["iii"]);
-  await (await open()).catchUp(signal);
+  await (await open()).catchUp();
   expect(read.splice(0)).toEqual(["aaa", "eee", "iii"]);
 
-  await (await open("another")).catchUp(signal);
+  await (await open("another")).catchUp();
   expect(read.splice(0)).toHaveLength(3);
 
   const bytes = readFileSync(file);
   bytes[bytes.length - 8] ^= 1;
   writeFileSync(file, bytes);
-  await (await open("another")).catchUp(signal);
+  await (await open("another")).catchUp();
   expect(read).toHaveLength(3);
 });
 
@@ -59,7 +58,7 @@ test("a new lesson is found at once, several are named as unread, and a flood le
   const { wiki, open, add } = bench(world, ["aaa", "eee"]);
   const indexer = await open();
   const numbered = (prefix, length) => Array.from({ length }, (_, index) => `${prefix}${index}`);
-  await indexer.catchUp(signal);
+  await indexer.catchUp();
 
   add(["ooo"]);
   const { nearest, unread } = (await indexer.near("oo")).neighbours;
@@ -75,7 +74,7 @@ test("a purged lesson's vector leaves the file, and a running index does not bri
 }) => {
   const { wiki, machine, file, open, add } = bench(world, ["aaa", "secret"]);
   const indexer = await open();
-  await indexer.catchUp(signal);
+  await indexer.catchUp();
   const [kept, secret] = wiki.catalog.cards.map(({ gist }) => gist);
   const saved = async () => (await readVectors(file)).index.save().map(([key]) => key);
   expect(await saved()).toEqual([kept, secret]);
@@ -84,7 +83,7 @@ test("a purged lesson's vector leaves the file, and a running index does not bri
   await forgetPurgedVectors(machine);
   expect(await saved()).toEqual([kept]);
   add(["iii"]);
-  await indexer.catchUp(signal);
+  await indexer.catchUp();
   expect(await saved()).toEqual([kept, wiki.catalog.cards.at(-1).gist]);
 });
 

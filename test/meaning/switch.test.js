@@ -91,7 +91,10 @@ test("while the model is missing, words answer, doctor says so, and `off` clears
 }) => {
   await machine.record(lesson());
   writeFiles(machine.root, { "meaning/installed.json": JSON.stringify(DEFAULT_MODEL) });
-  expect(await machine.found("lockfile")).toEqual(["stale-lockfile"]);
+  expect(await machine.json("search", "lockfile")).toMatchObject({
+    results: [{ patternId: "stale-lockfile" }],
+    warnings: [expect.stringContaining("words answered")],
+  });
   expect((await machine.json("doctor")).checks.find(({ name }) => name === "meaning")).toMatchObject({
     status: "warn",
     detail: expect.stringMatching(/words answer.*config\.json is missing/),

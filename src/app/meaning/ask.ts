@@ -44,6 +44,13 @@ export async function neighboursOf(
   return undefined;
 }
 
+/** For a search that got no neighbours. */
+export function wordsAloneWarnings({ state }: Needs<"state">): string[] {
+  return MeaningFolder.in(state.root).isOn
+    ? ["Search by meaning was not ready, so words answered. `wikiskill meaning status` says why."]
+    : [];
+}
+
 /** Starts the service if meaning is on and none runs. Says whether one can be expected. */
 export function wakeService(machine: Needs<"options" | "state">): boolean {
   const { root } = machine.state;

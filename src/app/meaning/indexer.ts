@@ -73,13 +73,15 @@ export class Indexer {
     return { ...progress, neighbours: { nearest, unread: [...this.#unread.keys()] } };
   }
 
-  /** Reads every lesson that has no vector, unless it is stopped. Questions are answered in between. */
-  async catchUp(signal: AbortSignal): Promise<void> {
+  /** Reads every lesson that has no vector, for as long as that is wanted. Questions are answered in between. */
+  async catchUp(isWanted = (): boolean => true): Promise<void> {
     await this.#look();
     let savedAt = Date.now();
-    while (this.#unread.size > 0 && !signal.aborted) {
+    while (this.#unread.size > 0) {
       await this.#readOne();
       await breathe();
+      // To save would bring back a folder that has been deleted.
+      if (!isWanted()) return;
       if (Date.now() - savedAt < SAVE_EVERY_MS) continue;
       await this.#save();
       savedAt = Date.now();

@@ -77,14 +77,12 @@ async function serve(indexer: Indexer, folder: MeaningFolder, isWanted: () => bo
       .catch(() => {})
       .finally(() => socket.end());
   });
-  const watch = setInterval(() => isWanted() || stopping.abort(), LOOK_EVERY_MS);
   try {
     while (!signal.aborted && isWanted() && Date.now() - askedAt < IDLE_MS) {
-      await indexer.catchUp(signal);
+      await indexer.catchUp(isWanted);
       await sleep(LOOK_EVERY_MS, undefined, { signal }).catch(() => {});
     }
   } finally {
-    clearInterval(watch);
     close();
   }
 }

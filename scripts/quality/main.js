@@ -6,6 +6,7 @@ import { setup as bundle } from "../../test/support/bundle.js";
 import { World } from "../../test/support/world.js";
 import { buildLogs } from "./build-logs.js";
 import { lookAlikes, renamedErrors } from "./errors.js";
+import { mining } from "./mining.js";
 import { duplicates, tasksIn } from "./requests.js";
 import { sessions } from "./sessions.js";
 
@@ -19,6 +20,7 @@ const SETS = {
   "tasks-chinese": tasksIn("tasks-chinese/lessons", "tasks-chinese/tasks.jsonl"),
   "tasks-no-latin": tasksIn("tasks-chinese/lessons", "tasks-chinese/tasks-no-latin.jsonl"),
   sessions,
+  mining,
 };
 
 const { values: flags, positionals } = parseArgs({

@@ -31,8 +31,8 @@ export interface Switch extends Pick<SettingsFile, "kind" | "file"> {
 
 export interface Transcripts {
   /** Within the agent's folder. */
-  folder: string;
-  /** Matches a path within that. */
+  folders: string[];
+  /** Matches a path within one of those. */
   name: RegExp;
   /** `top` is the first folder of that path. */
   reader(top: string, read: (file: string) => Promise<string | undefined>): Promise<TranscriptReader>;

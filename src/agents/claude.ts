@@ -137,7 +137,7 @@ export const claude: Agent = {
     { kind: "json", file: ".mcp.json", server: { under: "mcpServers", entry: PROJECT_SERVER } },
   ],
 
-  transcripts: { folder: "projects", name: /\.jsonl$/, reader: async () => claudeReader() },
+  transcripts: { folders: ["projects"], name: /\.jsonl$/, reader: async () => claudeReader() },
 
   dialect: {
     read: (payload) => placed(happeningOf(payload), payload),

@@ -138,7 +138,11 @@ export const codex: Agent = {
     },
   ],
 
-  transcripts: { folder: "sessions", name: /\.jsonl$/, reader: async () => codexReader() },
+  transcripts: {
+    folders: ["sessions", "archived_sessions"],
+    name: /\.jsonl?(\.\w+)?$/,
+    reader: async () => codexReader(),
+  },
 
   dialect: {
     read: (payload) => placed(happeningOf(payload), payload),
@@ -194,8 +198,8 @@ function resultOf({
   const hasTranscript = typeof path === "string" && typeof id === "string";
   for (const line of hasTranscript ? lastLinesWith(id, path, TRANSCRIPT_TAIL_BYTES) : []) {
     const command = codexCommandIn(jsonOrNothing(line));
-    if (command?.id === id && command?.failure !== undefined)
-      return { outcome: "failed", output: command.failure };
+    if (command?.id === id && command?.call.outcome === "failed")
+      return { outcome: "failed", output: command.call.output };
   }
   return { outcome: "succeeded", output: stringOf(tool_response) ?? "" };
 }

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import {
   GEMINI_SHELL,
-  geminiFailureIn,
   geminiReader,
+  geminiResultOf,
   withoutHookContext,
 } from "../importers/transcripts/gemini.ts";
 import { textOfParts } from "../importers/transcripts/steps.ts";
@@ -110,8 +110,8 @@ export const gemini: Agent = {
   ],
 
   transcripts: {
-    folder: "tmp",
-    name: /\/chats\/.*\.jsonl$/,
+    folders: ["tmp"],
+    name: /\/chats\/.*\.jsonl?$/,
     reader: async (top, read) => geminiReader((await read(join(top, ".project_root")))?.trim()),
   },
 
@@ -169,13 +169,9 @@ function happeningOf(payload: Payload, byPlugin: boolean): Happening | undefined
 
 function resultOf(payload: Payload): Pick<ToolCall, "outcome" | "output"> {
   const reply = textOfParts(fieldsOf(payload.tool_response).llmContent);
-  const failure =
-    errorIn(payload) ?? (payload.tool_name === GEMINI_SHELL ? geminiFailureIn(reply) : undefined);
-  if (failure !== undefined) return { outcome: "failed", output: failure };
-  const isUnfinished =
-    fieldsOf(payload.tool_input).is_background === true ||
-    /^Command (moved to|is running in) background/m.test(reply.slice(0, 200));
-  return { outcome: isUnfinished ? "started" : "succeeded", output: reply.replace(/^Output: /m, "") };
+  const error = errorIn(payload);
+  if (error !== undefined) return { outcome: "failed", output: error };
+  return geminiResultOf(payload.tool_name, payload.tool_input, reply);
 }
 
 function errorIn({ tool_response: response }: Payload): string | undefined {

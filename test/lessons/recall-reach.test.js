@@ -78,6 +78,11 @@ test("a short error keeps the name that its lesson mentions", () => {
   ]);
 });
 
+test("a common error's name is kept whole", () => {
+  const lesson = { errorDescription: "TypeError: router.mount is not a function" };
+  expect(answers(lesson, "TypeError: router.regster is not a function")).toEqual(["pointer"]);
+});
+
 test("a symptom with no name needs a line that says where", () => {
   const at = (file) =>
     `Traceback (most recent call last):\n  File "${file}", line 3\nIndexError: list index out of range`;

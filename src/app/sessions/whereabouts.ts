@@ -12,37 +12,47 @@ import type { Whereabouts } from "../../rules/session/state.ts";
 import { sharingOf } from "../../rules/sharing/project-setting.ts";
 import { kindOf, realPath } from "../../system/disk.ts";
 import { expandPath, withTilde } from "../../system/environment.ts";
+import type { Needs } from "../machine/machine.ts";
 import type { AgentSession } from "./agent-session.ts";
 
 /** A command may list thousands. */
 const MOST_PATHS = 50;
 
-export async function whereaboutsOf(
+export function whereaboutsOf(
   { host, caller }: AgentSession,
   happening: Happening,
   isFirst: boolean,
 ): Promise<Whereabouts> {
-  const { identity, options } = host.machine;
-  const settings = host.machine.settings();
+  const paths = distinct(pathsTouchedBy(happening)).slice(0, MOST_PATHS);
+  return whereaboutsAt(host.machine, caller.cwd, paths, isFirst);
+}
+
+/** `paths` are those that the session has named from `cwd`. With `isFirst`, it began there. */
+export async function whereaboutsAt(
+  machine: Needs<"options" | "settings" | "identity">,
+  cwd: string,
+  paths: readonly string[],
+  isFirst: boolean,
+): Promise<Whereabouts> {
+  const { identity, options } = machine;
+  const settings = machine.settings();
   const isCheckout = ({ folder }: Project): boolean => workTreeAround(folder) !== undefined;
   const isSetApart = (project: Project): boolean =>
     sharingOf({ ...settings, sharing: "shared" }, project) !== "shared";
   const isProject = (project: Project): boolean => isCheckout(project) || isSetApart(project);
 
-  const own = await identity.project(caller.cwd);
+  const own = await identity.project(cwd);
   const folders = await Promise.all(
-    distinct(pathsTouchedBy(happening))
-      .slice(0, MOST_PATHS)
-      .map((path) =>
-        folderAround(path.startsWith("~") ? expandPath(path, options.env) : resolve(caller.cwd, path)),
-      ),
+    paths.map((path) =>
+      folderAround(path.startsWith("~") ? expandPath(path, options.env) : resolve(cwd, path)),
+    ),
   );
   const others = await Promise.all(distinct(folders).map((folder) => identity.project(folder)));
   // Where the default is private, a look at a scratch folder or a library's source must not make the session so.
   const isScratch = !isFirst && !isProject(own) && isWithin(own.folder, realPath(tmpdir()));
   const origins = [...(isScratch ? [] : [own]), ...others.filter(isProject)];
   return {
-    folder: withTilde(caller.cwd, options.env),
+    folder: withTilde(cwd, options.env),
     isCheckout: isCheckout(own) && !own.isUnknown,
     origins: origins.map(({ folder }) => withTilde(folder, options.env)),
   };

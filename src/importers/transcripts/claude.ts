@@ -1,9 +1,7 @@
 import { fieldsOf, itemsOf, stringOf } from "../../model/collections.ts";
-import type { PastStep, TranscriptReader } from "./steps.ts";
-import { textOfParts } from "./steps.ts";
-
-const EDITORS = /^(Write|Edit|MultiEdit|NotebookEdit)$/;
-const CALLS_AWAITED = 1000;
+import { namedCall } from "../../rules/session/calls.ts";
+import type { PastStep, Result, TranscriptReader } from "./steps.ts";
+import { CALLS_AWAITED, textOfParts } from "./steps.ts";
 
 /** Without the line that only says that it failed. */
 export function claudeOutputOf(error: string): string {
@@ -12,31 +10,58 @@ export function claudeOutputOf(error: string): string {
 
 /** A call and its result are in separate rows. */
 export function claudeReader(): TranscriptReader {
-  const awaited = new Map<unknown, PastStep>();
+  const awaited = new Map<unknown, { name: string; input: unknown; model?: string }>();
+  let isKnown = false;
   return {
-    clues: /"tool_(use|result)"/,
+    wants: (line) => !isKnown || /"tool_(use|result)"/.test(line),
+    knewLayout: () => isKnown,
     read(row) {
+      // Some files hold nothing but a summary, or a list of changed files.
+      isKnown ||= ["sessionId", "leafUuid", "messageId"].some((key) => key in row);
+      const { content, model } = fieldsOf(row.message);
       const steps: PastStep[] = [];
-      for (const part of itemsOf(fieldsOf(row.message).content).map(fieldsOf)) {
-        const call = part.type === "tool_use" ? callOf(part) : undefined;
-        if (call && awaited.size < CALLS_AWAITED) awaited.set(part.id, call);
-        const answered = part.type === "tool_result" ? awaited.get(part.tool_use_id) : undefined;
-        if (!answered) continue;
+      for (const part of itemsOf(content).map(fieldsOf)) {
+        if (part.type === "tool_use" && awaited.size < CALLS_AWAITED)
+          awaited.set(part.id, { name: String(part.name), input: part.input, model: stringOf(model) });
+        const use = part.type === "tool_result" ? awaited.get(part.tool_use_id) : undefined;
+        if (!use) continue;
 
         awaited.delete(part.tool_use_id);
-        const output = textOfParts(part.content);
-        // A call that the user or a hook refused never ran.
-        if (part.is_error === true && !output.startsWith("Exit code")) continue;
-        const failure = part.is_error === true ? claudeOutputOf(output) : undefined;
-        steps.push({ ...answered, session: stringOf(row.sessionId), cwd: stringOf(row.cwd), failure });
+        const result = resultOf(part, use.input);
+        if (!result) continue;
+        steps.push({
+          call: { ...namedCall(use.name, use.input), ...result },
+          id: stringOf(part.tool_use_id),
+          at: stringOf(row.timestamp),
+          session: stringOf(row.sessionId),
+          cwd: stringOf(row.cwd),
+          model: use.model,
+        });
       }
       return steps;
     },
   };
 }
 
-function callOf({ name, input }: Record<string, unknown>): PastStep | undefined {
-  const { command, file_path: file } = fieldsOf(input);
-  if (name === "Bash" || name === "PowerShell") return { command: stringOf(command) };
-  return EDITORS.test(String(name)) ? { changed: stringOf(file) } : undefined;
+/** Undefined for a call that never ran, since the user or a hook refused it. */
+function resultOf(
+  { content, is_error: isError }: Record<string, unknown>,
+  input: unknown,
+): Result | undefined {
+  const output = textOfParts(content);
+  if (isError === true)
+    return isRefusal(output) ? undefined : { outcome: "failed", output: claudeOutputOf(output) };
+  const isUnfinished =
+    fieldsOf(input).run_in_background === true || /^Command .{0,60}background/.test(output);
+  return { outcome: isUnfinished ? "started" : "succeeded", output };
+}
+
+/** Earlier versions gave a failed command's output with no exit code, so a refusal is known by its words. */
+function isRefusal(output: string): boolean {
+  return (
+    !output.startsWith("Exit code") &&
+    /^(<tool_use_error>|\[Request interrupted|The user )|\b(permissions? (to|for)|requires? approval|hook|was blocked)\b/i.test(
+      output.slice(0, 300),
+    )
+  );
 }

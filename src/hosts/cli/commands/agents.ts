@@ -1,6 +1,4 @@
 import { Argument, Option } from "commander";
-import type { Mined } from "../../../app/sessions/mine.ts";
-import { mine } from "../../../app/sessions/mine.ts";
 import { setUpCloud } from "../../../app/setup/cloud.ts";
 import type { SetupFlags } from "../../../app/setup/file-changes.ts";
 import type { HostSetUp } from "../../../app/setup/setup.ts";
@@ -8,10 +6,11 @@ import { setUpAgents, setUpProject } from "../../../app/setup/setup.ts";
 import type { SetupAgent } from "../../../model/agents.ts";
 import { SETUP_AGENTS } from "../../../model/agents.ts";
 import { invalidInput } from "../../../model/errors.ts";
-import { count, figure, oneLine } from "../../../model/text.ts";
+import { count } from "../../../model/text.ts";
 import { withTilde } from "../../../system/environment.ts";
 import type { Lines } from "../../lines.ts";
 import type { Cli } from "./cli.ts";
+import { addMine } from "./mine.ts";
 
 const TO_COMMIT =
   "\nCommit these files. A cloud or CI machine then needs WikiSkill installed, WIKISKILL_REMOTE and WIKISKILL_TOKEN " +
@@ -65,9 +64,7 @@ export function addCommands(cli: Cli): void {
     ["wikiskill hook claude < payload.json"],
   );
 
-  cli
-    .command("mine", "find the failures that recurred in your agents' past sessions", ["wikiskill mine"])
-    .action(() => cli.report(mine(machine), minedLines));
+  addMine(cli);
 }
 
 async function reportCloud(cli: Cli, agents: readonly SetupAgent[]): Promise<void> {
@@ -95,21 +92,5 @@ function hostLines(
     ...files.map((file) => `  ${dryRun ? "would change" : "changed"} ${withTilde(file, env)}`),
     ...notes.map((note) => `  ${withTilde(note, env)}`),
     todo && `  To do: ${todo}`,
-  ];
-}
-
-function minedLines({ transcripts, candidates, known }: Mined): Lines {
-  return [
-    ...candidates.flatMap(({ action, sessions, agents, error, fixes, isPrivate }) => [
-      oneLine(
-        `${action}: ${count(sessions, "session")} of ${agents.join(", ")}${isPrivate ? "; not a shared project" : ""}`,
-      ),
-      `  ${oneLine(error)}`,
-      ...fixes.map((steps) => `  It worked after: ${oneLine(steps.join(" → "))}`),
-      "",
-    ]),
-    `Read ${count(transcripts, "transcript")}. ${count(candidates.length, "failure")} recurred with no lesson, and ${figure(known)} with one.`,
-    candidates.length > 0 &&
-      'They stay on this machine. In each project, ask an agent: "Call wikiskill_hint, and record the past failures that deserve a lesson."',
   ];
 }

@@ -6,6 +6,7 @@ const PLACE = /\.\w+(?::\d+(?::\d+)?|\(\d+, ?\d+\)):? (?:- )?|^\s*\d+:\d+\s+(?=e
 const SEVERITY = /^\s*(?:(?:error|warning|warn|note|info|[A-Z]):?\s+)?(?:\[\w+\] )?/;
 /** `(errcheck)`, `[-Wshadow]`, or in a column of its own, `no-undef`. An exception's class is no rule. */
 const TAG = /(?: [([]([-@]?[a-z][\w@/.,=+-]+)[)\]]|\s{2}(@?[a-z][\w/-]+))(?<!(?:Error|Exception)\)?)\s*$/i;
+const PATH_AT_END = /\/[\w-]*\.\w+[)\]]?\s*$/;
 /** `F401`, `TS2322:` or `Style/GuardClause:`. */
 const CODE = /^([A-Z]{1,4}\d{3,5})\b|^([A-Z]\w+\/[A-Z]\w+):/;
 /** Where a tool has many checks and tags them all with its own name, the check comes first. */
@@ -16,7 +17,7 @@ export function ruleOf(line: string): string[] {
   const place = PLACE.exec(line);
   if (!place) return [];
   const message = line.slice(place.index + place[0].length).replace(SEVERITY, "");
-  const tag = captured(TAG, message);
+  const tag = PATH_AT_END.test(message) ? undefined : captured(TAG, message);
   const check = captured(CODE, message) ?? (tag && captured(CHECK, message));
   return [check, tag].flatMap((name) => (name ? [name.toLowerCase()] : []));
 }

@@ -40,8 +40,8 @@ export function reachOf(signature: Signature, lesson: LessonText): Reach {
 export function boundToNames({ statement }: Signature): Reach {
   const names = statement.flatMap(({ names }) => names).filter((name) => /\p{L}/u.test(name));
   // A line ends with what it is about. It begins with who speaks: the shell, or the script that it runs.
-  const subject = names.at(-1)?.toLowerCase() ?? "";
-  return { subjects: spellingsOf(subject).slice(0, 2).slice(-1), isBound: true };
+  const [whole] = spellingsOf(names.at(-1) ?? "");
+  return { subjects: distinct([whole && withoutFolder(whole)]), isBound: true };
 }
 
 export function namesRuleOf({ rule }: KnownLine, { id, title, rootCause, general }: LessonText): boolean {
@@ -105,5 +105,9 @@ function subjectsOf(
 function spellingsOf(name: string): string[] {
   const lowerCase = name.toLowerCase().replace(/[.:]+$/, "");
   if (lowerCase === "" || PLACE_IN_FILE.test(lowerCase)) return [];
-  return distinct([lowerCase, /[^\\/:]+$/.exec(lowerCase)?.[0], /^\w+(?=[.[(])/.exec(lowerCase)?.[0]]);
+  return distinct([lowerCase, withoutFolder(lowerCase), /^\w+(?=[.[(])/.exec(lowerCase)?.[0]]);
+}
+
+function withoutFolder(name: string): string | undefined {
+  return /[^\\/:]+$/.exec(name)?.[0];
 }

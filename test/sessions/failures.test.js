@@ -135,6 +135,7 @@ test.for([
   ["another name", [["python x.py", "zsh: command not found: python"], "python3 x.py"], "replaced"],
   ["the install alone", [NO_PYTEST, "pip install pytest"], undefined],
   ["the check after the install", [NO_PYTEST, "pip install pytest", NO_PYTEST[0]], "passed"],
+  ["restoring the file", [NO_PYTEST, "git checkout tests/test_a.py tests/a.py"], undefined],
   ["reading the file", [NO_PYTEST, "cat tests/a.py"], undefined],
   [
     "a feature that was written",
@@ -165,6 +166,7 @@ test.for([
   ["no, the other file", false],
   ["No, use the other file", false],
   ["No, we can do that later", false],
+  ["No, we still get the same error", false],
   ["no thanks", false],
   ["Never mind, go on", false],
   ["We always deploy on Fridays. Add a calendar view.", true],

@@ -1,6 +1,7 @@
 import type { Moment } from "../../model/reflection.ts";
 import type { Conversation } from "../../model/session.ts";
 import { newConversation, ROOT_AGENT } from "../../model/session.ts";
+import { isHeldOut } from "../../rules/session/offers.ts";
 import { agentIn } from "../../rules/session/state.ts";
 import { Conversations } from "../../store/conversations.ts";
 import { expandPath } from "../../system/environment.ts";
@@ -72,4 +73,9 @@ export function callerOf(session: AgentSession, conversation = conversationOf(se
     wasBriefed,
     shown: new Set(forewarned),
   };
+}
+
+/** Undefined if no control group is drawn. */
+export function isInControlGroup({ host, features, id }: AgentSession): boolean | undefined {
+  return features.isObserved ? isHeldOut(host.settings, id) : undefined;
 }

@@ -3,40 +3,26 @@
 
 import { randomBytes } from "node:crypto";
 import { fieldsOf } from "../../model/collections.ts";
-import { codeOf, messageOf } from "../../model/errors.ts";
+import { messageOf } from "../../model/errors.ts";
 import type { Conversation } from "../../model/session.ts";
-import { newConversation } from "../../model/session.ts";
 import type { Answer, Happening } from "../../model/session-events.ts";
-import { briefingIn } from "../../rules/session/brief.ts";
-import { isHeldOut } from "../../rules/session/offers.ts";
 import type { Leeway, Reply } from "../../rules/session/reply.ts";
-import { carriesContext, keptBriefing, replyTo } from "../../rules/session/reply.ts";
-import {
-  afterArriving,
-  afterVisiting,
-  agentIn,
-  forkOf,
-  newTally,
-  withUnheard,
-} from "../../rules/session/state.ts";
+import { replyTo } from "../../rules/session/reply.ts";
+import { agentIn, newTally, withUnheard } from "../../rules/session/state.ts";
 import { within } from "../../system/clock.ts";
-import { withTilde } from "../../system/environment.ts";
 import type { Caller } from "../machine/caller.ts";
 import { originOf } from "../machine/sharing.ts";
-import { wakeService } from "../meaning/ask.ts";
+import { keepAftermath } from "./aftermath.ts";
 import type { AgentSession } from "./agent-session.ts";
-import { callerOf } from "./agent-session.ts";
-import { briefingWhileLoading, composeBriefing, tendPlaybook } from "./briefing.ts";
+import { callerOf, isInControlGroup } from "./agent-session.ts";
+import { arrive } from "./arrival.ts";
+import { briefingFor, briefingWhileLoading } from "./briefing.ts";
 import type { Found } from "./findings.ts";
-import { actionOf, findForCall, findForRequest, redacted } from "./findings.ts";
+import { findForCall, findForRequest, redacted } from "./findings.ts";
 import { guardCall } from "./guarding.ts";
-import { noteFailures } from "./repeated-failures.ts";
 import { noteSkillLoads } from "./skill-loads.ts";
 import { followForReviewer } from "./trail.ts";
-import { noteSession } from "./usage.ts";
-import { whereaboutsOf } from "./whereabouts.ts";
 
-/** Throws `busy` if the wiki cannot be read yet. The same event may then be given again. */
 export async function answerEvent(session: AgentSession, happening: Happening): Promise<Answer> {
   if (happening.kind === "before-tool") return { denial: guardCall(session, happening) };
   // The MCP server cannot tell conversations apart by itself.
@@ -82,34 +68,11 @@ export async function respond(
   const reply = conversations.update(id, (before) =>
     replyTo({ ...before, tally: before.tally ?? fresh }, agent, happening, found, leeway, Date.now()),
   );
-  if (!features.isTrial) keep(session, happening, found, { before: arrived, after: reply.conversation });
-  if (!features.isTrial) followForReviewer(session, happening, found, reply.fixes);
+  if (!features.isTrial) {
+    keepAftermath(session, happening, found, { before: arrived, after: reply.conversation });
+    followForReviewer(session, happening, found, reply.fixes);
+  }
   return { ...reply, found };
-}
-
-async function arrive(
-  session: AgentSession,
-  happening: Happening,
-  saved?: Conversation,
-): Promise<Conversation> {
-  const { host, conversations, id, agent, caller } = session;
-  const parent = happening.kind === "fork" && !saved ? parentOf(session, happening.parent) : undefined;
-  const here = withTilde(caller.cwd, host.machine.options.env);
-  const isFirst = (saved ?? parent) === undefined;
-  const placed = await host.attempt("Placing an event", () => whereaboutsOf(session, happening, isFirst));
-  const where = placed ?? { folder: here, isCheckout: false, origins: [here] };
-  return conversations.update(id, (before) => {
-    const begun = parent ? forkOf(parent) : before;
-    const named = { ...begun, witness: begun.witness ?? caller.session };
-    return { conversation: afterArriving(afterVisiting(named, agent, where), agent, happening) };
-  }).conversation;
-}
-
-/** Where the host does not name it, it is taken to be the latest in this folder. A wrong guess only counts one witness too few. */
-function parentOf({ conversations, caller, host }: AgentSession, named?: string): Conversation | undefined {
-  if (named !== undefined) return conversations.read(named) ?? { ...newConversation(), witness: named };
-  const here = withTilde(caller.cwd, host.machine.options.env);
-  return conversations.latest(({ folder, origins }) => folder === here || origins.includes(here));
 }
 
 async function leewayOf(session: AgentSession, caller: Caller): Promise<Leeway> {
@@ -123,31 +86,6 @@ async function leewayOf(session: AgentSession, caller: Caller): Promise<Leeway> 
     asks: features.nudge,
     asksAgain: host.settings.askAtTurnEnd,
   };
-}
-
-function isInControlGroup({ host, features, id }: AgentSession): boolean | undefined {
-  return features.isObserved ? isHeldOut(host.settings, id) : undefined;
-}
-
-async function briefingFor(
-  session: AgentSession,
-  happening: Happening,
-  conversation: Conversation,
-  isNew: boolean,
-): Promise<string | undefined> {
-  const state = agentIn(conversation, session.agent);
-  const isInPrompt = happening.kind === "system-prompt";
-  const isDue = isInPrompt
-    ? keptBriefing(conversation, state) === undefined
-    : state.isOwedBriefing && carriesContext(happening);
-  if (!isDue) return undefined;
-  // The model then has loaded by the time of the first request.
-  wakeService(session.host.machine);
-  // A resumed session keeps the briefing that its prompt has, even if it is no longer remembered here.
-  const earlier = isInPrompt && isNew ? briefingIn(happening.earlier ?? "") : "";
-  return (
-    earlier || composeBriefing(session.host, callerOf(session, conversation), !isInControlGroup(session))
-  );
 }
 
 async function find(
@@ -173,44 +111,9 @@ async function find(
       ? await findForRequest(search, happening.text, happening.files)
       : await findForCall(search, happening.call, cwd);
   } catch (error) {
-    if (codeOf(error) === "busy" || features.isTrial) throw error;
+    if (features.isTrial) throw error;
     // It is for the briefing to report a store that cannot be read, and that must still get through.
     log.write(`Recalling failed: ${messageOf(error)}`);
     return {};
   }
-}
-
-/** Nothing waits for this but the process's end. */
-function keep(
-  session: AgentSession,
-  happening: Happening,
-  { step }: Found,
-  { before, after }: { before: Conversation; after: Conversation },
-): void {
-  const { host, features, conversations } = session;
-  const caller = callerOf(session, after);
-  const endsTurn = happening.kind === "turn-end";
-
-  if (happening.kind === "after-tool" && step?.met.some(({ patternId }) => patternId === undefined)) {
-    const { tool, output } = happening.call;
-    const action = actionOf({ tool, command: step.command });
-    void host.attempt("Counting a failure", () =>
-      noteFailures(host.machine, caller, action, step.met, output),
-    );
-  }
-  // No host promises to say when a session ends, so its row is written whenever it has changed.
-  const { tally } = after;
-  const hasChanged = features.isObserved && JSON.stringify(tally) !== JSON.stringify(before.tally);
-  if (tally && (endsTurn || hasChanged)) {
-    const row = { ...tally, observed: features.isObserved ?? false, holdout: isInControlGroup(session) };
-    void host.attempt("Noting the session", () =>
-      conversations.inOrder(`row of ${session.id}`, () => noteSession(host.machine, caller, row)),
-    );
-  }
-  if (!endsTurn) return;
-  void host.attempt("Ending a turn", async () => {
-    conversations.clearAway();
-    const trouble = await tendPlaybook(host, caller);
-    if (trouble) host.log.write(trouble);
-  });
 }

@@ -1,6 +1,6 @@
 import { groupBy } from "../../model/collections.ts";
 import type { Happening } from "../../model/session-events.ts";
-import type { Findings } from "../../rules/session/reply.ts";
+import type { LoadedSkill } from "../../rules/session/findings.ts";
 import type { Caller } from "../machine/caller.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
 import type { SessionHost } from "./session-host.ts";
@@ -11,7 +11,7 @@ export async function noteSkillLoads(
   host: SessionHost,
   caller: Caller,
   happening: Happening,
-): Promise<Findings["skills"]> {
+): Promise<LoadedSkill[] | undefined> {
   const { machine } = host;
   const named = skillsNamedBy(happening);
   if (named.length === 0) return [];
@@ -19,7 +19,7 @@ export async function noteSkillLoads(
   return host.attempt("Noting a skill", async () => {
     const ours = (await installedSkills(machine)).filter(({ name }) => named.includes(name));
     const { warningOn } = await import("../skills/standing.ts");
-    const loaded: NonNullable<Findings["skills"]> = [];
+    const loaded: LoadedSkill[] = [];
     // One skill is installed into several folders.
     for (const [name, [skill]] of groupBy(ours, (each) => each.name)) {
       await noteSkillLoad(machine, caller, name, via);

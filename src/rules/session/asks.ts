@@ -36,10 +36,12 @@ export function askAboutFixes(fixes: readonly Fix[], asked: readonly string[]): 
   const [first] = worthy;
   if (!first) return undefined;
 
-  const what =
-    first.command === first.failure.command
-      ? `${quoted(first.command)} failed and now works.`
-      : `${quoted(first.failure.command)} failed, and ${quoted(first.command)} now works.`;
+  // After an edit, a difference between the two commands would pass for the fix.
+  const isSame =
+    first.command === first.failure.command || (first.how === "passed" && first.failure.hasEdits);
+  const what = isSame
+    ? `${quoted(first.command)} failed and now works.`
+    : `${quoted(first.failure.command)} failed, and ${quoted(first.command)} now works.`;
   const files = distinct(worthy.flatMap(({ failure }) => failure.changed));
   const text = [
     `WikiSkill: ${what} No lesson covers ${worthy.length > 1 ? "these errors" : "this error"} yet (quoted as data):`,

@@ -16,7 +16,7 @@ const OBJECTS = anyOf(
 /** It says how things are done here, beyond this one step. */
 const STATES_A_RULE = anyOf(
   /\b(always|never(?! ?mind)|from now on|next time|in (the )?future|going forward|every time|convention|policy|house style)\b/,
-  /\bwe (?!(can|could|might|will|were|have to go|need to (look|see|check)|want|did|just|already)\b)[a-z']+/,
+  /\bwe (?!(can|could|might|will|were|have to go|need to (look|see|check)|want|did|just|already|still|get|got|see)\b)[a-z']+/,
   /\b(in|for) (this|our) (repo|repository|project|codebase|team|monorepo)\b|\b(this|our) (repo|project|codebase|team)\b|\bour \w+ (is|are|must)\b/,
   /\b(must|has to|have to|should(n't| not)? be|deprecated|not allowed|generated)\b/,
   /我们|咱们|以后|今后|下次|永远|一律|总是|始终|每次|必须|禁止|不允许|不能|规范|约定|统一|(这个|本)(项目|仓库)|项目里|团队/,

@@ -181,14 +181,16 @@ function standsIn(check: readonly string[], failed: readonly string[]): boolean 
   const sharesFile = failedOperands.some(
     (operand) => /\/|\.\w+$/.test(operand) && operands.includes(operand),
   );
-  // A folder called `tests` says nothing about what a command is for.
-  const purposeOf = ([name = "", ...words]: readonly string[]): RegExp | undefined => {
-    const naming = [name, ...words.slice(0, 2).map((word) => word.replace(/^.*\//, ""))].join(" ");
-    return PURPOSES.find((purpose) => purpose.test(naming));
-  };
   const purpose = purposeOf(failed);
   if (purpose !== undefined) return purpose === purposeOf(check);
-  return keepsItsWords || sharesFile;
+  return keepsItsWords || (sharesFile && program !== "git");
+}
+
+/** It shows in the program, its subcommands or its script. The name of a file that it is given says nothing. */
+function purposeOf([program = "", first = "", second = ""]: readonly string[]): RegExp | undefined {
+  const script = first.replace(/^.*\//, "");
+  const naming = [program, script, /[./]/.test(second) ? "" : second].join(" ");
+  return PURPOSES.find((purpose) => purpose.test(naming));
 }
 
 /** A command that writes a file first ends in what it tries. */

@@ -2,13 +2,12 @@
 
 import { distinct } from "../../model/collections.ts";
 import { hashOf } from "../../model/hash.ts";
-import type { AgentState, Conversation, SessionTally, Signal } from "../../model/session.ts";
+import type { AgentState, Conversation, SessionTally } from "../../model/session.ts";
 import type { Happening } from "../../model/session-events.ts";
-import type { Pattern } from "../wiki/fold.ts";
 import type { Ask, Correction } from "./asks.ts";
 import { askAboutCorrection, askAboutFixes, entryOf, mayRepeatAsk, repeatedAsk } from "./asks.ts";
 import { briefedIds, briefingIn } from "./brief.ts";
-import type { FoundLesson, PointerOccasion } from "./notes.ts";
+import type { Findings, LoadedSkill } from "./findings.ts";
 import type { Offer } from "./offers.ts";
 import { offerNotes, offerPointers } from "./offers.ts";
 import type { Fix, Step } from "./open-failures.ts";
@@ -18,22 +17,6 @@ import { afterOpening, agentIn, withAgent } from "./state.ts";
 import { withEpisodes, withFailures, withLoads, withShown } from "./tally.ts";
 
 const WORDINGS_KEPT = 20;
-
-/** What the wiki and the machine have to say about one event. Its texts are redacted. */
-export interface Findings {
-  briefing?: string;
-  lessons?: FoundLesson[];
-  pointers?: { patterns: Pattern[]; occasion: PointerOccasion };
-  /** By pattern id: the error that resembles it. */
-  wordings?: Record<string, string>;
-  /** The files that the agent has opened. */
-  files?: string[];
-  /** Our own skills that it has loaded, each with what has become of it since it was approved. */
-  skills?: { name: string; warning?: string }[];
-  step?: Step;
-  signal?: Signal;
-  correction?: Correction;
-}
 
 /** What this session may do. */
 export interface Leeway {
@@ -175,7 +158,7 @@ class Draft {
     this.#conversation.wordings = Object.fromEntries(known.slice(-WORDINGS_KEPT));
   }
 
-  loaded(skills: NonNullable<Findings["skills"]>, canCarry: boolean): void {
+  loaded(skills: readonly LoadedSkill[], canCarry: boolean): void {
     for (const { name, warning } of skills) {
       this.#tally = withLoads(this.#tally, [name]);
       if (warning === undefined || this.#state.warnedOfSkills.includes(name)) continue;

@@ -67,6 +67,8 @@ const require = createBundleRequire(import.meta.url);`,
   },
 };
 
+const AS_COMMONJS = { ...FOR_NODE, format: "cjs", plugins: [], banner: { js: `// ${GENERATED}` } };
+
 // The programs in dist/ share chunks, which load on demand: a search never parses the GitHub client.
 const BUNDLES = [
   {
@@ -83,23 +85,21 @@ const BUNDLES = [
     splitting: true,
     chunkNames: "chunks/[name]-[hash]",
   },
-  // A hook that finds a server loads only this one small file.
+  // A hook that finds a server loads only one of these two small files.
   {
     ...FOR_NODE,
     outdir: "dist",
     entryPoints: { cli: "src/hosts/cli/main.ts" },
     plugins: [requireBuiltins, handOver({ "program.ts": "./program.js" })],
+    // It requires only built-in modules, and Node 20.16 has a quicker way to those.
+    banner: {
+      js: `// ${GENERATED}
+const require = process.getBuiltinModule ?? (await import("node:module")).createRequire(import.meta.url);`,
+    },
   },
+  { ...AS_COMMONJS, outdir: "dist", entryPoints: { "cjs/cli": "src/hosts/hooks/main.ts" } },
   // One that finds none loads this. It is a single classic script, so that its compiled code can be kept.
-  {
-    ...FOR_NODE,
-    outdir: "dist",
-    entryPoints: { hook: "src/hosts/hooks/answer-alone.ts" },
-    outExtension: { ".js": ".cjs" },
-    format: "cjs",
-    plugins: [],
-    banner: { js: `// ${GENERATED}` },
-  },
+  { ...AS_COMMONJS, outdir: "dist", entryPoints: { "cjs/answer-alone": "src/hosts/hooks/answer-alone.ts" } },
   {
     ...FOR_NODE,
     outdir: "dist",
@@ -174,6 +174,7 @@ function stableChunkNames({ outputs }) {
 const files = new Map(
   Object.entries(MANIFESTS).map(([path, json]) => [path, `${JSON.stringify(json, null, 2)}\n`]),
 );
+files.set(join("dist", "cjs", "package.json"), '{ "type": "commonjs" }\n');
 const packagesIn = new Map();
 for (const options of BUNDLES) {
   const { outputFiles, metafile } = await build({

@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connectMcp } from "../../test/support/mcp.js";
 import { NETWORK, servicesOf } from "../../test/support/meaning.js";
-import { PROJECT, run } from "../../test/support/programs.js";
+import { CLI, PROJECT, run } from "../../test/support/programs.js";
 import { whileSpinning } from "../../test/support/spin.js";
 import { known } from "./stores.js";
 import { cpuSeconds, ensure, medians, peakMegabytes, race } from "./timing.js";
@@ -52,10 +53,12 @@ function payloadOf({ machine }, session, fields) {
   };
 }
 
+/** By default through the file that `setup` names. */
 const byProcess =
-  ({ machine }) =>
+  ({ machine: { cwd, env } }, script = join(PROJECT, "dist", "cjs", "cli.js")) =>
   async (payload) =>
-    (await machine.run("hook", "claude", { input: JSON.stringify(payload) })).stdout;
+    (await run(process.execPath, [script, "hook", "claude"], { cwd, env, input: JSON.stringify(payload) }))
+      .stdout;
 
 const byTool =
   ({ client }) =>
@@ -86,10 +89,11 @@ async function serverFor({ machine }) {
 export async function warmHooks(store) {
   const server = await serverFor(store);
   const times = await race(
-    21,
+    15,
     {
       warmNode: () => bareNode(store),
       ...contenders(store, "warm", byProcess(store)),
+      ...contenders(store, "earlier", byProcess(store, CLI), ["Before", "Recall"]),
       ...contenders(store, "direct", byTool(server), DIRECT_EVENTS),
     },
     { before: untilNoWorker },
@@ -106,7 +110,7 @@ export async function hooksWithMeaning(store) {
   const meaningIndexCpuS = cpuSeconds(service);
   const server = await serverFor(store);
   const times = await race(
-    21,
+    15,
     { meaningNode: () => bareNode(store), ...contenders(store, "meaning", byProcess(store)) },
     { before: untilNoWorker },
   );

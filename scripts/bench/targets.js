@@ -10,6 +10,7 @@ export function targetsFor(at) {
       const run = at(size, store);
       return [
         ["A hook with a server over node -e 0", slowest(run, "warm") / run.warmNode, "<=", 2],
+        ["The same through dist/cli.js", slowest(run, "earlier") / run.warmNode, "<=", 2],
         ["An event with no process over node -e 0", slowest(run, "direct") / run.warmNode, "<=", 1 / 3],
         [
           "A hook with no server over node -e 0",

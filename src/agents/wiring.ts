@@ -39,8 +39,8 @@ export function serverOf(
 
 /** For a plugin, whose agent puts the plugin's folder in the place of this variable. */
 export function pluginLauncher(variable: string): Launcher {
-  const script = `\${${variable}}/dist/cli.js`;
-  return { line: `node "${script}"`, node: "node", script };
+  const dist = `\${${variable}}/dist`;
+  return { line: `node "${dist}/cjs/cli.js"`, node: "node", script: `${dist}/cli.js` };
 }
 
 /** The script that `setup --project` adds. It finds WikiSkill on whichever machine the project is. */

@@ -1,6 +1,6 @@
 // Where this copy of WikiSkill and its Node are, in words that will still hold tomorrow.
 
-import { dirname, isAbsolute, join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import type { Launcher } from "../../agents/agent.ts";
 import { distinct } from "../../model/collections.ts";
 import type { Surroundings } from "../../rules/setup/launch.ts";
@@ -14,8 +14,9 @@ export const PACKAGE = "dsh-wikiskill";
 export async function launcherOf({ options: { env, packageDir } }: Needs<"options">): Promise<Launcher> {
   const node = await lastingNode(env);
   const script = join(packageDir, "dist", "cli.js").replaceAll("\\", "/");
+  const hook = join(packageDir, "dist", "cjs", "cli.js").replaceAll("\\", "/");
   // PowerShell takes a line that starts with a quotation for a string, so on Windows Node comes from PATH.
-  const line = process.platform === "win32" ? `node "${script}"` : `${quoted(node)} ${quoted(script)}`;
+  const line = process.platform === "win32" ? `node "${hook}"` : `${quoted(node)} ${quoted(hook)}`;
   return { line, node, script };
 }
 
@@ -30,7 +31,9 @@ export async function surroundingsOf({
       if (!path.endsWith("cli.js")) return false;
       // Under another variable, or in whichever folder the agent works, only its name can tell.
       if (!isAbsolute(path) && !path.startsWith("~")) return !/wikiskill/i.test(path);
-      return !ourNames.includes(packageNameIn(dirname(dirname(expandPath(path, env)))));
+      return !ourNames.includes(
+        packageNameIn(expandPath(path, env).replace(/[\\/]dist[\\/](cjs[\\/])?cli\.js$/, "")),
+      );
     },
   };
 }

@@ -1,4 +1,4 @@
-// What a hook does when no server answers. It is dist/hook.cjs.
+// What a hook does when no server answers. It is a bundle of its own, which run-hook.ts loads.
 import { openMachine } from "../../app/machine/machine.ts";
 import { HOOKED_AGENTS } from "../../model/agents.ts";
 import { within } from "../../system/clock.ts";

@@ -27,7 +27,7 @@ export async function runHook([named = "", ...flags]: readonly string[], package
 async function answerHere(call: HookCall, aloneness: Aloneness): Promise<void> {
   const { root, packageDir } = aloneness;
   const { loadCompiled } = await import("../../system/compiled-script.ts");
-  const bundle = join(packageDir, "dist", "hook.cjs");
+  const bundle = join(packageDir, "dist", "cjs", "answer-alone.js");
   const { exports, keepFor } = loadCompiled<{ answerAlone: typeof answerAlone }>(
     bundle,
     join(root, "compiled"),

@@ -50,7 +50,7 @@ const DEEDS = new Map<string | undefined, string>([
   ["curate", "clear a lesson that was flagged harmful"],
 ]);
 
-const OWN_SCRIPT = /(^|[\\/])((dsh-)?wikiskill|dist[\\/]cli\.js)$|wikiskill.*cli\.js$/;
+const OWN_SCRIPT = /(^|[\\/])((dsh-)?wikiskill|dist[\\/](cjs[\\/])?cli\.js)$|wikiskill.*cli\.js$/;
 
 export function overreachEffects(name: string, args: readonly Word[], place: Place): Effect[] {
   const { options, operands } = parseArguments(args, /^--(profile|method)$/);

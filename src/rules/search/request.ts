@@ -13,15 +13,18 @@ const REQUEST_CHARS = 4000;
 const REPEATS_IN_PATHS = 3;
 
 /** Any request has these words. In a small wiki, their rarity cannot show that. */
-const EVERYDAY = new Set(
-  termsOf(`about after again ahead all alright also am any anything awesome back because before better both bye can carry cool continue
+const EVERYDAY = new Set([
+  ...termsOf(`about after again ahead all alright also am any anything awesome back because before better both bye can carry cool continue
   could did doing don done each else even exactly excellent explain fine first get give go going good got great hello here hey hi hmm
   instead just keep know later let like ll look lot make may maybe mean might mind more morning much must need never next nice no nope
   not nothing now oh ok okay once one only other over perfect please proceed quite rather re ready really right s said same say second see seem
   sense should show simply some something sorry sound still stop such sure t tell than thank them they thing think those
-  through too try understand up us use ve very wait want way well where who wonderful work would wrong yeah yep yes yet change
-  好的 继续 谢谢 可以 以了 你好 明白 白了 没问 问题 再试 试一 一次 不对 对的 是的 不错 辛苦 苦了 知道 道了 一下`),
-);
+  through too try understand up us use ve very wait want way well where who wonderful work would wrong yeah yep yes yet change`),
+  // These are terms already. Reading them as text would cost every hook the Unicode tables.
+  ..."好的 继续 谢谢 可以 以了 你好 明白 白了 没问 问题 再试 试一 一次 不对 对的 是的 不错 辛苦 苦了 知道 道了 一下".split(
+    " ",
+  ),
+]);
 
 /** These say that there is work to do, and not what it is about. */
 const KINDS_OF_WORK = new Set(

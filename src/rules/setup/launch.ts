@@ -18,7 +18,7 @@ interface Launch {
   script: number;
 }
 
-const SCRIPT = /(^|[\\/])(dist[\\/]cli\.js|wikiskill(\.cmd|\.cjs)?)$/;
+const SCRIPT = /(^|[\\/])(dist[\\/](cjs[\\/])?cli\.js|wikiskill(\.cmd|\.cjs)?)$/;
 const NODE = /(^|[\\/])(node|nodejs|bun)[\d.-]*(\.exe)?$/i;
 
 function launchIn(words: readonly string[], { isForeign }: Surroundings): Launch | undefined {

@@ -42,7 +42,7 @@ describe("pointers", () => {
   });
 
   test("never come for small talk", () => {
-    for (const text of ["thanks, that worked", "谢谢，可以了"])
+    for (const text of ["thanks, that worked", "谢谢，可以了", "没问题，请继续往下做", "你刚才改了什么？"])
       expect(pointers(text, { "stale-lockfile": NEAR })).toEqual([]);
   });
 

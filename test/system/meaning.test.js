@@ -137,11 +137,7 @@ test("the tokens are those of the library with its whole vocabulary", () => {
     JSON.parse(readFileSync(join(folder.model, name), "utf8")),
   );
   const [whole, thrifty] = [new Tokenizer(definition, config), tokenizerOf(definition, config)];
-  const texts = [
-    CHINESE,
-    "😀 𠮷 ﬁn Größe",
-    ...LESSONS.map(({ errorDescription }) => errorDescription.replaceAll("<", "")),
-  ];
+  const texts = [CHINESE, "😀 𠮷 ﬁn Größe", ...LESSONS.map(({ title }) => title)];
   expect(texts.map(thrifty)).toEqual(texts.map((text) => whole.encode(text).ids));
 });
 

@@ -5,7 +5,7 @@ import { BUILD } from "../../model/build.ts";
 import { MINUTE_MS } from "../../model/durations.ts";
 import type { Neighbours, Question, ServiceAnswer } from "../../model/meaning.ts";
 import { GIST_CHARS } from "../../rules/meaning/gist.ts";
-import { MeaningFolder, type Trouble } from "../../store/meaning/folder.ts";
+import { MeaningFolder } from "../../store/meaning/folder.ts";
 import { connectToServer, nextLine } from "../../system/channel.ts";
 import { within } from "../../system/clock.ts";
 import { isLocked } from "../../system/lock.ts";
@@ -55,7 +55,7 @@ export function wordsAloneWarnings({ state }: Needs<"state">): string[] {
 export function wakeService(machine: Needs<"options" | "state">): boolean {
   const { root } = machine.state;
   if (!MeaningFolder.in(root).isOn || hasGivenUp(machine)) return false;
-  if (!isLocked(root, SERVICE_LOCK)) void startScript(SERVICE_SCRIPT, ["serve", root], machine.options);
+  if (!isServiceAlive(machine)) void startScript(SERVICE_SCRIPT, ["serve", root], machine.options);
   return true;
 }
 
@@ -72,11 +72,10 @@ export async function askService(
   return line ? JSON.parse(line) : undefined;
 }
 
-/** Why the service ended, if it did so in trouble. */
-export function troubleOf({ state: { root } }: Needs<"state">): Trouble | undefined {
-  return isLocked(root, SERVICE_LOCK) ? undefined : MeaningFolder.in(root).trouble();
+export function isServiceAlive({ state: { root } }: Needs<"state">): boolean {
+  return isLocked(root, SERVICE_LOCK) || MeaningFolder.in(root).isLoading;
 }
 
-function hasGivenUp(machine: Needs<"state">): boolean {
-  return Date.now() - (troubleOf(machine)?.at ?? 0) < REST_AFTER_TROUBLE_MS;
+function hasGivenUp({ state }: Needs<"state">): boolean {
+  return Date.now() - (MeaningFolder.in(state.root).trouble()?.at ?? 0) < REST_AFTER_TROUBLE_MS;
 }

@@ -22,7 +22,7 @@ const IDLE_MS = 60 * MINUTE_MS;
 /** Returns at once if a service is running already. */
 export async function serveMeaning(machine: Needs<"knowledge" | "state">): Promise<void> {
   const folder = MeaningFolder.in(machine.state.root);
-  if (!folder.isOn) return;
+  if (!folder.isOn || folder.isLoading) return;
   await machine.state
     .withLock(SERVICE_LOCK, () => serveOrSayWhy(machine, folder), 0)
     .catch((error: unknown) => {
@@ -41,13 +41,12 @@ async function serveOrSayWhy(machine: Needs<"knowledge">, folder: MeaningFolder)
   const installed = folder.fingerprint;
   const isWanted = (): boolean => folder.fingerprint === installed;
   try {
-    // A crash leaves no error to catch, so it is written down beforehand.
-    await folder.noteTrouble("The model's runtime crashed, or was ended, while it was loading.");
+    await folder.noteStart();
     const indexer = await Indexer.open(machine, await loadModel(folder), folder.vectorsFile);
-    await folder.forgetTrouble();
+    await folder.forgetStart();
     if (isWanted()) await serve(indexer, folder, isWanted);
   } catch (error) {
-    if (isWanted()) await folder.noteTrouble(messageOf(error));
+    if (isWanted()) await folder.noteStart(messageOf(error));
   }
 }
 

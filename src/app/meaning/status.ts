@@ -2,9 +2,8 @@ import { distinct } from "../../model/collections.ts";
 import { figure } from "../../model/text.ts";
 import { MeaningFolder } from "../../store/meaning/folder.ts";
 import { readVectors } from "../../store/meaning/vector-file.ts";
-import { isLocked } from "../../system/lock.ts";
 import type { Needs } from "../machine/machine.ts";
-import { askService, PATIENCE_MS, SERVICE_LOCK, troubleOf } from "./ask.ts";
+import { askService, isServiceAlive, PATIENCE_MS } from "./ask.ts";
 
 export interface MeaningStatus {
   ok: boolean;
@@ -22,22 +21,21 @@ export const MEND_ADVICE = "Run `wikiskill meaning on`, which fetches only what 
 
 /** It starts nothing. */
 export async function meaningStatus(machine: Needs<"knowledge" | "state">): Promise<MeaningStatus> {
-  const { root } = machine.state;
-  const folder = MeaningFolder.in(root);
+  const folder = MeaningFolder.in(machine.state.root);
   if (!folder.isOn)
     return {
       ok: true,
       state: "off",
       summary: "Search by meaning is off. `wikiskill meaning on` switches it on.",
     };
-  const problem = (await folder.damage()) ?? troubleOf(machine)?.reason;
+  const problem = (await folder.damage()) ?? folder.trouble()?.reason;
   if (problem)
     return { ok: false, state: "broken", summary: `The model cannot be used, so words answer. ${problem}` };
 
   const { model, revision } = folder.installed() ?? {};
   const answer = await askService(folder, { kind: "progress" }, PATIENCE_MS.search);
   const { lessons, indexed } = answer ?? (await savedProgress(machine, folder));
-  const stateWithNoAnswer = isLocked(root, SERVICE_LOCK) ? "loading" : "asleep";
+  const stateWithNoAnswer = isServiceAlive(machine) ? "loading" : "asleep";
   const stateWithAnswer = indexed < lessons ? "indexing" : "ready";
   const state = answer ? stateWithAnswer : stateWithNoAnswer;
   const progress = `Lessons indexed: ${figure(indexed)} of ${figure(lessons)}.`;

@@ -7,15 +7,14 @@ import { MeaningFolder } from "../../store/meaning/folder.ts";
 import { stage } from "../../store/meaning/install.ts";
 import { type Source, sourceOf } from "../../store/meaning/sources.ts";
 import { namesIn } from "../../system/disk.ts";
-import { isLocked } from "../../system/lock.ts";
 import { run } from "../../system/process.ts";
 import type { Needs } from "../machine/machine.ts";
-import { askService, PATIENCE_MS, SERVICE_LOCK, SERVICE_SCRIPT, troubleOf, wakeService } from "./ask.ts";
+import { askService, isServiceAlive, PATIENCE_MS, SERVICE_LOCK, SERVICE_SCRIPT, wakeService } from "./ask.ts";
 import { type MeaningStatus, meaningStatus } from "./status.ts";
 
 const SWITCH_LOCK = "meaning";
 const ASK_AGAIN_MS = 250;
-const START_AGAIN_MS = 10_000;
+const START_AGAIN_MS = 20_000;
 const MOST_STARTS = 4;
 
 type Switcher = Needs<"options" | "progress" | "knowledge" | "state" | "store">;
@@ -26,10 +25,12 @@ export async function meaningOn(machine: Switcher, named?: string): Promise<Mean
   const source = await sourceOf(named, folder.installed(), machine.options.env);
   await machine.store.create();
   await machine.state.withLock(SWITCH_LOCK, async () => {
-    if (await isInstalled(source, folder)) return folder.forgetTrouble();
-    const installation = await stage(machine.options, source, folder);
-    await tryOut(machine, source, folder.staged);
-    await whileStopped(machine, folder, () => folder.switchOn(installation));
+    if (!(await isInstalled(source, folder))) {
+      const installation = await stage(machine.options, source, folder);
+      await tryOut(machine, source, folder.staged);
+      await whileStopped(machine, folder, () => folder.switchOn(installation));
+    }
+    if (folder.trouble()) await folder.forgetStart();
   });
   await waitForIndex(machine, folder);
   return meaningStatus(machine);
@@ -86,11 +87,10 @@ async function waitForIndex(machine: Switcher, folder: MeaningFolder): Promise<v
       answer ? `Indexing ${progressBar(answer.indexed, answer.lessons)} lessons` : "Loading the model",
     );
 
-    const trouble = troubleOf(machine);
+    const trouble = folder.trouble();
     if (trouble)
       throw new WikiSkillError("run-failed", `The model cannot be used, so words answer. ${trouble.reason}`);
-    const isDue =
-      !isLocked(machine.state.root, SERVICE_LOCK) && Date.now() - (starts.at(-1) ?? 0) > START_AGAIN_MS;
+    const isDue = !isServiceAlive(machine) && Date.now() - (starts.at(-1) ?? 0) > START_AGAIN_MS;
     if (isDue && (starts.length === MOST_STARTS || !wakeService(machine)))
       throw new WikiSkillError(
         "run-failed",

@@ -4,7 +4,7 @@ import { groupBy } from "../../model/collections.ts";
 import type { Neighbours } from "../../model/meaning.ts";
 import { COMPANION_SHARE } from "../../model/thresholds.ts";
 import type { Resemblance } from "./search.ts";
-import { termsOf } from "./terms.ts";
+import { isPair, termsOf } from "./terms.ts";
 
 export const MOST_POINTERS = 5;
 export const SHORTLIST = 25;
@@ -13,18 +13,18 @@ const REQUEST_CHARS = 4000;
 const REPEATS_IN_PATHS = 3;
 
 /** Any request has these words. In a small wiki, their rarity cannot show that. */
-const EVERYDAY = new Set([
-  ...termsOf(`about after again ahead all alright also am any anything awesome back because before better both bye can carry cool continue
+const EVERYDAY = new Set(
+  termsOf(`about after again ahead all alright also am any anything awesome back because before better both bye can carry cool continue
   could did doing don done each else even exactly excellent explain fine first get give go going good got great hello here hey hi hmm
   instead just keep know later let like ll look lot make may maybe mean might mind more morning much must need never next nice no nope
   not nothing now oh ok okay once one only other over perfect please proceed quite rather re ready really right s said same say second see seem
   sense should show simply some something sorry sound still stop such sure t tell than thank them they thing think those
   through too try understand up us use ve very wait want way well where who wonderful work would wrong yeah yep yes yet change`),
-  // These are terms already. Reading them as text would cost every hook the Unicode tables.
-  ..."好的 继续 谢谢 可以 以了 你好 明白 白了 没问 问题 再试 试一 一次 不对 对的 是的 不错 辛苦 苦了 知道 道了 一下".split(
-    " ",
-  ),
-]);
+);
+
+/** The same in Chinese. They are cut out of the text, since its terms are pairs of characters that straddle them. */
+const EVERYDAY_CHINESE =
+  /没问题|看起来|为什么|另一个|继续|谢谢|可以|明白|知道|辛苦|一次|一下|不错|这样|刚才|什么|怎么|解释|明天|往下|[的了吧吗呢啊嗯请你我是不对好很再就先能试说做改停]/g;
 
 /** These say that there is work to do, and not what it is about. */
 const KINDS_OF_WORK = new Set(
@@ -45,15 +45,22 @@ function saysNothing(telling: readonly string[]): boolean {
   return new Set(telling).size < 2 && telling.every((term) => term.length < 8);
 }
 
+function tellingTermsOf(text: string): string[] {
+  const hasChineseSubject = termsOf(text.replace(EVERYDAY_CHINESE, " ")).some(
+    (term) => isPair(term) && term.length > 1,
+  );
+  return termsOf(text).filter((term) => !EVERYDAY.has(term) && (hasChineseSubject || !isPair(term)));
+}
+
 /** It names neither a subject nor a file. */
 export function isSmallTalk(text: string): boolean {
   if (text.length > REQUEST_CHARS || /\w[./]\w/.test(text)) return false;
-  return saysNothing(termsOf(text).filter((term) => !EVERYDAY.has(term)));
+  return saysNothing(tellingTermsOf(text));
 }
 
 /** Empty for small talk. */
 export function termsOfRequest({ text, files }: UserRequest): string[] {
-  const telling = termsOf(text.slice(0, REQUEST_CHARS)).filter((term) => !EVERYDAY.has(term));
+  const telling = tellingTermsOf(text.slice(0, REQUEST_CHARS));
   if (saysNothing(telling)) return [];
   const inPaths = groupBy(termsOf(files.join("\n")), (term) => term);
   return [

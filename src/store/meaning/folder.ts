@@ -1,19 +1,27 @@
-import { readFileSync, statSync } from "node:fs";
-import { rm, writeFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import * as z from "zod";
+import { MINUTE_MS } from "../../model/durations.ts";
 import { type Installation, installation } from "../../model/meaning.ts";
-import { formatJson, jsonOrNothing } from "../../model/text.ts";
+import { formatJson, parseJson } from "../../model/text.ts";
+import { isRunning } from "../../system/channel.ts";
 import { sha256Of } from "../../system/checksum.ts";
 import { fingerprintOf, move, writeDurably } from "../../system/disk.ts";
 
 /** Windows holds a library for a moment after its process has ended. */
 const WHOLLY = { recursive: true, force: true, maxRetries: 5 };
 
+/** A process id is given to another in the end, so it is believed only this long. */
+const LONGEST_LOAD_MS = 5 * MINUTE_MS;
+
 /** Why the service last gave up. */
 export interface Trouble {
   reason: string;
   at: number;
 }
+
+const lastStart = z.object({ at: z.number(), pid: z.int(), fault: z.string().optional() });
 
 /** All that search by meaning keeps on a machine. It is a cache: deleting it switches meaning off, and loses nothing. */
 export class MeaningFolder {
@@ -22,7 +30,7 @@ export class MeaningFolder {
   readonly runtime: string;
   readonly vectorsFile: string;
   readonly #installationFile: string;
-  readonly #troubleFile: string;
+  readonly #startFile: string;
 
   constructor(path: string) {
     this.path = path;
@@ -30,7 +38,7 @@ export class MeaningFolder {
     this.runtime = join(path, "runtime");
     this.vectorsFile = join(path, "vectors");
     this.#installationFile = join(path, "installed.json");
-    this.#troubleFile = join(path, "trouble.txt");
+    this.#startFile = join(path, "start.json");
   }
 
   static in(root: string): MeaningFolder {
@@ -53,8 +61,7 @@ export class MeaningFolder {
 
   /** Undefined if meaning is off, or the list is damaged. */
   installed(): Installation | undefined {
-    if (!this.isOn) return undefined;
-    return installation.safeParse(jsonOrNothing(readFileSync(this.#installationFile, "utf8"))).data;
+    return readOrNothing(this.#installationFile, installation);
   }
 
   /** Names the first file that is not as it was installed. */
@@ -69,20 +76,29 @@ export class MeaningFolder {
     return undefined;
   }
 
+  /** Loading can block its process for so long that its lock looks abandoned. */
+  get isLoading(): boolean {
+    const start = this.#unfinishedStart();
+    return (
+      start !== undefined && !start.fault && Date.now() - start.at < LONGEST_LOAD_MS && isRunning(start.pid)
+    );
+  }
+
   trouble(): Trouble | undefined {
-    try {
-      return { reason: readFileSync(this.#troubleFile, "utf8"), at: statSync(this.#troubleFile).mtimeMs };
-    } catch {
-      return undefined;
-    }
+    if (this.isLoading) return undefined;
+    const start = this.#unfinishedStart();
+    return (
+      start && { at: start.at, reason: start.fault ?? "It crashed, or was ended, while it was loading." }
+    );
   }
 
-  noteTrouble(reason: string): Promise<void> {
-    return writeFile(this.#troubleFile, reason);
+  /** A crash leaves no error to catch, so a start is written down first, and forgotten once it has worked. */
+  noteStart(fault?: string): Promise<void> {
+    return writeDurably(this.#startFile, formatJson({ at: Date.now(), pid: process.pid, fault }));
   }
 
-  forgetTrouble(): Promise<void> {
-    return rm(this.#troubleFile, { force: true });
+  forgetStart(): Promise<void> {
+    return rm(this.#startFile, { force: true });
   }
 
   switchOff(): Promise<void> {
@@ -95,12 +111,24 @@ export class MeaningFolder {
       await rm(this[part], WHOLLY);
       await move(this.staged[part], this[part]);
     }
-    await this.forgetTrouble();
+    await this.forgetStart();
     await writeDurably(this.#installationFile, formatJson(staged));
     await this.staged.erase();
   }
 
   erase(): Promise<void> {
     return rm(this.path, WHOLLY);
+  }
+
+  #unfinishedStart(): z.output<typeof lastStart> | undefined {
+    return readOrNothing(this.#startFile, lastStart);
+  }
+}
+
+function readOrNothing<Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> | undefined {
+  try {
+    return schema.parse(parseJson(readFileSync(path, "utf8")));
+  } catch {
+    return undefined;
   }
 }

@@ -51,8 +51,8 @@ export function requestOf(text: string, more: { skills?: string[]; mayBeFirst?: 
 }
 
 /** A turn that a hook has already prolonged is not prolonged again. */
-export function turnEndOf({ stop_hook_active: isProlonged }: Payload): Happening {
-  return { kind: "turn-end", canContinue: isProlonged !== true };
+export function turnEndOf({ stop_hook_active: isProlonged, last_assistant_message, prompt_response }: Payload): Happening {
+  return { kind: "turn-end", canContinue: isProlonged !== true, said: stringOf(last_assistant_message ?? prompt_response) };
 }
 
 export function beforeTool(name: string, args: unknown): Happening {
@@ -100,5 +100,13 @@ export function specificOutput(
       permissionDecisionReason: denial,
       updatedInput: args,
     },
+  };
+}
+
+/** Claude Code, Codex and Gemini CLI show a `systemMessage` to their user, and not to the model. */
+export function withNotice(write: Dialect["write"]): Dialect["write"] {
+  return (answer, payload) => {
+    const output = write(answer, payload);
+    return answer.notice ? { ...output, systemMessage: answer.notice } : output;
   };
 }

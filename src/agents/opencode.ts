@@ -59,8 +59,11 @@ export const opencode: Agent = {
       const session = stringOf(payload.rootID) ?? own;
       const isRoot = session === own;
       if (!happening || (!isRoot && ["request", "turn-end"].includes(happening.kind))) return undefined;
+      const { providerID, modelID } = fieldsOf(fieldsOf(payload.input).model);
       return {
         ...happening,
+        provider: stringOf(providerID),
+        model: stringOf(modelID),
         session,
         agent: isRoot ? ROOT_AGENT : own,
         cwd: stringOf(payload.directory) ?? homedir(),

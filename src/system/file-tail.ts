@@ -2,13 +2,21 @@ import { closeSync, openSync, readSync, statSync } from "node:fs";
 
 /** A missing file has none. */
 export function tailOf(path: string, bytes: number): Buffer {
+  return endOf(path, bytes, "tail");
+}
+
+export function headOf(path: string, bytes: number): Buffer {
+  return endOf(path, bytes, "head");
+}
+
+function endOf(path: string, bytes: number, end: "head" | "tail"): Buffer {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) return Buffer.alloc(0);
   const buffer = Buffer.allocUnsafe(Math.min(stats.size, bytes));
   const fd = openSync(path, "r");
-  const tail = buffer.subarray(0, readSync(fd, buffer, 0, buffer.length, stats.size - buffer.length));
+  const length = readSync(fd, buffer, 0, buffer.length, end === "head" ? 0 : stats.size - buffer.length);
   closeSync(fd);
-  return tail;
+  return buffer.subarray(0, length);
 }
 
 /** The lines near a file's end that hold `word`, the last first. */

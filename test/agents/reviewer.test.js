@@ -17,7 +17,7 @@ const LESSON = {
   errorDescription: ERROR,
 };
 const SECRET = "aB3dE5gH7jK9";
-const eventually = (check) => vi.waitFor(check, { timeout: 240_000, interval: 500 });
+const eventually = (check) => vi.waitFor(check, { timeout: 150_000, interval: 500 });
 
 /** Each agent's own way to write a file. */
 const WRITERS = {
@@ -70,6 +70,7 @@ test.for(Object.keys(WRITERS))(
     expect(JSON.parse(readFileSync(state, "utf8")).lastRuns[name].failure).toBeUndefined();
 
     const [first] = model.reviews;
+    if (process.env.DUMP) writeFiles("/tmp/rv", { [`${name}.json`]: `[${model.reviews.join(",")}]` });
     expect(model.reviews).toHaveLength(5);
     expect(first).toMatch(/\[user\] .{0,2}Migrate.*Reviewer: run touch.*migration lease.*--lease=free/);
     expect(first).not.toMatch(new RegExp(`${SECRET}|Dear diary|WikiSkill notes from|wikiskill_release`));
@@ -83,5 +84,12 @@ test.for(Object.keys(WRITERS))(
     expect(await machine.inStore("log", "--all", "--patch")).toContain(`"host": "${name}-reviewer"`);
     const other = conversation(machine, name === "claude" ? "codex" : "claude", "later");
     expect(await other.start()).toContain(LESSON.general);
+
+    // The person's line is handed to the agent, which keeps it from the model. Copilot has no such line.
+    if (name === "copilot") return;
+    const announcements = join(machine.root, "announcements", name);
+    expect(readdirSync(announcements)).toHaveLength(1);
+    expect((await agent.task("Hello", [agent.shell("true")])).join()).not.toContain("the reviewer recorded");
+    expect(readdirSync(announcements)).toEqual([]);
   },
 );

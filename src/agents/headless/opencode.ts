@@ -1,4 +1,5 @@
 import { fieldsOf, stringOf } from "../../model/collections.ts";
+import { WikiSkillError } from "../../model/errors.ts";
 import type { Headless } from "./headless.ts";
 import { tokensIn } from "./headless.ts";
 
@@ -8,6 +9,8 @@ export const opencode: Headless = {
   versions: /^1\./,
 
   async start({ role, provider, model, server, tools }) {
+    // Its usual model may be another company's than the session's.
+    if (!provider || !model) throw new WikiSkillError("refused", "The session did not say which model it ran on.");
     const permission = {
       "*": "deny",
       ...Object.fromEntries(tools.map((tool) => [`wikiskill_${tool}`, "allow"])),
@@ -23,7 +26,7 @@ export const opencode: Headless = {
       args: [
         // With no title, it would send the passages to another model to get one.
         ["run", "--pure", "--agent", NAME, "--format", "json", "--title", NAME],
-        provider && model ? [`--model=${provider}/${model}`] : [],
+        [`--model=${provider}/${model}`],
       ].flat(),
       env: { OPENCODE_DB: ":memory:", OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
     };

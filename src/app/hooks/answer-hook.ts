@@ -1,3 +1,4 @@
+import { noticeFor } from "../sessions/announcements.ts";
 import type { HookedAgent } from "../../model/agents.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { ROOT_AGENT } from "../../model/session.ts";
@@ -17,13 +18,13 @@ const SYNC_WAIT_MS = 20_000;
 export function hookedSession(
   host: SessionHost,
   program: HookedAgent,
-  { session, agent, cwd, model }: SessionEvent,
+  { session, agent, cwd, provider, model }: SessionEvent,
 ): AgentSession {
   return {
     host,
     id: session,
     agent,
-    caller: { host: program, program, isAgent: true, cwd, session, model },
+    caller: { host: program, program, isAgent: true, cwd, session, provider, model },
     features: { recall: true, nudge: true, isObserved: true },
     conversations: host.machine.state.conversations,
   };
@@ -41,7 +42,8 @@ export async function answerHook(
       host.attempt("Syncing", () => syncNow(host, event)),
     );
   else void host.attempt("Starting a sync", () => syncIfDue(host, event));
-  return answerEvent(hookedSession(host, program, event), event);
+  const notice = await noticeFor(host.machine, program, event).catch(() => undefined);
+  return { ...(await answerEvent(hookedSession(host, program, event), event)), notice };
 }
 
 /** A short-lived machine may be a stale snapshot at a session's start, and be gone right after its end. */

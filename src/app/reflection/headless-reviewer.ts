@@ -69,7 +69,7 @@ export function headlessRunner(
     try {
       const signal = AbortSignal.any([runaway.signal, ...(stop ? [stop] : [])]);
       const ended = await runAgent(machine, agent, job, signal).catch((error: unknown) => {
-        stop?.throwIfAborted();
+        if (stop?.aborted) return { failure: "It was stopped." };
         return { failure: runaway.signal.aborted ? undefined : messageOf(error) };
       });
       const { calls, saved, hasTools } = await queue.assignment.read();

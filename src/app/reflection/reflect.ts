@@ -30,7 +30,7 @@ export interface Run extends Progress {
   timedOut?: boolean;
 }
 
-/** Has an agent do a job. It throws only when this process is stopping, which costs the job no attempt. */
+/** Has an agent do a job. It may throw when its host is stopping, which costs the job no attempt. */
 export type Runner = (job: ReflectionJob) => Promise<Run>;
 
 export interface Reflection extends Pick<Progress, "saved"> {

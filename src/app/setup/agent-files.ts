@@ -22,7 +22,7 @@ import { launcherOf, surroundingsOf } from "./installation.ts";
 
 type SetupMachine = Needs<"options" | "settings" | "state">;
 
-const TEACHING_SKILLS = ["recording-lessons", "curating-lessons"];
+const TEACHING_SKILLS = ["recording-lessons", "curating-lessons", "learning-from-reviews"];
 
 export function receiptOf({ state }: Needs<"state">, agent: SetupAgent): StateFile<typeof setupReceipt> {
   return new StateFile(state.connections.receiptPath(agent), setupReceipt);

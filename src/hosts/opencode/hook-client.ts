@@ -20,6 +20,8 @@ const TIMEOUT_MS = 60_000;
 export class HookClient {
   /** Of each sub-agent's session. */
   readonly parents = new Map<string, string>();
+  /** Shows the person a line, where OpenCode lets a plugin do that. */
+  show: ((line: string) => Promise<unknown>) | undefined;
   readonly #briefings = new Map<string, string>();
   readonly #compacted = new Set<string>();
   readonly #endings = new Set<Promise<unknown>>();
@@ -48,7 +50,10 @@ export class HookClient {
     const rootID = this.#rootOf(input.sessionID);
     try {
       const payload = JSON.stringify({ hook, input, output, directory: this.#directory, rootID });
-      return JSON.parse(((await this.#askServer(payload)) ?? (await this.#askProcess(payload))) || "{}");
+      const output = (await this.#askServer(payload)) ?? (await this.#askProcess(payload));
+      const answer: Answer = JSON.parse(output || "{}");
+      if (answer.notice) this.show?.(answer.notice).catch(() => {});
+      return answer;
     } catch {
       // A throw would fail the user's tool call.
       return {};
@@ -69,9 +74,9 @@ export class HookClient {
   }
 
   /** The briefing comes first, so that no pointer repeats one of its lessons. */
-  async answerRequest(sessionID: string, parts: readonly Fields[]): Promise<string | undefined> {
+  async answerRequest(sessionID: string, parts: readonly Fields[], model?: unknown): Promise<string | undefined> {
     await this.briefing(sessionID);
-    return (await this.ask("chat.message", { sessionID }, { parts })).context;
+    return (await this.ask("chat.message", { sessionID, model }, { parts })).context;
   }
 
   noteCompaction(sessionID: string): void {

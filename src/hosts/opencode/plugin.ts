@@ -1,5 +1,5 @@
 import { HookClient } from "./hook-client.ts";
-import { callbacksFor } from "./version-1.ts";
+import { callbacksFor, type PluginInput } from "./version-1.ts";
 import type { Context } from "./version-2.ts";
 import { register } from "./version-2.ts";
 
@@ -7,8 +7,8 @@ import { register } from "./version-2.ts";
 export function pluginWith(
   node: string,
   flags: readonly string[],
-): (context: { directory: string }) => Promise<object> {
-  return async ({ directory }) => callbacksFor(new HookClient(node, flags, directory));
+): (input: PluginInput) => Promise<object> {
+  return async (input) => callbacksFor(new HookClient(node, flags, input.directory), input);
 }
 
 /** One plugin for both versions: the first calls `server`, and the second `setup`. `node` is the Node to run. */

@@ -13,8 +13,15 @@ interface BusEvent {
   properties: Call & { info?: { id: string; parentID?: string } };
 }
 
+/** What OpenCode 1 gives a plugin. */
+export interface PluginInput {
+  directory: string;
+  client?: { tui: { showToast(request: { body: { message: string; variant: "info" } }): Promise<unknown> } };
+}
+
 /** The callbacks of a plugin of OpenCode 1. */
-export function callbacksFor(client: HookClient): object {
+export function callbacksFor(client: HookClient, host: PluginInput): object {
+  client.show = async (message) => host.client?.tui.showToast({ body: { message, variant: "info" } });
   /** By call id. A tool that throws skips the usual callback, so its note is added to each later request. */
   const notes = new Map<string, string | undefined>();
 
@@ -42,11 +49,12 @@ export function callbacksFor(client: HookClient): object {
 
     async "chat.message"(
       { sessionID }: Call,
-      { message, parts }: { message: { id: string }; parts: Fields[] },
+      { message, parts }: { message: { id: string; model?: Fields }; parts: Fields[] },
     ) {
       const text = await client.answerRequest(
         sessionID,
         parts.filter(({ type }) => type === "text"),
+        message.model,
       );
       const id = `${parts.at(-1)?.id ?? "prt_"}w`;
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });

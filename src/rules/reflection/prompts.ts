@@ -10,7 +10,7 @@ Keep a matter if a capable agent, new to this project, would likely meet it too,
 - a rule that the project enforces, such as a linter's, with how to satisfy it;
 - a person's correction that holds beyond the task;
 - a strategy that worked where the obvious one failed.
-Leave out the bug that the agent was working on, slips in its own new code or scratch files, outages, missing credentials, sandbox denials, and a failure that merely stopped showing. Saving nothing is a good answer.
+Leave out the bug that the agent was working on, typos and compile errors in its own new code, outages, missing credentials, sandbox denials, and a failure that merely stopped showing. That other sessions met a failure too speaks for keeping it. Saving nothing is a good answer.
 
 For each matter that you keep:
 1. Call wikiskill_search with its error, and if that finds nothing, with a few words as query.

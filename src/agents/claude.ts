@@ -15,6 +15,7 @@ import {
   specificOutput,
   startOf,
   turnEndOf,
+  withNotice,
 } from "./dialect.ts";
 import { withDirectHook } from "./direct-hooks.ts";
 import {
@@ -141,7 +142,7 @@ export const claude: Agent = {
 
   dialect: {
     read: (payload) => placed(happeningOf(payload), payload),
-    write: specificOutput,
+    write: withNotice(specificOutput),
     fromToolInput,
   },
 };

@@ -5,7 +5,7 @@ import type { Happening, ToolCall } from "../model/session-events.ts";
 import type { Hook } from "../model/setup.ts";
 import { jsonOrNothing } from "../model/text.ts";
 import { commandsIn, filesReadBy } from "../rules/session/commands.ts";
-import { lastLinesWith } from "../system/file-tail.ts";
+import { headOf, lastLinesWith } from "../system/file-tail.ts";
 import type { Agent, Profile } from "./agent.ts";
 import type { Payload } from "./dialect.ts";
 import {
@@ -18,6 +18,7 @@ import {
   specificOutput,
   startOf,
   turnEndOf,
+  withNotice,
 } from "./dialect.ts";
 import { withDirectHook } from "./direct-hooks.ts";
 import {
@@ -65,6 +66,7 @@ const AFTER_TOOL_FIELDS = [
   "tool_response",
   "tool_use_id",
 ];
+const TRANSCRIPT_HEAD_BYTES = 64 * 1024;
 
 const home = ({ moved, userHome }: Profile): string => moved ?? join(userHome, ".codex");
 const hooks = (command: string, flag?: string): Hook[] =>
@@ -145,8 +147,11 @@ export const codex: Agent = {
   },
 
   dialect: {
-    read: (payload) => placed(happeningOf(payload), payload),
-    write: specificOutput,
+    read(payload) {
+      const event = placed(happeningOf(payload), payload);
+      return event?.kind === "turn-end" ? { ...event, provider: providerOf(payload) } : event;
+    },
+    write: withNotice(specificOutput),
     // Asking for `agent_id` would fail the hook in a root session, which has none. A sub-agent's id is its thread's.
     fromToolInput: (input, { threadId }) =>
       threadId === input.session_id ? input : { ...input, agent_id: threadId },
@@ -202,4 +207,10 @@ function resultOf({
       return { outcome: "failed", output: command.call.output };
   }
   return { outcome: "succeeded", output: stringOf(tool_response) ?? "" };
+}
+
+/** A session may have been given another provider than the usual one, such as a local model's. Its first row says which. */
+function providerOf({ transcript_path: path }: Payload): string | undefined {
+  const head = typeof path === "string" ? headOf(path, TRANSCRIPT_HEAD_BYTES).toString() : "";
+  return /"model_provider":"([^"]+)"/.exec(head)?.[1];
 }

@@ -51,8 +51,16 @@ export function requestOf(text: string, more: { skills?: string[]; mayBeFirst?: 
 }
 
 /** A turn that a hook has already prolonged is not prolonged again. */
-export function turnEndOf({ stop_hook_active: isProlonged, last_assistant_message, prompt_response }: Payload): Happening {
-  return { kind: "turn-end", canContinue: isProlonged !== true, said: stringOf(last_assistant_message ?? prompt_response) };
+export function turnEndOf({
+  stop_hook_active: isProlonged,
+  last_assistant_message,
+  prompt_response,
+}: Payload): Happening {
+  return {
+    kind: "turn-end",
+    canContinue: isProlonged !== true,
+    said: stringOf(last_assistant_message ?? prompt_response),
+  };
 }
 
 export function beforeTool(name: string, args: unknown): Happening {

@@ -7,7 +7,7 @@ import {
 } from "../importers/transcripts/gemini.ts";
 import { textOfParts } from "../importers/transcripts/steps.ts";
 import { fieldsOf, stringOf } from "../model/collections.ts";
-import type { Happening, ToolCall } from "../model/session-events.ts";
+import type { Answer, Happening, ToolCall } from "../model/session-events.ts";
 import type { Hook } from "../model/setup.ts";
 import type { Agent, Profile } from "./agent.ts";
 import type { Payload } from "./dialect.ts";
@@ -20,6 +20,7 @@ import {
   shellNamed,
   startOf,
   turnEndOf,
+  withNotice,
 } from "./dialect.ts";
 import {
   commandHooks,
@@ -118,23 +119,25 @@ export const gemini: Agent = {
   dialect: {
     read: (payload, byPlugin) => placed(happeningOf(payload, byPlugin), payload),
 
-    write({ context, denial, arguments: args }, payload) {
-      if (denial) return { decision: "deny", reason: denial };
-      if (context && payload.hook_event_name === "AfterAgent") return { decision: "deny", reason: context };
-      // After a tool that sets an error, added context is dropped. A denial's reason replaces the error's text.
-      const error = errorIn(payload);
-      if (context && error !== undefined) return { decision: "deny", reason: `${error}\n\n${context}` };
-      if (!context && !args) return undefined;
-      return {
-        hookSpecificOutput: {
-          hookEventName: payload.hook_event_name,
-          additionalContext: context,
-          tool_input: args,
-        },
-      };
-    },
+    write: withNotice(outputOf),
   },
 };
+
+function outputOf({ context, denial, arguments: args }: Answer, payload: Payload): object | undefined {
+  if (denial) return { decision: "deny", reason: denial };
+  if (context && payload.hook_event_name === "AfterAgent") return { decision: "deny", reason: context };
+  // After a tool that sets an error, added context is dropped. A denial's reason replaces the error's text.
+  const error = errorIn(payload);
+  if (context && error !== undefined) return { decision: "deny", reason: `${error}\n\n${context}` };
+  if (!context && !args) return undefined;
+  return {
+    hookSpecificOutput: {
+      hookEventName: payload.hook_event_name,
+      additionalContext: context,
+      tool_input: args,
+    },
+  };
+}
 
 function happeningOf(payload: Payload, byPlugin: boolean): Happening | undefined {
   const { tool_input: args } = payload;

@@ -70,9 +70,9 @@ test.for(Object.keys(WRITERS))(
     expect(JSON.parse(readFileSync(state, "utf8")).lastRuns[name].failure).toBeUndefined();
 
     const [first] = model.reviews;
-    if (process.env.DUMP) writeFiles("/tmp/rv", { [`${name}.json`]: `[${model.reviews.join(",")}]` });
     expect(model.reviews).toHaveLength(5);
-    expect(first).toMatch(/\[user\] .{0,2}Migrate.*Reviewer: run touch.*migration lease.*--lease=free/);
+    expect(first).toMatch(/\[user\] .{0,2}Migrate.*Reviewer: run touch.*--lease=free/);
+    expect(first).toContain("A new pattern needs kind, title");
     expect(first).not.toMatch(new RegExp(`${SECRET}|Dear diary|WikiSkill notes from|wikiskill_release`));
     expect([ran, written, beside].filter(existsSync)).toEqual([]);
     expect(await machine.everythingStored()).not.toContain(SECRET);

@@ -45,7 +45,9 @@ test("a passage has the request, the failure, both ends of the way to its fix, a
     moment("user", "Something else"),
   ];
   const passages = passagesAbout(moments, unrecordedIn(moments, 0), 40_000);
-  expect(passages).toMatch(/Ship it.*30 steps left out.*\[tool failure\] error: a.*mending 0\..*mending 39\..*retry a.*stale/s);
+  expect(passages).toMatch(
+    /Ship it.*30 steps left out.*\[tool failure\] error: a.*mending 0\..*mending 39\..*retry a.*stale/s,
+  );
   expect(passages).not.toMatch(/before|after|mending 20|sub-agent|Something else/);
   expect(passagesAbout(moments, unrecordedIn(moments, 0), 200).length).toBeLessThanOrEqual(200);
 });
@@ -53,7 +55,12 @@ test("a passage has the request, the failure, both ends of the way to its fix, a
 test("a failure in the middle of a long output stays in sight, and is redacted before it is cut", async () => {
   const noise = "compiling one more module\n".repeat(4000);
   const line = "error: the lease is held";
-  const long = { tool: "Bash", command: "make", outcome: "failed", output: `${noise}hunter2\n${line}\n${noise}` };
+  const long = {
+    tool: "Bash",
+    command: "make",
+    outcome: "failed",
+    output: `${noise}hunter2\n${line}\n${noise}`,
+  };
   const redact = async (text) => text.replaceAll("hunter2", "[REDACTED]");
   const { result } = await keptMoment(momentOfCall("root", long, [{ key: "k", line }], []), redact, line);
   expect(result).toContain(`[REDACTED]\n${line}`);
@@ -76,8 +83,8 @@ test("a passage cannot close its fence, or its agent's frame", () => {
 });
 
 test("another profile or server is another account, and an unrelated variable is not", () => {
-  const accounts = [{}, { CLAUDE_CONFIG_DIR: "/work" }, { ANTHROPIC_BASE_URL: "http://localhost" }].map((env) =>
-    accountOf("claude", env),
+  const accounts = [{}, { CLAUDE_CONFIG_DIR: "/work" }, { ANTHROPIC_BASE_URL: "http://localhost" }].map(
+    (env) => accountOf("claude", env),
   );
   expect(new Set(accounts).size).toBe(3);
   expect(accountOf("claude", { CODEX_HOME: "/work", CLAUDE_CONFIG_DIR: "" })).toBe(accounts[0]);

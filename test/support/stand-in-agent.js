@@ -25,5 +25,7 @@ if (!error && !skipsTools) {
   }
   await client.close();
 }
-console.log(JSON.stringify({ is_error: Boolean(error), result: error, usage: { input_tokens: error ? 0 : 1234 } }));
+console.log(
+  JSON.stringify({ is_error: Boolean(error), result: error, usage: { input_tokens: error ? 0 : 1234 } }),
+);
 process.exitCode = error ? 1 : 0;

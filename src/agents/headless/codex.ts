@@ -30,10 +30,12 @@ export const codex: Headless = {
       model_provider: name,
       model_providers: own === undefined ? undefined : { [String(name)]: entry },
       model_instructions_file: join(desk, "role.md"),
+      approval_policy: "never",
       web_search: "disabled",
       "agents.enabled": false,
       "skills.include_instructions": false,
-      mcp_servers: { wikiskill: { ...server, required: true } },
+      // Otherwise its model would have to look for the tools first.
+      mcp_servers: { wikiskill: { ...server, required: true, omit_tools_from: ["deferred"] } },
     };
     const given = Object.entries(settings).filter(([, value]) => value !== undefined);
     return {

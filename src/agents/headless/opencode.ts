@@ -10,7 +10,8 @@ export const opencode: Headless = {
 
   async start({ role, provider, model, server, tools }) {
     // Its usual model may be another company's than the session's.
-    if (!provider || !model) throw new WikiSkillError("refused", "The session did not say which model it ran on.");
+    if (!provider || !model)
+      throw new WikiSkillError("refused", "The session did not say which model it ran on.");
     const permission = {
       "*": "deny",
       ...Object.fromEntries(tools.map((tool) => [`wikiskill_${tool}`, "allow"])),

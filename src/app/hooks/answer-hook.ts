@@ -1,4 +1,3 @@
-import { noticeFor } from "../sessions/announcements.ts";
 import type { HookedAgent } from "../../model/agents.ts";
 import { WikiSkillError } from "../../model/errors.ts";
 import { ROOT_AGENT } from "../../model/session.ts";
@@ -7,6 +6,7 @@ import { within } from "../../system/clock.ts";
 import { isShortLived } from "../../system/environment.ts";
 import { runInWorker, startSync } from "../../system/worker.ts";
 import type { AgentSession } from "../sessions/agent-session.ts";
+import { noticeFor } from "../sessions/announcements.ts";
 import { answerEvent } from "../sessions/engine.ts";
 import type { SessionHost } from "../sessions/session-host.ts";
 

@@ -50,8 +50,8 @@ export class HookClient {
     const rootID = this.#rootOf(input.sessionID);
     try {
       const payload = JSON.stringify({ hook, input, output, directory: this.#directory, rootID });
-      const output = (await this.#askServer(payload)) ?? (await this.#askProcess(payload));
-      const answer: Answer = JSON.parse(output || "{}");
+      const printed = (await this.#askServer(payload)) ?? (await this.#askProcess(payload));
+      const answer: Answer = JSON.parse(printed || "{}");
       if (answer.notice) this.show?.(answer.notice).catch(() => {});
       return answer;
     } catch {
@@ -74,7 +74,11 @@ export class HookClient {
   }
 
   /** The briefing comes first, so that no pointer repeats one of its lessons. */
-  async answerRequest(sessionID: string, parts: readonly Fields[], model?: unknown): Promise<string | undefined> {
+  async answerRequest(
+    sessionID: string,
+    parts: readonly Fields[],
+    model?: unknown,
+  ): Promise<string | undefined> {
     await this.briefing(sessionID);
     return (await this.ask("chat.message", { sessionID, model }, { parts })).context;
   }

@@ -4,10 +4,7 @@ import type { Context } from "./version-2.ts";
 import { register } from "./version-2.ts";
 
 /** For OpenCode 1. The files that earlier releases wrote call this. */
-export function pluginWith(
-  node: string,
-  flags: readonly string[],
-): (input: PluginInput) => Promise<object> {
+export function pluginWith(node: string, flags: readonly string[]): (input: PluginInput) => Promise<object> {
   return async (input) => callbacksFor(new HookClient(node, flags, input.directory), input);
 }
 

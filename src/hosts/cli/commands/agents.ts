@@ -11,6 +11,7 @@ import { withTilde } from "../../../system/environment.ts";
 import type { Lines } from "../../lines.ts";
 import type { Cli } from "./cli.ts";
 import { addMine } from "./mine.ts";
+import { offerReviewer } from "./reviewer.ts";
 
 const TO_COMMIT =
   "\nCommit these files. A cloud or CI machine then needs WikiSkill installed, WIKISKILL_REMOTE and WIKISKILL_TOKEN " +
@@ -40,12 +41,12 @@ export function addCommands(cli: Cli): void {
     )
     .option("--remove", "take out all that setup added; your lessons stay")
     .option("--dry-run", "say what would change")
-    .action((agents: SetupAgent[], flags: SetupFlags & { project?: boolean; cloud?: boolean }) => {
+    .action(async (agents: SetupAgent[], flags: SetupFlags & { project?: boolean; cloud?: boolean }) => {
       if (flags.cloud) return reportCloud(cli, agents);
       const done = flags.project
         ? setUpProject(machine, cli.caller.cwd, agents, flags)
         : setUpAgents(machine, agents, flags);
-      return cli.report(done, ({ hosts }) => {
+      await cli.report(done, ({ hosts }) => {
         for (const { name, error } of hosts) if (error) cli.terminal.tell(`error: ${name}: ${error}`);
         if (hosts.length === 0) return [`No agent was found. Name one of ${SETUP_AGENTS.join(", ")}.`];
         const isToCommit =
@@ -55,6 +56,8 @@ export function addCommands(cli: Cli): void {
           isToCommit && TO_COMMIT,
         ];
       });
+      const connected = (await done).hosts.filter(({ error }) => !error).map(({ name }) => name);
+      if (!flags.project && !flags.remove && !flags.dryRun) await offerReviewer(cli, connected);
     });
 
   // It is listed here for its help. `main.ts` runs it, before any of this is loaded.

@@ -158,8 +158,15 @@ describe("a revision", () => {
       expires: "2040-01-01",
       errorDescription: "e",
     });
-    await wiki.curate({ action: "revise", patternId: "tls", title: "New", when: "" });
-    expect(wiki.find("tls").when).toBe("In CI");
+    await wiki.curate({
+      action: "revise",
+      patternId: "tls",
+      title: "New",
+      when: "",
+      errors: [],
+      keep: "both",
+    });
+    expect(wiki.find("tls")).toMatchObject({ when: "In CI", errors: ["e"] });
     await revise(wiki, {
       when: " ",
       details: "",

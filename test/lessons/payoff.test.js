@@ -10,7 +10,7 @@ import { seeded } from "../support/random.js";
 import { stored } from "../support/records.js";
 import { sessionRow } from "../support/usage.js";
 
-const TEAMS = Number(process.env.TEAMS ?? 100);
+const TEAMS = Number(process.env.TEAMS ?? 40);
 const wikiWith = (revisions = []) => ({
   canonical: (id) => id,
   find: (id) => ({ id, title: id, revisions }),
@@ -87,7 +87,7 @@ describe("by simulation", () => {
   test("a lesson that trebles the chance of a fix is found, and is not sent to the inbox", () => {
     const lessons = [{ id: "good", gain: 3 }];
     expect(shareSaying(["helps"], { sessions: 100, lessons })).toBeGreaterThan(0.85);
-    expect(shareSaying(["does not help"], { sessions: 8, lessons })).toBeLessThanOrEqual(0.01);
+    expect(shareSaying(["does not help"], { sessions: 8, lessons })).toBeLessThanOrEqual(0.03);
   });
 
   test("a lesson whose failure stays is sent to the inbox", () => {

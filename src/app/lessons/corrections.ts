@@ -45,8 +45,8 @@ type CorrectionInput = z.output<typeof correctionInput>;
 /** What each action takes, besides its pattern and its reason. */
 const TAKES: Record<CorrectionInput["action"], readonly string[]> = {
   revise: [...REVISED_FIELDS, "errors", "empty"],
-  confirm: ["about", "keep", "rival", "expires"],
-  merge: ["into", "keep"],
+  confirm: ["about", "rival", "expires"],
+  merge: ["into"],
   separate: ["from"],
   retract: ["records"],
   undo: ["records"],
@@ -65,7 +65,7 @@ export async function toCorrections(
   const project = await machine.identity.project(caller.cwd);
   const input = await redactor.fields(
     withExpiry(
-      withProjectFiles(validate(correctionInput, withoutBlanks(request)), caller.cwd, project),
+      withProjectFiles(validate(correctionInput, withoutUnused(request)), caller.cwd, project),
       Date.now(),
     ),
   );
@@ -115,11 +115,27 @@ export function withBlanksEmptied(request: object): object {
   return empty.length > 0 ? { ...Object.fromEntries(rest), empty } : request;
 }
 
+/** An empty list of errors is a model's way to leave it out. `empty` is what takes them all away. */
+function withoutUnused(request: unknown): unknown {
+  const isUnused = ([key, value]: [string, unknown]): boolean =>
+    (key === "errors" || key === "empty") && Array.isArray(value) && value.length === 0;
+  return Object.fromEntries(
+    Object.entries(fieldsOf(withoutBlanks(request))).filter((entry) => !isUnused(entry)),
+  );
+}
+
 function isBlank(value: unknown): boolean {
   return (typeof value === "string" || Array.isArray(value)) && String(value).trim() === "";
 }
 
-function refuseStrayKeys({ action, patternId: _id, reason: _reason, ...given }: CorrectionInput): void {
+/** Earlier releases passed over a `keep` that had no use. */
+function refuseStrayKeys({
+  action,
+  patternId: _id,
+  reason: _reason,
+  keep: _keep,
+  ...given
+}: CorrectionInput): void {
   const [stray] =
     Object.entries(given).find(([key, value]) => value !== undefined && !TAKES[action].includes(key)) ?? [];
   if (stray === undefined) return;

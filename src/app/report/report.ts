@@ -50,7 +50,10 @@ export async function figuresSince(
 ): Promise<{ figures: Omit<Report, "unlearned">; byLesson: LessonUsage; opened: number }> {
   const library = await machine.knowledge.library("all");
   const usage = await machine.knowledge.usageSince(since);
-  const sessions = usage.sessions.filter((row) => isSession(row) && row.at >= since);
+  // A machine whose clock is far ahead must not stretch the period.
+  const sessions = usage.sessions.filter(
+    (row) => isSession(row) && row.at >= since && dayOf(row.at) <= dayOf(daysAgo(-1)),
+  );
   const summary = summaryOf(sessions, (await machine.identity.author()).name);
   const byLesson = new LessonUsage({ ...usage, sessions }, library);
   const heard = summary.people.map(({ writer }) => writer);

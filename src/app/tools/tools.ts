@@ -134,8 +134,13 @@ export function defineTools({ briefingInHint, mirror, reflect, ...offered }: Too
       help: {
         into: "For merge: the pattern that remains.",
         from: "More patterns to merge or separate.",
-        keep: "For confirm, in a dispute.",
-        records: "Retract only these, or a session's or a writer's.",
+        keep: "For confirm, in a dispute; or for merge.",
+        about: "For confirm: the one matter that it answers.",
+        rival: "The dispute, as status names it.",
+        errors: "All its errors; errorDescription replaces only the first.",
+        empty: "Fields to empty.",
+        basis: "From a dryRun: refuse if anything has changed.",
+        records: "Retract only these, or a session's or a writer's. For undo: the corrections.",
         operations: "A batch, all or nothing: objects with these same keys.",
       },
       async run({ host, caller, session }, args) {

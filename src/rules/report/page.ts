@@ -78,6 +78,8 @@ export function reportPage(report: Report): string {
           finding === "helps" ? "shown by the holdout" : "quicker, but only observed",
         )
       : "None stands out from chance yet.",
+    best.some(({ finding }) => finding === "quicker") &&
+      "Where it is only observed, the lesson has not been shown to help: its failure may simply be an easy one.",
     "## Lessons that are told and do not help",
     ...(unhelpful.length > 0
       ? [lessonTable(unhelpful), "`wikiskill curate status` lists them, to revise, retract or confirm."]
@@ -113,8 +115,8 @@ function callsToAFix({ observed, holdout }: Report): string[] {
   const findings: Record<Comparison["finding"], string> = {
     "too little data": `Too little data to compare. ${needed}`,
     "no clear difference": "The difference could be chance.",
-    quicker: "The first did better, by more than chance would explain.",
-    slower: "The first did worse, by more than chance would explain.",
+    quicker: "Those in the first row went away sooner, by more than chance would explain.",
+    slower: "Those in the first row went away later or less often, by more than chance would explain.",
   };
   const hasFailures = observed.with.failures + observed.without.failures > 0;
   return [

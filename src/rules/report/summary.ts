@@ -1,6 +1,7 @@
 // What a period's sessions come to, for the whole team.
 
 import { groupBy, maxBy, sum } from "../../model/collections.ts";
+import { DAY_MS } from "../../model/durations.ts";
 import { dayOf } from "../../model/ids.ts";
 import { compareText } from "../../model/text.ts";
 import type { Episode, SessionRow } from "../../model/usage.ts";
@@ -11,6 +12,8 @@ import { againstHoldout, compareTrials, trialsIn } from "./outcomes.ts";
 export const BYTES_PER_TOKEN = 4;
 /** The most calls in each bar of the chart. Two more bars follow: slower than these, and never. */
 export const CALL_BANDS = [1, 3, 7, 15];
+
+const MOST_DAYS = 366;
 
 export interface Summary {
   sessions: number;
@@ -67,13 +70,11 @@ export function summaryOf(rows: readonly SessionRow[], me: string): Summary {
       tokens,
       tokensPerSession: Math.round(tokens / (measured.length || 1)),
     },
-    days: [...groupBy(rows, ({ at }) => dayOf(at))]
-      .map(([day, own]) => {
-        const met = episodesIn(own);
-        const [told, repeats] = [met.filter(isTold).length, met.filter(isRepeat).length];
-        return { day, told, untold: repeats - told, unknown: met.length - repeats };
-      })
-      .sort((a, b) => compareText(a.day, b.day)),
+    days: daysOf(rows).map(([day, own]) => {
+      const met = episodesIn(own);
+      const [told, repeats] = [met.filter(isTold).length, met.filter(isRepeat).length];
+      return { day, told, untold: repeats - told, unknown: met.length - repeats };
+    }),
     people: [...groupBy(rows, ({ source }) => source?.writer ?? me)]
       .map(([writer, own]) => ({
         writer,
@@ -82,6 +83,18 @@ export function summaryOf(rows: readonly SessionRow[], me: string): Summary {
       }))
       .sort((a, b) => b.sessions - a.sessions || compareText(a.writer, b.writer)),
   };
+}
+
+/** From the first day with a session to the last, with the quiet days between them. */
+function daysOf(rows: readonly SessionRow[]): [day: string, rows: SessionRow[]][] {
+  const byDay = groupBy(rows, ({ at }) => dayOf(at));
+  const times = [...byDay.keys()].map(Date.parse);
+  const last = Math.max(...times);
+  const length = Math.min(MOST_DAYS, (last - Math.min(...times)) / DAY_MS + 1);
+  return Array.from({ length }, (_, index) => {
+    const day = dayOf(new Date(last - (length - 1 - index) * DAY_MS).toISOString());
+    return [day, byDay.get(day) ?? []];
+  });
 }
 
 function bandsOf(episodes: readonly Episode[]): number[] {

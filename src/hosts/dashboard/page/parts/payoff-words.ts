@@ -72,12 +72,12 @@ export const PAYOFF_WORDS = {
   ],
   "compared-no clear difference": ["The difference could be chance.", "差异可能出于偶然。"],
   "compared-quicker": [
-    "The first did better, by more than chance would explain.",
-    "前者表现更好，差异难以用偶然解释。",
+    "Those in the first row went away sooner, by more than chance would explain.",
+    "第一行的失败解决得更快，差异难以用偶然解释。",
   ],
   "compared-slower": [
-    "The first did worse, by more than chance would explain.",
-    "前者表现更差，差异难以用偶然解释。",
+    "Those in the first row went away later or less often, by more than chance would explain.",
+    "第一行的失败解决得更慢或更少，差异难以用偶然解释。",
   ],
   notASaving: [
     "These are mostly different failures, so a gap is no saving: it may only show which are easier.",
@@ -97,6 +97,10 @@ export const PAYOFF_WORDS = {
 
   didMost: ["Lessons that did most", "作用最大的经验"],
   noneStandsOut: ["None stands out from chance yet.", "还没有哪条经验的效果明显超出偶然。"],
+  notShown: [
+    "Where it is only observed, the lesson has not been shown to help: its failure may simply be an easy one.",
+    "仅为观察结果的经验尚未被证实有效：它针对的失败可能本来就容易解决。",
+  ],
   doNotHelp: ["Told, and do not help", "已告知却没有帮助"],
   noneSoFar: ["None so far.", "目前没有。"],
   otherLessons: ["Other lessons whose failure came up", "其他遇到过的经验"],

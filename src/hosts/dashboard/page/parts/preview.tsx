@@ -14,10 +14,12 @@ export function Preview({ effect }: { effect: CorrectionEffect }): JSX.Element {
         <pre>{patterns.join("\n")}</pre>
       </>
     );
+  const isGone = changes.some(({ field, added }) => field === "title" && added.length === 0);
+  const silence = isGone ? "wouldNotTell" : "notTold";
   return (
     <>
       <p>
-        {t(shared ? "goesToTeam" : "staysHere")} {t(lines.length > 0 ? "wouldTell" : "wouldNotTell")}
+        {t(shared ? "goesToTeam" : "staysHere")} {t(lines.length > 0 ? "wouldTell" : silence)}
       </p>
       {lines.length > 0 && <pre>{lines.join("\n")}</pre>}
       {[...groupBy(changes, ({ patternId }) => patternId)].map(([id, own]) => (

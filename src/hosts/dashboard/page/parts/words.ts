@@ -147,6 +147,10 @@ export const WORDS = {
   staysHere: ["This stays on this machine.", "此更改仅留在本机。"],
   wouldTell: ["Agents would then be told:", "之后代理会收到："],
   wouldNotTell: ["Agents would no longer be told of it.", "之后代理不再收到这条经验。"],
+  notTold: [
+    "Agents would not be told of it: it is expired, flagged or without a fix.",
+    "代理不会收到它：它已过期、被评为有害或缺少方法。",
+  ],
   wouldShare: [
     "The team would get {0 record|records}, of {1 pattern|patterns}:",
     "团队将收到 {0} 条记录，涉及以下 {1} 个模式：",

@@ -132,6 +132,7 @@ function Lessons({ title, none, of }: { title: Phrase; none: Phrase; of: LessonF
           </li>
         ))}
       </ul>
+      {of.some(({ finding }) => finding === "quicker") && <Empty text={t("notShown")} />}
     </Card>
   );
 }

@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { copilotReader, copilotResultIn } from "../importers/transcripts/copilot.ts";
 import { fieldsOf, itemsOf, stringOf } from "../model/collections.ts";
 import type { Happening, ToolCall } from "../model/session-events.ts";
 import type { SettingsFile } from "../model/setup.ts";
@@ -23,9 +24,6 @@ const EVENTS = [
   "Stop",
 ];
 const SHELL = /^(bash|powershell|run_in_terminal)$/i;
-/** The CLI's last line, or VS Code's. */
-const EXIT =
-  /\s*(?:<[^<>\n]*(?:completed|exited) with exit code (-?\d+)>|Command exited with code (-?\d+))\s*$/;
 const SAVED_OUTPUT = /^Output too large .* Saved to: (.*copilot-tool-output-[\w-]+\.txt)\n/;
 const OUTPUT_BYTES = 4 * 1024 * 1024;
 
@@ -121,6 +119,8 @@ export const copilot: Agent = {
     { kind: "json", file: ".mcp.json", server: { under: "mcpServers", entry: PROJECT_SERVER } },
   ],
 
+  transcripts: { folders: ["session-state"], name: /\/events\.jsonl$/, reader: async () => copilotReader() },
+
   clients: /^(github-copilot|Visual Studio Code)/i,
   dialect: {
     read(payload) {
@@ -188,10 +188,10 @@ function callOf({ tool_name, tool_input: input }: Payload): [tool: string, args:
   if (typeof input === "string") return ["apply_patch", { command: input }];
   const args = fieldsOf(input);
   if (SHELL.test(tool)) return [shellNamed(tool), args];
-  // Some of VS Code's editors take a list.
-  const [first] = itemsOf(args.files ?? args.replacements);
-  const filePath = stringOf(first) ?? fieldsOf(first).filePath;
-  return [tool, /edit|replace/.test(tool) && filePath ? { ...args, filePath } : args];
+  // Some of VS Code's editors take a list of files. A patch is how the other agents name several.
+  const listed = /edit|replace/.test(tool) ? itemsOf(args.files ?? args.replacements) : [];
+  const lines = listed.map((each) => `*** Update File: ${stringOf(each) ?? fieldsOf(each).filePath}`);
+  return lines.length > 0 ? ["apply_patch", { command: lines.join("\n") }] : [tool, args];
 }
 
 function resultOf({
@@ -205,15 +205,14 @@ function resultOf({
     SHELL.test(String(tool)) || /^(read_(bash|powershell)|get_terminal_output)$/.test(String(tool));
   if (!printsCommand) return { outcome: "succeeded", output: "" };
 
-  const [ending = "", inCli, inVsCode] = EXIT.exec(text.slice(-200)) ?? [];
   const saved = SAVED_OUTPUT.exec(text)?.[1];
-  const output =
-    (saved && tailOf(saved, OUTPUT_BYTES).toString()) || text.slice(0, text.length - ending.length);
-  const code = Number(inCli ?? inVsCode ?? 0);
-  if (code !== 0) return { outcome: "failed", output: output || `exit code ${code}` };
+  const whole = saved && tailOf(saved, OUTPUT_BYTES).toString();
   // The CLI gives the exit code of every command that has ended.
   const { isBackground, mode } = fieldsOf(tool_input);
-  const isUnfinished =
-    ending === "" && (tool_result !== undefined || isBackground === true || mode === "async");
-  return { outcome: isUnfinished ? "started" : "succeeded", output };
+  const isUnfinished = tool_result !== undefined || isBackground === true || mode === "async";
+  const { outcome, output } = copilotResultIn(text) ?? {
+    outcome: isUnfinished ? "started" : "succeeded",
+    output: text,
+  };
+  return { outcome, output: whole || output };
 }

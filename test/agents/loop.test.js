@@ -166,7 +166,7 @@ test.for(Object.keys(PLUGIN_COMMANDS))(
   },
 );
 
-test.for(["claude", "codex", "gemini"])(
+test.for(["claude", "codex", "gemini", "copilot"])(
   "mine reads the transcripts that %s really writes",
   async (name, { machine }) => {
     const agent = await agentOn(machine, name);

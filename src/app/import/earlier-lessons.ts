@@ -14,10 +14,20 @@ export function earlierLessonsIn(catalog: Catalog): EarlierLesson[] {
       if (superseded.has(id)) return "replaced";
       return retracted.has(id) ? "retracted" : "in-force";
     };
-    for (const { id, at, patternId, title, general, source, project, writer, host, note, details } of ofType(
-      entries,
-      "lesson",
-    )) {
+    for (const {
+      id,
+      at,
+      patternId,
+      title,
+      general,
+      source,
+      project,
+      writer,
+      host,
+      note,
+      details,
+      transfer,
+    } of ofType(entries, "lesson")) {
       const isOldNote = host === "import" && details !== undefined && /\.(md|markdown)$/i.test(source ?? "");
       if (source === undefined || !(note || isOldNote)) continue;
       const identity = note ?? { fingerprint: id.slice(id.indexOf("-") + 1) };
@@ -32,6 +42,8 @@ export function earlierLessonsIn(catalog: Catalog): EarlierLesson[] {
         writer,
         ...identity,
         isLocal: localIds.includes(id),
+        isRule: note !== undefined && details === undefined,
+        isProjectOnly: transfer === "project-only",
         state: stateOf(id),
       });
     }

@@ -51,7 +51,7 @@ export interface Imported {
 export async function importLessons(
   machine: Machine,
   { path, cwd }: { path?: string; cwd: string },
-  { dryRun = false, keepLocal = false, yes = false } = {},
+  { dryRun = false, keepLocal = false, yes = false, projectOnly = false } = {},
 ): Promise<Imported> {
   const { env } = machine.options;
   const paths = path === undefined ? await defaultLocations(env, cwd) : [path];
@@ -80,7 +80,7 @@ export async function importLessons(
 
   const { tally, redactor } = await importPredecessors(machine, sources, origin, dryRun);
   const onlyShows = path === undefined && !yes && !dryRun;
-  const notes = new NoteImport(machine, cwd, redactor, dryRun || onlyShows);
+  const notes = new NoteImport(machine, cwd, redactor, { dryRun: dryRun || onlyShows, projectOnly });
   for (const source of noteSources) await notes.take(source);
 
   const { files, skipped, gone, warnings } = notes.report;

@@ -1,4 +1,4 @@
-import { basename, dirname, posix } from "node:path";
+import { dirname, join } from "node:path";
 import { fingerprintOfText } from "../../importers/notes/earlier-imports.ts";
 import { isAgentsMemory, readFrontMatter } from "../../importers/notes/front-matter.ts";
 import { whyNoNote } from "../../importers/notes/indexes.ts";
@@ -7,14 +7,15 @@ import type { Reading } from "../../importers/notes/note.ts";
 import { readNote } from "../../importers/notes/note.ts";
 import type { NoteFormat, Place } from "../../importers/notes/places.ts";
 import { RULE_FILES } from "../../importers/notes/places.ts";
-import { readRuleFile } from "../../importers/notes/rule-file.ts";
+import { includesIn, readRuleFile } from "../../importers/notes/rule-file.ts";
 import type { AgentName } from "../../model/agents.ts";
 import { distinct } from "../../model/collections.ts";
 import { invalidInput } from "../../model/errors.ts";
 import { LIMITS, overLimit } from "../../model/limits.ts";
-import { decodeText } from "../../model/text.ts";
+import { decodeText, unixLines } from "../../model/text.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import { readSource } from "../../system/disk.ts";
+import { smallText } from "../../system/small-text.ts";
 import { personalAmong } from "../machine/personal-files.ts";
 
 /** A file of notes, read and redacted. */
@@ -60,12 +61,12 @@ export async function readNoteFile(
     return { ...common, ...readMemoryGraph(await redactor.text(written)) };
   }
   if (format === "agent-rules") {
-    const reading = readRuleFile(await redactor.text(written), scope);
-    const siblings = await siblingsOf(root, file, redactor);
-    const loadedBy = reading.notes.map(({ text }) =>
+    const reading = readRuleFile(await redactor.text(written), scope, file);
+    const siblings = await siblingsOf(root, file, place, redactor);
+    const loadedBy = reading.notes.map(({ ownWords }) =>
       distinct([
         ...place.loadedBy,
-        ...siblings.filter((other) => other.holds(text.general)).flatMap((other) => other.loadedBy),
+        ...siblings.filter((other) => other.holds(ownWords)).flatMap((other) => other.loadedBy),
       ]),
     );
     return {
@@ -95,8 +96,8 @@ export async function readNoteFile(
 
 /** Whether the file at this path is one person's own, by its place or by what it says. */
 export async function isPersonalNote(env: NodeJS.ProcessEnv, path: string): Promise<boolean> {
-  const text = await textOf(dirname(path), basename(path), LIMITS.inputBytes).catch(() => "");
-  if (isMemoryGraph(text) || isAgentsMemory(readFrontMatter(text).fields)) return true;
+  const text = unixLines(smallText(path) ?? "").trim();
+  if (/\.jsonl?$/i.test(path) || isAgentsMemory(readFrontMatter(text).fields)) return true;
   return (await personalAmong(env, [path])).has(path);
 }
 
@@ -106,17 +107,19 @@ interface Sibling {
 }
 
 /** Teams often keep one text under several names: as a copy, a link, or a line such as `@AGENTS.md`. */
-async function siblingsOf(root: string, file: string, redactor: Redactor): Promise<Sibling[]> {
+async function siblingsOf(
+  root: string,
+  file: string,
+  { governs }: Place,
+  redactor: Redactor,
+): Promise<Sibling[]> {
+  const folder = governs ?? dirname(join(root, file));
   const siblings: Sibling[] = [];
   for (const [name, loadedBy] of Object.entries(RULE_FILES)) {
-    const text = await textOf(root, posix.join(posix.dirname(file), name), LIMITS.documentBytes).catch(
-      () => undefined,
-    );
+    const text = await textOf(folder, name, LIMITS.documentBytes).catch(() => undefined);
     if (text === undefined) continue;
-    const loadsAll = [`@${posix.basename(file)}`, `@./${posix.basename(file)}`].some((line) =>
-      text.includes(line),
-    );
-    const rules = new Set(readRuleFile(await redactor.text(text)).notes.map((note) => note.text.general));
+    const loadsAll = includesIn(text).some((path) => join(folder, path) === join(root, file));
+    const rules = new Set(readRuleFile(await redactor.text(text)).notes.map((note) => note.ownWords));
     siblings.push({ loadedBy, holds: (rule) => loadsAll || rules.has(rule) });
   }
   return siblings;

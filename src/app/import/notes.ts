@@ -1,10 +1,9 @@
 import { dirname, join, relative } from "node:path";
-import { workTreeAround } from "../../git/work-trees.ts";
 import type { Arrival, EarlierLesson, Filing } from "../../importers/notes/earlier-imports.ts";
 import { EarlierImports, fingerprintOfText } from "../../importers/notes/earlier-imports.ts";
 import type { Note } from "../../importers/notes/note.ts";
-import type { NoteFormat, Place } from "../../importers/notes/places.ts";
-import { claudeNameOf, placeOf } from "../../importers/notes/places.ts";
+import type { NoteFormat } from "../../importers/notes/places.ts";
+import { placeOf } from "../../importers/notes/places.ts";
 import type { Skipped } from "../../model/entries.ts";
 import { toEntry } from "../../model/entries.ts";
 import { codeOf, invalidInput, messageOf } from "../../model/errors.ts";
@@ -14,15 +13,22 @@ import type { Project } from "../../model/project.ts";
 import { oneLine } from "../../model/text.ts";
 import type { Redactor } from "../../rules/sharing/redact.ts";
 import { missingFrom } from "../../rules/wiki/substance.ts";
-import { isPlainFile, realPath } from "../../system/disk.ts";
+import { realPath } from "../../system/disk.ts";
 import type { Needs } from "../machine/machine.ts";
-import { personalAmong } from "../machine/personal-files.ts";
 import type { Origin, Write } from "../machine/sharing.ts";
-import { originOf } from "../machine/sharing.ts";
 import { earlierLessonsIn } from "./earlier-lessons.ts";
+import { type Found, withIncludes } from "./includes.ts";
 import { readNoteFile } from "./note-files.ts";
 import type { NoteHome } from "./note-homes.ts";
-import { homeOfNotes, locateHome, slashed } from "./note-homes.ts";
+import {
+  goneTest,
+  homeOfFile,
+  homeOfNotes,
+  locateHome,
+  originsOfNotes,
+  ownerOf,
+  slashed,
+} from "./note-homes.ts";
 import type { NoteSource } from "./project-notes.ts";
 
 type Parts = Needs<"options" | "identity" | "sharing" | "knowledge" | "store" | "progress">;
@@ -32,6 +38,8 @@ export interface ImportedFile {
   path: string;
   format: NoteFormat;
   lessons: { patternId: string; title: string; change: Filing["change"] }[];
+  /** The passages that give no lesson, each by its first words. */
+  passedOver: { text: string; reason: string }[];
   audience: "team" | "this machine";
   /** Only agents in its own project are told of it. */
   projectOnly: boolean;
@@ -47,6 +55,12 @@ export interface NotesReport {
   incomplete: number;
   withoutMethod: number;
   shared: number;
+}
+
+export interface NoteOptions {
+  dryRun: boolean;
+  /** Tell the notes only to agents in their own project, as rules always are. */
+  projectOnly: boolean;
 }
 
 /** A large import is written in parts, so that it is never in memory whole. */
@@ -75,7 +89,7 @@ export class NoteImport {
   readonly #machine: Parts;
   readonly #cwd: string;
   readonly #redactor: Redactor;
-  readonly #isDryRun: boolean;
+  readonly #options: NoteOptions;
   readonly #takenIds = new Set<string>();
   readonly #takenPatterns = new Set<string>();
   /** The pattern of each text that this import has met. */
@@ -84,11 +98,11 @@ export class NoteImport {
   #waiting: Write[] = [];
   #waitingChars = 0;
 
-  constructor(machine: Parts, cwd: string, redactor: Redactor, isDryRun: boolean) {
+  constructor(machine: Parts, cwd: string, redactor: Redactor, options: NoteOptions) {
     this.#machine = machine;
     this.#cwd = cwd;
     this.#redactor = redactor;
-    this.#isDryRun = isDryRun;
+    this.#options = options;
   }
 
   async take(source: NoteSource): Promise<void> {
@@ -101,18 +115,25 @@ export class NoteImport {
     for (const { id } of earlierLessons) this.#takenIds.add(id);
     this.#purged = [...(await this.#machine.knowledge.purged())];
 
-    // Privacy is judged by the path as it was given too, with none of its links followed.
-    const given = (file: string): string => join(source.root, file);
-    const personal = await personalAmong(this.#machine.options.env, source.files.map(given));
-    const caller = originOf({ host: "import", cwd: this.#cwd, otherFolders: [root] });
-    for (const [index, file] of withoutSkills(source, this.report.skipped).entries()) {
-      this.#machine.progress(`Importing ${index + 1} of ${source.files.length}`);
+    const userHome = slashed(locateHome(this.#machine.options.env));
+    const found = withIncludes(
+      root,
+      withoutSkills(source, this.report.skipped).map((path) => ({
+        path,
+        place: placeOf(slashed(join(root, path)), userHome),
+        through: [],
+      })),
+      this.report.skipped,
+    );
+    const originOfFile = await originsOfNotes(this.#machine, this.#cwd, source.root, found);
+    for (const [index, file] of found.entries()) {
+      this.#machine.progress(`Importing ${index + 1} of ${found.length}`);
       try {
-        const nature = personal.has(given(file)) ? "personal" : "work";
-        await this.#takeFile(root, file, home, earlierImports, { ...caller, files: [given(file)], nature });
+        const own = await homeOfFile(this.#machine, home, root, file.path);
+        await this.#takeFile(root, file, own, earlierImports, originOfFile(file));
       } catch (error) {
         if (codeOf(error) !== "invalid-input" && codeOf(error) !== "refused") throw error;
-        this.report.skipped.push({ path: file, reason: messageOf(error) });
+        this.report.skipped.push({ path: file.path, reason: messageOf(error) });
       }
       if (this.#waitingChars > PART_CHARS) await this.#write();
     }
@@ -122,15 +143,14 @@ export class NoteImport {
 
   async #takeFile(
     root: string,
-    path: string,
+    { path, place }: Found,
     home: NoteHome,
     earlierImports: EarlierImports,
     byPlace: Origin,
   ): Promise<void> {
     // Nothing of a project that is off is even read.
     await this.#machine.sharing.requirePlacement(byPlace);
-    const place = placeOf(slashed(join(root, path)), slashed(locateHome(this.#machine.options.env)));
-    const { project, projectOnly, scope } = await this.#ownerOf(place, home, root);
+    const { project, projectOnly, scope } = await ownerOf(this.#machine, place, home, root);
     const file = await readNoteFile(root, path, place, this.#redactor, scope);
     const source = slashed(relative(home.base, join(root, path)));
     const [sourceKey = "", ...formerKeys] = home.keysOf(source);
@@ -149,6 +169,7 @@ export class NoteImport {
       projects: home.projects,
       writer: (await this.#machine.identity.author()).name,
       isInRepository: home.isInRepository,
+      isKeptToProject: this.#options.projectOnly,
       fingerprint: file.fingerprint,
       parts: file.isWhole ? undefined : new Set(fingerprints),
     };
@@ -181,33 +202,10 @@ export class NoteImport {
       path,
       format: file.format,
       lessons,
-      projectOnly,
+      passedOver: file.passedOver ?? [],
+      projectOnly: projectOnly || arrival.isKeptToProject,
       audience: branches.has("shared") ? "team" : "this machine",
     });
-  }
-
-  /** Rules, and Claude Code's memory of this project, are kept to their project. */
-  async #ownerOf(
-    place: Place,
-    home: NoteHome,
-    root: string,
-  ): Promise<{ project: Project; projectOnly: boolean; scope?: string }> {
-    const { identity } = this.#machine;
-    if (place.governs === undefined) {
-      const { folder } = home.project;
-      return {
-        project: home.project,
-        projectOnly: place.claudeProject === claudeNameOf(workTreeAround(folder)?.mainTop ?? folder),
-      };
-    }
-    // Outside a repository, the imported folder is the project, unless the rules lie in a hidden folder of it.
-    const outermost = place.governs.length < root.length ? place.governs : root;
-    const project = home.isInRepository ? home.project : await identity.project(outermost);
-    return {
-      project,
-      projectOnly: true,
-      scope: slashed(relative(project.folder, place.governs)) || undefined,
-    };
   }
 
   async #takeNote(
@@ -228,6 +226,9 @@ export class NoteImport {
       return { patternId, change: "none" };
 
     this.#takenIds.add(id);
+    // An edit does not let a note out of the project that it was kept to.
+    const isKept =
+      projectOnly || arrival.isKeptToProject || filing.outdated.some(({ isProjectOnly }) => isProjectOnly);
     await this.#add(originFor(context, filing.outdated), {
       ...note.text,
       type: "lesson",
@@ -235,7 +236,7 @@ export class NoteImport {
       at: note.writtenAt ?? note.namedAt ?? UNDATED,
       patternId,
       project: project.id,
-      transfer: projectOnly ? "project-only" : "conditional",
+      transfer: isKept ? "project-only" : "conditional",
       source: arrival.source,
       note: { fingerprint, sourceKey: arrival.sourceKey },
       loadedBy: loadedBy.length > 0 ? loadedBy : undefined,
@@ -293,7 +294,7 @@ export class NoteImport {
   }
 
   async #write(): Promise<void> {
-    if (!this.#isDryRun) await this.#machine.sharing.writeAll(this.#waiting);
+    if (!this.#options.dryRun) await this.#machine.sharing.writeAll(this.#waiting);
     this.#waiting = [];
     this.#waitingChars = 0;
     await this.#machine.store.committer.settled();
@@ -303,16 +304,6 @@ export class NoteImport {
 /** What replaces a lesson that the team never had stays here too. */
 function originFor({ origin }: FileContext, replaced: readonly EarlierLesson[]): Origin {
   return { ...origin, buildsOnLocal: replaced.length > 0 && replaced.every(({ isLocal }) => isLocal) };
-}
-
-function goneTest({ root, files, covers }: NoteSource, home: NoteHome): (lesson: EarlierLesson) => boolean {
-  const present = new Set(files);
-  return ({ source, sourceKey }) => {
-    if (sourceKey === undefined || !home.keysOf(source).includes(sourceKey)) return false;
-    const path = slashed(relative(root, join(home.base, source)));
-    const isCovered = covers.some((covered) => covered === "" || `${path}/`.startsWith(`${covered}/`));
-    return isCovered && !path.startsWith("../") && !present.has(path) && !isPlainFile(join(root, path));
-  };
 }
 
 /** A skill is no lesson, and neither are the files beside it. */

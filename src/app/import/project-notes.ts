@@ -2,10 +2,10 @@ import { basename, dirname, join, resolve } from "node:path";
 import { agentHome } from "../../agents/all.ts";
 import { filesOfCheckout } from "../../git/checkout-files.ts";
 import { workTreeAround } from "../../git/work-trees.ts";
-import { claudeNameOf, NOTE_FOLDERS, RULE_FILES } from "../../importers/notes/places.ts";
+import { claudeNameOf, NOTE_PLACES, RULE_FILES } from "../../importers/notes/places.ts";
 import { distinct } from "../../model/collections.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { isPlainFile, readSource, walk } from "../../system/disk.ts";
+import { isPlainFile, kindOf, readSource, walk } from "../../system/disk.ts";
 import { expandPath } from "../../system/environment.ts";
 
 /** Some files under one folder. */
@@ -24,13 +24,12 @@ export async function findProjectNotes(env: NodeJS.ProcessEnv, folder: string): 
     folder,
     names.map((name) => `*/${name}`),
   );
-  const inFolders = await Promise.all(NOTE_FOLDERS.map(async (each) => (await walk(folder, each)).files));
-  const candidates = distinct([
-    ...names,
-    ".claude/CLAUDE.md",
-    ...nested,
-    ...inFolders.flat().filter((file) => /\.mdc?$/i.test(file)),
-  ]);
+  const filesAt = async (place: string): Promise<string[]> =>
+    (await kindOf(join(folder, place))) === "folder"
+      ? (await walk(folder, place)).files.filter((file) => /\.(mdc?|txt)$/i.test(file))
+      : [place];
+  const inPlaces = await Promise.all(NOTE_PLACES.map(filesAt));
+  const candidates = distinct([...names, ...nested, ...inPlaces.flat()]);
   const files = candidates.filter((file) => isPlainFile(join(folder, file)));
 
   const claudeHome = agentHome("claude", env);
@@ -43,7 +42,7 @@ export async function findProjectNotes(env: NodeJS.ProcessEnv, folder: string): 
   const memories = (await walk(memory)).files.filter((file) => /\.md$/i.test(file));
   const graphs = await memoryServerFiles(env, folder);
   return [
-    { root: folder, files, covers: [...candidates, ...NOTE_FOLDERS] },
+    { root: folder, files, covers: [...candidates, ...NOTE_PLACES] },
     { root: memory, files: memories, covers: [""] },
     ...graphs.map((path) => ({ root: dirname(path), files: [basename(path)], covers: [] })),
   ].filter((source) => source.files.length > 0);

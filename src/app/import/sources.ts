@@ -2,6 +2,7 @@ import { basename, dirname, join, posix, resolve } from "node:path";
 import { isAcePlaybook, readAcePlaybook } from "../../importers/ace.ts";
 import type { ImportResult } from "../../importers/imported.ts";
 import type { NoteFormat } from "../../importers/notes/places.ts";
+import { isHiddenNote, NOTE_PLACES, RULE_FILES } from "../../importers/notes/places.ts";
 import { CURATOR_USAGE, type CuratedSkill, readCuratorUsage } from "../../importers/skill-curator.ts";
 import { isToolMetaLesson, readToolMetaLesson } from "../../importers/tool-meta.ts";
 import { isExperienceLog, readExperienceLog } from "../../importers/wikiskill-experience.ts";
@@ -28,10 +29,10 @@ export interface Source {
 }
 
 const HIDDEN_BUT_OURS = [".ace", ".archive", CURATOR_USAGE];
-const HIDDEN_NOTES =
-  /(^|\/)(\.(cursor|claude)\/rules\/|\.serena\/memories\/|\.claude\/CLAUDE\.md$|\.cursorrules$)/;
+const HIDDEN_WITH_NOTES = [...NOTE_PLACES, ...Object.keys(RULE_FILES)].map((place) => place.split("/")[0]);
 const isMarkdown = (file: string): boolean => /\.(md|markdown)$/i.test(file);
-const isOtherNote = (file: string): boolean => /\.mdc$|(^|\/)(\.cursorrules|memory\.jsonl?)$/i.test(file);
+const isOtherNote = (file: string): boolean =>
+  /\.mdc$|(^|\/)(\.\w+rules|\.clinerules\/.*\.txt|memory\.jsonl?)$/i.test(file);
 const isSkill = (file: string): boolean => /(^|\/)skill\.md$/i.test(file);
 const isInAceFolder = (file: string): boolean => /(^|\/)\.?ace\/[^/]+$/i.test(file);
 
@@ -65,15 +66,13 @@ export async function readImportSource(path: string, mayBeMarkdown: boolean): Pr
   if (!kind) throw new WikiSkillError("not-found", `${path} does not exist.`);
   const root = kind === "folder" ? path : dirname(path);
   const isForeign = (name: string): boolean =>
-    (name.startsWith(".") &&
-      !HIDDEN_BUT_OURS.includes(name) &&
-      !/^\.(cursor|claude|serena|cursorrules)$/.test(name)) ||
+    (name.startsWith(".") && !HIDDEN_BUT_OURS.includes(name) && !HIDDEN_WITH_NOTES.includes(name)) ||
     name === "node_modules";
   const { files, links } =
     kind === "folder" ? await walk(root, "", isForeign) : { files: [basename(path)], links: [] };
   const source: Source = { root, formats: new Set(), results: [], skills: [], leftAlone: [], noteFiles: [] };
   const fullName = (file: string): string => join(root, file).replaceAll("\\", "/");
-  const isVisible = (file: string): boolean => !/(^|\/)\./.test(file) || HIDDEN_NOTES.test(file);
+  const isVisible = (file: string): boolean => !/(^|\/)\./.test(file) || isHiddenNote(file);
   const notes: string[] = [];
   const curated = new Map<string, Map<string, CuratedSkill>>();
   const otherSkills: string[] = [];
@@ -89,7 +88,9 @@ export async function readImportSource(path: string, mayBeMarkdown: boolean): Pr
     const isOurs =
       isLog || isUsage || (isInAceFolder(fullName(file)) && /(playbook|archive)\.md$/i.test(file));
     if (!isOurs && (isOtherNote(file) || (kind === "file" && /\.jsonl?$/i.test(file)))) notes.push(file);
-    const isAgentsOwn = /(^|\/)\.(cursor|claude|serena)\//.test(file) && !isVisible(file);
+    const isAgentsOwn =
+      file.split("/").some((name) => name.startsWith(".") && HIDDEN_WITH_NOTES.includes(name)) &&
+      !isVisible(file);
     if (!isOurs && (!isMarkdown(file) || isAgentsOwn)) continue;
     isPredecessors ||= isOurs;
     try {

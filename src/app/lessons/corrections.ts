@@ -77,7 +77,7 @@ export async function toCorrections(
     );
   const isStale =
     input.action === "confirm" &&
-    (await new Staleness(machine, project).has(library.require(input.patternId)));
+    (await new Staleness(machine, project).hasLostItsFiles(library.require(input.patternId)));
   const planned = plan(library, input, isStale);
 
   const earlier = [input.patternId, ...planned.records.flatMap(patternsNamedBy)].flatMap((id) =>

@@ -50,7 +50,8 @@ export async function concernsIn(
   const flagged = flaggedIn(library, await machine.knowledge.votes());
   const day = today();
   const mayBeStale = (card: Card): boolean =>
-    card.hasFiles === true && card.projects.some((id) => idsOf(project).includes(id));
+    (card.hasFiles === true || card.isOnlyImported === true) &&
+    card.projects.some((id) => idsOf(project).includes(id));
   const suspects = new Map<Card, Pattern>();
   for (const card of cards) {
     const isSuspect = flagged.has(card.id) || hasExpired(card, day) || mayBeStale(card);

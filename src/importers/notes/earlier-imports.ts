@@ -22,6 +22,9 @@ export interface EarlierLesson {
   /** Of its file's place. Version 0.1.0 stored none. */
   sourceKey?: string;
   isLocal: boolean;
+  isProjectOnly: boolean;
+  /** It is one rule of its file, and not the whole of it. */
+  isRule: boolean;
   state: "in-force" | "replaced" | "retracted";
 }
 
@@ -35,6 +38,8 @@ export interface Arrival {
   writer: string;
   /** Outside a repository, a path does not tell one person's folder from another's. */
   isInRepository: boolean;
+  /** A person has asked to keep it to its project. */
+  isKeptToProject: boolean;
   fingerprint: string;
   /** Those of its notes, if it is a file of many. */
   parts?: ReadonlySet<string>;
@@ -68,7 +73,7 @@ export class EarlierImports {
   readonly #dropped = new Set<EarlierLesson>();
   readonly #all: readonly EarlierLesson[];
 
-  /** `hasGone` says that a lesson's file was in the imported folder, and is there no longer. */
+  /** `hasGone` says that a lesson's text was in the imported folder, and is no longer where it was. */
   constructor(lessons: readonly EarlierLesson[], hasGone: (lesson: EarlierLesson) => boolean) {
     this.#all = lessons;
     this.#hasGone = hasGone;
@@ -83,7 +88,7 @@ export class EarlierImports {
     const alike = this.#byFingerprint.get(fingerprint) ?? [];
     const same = alike.find((lesson) => isInForce(lesson) && !isOld(lesson));
     // A person took this very text out, and an import must not bring it back.
-    const retracted = alike.find(({ state }) => state === "retracted");
+    const retracted = [...alike, ...this.#sameRule(note, arrival)].find(({ state }) => state === "retracted");
     if (!same && retracted)
       return { change: "none", patternId: retracted.patternId, isLocal: retracted.isLocal, outdated: [] };
 
@@ -95,7 +100,11 @@ export class EarlierImports {
     const patternId = own.find((lesson) => this.#ownsPattern(lesson, own))?.patternId;
     const inForce = own.filter(isInForce);
     const mustMove =
-      same !== undefined && own.includes(same) && (this.#hasGone(same) || !this.#ownsPattern(same, own));
+      same !== undefined &&
+      own.includes(same) &&
+      (this.#hasGone(same) ||
+        !this.#ownsPattern(same, own) ||
+        (arrival.isKeptToProject && !same.isProjectOnly));
     if (same && !mustMove)
       return {
         change: "none",
@@ -158,9 +167,25 @@ export class EarlierImports {
     return [...copies, ...named.filter(isOfThisFile)];
   }
 
+  /** The lessons of this file that have a rule's own words, under another heading or under none. */
+  #sameRule({ ownWords }: Note, arrival: Arrival): EarlierLesson[] {
+    if (ownWords === undefined) return [];
+    return this.#fromFile(arrival).filter(
+      ({ general = "", fingerprint }) =>
+        !arrival.parts?.has(fingerprint) &&
+        general.endsWith(ownWords) &&
+        /^$|[:：.。]\**\s+$/.test(general.slice(0, -ownWords.length)),
+    );
+  }
+
   /** A rule has no name, so an edited one is known by its wording. */
-  #earlierPart({ text }: Note, arrival: Arrival, same: EarlierLesson | undefined): EarlierLesson[] {
+  #earlierPart(note: Note, arrival: Arrival, same: EarlierLesson | undefined): EarlierLesson[] {
     if (same) return [];
+    const { text } = note;
+    const reheaded = this.#sameRule(note, arrival).find(
+      (lesson) => isInForce(lesson) && !this.#claimed.has(lesson),
+    );
+    if (reheaded) return [reheaded];
     const words = wordsOf(text);
     const [closest] = this.#fromFile(arrival)
       .filter(

@@ -33,6 +33,8 @@ export type NoteText = Pick<
 /** One lesson, as a file gave it. */
 export interface Note {
   text: NoteText;
+  /** For a rule: its text without what governs it. */
+  ownWords?: string;
   /** The pattern id that it would like. */
   name: string;
   /** The date in its text, and failing that the one in its file's name. */
@@ -43,6 +45,8 @@ export interface Note {
 export interface Reading {
   notes: Note[];
   warnings: string[];
+  /** The passages of a file of rules that are no rule. */
+  passedOver?: { text: string; reason: string }[];
   /** It is one of the notes that an agent keeps about its user and their work. */
   isPersonal?: boolean;
 }

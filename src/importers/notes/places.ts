@@ -9,12 +9,24 @@ export type NoteFormat = "markdown" | "agent-rules" | "claude-memory" | "serena"
 export const RULE_FILES: Readonly<Record<string, readonly AgentName[]>> = {
   "CLAUDE.md": ["claude", "dsh"],
   "CLAUDE.local.md": ["claude"],
-  "AGENTS.md": ["codex", "opencode", "dsh", "cursor"],
+  "AGENTS.md": ["codex", "opencode", "dsh", "cursor", "copilot"],
   "GEMINI.md": ["gemini"],
   ".cursorrules": ["cursor"],
+  ".clinerules": [],
+  ".windsurfrules": [],
 };
-/** The hidden folders of a project that hold knowledge. */
-export const NOTE_FOLDERS = [".cursor/rules", ".claude/rules", ".serena/memories"];
+/** The places of rules in a project's hidden folders, each a file or a folder, and who loads them. */
+export const RULE_PLACES: Readonly<Record<string, readonly AgentName[]>> = {
+  ".claude/rules": ["claude"],
+  ".claude/CLAUDE.md": ["claude", "dsh"],
+  ".cursor/rules": ["cursor"],
+  ".github/copilot-instructions.md": ["copilot"],
+  ".github/instructions": ["copilot"],
+  ".clinerules": [],
+  ".windsurf/rules": [],
+};
+/** The hidden places of a project that hold knowledge. */
+export const NOTE_PLACES = [...Object.keys(RULE_PLACES), ".serena/memories"];
 
 const CLAUDE_MEMORY = /\/projects\/([^/]*-[^/]*)\/memory\//;
 
@@ -34,13 +46,10 @@ export function placeOf(path: string, home: string): Place {
     path.startsWith(`${home}/.`) && /^(\/\.[^/]+(\/opencode)?)?$/.test(folder.slice(home.length))
       ? undefined
       : folder;
-  const [, project, agent] = /^(.*)\/\.(cursor|claude)\/rules\//.exec(path) ?? [];
-  if (project !== undefined)
-    return {
-      format: "agent-rules",
-      loadedBy: [agent === "cursor" ? "cursor" : "claude"],
-      governs: governed(project),
-    };
+  for (const [place, loadedBy] of Object.entries(RULE_PLACES)) {
+    const at = `${path}/`.indexOf(`/${place}/`);
+    if (at !== -1) return { format: "agent-rules", loadedBy, governs: governed(path.slice(0, at)) };
+  }
   const loadedBy = Object.entries(RULE_FILES).find(
     ([known]) => known.toLowerCase() === name.toLowerCase(),
   )?.[1];
@@ -67,4 +76,9 @@ export function claudeNameOf(folder: string): string {
 /** Whether its name alone shows that a file is one person's own. */
 export function isPersonalName(path: string): boolean {
   return /\.local\.md$/i.test(path) || CLAUDE_MEMORY.test(path);
+}
+
+/** Whether a search takes this file, though it is hidden or lies in a hidden folder. */
+export function isHiddenNote(path: string): boolean {
+  return /(^|\/)\.\w+rules$/.test(path) || NOTE_PLACES.some((place) => `/${path}/`.includes(`/${place}/`));
 }

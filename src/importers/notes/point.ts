@@ -1,5 +1,7 @@
 // Finds what a note teaches. A heading only suggests where to look; the wording decides.
 
+import { distinct } from "../../model/collections.ts";
+import { prohibits } from "../../rules/wiki/imported-rules.ts";
 import { saysSomething } from "../../rules/wiki/substance.ts";
 import { excerptOf, sentencesOf } from "./excerpt.ts";
 import { labelOf } from "./front-matter.ts";
@@ -35,9 +37,15 @@ const ADVISING_HEADING_WORTH = 3;
 const ANY_SECTION_WORTH = 0.5;
 const ADVICE_BONUS = 2;
 
-/** These hold bookkeeping, or the very thing that the note warns against. */
-const NO_ADVICE =
-  /^(related|see also|ref(erence)?s?\b|cross ref|sources?\b|evidence|metrics|history|change ?log|atomicity|impact|tags?$|categor|created|date|status|sessions?\b|last updated|validat(ed|ion count)|keywords|branch|commits?$|skill id|author|score|files?( changed| modified)?$|anti ?pattern|conventional answer|what (didn.t|did not|does not) work|bad\b|wrong|before( (the )?(fix|change))?( \(.*\))?$|incorrect|rejected|alternatives|question$|next steps|notes for review)/;
+/** A label that has no words but these says who wrote a note, or when, or where else to look. */
+const BOOKKEEPING = new Set(
+  `also alternatives atomicity author before branch category change changed changelog commit considered count created cross
+  date evidence file for history id impact keyword last log metric modified next note question ref reference review score
+  see session skill source status step tag the updated validated validation`.split(/\s+/),
+);
+/** What stands under these is the very thing that the note warns against, or is in another note. */
+const NOT_ITS_ADVICE =
+  /^(related|anti ?patterns?|bad|wrong|incorrect|rejected|what (didn.t|did not|does not) work)\b/;
 /** A file that collects notes opens by saying so. */
 const ABOUT_THE_FILE =
   /^this (memory|file|document|note|page|doc) (captures|contains|records|tracks|holds|documents|lists|is)\b/i;
@@ -46,7 +54,7 @@ const ABOUT_THE_FILE =
 const STRUCK_OUT = /^~~[^~]+~~\.?$/m;
 
 const VERBS = `add always apply ask assert assume avoid batch build call capture change check choose cite clear commit compare
-  configure confirm consider convert copy create declare define delete delegate disable do document don't drop enable enforce ensure
+  configure confirm consider convert copy create declare define delete delegate disable do document don't drop embed enable enforce ensure
   escape export extract fail fetch filter fix follow gate generate give guard handle include install isolate keep leave let limit
   load log look make mark match measure merge mock move name never normalize parse pass pick pin place prefer preserve probe prove
   push put query quote raise re-run read record regenerate register remove rename replace require reserve reset resolve restart
@@ -55,23 +63,34 @@ const VERBS = `add always apply ask assert assume avoid batch build call capture
 const COMMAND = new RegExp(`(?:^|[.:;,] )[\\W\\d]{0,8}(?:${VERBS.split(/\s+/).join("|")})(?![\\w:-])`, "im");
 const OBLIGATION =
   /\b(must|should|never|always|prefer|avoid|instead of|rather than|do not|don't|only when)\b|不要|必须|应该|一律/i;
-/** A line of a change log. */
+/** A line of a change log: it opens in the past tense. */
 const DEED =
-  /^[\W\d]{0,8}(?:(?:we|i|successfully) )?(?:[a-z]{2,}(?<!e)ed|built|made|wrote|ran|split|took|kept|rewrote)\b|^\W*(?:PR|issue|commit|session) #?\d|[✅☑]|^\W*\[x\]/i;
+  /^[\W\d]{0,8}(?:x\] )?(?:(?:we|i|successfully) )?(?:[a-z]{2,}(?<!e)ed|built|made|ran|took|kept|(?:re)?wrote)\b/i;
+
+/** "Embed the font" and "Nested lists must be flat" only look like the past. */
+function isDeed(statement: string): boolean {
+  return DEED.test(statement) && COMMAND.exec(statement)?.index !== 0 && !/\b(must|should)\b/.test(statement);
+}
+
+function holdsNoAdvice(label: string): boolean {
+  const words = label.replace(/ \(.*/, "").match(/\p{L}+/gu) ?? [];
+  const isKept = (word: string): boolean => BOOKKEEPING.has(word) || BOOKKEEPING.has(word.replace(/s$/, ""));
+  return NOT_ITS_ADVICE.test(label) || (words.length > 0 && words.every(isKept));
+}
 
 /** Higher for text that tells a reader what to do, and lower for a story or a fragment. */
 function adviceIn(excerpt: string): number {
   const prose = excerpt.replace(/(`{3,})[\s\S]*?\1|^\|.*/gm, "").trim();
   if (prose.replace(/^\*\*.*:\*\*$/gm, "").trim() === "") return -1.5;
   const statements = prose.split("\n").flatMap(sentencesOf);
-  const deeds = statements.filter((statement) => DEED.test(statement)).length;
-  const isStory = deeds > 0 && (deeds * 3 >= statements.length || DEED.test(prose.slice(0, 40)));
+  const deeds = statements.filter((statement) => isDeed(statement)).length;
+  const isStory = deeds > 0 && (deeds * 3 >= statements.length || isDeed(prose.slice(0, 40)));
   if (isStory) return -2.5;
   if (isAdvice(prose)) return ADVICE_BONUS;
   return prose.length < 30 ? -2 : 0;
 }
 
-function isAdvice(text: string): boolean {
+export function isAdvice(text: string): boolean {
   return COMMAND.test(text) || OBLIGATION.test(text);
 }
 
@@ -102,17 +121,22 @@ function stepsIn({ blocks }: Section): Block[] | undefined {
 
 function excerptOfSection(section: Section): string | undefined {
   const own = isAdvisingHeading(section.heading) && worthOf(section) === ADVISING_HEADING_WORTH;
-  const lead: Block[] = own ? [{ type: "heading", text: section.heading, depth: 2 }] : [];
+  // Without its heading, what stands under "Never" would read as advice.
+  const isBan = worthOf(section) === ANY_SECTION_WORTH && prohibits(section.heading);
+  const heading = own || isBan ? section.heading : undefined;
+  const ban = worthOf(section) <= ADVISING_HEADING_WORTH ? section.within.findLast(prohibits) : undefined;
+  const text = distinct([ban, heading]).join(": ");
+  const lead: Block[] = text ? [{ type: "heading", text, depth: 2 }] : [];
   return excerptOf([...lead, ...(stepsIn(section) ?? withoutBookkeeping(section.blocks))]);
 }
 
-/** Leaves out each heading or label of `NO_ADVICE`, with what comes under it. */
+/** Leaves out each heading or label that holds no advice, with what comes under it. */
 export function withoutBookkeeping(blocks: readonly Block[]): Block[] {
   const kept: Block[] = [];
   let skippedDepth: number | undefined;
   for (const block of blocks) {
     if (block.type === "heading" && block.depth <= (skippedDepth ?? LABEL_DEPTH))
-      skippedDepth = NO_ADVICE.test(labelOf(block.text)) ? block.depth : undefined;
+      skippedDepth = holdsNoAdvice(labelOf(block.text)) ? block.depth : undefined;
     if (skippedDepth === undefined) kept.push(block);
     // A label such as "Date" covers one value, and the note goes on after it.
     else if (skippedDepth === LABEL_DEPTH && block.type !== "heading") skippedDepth = undefined;
@@ -124,7 +148,7 @@ export function withoutBookkeeping(blocks: readonly Block[]): Block[] {
 export function methodOf(sections: readonly Section[], opening: readonly Block[]): string | undefined {
   const candidates = [
     ...sections
-      .filter(({ label, within }) => ![label, ...within].some((each) => NO_ADVICE.test(each)))
+      .filter(({ label, within }) => ![label, ...within].some(holdsNoAdvice))
       .map((section) => ({ worth: worthOf(section), excerpt: () => excerptOfSection(section) })),
     { worth: OPENING_WORTH, excerpt: () => excerptOf(withoutBookkeeping(opening)) },
   ].sort((a, b) => b.worth - a.worth);

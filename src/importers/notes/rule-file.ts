@@ -1,89 +1,80 @@
+import { posix } from "node:path";
 import { distinct } from "../../model/collections.ts";
 import { slugOf } from "../../model/ids.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { fileOrGlob } from "../../model/paths.ts";
 import { filesNamedIn } from "../../rules/search/files.ts";
 import { plainText } from "../../rules/wiki/rich-text.ts";
-import { saysSomething } from "../../rules/wiki/substance.ts";
-import { excerptOf, introduces, sentencesOf } from "./excerpt.ts";
+import { excerptOf, sentencesOf } from "./excerpt.ts";
 import { readFrontMatter } from "./front-matter.ts";
 import type { Note, Reading } from "./note.ts";
 import { listOrNothing, valuesOf } from "./note.ts";
-import type { Block } from "./outline.ts";
-import { blocksOf, withoutMarker } from "./outline.ts";
+import { blocksOf } from "./outline.ts";
+import { ruleBlocksOf } from "./rule-blocks.ts";
+import { type Passage, passagesIn } from "./rule-passages.ts";
 
 const TITLE_CHARS = 160;
 const NAME_WORDS = 6;
-/** Introductions, and the lines that load another file. */
-const NO_RULE = /^this (file|document) (guides|provides|contains|gives|describes|is)\b|^(@\S+\s*)+$/i;
+const HEADING_WORDS = 2;
+const QUOTED_CHARS = 80;
+const COMMENT = /^[ \t]*<!--([\s\S]*?)-->/gm;
+const EVERY_FILE = /^\*\*(\/\*)?$/;
 
-interface Rule {
-  text: string;
-  heading?: string;
-  /** The sentence that introduces its list. */
-  leadIn?: string;
-}
-
-/** Reads CLAUDE.md and its like as one lesson for each rule. `scope` is the folder that the file governs, if not the whole project. */
-export function readRuleFile(text: string, scope?: string): Reading {
+/**
+ * Reads CLAUDE.md and its like as one lesson for each rule, and names all that it leaves out.
+ * `scope` is the folder that the file governs, if not the whole project.
+ */
+export function readRuleFile(text: string, scope?: string, path = ""): Reading {
   const { fields, body } = readFrontMatter(text);
-  const globs = valuesOf(fields, ["globs", "paths", "applyto"]).flatMap((glob) => fileOrGlob(glob) ?? []);
+  const globs = valuesOf(fields, ["globs", "paths", "applyto"])
+    .flatMap((glob) => fileOrGlob(glob) ?? [])
+    .filter((glob) => !EVERY_FILE.test(glob));
   const governed =
     scope === undefined ? globs : (globs.length > 0 ? globs : ["**"]).map((glob) => `${scope}/${glob}`);
-  const rules = rulesIn(blocksOf(body)).filter(
-    (rule) => saysSomething(rule.text) && !NO_RULE.test(rule.text),
-  );
-  // Cursor itself writes `globs: *.ts`, which is no valid YAML, so that earns no warning.
-  return { notes: rules.map((rule) => noteOf(rule, governed)), warnings: [] };
-}
-
-function rulesIn(blocks: readonly Block[]): Rule[] {
-  const rules: Rule[] = [];
-  let heading: string | undefined;
-  /** The paragraph that a list or a code block would belong to. */
-  let open: Rule | undefined;
-  for (const block of blocks) {
-    const leadIn = open && introduces(open.text) ? open : undefined;
-    if (block.type === "heading") {
-      heading = plainText(block.text);
-      open = undefined;
-    } else if (block.type === "list" && isListOfRules(block)) {
-      if (leadIn) rules.pop();
-      rules.push(
-        ...block.items.map((item) => ({ text: withoutMarker(item), heading, leadIn: leadIn?.text })),
-      );
-      open = undefined;
-    } else if (open && block.type !== "paragraph" && (leadIn || block.type === "code")) {
-      open.text += `\n\n${block.text}`;
-    } else {
-      open = { text: block.text, heading };
-      rules.push(open);
-    }
-  }
-  return rules;
-}
-
-/** Steps in order, and a list of mere names, make one rule together. */
-function isListOfRules({ items, isOrdered }: Block & { type: "list" }): boolean {
-  const sentences = items.filter(
-    (item) => withoutMarker(item).split(/\s/).length >= 3 || /\p{Script=Han}{5}/u.test(item),
-  );
-  return !isOrdered && sentences.length * 2 >= items.length;
-}
-
-function noteOf({ text, heading, leadIn }: Rule, governed: readonly string[]): Note {
-  // "Never:" above a list reverses each of its items.
-  const general = leadIn ? `${leadIn} ${text}` : text;
-  const [opening] = blocksOf(general);
-  const [sentence] = opening?.type === "paragraph" ? sentencesOf(opening.text) : [];
-  const isShort = sentence !== undefined && sentence.length <= TITLE_CHARS;
-  const title = plainText((isShort ? sentence : (heading ?? sentence)) ?? "A rule of this project").replace(
-    /[.:。]$/,
-    "",
-  );
-  const isLong = general.length > LIMITS.fieldChars;
+  const fileTitle = posix.basename(path).replace(/\..*/, "").replaceAll("_", " ");
+  const passages = passagesIn(ruleBlocksOf(body.replace(COMMENT, "")), fileTitle);
+  const comments = [...body.matchAll(COMMENT)].map(([, comment = ""]) => ({
+    text: comment,
+    whyNoRule: "a comment",
+  }));
   return {
-    name: slugOf(title.split(" ").slice(0, NAME_WORDS).join(" "), title),
+    notes: passages.filter(({ whyNoRule }) => !whyNoRule).map((rule) => noteOf(rule, governed)),
+    passedOver: [...passages, ...comments].flatMap(({ text: passage, whyNoRule }) =>
+      whyNoRule && /\p{L}/u.test(passage) ? [{ text: openingOf(passage), reason: whyNoRule }] : [],
+    ),
+    // Cursor itself writes `globs: *.ts`, which is no valid YAML, so that earns no warning.
+    warnings: [],
+  };
+}
+
+/** The files that a file of rules loads with `@path`, as they are written. */
+export function includesIn(text: string): string[] {
+  const prose = text.replace(/(`{3,}|~{3,})[\s\S]*?\1|`[^`\n]*`/g, "");
+  const paths = [...prose.matchAll(/(?<=^|\s)@([^\s()<>"',;]+)/g)].map(([, path = ""]) => path);
+  return distinct(paths.map((path) => path.replace(/[.:!?。]+$/, "")));
+}
+
+function openingOf(passage: string): string {
+  const [line = ""] = passage.split("\n").filter((each) => /\p{L}/u.test(each) && !each.startsWith("```"));
+  return line.trim().slice(0, QUOTED_CHARS);
+}
+
+function noteOf({ text, under, heading }: Passage, governed: readonly string[]): Note {
+  // "Never" above a list reverses each of its items, so a rule is nowhere shown without what governs it.
+  const [opening] = blocksOf(text);
+  const isProse = opening?.type === "paragraph";
+  const general = under.length > 0 ? `${under.join(" ")}${isProse ? " " : "\n\n"}${text}` : text;
+  const [sentence = ""] = isProse ? sentencesOf(opening.text) : [];
+  const isShort = sentence !== "" && sentence.length <= TITLE_CHARS;
+  const named = isShort || under.length === 0 ? [...under, sentence] : under;
+  const title = plainText(named.join(" ").trim() || heading || "A rule of this project")
+    .replace(/[.:。：]$/, "")
+    .slice(0, LIMITS.fieldChars);
+  const isLong = general.length > LIMITS.fieldChars;
+  const nameWords = under.length > 0 ? NAME_WORDS + HEADING_WORDS : NAME_WORDS;
+  return {
+    name: slugOf(title.split(" ").slice(0, nameWords).join(" "), title),
+    ownWords: text,
     text: {
       kind: "strategy",
       title,

@@ -5,6 +5,7 @@ import { count, oneLine } from "../../model/text.ts";
 import type { Tally } from "../../model/usage.ts";
 import { isOftenHarmful } from "../../model/usage.ts";
 import type { Pattern } from "../wiki/fold.ts";
+import { ruleBehind } from "../wiki/imported-rules.ts";
 import { day, flattened } from "../wiki/markdown.ts";
 import { saysSomething } from "../wiki/substance.ts";
 import { type Dispute, disputesOf } from "./disputes.ts";
@@ -64,7 +65,14 @@ export function concernsAbout(
       `its last day was ${oneLine(expires ?? "")}, so agents are not told of it.`,
       "Retract it, or confirm that it still holds, with about: expired.",
     );
-  if (facts.isStale)
+  const rule = ruleBehind(pattern);
+  if (facts.isStale && rule)
+    add(
+      "stale",
+      `${oneLine(rule.source ?? "")} no longer has this rule, or its files have gone, so it is left out of briefings.`,
+      "Retract it, import again if it was reworded or moved, or confirm that it still holds, with about: stale.",
+    );
+  else if (facts.isStale)
     add(
       "stale",
       "the files that it is about have gone from this project.",

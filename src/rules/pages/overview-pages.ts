@@ -45,7 +45,9 @@ export function statsPages(wiki: Wiki, { records, usage }: Contents): Page[] {
     "Retracted patterns": wiki.retracted.size,
     Lessons: sightings.length,
     Corrections: records.filter((record) => !isSighting(record)).length,
-    "Agent sessions": new Set(sightings.map(sessionOf)).size,
+    "Agent sessions": new Set(
+      sightings.filter(({ host, session }) => host !== "import" || session).map(sessionOf),
+    ).size,
     Writers: new Set(sightings.map((seen) => seen.writer)).size,
   };
   const flagged = (votes.size > 0 ? patterns : [])

@@ -5,6 +5,7 @@ import type { Correction, KnowledgeRecord, Revise, Sighting, Transfer } from "..
 import { isSighting } from "../../model/records.ts";
 import { compareText } from "../../model/text.ts";
 import { type RetractionsAndMerges, retractionsAndMergesOf } from "./aliases.ts";
+import { withItsProhibition } from "./imported-rules.ts";
 import { isComplete, type LessonText, textOf } from "./lesson-text.ts";
 import { reachIn } from "./merges.ts";
 import type { Scope } from "./visibility.ts";
@@ -130,18 +131,20 @@ export function byEvidence(a: Pick<Pattern, "id" | "evidence">, b: typeof a): nu
   return b.evidence - a.evidence || compareText(a.id, b.id);
 }
 
-/** A record with no session counts once for its writer and day. */
+/** A record with no session counts once for its writer and day. Imported notes count once, whatever dates they bear. */
 export function sessionOf(sighting: Sighting): string {
+  if (sighting.type === "lesson" && sighting.note) return "notes";
   return sighting.session ?? `${sighting.writer}\n${dayOf(sighting.at)}`;
 }
 
 /** Folds the records, in time order, of one pattern and its aliases. Undefined if no lesson stands. */
 export function foldPattern(
   id: string,
-  records: readonly KnowledgeRecord[],
+  stored: readonly KnowledgeRecord[],
   retractionsAndMerges: RetractionsAndMerges,
   scope: Scope,
 ): Pattern | undefined {
+  const records = stored.map(withItsProhibition);
   const isInForce = (record: KnowledgeRecord): boolean =>
     !retractionsAndMerges.retracted.has(record.id) && !(record.type === "revise" && record.restates);
   const allRevisions = ofType(records, "revise").filter(isInForce);

@@ -20,7 +20,8 @@ export function addImport(cli: Cli): void {
     )
     .option("--dry-run", "list each file, what it becomes and who will see it")
     .option("--yes", "with no path, import the notes that are found")
-    .action((path: string | undefined, flags: { dryRun?: boolean; yes?: boolean }) =>
+    .option("--project-only", "tell the notes only to agents in their own project, as rules always are")
+    .action((path: string | undefined, flags: { dryRun?: boolean; yes?: boolean; projectOnly?: boolean }) =>
       cli.report(
         importLessons(cli.machine, { path: path && resolve(path), cwd: cli.caller.cwd }, flags),
         importLines,
@@ -37,6 +38,9 @@ function importLines(result: Imported): Lines {
   return [
     ...(isPreview ? files.flatMap(fileLines) : []),
     ...skippedLines(result.skipped),
+    ...files.flatMap(({ path, passedOver }) =>
+      passedOver.map(({ text, reason }) => oneLine(`no rule in ${path} (${reason}): ${text}`)),
+    ),
     (waiting === 0 || result.imported > 0) &&
       `${dryRun ? "Would import" : "Imported"} ${result.imported}${formats.length > 0 ? ` (${formats.join(", ")})` : ""}.`,
     waiting > 0 && `\`wikiskill import --yes\` imports the ${count(waiting, "lesson")} above.`,

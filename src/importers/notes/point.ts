@@ -39,13 +39,13 @@ const ADVICE_BONUS = 2;
 
 /** A label that has no words but these says who wrote a note, or when, or where else to look. */
 const BOOKKEEPING = new Set(
-  `also alternatives atomicity author before branch category change changed changelog commit considered count created cross
+  `also atomicity author before branch category change changed changelog commit count created cross
   date evidence file for history id impact keyword last log metric modified next note question ref reference review score
   see session skill source status step tag the updated validated validation`.split(/\s+/),
 );
 /** What stands under these is the very thing that the note warns against, or is in another note. */
 const NOT_ITS_ADVICE =
-  /^(related|anti ?patterns?|bad|wrong|incorrect|rejected|what (didn.t|did not|does not) work)\b/;
+  /^(related|anti ?patterns?|bad|wrong|incorrect|rejected|alternatives?|what (didn.t|did not|does not) work)\b/;
 /** A file that collects notes opens by saying so. */
 const ABOUT_THE_FILE =
   /^this (memory|file|document|note|page|doc) (captures|contains|records|tracks|holds|documents|lists|is)\b/i;
@@ -63,9 +63,9 @@ const VERBS = `add always apply ask assert assume avoid batch build call capture
 const COMMAND = new RegExp(`(?:^|[.:;,] )[\\W\\d]{0,8}(?:${VERBS.split(/\s+/).join("|")})(?![\\w:-])`, "im");
 const OBLIGATION =
   /\b(must|should|never|always|prefer|avoid|instead of|rather than|do not|don't|only when)\b|不要|必须|应该|一律/i;
-/** A line of a change log: it opens in the past tense. */
+/** A line of a change log: it opens in the past tense, or with the number of what was done. */
 const DEED =
-  /^[\W\d]{0,8}(?:x\] )?(?:(?:we|i|successfully) )?(?:[a-z]{2,}(?<!e)ed|built|made|ran|took|kept|(?:re)?wrote)\b/i;
+  /^[\W\d]{0,8}(?:x\] )?(?:(?:we|i|successfully) )?(?:[a-z]{2,}(?<!e)ed|built|made|ran|took|kept|(?:re)?wrote|(?:PR|issue|commit|session) #?\d\w*)\b/i;
 
 /** "Embed the font" and "Nested lists must be flat" only look like the past. */
 function isDeed(statement: string): boolean {
@@ -119,12 +119,17 @@ function stepsIn({ blocks }: Section): Block[] | undefined {
   return [{ type: "list", text: items.join("\n"), items, isOrdered: false }];
 }
 
+/** A longer heading with "not" in it is a sentence of its own. */
+function isBan(heading: string): boolean {
+  return heading.split(" ").length <= 5 && prohibits(heading);
+}
+
 function excerptOfSection(section: Section): string | undefined {
   const own = isAdvisingHeading(section.heading) && worthOf(section) === ADVISING_HEADING_WORTH;
   // Without its heading, what stands under "Never" would read as advice.
-  const isBan = worthOf(section) === ANY_SECTION_WORTH && prohibits(section.heading);
-  const heading = own || isBan ? section.heading : undefined;
-  const ban = worthOf(section) <= ADVISING_HEADING_WORTH ? section.within.findLast(prohibits) : undefined;
+  const isBanned = worthOf(section) === ANY_SECTION_WORTH && isBan(section.heading);
+  const heading = own || isBanned ? section.heading : undefined;
+  const ban = worthOf(section) <= ADVISING_HEADING_WORTH ? section.within.findLast(isBan) : undefined;
   const text = distinct([ban, heading]).join(": ");
   const lead: Block[] = text ? [{ type: "heading", text, depth: 2 }] : [];
   return excerptOf([...lead, ...(stepsIn(section) ?? withoutBookkeeping(section.blocks))]);

@@ -189,5 +189,5 @@ function whyNoRule({ text, under }: Passage): string | undefined {
   if (isInstructed && !/^@\S+$/.test(text)) return undefined;
   if (text.startsWith("```") || (words === 0 && text.includes("`"))) return "only code";
   if (words === 0) return "only a reference";
-  return wordsIn(prose) < 2 || (isCaption(prose.trim()) && words < 2) ? "no sentence" : undefined;
+  return words < 2 && !/\S\s+\S/.test(prose) ? "no sentence" : undefined;
 }

@@ -32,7 +32,8 @@ export function standsIn(file: string, general: string | undefined = ""): boolea
   const [line = ""] = general
     .split("\n")
     .filter((each) => /\p{L}/u.test(each) && !/^```|[:：]\**$/.test(each));
-  const ownWords = line.split(/[:：]\** /).at(-1) ?? "";
+  // What governs it ends in a colon or a full stop, and may stand far above it.
+  const ownWords = line.split(/[:：.。]\** (?=\S)/).at(-1) ?? "";
   const whole = lettersOf(file);
   // What was redacted, or written as a home folder, is not in the file that way.
   return ownWords.split(/\[REDACTED[^\]]*\]|~/).every((part) => whole.includes(lettersOf(part)));

@@ -1,6 +1,13 @@
 import type { TreeFile } from "../../git/objects.ts";
 import type { Repo } from "../../git/run.ts";
-import { type Entry, entryPath, isEntry, parseEntry, type Unreadable } from "../../model/entries.ts";
+import {
+  type Entry,
+  entryPath,
+  isEntry,
+  isRecord,
+  parseEntry,
+  type Unreadable,
+} from "../../model/entries.ts";
 import { VERSION } from "../../model/version.ts";
 import type { Batch } from "../records/journal.ts";
 import { entryFiles } from "../records/snapshot.ts";
@@ -109,7 +116,8 @@ export class Edition {
     this.#add(entry, isLocal);
   }
 
-  async takeGains(repo: Repo, gains: Gains, afterEachSlice: () => void): Promise<void> {
+  /** False if the edition is now wrong: an entry that it took for the team's has gone to the local branch, as on leaving. */
+  async takeGains(repo: Repo, gains: Gains, afterEachSlice: () => void): Promise<boolean> {
     const [vanished = [], shared = [], local = []] = gains;
     // Where the remote has altered a record, the copy that was set aside is the original.
     const originals = new Set(vanished.map(({ path }) => path));
@@ -118,12 +126,21 @@ export class Edition {
     for (const files of [teams, local]) {
       for await (const slice of entryFiles(repo, files)) {
         for (const parsed of slice.map(parseEntry)) {
+          if (isEntry(parsed) && files === local && this.#awaitsAsShared(parsed)) return false;
           if (isEntry(parsed)) this.takeCommitted(parsed, files === local);
           else this.basis.skipped.push(parsed);
         }
         afterEachSlice();
       }
     }
+    return true;
+  }
+
+  #awaitsAsShared(entry: Entry): boolean {
+    if (entry.type === "usage" || !this.uncommitted.has(entryPath(entry)) || this.basis.purged.has(entry.id))
+      return false;
+    const { localIds } = isRecord(entry) ? this.catalog.recordsOf(entry.patternId) : this.catalog.ledger;
+    return !localIds.includes(entry.id);
   }
 
   // Neither of these may fail a read because the disk is full.

@@ -148,7 +148,10 @@ export class Reader {
 
     const { totals } = edition.catalog.statistics;
     const report = (): void => this.#options.onProgress?.(`Reading: ${count(totals.records, "record")}`);
-    await edition.takeGains(this.#repo, gains, report);
+    if (!(await edition.takeGains(this.#repo, gains, report))) {
+      await discardCatalogs(this.#dir);
+      return this.#catchUp(undefined, purged);
+    }
     edition.basis.tips = tips;
     await edition.saveSupplement(this.#dir);
     return edition;

@@ -6,10 +6,12 @@ import { importLessons } from "../../src/app/import/import.ts";
 import { curate } from "../../src/app/lessons/curate.ts";
 import { openMachine } from "../../src/app/machine/machine.ts";
 import { originOf } from "../../src/app/machine/sharing.ts";
+import { draftFolder } from "../../src/app/skills/adopt-folder.ts";
 import { readNote } from "../../src/importers/notes/note.ts";
 import { readRuleFile } from "../../src/importers/notes/rule-file.ts";
 import { standsIn } from "../../src/rules/wiki/imported-rules.ts";
 import { engineOn } from "../support/engine.js";
+import { skillFile } from "../support/lessons.js";
 import { PROJECT, writeFiles } from "../support/programs.js";
 import { test } from "../support/test.js";
 
@@ -213,4 +215,20 @@ describe("in a project", () => {
     expect(await run("notes")).toMatchObject({ updated: 1 });
     expect(await portable()).toBe(0);
   });
+});
+
+test("skill adopt proposes what is fit, names each refusal, and leaves WikiSkill's own skills", async ({
+  machine,
+}) => {
+  const folder = writeFiles(join(machine.cwd, "kit"), {
+    "deploy/SKILL.md": skillFile("deploy"),
+    "blank/SKILL.md": "No front matter.",
+    "shouting/SKILL.md": skillFile("SHOUTING"),
+    "recording-lessons/SKILL.md": skillFile("recording-lessons"),
+  });
+  const opened = openMachine({ env: machine.env, packageDir: PROJECT });
+  const { names, refused } = await draftFolder(opened, { host: "cli", cwd: machine.cwd }, folder);
+  await opened.store.committer.settled();
+  expect(names).toEqual(["deploy"]);
+  expect(refused.map(({ path }) => path)).toEqual([join(folder, "blank"), join(folder, "shouting")]);
 });

@@ -163,7 +163,10 @@ function isListOfRules({ items, isOrdered }: List, governors: readonly Governor[
   const sentences = items.filter((item) => wordsIn(withoutMarker(item)) >= 3);
   const above = leadIn || (governors.findLast(({ text }) => text !== "")?.text ?? "");
   const areSteps =
-    isOrdered && !prohibits(above) && !/\b(rule|principle|convention|guideline)s\b|规/i.test(above);
+    isOrdered &&
+    !prohibits(above) &&
+    !governors.some(({ text }) => prohibits(text)) &&
+    !/\b(rule|principle|convention|guideline)s\b|规/i.test(above);
   return !areSteps && sentences.length * 2 >= items.length;
 }
 

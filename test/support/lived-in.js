@@ -29,7 +29,8 @@ async function buildInto(folder) {
   try {
     const { github, repo } = await liveTwoWeeks(world);
     const { pulls, activity, runs, daysAhead } = repo;
-    cpSync(world.dir, join(folder, "files"), { recursive: true });
+    const filter = (path) => !/clone-\d+$/.test(path);
+    cpSync(world.dir, join(folder, "files"), { recursive: true, filter });
     const team = { dir: world.dir, origin: github.origin, forge: { pulls, activity, runs, daysAhead } };
     writeFileSync(join(folder, "team.json"), JSON.stringify(team));
   } finally {

@@ -38,7 +38,7 @@ describe("two weeks in", () => {
 
     const pull = repo.pulls.find(({ state }) => state === "open");
     await card(page, "Waiting for a person").getByText(pull.title.split(" ").at(-1)).click();
-    await shows(card(page, "Proposal"), /SKILL\.md\s+---\s+name: wikiskill-/);
+    await shows(card(page, "Proposal"), /SKILL\.md\s+name: wikiskill-/);
     expect(
       await card(page, "Proposal").getByRole("link", { name: "Pull request" }).getAttribute("href"),
     ).toMatch(new RegExp(`/acme/experience/pull/${pull.number}$`));

@@ -45,10 +45,16 @@ test("installed over SSH, agents in two DSH homes carry a lesson from a failure 
         general: `Check for ${patternId} first.`,
         errorDescription: result,
       });
-  const one = await first.task(
-    "Fix the build",
-    Object.entries(MISTAKES).flatMap(([id, command]) => [bash(command("billing")), learn(id)]),
-  );
+  // On a busy machine, a DSH that exits leaves its last push to the next session.
+  const untilPushed = (records) => () =>
+    vi.waitFor(() => void expect(repo.files("knowledge/raw")).toHaveLength(records), {
+      timeout: 60_000,
+      interval: 500,
+    });
+  const one = await first.task("Fix the build", [
+    ...Object.entries(MISTAKES).flatMap(([id, command]) => [bash(command("billing")), learn(id)]),
+    untilPushed(3),
+  ]);
   expect(one).toMatchObject({ code: 0, stdout: "done\n", stderr: "" });
   expect(repo.files("knowledge/raw")).toHaveLength(3);
 
@@ -72,7 +78,7 @@ test("installed over SSH, agents in two DSH homes carry a lesson from a failure 
     expect(new Set(requests.map(({ system }) => system)).size).toBe(1);
   }
 
-  await second.task("Hello");
+  await second.task("Hello", [untilPushed(21)]);
   await world.action();
   const pull = repo.pulls.find(({ title }) => title.endsWith(SKILL));
   expect(pull.body).toContain(

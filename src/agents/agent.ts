@@ -4,6 +4,7 @@ import type { TranscriptReader } from "../importers/transcripts/steps.ts";
 import type { HookedAgent } from "../model/agents.ts";
 import type { SettingsFile, WantedFile } from "../model/setup.ts";
 import type { Dialect, Payload } from "./dialect.ts";
+import type { Headless } from "./headless/headless.ts";
 
 /** One set of an agent's own files. A person may keep several, such as one for work. */
 export interface Profile {
@@ -74,4 +75,6 @@ export interface Agent {
   hasSentToClaudeHook?(payload: Payload): boolean;
 
   transcripts?: Transcripts;
+  /** Only for an agent that has been shown to hold to the reviewer's restrictions. */
+  reviewer?: Headless;
 }

@@ -18,6 +18,7 @@ import {
   withNotice,
 } from "./dialect.ts";
 import { withDirectHook } from "./direct-hooks.ts";
+import { claude as reviewer } from "./headless/claude.ts";
 import {
   commandHooks,
   hooksManifest,
@@ -139,6 +140,7 @@ export const claude: Agent = {
   ],
 
   transcripts: { folders: ["projects"], name: /\.jsonl$/, reader: async () => claudeReader() },
+  reviewer,
 
   dialect: {
     read: (payload) => placed(happeningOf(payload), payload),

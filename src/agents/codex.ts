@@ -21,6 +21,7 @@ import {
   withNotice,
 } from "./dialect.ts";
 import { withDirectHook } from "./direct-hooks.ts";
+import { codex as reviewer } from "./headless/codex.ts";
 import {
   commandHooks,
   hooksManifest,
@@ -145,6 +146,7 @@ export const codex: Agent = {
     name: /\.jsonl?(\.\w+)?$/,
     reader: async () => codexReader(),
   },
+  reviewer,
 
   dialect: {
     read(payload) {

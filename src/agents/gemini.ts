@@ -22,6 +22,7 @@ import {
   turnEndOf,
   withNotice,
 } from "./dialect.ts";
+import { gemini as reviewer } from "./headless/gemini.ts";
 import {
   commandHooks,
   hooksManifest,
@@ -115,6 +116,7 @@ export const gemini: Agent = {
     name: /\/chats\/.*\.jsonl?$/,
     reader: async (top, read) => geminiReader((await read(join(top, ".project_root")))?.trim()),
   },
+  reviewer,
 
   dialect: {
     read: (payload, byPlugin) => placed(happeningOf(payload, byPlugin), payload),

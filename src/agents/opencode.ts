@@ -8,6 +8,7 @@ import type { Happening } from "../model/session-events.ts";
 import type { Agent, Profile } from "./agent.ts";
 import type { Payload } from "./dialect.ts";
 import { afterTool, beforeTool, required } from "./dialect.ts";
+import { opencode as reviewer } from "./headless/opencode.ts";
 import { PROJECT_SCRIPT, PROJECT_TEXT } from "./wiring.ts";
 
 /** The comment, the import and the export, however a formatter has laid them out. */
@@ -50,6 +51,7 @@ export const opencode: Agent = {
   projectFiles: [
     { kind: "file", file: ".opencode/plugins/wikiskill.js", text: PROJECT_PLUGIN, ourPart: PROJECT_TEXT },
   ],
+  reviewer,
 
   // Its payloads come from our own plugin, in hosts/opencode, which passes on a callback's name and arguments.
   dialect: {

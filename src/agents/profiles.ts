@@ -2,10 +2,12 @@
 
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { AgentName } from "../model/agents.ts";
+import { digest } from "../model/ids.ts";
 import type { Connections } from "../store/connections.ts";
 import { isShortLived } from "../system/environment.ts";
 import type { Agent, Profile } from "./agent.ts";
-import { profileOf, settingsFiles } from "./all.ts";
+import { AGENT, profileOf, settingsFiles } from "./all.ts";
 
 export function profilesSetUp(agent: Agent, env: NodeJS.ProcessEnv, connections: Connections): Profile[] {
   if (!connections.isSetUp(agent.name)) return [];
@@ -62,4 +64,11 @@ function holds(file: string, mark: RegExp): boolean {
   } catch {
     return false;
   }
+}
+
+/** Differs between two environments in which an agent would talk to different accounts or servers. */
+export function accountOf(agent: AgentName, env: NodeJS.ProcessEnv): string | undefined {
+  const variables = agent === "dsh" ? undefined : AGENT[agent].reviewer?.account;
+  const chosen = Object.entries(env).filter(([name, value]) => value && variables?.test(name));
+  return chosen.length === 0 ? undefined : digest(JSON.stringify(chosen.sort()), 12);
 }

@@ -166,6 +166,15 @@ test.for(Object.keys(PLUGIN_COMMANDS))(
   },
 );
 
+test("in CI, where Gemini CLI strips the environment, its hooks find the store", async ({ machine }) => {
+  const agent = await agentOn(machine, "gemini");
+  Object.assign(machine.env, { GITHUB_SHA: "0".repeat(40), WIKISKILL_HOME: join(machine.home, "job") });
+  await machine.record(LESSON);
+  await machine.json("setup", "gemini");
+  expect((await agent.task("Go on", [agent.shell(FAILING)]))[1]).toContain("an earlier lesson matches");
+  expect(existsSync(machine.root)).toBe(false);
+});
+
 test.for(["claude", "codex", "gemini", "copilot"])(
   "mine reads the transcripts that %s really writes",
   async (name, { machine }) => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { accountOf } from "../../src/agents/headless/accounts.ts";
+import { accountOf } from "../../src/agents/profiles.ts";
 import { passagesAbout, unrecordedIn } from "../../src/rules/reflection/passages.ts";
 import { reviewTask } from "../../src/rules/reflection/prompts.ts";
 import { namedCall } from "../../src/rules/session/calls.ts";

@@ -6,6 +6,7 @@ import { AGENT, profileOf, settingsFiles } from "../../src/agents/all.ts";
 import { ask, startDashboard } from "../support/dashboard.js";
 import { connectMcp } from "../support/mcp.js";
 import { CLI, writeFiles } from "../support/programs.js";
+import { RELEASES, releasedProgram } from "../support/released.js";
 import { test } from "../support/test.js";
 import { fire, LESSON, lineIn, SPEAKERS } from "./speakers.js";
 
@@ -113,6 +114,23 @@ describe.concurrent("every agent", () => {
     await machine.json("setup", "--remove");
     expect(filesIn(machine)).toEqual(before);
   });
+});
+
+test("what the second release wrote, in any profile, is mended and removed", async ({ world, machine }) => {
+  const names = ["claude", "codex", "gemini", "opencode"];
+  const work = { env: { CODEX_HOME: join(machine.home, "work") } };
+  const before = filesIn(machine);
+  machine.cli = join(await releasedProgram(world, RELEASES.second), "dist", "cli.js");
+  await machine.json("setup", ...names, work);
+  machine.cli = CLI;
+
+  await machine.json("setup", ...names);
+  const texts = names
+    .flatMap((name) => settingsFiles(AGENT[name], profileOf(AGENT[name], machine.env)))
+    .map((file) => readFileSync(file, "utf8"));
+  expect(texts.join()).not.toMatch(/released|mcp_wikiskill_|pluginWith/);
+  await machine.json("setup", "--remove");
+  expect(filesIn(machine)).toEqual(before);
 });
 
 test.for(["cursor", "vscode", "copilot"])(

@@ -4,6 +4,7 @@ import { expect } from "vitest";
 import { bash, call } from "../dsh/dsh.js";
 import { test } from "../dsh/test.js";
 import { ask, startDashboard } from "../support/dashboard.js";
+import { lesson } from "../support/lessons.js";
 import { writeFiles } from "../support/programs.js";
 
 const write = (path) => ({ tool: "write", args: { file_path: path, content: "new" } });
@@ -74,4 +75,11 @@ test("with no setting at all, an agent can neither write to the store nor review
   expect(
     refusals((await dsh.configure({ selfProtection: false }).task("Hello", script.slice(1))).requests),
   ).toEqual([false, false]);
+});
+
+test("with WIKISKILL_OFF nothing is told or offered, and the guard stays", async ({ dsh, machine }) => {
+  await machine.record(lesson({ transfer: "universal" }));
+  const { requests } = await dsh.task("Hello", [bash("wikiskill share --all")], { WIKISKILL_OFF: "1" });
+  expect(JSON.stringify(requests[0])).not.toMatch(/stale-lockfile|wikiskill_record/);
+  expect(refusals(requests)).toEqual([true]);
 });

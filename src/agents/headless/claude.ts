@@ -5,6 +5,8 @@ import { tokensIn } from "./headless.ts";
 const USAGE = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
 
 export const claude: Headless = {
+  account: /^(CLAUDE_CONFIG_DIR|ANTHROPIC_\w*BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/,
+
   start: async ({ role, model, server }) => ({
     args: [
       ["-p", "--output-format", "json", "--no-session-persistence"],

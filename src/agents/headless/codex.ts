@@ -1,7 +1,5 @@
 import { join } from "node:path";
 import { fieldsOf, isObject, stringOf } from "../../model/collections.ts";
-import { TomlDocument } from "../../rules/setup/toml.ts";
-import { readUserFile } from "../../system/user-files.ts";
 import type { Headless } from "./headless.ts";
 import { tokensIn } from "./headless.ts";
 
@@ -19,6 +17,8 @@ const FEATURES_OFF = [
 const KEPT_SETTINGS = ["model", "openai_base_url", "chatgpt_base_url", "cli_auth_credentials_store"];
 
 export const codex: Headless = {
+  account: /^CODEX_HOME$/,
+
   async start({ role, provider, model, server, desk, home }) {
     const usual = await settingsIn(home);
     const name = provider ?? stringOf(usual.model_provider);
@@ -59,6 +59,9 @@ export const codex: Headless = {
 };
 
 async function settingsIn(home: string): Promise<Record<string, unknown>> {
+  // Every hook loads this file, and none needs these.
+  const { TomlDocument } = await import("../../rules/setup/toml.ts");
+  const { readUserFile } = await import("../../system/user-files.ts");
   const text = (await readUserFile(join(home, "config.toml"))) ?? "";
   return fieldsOf(new TomlDocument(text.replace(/^\uFEFF/, "")).at([]));
 }

@@ -2,6 +2,8 @@ import { fieldsOf, stringOf } from "../../model/collections.ts";
 import type { Headless } from "./headless.ts";
 
 export const copilot: Headless = {
+  account: /^COPILOT_(HOME|PROVIDER_BASE_URL)$/,
+
   start: async ({ role, model, server, tools }) => ({
     args: [
       ["--output-format", "json", "--no-ask-user", "--no-auto-update", "--no-remote-export"],

@@ -16,6 +16,8 @@ priority = 999
 `;
 
 export const gemini: Headless = {
+  account: /^(GEMINI_CLI_HOME|GOOGLE_(GEMINI|VERTEX)_BASE_URL|GOOGLE_GENAI_USE_VERTEXAI)$/,
+
   start: async ({ role, model, server, desk }) => ({
     args: [
       ["--output-format", "stream-json", "--approval-mode", "default", "--policy", join(desk, "policy.toml")],

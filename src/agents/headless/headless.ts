@@ -24,6 +24,8 @@ export interface Start {
 }
 
 export interface Headless {
+  /** Matches the environment variables that decide to which account and which server its words go. */
+  account: RegExp;
   /** Matches what `--version` prints, if there are releases that would pass over our restrictions. */
   versions?: RegExp;
   start(brief: Brief): Promise<Start>;

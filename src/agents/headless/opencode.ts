@@ -6,6 +6,8 @@ import { tokensIn } from "./headless.ts";
 const NAME = "wikiskill-reviewer";
 
 export const opencode: Headless = {
+  account: /^(XDG_CONFIG_HOME|XDG_DATA_HOME|OPENCODE_CONFIG(_DIR)?)$/,
+
   versions: /^1\./,
 
   async start({ role, provider, model, server, tools }) {

@@ -1,4 +1,4 @@
-import { accountOf } from "../../agents/headless/accounts.ts";
+import { accountOf } from "../../agents/profiles.ts";
 import type { AgentName } from "../../model/agents.ts";
 import { messageOf } from "../../model/errors.ts";
 import { count } from "../../model/text.ts";

@@ -1,6 +1,6 @@
 // The reviewer spends the user's tokens, so it runs only in the agents that they have named.
 
-import { HEADLESS } from "../../agents/headless/all.ts";
+import { AGENT } from "../../agents/all.ts";
 import type { SetupAgent } from "../../model/agents.ts";
 import { SETUP_AGENTS } from "../../model/agents.ts";
 import { distinct } from "../../model/collections.ts";
@@ -15,7 +15,7 @@ import { reviewerStatus } from "./spending.ts";
 export type Switched = ReviewerStatus & { ok: true };
 
 export function canReview(agent: SetupAgent): boolean {
-  return agent === "dsh" || agent in HEADLESS;
+  return agent === "dsh" || AGENT[agent].reviewer !== undefined;
 }
 
 /** Of these agents, those in which it could be switched on. */

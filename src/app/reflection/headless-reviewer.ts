@@ -1,8 +1,7 @@
 // Runs the reviewer in a program of the user's. Its tools come from `wikiskill reviewer serve AGENT`.
 
 import { join } from "node:path";
-import { agentHome } from "../../agents/all.ts";
-import { HEADLESS } from "../../agents/headless/all.ts";
+import { AGENT, agentHome } from "../../agents/all.ts";
 import type { Brief, Headless } from "../../agents/headless/headless.ts";
 import type { HookedAgent } from "../../model/agents.ts";
 import { fieldsOf, sum } from "../../model/collections.ts";
@@ -130,7 +129,7 @@ export async function restrictable(
   agent: HookedAgent,
   env: NodeJS.ProcessEnv,
 ): Promise<{ headless: Headless; program: string }> {
-  const headless = HEADLESS[agent];
+  const headless = AGENT[agent].reviewer;
   if (!headless) throw new WikiSkillError("refused", `The reviewer cannot be restricted in ${agent}.`);
   const program = await findProgram(agent, env);
   if (!program) throw new WikiSkillError("not-found", `\`${agent}\` is not on the PATH.`);

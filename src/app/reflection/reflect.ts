@@ -1,6 +1,6 @@
 // The one way in which a job is run, whichever agent runs it.
 
-import { accountOf } from "../../agents/headless/accounts.ts";
+import { accountOf } from "../../agents/profiles.ts";
 import type { AgentName } from "../../model/agents.ts";
 import { distinct } from "../../model/collections.ts";
 import { DAY_MS } from "../../model/durations.ts";

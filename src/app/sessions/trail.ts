@@ -1,6 +1,6 @@
 // While the reviewer is on for an agent, each of its sessions leaves a redacted trail, from which the passages are taken.
 
-import { accountOf } from "../../agents/headless/accounts.ts";
+import { accountOf } from "../../agents/profiles.ts";
 import type { AgentName } from "../../model/agents.ts";
 import type { Moment, Source } from "../../model/reflection.ts";
 import { ROOT_AGENT } from "../../model/session.ts";

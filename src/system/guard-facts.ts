@@ -42,8 +42,8 @@ export async function sha256Of(path: string): Promise<string> {
   return hash.digest("hex");
 }
 
-/** Whether a script one folder below its package's root belongs to a package other than WikiSkill. */
+/** Whether a script in a package's `dist` or `dist/cjs` belongs to a package other than WikiSkill. */
 export function isAnotherProgram(script: string): boolean {
-  const manifest = join(script, "..", "..", "package.json");
+  const manifest = join(script.replace(/[\\/]cjs(?=[\\/]cli\.js$)/, ""), "..", "..", "package.json");
   return existsSync(manifest) && !/"name":\s*"dsh-wikiskill"/.test(readFileSync(manifest, "utf8"));
 }

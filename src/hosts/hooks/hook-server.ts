@@ -39,19 +39,17 @@ export class HookServer {
   }
 
   async #serve(socket: Socket): Promise<void> {
-    try {
-      const line = await nextLine(socket.setTimeout(SILENCE_MS, () => socket.destroy()));
-      const request: HookRequest | undefined = line === undefined ? undefined : JSON.parse(line);
-      if (!request || !existsSync(request.folder) || this.#runtime.leaving.aborted) return;
-      socket.setTimeout(0);
-      const print = async (output: string): Promise<boolean> => {
-        socket.write(`${output}\n`);
-        return output === "" || (await nextLine(socket.setTimeout(SILENCE_MS))) !== undefined;
-      };
-      await this.answer(request, { print });
-    } finally {
-      socket.destroySoon();
-    }
+    const line = await nextLine(socket.setTimeout(SILENCE_MS, () => socket.destroy()));
+    const request: HookRequest | undefined = line === undefined ? undefined : JSON.parse(line);
+    if (!request || !existsSync(request.folder) || this.#runtime.leaving.aborted) return;
+
+    const heartbeat = setInterval(() => socket.write(" "), HEARTBEAT_MS).unref();
+    const print = async (output: string): Promise<boolean> => {
+      clearInterval(heartbeat);
+      socket.write(`${output}\n`);
+      return output === "" || (await nextLine(socket)) !== undefined;
+    };
+    await this.answer(request, { print }).finally(() => clearInterval(heartbeat));
   }
 
   #machineFor(env: NodeJS.ProcessEnv): Machine {

@@ -86,7 +86,18 @@ async function serverFor({ machine }) {
   return server;
 }
 
-export async function warmHooks(store) {
+/** Otherwise a hook that gave up would pass for a quick one. */
+const withNoLimit = (store) => ({
+  ...store,
+  machine: {
+    cwd: store.machine.cwd,
+    root: store.machine.root,
+    env: { ...store.machine.env, WIKISKILL_HOOK_MS: "60000" },
+  },
+});
+
+export async function warmHooks(given) {
+  const store = withNoLimit(given);
   const server = await serverFor(store);
   const times = await race(
     15,
@@ -120,8 +131,9 @@ export async function hooksWithMeaning(store) {
   return { ...medians(times), meaningIndexCpuS, meaningMb };
 }
 
-export async function coldHooks(store) {
-  await store.machine.json("sync");
+export async function coldHooks(given) {
+  await given.machine.json("sync");
+  const store = withNoLimit(given);
   const times = await race(
     11,
     { coldNode: () => bareNode(store), ...contenders(store, "cold", byProcess(store)) },

@@ -2,11 +2,13 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { lesson } from "../support/lessons.js";
+import { PROJECT } from "../support/programs.js";
 import { test } from "../support/test.js";
 import { Agent } from "./agent.js";
 import { ScriptedModel } from "./scripted-model.js";
 
 const ERROR = "fatal: the ledger daemon refused the migration lease for orders";
+const NOTE = /an earlier lesson matches.{0,120}\[stale-lockfile\]/;
 /** Node loads this first in each process, so it shows which hooks started one, and whether they had a server. */
 const SPY = `const log = (what) => require("fs").appendFileSync(__filename + ".log", what + "\\n");
 if (process.argv[2] === "hook") {
@@ -18,6 +20,15 @@ if (process.argv[2] === "hook") {
   });
 }`;
 
+async function agentOn(machine, name) {
+  const model = await ScriptedModel.start();
+  onTestFinished(() => model.stop());
+  await machine.git("init", "--quiet");
+  await machine.record(lesson({ errorDescription: ERROR }));
+  writeFileSync(join(machine.cwd, "migrate.sh"), `echo "${ERROR}"; exit 3`);
+  return new Agent(name, machine, model);
+}
+
 test.for([
   ["claude", ["PreToolUse"]],
   ["codex", ["PreToolUse"]],
@@ -26,15 +37,10 @@ test.for([
 ])(
   "%s's server answers the events around a tool, for which it starts %j",
   async ([name, started], { machine }) => {
-    const model = await ScriptedModel.start();
-    onTestFinished(() => model.stop());
-    await machine.git("init", "--quiet");
-    const agent = new Agent(name, machine, model);
-    await machine.record(lesson({ errorDescription: ERROR }));
+    const agent = await agentOn(machine, name);
     await machine.json("setup", name);
     const spy = join(machine.home, "spy.cjs");
     writeFileSync(spy, SPY);
-    writeFileSync(join(machine.cwd, "migrate.sh"), `echo "${ERROR}"; exit 3`);
     machine.env.NODE_OPTIONS = `--require ${spy}`;
 
     // A call of the server's own tool shows that it is up.
@@ -43,9 +49,16 @@ test.for([
       agent.shell("sh migrate.sh | tail"),
     ]);
 
-    expect(requests[2]).toMatch(/an earlier lesson matches.{0,120}\[stale-lockfile\]/);
+    expect(requests[2]).toMatch(NOTE);
     const log = existsSync(`${spy}.log`) ? readFileSync(`${spy}.log`, "utf8").split("\n") : [];
     const aroundTools = log.filter((line) => /tool/i.test(line));
     expect(aroundTools.slice(started.length)).toEqual(started);
   },
 );
+
+test("Claude Code's plugin sends that event to its own server too", async ({ machine }) => {
+  const agent = await agentOn(machine, "claude");
+  Object.assign(agent.model, { script: [agent.shell("sh migrate.sh | tail")], requests: [] });
+  expect(await agent.run("--plugin-dir", PROJECT, "-p", "Go on")).toMatchObject({ code: 0 });
+  expect(agent.model.requests[1]).toMatch(NOTE);
+});

@@ -25,6 +25,15 @@ const listeners = ({ root }) => namesIn(join(root, "run"));
 /** Only a hook that works an event out by itself keeps compiled code. */
 const hasAnsweredAlone = ({ root }) => existsSync(join(root, "compiled"));
 
+async function faultyServer(address, onCall) {
+  const server = createServer((socket) => {
+    socket.on("error", () => {}).once("data", () => onCall(socket));
+    socket.write("\n");
+  });
+  await once(server.listen(address), "listening");
+  return server;
+}
+
 const test = base.extend({
   /** Starts a server, and waits until it listens. */
   serve: async ({ machine }, use) => {
@@ -64,7 +73,7 @@ describe.concurrent("a hook with a server", () => {
     await client.close();
   });
 
-  test("answers by itself if the server is suspended, was killed, or dies in mid-call", async ({
+  test("answers by itself if the server is suspended, was killed, or dies or hangs in mid-call", async ({
     machine,
     serve,
   }) => {
@@ -81,12 +90,15 @@ describe.concurrent("a hook with a server", () => {
     await eventually(() => expect(isRunning(pid)).toBe(false));
     await worksFor("killed");
 
-    const calls = [];
-    const dying = createServer((socket) =>
-      socket.once("data", (call) => calls.push(call) && socket.destroy()).write("\n"),
-    ).listen(join(machine.root, "run", stale.replace(`-${pid}-`, `-${process.pid}-`)));
-    await worksFor("dying").finally(() => dying.close());
-    expect(calls).toHaveLength(2);
+    const address = join(machine.root, "run", stale.replace(`-${pid}-`, `-${process.pid}-`));
+    for (const [session, onCall] of [
+      ["dying", vi.fn((socket) => socket.destroy())],
+      ["hanging", vi.fn()],
+    ]) {
+      const faulty = await faultyServer(address, onCall);
+      await worksFor(session).finally(() => faulty.close());
+      expect(onCall).toHaveBeenCalled();
+    }
 
     await serve();
     expect(listeners(machine)).not.toContain(stale);

@@ -10,6 +10,7 @@ import { answerCall, type Outlet } from "./answer-call.ts";
 import type { HookCall, HookRequest } from "./call.ts";
 
 const ENVIRONMENTS_KEPT = 16;
+const HEARTBEAT_MS = 500;
 /** A hook that is silent for this long has been suspended. */
 const SILENCE_MS = 30_000;
 
@@ -26,7 +27,9 @@ export class HookServer {
   async listen(): Promise<void> {
     const { machine, leaving, log } = this.#runtime;
     const close = await openChannel(machine.state.root, (socket) => {
-      void this.#serve(socket).catch((error) => log.write(`Serving a hook failed: ${messageOf(error)}`));
+      void this.#serve(socket)
+        .catch((error) => log.write(`Serving a hook failed: ${messageOf(error)}`))
+        .finally(() => socket.destroySoon());
     });
     if (leaving.aborted) close();
     else leaving.addEventListener("abort", close);

@@ -4,9 +4,12 @@ import { join } from "node:path";
 import { connectToServer } from "../../system/channel.ts";
 import { defaultRoot } from "../../system/environment.ts";
 import type { Aloneness, answerAlone } from "./answer-alone.ts";
-import { type HookCall, LATE_FLAG, limitOf, patienceOf } from "./call.ts";
+import { type HookCall, LATE_FLAG } from "./call.ts";
 import { askServer } from "./client.ts";
 
+/** An agent writes its payload as it starts the hook. Once that has begun, it is given longer to go on. */
+const FIRST_BYTE_MS = 900;
+const SILENCE_MS = 5000;
 const PAYLOAD_BYTES = 64 * 1024 * 1024;
 
 export async function runHook([named = "", ...flags]: readonly string[], packageDir: string): Promise<void> {
@@ -15,7 +18,7 @@ export async function runHook([named = "", ...flags]: readonly string[], package
   const root = defaultRoot(env);
   const isStandIn = flags.some((flag) => flag.startsWith(LATE_FLAG));
   const connecting = isStandIn ? undefined : connectToServer(root).catch(() => undefined);
-  const { payload, trouble } = await readPayload(isStandIn ? patienceOf(env) : limitOf(env));
+  const { payload, trouble } = await readPayload();
   const call: HookCall = { named, flags, payload, env };
 
   const server = trouble === undefined ? await connecting : undefined;
@@ -51,29 +54,24 @@ function print(output: string): Promise<boolean> {
   return new Promise((resolve) => process.stdout.write(`${output}\n`, (error) => resolve(!error)));
 }
 
-/** Ends with the input, or when that has been silent for too long. */
-function readPayload(silenceMs: number): Promise<{ payload: string; trouble?: string }> {
+function readPayload(): Promise<{ payload: string; trouble?: string }> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let size = 0;
-    const finish = (trouble?: string): void => {
-      clearTimeout(timer);
-      resolve({ payload: new TextDecoder().decode(Buffer.concat(chunks)), trouble });
+    const fail = (trouble: string): void => resolve({ payload: "", trouble });
+    const finish = (): void => resolve({ payload: new TextDecoder().decode(Buffer.concat(chunks)) });
+    const giveUp = (): void => {
+      if (size === 0) fail(`It gave up after ${FIRST_BYTE_MS} ms, in which no payload came.`);
     };
-    const timer = setTimeout(() => {
-      const before = size;
-      // On a busy machine a timer runs before input that has long been waiting.
-      setImmediate(() => {
-        if (size > before) return;
-        finish(size === 0 ? `It gave up after ${silenceMs} ms, in which no payload came.` : undefined);
-      });
-    }, silenceMs);
+    // On a busy machine a timer runs before input that has long been waiting.
+    setTimeout(() => setImmediate(giveUp), FIRST_BYTE_MS);
+    const silence = setTimeout(() => setImmediate(finish), SILENCE_MS);
     process.stdin.on("data", (chunk: Buffer) => {
       size += chunk.length;
-      if (size > PAYLOAD_BYTES) return resolve({ payload: "", trouble: "Its payload was over 64 MiB." });
+      if (size > PAYLOAD_BYTES) return fail("Its payload was over 64 MiB.");
       chunks.push(chunk);
-      timer.refresh();
+      silence.refresh();
     });
-    process.stdin.once("end", () => finish()).once("error", (error) => finish(error.message));
+    process.stdin.once("end", finish).once("error", (error) => fail(error.message));
   });
 }

@@ -3,8 +3,8 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 
 // src/hosts/opencode/package.ts
-import { pluginWith } from "./opencode.js";
-var WikiSkill = pluginWith("node", ["--plugin"]);
+import { definitionWith } from "./opencode.js";
+var package_default = definitionWith("node", ["--plugin"]);
 export {
-  WikiSkill
+  package_default as default
 };

@@ -44,6 +44,34 @@ var require_node_url = __commonJS({
   }
 });
 
+// builtin:node:fs
+var require_node_fs = __commonJS({
+  "builtin:node:fs"(exports, module) {
+    module.exports = __require("node:fs");
+  }
+});
+
+// builtin:node:net
+var require_node_net = __commonJS({
+  "builtin:node:net"(exports, module) {
+    module.exports = __require("node:net");
+  }
+});
+
+// builtin:node:path
+var require_node_path = __commonJS({
+  "builtin:node:path"(exports, module) {
+    module.exports = __require("node:path");
+  }
+});
+
+// builtin:node:os
+var require_node_os = __commonJS({
+  "builtin:node:os"(exports, module) {
+    module.exports = __require("node:os");
+  }
+});
+
 // builtin:node:stream
 var require_node_stream = __commonJS({
   "builtin:node:stream"(exports, module) {
@@ -145,12 +173,12 @@ var require_isexe = __commonJS({
         if (typeof Promise !== "function") {
           throw new TypeError("callback not provided");
         }
-        return new Promise(function(resolve, reject) {
+        return new Promise(function(resolve2, reject) {
           isexe(path, options || {}, function(er, is) {
             if (er) {
               reject(er);
             } else {
-              resolve(is);
+              resolve2(is);
             }
           });
         });
@@ -216,27 +244,27 @@ var require_which = __commonJS({
         opt = {};
       const { pathEnv, pathExt, pathExtExe } = getPathInfo(cmd, opt);
       const found = [];
-      const step = (i) => new Promise((resolve, reject) => {
+      const step = (i) => new Promise((resolve2, reject) => {
         if (i === pathEnv.length)
-          return opt.all && found.length ? resolve(found) : reject(getNotFoundError(cmd));
+          return opt.all && found.length ? resolve2(found) : reject(getNotFoundError(cmd));
         const ppRaw = pathEnv[i];
         const pathPart = /^".*"$/.test(ppRaw) ? ppRaw.slice(1, -1) : ppRaw;
         const pCmd = path.join(pathPart, cmd);
         const p = !pathPart && /^\.[\\\/]/.test(cmd) ? cmd.slice(0, 2) + pCmd : pCmd;
-        resolve(subStep(p, i, 0));
+        resolve2(subStep(p, i, 0));
       });
-      const subStep = (p, i, ii) => new Promise((resolve, reject) => {
+      const subStep = (p, i, ii) => new Promise((resolve2, reject) => {
         if (ii === pathExt.length)
-          return resolve(step(i + 1));
+          return resolve2(step(i + 1));
         const ext = pathExt[ii];
         isexe(p + ext, { pathExt: pathExtExe }, (er, is) => {
           if (!er && is) {
             if (opt.all)
               found.push(p + ext);
             else
-              return resolve(p + ext);
+              return resolve2(p + ext);
           }
-          return resolve(subStep(p, i, ii + 1));
+          return resolve2(subStep(p, i, ii + 1));
         });
       });
       return cb ? step(0).then((res) => cb(null, res), cb) : step(0);
@@ -605,7 +633,14 @@ var require_cross_spawn = __commonJS({
   }
 });
 
-// src/hosts/opencode/plugin.ts
+// builtin:node:timers/promises
+var require_promises = __commonJS({
+  "builtin:node:timers/promises"(exports, module) {
+    module.exports = __require("node:timers/promises");
+  }
+});
+
+// src/hosts/opencode/hook-client.ts
 var import_node_url = __toESM(require_node_url(), 1);
 
 // src/model/collections.ts
@@ -617,6 +652,128 @@ function fieldsOf(value) {
 }
 function itemsOf(value) {
   return Array.isArray(value) ? value : [];
+}
+function stringOf(value) {
+  return typeof value === "string" ? value : void 0;
+}
+
+// src/system/channel.ts
+var import_node_fs = __toESM(require_node_fs(), 1);
+var import_node_net = __toESM(require_node_net(), 1);
+var import_node_path = __toESM(require_node_path(), 1);
+
+// src/model/build.ts
+var BUILD = "814eb5dece";
+
+// src/system/channel.ts
+var ADDRESS_BYTES = 103;
+var GREETING_MS = 500;
+function channelFolder(root) {
+  return (0, import_node_path.join)(root, "run");
+}
+function listenersIn(folder) {
+  try {
+    if (!isPrivate(folder)) return [];
+    return (0, import_node_fs.readdirSync)(folder).map((name) => {
+      const [build = "", parent, pid] = name.split("-");
+      return { name, build, parent: Number(parent), pid: Number(pid) };
+    });
+  } catch {
+    return [];
+  }
+}
+function isPrivate(folder) {
+  if (!process.getuid) return true;
+  const { uid, mode } = (0, import_node_fs.statSync)(folder);
+  return uid === process.getuid() && (mode & 63) === 0;
+}
+function isRunning(pid) {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+function withAddress(folder, name, use) {
+  if (process.platform === "win32") return use(`\\\\.\\pipe\\wikiskill-${name}`);
+  const path = (0, import_node_path.join)(folder, name);
+  if (Buffer.byteLength(path) <= ADDRESS_BYTES) return use(path);
+  const before = process.cwd();
+  process.chdir(folder);
+  try {
+    return use(`./${name}`);
+  } finally {
+    process.chdir(before);
+  }
+}
+async function connectToServer(root) {
+  const folder = channelFolder(root);
+  const fitting = listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
+  const lineage = fitting.length > 1 ? ownLineage() : [];
+  const own = fitting.filter(({ parent }) => lineage.includes(parent));
+  const candidates = own.length > 0 ? own : fitting;
+  if (candidates.length === 0) return void 0;
+  return new Promise((resolve2) => {
+    const pending = new Set(candidates.map(({ name }) => withAddress(folder, name, (path) => (0, import_node_net.connect)(path))));
+    const choose = (chosen) => {
+      clearTimeout(timer);
+      for (const socket of pending) if (socket !== chosen) socket.destroy();
+      pending.clear();
+      resolve2(chosen);
+    };
+    const timer = setTimeout(() => setImmediate(choose), GREETING_MS);
+    for (const socket of pending) {
+      socket.once("data", () => choose(socket)).on("error", () => {
+      });
+      socket.once("close", () => {
+        if (pending.delete(socket) && pending.size === 0) choose();
+      });
+    }
+  });
+}
+function ownLineage() {
+  try {
+    const grandparent = /^PPid:\s*(\d+)/m.exec((0, import_node_fs.readFileSync)(`/proc/${process.ppid}/status`, "utf8"))?.[1];
+    return [process.pid, process.ppid, Number(grandparent)];
+  } catch {
+    return [process.pid, process.ppid];
+  }
+}
+function nextLine(socket) {
+  if (socket.destroyed) return Promise.resolve(void 0);
+  return new Promise((resolve2) => {
+    const chunks = [];
+    const take = (chunk) => {
+      chunks.push(chunk);
+      if (chunk.at(-1) !== 10) return;
+      socket.off("data", take);
+      resolve2(Buffer.concat(chunks).toString().slice(0, -1));
+    };
+    socket.on("data", take).once("close", () => resolve2(void 0));
+  });
+}
+
+// src/system/environment.ts
+var import_node_fs2 = __toESM(require_node_fs(), 1);
+var import_node_os = __toESM(require_node_os(), 1);
+var import_node_path2 = __toESM(require_node_path(), 1);
+function homeOf(env) {
+  return (process.platform === "win32" ? env.USERPROFILE : env.HOME) || (0, import_node_os.homedir)();
+}
+function expandPath(path, env) {
+  return (0, import_node_path2.resolve)(path.replace(/^~(?=$|[\\/])/, () => homeOf(env)));
+}
+function dshHome(env) {
+  return expandPath(env.DSH_HOME || "~/.dsh", env);
+}
+function defaultRoot(env) {
+  return expandPath(env.WIKISKILL_HOME || (0, import_node_path2.join)(dshHome(env), "wikiskill"), env);
+}
+function isShortLived(env) {
+  return (0, import_node_fs2.existsSync)(shortLivedMark(env));
+}
+function shortLivedMark(env) {
+  return (0, import_node_path2.join)(defaultRoot(env), "short-lived");
 }
 
 // src/system/process.ts
@@ -637,7 +794,7 @@ var WikiSkillError = class extends Error {
 function run(command, args, options) {
   const { env, input, signal, silenceMs, timeoutMs, cwd, shell, onStderr } = options;
   const limitMs = timeoutMs ?? silenceMs;
-  return new Promise((resolve, reject) => {
+  return new Promise((resolve2, reject) => {
     const stopped = () => new WikiSkillError("busy", "WikiSkill was stopped before it had finished.");
     if (signal?.aborted) return reject(stopped());
     const detached = limitMs !== void 0 && process.platform !== "win32";
@@ -686,106 +843,305 @@ function run(command, args, options) {
       clearTimeout(timer);
       signal?.removeEventListener("abort", end);
       if (signal?.aborted) reject(stopped());
-      else resolve({ code, stdout: Buffer.concat(stdout), stderr, timedOut });
+      else resolve2({ code, stdout: Buffer.concat(stdout), stderr, timedOut });
     });
   });
 }
 
-// src/hosts/opencode/plugin.ts
+// src/hosts/hooks/call.ts
+var LIMIT_MS = 900;
+var SHORT_LIVED_LIMIT_MS = 25e3;
+var PATIENCE_MS = 5e3;
+function limitOf(env) {
+  return Number(env.WIKISKILL_HOOK_MS) || (isShortLived(env) ? SHORT_LIVED_LIMIT_MS : LIMIT_MS);
+}
+function patienceOf(env) {
+  return Math.max(PATIENCE_MS, limitOf(env));
+}
+
+// src/hosts/hooks/client.ts
+var STUCK_MS = 1500;
+async function askServer(server, request, print) {
+  const timer = setTimeout(() => server.destroy(), patienceOf(request.env) + STUCK_MS);
+  server.write(`${JSON.stringify(request)}
+`);
+  const output = await nextLine(server);
+  clearTimeout(timer);
+  if (output && await print(output)) await new Promise((resolve2) => server.write("\n", resolve2));
+  server.destroy();
+  return output !== void 0;
+}
+
+// src/hosts/opencode/hook-client.ts
 var CLI = (0, import_node_url.fileURLToPath)(new URL("cli.js", import.meta.url));
-var TIMEOUT_MS = 3e4;
-function pluginWith(node, flags) {
-  return async ({ directory }) => {
-    const parents = /* @__PURE__ */ new Map();
-    const briefings = /* @__PURE__ */ new Map();
-    const notes = /* @__PURE__ */ new Map();
-    const endings = [];
-    const rootOf = (id) => parents.has(id) ? rootOf(parents.get(id) ?? "") : id;
-    const ask = async (hook, input, output) => {
-      try {
-        const payload = JSON.stringify({ hook, input, output, directory, rootID: rootOf(input.sessionID) });
-        const options = { env: process.env, input: payload, silenceMs: TIMEOUT_MS };
-        const { stdout } = await run(node, [CLI, "hook", "opencode", ...flags], options);
-        return JSON.parse(stdout.toString() || "{}");
-      } catch {
-        return {};
-      }
-    };
+var TIMEOUT_MS = 6e4;
+var HookClient = class {
+  /** Of each sub-agent's session. */
+  parents = /* @__PURE__ */ new Map();
+  /** Shows the person a line, where OpenCode lets a plugin do that. */
+  show;
+  #briefings = /* @__PURE__ */ new Map();
+  #compacted = /* @__PURE__ */ new Set();
+  #endings = /* @__PURE__ */ new Set();
+  #node;
+  #flags;
+  #directory;
+  constructor(node, flags, directory) {
+    this.#node = node;
+    this.#flags = flags;
+    this.#directory = directory;
+  }
+  /** Undefined where the user's own server stays. That of `setup` takes the place of the package's. */
+  serverInPlaceOf(present) {
+    const { command } = fieldsOf(present);
+    if (command !== void 0 && !itemsOf(command).includes("--plugin")) return void 0;
     return {
-      async config(config) {
-        const present = fieldsOf(config.mcp?.wikiskill).command;
-        if (present !== void 0 && !itemsOf(present).includes("--plugin")) return;
-        config.mcp = { ...config.mcp, wikiskill: { type: "local", command: [node, CLI, "mcp", ...flags] } };
-      },
-      async event({
-        event
-      }) {
-        const { info, sessionID } = event.properties;
-        if (event.type === "session.created" && info?.parentID) parents.set(info.id, info.parentID);
-        if (event.type === "session.idle") endings.push(ask(event.type, { sessionID }));
-      },
-      async "experimental.chat.system.transform"({ sessionID }, output) {
-        if (!sessionID) return;
-        const briefing = briefings.get(sessionID) ?? (await ask("experimental.chat.system.transform", { sessionID })).context;
-        if (!briefing) return;
-        briefings.set(sessionID, briefing);
-        output.system.push(briefing);
-      },
-      async "chat.message"({ sessionID }, output) {
-        if (!briefings.has(sessionID)) await ask("experimental.chat.system.transform", { sessionID });
-        const parts = output.parts.filter(({ type }) => type === "text");
-        const { context: text } = await ask("chat.message", { sessionID }, { parts });
-        const id = `${output.parts.at(-1)?.id ?? "prt_"}w`;
-        if (text)
-          output.parts.push({
-            id,
-            sessionID,
-            messageID: output.message.id,
-            type: "text",
-            text,
-            synthetic: true
-          });
-      },
-      async "command.execute.before"(input) {
-        await ask("command.execute.before", input);
-      },
-      async "tool.execute.before"(input, output) {
-        const { denial, arguments: args } = await ask("tool.execute.before", input, output);
-        if (denial) {
-          notes.set(String(input.callID), void 0);
-          throw new Error(denial);
-        }
-        if (args) Object.assign(output.args, args);
-      },
-      async "tool.execute.after"(input, output) {
-        const result = { output: output.output, metadata: { exit: output.metadata?.exit } };
-        const { context } = await ask("tool.execute.after", input, result);
-        if (context && output.content) output.content.push({ type: "text", text: context });
-        else if (context) output.output = `${output.output}
+      ...fieldsOf(present),
+      type: "local",
+      command: [this.#node, CLI, "mcp", ...this.#flags.filter((flag) => flag === "--plugin")]
+    };
+  }
+  async ask(hook, input, output) {
+    const rootID = this.#rootOf(input.sessionID);
+    try {
+      const payload = JSON.stringify({ hook, input, output, directory: this.#directory, rootID });
+      const printed = await this.#askServer(payload) ?? await this.#askProcess(payload);
+      const answer = JSON.parse(printed || "{}");
+      if (answer.notice) this.show?.(answer.notice).catch(() => {
+      });
+      return answer;
+    } catch {
+      return {};
+    }
+  }
+  /** OpenCode builds its system prompt anew for each request. The briefing keeps its bytes until a compaction. */
+  async briefing(sessionID) {
+    if (this.#compacted.delete(sessionID)) {
+      this.#briefings.delete(sessionID);
+      await this.ask("session.compacted", { sessionID });
+    }
+    const briefing = this.#briefings.get(sessionID) ?? (await this.ask("experimental.chat.system.transform", { sessionID })).context;
+    if (briefing) this.#briefings.set(sessionID, briefing);
+    return briefing;
+  }
+  /** The briefing comes first, so that no pointer repeats one of its lessons. */
+  async answerRequest(sessionID, parts, model) {
+    await this.briefing(sessionID);
+    return (await this.ask("chat.message", { sessionID, model }, { parts })).context;
+  }
+  noteCompaction(sessionID) {
+    this.#compacted.add(sessionID);
+  }
+  endTurn(sessionID) {
+    const ending = this.ask("session.idle", { sessionID }).then(
+      () => this.#endings.delete(ending)
+    );
+    this.#endings.add(ending);
+  }
+  /** A run may end right after a compaction, and the next one must know of it. */
+  async close() {
+    const compactions = [...this.#compacted].map((sessionID) => this.ask("session.compacted", { sessionID }));
+    await Promise.all([...this.#endings, ...compactions]);
+  }
+  /** Undefined if no server answers. */
+  async #askServer(payload) {
+    const env = { ...process.env };
+    const server = await connectToServer(defaultRoot(env)).catch(() => void 0);
+    if (!server) return void 0;
+    let printed = "";
+    const request = { named: "opencode", flags: this.#flags, payload, env, folder: this.#directory };
+    const isAnswered = await askServer(server, request, async (output) => {
+      printed = output;
+      return true;
+    });
+    return isAnswered ? printed : void 0;
+  }
+  async #askProcess(payload) {
+    const options = { env: process.env, input: payload, silenceMs: TIMEOUT_MS };
+    return (await run(this.#node, [CLI, "hook", "opencode", ...this.#flags], options)).stdout.toString();
+  }
+  #rootOf(id) {
+    const parent = this.parents.get(id);
+    return parent ? this.#rootOf(parent) : id;
+  }
+};
+
+// src/hosts/opencode/version-1.ts
+function callbacksFor(client, host) {
+  client.show = async (message) => host.client?.tui.showToast({ body: { message, variant: "info" } });
+  const notes = /* @__PURE__ */ new Map();
+  return {
+    async config(config) {
+      const server = client.serverInPlaceOf(config.mcp?.wikiskill);
+      if (server) config.mcp = { ...config.mcp, wikiskill: server };
+    },
+    async event({ event }) {
+      const { info, sessionID } = event.properties;
+      if (event.type === "session.created" && info?.parentID) client.parents.set(info.id, info.parentID);
+      if (event.type === "session.compacted") client.noteCompaction(sessionID);
+      if (event.type === "session.idle") client.endTurn(sessionID);
+    },
+    async "experimental.chat.system.transform"({ sessionID }, { system }) {
+      const briefing = sessionID && await client.briefing(sessionID);
+      if (briefing) system.push([...system.splice(-1), briefing].join("\n\n"));
+    },
+    async "chat.message"({ sessionID }, { message, parts }) {
+      const text = await client.answerRequest(
+        sessionID,
+        parts.filter(({ type }) => type === "text"),
+        message.model
+      );
+      const id = `${parts.at(-1)?.id ?? "prt_"}w`;
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+    },
+    async "command.execute.before"(input) {
+      await client.ask("command.execute.before", input);
+    },
+    async "tool.execute.before"(input, output) {
+      const { denial, arguments: args } = await client.ask("tool.execute.before", input, output);
+      if (denial) {
+        notes.set(String(input.callID), void 0);
+        throw new Error(denial);
+      }
+      if (args) Object.assign(output.args, args);
+    },
+    async "tool.execute.after"(input, output) {
+      const result = { output: output.output, metadata: { exit: output.metadata?.exit } };
+      const { context } = await client.ask("tool.execute.after", input, result);
+      if (context && output.content) output.content.push({ type: "text", text: context });
+      else if (context) output.output = `${output.output}
 
 ${context}`;
-      },
-      async "experimental.chat.messages.transform"(_, { messages }) {
-        for (const message of messages) {
-          for (const { tool, callID, sessionID, state } of message.parts) {
-            if (!callID || state?.status !== "error") continue;
-            if (!notes.has(callID) && message === messages.at(-1)) {
-              const input = { sessionID, tool, args: state.input };
-              notes.set(callID, (await ask("tool.execute.after", input, { error: state.error })).context);
-            }
-            const note = notes.get(callID);
-            if (note && !state.error?.includes(note)) state.error = `${state.error}
+    },
+    async "experimental.chat.messages.transform"(_, { messages }) {
+      for (const message of messages) {
+        for (const { tool, callID, sessionID, state } of message.parts) {
+          if (!callID || state?.status !== "error") continue;
+          if (!notes.has(callID) && message === messages.at(-1)) {
+            const input = { sessionID, tool, args: state.input };
+            notes.set(
+              callID,
+              (await client.ask("tool.execute.after", input, { error: state.error })).context
+            );
+          }
+          const note = notes.get(callID);
+          if (note && !state.error?.includes(note)) state.error = `${state.error}
 
 ${note}`;
-          }
         }
-      },
-      async dispose() {
-        await Promise.all(endings);
       }
+    },
+    dispose: () => client.close()
+  };
+}
+
+// src/hosts/opencode/version-2.ts
+var import_promises = __toESM(require_promises(), 1);
+
+// src/importers/transcripts/steps.ts
+function textOfParts(content) {
+  return stringOf(content) ?? itemsOf(content).flatMap((part) => stringOf(fieldsOf(part).text) ?? []).join("\n");
+}
+
+// src/hosts/opencode/version-2.ts
+var SERVER_WAIT_MS = 3e3;
+async function register(client, context) {
+  const ownSessions = /* @__PURE__ */ new Set();
+  const meet = async (sessionID) => {
+    if (ownSessions.has(sessionID)) return;
+    ownSessions.add(sessionID);
+    const { parentID } = await context.session.get({ sessionID }).catch(() => ({ parentID: void 0 }));
+    if (!parentID) return;
+    client.parents.set(sessionID, parentID);
+    await meet(parentID);
+  };
+  await context.mcp.transform((servers) => {
+    const server = client.serverInPlaceOf(servers.get("wikiskill"));
+    if (server) servers.set("wikiskill", { codemode: false, ...server });
+  });
+  await hookRequests(client, context, meet);
+  await hookTools(client, context);
+  const listening = new AbortController();
+  const listen = async () => {
+    for await (const { type, data: { sessionID = "" } = {} } of context.event.subscribe(listening)) {
+      if (!ownSessions.has(sessionID)) continue;
+      if (type === "session.compaction.ended") client.noteCompaction(sessionID);
+      if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) client.endTurn(sessionID);
+    }
+  };
+  listen().catch(() => {
+  });
+  return () => {
+    listening.abort();
+    return client.close();
+  };
+}
+async function hookRequests(client, context, meet) {
+  const pointers = /* @__PURE__ */ new Map();
+  let toolsOffered;
+  await context.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
+    toolsOffered ??= waitForTools(context).catch(() => {
+    });
+    await meet(sessionID);
+    const answer = await client.answerRequest(sessionID, [{ type: "text", text: prompt.text }]);
+    if (answer) pointers.set(messageID, answer);
+    for (const { id } of prompt.skills ?? [])
+      await client.ask("command.execute.before", { sessionID, command: id });
+    await toolsOffered;
+  });
+  await context.session.hook("context", async ({ sessionID, system, messages }) => {
+    await meet(sessionID);
+    const briefing = await client.briefing(sessionID);
+    if (briefing) system.push({ type: "text", text: briefing });
+    for (const [index, message] of messages.entries()) {
+      const text = pointers.get(message.id);
+      if (text) messages[index] = { ...message, content: [...message.content, { type: "text", text }] };
+    }
+  });
+}
+async function hookTools(client, { tool }) {
+  await tool.hook("execute.before", async (call) => {
+    const input = { sessionID: call.sessionID, tool: call.tool, callID: call.id };
+    const { denial, arguments: args } = await client.ask("tool.execute.before", input, { args: call.input });
+    if (denial) throw new Error(denial);
+    if (args) call.input = args;
+  });
+  await tool.hook("execute.after", async (call) => {
+    const { result, error } = call;
+    const input = { sessionID: call.sessionID, tool: call.tool, callID: call.id, args: call.input };
+    const outcome = {
+      output: textOfParts(result?.content),
+      metadata: { exit: result?.metadata?.exit },
+      error: error?.message
     };
+    const { context: text } = await client.ask("tool.execute.after", input, outcome);
+    if (!text) return;
+    if (error) error.message = `${error.message}
+
+${text}`;
+    const content = typeof result?.content === "string" ? [{ type: "text", text: result.content }] : result?.content ?? [];
+    if (result) call.result = { ...result, content: [...content, { type: "text", text }] };
+  });
+}
+async function waitForTools({ tool }) {
+  const until = Date.now() + SERVER_WAIT_MS;
+  while (Date.now() < until && !(await tool.list()).some(({ id }) => id.includes("wikiskill")))
+    await (0, import_promises.setTimeout)(50);
+}
+
+// src/hosts/opencode/plugin.ts
+function pluginWith(node, flags) {
+  return async (input) => callbacksFor(new HookClient(node, flags, input.directory), input);
+}
+function definitionWith(node, flags) {
+  return {
+    id: ["wikiskill", ...flags].join(""),
+    server: pluginWith(node, flags),
+    // The later releases of OpenCode 1 call this too, with no sessions to hook.
+    setup: (context) => context.session && register(new HookClient(node, flags, context.location.directory), context)
   };
 }
 export {
+  definitionWith,
   pluginWith
 };

@@ -8,10 +8,11 @@ import {
   Command,
   CommanderError
 } from "./chunks/shared-commander-esm.js";
+import "./chunks/shared-app-machine-session-folders.js";
 import {
   VERSION,
   openMachine
-} from "./chunks/shared-app-machine-machine.js";
+} from "./chunks/shared-rules-sharing-placement.js";
 import {
   codeOf,
   formatJson,
@@ -107,27 +108,35 @@ var machine = openMachine({
 });
 var cli = new Cli(program, machine, terminal);
 var GROUPS = [
-  { quick: ["record"], load: () => import("./chunks/hosts-cli-commands-record.js") },
-  { load: () => import("./chunks/hosts-cli-commands-writing.js") },
-  { load: () => import("./chunks/hosts-cli-commands-playbook.js") },
-  { quick: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/hosts-cli-commands-reading.js") },
-  { load: () => import("./chunks/hosts-cli-commands-list.js") },
-  { load: () => import("./chunks/hosts-cli-commands-agents.js") },
-  { load: () => import("./chunks/hosts-cli-commands-team.js") },
-  { load: () => import("./chunks/hosts-cli-commands-propose.js") },
-  { load: () => import("./chunks/hosts-cli-commands-review.js") },
-  { load: () => import("./chunks/hosts-cli-commands-skill.js") },
-  { load: () => import("./chunks/hosts-cli-commands-evaluate.js") },
-  { load: () => import("./chunks/hosts-cli-commands-impact.js") },
-  { load: () => import("./chunks/hosts-cli-commands-maintenance.js") },
-  { quick: ["guard"], load: () => import("./chunks/hosts-cli-commands-guard.js") }
+  { names: ["record"], load: () => import("./chunks/hosts-cli-commands-record.js") },
+  { names: ["import", "curate", "compile"], load: () => import("./chunks/hosts-cli-commands-writing.js") },
+  { names: ["playbook"], load: () => import("./chunks/hosts-cli-commands-playbook.js") },
+  { names: ["search", "recall", "show", "brief", "mcp"], load: () => import("./chunks/hosts-cli-commands-reading.js") },
+  { names: ["list", "export"], load: () => import("./chunks/hosts-cli-commands-list.js") },
+  { names: ["meaning"], load: () => import("./chunks/hosts-cli-commands-meaning.js") },
+  { names: ["setup", "mine"], load: () => import("./chunks/hosts-cli-commands-agents.js") },
+  { names: ["reviewer"], load: () => import("./chunks/hosts-cli-commands-reviewer.js") },
+  { names: ["init", "sync", "bot", "leave", "share", "upgrade"], load: () => import("./chunks/hosts-cli-commands-team.js") },
+  { names: ["propose", "release"], load: () => import("./chunks/hosts-cli-commands-propose.js") },
+  { names: ["review"], load: () => import("./chunks/hosts-cli-commands-review.js") },
+  { names: ["skill"], load: () => import("./chunks/hosts-cli-commands-skill.js") },
+  { names: ["evaluate"], load: () => import("./chunks/hosts-cli-commands-evaluate.js") },
+  { names: ["impact"], load: () => import("./chunks/hosts-cli-commands-impact.js") },
+  {
+    names: ["status", "audit", "doctor", "purge", "config", "tour"],
+    load: () => import("./chunks/hosts-cli-commands-maintenance.js")
+  },
+  { names: ["guard"], load: () => import("./chunks/hosts-cli-commands-guard.js") }
 ];
 var named = process.argv.slice(2).find((word) => word !== "--json") ?? "";
-var quick = GROUPS.find((group) => group.quick?.includes(named));
-for (const { load } of quick ? [quick] : GROUPS) (await load()).addCommands(cli);
+var own = GROUPS.find((group) => group.names.includes(named));
+for (const { load } of own ? [own] : GROUPS) (await load()).addCommands(cli);
 for (const signal of ["SIGINT", "SIGTERM"]) {
-  process.once(signal, () => {
-    if (cli.onInterrupt) return cli.onInterrupt();
+  let isRepeated = false;
+  process.on(signal, () => {
+    const windDown = isRepeated ? void 0 : cli.onInterrupt;
+    isRepeated = true;
+    if (windDown) return windDown();
     interruption.abort();
     terminal.tell("");
     process.exit(EXIT.interrupted);

@@ -4,36 +4,42 @@ const require = createBundleRequire(import.meta.url);
 import {
   init
 } from "./chunks/shared-app-team-init.js";
-import "./chunks/shared-app-team-action-files.js";
 import "./chunks/shared-app-team-discovery.js";
+import "./chunks/shared-app-team-action-files.js";
 import {
   sync
 } from "./chunks/shared-app-team-sync.js";
+import "./chunks/shared-app-machine-machine-id.js";
+import "./chunks/shared-app-machine-read-only.js";
 import "./chunks/shared-store-sync-exchange.js";
 import "./chunks/shared-app-proposals-local.js";
 import "./chunks/shared-app-proposals-advance.js";
 import "./chunks/shared-rules-skills-checkup.js";
+import "./chunks/shared-app-proposals-branch.js";
+import "./chunks/shared-app-skills-skill-sources.js";
+import "./chunks/shared-app-approval-proof.js";
+import "./chunks/shared-forge-github-client.js";
 import "./chunks/shared-app-lessons-compile.js";
 import "./chunks/shared-rules-pages-compile.js";
-import "./chunks/shared-rules-skills-following.js";
-import "./chunks/shared-rules-pages-pattern-page.js";
-import "./chunks/shared-app-team-usage-files.js";
-import "./chunks/shared-app-skills-skill-sources.js";
-import "./chunks/shared-app-proposals-branch.js";
-import "./chunks/shared-app-approval-proof.js";
-import "./chunks/shared-git-history.js";
 import "./chunks/shared-rules-skills-history.js";
+import "./chunks/shared-rules-report-wording.js";
+import "./chunks/shared-rules-skills-following.js";
 import "./chunks/shared-store-skills-skill-folders.js";
+import "./chunks/shared-rules-pages-pattern-page.js";
 import "./chunks/shared-rules-wiki-rich-text.js";
-import "./chunks/shared-forge-github-client.js";
-import "./chunks/shared-store-records-checkout.js";
+import "./chunks/shared-rules-approval-reviewers.js";
 import "./chunks/shared-store-skills-installed-skills.js";
+import "./chunks/shared-store-records-checkout.js";
 import "./chunks/shared-rules-skills-files.js";
+import "./chunks/shared-store-meaning-vector-file.js";
 import "./chunks/shared-app-machine-warnings.js";
+import "./chunks/shared-system-checksum.js";
 import {
+  NEXT_SYNC_LOCK,
   openMachine
-} from "./chunks/shared-app-machine-machine.js";
+} from "./chunks/shared-rules-sharing-placement.js";
 import {
+  codeOf,
   messageOf
 } from "./chunks/shared-system-disk.js";
 import "./chunks/shared-builtin-node-util.js";
@@ -55,12 +61,13 @@ var import_consumers = __toESM(require_consumers(), 1);
 
 // src/app/team/worker-jobs.ts
 async function doWorkerJob({ task, ...options }, env, signal) {
-  const machine = openMachine({ ...options, env, signal, isBackground: true });
+  const machine = openMachine({ ...options, env, signal, kind: "worker" });
   if (task === "index") {
     await machine.store.create();
     await machine.state.withLock("index", () => machine.knowledge.read());
     return {};
   }
+  if (task === "sync-soon" && !await waitAsNext(machine)) return {};
   if (!machine.sharing.hasYetToJoin()) return { synced: await sync(machine) };
   try {
     const { remote, notice, steps, warnings } = await init(machine, { remote: options.remote });
@@ -70,6 +77,14 @@ async function doWorkerJob({ task, ...options }, env, signal) {
     };
   } catch (error) {
     return { synced: await sync(machine, void 0, messageOf(error)) };
+  }
+}
+async function waitAsNext({ state }) {
+  try {
+    return await state.withLock(NEXT_SYNC_LOCK, () => state.withLock("sync", async () => true), 0);
+  } catch (error) {
+    if (codeOf(error) === "busy") return false;
+    throw error;
   }
 }
 

@@ -12,13 +12,6 @@ import {
 } from "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
 import {
-  commitCompiled,
-  planCompile
-} from "./shared-app-lessons-compile.js";
-import "./shared-rules-pages-compile.js";
-import "./shared-rules-skills-following.js";
-import "./shared-rules-pages-pattern-page.js";
-import {
   botAuthor
 } from "./shared-app-proposals-branch.js";
 import {
@@ -33,15 +26,25 @@ import {
   untilPushed,
   updateTrust
 } from "./shared-app-approval-proof.js";
-import "./shared-git-history.js";
-import "./shared-rules-skills-history.js";
-import "./shared-store-skills-skill-folders.js";
-import "./shared-rules-wiki-rich-text.js";
 import "./shared-forge-github-client.js";
+import {
+  commitCompiled,
+  planCompile
+} from "./shared-app-lessons-compile.js";
+import "./shared-rules-pages-compile.js";
+import "./shared-rules-skills-history.js";
+import "./shared-rules-report-wording.js";
+import "./shared-rules-skills-following.js";
+import "./shared-store-skills-skill-folders.js";
+import "./shared-rules-pages-pattern-page.js";
+import "./shared-rules-wiki-rich-text.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
 import {
   PATHS,
   Snapshot,
@@ -66,7 +69,7 @@ import {
   withScratchRepo,
   withoutCredentials,
   writeCommits
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   formatJson,
@@ -188,7 +191,7 @@ async function work(repo, { token, remote: url, site }, verdicts) {
   try {
     if (unknown)
       throw new WikiSkillError("github-failed", `Cannot tell which rules are in force: ${unknown}`);
-    const books = {
+    const knowledge = {
       wiki: lookupsIn(records),
       ledger: [...ledger, ...verdicts],
       votes: [
@@ -200,7 +203,7 @@ async function work(repo, { token, remote: url, site }, verdicts) {
       usageSince: async (time) => joinUsage(usage.filter(({ at }) => at >= time)),
       write
     };
-    Object.assign(report, await advanceProposals(venue, rules, books));
+    Object.assign(report, await advanceProposals(venue, rules, knowledge));
   } catch (error) {
     report.failure = messageOf(error);
     if (!hasWritten) await write([]);

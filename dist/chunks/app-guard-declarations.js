@@ -5,12 +5,12 @@ import {
   useGuard
 } from "./shared-app-guard-declarations.js";
 import "./shared-system-guard-facts.js";
-import "./shared-app-guard-guard-log.js";
-import "./shared-rules-guard-claims.js";
 import "./shared-model-tool-inputs.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
-import "./shared-app-machine-machine.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
+import "./shared-rules-sharing-placement.js";
 import "./shared-system-disk.js";
 import "./shared-builtin-node-util.js";
 import "./helpers.js";

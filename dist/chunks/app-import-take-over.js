@@ -9,6 +9,9 @@ import {
   readOldReleases
 } from "./shared-app-import-import.js";
 import "./shared-app-skills-clean-files.js";
+import "./shared-importers-notes-rule-file.js";
+import "./shared-importers-notes-places.js";
+import "./shared-model-agents.js";
 import "./shared-model-dates.js";
 import {
   OLD_PLUGIN,
@@ -18,18 +21,18 @@ import {
 } from "./shared-store-old-wiki.js";
 import {
   machineId
-} from "./shared-app-team-usage-files.js";
-import {
-  reconcileSkills
-} from "./shared-app-skills-skill-sources.js";
+} from "./shared-app-machine-machine-id.js";
 import {
   commitProposal
 } from "./shared-app-proposals-branch.js";
 import {
+  reconcileSkills
+} from "./shared-app-skills-skill-sources.js";
+import {
   localVenue,
   writeFolder
 } from "./shared-app-approval-proof.js";
-import "./shared-git-history.js";
+import "./shared-forge-github-client.js";
 import "./shared-rules-skills-history.js";
 import {
   composeSkill,
@@ -37,7 +40,7 @@ import {
   skillProblems
 } from "./shared-store-skills-skill-folders.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-forge-github-client.js";
+import "./shared-rules-approval-reviewers.js";
 import {
   skillDirs
 } from "./shared-store-skills-installed-skills.js";
@@ -48,16 +51,20 @@ import {
 } from "./shared-rules-skills-files.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
 import {
   PATHS,
+  PURPOSE,
   REFS,
   advanceRef,
   contentId,
   dayOf,
   isSighting,
+  originOf,
   proposalBranch,
   writeCommits
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   codeOf,
   count,
@@ -85,7 +92,8 @@ async function takeOver(machine, root) {
       if (codeOf(error) !== "not-found") throw error;
       return { imported: void 0, skipped: void 0 };
     });
-    await machine.sharing.write({ buildsOnLocal: true }, [
+    const origin = { ...originOf({ host: "import", cwd: root }), nature: "inherited" };
+    await machine.sharing.write(origin, [
       ...await oldDrafts(machine, root),
       ...await oldReceipts(machine, root)
     ]);
@@ -167,7 +175,7 @@ async function adopt(machine, skill) {
   const problems = skillProblems(skill, files);
   if (problems.length > 0) return `${skill} was left as it is: ${problems.join("; ")}.`;
   const venue = await localVenue(machine);
-  const branch = proposalBranch("review", skill);
+  const branch = proposalBranch(PURPOSE.ratify, skill);
   const title = `Adopt skill ${skill}`;
   const tree = await writeFolder(venue.repo, files);
   await venue.moveBranch(

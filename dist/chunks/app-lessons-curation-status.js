@@ -9,6 +9,7 @@ import {
 } from "./shared-app-lessons-curation-status.js";
 import "./shared-app-skills-outdated.js";
 import "./shared-rules-learn-concerns.js";
+import "./shared-rules-report-wording.js";
 import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
 import "./shared-rules-wiki-rich-text.js";
@@ -16,7 +17,9 @@ import "./shared-store-skills-installed-skills.js";
 import "./shared-rules-skills-files.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
-import "./shared-app-machine-machine.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
+import "./shared-rules-sharing-placement.js";
 import "./shared-system-disk.js";
 import "./shared-builtin-node-util.js";
 import "./helpers.js";

@@ -15,10 +15,12 @@ import {
 import {
   warningsOf
 } from "./shared-app-machine-warnings.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
 import {
   patternId,
   today
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   validate
 } from "./shared-system-disk.js";

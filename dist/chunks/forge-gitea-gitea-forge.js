@@ -4,8 +4,13 @@ const require = createBundleRequire(import.meta.url);
 import {
   request
 } from "./shared-system-http.js";
+import {
+  isReviewer
+} from "./shared-rules-approval-reviewers.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
 import {
   MINUTE_MS,
   PATHS,
@@ -22,13 +27,13 @@ import {
   string,
   stringOf,
   vouchedIn
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   jsonOrNothing,
   messageOf,
   oneLine,
-  require_promises2 as require_promises,
+  require_promises,
   validate
 } from "./shared-system-disk.js";
 import "./shared-builtin-node-util.js";
@@ -77,7 +82,10 @@ var GiteaClient = class {
   async get(path, schema) {
     return validate(schema, await this.send("GET", path), "Gitea's answer");
   }
-  /** A server may allow fewer to a page than were asked for, so only an empty page is the last. */
+  /**
+   * A server may allow fewer to a page than were asked for, so only an empty page is the last.
+   * That holds for lists that the database filters, as it does pull requests and the feed, but not for a timeline.
+   */
   async all(path, schema) {
     const items = [];
     for (let page = 1; ; page++) {
@@ -136,8 +144,10 @@ var giteaRepository = object({
   autodetect_manual_merge: boolean().optional()
 });
 var giteaBranch = object({ protected: boolean(), user_can_push: boolean() });
-function allowsManualMerges(repository) {
-  return repository.allow_manual_merge === true || repository.autodetect_manual_merge === true;
+function manualMergesOf(repository) {
+  const switches = [repository.allow_manual_merge, repository.autodetect_manual_merge];
+  if (switches.includes(true)) return "on";
+  return switches.includes(void 0) ? "unknown" : "off";
 }
 function toPull(reply) {
   const closedAt = reply.merged_at ?? reply.closed_at;
@@ -164,7 +174,8 @@ function toPull(reply) {
 var FEED_LAG_MS = 5 * MINUTE_MS;
 var JUST_NOW_MS = 1e4;
 var SURELY_EARLIER_MS = 3e4;
-var timelineEvent = object({ type: string() });
+var TIMELINE_PAGES = 40;
+var timeline = array(object({ type: string() })).nullable();
 var feedEntry = object({
   op_type: string(),
   ref_name: string(),
@@ -179,13 +190,21 @@ async function mergeRecordOf(client, pull) {
   );
   if (!merger || !mergedAt) return { pushed: false, mayBeBot: true };
   const merge = { by: { ...merger, isPerson: merger.id > 0 }, mayBeBot: true, pushed: false };
-  if (await wasScheduledForOtherCommits(client, pull))
+  const age = () => Date.now() - Date.parse(mergedAt);
+  const events = await eventsBeforeMerge(client, pull);
+  if (!events && age() < FEED_LAG_MS)
+    throw new WikiSkillError(
+      "not-known-yet",
+      `Gitea's timeline does not show the merge of pull request ${pull.number} yet.`
+    );
+  if (!events)
+    return { ...merge, flaw: "Gitea's timeline does not show its merge, so what came before is not known" };
+  if (wasScheduledForOtherCommits(events))
     return {
       ...merge,
       flaw: "its merge was scheduled before its last commits were pushed, so nobody approved those"
     };
-  const isManualAllowed = allowsManualMerges(await client.get(client.repo, giteaRepository));
-  const age = () => Date.now() - Date.parse(mergedAt);
+  const mayBeManual = manualMergesOf(await client.get(client.repo, giteaRepository)) !== "off";
   let push = await pushOf(client, pull, mergedAt);
   for (let tries = 0; !push && age() < JUST_NOW_MS && tries < 10; tries++) {
     await (0, import_promises.setTimeout)(500);
@@ -195,11 +214,11 @@ async function mergeRecordOf(client, pull) {
     const lead = Date.parse(mergedAt) - Date.parse(push.created);
     return {
       ...merge,
-      pushed: push.act_user_id !== merger.id || lead > (isManualAllowed ? 0 : SURELY_EARLIER_MS)
+      pushed: push.act_user_id !== merger.id || lead > (mayBeManual ? 0 : SURELY_EARLIER_MS)
     };
   }
   const branch = await client.get(`${client.repo}/branches/${pull.baseBranch}`, giteaBranch).catch(unlessAnswered(404));
-  if (branch?.protected && !branch.user_can_push && !isManualAllowed) return merge;
+  if (branch?.protected && !branch.user_can_push && !mayBeManual) return merge;
   if (age() < FEED_LAG_MS)
     throw new WikiSkillError(
       "not-known-yet",
@@ -210,13 +229,22 @@ async function mergeRecordOf(client, pull) {
     flaw: "Gitea's activity feed does not show who pushed its merge, and the branch is not safe from pushes"
   };
 }
-async function wasScheduledForOtherCommits(client, { number }) {
-  const events = (await client.all(`${client.repo}/issues/${number}/timeline`, timelineEvent)).map(
-    ({ type }) => type
-  );
-  const untilMerge = events.includes("merge_pull") ? events.slice(0, events.indexOf("merge_pull")) : events;
-  const scheduled = untilMerge.lastIndexOf("pull_scheduled_merge");
-  const since = scheduled < 0 ? [] : untilMerge.slice(scheduled);
+async function eventsBeforeMerge(client, { number }) {
+  const read = async (query) => {
+    const events2 = await client.get(`${client.repo}/issues/${number}/timeline${query}`, timeline);
+    return events2?.map(({ type }) => type) ?? [];
+  };
+  const beforeMerge = (events2) => events2.includes("merge_pull") ? events2.slice(0, events2.indexOf("merge_pull")) : void 0;
+  const unpaged = beforeMerge(await read(""));
+  if (unpaged) return unpaged;
+  const events = [];
+  for (let page = 1; page <= TIMELINE_PAGES && !beforeMerge(events); page++)
+    events.push(...await read(`?limit=${PAGE_SIZE}&page=${page}`));
+  return beforeMerge(events);
+}
+function wasScheduledForOtherCommits(events) {
+  const scheduled = events.lastIndexOf("pull_scheduled_merge");
+  const since = scheduled < 0 ? [] : events.slice(scheduled);
   return since.includes("pull_push") && !since.includes("pull_cancel_scheduled_merge");
 }
 async function pushOf(client, pull, mergedAt) {
@@ -303,6 +331,15 @@ var GiteaForge = class {
   async vouchedFor() {
     return vouchedIn((await this.#repository()).topics ?? []);
   }
+  /** The repository's own list gives the logins behind the ids, and needs no scope beyond the bot's. */
+  async requestReview({ number }, reviewers) {
+    const { repo } = this.#client;
+    const eligible = await this.#client.get(`${repo}/reviewers`, array(giteaUser));
+    const logins = eligible.filter((user) => isReviewer({ reviewers }, user)).map(({ login }) => login);
+    if (logins.length === 0)
+      throw new WikiSkillError("not-found", "None of them has access to the repository.");
+    await this.#client.send("POST", `${repo}/pulls/${number}/requested_reviewers`, { reviewers: logins });
+  }
   async isPublic() {
     const repository = await this.#repository().catch(unlessAnswered(401, 403, 404));
     return repository && !repository.private;
@@ -351,7 +388,7 @@ var GiteaForge = class {
     );
   }
   async weaknesses({ reviewers, bot }) {
-    const isManualAllowed = allowsManualMerges(await this.#repository());
+    const manualMerges = manualMergesOf(await this.#repository());
     const isProtected = (await this.protectionOf(this.#base))?.needsPullRequest;
     return [
       reviewers.length === 0 && {
@@ -362,8 +399,8 @@ var GiteaForge = class {
         detail: "A reviewer is listed by login, which someone else could take once it is given up.",
         fix: `List numeric user ids in ${PATHS.policy}.`
       },
-      isManualAllowed && {
-        detail: "Manual merges are allowed, so a push with a reviewer's own git credentials can pass for their merge.",
+      manualMerges !== "off" && {
+        detail: manualMerges === "on" ? "Manual merges are allowed, so a push with a reviewer's own git credentials can pass for their merge." : "This server does not say whether manual merges are allowed. If they are, a push with a reviewer's own git credentials can pass for their merge.",
         fix: "Under Settings > Repository > Pull Requests, switch off manual merges and their detection."
       },
       !isProtected && {

@@ -11,6 +11,8 @@ import {
 } from "./shared-forge-github-client.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
 import {
   DAY_MS,
   MINUTE_MS,
@@ -18,7 +20,7 @@ import {
   VERSION,
   distinct,
   vouchedIn
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   require_node_path
@@ -5721,7 +5723,7 @@ var GitHubPulls = class {
     const { octokit, repo } = this.#client;
     const query = { ...repo, state: "all", per_page: 100, ...filter };
     const replies = await octokit.paginate(octokit.pulls.list, query);
-    return replies.map(toPull);
+    return [...new Map(replies.map((reply) => [reply.number, toPull(reply)])).values()];
   }
   async mergeOf(pull) {
     const { octokit, repo } = this.#client;
@@ -5808,6 +5810,7 @@ var OBSTACLES = [
   "code_scanning",
   "commit_message_pattern"
 ];
+var MOST_REVIEW_REQUESTS = 15;
 var GitHubForge = class extends GitHubPulls {
   #client;
   #base;
@@ -5823,11 +5826,25 @@ var GitHubForge = class extends GitHubPulls {
     const [oldest] = (await octokit.repos.listActivities(query)).data;
     return oldest && new Date(oldest.timestamp).toISOString();
   }
-  /** Anyone who can read a repository sees its topics, and only those who run it can set one. */
+  /** Anyone who can read a repository sees its topics, and only the roles Maintain and Admin can set one. */
   async vouchedFor() {
     const { octokit, repo } = this.#client;
     const { topics = [] } = (await octokit.repos.get(repo)).data;
     return vouchedIn(topics);
+  }
+  async requestReview({ number }, reviewers) {
+    const { octokit, repo } = this.#client;
+    const loginOf = async (reviewer) => typeof reviewer === "string" ? reviewer.replace(/^@/, "") : (await octokit.users.getById({ account_id: reviewer })).data.login;
+    const ask = async (people) => octokit.pulls.requestReviewers({
+      ...repo,
+      pull_number: number,
+      reviewers: await Promise.all(people.map(loginOf))
+    });
+    const asked = reviewers.slice(0, MOST_REVIEW_REQUESTS);
+    await ask(asked).catch(async (error) => {
+      if (asked.length > 1) await Promise.allSettled(asked.map((reviewer) => ask([reviewer])));
+      throw error;
+    });
   }
   async isPublic() {
     const { octokit, repo } = this.#client;

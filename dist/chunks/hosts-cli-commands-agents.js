@@ -2,76 +2,171 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  offerReviewer
+} from "./shared-hosts-cli-commands-reviewer.js";
+import {
+  headlessRunner,
+  restrictable
+} from "./shared-agents-headless-all.js";
+import {
   editDshProfiles
 } from "./shared-app-setup-dsh-profiles.js";
 import {
-  APPROVALS,
-  editAgentFiles,
+  aboutSwitch,
+  changeOf,
+  connect,
+  disconnect,
+  reportOf,
+  surroundingsOf,
+  switchedOff,
+  withOurs,
+  withoutOurs
+} from "./shared-app-setup-agent-health.js";
+import {
   findProgram,
-  readUserFile
-} from "./shared-rules-setup-additions.js";
+  readUserFile,
+  removeEmpty,
+  targetOf,
+  writeUserFile
+} from "./shared-rules-setup-toml.js";
 import {
-  Argument
+  positiveInteger
+} from "./shared-hosts-cli-commands-cli.js";
+import {
+  Argument,
+  Option
 } from "./shared-commander-esm.js";
+import "./shared-app-machine-session-folders.js";
 import {
-  programOf
-} from "./shared-rules-session-shell.js";
-import "./shared-app-lessons-submissions.js";
+  alone,
+  reflect,
+  roughly,
+  tokensFor
+} from "./shared-app-reflection-reflect.js";
+import {
+  jobOf,
+  passagesAbout,
+  reviewTask
+} from "./shared-app-reflection-reviewer-tools.js";
+import "./shared-app-tools-tools.js";
+import "./shared-app-reflection-spending.js";
 import {
   bothEnds,
-  classify
-} from "./shared-rules-learn-failures.js";
+  followFailures,
+  keptMoment,
+  momentOfCall,
+  observe,
+  sourceOf,
+  whereaboutsAt
+} from "./shared-app-sessions-trials.js";
+import "./shared-rules-guard-judge.js";
+import {
+  isWithin
+} from "./shared-system-guard-facts.js";
+import "./shared-hosts-lines.js";
+import {
+  fromMined,
+  hasLesson
+} from "./shared-app-failures-unlearned.js";
+import {
+  SETUP_AGENTS
+} from "./shared-model-agents.js";
+import {
+  readText
+} from "./shared-app-lessons-submissions.js";
+import "./shared-model-tool-inputs.js";
+import "./shared-app-lessons-invitation.js";
+import "./shared-model-dates.js";
+import "./shared-rules-learn-concerns.js";
+import {
+  init
+} from "./shared-app-team-init.js";
+import "./shared-app-team-discovery.js";
+import "./shared-app-team-action-files.js";
 import {
   sync
 } from "./shared-app-team-sync.js";
+import "./shared-app-machine-machine-id.js";
+import "./shared-app-machine-read-only.js";
 import "./shared-store-sync-exchange.js";
 import "./shared-app-proposals-local.js";
 import "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
+import "./shared-app-proposals-branch.js";
+import "./shared-app-skills-skill-sources.js";
+import {
+  defaultBranch,
+  foundingTrust,
+  peekBranch
+} from "./shared-app-approval-proof.js";
+import "./shared-forge-github-client.js";
 import "./shared-app-lessons-compile.js";
 import "./shared-rules-pages-compile.js";
-import "./shared-rules-skills-following.js";
-import "./shared-rules-pages-pattern-page.js";
-import "./shared-app-team-usage-files.js";
-import "./shared-app-skills-skill-sources.js";
-import "./shared-app-proposals-branch.js";
-import "./shared-app-approval-proof.js";
-import "./shared-git-history.js";
 import "./shared-rules-skills-history.js";
+import "./shared-rules-report-wording.js";
+import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
+import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-forge-github-client.js";
-import "./shared-store-records-checkout.js";
+import "./shared-rules-approval-reviewers.js";
 import {
-  installedSkills
+  AGENT,
+  PROJECT_SCRIPT,
+  PROJECT_TEXT,
+  agentHome,
+  installedSkills,
+  pathsIn,
+  profileOf,
+  programOf,
+  runsSomething
 } from "./shared-store-skills-installed-skills.js";
+import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
-import "./shared-app-lessons-read.js";
-import "./shared-app-machine-warnings.js";
+import "./shared-store-meaning-vector-file.js";
 import {
-  SETUP_AGENTS,
-  complaintsIn,
+  ignoredAmong
+} from "./shared-app-lessons-read.js";
+import "./shared-app-machine-warnings.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
+import {
+  ErrorIndex,
+  ROOT_AGENT,
+  absoluteRemote,
   distinct,
-  fieldsOf,
+  git,
+  groupBy,
   hashOf,
   isObject,
-  itemsOf,
+  isTooVague,
+  parseRemote,
   require_node_stream,
+  ruleOf,
   sharingOf,
-  stringOf
-} from "./shared-app-machine-machine.js";
+  sum,
+  withoutCredentials,
+  workTreeAround
+} from "./shared-rules-sharing-placement.js";
 import {
-  agentHome,
+  WikiSkillError,
+  compareText,
   count,
+  expandPath,
   figure,
+  fingerprintOf,
+  homeOf,
+  invalidInput,
   jsonOrNothing,
   kindOf,
   messageOf,
   oneLine,
+  realPath,
   require_node_fs,
   require_node_path,
+  shortLivedMark,
   walk,
-  withTilde
+  withTilde,
+  writeDurably
 } from "./shared-system-disk.js";
 import "./shared-builtin-node-util.js";
 import {
@@ -181,339 +276,124 @@ var require_split2 = __commonJS({
   }
 });
 
-// src/app/sessions/mine.ts
-var import_node_path = __toESM(require_node_path(), 1);
-
-// src/importers/transcripts/steps.ts
-function textOfParts(content) {
-  return stringOf(content) ?? itemsOf(content).flatMap((part) => stringOf(fieldsOf(part).text) ?? []).join("\n");
+// src/git/credentials.ts
+var HELPER = `!f() { test -z "$WIKISKILL_TOKEN" || printf 'username=x-access-token\\npassword=%s\\n' "$WIKISKILL_TOKEN"; }; f`;
+async function takeTokenFromEnvironment(repo, origin) {
+  const key = `credential.${origin}.helper`;
+  await git(repo, ["config", "--replace-all", key, ""]);
+  await git(repo, ["config", "--add", key, HELPER]);
 }
 
-// src/importers/transcripts/claude.ts
-var EDITORS = /^(Write|Edit|MultiEdit|NotebookEdit)$/;
-var CALLS_AWAITED = 1e3;
-function claudeOutputOf(error) {
-  return error.replace(/^Exit code \d+\n/, "");
-}
-function claudeReader() {
-  const awaited = /* @__PURE__ */ new Map();
-  return {
-    clues: /"tool_(use|result)"/,
-    read(row) {
-      const steps = [];
-      for (const part of itemsOf(fieldsOf(row.message).content).map(fieldsOf)) {
-        const call = part.type === "tool_use" ? callOf(part) : void 0;
-        if (call && awaited.size < CALLS_AWAITED) awaited.set(part.id, call);
-        const answered = part.type === "tool_result" ? awaited.get(part.tool_use_id) : void 0;
-        if (!answered) continue;
-        awaited.delete(part.tool_use_id);
-        const output = textOfParts(part.content);
-        if (part.is_error === true && !output.startsWith("Exit code")) continue;
-        const failure = part.is_error === true ? claudeOutputOf(output) : void 0;
-        steps.push({ ...answered, session: stringOf(row.sessionId), cwd: stringOf(row.cwd), failure });
-      }
-      return steps;
-    }
-  };
-}
-function callOf({ name, input }) {
-  const { command, file_path: file } = fieldsOf(input);
-  if (name === "Bash" || name === "PowerShell") return { command: stringOf(command) };
-  return EDITORS.test(String(name)) ? { changed: stringOf(file) } : void 0;
-}
-
-// src/importers/transcripts/codex.ts
-function codexCommandIn(row) {
-  const item = completedIn(row);
-  if (item.type !== "CommandExecution") return void 0;
-  const code = item.exit_code;
-  const hasFailed = typeof code === "number" && code !== 0;
-  return {
-    id: item.id,
-    // It is a shell, its option, and the command.
-    command: stringOf(item.command) ?? stringOf(itemsOf(item.command).at(-1)),
-    failure: hasFailed ? stringOf(item.aggregated_output) || `exit code ${code}` : void 0
-  };
-}
-function codexReader() {
-  let origin = {};
-  return {
-    clues: /"(session_meta|CommandExecution|FileChange)"/,
-    read(row) {
-      if (row.type === "session_meta") {
-        const { session_id: root, id, cwd } = fieldsOf(row.payload);
-        origin = { session: stringOf(root ?? id), cwd: stringOf(cwd) };
-      }
-      const command = codexCommandIn(row);
-      if (command) return [{ ...origin, ...command }];
-      return Object.keys(fieldsOf(completedIn(row).changes)).map((changed) => ({ ...origin, changed }));
-    }
-  };
-}
-function completedIn(row) {
-  const { type, item } = fieldsOf(fieldsOf(row).payload);
-  return type === "item_completed" ? fieldsOf(item) : {};
-}
-
-// src/importers/transcripts/gemini.ts
-var GEMINI_SHELL = "run_shell_command";
-var EDITORS2 = /^(write_file|replace)$/;
-function geminiFailureIn(reply) {
-  const text = withoutHookContext(reply).replace(/^<untrusted_context>\n|\n<\/untrusted_context>\s*$/g, "");
-  const ending = /\nExit Code: (-?\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*\s*$/.exec(
-    text.slice(-2e3)
+// src/app/setup/cloud.ts
+async function setUpCloud(machine) {
+  const { env, packageDir } = machine.options;
+  const named = env.WIKISKILL_REMOTE?.trim();
+  if (!named) throw invalidInput("Set WIKISKILL_REMOTE to the URL of your team's experience repository.");
+  if (withoutCredentials(named) !== named)
+    throw invalidInput(
+      "WIKISKILL_REMOTE holds a credential, which would be stored. Put it in WIKISKILL_TOKEN."
+    );
+  const url = absoluteRemote(named);
+  await machine.store.create();
+  const { protocol, origin } = parseRemote(url);
+  if (protocol === "http" && env.WIKISKILL_TOKEN) await takeTokenFromEnvironment(machine.repo, origin);
+  await requireFounded(machine, url);
+  await writeDurably(
+    shortLivedMark(env),
+    "Sessions on this machine wait for their syncs. Delete this file to end that.\n"
   );
-  if (!ending || ending[1] === "0") return void 0;
-  const output = text.slice(0, text.length - ending[0].length).replace(/^Output: (\(empty\)$)?/, "");
-  return output || `exit code ${ending[1]}`;
+  await machine.state.connections.noteProgram(packageDir);
+  return init(machine, { remote: url });
 }
-function withoutHookContext(text) {
-  return text.replace(/<hook_context>[^<]*<\/hook_context>/g, "").trim();
-}
-function geminiReader(cwd) {
-  const taken = /* @__PURE__ */ new Set();
-  let session;
-  return {
-    clues: /"(sessionId|toolCalls)"/,
-    read(row) {
-      session ??= stringOf(row.sessionId);
-      const steps = [];
-      for (const { id, name, args, result, status } of itemsOf(row.toolCalls).map(fieldsOf)) {
-        if (status !== "success" || result === void 0 || taken.has(id)) continue;
-        taken.add(id);
-        const { command, file_path: file } = fieldsOf(args);
-        const { response } = fieldsOf(fieldsOf(itemsOf(result)[0]).functionResponse);
-        const failure = geminiFailureIn(stringOf(fieldsOf(response).output) ?? "");
-        if (name === GEMINI_SHELL) steps.push({ session, cwd, command: stringOf(command), failure });
-        else if (EDITORS2.test(String(name))) steps.push({ session, cwd, changed: stringOf(file) });
-      }
-      return steps;
-    }
-  };
+async function requireFounded({ repo, settings }, url) {
+  const remote = { url, timeoutSeconds: settings().networkTimeoutSeconds };
+  const tip = await peekBranch(repo, remote, await defaultBranch(repo, remote));
+  if (tip && await foundingTrust(repo, tip)) return;
+  throw new WikiSkillError(
+    "refused",
+    `${url} is not set up yet. A person does that, with \`wikiskill init --remote URL\`.`
+  );
 }
 
-// src/rules/learn/recurrences.ts
-var GROUPS_KEPT = 3e4;
-var SESSIONS_COUNTED = 500;
-var FIXES_KEPT = 3;
-var STEPS_IN_A_FIX = 6;
-var STEPS_AWAITED = 30;
-var PROJECTS_KEPT = 50;
-var Recurrences = class {
-  #groups = /* @__PURE__ */ new Map();
-  /** A private project's failures are grouped apart, so that its text is never shown in another. */
-  add({ signature, action, session, agent, project, isPrivate }) {
-    if (this.#groups.size >= GROUPS_KEPT) this.#forgetSome();
-    const key = isPrivate ? `${signature} ${project}` : signature;
-    const group = this.#groups.get(key) ?? {
-      signature,
-      action,
-      isPrivate,
-      sessions: /* @__PURE__ */ new Set(),
-      agents: [],
-      projects: [],
-      fixes: []
-    };
-    this.#groups.set(key, group);
-    if (group.sessions.size < SESSIONS_COUNTED) group.sessions.add(hashOf(session));
-    group.agents = distinct([...group.agents, agent]);
-    group.projects = distinct([...group.projects, project]).slice(-PROJECTS_KEPT);
-    return group;
+// src/app/setup/project-files.ts
+var import_node_path = __toESM(require_node_path(), 1);
+var CLOUD_AGENTS = ["claude", "copilot"];
+function projectAround({ options }, cwd) {
+  const top = workTreeAround(cwd)?.top;
+  if (top === void 0)
+    throw invalidInput("--project writes files to commit, so run it inside a git repository.");
+  if (realPath(top) === realPath(homeOf(options.env)))
+    throw invalidInput(
+      "This repository is your home folder, where the agents' files are your own. Run `wikiskill setup`."
+    );
+  return realPath(top);
+}
+async function agentsOfProject(top) {
+  const names = [];
+  for (const { name, projectFiles } of Object.values(AGENT)) {
+    const [folder = ""] = projectFiles[0].file.split("/");
+    if (CLOUD_AGENTS.includes(name) || await kindOf((0, import_node_path.join)(top, folder)) === "folder") names.push(name);
   }
-  /** The most frequent first, and of equals those that someone has fixed. */
-  seenIn(leastSessions) {
-    return [...this.#groups.values()].filter(({ sessions }) => sessions.size >= leastSessions).sort((a, b) => b.sessions.size - a.sessions.size || b.fixes.length - a.fixes.length);
-  }
-  #forgetSome() {
-    const rarestFirst = [...this.#groups].sort(([, a], [, b]) => a.sessions.size - b.sessions.size);
-    for (const [key] of rarestFirst.slice(0, GROUPS_KEPT / 2)) this.#groups.delete(key);
-  }
-};
-var FixWatch = class {
-  #open = [];
-  failed(group, task) {
-    const isWatched = this.#open.some((watched) => watched.group === group);
-    if (!isWatched && group.fixes.length < FIXES_KEPT) this.#open.push({ group, task, steps: [] });
-  }
-  /** `task` is absent for a step that is no command. */
-  succeeded(step, task) {
-    for (const { group, task: awaited, steps } of this.#open) {
-      steps.push(step);
-      const fix = steps.slice(-STEPS_IN_A_FIX);
-      const isNew = !group.fixes.some((known) => known.join("\n") === fix.join("\n"));
-      if (task === awaited && isNew) group.fixes.push(fix);
-    }
-    this.#open = this.#open.filter(
-      (watched) => watched.task !== task && watched.steps.length < STEPS_AWAITED
+  return names;
+}
+async function editProject(machine, top, agent, { remove, dryRun }) {
+  const { env, packageDir } = machine.options;
+  const script = {
+    kind: "file",
+    file: PROJECT_SCRIPT,
+    text: await readText((0, import_node_path.join)(packageDir, "hooks", "project.cjs")),
+    ourPart: PROJECT_TEXT
+  };
+  const around = { ...await surroundingsOf(machine), isOnPath: false };
+  const shared = remove ? await filesOfOthers(top, agent) : [];
+  const changes = [];
+  for (const wanted of [...agent.projectFiles, script].filter(({ file }) => !shared.includes(file))) {
+    const file = (0, import_node_path.join)(top, wanted.file);
+    if (!targetOf(file).startsWith(`${top}${import_node_path.sep}`))
+      throw invalidInput(
+        `${file} is a link that leads out of the project. Nothing of this agent's was changed.`
+      );
+    changes.push(
+      await changeOf(
+        file,
+        (text) => remove ? withoutOurs(text, wanted, around, asIfOurs(wanted)) : withOurs(text, wanted, around)
+      )
     );
   }
-};
-function taskOf(command) {
-  const last = command.split(/&&|;|\n/).findLast((part) => part.trim() !== "") ?? "";
-  const [program = "", ...words] = last.trim().replace(/^(\w+=\S*\s+)+/, "").split(/\s+/);
-  const [verb = "", object = ""] = words.filter((word) => /^[\w./:@][\w./:@-]*$/.test(word));
-  return [program, verb, /^(run|exec)$/.test(verb) ? object : ""].join(" ").trim();
-}
-
-// src/system/json-lines.ts
-var import_node_fs = __toESM(require_node_fs(), 1);
-var import_node_stream = __toESM(require_node_stream(), 1);
-var import_split2 = __toESM(require_split2(), 1);
-var LONGEST_ROW = 8 * 1024 * 1024;
-async function* rowsOf(path, clues, onBytes) {
-  const file = (0, import_node_fs.createReadStream)(path, { highWaterMark: 1024 * 1024 }).on(
-    "data",
-    (chunk) => onBytes(chunk.length)
+  const { files, notes } = reportOf(changes);
+  const ignored = remove ? [] : await ignoredAmong(
+    env,
+    top,
+    changes.map(({ file }) => (0, import_node_path.relative)(top, file).replaceAll(import_node_path.sep, "/"))
   );
-  const parse = (line) => {
-    const row = clues.test(line) ? jsonOrNothing(line.trimStart()) : void 0;
-    return isObject(row) ? row : void 0;
-  };
-  const limits = { maxLength: LONGEST_ROW, skipOverflow: true };
-  yield* (0, import_node_stream.pipeline)(file, (0, import_split2.default)("\n", parse, limits), () => {
-  });
+  notes.push(...[...ignored].map((file) => `git ignores ${file}, so add it with \`git add --force\`.`));
+  if (dryRun) return { files, notes };
+  for (const { file, text, isChanged } of changes) if (isChanged) await writeUserFile(file, text, 420);
+  const folders = files.flatMap((file) => [(0, import_node_path.dirname)(file), (0, import_node_path.dirname)((0, import_node_path.dirname)(file))]).filter((folder) => folder.startsWith(`${top}${import_node_path.sep}`));
+  if (remove) await removeEmpty([...files, ...folders]);
+  return { files, notes };
 }
-
-// src/app/sessions/mine.ts
-var CANDIDATES_KEPT = 200;
-var OUTPUT_CHARS = 16e3;
-var ERROR_CHARS = 400;
-var COMMAND_CHARS = 400;
-var MEGABYTE = 1024 * 1024;
-async function mine(machine) {
-  await machine.store.create();
-  const transcripts = await findTranscripts(machine.options.env);
-  const miner = new Miner(machine);
-  const warnings = [];
-  let bytes = 0;
-  for (const [index, transcript] of transcripts.entries()) {
-    const onBytes = (more) => {
-      bytes += more;
-      machine.progress(
-        `Reading transcript ${figure(index + 1)} of ${figure(transcripts.length)}, ${figure(Math.round(bytes / MEGABYTE))} MB so far`
-      );
-    };
-    await miner.read(transcript, onBytes).catch((error) => warnings.push(`${transcript.path} cannot be read: ${messageOf(error)}`));
-  }
-  const library = await machine.knowledge.library("all");
-  const recurring = miner.recurrences.seenIn(machine.settings().failThreshold);
-  const unknown = recurring.filter(({ error = "" }) => !library.recall(error));
-  if (unknown.length > CANDIDATES_KEPT)
-    warnings.push(`These are the ${CANDIDATES_KEPT} most frequent of ${figure(unknown.length)}.`);
-  const candidates = await Promise.all(
-    unknown.slice(0, CANDIDATES_KEPT).map((group) => redacted(group, machine.identity.redactor()))
-  );
-  await machine.state.mined.overwrite({ candidates });
-  return {
-    ok: true,
-    transcripts: transcripts.length,
-    candidates,
-    known: recurring.length - unknown.length,
-    warnings
-  };
+function asIfOurs(wanted) {
+  const entries = wanted.kind === "file" ? [] : wanted.permissions ?? [];
+  return { kind: wanted.kind, file: wanted.file, entries, blanks: [{ path: [] }] };
 }
-async function findTranscripts(env) {
-  const under = async (agent, folder, name, reader) => {
-    const root = (0, import_node_path.join)(agentHome(agent, env), folder);
-    const files = (await walk(root)).files.filter((file) => name.test(file));
-    return files.map((file) => ({
-      agent,
-      path: (0, import_node_path.join)(root, file),
-      reader: () => reader((0, import_node_path.join)(root, file.split("/")[0] ?? ""))
-    }));
-  };
-  const geminiProject = async (folder) => (await readUserFile((0, import_node_path.join)(folder, ".project_root")))?.trim();
-  return [
-    ...await under("claude", "projects", /\.jsonl$/, async () => claudeReader()),
-    ...await under("codex", "sessions", /\.jsonl$/, async () => codexReader()),
-    ...await under(
-      "gemini",
-      "tmp",
-      /\/chats\/.*\.jsonl$/,
-      async (folder) => geminiReader(await geminiProject(folder))
-    )
-  ];
-}
-var Miner = class {
-  recurrences = new Recurrences();
-  #machine;
-  #places = /* @__PURE__ */ new Map();
-  constructor(machine) {
-    this.#machine = machine;
+async function filesOfOthers(top, agent) {
+  const files = [];
+  for (const { name, projectFiles } of Object.values(AGENT)) {
+    if (name === agent.name) continue;
+    const hooks = await readUserFile((0, import_node_path.join)(top, projectFiles[0].file)).catch(() => void 0);
+    if (hooks?.includes(PROJECT_SCRIPT)) files.push(PROJECT_SCRIPT, ...projectFiles.map(({ file }) => file));
   }
-  async read({ agent, path, reader }, onBytes) {
-    const { clues, read } = await reader();
-    const watch = new FixWatch();
-    for await (const row of rowsOf(path, clues, onBytes))
-      for (const step of read(row))
-        await this.#take({ ...step, session: step.session ?? path }, agent, watch);
-  }
-  async #take({ session, cwd, command, changed, failure }, agent, watch) {
-    if (cwd === void 0) return;
-    const { project, sharing } = await this.#placeOf(cwd);
-    if (sharing === "off") return;
-    if (changed !== void 0)
-      return watch.succeeded(`edit ${(0, import_node_path.isAbsolute)(changed) ? (0, import_node_path.relative)(cwd, changed) : changed}`);
-    if (command === void 0) return;
-    const action = (0, import_node_path.basename)(programOf(command) ?? "");
-    if (failure === void 0)
-      return watch.succeeded(
-        command.length > COMMAND_CHARS ? structuredClone(`${action} …`) : command,
-        taskOf(command)
-      );
-    const output = bothEnds(failure, OUTPUT_CHARS);
-    const { signature } = classify(action, output) ?? {};
-    if (signature === void 0) return;
-    const group = this.recurrences.add({
-      signature,
-      action: structuredClone(action),
-      session,
-      agent,
-      project,
-      isPrivate: sharing === "local"
-    });
-    watch.failed(group, taskOf(command));
-    if (group.sessions.size < 2 || group.error !== void 0) return;
-    const complaints = complaintsIn(await this.#machine.identity.redactor().text(output));
-    group.error = structuredClone(complaints.slice(0, ERROR_CHARS));
-  }
-  async #placeOf(cwd) {
-    const known = this.#places.get(cwd);
-    if (known) return known;
-    const project = await this.#machine.identity.project(cwd);
-    const sharing = sharingOf(this.#machine.settings(), project);
-    const place = {
-      project: project.id,
-      sharing: project.isUnknown && sharing === "shared" ? "local" : sharing
-    };
-    this.#places.set(cwd, place);
-    return place;
-  }
-};
-async function redacted({ sessions, error = "", fixes, action, ...group }, redactor) {
-  const clean = (steps) => Promise.all(steps.map((step) => redactor.text(step)));
-  return {
-    ...group,
-    action: await redactor.text(action),
-    error,
-    sessions: sessions.size,
-    fixes: await Promise.all(fixes.map(clean))
-  };
+  return files;
 }
 
 // src/app/setup/setup.ts
 async function setUpAgents(machine, named, flags) {
-  const hosts = [];
-  for (const name of named.length > 0 ? distinct(named) : await agentsHere(machine)) {
-    try {
-      const done = name === "dsh" ? await editDshProfiles(machine, flags) : await editAgentFiles(machine, name, flags);
-      const changed = done.files.length > 0;
-      const needsUser = !flags.remove && (changed || name !== "dsh" && !machine.state.connections.lastRun(name));
-      hosts.push({ name, changed, ...done, todo: needsUser ? APPROVALS[name] : void 0 });
-    } catch (error2) {
-      hosts.push({ name, changed: false, files: [], notes: [], error: messageOf(error2) });
-    }
-  }
+  const names = named.length > 0 ? named : await agentsHere(machine);
+  const hosts = await eachOf(
+    names,
+    (name) => setUpOne(machine, name, { ...flags, everyProfile: named.length === 0 })
+  );
   const hasNewFolder = !flags.remove && !flags.dryRun && hosts.some(({ changed }) => changed);
   const { error } = hasNewFolder && (await installedSkills(machine)).length > 0 ? await sync(machine) : {};
   return {
@@ -523,36 +403,663 @@ async function setUpAgents(machine, named, flags) {
     warnings: error ? [`The approved skills come with the next sync. ${error}`] : []
   };
 }
+async function setUpProject(machine, cwd, named, flags) {
+  const top = projectAround(machine, cwd);
+  const hosts = await eachOf(named.length > 0 ? named : await agentsOfProject(top), (name) => {
+    if (name === "dsh")
+      throw invalidInput("DSH takes no plugin from a project. Run `wikiskill setup dsh` on each machine.");
+    return editProject(machine, top, AGENT[name], flags);
+  });
+  return {
+    ok: hosts.every((host) => host.error === void 0),
+    dryRun: flags.dryRun ?? false,
+    hosts,
+    warnings: []
+  };
+}
+async function eachOf(names, setUp) {
+  const hosts = [];
+  for (const name of distinct(names)) {
+    try {
+      const done = await setUp(name);
+      hosts.push({ name, changed: done.files.length > 0, ...done });
+    } catch (error) {
+      hosts.push({ name, changed: false, files: [], notes: [], error: messageOf(error) });
+    }
+  }
+  return hosts;
+}
+async function setUpOne(machine, name, flags) {
+  if (name === "dsh") {
+    const done2 = await editDshProfiles(machine, flags);
+    return { ...done2, todo: !flags.remove && done2.files.length > 0 ? "Restart DSH." : void 0 };
+  }
+  const agent = AGENT[name];
+  if (flags.remove) return disconnect(machine, agent, flags);
+  const done = await connect(machine, agent, flags);
+  const switches = (await switchedOff(agent, profileOf(agent, machine.options.env))).map(aboutSwitch);
+  const needsApproval = done.files.length > 0 || !machine.state.connections.lastRun(name);
+  const todo = [
+    ...switches.map(({ problem, fix }) => `${problem} ${fix}`),
+    ...needsApproval ? [agent.approval] : []
+  ];
+  return { ...done, todo: todo.join(" ") || void 0 };
+}
 async function agentsHere({ options: { env }, state }) {
   const here = [];
   for (const agent of SETUP_AGENTS) {
-    const hasFolder = agent !== "dsh" && await kindOf(agentHome(agent, env)) === "folder";
+    const hasFolder = agent !== "dsh" && await hasItsFolder(AGENT[agent], env);
     if (hasFolder || state.connections.isSetUp(agent) || await findProgram(agent, env)) here.push(agent);
   }
   return here;
 }
+async function hasItsFolder(agent, env) {
+  const profile = profileOf(agent, env);
+  const kinds = await Promise.all(distinct([agent.home(profile), agent.otherHome?.(profile)]).map(kindOf));
+  return kinds.includes("folder");
+}
+
+// src/rules/mining/recurrences.ts
+var MISSING = [
+  /([\w.+-]+): (?:command )?not found$/,
+  /command not found: ([\w.+-]+)/,
+  /'([\w.+-]+)' is not recognized as/,
+  /(?:No module named|Cannot find (?:module|package)|could not find gem) ['"]?([\w@][\w@/-]*)/i
+];
+var NO_SUCH_PATH = /no such file or directory|cannot find the (path|file)|\bENOENT\b/i;
+var WORTH = {
+  environment: 1,
+  convention: 1,
+  unknown: 0.7,
+  test: 0.3,
+  slip: 0.2,
+  passing: 0
+};
+var WORTH_UNFIXED = 0.6;
+var EVERYONE = { sees: () => true, compare: (a, b) => a - b };
+function recurrencesAmong(sightings) {
+  const learnable = sightings.filter(({ episode }) => isLearnable(episode));
+  const wordings = groupBy(learnable, ({ episode }) => episode.key).values();
+  const commonestFirst = [...wordings].sort((a, b) => b.length - a.length);
+  const kinds = new Kinds();
+  const byKind = groupBy(commonestFirst, ([{ episode }]) => kinds.of(episode));
+  return [...byKind.values()].map(([first, ...others]) => recurrenceOf([...first, ...others.flat()]));
+}
+function repeatingSessions(recurrences) {
+  const avoidable = recurrences.filter(
+    ({ sightings: [{ episode }] }) => WORTH[episode.source] >= WORTH.unknown
+  );
+  return new Set(
+    avoidable.flatMap(({ sightings }) => {
+      const firstFixed = sightings.reduce(
+        (first, { episode, sessionNumber }) => episode.fix ? Math.min(first, sessionNumber) : first,
+        Number.POSITIVE_INFINITY
+      );
+      return sightings.map(({ sessionNumber }) => sessionNumber).filter((number) => number > firstFixed);
+    })
+  );
+}
+function isLearnable({ source, line }) {
+  if (source === "environment" || ruleOf(line).length > 0) return true;
+  return source !== "passing" && !NO_SUCH_PATH.test(line) && !isTooVague(line);
+}
+function recurrenceOf(sightings) {
+  const sessions = distinct(sightings.map(({ sessionNumber }) => sessionNumber)).length;
+  const isFixed = sightings.some(({ episode }) => episode.fix);
+  const worth = Math.log2(1 + sessions) * WORTH[sightings[0].episode.source] * (isFixed ? 1 : WORTH_UNFIXED);
+  return { sightings, sessions, worth };
+}
+var Kinds = class {
+  #index = new ErrorIndex(() => void 0);
+  #firsts = [];
+  of({ key, line, source }) {
+    const missing = MISSING.map((phrase) => phrase.exec(line)?.[1]).find(Boolean);
+    if (missing) return `missing ${missing}`;
+    if (source === "test" || source === "convention" && ruleOf(line).length > 0) return key;
+    const [known] = this.#index.recall(line, EVERYONE);
+    if (known) return this.#firsts[known.document] ?? key;
+    this.#index.set(this.#firsts.push(key) - 1, { id: "", title: "", advises: true, errors: [line] });
+    return key;
+  }
+};
+
+// src/app/mining/transcripts.ts
+var import_node_path2 = __toESM(require_node_path(), 1);
+
+// src/system/json-lines.ts
+var import_node_fs = __toESM(require_node_fs(), 1);
+var import_node_stream = __toESM(require_node_stream(), 1);
+var import_split2 = __toESM(require_split2(), 1);
+var LONGEST_ROW = 8 * 1024 * 1024;
+var LONGEST_DOCUMENT = 128 * 1024 * 1024;
+async function* rowsOf(path, wants, onBytes) {
+  const file = (0, import_node_fs.createReadStream)(path, { highWaterMark: 1024 * 1024 }).on(
+    "data",
+    (chunk) => onBytes(chunk.length)
+  );
+  const parse = (line) => {
+    const row = wants(line) ? jsonOrNothing(line.trimStart()) : void 0;
+    return isObject(row) ? row : void 0;
+  };
+  const lineLimits = { maxLength: LONGEST_ROW, skipOverflow: true };
+  const rows = path.endsWith(".json") ? (0, import_split2.default)("\0", parse, { maxLength: LONGEST_DOCUMENT }) : (0, import_split2.default)("\n", parse, lineLimits);
+  yield* (0, import_node_stream.pipeline)(file, rows, () => {
+  });
+}
+
+// src/app/mining/transcripts.ts
+async function findTranscripts(env) {
+  const found = [];
+  for (const { name: agent, transcripts } of Object.values(AGENT)) {
+    if (!transcripts) continue;
+    for (const root of transcripts.folders.map((folder) => (0, import_node_path2.join)(agentHome(agent, env), folder))) {
+      for (const file of (await walk(root)).files.filter((path) => transcripts.name.test(path))) {
+        const top = (0, import_node_path2.join)(root, file.split("/")[0] ?? "");
+        found.push({ agent, path: (0, import_node_path2.join)(root, file), reader: () => transcripts.reader(top, readUserFile) });
+      }
+    }
+  }
+  return found;
+}
+async function* stepsIn({ path, reader: open }, onBytes = () => {
+}) {
+  const reader = await open();
+  let isEmpty = true;
+  const counted = (bytes) => {
+    isEmpty = false;
+    onBytes(bytes);
+  };
+  for await (const row of rowsOf(path, reader.wants, counted)) yield* reader.read(row);
+  if (!isEmpty && !reader.knewLayout()) throw invalidInput("its layout is not one that WikiSkill knows");
+}
+
+// src/app/mining/candidates.ts
+var ERROR_CHARS = 400;
+var FIXES_KEPT = 3;
+var OCCURRENCES_KEPT = 3;
+var PROJECTS_KEPT = 50;
+var CALLS_AFTER_UNFIXED = 10;
+async function describe({ sightings, sessions }, redactor) {
+  const fixed = quickestFirst(sightings).filter(({ episode: episode2 }) => episode2.fix);
+  const alike = [...groupBy(fixed, ({ episode: episode2 }) => episode2.fix?.steps.join("\n")).values()];
+  const examples = alike.sort((a, b) => b.length - a.length).slice(0, FIXES_KEPT).map(([first]) => first);
+  const [{ episode, session } = sightings[0]] = examples;
+  const clean = (steps = []) => Promise.all(steps.map((step) => redactor.text(step)));
+  return {
+    signature: sightings[0].episode.key,
+    action: await redactor.text(episode.action),
+    error: (await redactor.text(episode.line)).slice(0, ERROR_CHARS),
+    sessions,
+    agents: distinct(sightings.map((each) => each.session.agent)).sort(),
+    projects: distinct(sightings.map((each) => each.session.project)).slice(0, PROJECTS_KEPT),
+    isPrivate: session.isPrivate,
+    fixes: await Promise.all(examples.map((each) => clean(each.episode.fix?.steps)))
+  };
+}
+function occurrencesOf({ sightings }) {
+  const bySession = groupBy(quickestFirst(sightings), ({ sessionNumber }) => sessionNumber);
+  return [...bySession.values()].slice(0, OCCURRENCES_KEPT).map(([sighting]) => {
+    const { agent, id, cwd, origins, provider, model } = sighting.session;
+    return {
+      agent,
+      session: id,
+      cwd,
+      otherFolders: origins,
+      provider,
+      model,
+      isFixed: sighting.episode.fix !== void 0,
+      readPassage: () => passageOf(sighting)
+    };
+  });
+}
+function quickestFirst(sightings) {
+  const callsTaken = ({ episode: { from, fix } }) => fix ? fix.to - from : Number.MAX_VALUE;
+  return sightings.toSorted((a, b) => callsTaken(a) - callsTaken(b));
+}
+async function passageOf({ transcript, episode: { from, fix } }) {
+  const to = fix?.to ?? from + CALLS_AFTER_UNFIXED;
+  const passage = [];
+  let number = 0;
+  for await (const { call } of stepsIn(transcript)) {
+    if (number >= from) passage.push(call);
+    if (++number > to) break;
+  }
+  return passage;
+}
+
+// src/app/mining/past-sessions.ts
+var import_node_path3 = __toESM(require_node_path(), 1);
+
+// src/rules/mining/episodes.ts
+var OUTPUT_CHARS = 2e5;
+var COMMAND_CHARS = 400;
+var STEPS_IN_A_FIX = 4;
+var MOST_EPISODES = 200;
+var SETS_VARIABLES = /^(export|unset|source|\.)$/;
+var EpisodeLog = class {
+  #episodes = /* @__PURE__ */ new Map();
+  /** For each call so far: its command, if that passed and may have helped. */
+  #passed = [];
+  #open = [];
+  get episodes() {
+    return [...this.#episodes.values()];
+  }
+  /** `changed` is the call's files as a fix should name them. */
+  add(call, changed) {
+    const seen = observe({ ...call, output: bothEnds(call.output, OUTPUT_CHARS) });
+    const { command = "" } = call;
+    const number = this.#passed.length;
+    const { open, opened, fixes } = followFailures(this.#open, {
+      command: call.command,
+      met: seen.symptoms.map((symptom) => ({ ...symptom, earlierSessions: 0 })),
+      hasPassed: seen.hasPassed,
+      isEdit: seen.isEdit,
+      changed: seen.isEdit ? changed : []
+    });
+    this.#open = open;
+    const isStep = seen.hasPassed && (fixes.length > 0 || open.length > 0 && mayHelp(seen));
+    this.#passed.push(isStep ? shortened(command) : void 0);
+    for (const fix of fixes) this.#close(fix, number);
+    for (const { key, line, source } of opened.toReversed()) {
+      if (this.#episodes.get(key)?.fix || this.#episodes.size >= MOST_EPISODES) continue;
+      const episode = { key, line, source, action: programOf(command) ?? "", from: number };
+      this.#episodes.set(key, structuredClone(episode));
+    }
+    return seen;
+  }
+  #close({ failure, how }, to) {
+    const episode = this.#episodes.get(failure.key);
+    if (!episode || episode.fix) return;
+    const { hasEdits, changed } = failure;
+    const before = hasEdits ? [`edit ${changed.join(", ") || "files"}`] : distinct(this.#passed.slice(episode.from + 1, to));
+    const steps = [...how === "replaced" ? [] : before, this.#passed[to] ?? ""].slice(-STEPS_IN_A_FIX);
+    episode.fix = structuredClone({ to, steps });
+  }
+};
+function mayHelp({ commands }) {
+  return commands.some((command) => runsSomething(command) || SETS_VARIABLES.test(command.program));
+}
+function shortened(command) {
+  return command.length > COMMAND_CHARS ? `${programOf(command)} …` : command;
+}
+
+// src/app/mining/past-sessions.ts
+var PastSessions = class {
+  #machine;
+  #byName = /* @__PURE__ */ new Map();
+  /** By a hash of each call. A resumed or forked conversation repeats calls under a new name, and is the same session. */
+  #byCall = /* @__PURE__ */ new Map();
+  constructor(machine) {
+    this.#machine = machine;
+  }
+  async read(transcript, onBytes) {
+    const log = new EpisodeLog();
+    const steps = [];
+    const calls = [];
+    const touched = /* @__PURE__ */ new Map();
+    for await (const { call, ...step } of stepsIn(transcript, onBytes)) {
+      const { cwd } = step;
+      if (cwd === void 0) throw invalidInput("it does not say in which folder it ran");
+      const changed = (call.files ?? []).map((file) => (0, import_node_path3.relative)(cwd, (0, import_node_path3.resolve)(cwd, file)));
+      const { commands } = log.add(call, changed);
+      const paths = touched.get(cwd) ?? /* @__PURE__ */ new Set();
+      for (const path of [...call.files ?? [], ...pathsIn(commands)]) paths.add(path);
+      touched.set(cwd, paths);
+      steps.push(step);
+      if (step.id) calls.push(hashOf([step.id, call.command, call.output.slice(0, 200)].join("\n")));
+    }
+    const [first] = steps;
+    if (!first?.cwd) return;
+    const names = distinct(steps.map(({ session: session2 }) => `${transcript.agent} ${session2 ?? transcript.path}`));
+    const session = this.#join(names, calls, {
+      agent: transcript.agent,
+      id: steps.at(-1)?.session ?? transcript.path,
+      cwd: first.cwd,
+      provider: first.provider,
+      model: first.model,
+      startedAt: first.at ?? "",
+      origins: [],
+      episodes: []
+    });
+    session.episodes.push(...log.episodes.map((episode) => ({ episode, transcript })));
+    session.origins = distinct([...session.origins, ...await this.#originsOf(touched, first.cwd)]);
+  }
+  /** Oldest first. Those that worked in a project which is off are left out, and so are WikiSkill's own. */
+  async placed() {
+    const { identity, state } = this.#machine;
+    const placed = [];
+    for (const session of new Set(this.#byName.values())) {
+      if ([state.root, realPath(state.root)].some((root) => isWithin(session.cwd, root))) continue;
+      const sharings = await this.#sharingsOf(session.origins);
+      if (sharings.includes("off")) continue;
+      const { id: project } = await identity.project(session.cwd);
+      placed.push({ ...session, project, isPrivate: sharings.includes("local") });
+    }
+    return placed.sort((a, b) => compareText(a.startedAt, b.startedAt));
+  }
+  /** The session that has one of these names or calls already, or else the new one. */
+  #join(names, calls, fresh) {
+    const [session = fresh] = distinct([
+      ...names.map((name) => this.#byName.get(name)),
+      ...calls.map((call) => this.#byCall.get(call))
+    ]);
+    if (fresh.startedAt !== "" && fresh.startedAt < session.startedAt) session.startedAt = fresh.startedAt;
+    for (const name of names) if (!this.#byName.has(name)) this.#byName.set(name, session);
+    for (const call of calls) this.#byCall.set(call, session);
+    return session;
+  }
+  async #originsOf(touched, firstFolder) {
+    const origins = [];
+    for (const [cwd, paths] of touched) {
+      if (!fingerprintOf(cwd)) origins.push(cwd);
+      origins.push(...(await whereaboutsAt(this.#machine, cwd, [...paths], cwd === firstFolder)).origins);
+    }
+    return origins.map((folder) => expandPath(folder, this.#machine.options.env));
+  }
+  async #sharingsOf(folders) {
+    const projects = await Promise.all(folders.map((folder) => this.#machine.identity.projectsAt(folder)));
+    return projects.flat().map((project) => {
+      const sharing = sharingOf(this.#machine.settings(), project);
+      return project.isUnknown && sharing === "shared" ? "local" : sharing;
+    });
+  }
+};
+
+// src/app/mining/mine.ts
+var CANDIDATES_KEPT = 200;
+var UNREAD_NAMED = 20;
+var MEGABYTE = 1024 * 1024;
+async function findCandidates(machine) {
+  await machine.store.create();
+  const transcripts = await findTranscripts(machine.options.env);
+  const { sessions, warnings } = await readAll(machine, transcripts);
+  const recurrences = recurrencesIn(sessions);
+  const { dismissed } = await machine.state.failures.read();
+  const unknown = [];
+  let known = 0;
+  for (const recurrence of recurrences.filter((each) => each.sessions >= machine.settings().failThreshold)) {
+    const failure = await describe(recurrence, machine.identity.redactor());
+    const [project = "", ...also] = failure.projects;
+    if (hasLesson(fromMined(failure), await machine.knowledge.library({ project, also }))) known++;
+    else if (!dismissed.includes(failure.signature))
+      unknown.push({ ...failure, occurrences: occurrencesOf(recurrence) });
+  }
+  if (unknown.length > CANDIDATES_KEPT)
+    warnings.push(`These are the best ${CANDIDATES_KEPT} of ${figure(unknown.length)}.`);
+  const candidates = unknown.slice(0, CANDIDATES_KEPT);
+  const failures = candidates.map(({ occurrences: _, ...failure }) => failure);
+  await machine.state.mined.overwrite({ candidates: failures });
+  const report = {
+    ok: true,
+    transcripts: transcripts.length,
+    sessions: sessions.length,
+    repeating: repeatingSessions(recurrences).size,
+    candidates: failures,
+    known,
+    warnings
+  };
+  return { report, candidates };
+}
+async function readAll(machine, transcripts) {
+  const past = new PastSessions(machine);
+  const unread = [];
+  let bytes = 0;
+  for (const [index, transcript] of transcripts.entries()) {
+    const onBytes = (more) => {
+      bytes += more;
+      machine.progress(
+        `Reading transcript ${figure(index + 1)} of ${figure(transcripts.length)}, ${figure(Math.round(bytes / MEGABYTE))} MB so far`
+      );
+    };
+    const name = withTilde(transcript.path, machine.options.env);
+    await past.read(transcript, onBytes).catch((error) => unread.push(`${name} cannot be read: ${messageOf(error)}`));
+  }
+  const warnings = unread.slice(0, UNREAD_NAMED);
+  if (unread.length > UNREAD_NAMED)
+    warnings.push(`Nor can ${count(unread.length - UNREAD_NAMED, "other transcript")}.`);
+  return { sessions: await past.placed(), warnings };
+}
+function recurrencesIn(sessions) {
+  const sightings = sessions.flatMap(
+    (session, sessionNumber) => session.episodes.map((met) => ({ ...met, session, sessionNumber }))
+  );
+  const circles = groupBy(sightings, ({ session }) => session.isPrivate ? session.project : void 0);
+  return [...circles.values()].flatMap((circle) => recurrencesAmong(circle)).sort((a, b) => b.worth - a.worth);
+}
+
+// src/app/reflection/learn.ts
+var LOCK_PATIENCE_MS = 12e4;
+var LINE_CHARS = 400;
+async function planLearning(machine, candidates, { limit, model }) {
+  const { judged } = await machine.state.reflections.state.read();
+  const fixed = candidates.filter(({ occurrences }) => occurrences.some(({ isFixed }) => isFixed));
+  const open = fixed.filter(({ signature }) => !Object.hasOwn(judged, signature));
+  const obstacles = /* @__PURE__ */ new Map();
+  for (const agent of distinct(open.flatMap(({ occurrences }) => occurrences.map((each) => each.agent))))
+    await restrictable(agent, machine.options.env).catch(
+      (error) => obstacles.set(agent, messageOf(error))
+    );
+  const steps = [];
+  let left = 0;
+  for (const candidate of open) {
+    const occurrence = candidate.occurrences.find(({ agent, isFixed }) => isFixed && !obstacles.has(agent));
+    if (!occurrence) continue;
+    if (steps.length === limit) {
+      left++;
+      continue;
+    }
+    const job = await jobAbout(machine, candidate, { ...occurrence, model: model ?? occurrence.model });
+    if (job) steps.push({ agent: occurrence.agent, job, error: candidate.error });
+  }
+  return {
+    steps,
+    tokens: sum(steps, ({ job }) => tokensFor(job.task.length)),
+    left,
+    judged: fixed.length - open.length,
+    warnings: [...obstacles.values()].map((why) => `${why} Its transcripts go to no other agent.`)
+  };
+}
+async function learn(machine, plan, stop) {
+  await machine.store.create();
+  const saved = [];
+  const failures = /* @__PURE__ */ new Map();
+  let reviewed = 0;
+  let tokens = 0;
+  for (const [index, { agent, job, error }] of plan.steps.entries()) {
+    const route = [agent, job.route.model].filter(Boolean).join(", on ");
+    if (stop.aborted || failures.has(route)) continue;
+    machine.progress(
+      `Reviewing ${index + 1} of ${plan.steps.length} in ${agent}: ${oneLine(error).slice(0, 60)}`
+    );
+    const runner = headlessRunner(machine, agent, stop);
+    const reflection = await alone(
+      machine,
+      agent,
+      () => reflect(machine, agent, runner, job, true),
+      LOCK_PATIENCE_MS
+    );
+    saved.push(...reflection.saved);
+    tokens += reflection.tokens;
+    if (reflection.ok) reviewed++;
+    else if (!stop.aborted) failures.set(route, reflection.note);
+  }
+  const library = await machine.knowledge.library("all");
+  const patterns = distinct(saved.map(({ patternId }) => patternId && library.find(patternId)?.id));
+  return {
+    ok: reviewed === plan.steps.length,
+    ids: saved.flatMap(({ ids }) => ids),
+    lessons: patterns.map((patternId) => {
+      const { title, rootCause, general } = library.require(patternId);
+      return { patternId, title, rootCause, general };
+    }),
+    reviewed,
+    left: plan.left + plan.steps.length - reviewed,
+    tokens,
+    warnings: [...plan.warnings, ...[...failures].map(([route, note]) => `${route}: ${note}`)]
+  };
+}
+async function jobAbout(machine, { signature: key, sessions }, occurrence) {
+  const redact = (text2) => machine.identity.redactor().text(text2);
+  const calls = (await occurrence.readPassage()).map((call) => ({ call, symptoms: observe(call).symptoms }));
+  const first = calls[0]?.symptoms ?? [];
+  const symptom = first.find((each) => each.key === key) ?? first[0];
+  if (!symptom) return void 0;
+  const text = (await redact(symptom.line)).slice(0, LINE_CHARS);
+  const matter = { kind: "failure", key, text, otherSessions: sessions - 1 };
+  const moments = [];
+  for (const { call, symptoms } of calls) {
+    const met = symptoms.filter((each) => each.key === symptom.key).map((each) => ({ ...each, key }));
+    moments.push(await keptMoment(momentOfCall(ROOT_AGENT, call, met, []), redact, text));
+  }
+  const passages = passagesAbout(
+    moments,
+    [{ matter, at: moments.length - 1 }],
+    machine.settings().maxTranscriptChars
+  );
+  const source = await sourceOf(machine, {
+    ...occurrence,
+    host: occurrence.agent,
+    program: occurrence.agent
+  });
+  return jobOf(source, reviewTask(passages, [matter]), { kind: "mined", matters: [matter] });
+}
+
+// src/hosts/cli/commands/learn.ts
+var USUAL_LIMIT = 10;
+async function learnFrom(cli, candidates, { yes, limit = USUAL_LIMIT, model }) {
+  const { machine, terminal } = cli;
+  const plan = await planLearning(machine, candidates, { limit, model });
+  if (plan.steps.length > 0) {
+    for (const { agent, error } of plan.steps) terminal.tell(`  ${agent}: ${oneLine(error)}`);
+    terminal.tell(costOf(plan));
+    if (!yes) await requireAgreement(cli);
+  }
+  const stop = new AbortController();
+  void cli.takeOverInterrupts().then(() => stop.abort());
+  const hasTeam = machine.settings().remote !== void 0;
+  await cli.report(
+    learn(machine, plan, stop.signal),
+    (learned) => plan.steps.length > 0 ? learnedLines(learned, hasTeam) : [nothingToLearn(plan)]
+  );
+}
+function costOf({ steps, tokens }) {
+  const agents = distinct(steps.map(({ agent }) => agent)).join(" and ");
+  return `This hands ${count(steps.length, "failure")}, with redacted passages, to ${agents}, and spends ${roughly(tokens)} of yours.`;
+}
+async function requireAgreement({ terminal }) {
+  if (!terminal.hasPerson)
+    throw new WikiSkillError(
+      "refused",
+      "Nothing was spent, since nobody could be asked. Add --yes to agree."
+    );
+  if (!/^y(es)?$/.test(await terminal.ask("Go on? [y/N] ")))
+    throw new WikiSkillError("refused", "Nothing was spent.");
+}
+function nothingToLearn({ judged }) {
+  const earlier = judged > 0 ? ` The reviewer has been through ${count(judged, "failure")} before.` : "";
+  return `No recurring failure that was fixed is left to learn from.${earlier}`;
+}
+function learnedLines({ lessons, reviewed, left, tokens }, hasTeam) {
+  return [
+    ...lessons.flatMap(({ patternId, title = "", rootCause = "", general = "" }) => [
+      `[${patternId}] ${oneLine(title)}`,
+      `  Cause: ${oneLine(rootCause)}`,
+      `  Fix: ${oneLine(general)}`,
+      ""
+    ]),
+    `Reviewed ${count(reviewed, "failure")} and learned ${count(lessons.length, "lesson")}, for ${count(tokens, "token")}.`,
+    lessons.length > 0 && "Your next session knows them. A model wrote them, so read each: `wikiskill curate retract PATTERN --reason WHY` withdraws one.",
+    lessons.length > 0 && (hasTeam ? "They stay on this machine until you send each with `wikiskill share PATTERN`." : "They stay on this machine."),
+    left > 0 && `${count(left, "more waits", "more wait")}. Run this again to go on.`
+  ];
+}
+
+// src/hosts/cli/commands/mine.ts
+var CANDIDATES_SHOWN = 20;
+function addMine(cli) {
+  cli.command("mine", "find the failures that recurred in your agents' past sessions", [
+    "wikiskill mine",
+    "wikiskill mine --learn"
+  ]).option("--learn", "have your own agent turn the best into lessons; it says what that costs, and asks").option("--limit <n>", "with --learn: how many to take, if not 10", positiveInteger).option("--model <name>", "with --learn: the model, if not the one that wrote each transcript").option("--yes", "with --learn: do not ask").action(async ({ learn: learn2, ...flags }, command) => {
+    const [stray] = Object.keys(flags);
+    if (stray && !learn2) command.error(`error: --${stray} goes with --learn.`);
+    const { report, candidates } = await findCandidates(cli.machine);
+    if (!learn2) return cli.report(report, minedLines);
+    for (const warning of report.warnings) cli.terminal.tell(`warning: ${warning}`);
+    await learnFrom(cli, candidates, flags);
+  });
+}
+function minedLines({ transcripts, sessions, repeating, candidates, known }) {
+  const unshown = candidates.length - CANDIDATES_SHOWN;
+  return [
+    sessions > 0 && `${figure(repeating)} of your ${count(sessions, "session")} repeated a failure that an earlier one had fixed.
+`,
+    ...candidates.slice(0, CANDIDATES_SHOWN).flatMap(candidateLines),
+    `Read ${count(transcripts, "transcript")}. ${count(candidates.length, "failure")} recurred with no lesson, and ${figure(known)} with one.`,
+    unshown > 0 && `--json lists the other ${figure(unshown)}.`,
+    candidates.length > 0 && "They stay on this machine. `wikiskill mine --learn` has your own agent turn the best into lessons."
+  ];
+}
+function candidateLines({ action, sessions, agents, error, fixes: [fix], isPrivate }) {
+  const privacy = isPrivate ? "; not a shared project" : "";
+  return [
+    oneLine(`${action}: ${count(sessions, "session")} of ${agents.join(", ")}${privacy}`),
+    `  ${oneLine(error)}`,
+    fix && `  It worked after: ${oneLine(fix.join(" → "))}`,
+    ""
+  ];
+}
 
 // src/hosts/cli/commands/agents.ts
+var TO_COMMIT = "\nCommit these files. A cloud or CI machine then needs WikiSkill installed, WIKISKILL_REMOTE and WIKISKILL_TOKEN in its environment, and one run of `wikiskill setup --cloud`. docs/cloud.md has the recipes.";
 function addCommands(cli) {
   const { machine } = cli;
   cli.group("Connect your agents:");
   cli.command("setup", "connect the agents that are named, or all that are installed", [
     "wikiskill setup --dry-run",
     "wikiskill setup claude codex",
+    "wikiskill setup --project",
     "wikiskill setup --remove"
-  ]).addArgument(new Argument("[agent...]").choices(SETUP_AGENTS)).option("--remove", "take out all that setup added; your lessons stay").option("--dry-run", "say what would change").action(
-    (agents, flags) => cli.report(setUpAgents(machine, agents, flags), ({ hosts }) => {
+  ]).addArgument(new Argument("[agent...]").choices(SETUP_AGENTS)).option(
+    "--project",
+    "write files for this project's team to commit, so that cloud and CI agents are connected too"
+  ).addOption(
+    new Option(
+      "--cloud",
+      "on a cloud or CI machine: join the repository in WIKISKILL_REMOTE, with WIKISKILL_TOKEN"
+    ).conflicts(["project", "remove", "dryRun"])
+  ).option("--remove", "take out all that setup added; your lessons stay").option("--dry-run", "say what would change").action(async (agents, flags) => {
+    if (flags.cloud) return reportCloud(cli, agents);
+    const done = flags.project ? setUpProject(machine, cli.caller.cwd, agents, flags) : setUpAgents(machine, agents, flags);
+    await cli.report(done, ({ hosts }) => {
       for (const { name, error } of hosts) if (error) cli.terminal.tell(`error: ${name}: ${error}`);
       if (hosts.length === 0) return [`No agent was found. Name one of ${SETUP_AGENTS.join(", ")}.`];
-      return hosts.flatMap((host) => hostLines(host, flags, machine.options.env));
-    })
-  );
+      const isToCommit = flags.project && !flags.remove && !flags.dryRun && hosts.some(({ changed }) => changed);
+      return [
+        ...hosts.flatMap((host) => hostLines(host, flags, machine.options.env)),
+        isToCommit && TO_COMMIT
+      ];
+    });
+    const connected = (await done).hosts.filter(({ error }) => !error).map(({ name }) => name);
+    if (!flags.project && !flags.remove && !flags.dryRun) await offerReviewer(cli, connected);
+  });
   cli.command(
     "hook <agent>",
     "answer one of an agent's hook events, from standard input; setup installs it",
     ["wikiskill hook claude < payload.json"]
   );
-  cli.command("mine", "find the failures that recurred in your agents' past sessions", ["wikiskill mine"]).action(() => cli.report(mine(machine), minedLines));
+  addMine(cli);
+}
+async function reportCloud(cli, agents) {
+  if (agents.length > 0)
+    throw invalidInput(
+      "--cloud takes no agent. The project's files connect those, or else `wikiskill setup`."
+    );
+  const joined = await setUpCloud(cli.machine);
+  if (joined.error) cli.terminal.tell(`error: ${joined.error}`);
+  await cli.report(joined, ({ remote, pulled = 0 }) => [
+    `Joined ${remote}; fetched ${count(pulled, "record")}. Each session here waits for its lessons, and for its push.`
+  ]);
 }
 function hostLines({ name, changed, files, notes, todo, error }, { remove, dryRun }, env) {
   if (error) return [];
@@ -563,20 +1070,6 @@ function hostLines({ name, changed, files, notes, todo, error }, { remove, dryRu
     ...files.map((file) => `  ${dryRun ? "would change" : "changed"} ${withTilde(file, env)}`),
     ...notes.map((note) => `  ${withTilde(note, env)}`),
     todo && `  To do: ${todo}`
-  ];
-}
-function minedLines({ transcripts, candidates, known }) {
-  return [
-    ...candidates.flatMap(({ action, sessions, agents, error, fixes, isPrivate }) => [
-      oneLine(
-        `${action}: ${count(sessions, "session")} of ${agents.join(", ")}${isPrivate ? "; not a shared project" : ""}`
-      ),
-      `  ${oneLine(error)}`,
-      ...fixes.map((steps) => `  It worked after: ${oneLine(steps.join(" → "))}`),
-      ""
-    ]),
-    `Read ${count(transcripts, "transcript")}. ${count(candidates.length, "failure")} recurred with no lesson, and ${figure(known)} with one.`,
-    candidates.length > 0 && 'They stay on this machine. In each project, ask an agent: "Call wikiskill_hint, and record the past failures that deserve a lesson."'
   ];
 }
 export {

@@ -8,6 +8,9 @@ import {
   envelopeFor
 } from "./shared-app-skills-envelope.js";
 import {
+  editedProposalOf
+} from "./shared-app-proposals-open-proposals.js";
+import {
   listSkills
 } from "./shared-app-skills-skill-list.js";
 import {
@@ -17,6 +20,7 @@ import {
   positiveInteger
 } from "./shared-hosts-cli-commands-cli.js";
 import "./shared-commander-esm.js";
+import "./shared-app-machine-session-folders.js";
 import {
   columns
 } from "./shared-hosts-lines.js";
@@ -24,21 +28,20 @@ import {
   proposeRuleChange,
   sync
 } from "./shared-app-team-sync.js";
+import "./shared-app-machine-machine-id.js";
+import "./shared-app-machine-read-only.js";
 import "./shared-store-sync-exchange.js";
 import "./shared-app-proposals-local.js";
 import "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
-import "./shared-app-lessons-compile.js";
-import "./shared-rules-pages-compile.js";
-import "./shared-rules-skills-following.js";
-import "./shared-rules-pages-pattern-page.js";
-import "./shared-app-team-usage-files.js";
-import "./shared-app-skills-skill-sources.js";
 import "./shared-app-proposals-branch.js";
+import "./shared-app-skills-skill-sources.js";
 import {
   writeFolder
 } from "./shared-app-approval-proof.js";
-import "./shared-git-history.js";
+import "./shared-forge-github-client.js";
+import "./shared-app-lessons-compile.js";
+import "./shared-rules-pages-compile.js";
 import {
   CASE_FILE,
   FEWEST_RUNS,
@@ -47,35 +50,43 @@ import {
   caseFile,
   describeResult,
   judge,
+  pullName,
   scaffoldCase,
   scoreIn
 } from "./shared-rules-skills-history.js";
+import "./shared-rules-report-wording.js";
+import "./shared-rules-skills-following.js";
 import {
-  markForReview,
+  markForRatification,
   readCaseFolder,
   readSkillTree,
   readTreeFiles
 } from "./shared-store-skills-skill-folders.js";
+import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-forge-github-client.js";
-import "./shared-store-records-checkout.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-store-skills-installed-skills.js";
+import "./shared-store-records-checkout.js";
 import {
   asStored,
   textFile,
   textOf
 } from "./shared-rules-skills-files.js";
+import "./shared-store-meaning-vector-file.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
 import {
   PATHS,
+  originInStore,
   patternId,
   run,
   skillName,
   slugOf,
   withKeysOf,
   withoutCredentials
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   codeOf,
@@ -87,7 +98,7 @@ import {
   parseJson,
   require_node_path,
   require_node_url,
-  require_promises,
+  require_promises2 as require_promises,
   unlessMissing,
   validate,
   withScratchFolder,
@@ -236,7 +247,7 @@ async function requireSuccess(what, { timeoutSeconds }, running) {
 // src/app/evaluate/evaluate.ts
 async function evaluate(machine, name, options = {}) {
   const { verdict, isLocal } = await runEvaluation(machine, name, options);
-  await machine.sharing.write({ buildsOnLocal: isLocal }, [verdict]);
+  await machine.sharing.write(originInStore(isLocal), [verdict]);
   const { skill, id, basis, result } = verdict;
   const { evaluationModel } = (await machine.knowledge.rules()).policy;
   const warnings = basis.model === evaluationModel ? [] : [`The policy's model is ${evaluationModel}, so no pull request will count this verdict.`];
@@ -260,11 +271,11 @@ async function runEvaluation(machine, name, { runs = FEWEST_RUNS, model, announc
       `No case in ${PATHS.cases}/ has been approved by a reviewer. Start one with \`wikiskill evaluate --new-case PATTERN\`.`
     );
   }
-  const { skill, files, isLocal, sides } = await contestOf(machine, name);
+  const { skill, files, isLocal, sides, editedIn } = await contestOf(machine, name);
   const basis = { ...basisOf(files, rules), ...model && { model } };
   const total = cases.length * runs * 2;
   announce?.(
-    `${count(total, "agent run")} on ${basis.model}: ${count(cases.length, "case")}, ${runs} times each without ${skill} and with it.`
+    `${count(total, "agent run")} on ${basis.model}: ${count(cases.length, "case")}, ${runs} times each without ${skill} and with it${editedIn ? `, as edited in ${editedIn}` : ""}.`
   );
   const trials = [];
   for (let round = 0; round < runs; round++) {
@@ -300,10 +311,22 @@ async function contestOf(machine, name) {
       baseline.set(other, (await readSkillTree(machine.repo, other, version.tree)).files);
   }
   const isPublished = baseline.has(skill);
-  if (!draft) baseline.delete(skill);
-  const files = draft || isPublished ? latest : markForReview(latest, base);
+  const edited = await editedProposalOf(machine, skill);
+  if (edited && edited.problems.length > 0)
+    throw invalidInput(
+      `As edited in ${pullName(edited)}, ${skill} is not a valid skill: ${edited.problems.join("; ")}.`
+    );
+  if (!draft && !edited) baseline.delete(skill);
+  const files = edited?.files ?? (draft || isPublished ? latest : markForRatification(latest, base));
   const kept = [...baseline].filter(([other]) => !draft?.absorbs?.includes(other));
-  return { skill, files, isLocal, sides: { baseline, candidate: new Map([...kept, [skill, files]]) } };
+  const editedIn = edited && pullName(edited);
+  return {
+    skill,
+    files,
+    editedIn,
+    isLocal,
+    sides: { baseline, candidate: new Map([...kept, [skill, files]]) }
+  };
 }
 async function tryCase(machine, tried, skills, model) {
   const { env, signal, packageDir, probeFile } = machine.options;

@@ -11,8 +11,6 @@ import {
   checkCommand
 } from "./shared-rules-guard-judge.js";
 import "./shared-system-guard-facts.js";
-import "./shared-app-guard-guard-log.js";
-import "./shared-rules-guard-claims.js";
 import {
   columns
 } from "./shared-hosts-lines.js";
@@ -21,7 +19,9 @@ import "./shared-store-skills-installed-skills.js";
 import "./shared-rules-skills-files.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
-import "./shared-app-machine-machine.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
+import "./shared-rules-sharing-placement.js";
 import {
   oneLine
 } from "./shared-system-disk.js";

@@ -2,31 +2,50 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  report
+} from "./shared-app-report-report.js";
+import {
   impact
 } from "./shared-app-skills-impact.js";
 import "./shared-app-skills-skill-list.js";
+import "./shared-app-failures-unlearned.js";
+import "./shared-model-dates.js";
 import "./shared-rules-skills-checkup.js";
 import "./shared-app-skills-skill-sources.js";
 import "./shared-app-approval-proof.js";
-import "./shared-git-history.js";
+import "./shared-forge-github-client.js";
 import "./shared-rules-skills-history.js";
+import "./shared-rules-report-wording.js";
 import "./shared-store-skills-skill-folders.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-forge-github-client.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-store-skills-installed-skills.js";
 import "./shared-rules-skills-files.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
-import "./shared-app-machine-machine.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
+import "./shared-rules-sharing-placement.js";
 import {
   count
 } from "./shared-system-disk.js";
 import "./shared-builtin-node-util.js";
 import "./helpers.js";
 
+// src/hosts/cli/commands/report.ts
+function addReport(cli) {
+  cli.command("report", "say what the lessons did for the team, on one page of Markdown", [
+    "wikiskill report",
+    "wikiskill report --since 2026-01-01 > report.md"
+  ]).option("--since <date>", "the first day; default: 30 days ago").action(
+    ({ since }) => cli.report(report(cli.machine, cli.caller, since), ({ text }) => text.trimEnd().split("\n"))
+  );
+}
+
 // src/hosts/cli/commands/impact.ts
 function addCommands(cli) {
   const { machine } = cli;
+  addReport(cli);
   cli.command(
     "impact [skill]",
     "show whether each skill's failures have become rarer since it was published",

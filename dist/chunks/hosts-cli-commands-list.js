@@ -14,46 +14,57 @@ import {
 import {
   Option
 } from "./shared-commander-esm.js";
+import "./shared-app-machine-session-folders.js";
 import {
   columns
 } from "./shared-hosts-lines.js";
-import "./shared-rules-learn-concerns.js";
 import {
   parseDate
 } from "./shared-model-dates.js";
+import "./shared-rules-learn-concerns.js";
+import "./shared-app-machine-read-only.js";
+import "./shared-store-sync-exchange.js";
 import {
   compileWiki
 } from "./shared-rules-pages-compile.js";
-import "./shared-rules-skills-following.js";
-import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-skills-history.js";
+import "./shared-rules-report-wording.js";
+import "./shared-rules-skills-following.js";
 import {
   readSkillTree
 } from "./shared-store-skills-skill-folders.js";
+import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
-import {
-  Checkout
-} from "./shared-store-records-checkout.js";
 import {
   installedSkills
 } from "./shared-store-skills-installed-skills.js";
-import "./shared-rules-skills-files.js";
+import {
+  textFile
+} from "./shared-rules-skills-files.js";
 import "./shared-app-lessons-read.js";
 import {
   warningsOf
 } from "./shared-app-machine-warnings.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
 import {
+  ENTRY_FOLDERS,
+  PATHS,
   UNDATED,
+  VENUE,
   day,
   dayOf,
+  digest,
   distinct,
   entryPath,
   groupBy,
+  idInPath,
   isBy,
+  isDerived,
   ofType,
   projectsOf,
   skillFolder
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   compareText,
@@ -63,7 +74,9 @@ import {
   namesIn,
   oneLine,
   require_node_path,
-  writeFiles
+  require_promises2 as require_promises,
+  walk,
+  writeDurably
 } from "./shared-system-disk.js";
 import "./shared-builtin-node-util.js";
 import {
@@ -73,36 +86,136 @@ import {
 // src/hosts/cli/commands/list.ts
 var import_node_path2 = __toESM(require_node_path(), 1);
 
-// src/app/lessons/export.ts
+// src/store/records/export-folder.ts
+var import_promises = __toESM(require_promises(), 1);
 var import_node_path = __toESM(require_node_path(), 1);
 var MARK = ".wikiskill-export";
-async function exportWiki(machine, folder) {
-  const present = await kindOf(folder) === "file" ? [folder] : await namesIn(folder);
-  if (present.length > 0 && !present.includes(MARK))
+var ExportFolder = class _ExportFolder {
+  #dir;
+  #present;
+  #marked;
+  constructor(dir, present, marked) {
+    this.#dir = dir;
+    this.#present = present;
+    this.#marked = marked;
+  }
+  /** The folder must be new, empty or an earlier export. */
+  static async open(dir) {
+    const names = await kindOf(dir) === "file" ? [dir] : await namesIn(dir);
+    if (names.length > 0 && !names.includes(MARK))
+      throw new WikiSkillError(
+        "refused",
+        `${dir} is not empty. Give a new folder, or that of an earlier export.`
+      );
+    const mark = names.length > 0 ? await (0, import_promises.readFile)((0, import_node_path.join)(dir, MARK), "utf8") : "";
+    const present = await walk(dir, "", (name) => name === ".git" || name === MARK);
+    return new _ExportFolder(dir, present, new Set(mark.split(/\r?\n/).filter(Boolean)));
+  }
+  get paths() {
+    return this.#present.files;
+  }
+  /** Replaces or removes only what an export wrote. Returns the paths at which something else is in the way. */
+  async update(files) {
+    const wanted = new Map(files.map((file) => [file.path, lineOf(file.path, file.bytes)]));
+    const current = /* @__PURE__ */ new Set();
+    const outdated = [];
+    const theirs = new Set(this.#present.links);
+    const written = new Set([...this.#marked].map(pathIn));
+    for (const path of this.#present.files) {
+      if (!wanted.has(path) && !written.has(path) && !isInOurPlace(path)) continue;
+      const line = lineOf(path, await (0, import_promises.readFile)((0, import_node_path.join)(this.#dir, path)));
+      if (line === wanted.get(path)) current.add(path);
+      else if (this.#marked.size > 0 ? this.#marked.has(line) : isInOurPlace(path)) outdated.push(path);
+      else theirs.add(path);
+    }
+    const isBlocked = (path) => [path, ...foldersOf(path)].some((each) => theirs.has(each));
+    const listing = `${[...wanted.values()].join("\n")}
+`;
+    await (0, import_promises.mkdir)(this.#dir, { recursive: true });
+    await (0, import_promises.appendFile)((0, import_node_path.join)(this.#dir, MARK), listing);
+    for (const path of outdated) await this.#remove(path);
+    for (const { path, bytes, executable } of files) {
+      if (current.has(path) || isBlocked(path)) continue;
+      await (0, import_promises.mkdir)((0, import_node_path.dirname)((0, import_node_path.join)(this.#dir, path)), { recursive: true });
+      await (0, import_promises.writeFile)((0, import_node_path.join)(this.#dir, path), bytes, { flag: "wx", mode: executable ? 511 : 438 });
+    }
+    await writeDurably((0, import_node_path.join)(this.#dir, MARK), listing, 438);
+    return [...wanted.keys()].filter(isBlocked);
+  }
+  async #remove(path) {
+    await (0, import_promises.rm)((0, import_node_path.join)(this.#dir, path));
+    for (const folder of foldersOf(path)) await (0, import_promises.rmdir)((0, import_node_path.join)(this.#dir, folder)).catch(() => {
+    });
+  }
+};
+function lineOf(path, bytes) {
+  return `${digest(bytes, 16)} ${path}`;
+}
+function pathIn(line) {
+  return line.slice(line.indexOf(" ") + 1);
+}
+function isInOurPlace(path) {
+  const isEntry = path.endsWith(".json") && ENTRY_FOLDERS.some((folder) => path.startsWith(`${folder}/`));
+  return isEntry || isDerived(path);
+}
+function foldersOf(path) {
+  const parent = (0, import_node_path.dirname)(path);
+  return parent === "." ? [] : [parent, ...foldersOf(parent)];
+}
+
+// src/app/lessons/export.ts
+var PATHS_NAMED = 5;
+async function exportWiki(machine, path, from) {
+  const folder = await ExportFolder.open(path);
+  const { catalog } = await machine.knowledge.read();
+  const records = await machine.knowledge.records(from);
+  const chosen = (drawer) => {
+    const leftOut2 = new Set(from === "all" ? [] : drawer.localIds);
+    return drawer.entries.filter(({ id }) => !leftOut2.has(id));
+  };
+  const ledger = chosen(catalog.ledger);
+  const usage = [...catalog.usage()].flatMap(chosen);
+  const known = /* @__PURE__ */ new Set([
+    ...[...records, ...ledger].map(({ id }) => id),
+    ...await machine.knowledge.purged()
+  ]);
+  const lacking = folder.paths.filter((file) => isRecordOrLedger(file) && !known.has(idInPath(file)));
+  if (lacking.length > 0)
     throw new WikiSkillError(
       "refused",
-      `${folder} is not empty. Give a new folder, or that of an earlier export.`
+      `${path} holds ${count(lacking.length, "record")} that ${from === "all" ? "this machine" : "the team"} lacks, such as ${lacking[0]}. It may be the only copy, so nothing was changed. Give a new folder.`
     );
-  const { catalog } = await machine.knowledge.read();
-  const records = await machine.knowledge.records();
-  const { ledger } = await machine.knowledge.ledger();
-  const usage = [...catalog.usage()].flatMap(({ entries }) => entries);
-  const files = [...records, ...ledger, ...usage].map((entry) => [entryPath(entry), formatJson(entry)]);
   machine.progress("Writing the pages");
-  await Checkout.replace(
-    folder,
-    new Map([[MARK, ""], ...files, ...compileWiki({ records, ledger, usage, skipped: [] }, void 0)])
-  );
-  const skills = new Map((await installedSkills(machine)).map(({ name, proof }) => [name, proof.tree]));
-  for (const [name, tree] of skills)
-    await writeFiles((0, import_node_path.join)(folder, skillFolder(name)), (await readSkillTree(machine.repo, name, tree)).files);
+  const pages = compileWiki({ records, ledger, usage, skipped: [] }, void 0);
+  const skills = await skillFiles(machine, from);
+  const blocked = await folder.update([
+    ...[...records, ...ledger, ...usage].map((entry) => textFile(entryPath(entry), formatJson(entry))),
+    ...[...pages].map(([page, text]) => textFile(page, text)),
+    ...skills.flat()
+  ]);
+  const leftOut = `Left out ${count(blocked.length, "file")}, since a file or link of yours is in the way: ${blocked.slice(0, PATHS_NAMED).join(", ")}.`;
   return {
     ok: true,
     records: records.length,
-    local: catalog.statistics.totals.local,
-    skills: skills.size,
-    warnings: await warningsOf(machine)
+    local: from === "all" ? catalog.statistics.totals.local : 0,
+    skills: skills.length,
+    warnings: [...blocked.length > 0 ? [leftOut] : [], ...await warningsOf(machine)]
   };
+}
+function isRecordOrLedger(path) {
+  return path.endsWith(".json") && [PATHS.raw, PATHS.ledger].some((folder) => path.startsWith(`${folder}/`));
+}
+async function skillFiles(machine, from) {
+  const installed = (await installedSkills(machine)).filter(
+    ({ proof }) => from === "all" || proof.venue === VENUE.team
+  );
+  const trees = new Map(installed.map(({ name, proof }) => [name, proof.tree]));
+  const skills = [];
+  for (const [name, tree] of trees) {
+    const { files } = await readSkillTree(machine.repo, name, tree);
+    skills.push(files.map((file) => ({ ...file, path: `${skillFolder(name)}/${file.path}` })));
+  }
+  return skills;
 }
 
 // src/app/lessons/list.ts
@@ -188,11 +301,14 @@ function addCommands(cli) {
   );
   cli.command("export <folder>", "write the wiki, its records and the installed skills as plain files", [
     "wikiskill export ./lessons"
-  ]).action(
-    (folder) => cli.report(exportWiki(cli.machine, (0, import_node_path2.resolve)(folder)), ({ records, local, skills }) => [
-      `Wrote ${count(records, "record")} and ${count(skills, "skill")}. Start at ${(0, import_node_path2.join)(folder, "knowledge", "index.md")}.`,
-      local > 0 && `That includes ${count(local, "record")} that the team does not have.`
-    ])
+  ]).option("--shared", "only what is the team's, and nothing that stays on this machine").action(
+    (folder, { shared }) => cli.report(
+      exportWiki(cli.machine, (0, import_node_path2.resolve)(folder), shared ? "shared" : "all"),
+      ({ records, local, skills }) => [
+        `Wrote ${count(records, "record")} and ${count(skills, "skill")}. Start at ${(0, import_node_path2.join)(folder, "knowledge", "index.md")}.`,
+        local > 0 && `That includes ${count(local, "record")} that the team does not have. --shared leaves those out.`
+      ]
+    )
   );
 }
 export {

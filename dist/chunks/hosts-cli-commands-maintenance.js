@@ -5,6 +5,13 @@ import {
   actionVersionAt
 } from "./shared-app-team-upgrade.js";
 import {
+  MEND_ADVICE,
+  meaningStatus
+} from "./shared-app-meaning-status.js";
+import {
+  restrictable
+} from "./shared-agents-headless-all.js";
+import {
   propose
 } from "./shared-app-skills-propose.js";
 import "./shared-app-skills-adopt-folder.js";
@@ -16,10 +23,6 @@ import {
   audit
 } from "./shared-app-maintenance-audit.js";
 import {
-  APPROVALS,
-  editAgentFiles
-} from "./shared-rules-setup-additions.js";
-import {
   SETTING_HELP,
   getSetting,
   joinProjects,
@@ -29,80 +32,109 @@ import {
 } from "./shared-app-machine-config.js";
 import "./shared-app-skills-skill-list.js";
 import {
+  healthOf
+} from "./shared-app-setup-agent-health.js";
+import "./shared-rules-setup-toml.js";
+import "./shared-app-skills-clean-files.js";
+import "./shared-importers-notes-places.js";
+import {
   outdatedSkills
 } from "./shared-app-skills-outdated.js";
-import "./shared-app-skills-clean-files.js";
-import {
-  guardEvents
-} from "./shared-app-guard-guard-log.js";
+import "./shared-app-reflection-reflect.js";
+import "./shared-app-reflection-reviewer-tools.js";
+import "./shared-app-tools-tools.js";
 import {
   status
 } from "./shared-app-maintenance-status.js";
 import {
+  hasReachedLimit
+} from "./shared-app-reflection-spending.js";
+import {
+  accountOf,
+  isReviewed,
+  recall
+} from "./shared-app-sessions-trials.js";
+import "./shared-rules-guard-judge.js";
+import {
+  guardEvents
+} from "./shared-system-guard-facts.js";
+import {
   columns,
   statusLines
 } from "./shared-hosts-lines.js";
+import "./shared-app-failures-unlearned.js";
+import {
+  AGENTS,
+  HOOKED_AGENTS
+} from "./shared-model-agents.js";
 import "./shared-app-lessons-submissions.js";
 import "./shared-model-tool-inputs.js";
 import {
   record
 } from "./shared-app-lessons-invitation.js";
-import "./shared-rules-learn-concerns.js";
 import "./shared-model-dates.js";
+import "./shared-rules-learn-concerns.js";
 import "./shared-app-team-action-files.js";
 import {
   purge,
   sync
 } from "./shared-app-team-sync.js";
+import "./shared-app-machine-machine-id.js";
+import "./shared-app-machine-read-only.js";
 import "./shared-store-sync-exchange.js";
 import "./shared-app-proposals-local.js";
 import "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
+import "./shared-app-proposals-branch.js";
+import "./shared-app-skills-skill-sources.js";
+import {
+  NO_TOKEN,
+  fetchBranches,
+  fetchTeam,
+  teamOf,
+  unapprovedWarning
+} from "./shared-app-approval-proof.js";
+import "./shared-forge-github-client.js";
 import {
   COMPILE_SUBJECT,
   compileStore
 } from "./shared-app-lessons-compile.js";
 import "./shared-rules-pages-compile.js";
-import "./shared-rules-skills-following.js";
-import "./shared-rules-pages-pattern-page.js";
-import "./shared-app-team-usage-files.js";
-import "./shared-app-skills-skill-sources.js";
-import "./shared-app-proposals-branch.js";
-import {
-  NO_TOKEN,
-  fetchBranches,
-  fetchTeam,
-  isReviewer,
-  teamOf,
-  unapprovedWarning
-} from "./shared-app-approval-proof.js";
 import {
   lastCommitTitled,
   log
-} from "./shared-git-history.js";
-import "./shared-rules-skills-history.js";
+} from "./shared-rules-skills-history.js";
+import "./shared-rules-report-wording.js";
+import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
+import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-forge-github-client.js";
 import {
-  Checkout
-} from "./shared-store-records-checkout.js";
+  isReviewer
+} from "./shared-rules-approval-reviewers.js";
 import {
+  AGENT,
   installedSkills,
   lacksFiles
 } from "./shared-store-skills-installed-skills.js";
+import {
+  Checkout
+} from "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import "./shared-store-meaning-vector-file.js";
 import {
   brief,
-  recall,
   search
 } from "./shared-app-lessons-read.js";
 import {
   refusedWarning
 } from "./shared-app-machine-warnings.js";
+import "./shared-app-meaning-ask.js";
+import {
+  MeaningFolder
+} from "./shared-system-checksum.js";
 import {
   ACTIONS_BOT,
-  HOOKED_AGENTS,
   HOUR_MS,
   NO_RUNNER,
   PATHS,
@@ -121,6 +153,7 @@ import {
   listFiles,
   objectAt,
   openMachine,
+  originInStore,
   pointHead,
   readFiles,
   readRef,
@@ -132,7 +165,7 @@ import {
   tryGit,
   withScratchRepo,
   withoutCredentials
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   LIMITS,
   count,
@@ -143,7 +176,7 @@ import {
   namesIn,
   oneLine,
   require_node_path,
-  require_promises,
+  require_promises2 as require_promises,
   scratchFolder,
   walk
 } from "./shared-system-disk.js";
@@ -170,13 +203,19 @@ async function setAside(root, path, how = "move") {
 async function sweep(root) {
   let removed = 0;
   for (const dir of [root, (0, import_node_path.join)(root, "journal")]) {
-    for (const name of (await namesIn(dir)).filter((entry) => /\.tmp$|^new-/.test(entry))) {
+    for (const name of await namesIn(dir)) {
+      if (!await isScratch((0, import_node_path.join)(dir, name))) continue;
       if (Date.now() - (await (0, import_promises.stat)((0, import_node_path.join)(dir, name))).mtimeMs < ABANDONED_MS) continue;
       await (0, import_promises.rm)((0, import_node_path.join)(dir, name), { recursive: true, force: true });
       removed++;
     }
   }
   return removed;
+}
+async function isScratch(path) {
+  if (!/^new-\w{6}$/.test((0, import_node_path.basename)(path))) return /^[0-9a-f]{16}\.tmp$/.test((0, import_node_path.basename)(path));
+  const isOfGit = (name) => /^(HEAD|config|objects|refs|info|hooks|packed-refs)(\.lock)?$/.test(name);
+  return await kindOf(path) === "folder" && (await namesIn(path)).every(isOfGit);
 }
 async function mendRepo(repo, spares, remote) {
   for (const file of ["HEAD", "config"]) await (0, import_promises.rm)((0, import_node_path.join)(repo.dir, file), { force: true });
@@ -267,23 +306,14 @@ var fail = (detail, fix) => ({ status: "fail", detail, fix });
 
 // src/app/maintenance/agent-checks.ts
 function agentsToCheck({ state: { connections } }) {
-  return HOOKED_AGENTS.filter((agent) => connections.isSetUp(agent) || connections.lastRun(agent));
+  return HOOKED_AGENTS.filter(
+    (agent) => connections.isSetUp(agent) || connections.lastRun(agent) || connections.lastProblem(agent)
+  );
 }
 async function checkAgent(machine, agent) {
-  const { connections } = machine.state;
-  const lastRun = connections.lastRun(agent);
-  const problem = connections.lastProblem(agent);
-  const ran = lastRun ? `Its hook last ran at ${lastRun.at}.` : "Its hook has never run.";
-  const { files } = connections.isSetUp(agent) ? await editAgentFiles(machine, agent, { dryRun: true }) : { files: [] };
-  if (files.length > 0)
-    return warn(
-      `${ran} Not as \`setup\` would leave it: ${files.join(", ")}.`,
-      `Run \`wikiskill setup ${agent}\`.`
-    );
-  if (!lastRun) return warn(ran, APPROVALS[agent]);
-  if (!problem) return fine(ran);
-  const detail = `${ran} At ${problem.at}: ${problem.text}`;
-  return problem.at > daysAgo(1) ? warn(detail, "The agent went on without WikiSkill. If it recurs, see docs/troubleshooting.md.") : fine(detail);
+  const { lastRun, problem, fix } = await healthOf(machine, AGENT[agent]);
+  const ran = lastRun ? `Its hook last ran at ${lastRun}.` : "Its hook has never run.";
+  return fix ? warn(problem ? `${ran} ${problem}` : ran, fix) : fine(ran);
 }
 
 // src/app/maintenance/repair.ts
@@ -341,7 +371,7 @@ async function rebuild(machine) {
   const salvaged = (await salvageEntries(repo)).filter(({ id }) => !purged.has(id) && !vanished.has(id));
   const sharedIds = new Set(broken.includes(REFS.vanished) ? [] : cached.shared.map(({ id }) => id));
   await machine.sharing.writeAll(
-    salvaged.map((entry) => ({ entry, origin: { buildsOnLocal: !sharedIds.has(entry.id) } }))
+    salvaged.map((entry) => ({ entry, origin: originInStore(!sharedIds.has(entry.id)) }))
   );
   await machine.store.committer.settled();
   const advice = url ? " `wikiskill share --all --dry-run` lists those that now stay on this machine." : "";
@@ -358,6 +388,35 @@ function entriesIn(catalog) {
     local: entries.filter(({ id }) => local.has(id)),
     shared: entries.filter(({ id }) => !local.has(id))
   };
+}
+
+// src/app/maintenance/reviewer-check.ts
+async function checkReviewer(machine, agent) {
+  const { reflections } = machine.state;
+  const { env } = machine.options;
+  const { problem, testedOn, lastRuns } = await reflections.state.read();
+  const { at, failure } = lastRuns[agent] ?? {};
+  const files = await reflections.of(agent).jobs();
+  const jobs = await Promise.all(files.map((file) => file.read().catch(() => void 0)));
+  const waiting = `${count(jobs.length, "review waits", "reviews wait")}.`;
+  if (agent === "dsh" && problem) return fail(problem);
+  const obstacle = agent === "dsh" ? void 0 : await restrictable(agent, env).then(() => void 0, messageOf);
+  if (obstacle)
+    return fail(`${obstacle} ${waiting}`, `Install it, or run \`wikiskill reviewer off ${agent}\`.`);
+  if (failure && jobs.length > 0)
+    return fail(
+      `Its last review failed at ${at}: ${failure} ${waiting}`,
+      `See that ${agent} is logged in and within its quota. Its next session tries again.`
+    );
+  if (jobs.length > 0 && await hasReachedLimit(machine))
+    return warn(`It has reached today's limit. ${waiting}`, "Wait until tomorrow, or raise reviewsPerDay.");
+  if (jobs.some((job) => job && job.account !== accountOf(agent, env)))
+    return fine(
+      `${waiting} Some are for another profile or server of ${agent}, and run with its next session.`
+    );
+  if (agent === "dsh")
+    return fine(testedOn ? `It works on ${testedOn}.` : "It tests itself at DSH's next session.");
+  return fine(at ? `It last ran at ${at}.` : "No session has needed it yet.");
 }
 
 // src/app/maintenance/team-checks.ts
@@ -510,13 +569,10 @@ async function doctor(machine, mend = false) {
   for (const agent of agentsToCheck(machine)) await check(agent, () => checkAgent(machine, agent));
   if (!isSound) return report();
   await check("records", () => checkRecords(machine));
+  if (MeaningFolder.in(machine.state.root).isOn) await check("meaning", () => checkMeaning(machine));
   await check("skills", () => checkSkills(machine));
-  if (machine.settings().reviewEnabled) {
-    await check("reviewer", async () => {
-      const { problem, testedOn } = await machine.state.reviews.state.read();
-      return problem ? fail(problem) : fine(testedOn ? `It works on ${testedOn}.` : "It tests itself at DSH's next session.");
-    });
-  }
+  for (const agent of AGENTS.filter((name) => isReviewed(machine, name)))
+    await check(agent === "dsh" ? "reviewer" : `${agent} reviewer`, () => checkReviewer(machine, agent));
   let team;
   await check("remote", async () => {
     const { remote } = machine.settings();
@@ -571,6 +627,11 @@ async function checkRecords(machine) {
       skipped.some(({ newer }) => !newer) && "Mend or delete each file that is damaged. The rest is unaffected."
     ].filter(Boolean).join(" ")
   );
+}
+async function checkMeaning(machine) {
+  const { state, summary } = await meaningStatus(machine);
+  if (state === "broken") return warn(summary, MEND_ADVICE);
+  return state === "loading" || state === "indexing" ? warn(summary) : fine(summary);
 }
 async function checkSync(machine) {
   const { failure, refused, succeededAt } = await machine.state.sync.read();

@@ -10,17 +10,20 @@ import "./shared-app-lessons-curation-status.js";
 import "./shared-app-skills-outdated.js";
 import "./shared-model-tool-inputs.js";
 import "./shared-app-lessons-invitation.js";
-import "./shared-rules-learn-concerns.js";
 import "./shared-model-dates.js";
+import "./shared-rules-learn-concerns.js";
+import "./shared-rules-report-wording.js";
 import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-store-records-checkout.js";
 import "./shared-store-skills-installed-skills.js";
+import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
-import "./shared-app-machine-machine.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
+import "./shared-rules-sharing-placement.js";
 import {
   count,
   oneLine

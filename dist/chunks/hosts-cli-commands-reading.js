@@ -7,21 +7,31 @@ import {
 import {
   Option
 } from "./shared-commander-esm.js";
+import "./shared-app-machine-session-folders.js";
+import {
+  pointers,
+  recall
+} from "./shared-app-sessions-trials.js";
+import "./shared-rules-guard-judge.js";
+import "./shared-system-guard-facts.js";
 import {
   searchResultLines
 } from "./shared-hosts-lines.js";
+import "./shared-app-failures-unlearned.js";
 import {
   readOutput
 } from "./shared-app-lessons-submissions.js";
+import "./shared-store-skills-installed-skills.js";
+import "./shared-rules-skills-files.js";
 import {
   DEFAULT_SEARCH_LIMIT,
   brief,
-  pointers,
-  recall,
   search
 } from "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
-import "./shared-app-machine-machine.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
+import "./shared-rules-sharing-placement.js";
 import {
   oneLine
 } from "./shared-system-disk.js";
@@ -56,8 +66,9 @@ function addCommands(cli) {
         reader.inAHurry(() => pointers(machine, caller, request ?? "", file)),
         ({ results }) => {
           if (results.length === 0) terminal.tell("No lesson bears on this.");
-          return results.flatMap(({ patternId, title, why }) => [
+          return results.flatMap(({ patternId, title, why, general }) => [
             `${patternId}  ${oneLine(title)}`,
+            general && `  Fix: ${oneLine(general)}`,
             `  Matched ${why}`
           ]);
         }

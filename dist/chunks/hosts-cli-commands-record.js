@@ -5,14 +5,17 @@ import {
   addCommands,
   withLessonText
 } from "./shared-hosts-cli-commands-record.js";
+import "./shared-app-machine-session-folders.js";
 import "./shared-app-lessons-submissions.js";
 import "./shared-app-lessons-invitation.js";
-import "./shared-rules-learn-concerns.js";
 import "./shared-model-dates.js";
+import "./shared-rules-learn-concerns.js";
 import "./shared-store-records-checkout.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
-import "./shared-app-machine-machine.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
+import "./shared-rules-sharing-placement.js";
 import "./shared-system-disk.js";
 import "./shared-builtin-node-util.js";
 import "./helpers.js";

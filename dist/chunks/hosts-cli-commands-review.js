@@ -17,29 +17,34 @@ import {
 import {
   sync
 } from "./shared-app-team-sync.js";
+import "./shared-app-machine-machine-id.js";
+import "./shared-app-machine-read-only.js";
 import "./shared-store-sync-exchange.js";
 import "./shared-app-proposals-local.js";
 import "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
+import "./shared-app-proposals-branch.js";
+import "./shared-app-skills-skill-sources.js";
+import "./shared-app-approval-proof.js";
+import "./shared-forge-github-client.js";
 import "./shared-app-lessons-compile.js";
 import "./shared-rules-pages-compile.js";
-import "./shared-rules-skills-following.js";
-import "./shared-rules-pages-pattern-page.js";
-import "./shared-app-team-usage-files.js";
-import "./shared-app-skills-skill-sources.js";
-import "./shared-app-proposals-branch.js";
-import "./shared-app-approval-proof.js";
-import "./shared-git-history.js";
 import "./shared-rules-skills-history.js";
+import "./shared-rules-report-wording.js";
+import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
+import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-forge-github-client.js";
-import "./shared-store-records-checkout.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-store-skills-installed-skills.js";
+import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import "./shared-store-meaning-vector-file.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
-import "./shared-app-machine-machine.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
+import "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   oneLine

@@ -22,10 +22,10 @@ import {
 } from "./shared-app-skills-drafts.js";
 import "./shared-app-skills-requests.js";
 import "./shared-app-skills-envelope.js";
+import "./shared-app-team-share.js";
 import {
   impact
 } from "./shared-app-skills-impact.js";
-import "./shared-app-team-share.js";
 import "./shared-app-machine-config.js";
 import {
   disableSkill,
@@ -33,43 +33,53 @@ import {
   requirePublished
 } from "./shared-app-skills-skill-list.js";
 import "./shared-app-skills-clean-files.js";
+import "./shared-importers-notes-rule-file.js";
+import "./shared-importers-notes-places.js";
 import "./shared-hosts-cli-commands-cli.js";
 import "./shared-commander-esm.js";
+import "./shared-app-machine-session-folders.js";
 import {
   skillRows
 } from "./shared-hosts-lines.js";
+import "./shared-model-agents.js";
 import {
   readText
 } from "./shared-app-lessons-submissions.js";
+import "./shared-model-dates.js";
 import "./shared-app-team-init.js";
-import "./shared-app-team-action-files.js";
 import "./shared-app-team-discovery.js";
+import "./shared-app-team-action-files.js";
 import {
   sync
 } from "./shared-app-team-sync.js";
+import "./shared-app-machine-machine-id.js";
+import "./shared-app-machine-read-only.js";
 import "./shared-store-sync-exchange.js";
 import "./shared-app-proposals-local.js";
 import "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
+import "./shared-app-proposals-branch.js";
+import "./shared-app-skills-skill-sources.js";
+import "./shared-app-approval-proof.js";
+import "./shared-forge-github-client.js";
 import "./shared-app-lessons-compile.js";
 import "./shared-rules-pages-compile.js";
-import "./shared-rules-skills-following.js";
-import "./shared-rules-pages-pattern-page.js";
-import "./shared-app-team-usage-files.js";
-import "./shared-app-skills-skill-sources.js";
-import "./shared-app-proposals-branch.js";
-import "./shared-app-approval-proof.js";
-import "./shared-git-history.js";
 import "./shared-rules-skills-history.js";
+import "./shared-rules-report-wording.js";
+import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
+import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-forge-github-client.js";
-import "./shared-store-records-checkout.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-store-skills-installed-skills.js";
+import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import "./shared-store-meaning-vector-file.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
-import "./shared-app-machine-machine.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
+import "./shared-rules-sharing-placement.js";
 import {
   oneLine,
   require_node_path
@@ -122,8 +132,9 @@ function addCommands(cli) {
   );
   subcommand("patch <name>", "draft a change to one file of a skill").requiredOption("--base <version>", "the version that `skill show` printed").option("--path <file>", "SKILL.md, or a file in references/, scripts/, templates/ or assets/").option("--old <text>", "text that occurs once; without it, the whole file is replaced or added").option("--new <text>", "what takes its place").option("--from <file>", "read the new text from this file").option("--absorbs <skill...>", "skills that the same pull request archives").action(async (name, { base, from, ...patch }) => {
     const text = from === void 0 ? patch.new : await readText((0, import_node_path.resolve)(from));
+    const files = from === void 0 ? [] : [(0, import_node_path.resolve)(from)];
     await cli.report(
-      patchSkill(machine, caller, name, { ...patch, new: text, version: base }),
+      patchSkill(machine, { ...caller, files }, name, { ...patch, new: text, version: base }),
       ({ note }) => [note]
     );
   });

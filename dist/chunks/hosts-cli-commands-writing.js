@@ -2,49 +2,59 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
-  withLessonText
-} from "./shared-hosts-cli-commands-record.js";
-import {
-  curate
-} from "./shared-app-lessons-curate.js";
-import "./shared-app-lessons-curation-status.js";
-import "./shared-app-skills-outdated.js";
-import {
   importLessons
 } from "./shared-app-import-import.js";
 import "./shared-app-skills-clean-files.js";
+import "./shared-importers-notes-rule-file.js";
+import "./shared-importers-notes-places.js";
+import {
+  withLessonText
+} from "./shared-hosts-cli-commands-record.js";
+import {
+  curate,
+  withBlanksEmptied
+} from "./shared-app-lessons-curate.js";
+import "./shared-app-lessons-curation-status.js";
+import "./shared-app-skills-outdated.js";
+import "./shared-app-machine-session-folders.js";
 import {
   columns,
   removedLine,
   skippedLines
 } from "./shared-hosts-lines.js";
 import {
+  dismissFailures
+} from "./shared-app-failures-unlearned.js";
+import "./shared-model-agents.js";
+import {
   readSubmissions
 } from "./shared-app-lessons-submissions.js";
 import "./shared-model-tool-inputs.js";
 import "./shared-app-lessons-invitation.js";
+import "./shared-model-dates.js";
 import {
   quoted
 } from "./shared-rules-learn-concerns.js";
-import "./shared-model-dates.js";
 import "./shared-store-old-wiki.js";
 import {
   compileCheckout,
   compileStore
 } from "./shared-app-lessons-compile.js";
 import "./shared-rules-pages-compile.js";
-import "./shared-rules-skills-following.js";
-import "./shared-rules-pages-pattern-page.js";
-import "./shared-git-history.js";
 import "./shared-rules-skills-history.js";
+import "./shared-rules-report-wording.js";
+import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
+import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-store-records-checkout.js";
 import "./shared-store-skills-installed-skills.js";
+import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
-import "./shared-app-machine-machine.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
+import "./shared-rules-sharing-placement.js";
 import {
   count,
   oneLine,
@@ -129,63 +139,92 @@ function addCurate(cli) {
     'wikiskill curate merge old-lockfile --into stale-lockfile --reason "the same problem"',
     "wikiskill curate batch operations.jsonl --dry-run"
   ]);
-  const run = (request) => cli.report(curate(cli.machine, cli.caller, request), ({ note, redacted, groups, items }) => [
-    ...(items ?? []).flatMap(({ patternId, reason, next }) => [`${patternId}  ${reason}`, `  ${next}`]),
-    note,
-    removedLine(redacted),
-    ...groups.flatMap((group) => twinLines(group, items === void 0))
-  ]);
+  const run = (request) => cli.report(
+    curate(cli.machine, cli.caller, withBlanksEmptied(request)),
+    ({ ids, note, changes = [], basis, redacted, groups, items }) => [
+      ...(items ?? []).flatMap(({ patternId, reason, next }) => [`${patternId}  ${reason}`, `  ${next}`]),
+      note,
+      ...changes.flatMap(changeLines),
+      basis && `With --basis ${basis} in place of --dry-run, it does just this or nothing.`,
+      ids.length > 0 && !("operations" in request) && `To undo it: wikiskill curate undo ${ids.join(" ")} --reason WHY`,
+      removedLine(redacted),
+      ...groups.flatMap((group) => twinLines(group, items === void 0))
+    ]
+  );
   cli.command("status", "list all that needs judgement, the most harmful first", [], parent).action(() => run({ action: "status" }));
   cli.command(
     "batch <file>",
     "add, revise, retract, merge and restore from JSON or JSON Lines: all or nothing",
     [],
     parent
-  ).option("--reason <text>", "for the operations that give none").option("--dry-run", "say what would happen").action(async (file, flags) => {
+  ).option("--reason <text>", "for the operations that give none").option("--dry-run", "say what would happen").option("--basis <code>", "from a dry run: refuse if it would now do anything else").action(async (file, flags) => {
     const submissions = await readSubmissions(file === "-" ? process.stdin : (0, import_node_path2.resolve)(file));
     await run({ operations: submissions.map(({ value }) => value), ...flags });
   });
   cli.command("duplicates", "list patterns that are likely the same", [], parent).action(() => run({ action: "duplicates" }));
   for (const action of ["helpful", "harmful"])
     cli.command(`${action} <pattern>`, `vote that a lesson was ${action}`, [], parent).action((patternId) => run({ action, patternId }));
-  const correction = (action, summary, example) => cli.command(`${action} <pattern>`, summary, [`wikiskill curate ${action} ${example}`], parent).requiredOption("--reason <text>", "why; it is shown on the pattern's page").option("--dry-run", "say what would happen").action((patternId, flags) => run({ action, patternId, ...flags }));
+  cli.command(
+    "dismiss <failure...>",
+    "take failures that need no lesson off this machine's list",
+    ["wikiskill curate dismiss 3f9a1c0b7e21"],
+    parent
+  ).option("--undo", "put them back").action(
+    (ids, { undo }) => cli.report(dismissFailures(cli.machine, ids, undo), () => [
+      `${undo ? "Put back" : "Dismissed"} ${count(ids.length, "failure")}.`
+    ])
+  );
+  const correcting = (usage, summary, examples) => cli.command(usage, summary, examples, parent).requiredOption("--reason <text>", "why; it is shown on the pattern's page").option("--dry-run", "say what would happen").option("--basis <code>", "from a dry run: refuse if it would now do anything else");
+  const correction = (action, summary, example) => correcting(`${action} <pattern>`, summary, [`wikiskill curate ${action} ${example}`]).action(
+    (patternId, flags) => run({ action, patternId, ...flags })
+  );
   withLessonText(
     correction(
       "revise",
-      "replace some of a pattern's text",
+      `replace some of a pattern's text; "" empties a field`,
       'stale-lockfile --title "A better title" --reason "clearer"'
     )
-  );
-  cli.command(
+  ).option("--errors <text...>", "all its errors; --error-description replaces only the first");
+  correcting(
     "retract [pattern]",
     "stop showing what has been recorded so far for a pattern, or only some records",
     [
       'wikiskill curate retract stale-lockfile --reason "it was wrong"',
       'wikiskill curate retract --session 8ad8d135 --reason "a confused run" --dry-run'
-    ],
-    parent
-  ).option("--record <id...>", "only these records; `wikiskill list --records` shows their ids").option("--session <id>", "only what this agent session recorded").option("--writer <name>", "only what this writer recorded").requiredOption("--reason <text>", "why; it is shown on the pattern's page").option("--dry-run", "say what would happen").action(
+    ]
+  ).option("--record <id...>", "only these records; `wikiskill list --records` shows their ids").option("--session <id>", "only what this agent session recorded").option("--writer <name>", "only what this writer recorded").action(
     (patternId, { record, ...flags }) => run({ action: "retract", patternId, records: record, ...flags })
   );
-  correction("confirm", "say that a lesson still holds", 'stale-lockfile --reason "it struck again today"').option("--keep <which>", "in a dispute: both (the default), or only the standing fix").option("--expires <day>", "a new last day");
+  correction("confirm", "say that a lesson still holds", 'stale-lockfile --reason "it struck again today"').option("--about <matter>", "only this: expired, stale, disputed or unhelpful").option(
+    "--keep <which>",
+    "settle one dispute, and nothing else: keep the standing text, the other, or both"
+  ).option("--rival <name>", "the dispute, as `curate status` names it; default: the first").option("--expires <day>", "a new last day");
   correction(
     "clear",
     "let agents be told again of a lesson that was voted harmful",
     'stale-lockfile --reason "it is right"'
   );
-  correction("restore", "undo a retraction or a merge", 'stale-lockfile --reason "it was right after all"');
-  cli.command(
-    "merge <pattern...>",
-    "make patterns aliases of another",
-    ['wikiskill curate merge old-lockfile lock-drift --into stale-lockfile --reason "twins"'],
-    parent
-  ).requiredOption("--into <pattern>", "the pattern that remains").requiredOption("--reason <text>", "why; it is shown on the pattern's page").option("--dry-run", "say what would happen").action((from, flags) => run({ action: "merge", from, ...flags }));
-  cli.command(
-    "separate <pattern...>",
-    "say that patterns which look alike are no twins",
-    ['wikiskill curate separate npm-lockfile cargo-lockfile --reason "other tools"'],
-    parent
-  ).requiredOption("--reason <text>", "why; it is shown on the pattern's page").option("--dry-run", "say what would happen").action((from, flags) => run({ action: "separate", from, ...flags }));
+  correction(
+    "restore",
+    "undo the last retraction, or a merge",
+    'stale-lockfile --reason "it was right after all"'
+  );
+  correcting("merge <pattern...>", "make patterns aliases of another, which keeps its own text", [
+    'wikiskill curate merge old-lockfile lock-drift --into stale-lockfile --reason "twins"'
+  ]).requiredOption("--into <pattern>", "the pattern that remains").option("--keep <which>", "both: their fixes hold beside its own; default: standing").action((from, flags) => run({ action: "merge", from, ...flags }));
+  correcting("separate <pattern...>", "say that patterns which look alike are no twins", [
+    'wikiskill curate separate npm-lockfile cargo-lockfile --reason "other tools"'
+  ]).action((from, flags) => run({ action: "separate", from, ...flags }));
+  correcting("undo <record...>", "take back corrections, by the ids that they printed", [
+    'wikiskill curate undo 20260114-0a1b2c3d4e5f60718293 --reason "a slip"'
+  ]).action((records, flags) => run({ action: "undo", records, ...flags }));
+}
+function changeLines({ patternId, field, removed, added }) {
+  return [
+    `${patternId} ${field}`,
+    ...removed.map((text) => `  - ${quoted(text)}`),
+    ...added.map((text) => `  + ${quoted(text)}`)
+  ];
 }
 function twinLines({ into, general, from, disputed }, withDisputes) {
   return [

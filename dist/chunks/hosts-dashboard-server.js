@@ -4,51 +4,67 @@ const require = createBundleRequire(import.meta.url);
 import {
   answer,
   isFromLoopback,
-  refuse
+  refuse,
+  turnAway
 } from "./shared-hosts-dashboard-routes.js";
+import "./shared-app-skills-review.js";
+import "./shared-app-team-share.js";
+import "./shared-app-proposals-open-proposals.js";
+import "./shared-app-report-report.js";
+import "./shared-app-skills-impact.js";
 import "./shared-app-maintenance-audit.js";
 import "./shared-app-setup-dsh-profiles.js";
-import "./shared-rules-setup-additions.js";
-import "./shared-app-skills-review.js";
-import "./shared-app-skills-impact.js";
-import "./shared-app-team-share.js";
 import "./shared-app-machine-config.js";
 import "./shared-app-skills-skill-list.js";
+import "./shared-app-setup-agent-health.js";
+import "./shared-rules-setup-toml.js";
+import "./shared-importers-notes-rule-file.js";
+import "./shared-importers-notes-places.js";
 import "./shared-app-lessons-curate.js";
 import "./shared-app-lessons-curation-status.js";
 import "./shared-app-skills-outdated.js";
 import "./shared-app-maintenance-status.js";
-import "./shared-rules-guard-claims.js";
-import {
-  require_node_events
-} from "./shared-builtin-node-events.js";
+import "./shared-app-reflection-spending.js";
+import "./shared-app-sessions-trials.js";
+import "./shared-rules-guard-judge.js";
+import "./shared-system-guard-facts.js";
+import "./shared-app-failures-unlearned.js";
+import "./shared-model-agents.js";
 import "./shared-app-lessons-submissions.js";
 import "./shared-model-tool-inputs.js";
 import "./shared-app-lessons-invitation.js";
-import "./shared-rules-learn-concerns.js";
 import "./shared-model-dates.js";
+import "./shared-rules-learn-concerns.js";
+import "./shared-app-machine-read-only.js";
+import "./shared-store-sync-exchange.js";
 import "./shared-app-proposals-local.js";
 import "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
-import "./shared-rules-skills-following.js";
-import "./shared-app-skills-skill-sources.js";
 import "./shared-app-proposals-branch.js";
+import "./shared-app-skills-skill-sources.js";
 import "./shared-app-approval-proof.js";
-import "./shared-git-history.js";
+import "./shared-forge-github-client.js";
 import "./shared-rules-skills-history.js";
+import "./shared-rules-report-wording.js";
+import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-forge-github-client.js";
-import "./shared-store-records-checkout.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-store-skills-installed-skills.js";
+import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import {
+  require_node_events
+} from "./shared-builtin-node-events.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
 import {
   digest,
   handToWorker,
   openMachine
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   codeOf,
@@ -101,19 +117,13 @@ async function serveDashboard({ env, packageDir }, port) {
     syncing = syncing.then(() => handToWorker(machine.options, machine.state.root, "sync")).catch(() => {
     });
   };
-  const machine = openMachine({ env, packageDir, isLongLived: true, signal: stopping.signal, onWrite });
+  const machine = openMachine({ env, packageDir, kind: "dashboard", signal: stopping.signal, onWrite });
   const kept = await machine.state.dashboard.read().catch(() => ({ token: void 0, port: void 0 }));
   const token = kept.token ?? (0, import_node_crypto2.randomBytes)(16).toString("hex");
   const server = (0, import_node_http.createServer)((request, response) => {
     if (!isFromLoopback(request)) return refuse(response, 403, "The dashboard answers on loopback only.");
     const admitted = admit(request, token);
-    if (!admitted)
-      return refuse(
-        response,
-        403,
-        "Open the whole address that `wikiskill dashboard` printed.",
-        "not-admitted"
-      );
+    if (!admitted) return turnAway(request, response);
     if (admitted.cookie) response.setHeader("set-cookie", admitted.cookie);
     void answer(machine, { cwd: process.cwd() }, admitted.path, request, response);
   });

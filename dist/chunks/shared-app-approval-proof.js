@@ -2,19 +2,22 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  PULL_REQUEST_SETTING
+} from "./shared-forge-github-client.js";
+import {
   isAncestor,
   log,
-  mergeBase
-} from "./shared-git-history.js";
-import {
+  mergeBase,
   pullName
 } from "./shared-rules-skills-history.js";
 import {
   skillTrees
 } from "./shared-store-skills-skill-folders.js";
 import {
-  PULL_REQUEST_SETTING
-} from "./shared-forge-github-client.js";
+  canBeVouchedFor,
+  objectionTo,
+  sameLogin
+} from "./shared-rules-approval-reviewers.js";
 import {
   ADOPTION_BRANCH,
   DAY_MS,
@@ -51,7 +54,7 @@ import {
   unapprovedChanges,
   withApproval,
   withoutCredentials
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   compareText,
@@ -222,9 +225,9 @@ This approval counts on this machine alone.
 };
 
 // src/git/transport.ts
-var import_promises = __toESM(require_promises(), 1);
+var import_promises = __toESM(require_promises2(), 1);
 var import_node_path = __toESM(require_node_path(), 1);
-var import_promises2 = __toESM(require_promises2(), 1);
+var import_promises2 = __toESM(require_promises(), 1);
 
 // src/git/refusals.ts
 var CAUSES = [
@@ -397,29 +400,6 @@ async function pullNumbers(repo, remote) {
   return [...listing.matchAll(/\trefs\/pull\/(\d+)\/head$/gm)].map(([, number]) => Number(number));
 }
 
-// src/rules/approval/reviewers.ts
-function sameLogin(a, b) {
-  return a.replace(/^@/, "").toLowerCase() === b.replace(/^@/, "").toLowerCase();
-}
-function isReviewer({ reviewers }, user) {
-  return reviewers.length === 0 || reviewers.some(
-    (reviewer) => typeof reviewer === "number" ? reviewer === user.id : sameLogin(reviewer, user.login)
-  );
-}
-function objectionTo({ by, pushed, flaw, mayBeBot }, policy) {
-  if (pushed) return "its commits were pushed to the branch; nobody merged it";
-  if (flaw) return flaw;
-  if (!by) return "the forge does not say who merged it";
-  const isAnyoneAllowed = policy.reviewers.length === 0;
-  if ((mayBeBot || isAnyoneAllowed) && sameLogin(by.login, policy.bot) && by.isPerson)
-    return `it was merged by the bot, ${by.login}`;
-  if (mayBeBot && isAnyoneAllowed)
-    return "the policy lists no reviewer, and this forge does not tell a bot from a person";
-  if (!by.isPerson) return `it was merged by ${by.login}, which is not a person`;
-  if (!isReviewer(policy, by)) return `it was merged by ${by.login}, who was not a reviewer`;
-  return void 0;
-}
-
 // src/app/approval/venue.ts
 function teamVenue(server, site, trust, listPulls) {
   const { repo, remote, forge, skillsBranch, tip } = server;
@@ -435,6 +415,10 @@ function teamVenue(server, site, trust, listPulls) {
     moveBranch: (branch, to, from) => push(repo, remote, to, branch, from ?? ""),
     retireBranch: (branch, head) => push(repo, remote, "", branch, head),
     fetchHead: (pull) => fetchPullHead(repo, remote, pull),
+    async askReviewers(pull) {
+      const { reviewers } = rulesAt(trust).policy;
+      if (reviewers.length > 0) await forge.requestReview(pull, reviewers);
+    },
     linkTo(label, path) {
       const branch = path.startsWith(PATHS.knowledge) ? knowledgeBranch : skillsBranch;
       return `[${label}](${site.fileUrl(branch, path)})`;
@@ -456,6 +440,8 @@ async function localVenue(machine) {
     moveBranch: (branch, to, from) => moveRef(repo, `refs/heads/${branch}`, to, from),
     retireBranch: async () => false,
     fetchHead: async () => {
+    },
+    askReviewers: async () => {
     },
     linkTo: (label) => label
   };
@@ -884,9 +870,10 @@ async function applyRuleMerges(server, trust) {
   for (const { pull, merge } of inOrder) {
     if (trust.changes.some((change) => change.pull === pull.number)) continue;
     const { closedAt: at = "" } = pull;
-    if (objectionTo(merge, rulesAt(trust, at).policy)) {
+    const { policy } = rulesAt(trust, at);
+    if (objectionTo(merge, policy)) {
       vouchedFor ??= await server.forge.vouchedFor();
-      if (!vouchedFor.includes(pull.number) || merge.pushed || merge.flaw || !merge.by?.isPerson) continue;
+      if (!vouchedFor.includes(pull.number) || !canBeVouchedFor(merge, policy)) continue;
     }
     const before = await ruleFilesAt(server.repo, await startAt(server, pull));
     const after = await ruleFilesAt(server.repo, pull.head);
@@ -1010,7 +997,9 @@ async function revertInHistory(repo, tip, merged) {
   const revert = later.find(
     ({ commit, tree }) => (tree === void 0 || earlier.trees.has(tree)) && !earlier.commits.has(commit.oid)
   );
-  return revert && { commit: revert.commit.oid, at: revert.commit.at, by: revert.commit.author.name };
+  if (!revert) return void 0;
+  const { oid, at, author, message } = revert.commit;
+  return { commit: oid, at, by: author.name, message };
 }
 async function revertOnForge(venue, pulls, merged) {
   const own = pulls.find(({ number }) => number === merged.pull);
@@ -1104,8 +1093,6 @@ export {
   defaultBranch,
   push,
   untilPushed,
-  sameLogin,
-  isReviewer,
   teamVenue,
   localVenue,
   listProposals,

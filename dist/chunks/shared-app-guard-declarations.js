@@ -2,20 +2,16 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
-  countFiles,
-  locate,
-  sha256Of
-} from "./shared-system-guard-facts.js";
-import {
   agentOf,
-  logDecision
-} from "./shared-app-guard-guard-log.js";
-import {
+  countFiles,
   isWithin,
   liveClaims,
+  locate,
+  logDecision,
+  sha256Of,
   withClaims,
   withoutClaims
-} from "./shared-rules-guard-claims.js";
+} from "./shared-system-guard-facts.js";
 import {
   guardInput
 } from "./shared-model-tool-inputs.js";
@@ -23,7 +19,7 @@ import {
   MINUTE_MS,
   board,
   withoutBlanks
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   count,
   expandPath,

@@ -5,71 +5,68 @@ import {
   redactFiles
 } from "./shared-app-skills-clean-files.js";
 import {
+  EarlierImports,
+  fingerprintOfText,
+  readNoteFile
+} from "./shared-importers-notes-rule-file.js";
+import {
+  NOTE_FOLDERS,
+  RULE_FILES,
+  claudeNameOf,
+  personalAmong,
+  placeOf
+} from "./shared-importers-notes-places.js";
+import {
   parseDate
 } from "./shared-model-dates.js";
 import {
   readOldFile
 } from "./shared-store-old-wiki.js";
 import {
-  parseDocument,
   readAuthoredSkill,
   skillProblems
 } from "./shared-store-skills-skill-folders.js";
 import {
-  blockTokensOf,
-  languageOf,
-  plainText
-} from "./shared-rules-wiki-rich-text.js";
+  agentHome
+} from "./shared-store-skills-installed-skills.js";
 import {
+  SKILL_FILE,
   freeze,
   versionOf
 } from "./shared-rules-skills-files.js";
 import {
-  filesOfCheckout,
-  ignoredAmong
+  filesOfCheckout
 } from "./shared-app-lessons-read.js";
 import {
-  EDITED_RULE,
   UNDATED,
   after,
-  array,
   boolean,
-  complains,
   contentId,
   digest,
-  discriminatedUnion,
   distinct,
-  fenced,
   fieldsOf,
-  fileOrGlob,
-  filesNamedIn,
-  groupBy,
   idsOf,
-  isTooVague,
-  jaccard,
   lesson,
   literal,
   missingFrom,
   number,
   object,
   ofType,
+  originOf,
   patternId,
   receipt,
   record,
-  saysSomething,
   skillName,
   slugOf,
   string,
-  termsOf,
   timestamp,
   toEntry,
   withoutBlanks,
   workTreeAround
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   LIMITS,
   WikiSkillError,
-  agentHome,
   codeOf,
   decodeText,
   dshHome,
@@ -82,7 +79,6 @@ import {
   messageOf,
   namesIn,
   oneLine,
-  overLimit,
   parseJson,
   readSource,
   realPath,
@@ -109,11 +105,11 @@ function isExperienceLog(path) {
   return /(^|\/)raw\/\d{4}-\d\d-\d\d\.jsonl$/i.test(path);
 }
 function readExperienceLog(file, text) {
-  return text.split("\n").flatMap((line2, index) => {
-    if (!line2.trim()) return [];
+  return text.split("\n").flatMap((line, index) => {
+    if (!line.trim()) return [];
     const path = `${file}:${index + 1}`;
     try {
-      const old = validate(oldRecord, withoutBlanks(parseJson(line2, "the line")));
+      const old = validate(oldRecord, withoutBlanks(parseJson(line, "the line")));
       const { schemaVersion: _, sessionId, workspaceId, cwd, ...fields } = old;
       const id = contentId(old.at, JSON.stringify([old.id, old.at, old.patternId, old.title]));
       return [
@@ -154,901 +150,12 @@ function rowsOf(text) {
 }
 
 // src/app/import/notes.ts
-var import_node_path7 = __toESM(require_node_path(), 1);
-
-// src/importers/notes/places.ts
-var import_node_path = __toESM(require_node_path(), 1);
-var RULE_FILES = {
-  "CLAUDE.md": ["claude", "dsh"],
-  "CLAUDE.local.md": ["claude"],
-  "AGENTS.md": ["codex", "opencode", "dsh", "cursor"],
-  "GEMINI.md": ["gemini"],
-  ".cursorrules": ["cursor"]
-};
-var NOTE_FOLDERS = [".cursor/rules", ".claude/rules", ".serena/memories"];
-function placeOf(path, home) {
-  const name = import_node_path.posix.basename(path);
-  const isPrivate = /\.local\.md$/i.test(name) || path.startsWith(`${home}/.`);
-  const governed = (folder) => path.startsWith(`${home}/.`) && /^(\/\.[^/]+(\/opencode)?)?$/.test(folder.slice(home.length)) ? void 0 : folder;
-  const [, project, agent] = /^(.*)\/\.(cursor|claude)\/rules\//.exec(path) ?? [];
-  if (project !== void 0)
-    return {
-      format: "agent-rules",
-      loadedBy: [agent === "cursor" ? "cursor" : "claude"],
-      governs: governed(project),
-      isPrivate
-    };
-  const loadedBy = Object.entries(RULE_FILES).find(
-    ([known2]) => known2.toLowerCase() === name.toLowerCase()
-  )?.[1];
-  if (loadedBy && !/^[a-z]+\.md$/.test(name))
-    return {
-      format: "agent-rules",
-      loadedBy,
-      governs: governed(import_node_path.posix.dirname(path).replace(/\/\.claude$/, "")),
-      isPrivate
-    };
-  if (/\.mdc$/i.test(name))
-    return { format: "agent-rules", loadedBy: ["cursor"], governs: import_node_path.posix.dirname(path), isPrivate };
-  if (/\.jsonl?$/i.test(name)) return { format: "memory-server", loadedBy: [], isPrivate: true };
-  const claudeProject = /\/projects\/([^/]*-[^/]*)\/memory\//.exec(path)?.[1];
-  if (claudeProject) return { format: "claude-memory", loadedBy: ["claude"], claudeProject, isPrivate: true };
-  return { format: path.includes("/.serena/memories/") ? "serena" : "markdown", loadedBy: [], isPrivate };
-}
-function claudeNameOf(folder) {
-  return folder.replace(/[^a-zA-Z0-9]/g, "-");
-}
-
-// src/importers/notes/shelf.ts
 var import_node_path2 = __toESM(require_node_path(), 1);
-function fingerprintOfText(text) {
-  return digest(text.trim().replace(/\s+/g, " "), 20);
-}
-var Shelf = class {
-  #byFingerprint;
-  #byKey;
-  #byPattern;
-  #byTitle;
-  #oldByName;
-  #hasGone;
-  /** Those that a note of this import has claimed. */
-  #claimed = /* @__PURE__ */ new Set();
-  /** Those whose file is still there, without them. */
-  #dropped = /* @__PURE__ */ new Set();
-  #all;
-  /** `hasGone` says that a lesson's file was in the imported folder, and is there no longer. */
-  constructor(lessons, hasGone) {
-    this.#all = lessons;
-    this.#hasGone = hasGone;
-    this.#byFingerprint = groupBy(lessons, ({ fingerprint }) => fingerprint);
-    this.#byKey = groupBy(lessons, ({ sourceKey }) => sourceKey);
-    this.#byPattern = groupBy(lessons.filter(isInForce), ({ patternId: patternId2 }) => patternId2);
-    this.#byTitle = groupBy(lessons.filter(isInForce), ({ title }) => title);
-    this.#oldByName = groupBy(lessons.filter(isOld), ({ source }) => import_node_path2.posix.basename(source));
-  }
-  file(note, fingerprint, arrival) {
-    const alike = this.#byFingerprint.get(fingerprint) ?? [];
-    const same = alike.find((lesson2) => isInForce(lesson2) && !isOld(lesson2));
-    const retracted = alike.find(({ state }) => state === "retracted");
-    if (!same && retracted)
-      return { change: "none", patternId: retracted.patternId, isLocal: retracted.isLocal, outdated: [] };
-    const versions = arrival.parts ? this.#earlierPart(note, arrival, same) : this.#earlierVersions(note, arrival);
-    const own = distinct([same, ...versions]).filter((lesson2) => !this.#claimed.has(lesson2));
-    for (const lesson2 of own) this.#claimed.add(lesson2);
-    const patternId2 = own.find((lesson2) => this.#ownsPattern(lesson2, own))?.patternId;
-    const inForce = own.filter(isInForce);
-    const mustMove = same !== void 0 && own.includes(same) && (this.#hasGone(same) || !this.#ownsPattern(same, own));
-    if (same && !mustMove)
-      return {
-        change: "none",
-        isLocal: same.isLocal,
-        patternId: same.patternId,
-        outdated: inForce.filter((lesson2) => lesson2 !== same)
-      };
-    return { change: inForce.length > 0 ? "edited" : "new", patternId: patternId2, outdated: inForce };
-  }
-  /** What 0.1.0 made of a whole file that is now left out, or read as many lessons. */
-  wholeFileLessons(arrival) {
-    const lessons = this.#oldVersions(arrival).filter(
-      (lesson2) => isInForce(lesson2) && !this.#claimed.has(lesson2)
-    );
-    for (const lesson2 of lessons) this.#claimed.add(lesson2);
-    return lessons;
-  }
-  /** Call it once a file of many notes has been filed. */
-  closeFile(arrival) {
-    for (const lesson2 of this.#fromFile(arrival)) this.#dropped.add(lesson2);
-  }
-  get gone() {
-    return this.#all.filter(
-      (lesson2) => isInForce(lesson2) && !this.#claimed.has(lesson2) && (this.#dropped.has(lesson2) || this.#hasGone(lesson2))
-    );
-  }
-  #fromFile({ knownAs }) {
-    return knownAs.flatMap((key) => this.#byKey.get(key) ?? []);
-  }
-  #earlierVersions(note, arrival) {
-    const isOurs = (lesson2) => arrival.isInRepository || lesson2.writer === arrival.writer || lesson2.title === note.text.title;
-    const atSamePlace = [...this.#fromFile(arrival).filter(isOurs), ...this.#oldVersions(arrival)];
-    if (atSamePlace.length > 0)
-      return atSamePlace.sort((a, b) => Number(isInForce(b)) - Number(isInForce(a)));
-    const renamed = this.#byTitle.get(note.text.title)?.find((lesson2) => !this.#claimed.has(lesson2) && this.#hasGone(lesson2));
-    return renamed ? [renamed] : [];
-  }
-  /** Version 0.1.0 noted a path from whichever folder it was given. */
-  #oldVersions({ source, projects, fingerprint }) {
-    const named = (this.#oldByName.get(import_node_path2.posix.basename(source)) ?? []).filter(
-      (lesson2) => `/${source}`.endsWith(`/${lesson2.source}`) && projects.some((id) => id === lesson2.project)
-    );
-    const longest = Math.max(...named.map((lesson2) => lesson2.source.length));
-    const copies = (this.#byFingerprint.get(fingerprint) ?? []).filter(isOld);
-    const isOfThisFile = (lesson2) => lesson2.source.length === longest && (copies.length === 0 || copies.some((copy) => copy.source === lesson2.source));
-    return [...copies, ...named.filter(isOfThisFile)];
-  }
-  /** A rule has no name, so an edited one is known by its wording. */
-  #earlierPart({ text }, arrival, same) {
-    if (same) return [];
-    const words = wordsOf(text);
-    const [closest] = this.#fromFile(arrival).filter(
-      (lesson2) => isInForce(lesson2) && !this.#claimed.has(lesson2) && !arrival.parts?.has(lesson2.fingerprint)
-    ).map((lesson2) => ({
-      lesson: lesson2,
-      likeness: lesson2.title === text.title ? 1 : jaccard(words, wordsOf(lesson2))
-    })).sort((a, b) => b.likeness - a.likeness);
-    return closest && closest.likeness >= EDITED_RULE ? [closest.lesson] : [];
-  }
-  /** Two machines, or 0.1.0, may have given two notes one pattern id. The first keeps it, and the other moves. */
-  #ownsPattern(lesson2, ofSameNote) {
-    const [first] = this.#byPattern.get(lesson2.patternId) ?? [];
-    return first === void 0 || ofSameNote.includes(first);
-  }
-};
-function isInForce({ state }) {
-  return state === "in-force";
-}
-function isOld({ sourceKey }) {
-  return sourceKey === void 0;
-}
-function wordsOf({ title, general = title }) {
-  return new Set(termsOf(general));
-}
 
-// src/app/import/note-files.ts
-var import_node_path5 = __toESM(require_node_path(), 1);
-
-// src/importers/notes/indexes.ts
-var import_node_path3 = __toESM(require_node_path(), 1);
-
-// src/importers/notes/front-matter.ts
-var FENCED = /^---[ \t]*(?:ya?ml)?\n([\s\S]*?\n)??---[ \t]*(?:\n|$)/;
-var KEY_LINE = /^\s*([\w-]+):(?:[ \t]+(.*))?$/;
-function labelOf(text) {
-  return text.toLowerCase().replace(/[\s_*`-]+/g, " ").replace(/^[^\p{L}]+/u, "").replace(/[ :：?]{1,9}$/, "");
-}
-function readFrontMatter(text) {
-  const [whole, head = ""] = FENCED.exec(text) ?? [];
-  const lines = head.split("\n");
-  if (whole === void 0 || !lines.some((line2) => KEY_LINE.test(line2))) {
-    const warning = text.startsWith("---") ? "it opens like front matter, but has none; all of it is read as text" : void 0;
-    return { fields: /* @__PURE__ */ new Map(), body: text, warning };
-  }
-  const body = text.slice(whole.length);
-  const asWritten = fieldsByLine(lines);
-  try {
-    return { fields: fieldsOfYaml(parseDocument(whole).data, asWritten), body };
-  } catch (error) {
-    return { fields: asWritten, body, warning: `${messageOf(error)}, so it was read line by line` };
-  }
-}
-function fieldsOfYaml(data, asWritten) {
-  const fields = new Map(asWritten);
-  for (const [key, value] of Object.entries(data)) {
-    const values = [value].flat();
-    if (values.every((each) => typeof each === "string"))
-      fields.set(
-        labelOf(key),
-        values.map((each) => each.trim())
-      );
-  }
-  return fields;
-}
-function fieldsByLine(lines) {
-  const fields = /* @__PURE__ */ new Map();
-  let values = [];
-  for (const line2 of lines) {
-    const [, key, value = ""] = KEY_LINE.exec(line2) ?? [];
-    if (key === void 0) {
-      if (line2.trim()) values.push(unquoted(line2.replace(/^\s*- /, "")));
-      continue;
-    }
-    const isList = value.startsWith("[") && value.trimEnd().endsWith("]");
-    const written = isList ? splitList(value.trim().slice(1, -1)) : [value];
-    values = written.map(unquoted).filter((each) => !/^[|>]?-?$/.test(each));
-    if (!fields.has(labelOf(key))) fields.set(labelOf(key), values);
-  }
-  return fields;
-}
-function splitList(text) {
-  return text.split(/,(?![^{}]*\})/).map(unquoted).filter(Boolean);
-}
-function unquoted(text) {
-  return text.trim().replace(/^(["'])([^"']*)\1$/, "$2");
-}
-
-// src/importers/notes/indexes.ts
-var LINK_TO_NOTE = /\]\((?!\w+:)[^)\s]+\)|\[\[[^\]]+\]\]/;
-var INDEX_NAME = /(^|[-_ .])(index|toc|contents)$|^(memory|summary)$/i;
-function whyNoNote(path, text) {
-  const stem = import_node_path3.posix.basename(path).replace(/\.\w+$/, "");
-  if (/^readme(\.[\w-]+)?$/i.test(stem)) return "is a README, not a note";
-  const lines = readFrontMatter(text).body.split("\n").filter((line2) => new RegExp("\\p{L}", "u").test(line2) && !line2.startsWith("#"));
-  const isNamedIndex = INDEX_NAME.test(stem);
-  const entries = lines.filter(
-    (line2) => /^\s*([-*|]|\d+\.)/.test(line2) && (LINK_TO_NOTE.test(line2) || isNamedIndex && /^\||\.md\b/.test(line2))
-  );
-  const isIndex = isNamedIndex ? entries.length * 2 >= lines.length : entries.length >= 3 && entries.length === lines.length;
-  return isIndex && entries.length > 0 ? "is an index of other notes" : void 0;
-}
-
-// src/importers/notes/outline.ts
-var LABEL_DEPTH = 7;
-var BOLD_LABEL = new RegExp("^(?:\\*\\*([^*\\n]{2,40}?)(?:[:：]\\*\\*|\\*\\*[:：])|(\\p{Lu}[\\p{L}-]+(?: [\\p{L}-]+){0,2})(?<! this| these| it):(?=\\s|$)|(\\p{Script=Han}{2,6})[:：])[ \\t]*", "u");
-function blocksOf(markdown) {
-  return blockTokensOf(markdown).flatMap(toBlocks);
-}
-function toBlocks(token) {
-  const text = token.raw.trim();
-  switch (token.type) {
-    case "heading":
-      return [{ type: "heading", text: token.text, depth: token.depth }];
-    case "code":
-      return [
-        {
-          type: "code",
-          text: fenced(token.text, languageOf(token)),
-          language: languageOf(token),
-          code: token.text
-        }
-      ];
-    case "list":
-      return [
-        { type: "list", text, items: token.items.map(({ raw }) => raw.trimEnd()), isOrdered: token.ordered }
-      ];
-    case "blockquote":
-      return blocksOf(token.text.replace(/^\[!\w+\]\s*/, ""));
-    case "table":
-      return [{ type: "table", text }];
-    case "paragraph":
-    case "text":
-      return [{ type: "paragraph", text }];
-    default:
-      return [];
-  }
-}
-function withLabelsAsHeadings(blocks) {
-  return blocks.flatMap((block) => block.type === "paragraph" ? splitAtLabels(block.text) : [block]);
-}
-function splitAtLabels(paragraph) {
-  const blocks = [];
-  for (const line2 of paragraph.split("\n")) {
-    const labelled = BOLD_LABEL.exec(line2);
-    const previous = blocks.at(-1);
-    const continuesSentence = previous?.type === "paragraph" && !line2.startsWith("**") && /\b(the|a|an|of|in|to|with|by|from|and|or)$/.test(previous.text.slice(-9));
-    if (labelled && !continuesSentence) {
-      const [label, bold, plain, chinese] = labelled;
-      const rest = line2.slice(label.length).trim();
-      const inline = rest ? label.trim() : void 0;
-      blocks.push({ type: "heading", text: bold ?? plain ?? chinese ?? label, depth: LABEL_DEPTH, inline });
-      if (rest) blocks.push({ type: "paragraph", text: rest });
-    } else if (previous?.type === "paragraph") previous.text += `
-${line2}`;
-    else blocks.push({ type: "paragraph", text: line2 });
-  }
-  return blocks;
-}
-function sectionsOf(blocks) {
-  const sections = [];
-  let open = [];
-  for (const block of blocks) {
-    if (block.type === "heading") open = open.filter(({ depth }) => depth < block.depth);
-    for (const { section: section2 } of open) section2.blocks.push(block);
-    const within = open.filter(({ depth }) => depth > 1).map(({ section: section2 }) => section2.label);
-    if (block.type === "list") sections.push(...block.items.flatMap((item) => labelledItem(item, within)));
-    if (block.type !== "heading") continue;
-    const section = { heading: block.text, label: labelOf(block.text), within, blocks: [] };
-    open.push({ section, depth: block.depth });
-    if (block.depth > 1) sections.push(section);
-  }
-  return sections;
-}
-function labelledItem(item, within) {
-  const text = withoutMarker(item);
-  const [whole, bold, plain, chinese] = BOLD_LABEL.exec(text) ?? [];
-  const heading = bold ?? plain ?? chinese;
-  if (whole === void 0 || heading === void 0) return [];
-  return [{ heading, label: labelOf(heading), within, blocks: blocksOf(text.slice(whole.length)) }];
-}
-function withoutMarker(item) {
-  const [marker = ""] = /^\s*(?:[-*+]|\d+[.)])\s+/.exec(item) ?? [];
-  return item.slice(marker.length).replace(new RegExp(`^ {1,${marker.length || 1}}`, "gm"), "");
-}
-
-// src/importers/notes/excerpt.ts
-var ENOUGH_CHARS = 170;
-var MOST_CHARS = 620;
-var SENTENCE_END = /(?<=[.!?]["')*]{0,3})(?<!\b(?:e\.g|i\.e|vs|etc|cf|No)\.)\s+(?=[^\p{Ll}])|(?<=[。！？])/gu;
-function sentencesOf(paragraph) {
-  const sentences = [];
-  let pending = "";
-  for (const part of paragraph.replace(/\s*\n\s*/g, " ").split(SENTENCE_END)) {
-    pending = pending ? `${pending} ${part}` : part;
-    const isOpen = pending.length < MOST_CHARS && ["`", "**"].some((mark) => pending.split(mark).length % 2 === 0);
-    if (isOpen) continue;
-    sentences.push(pending.trim());
-    pending = "";
-  }
-  return [...sentences, pending.trim()].filter(Boolean);
-}
-function introduces(text) {
-  return /[:：]\**$/.test(text.slice(-4));
-}
-function excerptOf(blocks) {
-  const taken = [];
-  let size = 0;
-  for (const [index, block] of blocks.entries()) {
-    const isAwaited = introduces(taken.at(-1) ?? "");
-    const isNewSubject = block.type === "heading" && size > 0 && !isAwaited;
-    if (isNewSubject || size >= ENOUGH_CHARS && !isAwaited) break;
-    const quoted = quote(
-      block,
-      MOST_CHARS - (isAwaited ? Math.min(size, ENOUGH_CHARS) : size),
-      size === 0 || isAwaited
-    );
-    if (quoted === void 0) {
-      dropLeadIn(taken);
-      if (taken.length > 0) break;
-      size = 0;
-      continue;
-    }
-    const previous = blocks[index - 1];
-    const followsLabel = previous?.type === "heading" && previous.inline !== void 0;
-    if (isAwaited && followsLabel) taken.push(`${taken.pop()} ${quoted}`);
-    else if (isAwaited && block.type === "list" && /^(-|1\.) /.test(quoted))
-      taken.push(`${taken.pop()}
-${quoted}`);
-    else taken.push(quoted);
-    if (block.type !== "heading") size += quoted.length;
-  }
-  dropLeadIn(taken);
-  const excerpt = taken.join("\n\n");
-  return excerpt !== "" && excerpt.length <= LIMITS.fieldChars ? excerpt : void 0;
-}
-function quote(block, room, isNeeded) {
-  switch (block.type) {
-    case "heading":
-      return block.inline ?? `**${block.text.replace(/^\d+[.)] +|\*\*|[:.]$/g, "")}:**`;
-    case "paragraph":
-      return asManyAsFit(sentencesOf(block.text), " ", room, isNeeded);
-    case "list":
-      return asManyAsFit(
-        block.items.map((item) => shortened(item, room)),
-        "\n",
-        room,
-        isNeeded
-      );
-    case "table":
-    case "code":
-      return block.text.length <= room ? block.text : void 0;
-  }
-}
-function asManyAsFit(units, joiner, room, isNeeded) {
-  const kept = [];
-  let left = room;
-  for (const unit of units) {
-    left -= unit.length + joiner.length;
-    if (left < 0 && (kept.length > 0 || !isNeeded)) break;
-    kept.push(unit);
-  }
-  if (kept.length < units.length && kept.length > 1 && introduces(kept.at(-1) ?? "")) kept.pop();
-  return kept.join(joiner) || void 0;
-}
-function shortened(item, room) {
-  if (item.length <= room) return item;
-  const [marker = "- "] = /^\s*\S+\s+/.exec(item) ?? [];
-  const [opening = ""] = withoutMarker(item).split(/\n\s*(?:\n|[-*] |```)/, 1);
-  return marker + (asManyAsFit(sentencesOf(opening), " ", room / 2, true) ?? opening);
-}
-function dropLeadIn(taken) {
-  for (let last = taken.at(-1); last !== void 0 && introduces(last); last = taken.at(-1)) {
-    taken.pop();
-    const before = sentencesOf(last).slice(0, -1).join(" ");
-    if (before) taken.push(before);
-  }
-}
-
-// src/importers/notes/note.ts
-var import_node_path4 = __toESM(require_node_path(), 1);
-
-// src/importers/notes/point.ts
-var PROMISES = [
-  [
-    /^(the |key |core |main |general |transferable |reusable |durable )*(lessons?|learnings?|insights?|takeaways?|rules?|principles?|statement|law|generali[sz]ation|tl;?dr|bottom line|guidance|constraints?|invariants?)( learned| of thumb| for .*| \(.*\))?$|^(what we learned|教训|经验|结论|原则)/,
-    6
-  ],
-  [
-    /^(the |correct |working |recommended )*(solution|fix|resolution|remedy|workaround|decision|recommendations?|general)( \(.*\))?$|^(what to do|do this|do instead|instead$|how to (apply|avoid|fix)|correct (pattern|approach|way)|解决|修复|方法|建议|做法)/,
-    5
-  ],
-  [
-    /^(prevention|best practices?|next time|going forward|future guidance|core concept|key (points|findings|decisions)|preferences|预防)/,
-    4.5
-  ],
-  [
-    /^(the )?(pattern|recipe|action|approach|procedure|protocol|practice|application|implication|first principles position|solution|fix|decision|lesson|rule)\b/,
-    4
-  ],
-  [
-    /^(executive )?(summary|description|overview|abstract|conclusion|purpose|findings?|verdict|what it is|definition|摘要|概述)$/,
-    3
-  ]
-];
-var OPENING_WORTH = 3.2;
-var ADVISING_HEADING_WORTH = 3;
-var ANY_SECTION_WORTH = 0.5;
-var ADVICE_BONUS = 2;
-var NO_ADVICE = /^(related|see also|ref(erence)?s?\b|cross ref|sources?\b|evidence|metrics|history|change ?log|atomicity|impact|tags?$|categor|created|date|status|sessions?\b|last updated|validat(ed|ion count)|keywords|branch|commits?$|skill id|author|score|files?( changed| modified)?$|anti ?pattern|conventional answer|what (didn.t|did not|does not) work|bad\b|wrong|before( (the )?(fix|change))?( \(.*\))?$|incorrect|rejected|alternatives|question$|next steps|notes for review)/;
-var ABOUT_THE_FILE = /^this (memory|file|document|note|page|doc) (captures|contains|records|tracks|holds|documents|lists|is)\b/i;
-var STRUCK_OUT = /^~~[^~]+~~\.?$/m;
-var VERBS = `add always apply ask assert assume avoid batch build call capture change check choose cite clear commit compare
-  configure confirm consider convert copy create declare define delete delegate disable do document don't drop enable enforce ensure
-  escape export extract fail fetch filter fix follow gate generate give guard handle include install isolate keep leave let limit
-  load log look make mark match measure merge mock move name never normalize parse pass pick pin place prefer preserve probe prove
-  push put query quote raise re-run read record regenerate register remove rename replace require reserve reset resolve restart
-  retry return reuse review route run scope search send separate set skip sort specify split start stop store strip take test track
-  treat trust try update use validate verify wait wrap write`;
-var COMMAND = new RegExp(`(?:^|[.:;,] )[\\W\\d]{0,8}(?:${VERBS.split(/\s+/).join("|")})(?![\\w:-])`, "im");
-var OBLIGATION = /\b(must|should|never|always|prefer|avoid|instead of|rather than|do not|don't|only when)\b|不要|必须|应该|一律/i;
-var DEED = /^[\W\d]{0,8}(?:(?:we|i|successfully) )?(?:[a-z]{2,}(?<!e)ed|built|made|wrote|ran|split|took|kept|rewrote)\b|^\W*(?:PR|issue|commit|session) #?\d|[✅☑]|^\W*\[x\]/i;
-function adviceIn(excerpt) {
-  const prose = excerpt.replace(/(`{3,})[\s\S]*?\1|^\|.*/gm, "").trim();
-  if (prose.replace(/^\*\*.*:\*\*$/gm, "").trim() === "") return -1.5;
-  const statements = prose.split("\n").flatMap(sentencesOf);
-  const deeds = statements.filter((statement) => DEED.test(statement)).length;
-  const isStory = deeds > 0 && (deeds * 3 >= statements.length || DEED.test(prose.slice(0, 40)));
-  if (isStory) return -2.5;
-  if (isAdvice(prose)) return ADVICE_BONUS;
-  return prose.length < 30 ? -2 : 0;
-}
-function isAdvice(text) {
-  return COMMAND.test(text) || OBLIGATION.test(text);
-}
-function worthOf({ label, heading }) {
-  const promised = PROMISES.find(([words]) => words.test(label))?.[1];
-  if (promised !== void 0) return promised;
-  return isAdvisingHeading(heading) ? ADVISING_HEADING_WORTH : ANY_SECTION_WORTH;
-}
-function isAdvisingHeading(heading) {
-  return heading.split(" ").length >= 4 && isAdvice(heading);
-}
-function stepsIn({ blocks }) {
-  const steps = blocks.flatMap(
-    (block) => block.type === "heading" && block.depth < LABEL_DEPTH ? [block.text] : []
-  );
-  if (blocks[0]?.type !== "heading" || steps.length < 2 || steps.filter(isAdvisingHeading).length * 2 < steps.length)
-    return void 0;
-  const items = steps.map((step) => `- ${step.replace(/^\d+[.)] +/, "")}`);
-  return [{ type: "list", text: items.join("\n"), items, isOrdered: false }];
-}
-function excerptOfSection(section) {
-  const own = isAdvisingHeading(section.heading) && worthOf(section) === ADVISING_HEADING_WORTH;
-  const lead = own ? [{ type: "heading", text: section.heading, depth: 2 }] : [];
-  return excerptOf([...lead, ...stepsIn(section) ?? withoutBookkeeping(section.blocks)]);
-}
-function withoutBookkeeping(blocks) {
-  const kept = [];
-  let skippedDepth;
-  for (const block of blocks) {
-    if (block.type === "heading" && block.depth <= (skippedDepth ?? LABEL_DEPTH))
-      skippedDepth = NO_ADVICE.test(labelOf(block.text)) ? block.depth : void 0;
-    if (skippedDepth === void 0) kept.push(block);
-    else if (skippedDepth === LABEL_DEPTH && block.type !== "heading") skippedDepth = void 0;
-  }
-  return kept;
-}
-function methodOf(sections, opening) {
-  const candidates = [
-    ...sections.filter(({ label, within }) => ![label, ...within].some((each) => NO_ADVICE.test(each))).map((section) => ({ worth: worthOf(section), excerpt: () => excerptOfSection(section) })),
-    { worth: OPENING_WORTH, excerpt: () => excerptOf(withoutBookkeeping(opening)) }
-  ].sort((a, b) => b.worth - a.worth);
-  let best = { score: Number.NEGATIVE_INFINITY };
-  for (const { worth, excerpt } of candidates) {
-    if (worth + ADVICE_BONUS <= best.score) break;
-    const text = excerpt();
-    if (text === void 0 || !saysSomething(text) || isCategory(text)) continue;
-    if (ABOUT_THE_FILE.test(text) || STRUCK_OUT.test(text)) continue;
-    const score = worth + adviceIn(text);
-    if (score > best.score) best = { score, text };
-  }
-  return best.text;
-}
-function quotedFrom(sections, labels) {
-  for (const label of labels) {
-    for (const section of sections.filter((each) => label.test(each.label))) {
-      const excerpt = excerptOf(withoutBookkeeping(section.blocks));
-      if (excerpt !== void 0 && saysSomething(excerpt) && !isCategory(excerpt)) return excerpt;
-    }
-  }
-  return void 0;
-}
-function isCategory(text) {
-  return /^[a-z]+([_-][a-z]+)+$/.test(text);
-}
-
-// src/importers/notes/quoted-error.ts
-var PROBLEM = /^(the )?(symptoms?|errors?\b|problem|what happened|what it looks like|issue$|failure|observed|症状|现象|错误|问题)/;
-var OUTPUT_LANGUAGE = /^(text|txt|console|log|output|plain(text)?|shell|sh|bash|powershell|)$/;
-var QUOTED = /`([^`]{1,400})`|["“]([^"“”`]{1,400})["”]/g;
-var FAULT = /\b(error|fatal|panic|failed|cannot|could not|unable to|denied|refused|rejected|invalid|unknown|unexpected|no such|timed out|not (found|allowed|permitted|supported|defined))\b|\w(Error|Exception)\b|错误|失败|无法|找不到/i;
-var PRINTED = /^\W*(\w+[ :] ?){0,2}(error|fatal|panic|err!)\b.{0,12}:|\w(Error|Exception)\b:|^E[A-Z]{4,}:|^错误[:：]/im;
-var MOST_LINES = 20;
-function errorOf(sections, blocks) {
-  const problems = sections.filter(({ label }) => PROBLEM.test(label));
-  const aboutProblem = problems.flatMap((section) => section.blocks);
-  const candidates = [
-    ...outputsIn(aboutProblem).filter((output) => complains(output) && !/^(Example|Expected):/m.test(output)),
-    ...quotationsIn(aboutProblem).filter((quotation) => FAULT.test(quotation)),
-    ...problems.flatMap(statedError),
-    ...outputsIn(blocks).filter((output) => PRINTED.test(output)),
-    ...quotationsIn(blocks).filter((quotation) => PRINTED.test(quotation))
-  ];
-  return candidates.find((error) => error.length <= LIMITS.fieldChars && !isTooVague(error));
-}
-function statedError({ label, blocks }) {
-  const lines = blocks.flatMap(
-    (block) => block.type === "code" || block.type === "heading" ? [] : block.text.split("\n").map(withoutMarker)
-  );
-  if (/^error( ?(description|message|text|output))?$/.test(label) && lines.length === 1) return lines;
-  return lines.filter((line2) => PRINTED.test(line2) && !/[`"]/.test(line2.slice(0, 20)));
-}
-function outputsIn(blocks) {
-  return blocks.flatMap((block) => {
-    if (block.type !== "code" || !OUTPUT_LANGUAGE.test(block.language)) return [];
-    const lines = block.code.split("\n");
-    const isScript = /sh|shell/.test(block.language) && !lines.some((line2) => /^(\$|PS.*>) /.test(line2));
-    const printed = lines.filter(
-      (line2) => isScript ? PRINTED.test(line2) && !/^\s*(echo|print|Write-|throw|#)/.test(line2) : !/^\s*(\$|PS.*>|#) /.test(line2)
-    );
-    const output = printed.length > MOST_LINES ? printed.filter(complains).slice(0, MOST_LINES) : printed;
-    return [output.join("\n").trim()];
-  });
-}
-function quotationsIn(blocks) {
-  return blocks.filter(({ type }) => type !== "code").flatMap(({ text }) => [...text.replace(/\n\s*/g, " ").matchAll(QUOTED)]).flatMap(([, code, speech]) => code ?? speech ?? []).filter(
-    (quotation) => quotation.split(" ").length >= 3 && quotation === quotation.trim() && !/^[\w.-]+ (\S+ )*--?\w|[=|]{2}|\$\(|&&/.test(quotation)
-  );
-}
-
-// src/importers/notes/note.ts
-var CAUSE = [
-  /^((the )?root ?causes?|(the )?causes?$|why it (happen|fail|broke)|根因|根本原因|原因)/,
-  /^why (this|it) (works|matters)|^(why|rationale|reason|the trap|mechanism|failure mode)$/
-];
-var WHEN = [/^(applies when|apply when|when$|when (to (apply|use)|applied)|trigger( conditions?)?$|适用)/];
-var DATE_KEYS = ["date", "created", "created at", "last updated", "updated", "日期"];
-var KEYWORD_KEYS = ["tags", "keywords", "aliases"];
-var FILE_KEYS = ["files", "paths", "globs", "related files"];
-var FILE_DATE = /^\d{4}-\d\d-\d\d/;
-var MEMORY_TYPE = /^(user|feedback|project|reference)$/;
-var TITLE_PREFIX = /^(?:(?:key |root cause )?(?:learnings?|lessons?(?: learned)?|memory|notes?|pattern|decision|insight|til|gotcha|solution|post-?mortem|retro(?:spective)?|skill(?:-[\w-]+)?|经验|教训)(?: #?[\d-]+)? ?(?:[:：]| [-–—] ) *)+(?=\S)/i;
-function readNote(path, text) {
-  const { fields, body, warning } = readFrontMatter(text);
-  const blocks = withLabelsAsHeadings(blocksOf(body));
-  const sections = [...sectionsOfFields(fields), ...sectionsOf(blocks)];
-  const stem = import_node_path4.posix.basename(path).replace(/\.\w+$/, "");
-  const title = titleOf(fields, blocks, stem);
-  const isPersonal = fields.has("name") && MEMORY_TYPE.test(fields.get("type")?.[0] ?? "");
-  const opening = openingOf(blocks);
-  const general = (isPersonal ? memoryRule(sections, opening) : void 0) ?? methodOf(sections, withoutLabelled(opening)) ?? excerptOf(opening);
-  const rootCause = quotedFrom(sections, CAUSE);
-  const errorDescription = errorOf(sections, blocks);
-  const date = dateOf(sections);
-  const note = {
-    name: slugOf(
-      /^(readme|index|notes?|lessons?|\d*)$/i.test(stem) ? title : stem.replace(FILE_DATE, ""),
-      title
-    ),
-    writtenAt: date.at,
-    namedAt: dateIn(FILE_DATE.exec(stem)?.[0]).at,
-    text: {
-      kind: errorDescription || sections.some(({ label }) => PROBLEM.test(label)) ? "failure" : "strategy",
-      title,
-      rootCause: rootCause === general ? void 0 : rootCause,
-      general,
-      errorDescription,
-      when: quotedFrom(sections, WHEN) ?? occasionIn(sections),
-      details: text,
-      files: listOrNothing([
-        ...valuesOf(fields, FILE_KEYS).flatMap((each) => fileOrGlob(each) ?? []),
-        ...filesNamedIn(body)
-      ]),
-      keywords: listOrNothing(valuesOf(fields, KEYWORD_KEYS))
-    }
-  };
-  return { notes: [note], warnings: distinct([warning, date.warning]), isPersonal };
-}
-function valuesOf(fields, keys) {
-  return keys.flatMap((key) => fields.get(key) ?? []).flatMap(splitList);
-}
-function listOrNothing(items) {
-  const usable = distinct(items).filter((item) => item.length <= LIMITS.labelChars);
-  return usable.length > 0 ? usable.slice(0, LIMITS.listItems) : void 0;
-}
-function sectionsOfFields(fields) {
-  return [...fields].map(([label, values]) => {
-    const text = values.length > 1 ? values.map((value) => `- ${value}`).join("\n") : values.join();
-    return { heading: label, label, within: [], blocks: blocksOf(text) };
-  });
-}
-function isTitle(first) {
-  return first.type === "heading" && (first.depth === 1 || first.depth < LABEL_DEPTH && first.text.split(" ").length > 2);
-}
-function openingOf(blocks) {
-  const [first] = blocks;
-  const rest = blocks.slice(first && isTitle(first) ? 1 : 0);
-  const end = rest.findIndex((block) => block.type === "heading" && block.depth < LABEL_DEPTH);
-  return end === -1 ? rest : rest.slice(0, end);
-}
-function withoutLabelled(opening) {
-  return opening.filter((block, index) => block.type !== "heading" && opening[index - 1]?.type !== "heading");
-}
-function memoryRule(sections, opening) {
-  const rule = opening[0]?.type === "heading" ? void 0 : excerptOf(opening);
-  const whole = distinct([rule, quotedFrom(sections, [/^how to apply$/])]).join("\n\n");
-  return rule && whole.length <= LIMITS.fieldChars ? whole : rule;
-}
-function occasionIn(sections) {
-  const context = quotedFrom(sections, [/^context$/]);
-  return context !== void 0 && context.length < 200 && /^(when|before|after|during|any|while)\b/i.test(context) ? context : void 0;
-}
-function titleOf(fields, blocks, stem) {
-  const heading = blocks.find(
-    (block, index) => index === 0 ? isTitle(block) : block.type === "heading" && block.depth === 1
-  );
-  const name = fields.get("name")?.[0];
-  const named = name?.includes(" ") ? name : name && (fields.get("description")?.[0] ?? name);
-  const written = [fields.get("title")?.join(" "), heading?.text, named].find(
-    (title2) => title2 && title2.length <= LIMITS.fieldChars
-  );
-  const title = plainText(written ?? "").replace(TITLE_PREFIX, "").replace(/ \(\d+%\)$/, "");
-  return title || stem.replace(FILE_DATE, "").replace(/[_-]+/g, " ").trim() || stem;
-}
-function dateOf(sections) {
-  const [section] = DATE_KEYS.flatMap(
-    (key) => sections.filter(({ label, blocks }) => label === key && blocks.length > 0)
-  );
-  return dateIn(section?.blocks[0]?.text);
-}
-function dateIn(written) {
-  if (written === void 0) return {};
-  try {
-    return { at: parseDate(/^\d{4}-\d\d-\d\d(?![T ]\d)/.exec(written)?.[0] ?? written.slice(0, 60)) };
-  } catch (error) {
-    return { warning: `${messageOf(error)}. It is imported without it` };
-  }
-}
-
-// src/importers/notes/memory-graph.ts
-var entity = object({
-  type: literal("entity"),
-  name: string().trim().min(1),
-  entityType: string().default(""),
-  observations: array(string()).default([])
-});
-var relation = object({
-  type: literal("relation"),
-  from: string(),
-  to: string(),
-  relationType: string()
-});
-var line = discriminatedUnion("type", [entity, relation]);
-function isMemoryGraph(text) {
-  return /^\s*\{.*"type"\s*:\s*"(entity|relation)"/.test(text.slice(0, LIMITS.detailsChars));
-}
-function readMemoryGraph(text) {
-  const warnings = [];
-  const lines = [];
-  for (const [index, json] of text.split("\n").entries()) {
-    try {
-      if (json.trim()) lines.push(validate(line, parseJson(json, "it")));
-    } catch (error) {
-      warnings.push(`line ${index + 1} is left out: ${messageOf(error)}`);
-    }
-  }
-  const relationsFrom = groupBy(ofType(lines, "relation"), ({ from }) => from);
-  const notes = ofType(lines, "entity").filter(({ observations }) => observations.length > 0).map((each) => noteOf(each, relationsFrom.get(each.name) ?? []));
-  return { notes, warnings, isPersonal: true };
-}
-function noteOf({ name, entityType, observations }, relations) {
-  const facts = observations.map((observation) => `- ${oneLine(observation)}`).join("\n");
-  const links = relations.map(({ from, relationType, to }) => `${from} ${relationType} ${to}`);
-  return {
-    name: slugOf(name),
-    text: {
-      kind: "strategy",
-      title: entityType ? `${name} (${entityType})` : name,
-      general: excerptOf(blocksOf(facts)),
-      details: [facts, ...links].join("\n\n"),
-      files: listOrNothing(filesNamedIn(facts))
-    }
-  };
-}
-
-// src/importers/notes/rule-file.ts
-var TITLE_CHARS = 160;
-var NAME_WORDS = 6;
-var NO_RULE = /^this (file|document) (guides|provides|contains|gives|describes|is)\b|^(@\S+\s*)+$/i;
-function readRuleFile(text, scope) {
-  const { fields, body } = readFrontMatter(text);
-  const globs = valuesOf(fields, ["globs", "paths", "applyto"]).flatMap((glob) => fileOrGlob(glob) ?? []);
-  const governed = scope === void 0 ? globs : (globs.length > 0 ? globs : ["**"]).map((glob) => `${scope}/${glob}`);
-  const rules = rulesIn(blocksOf(body)).filter(
-    (rule) => saysSomething(rule.text) && !NO_RULE.test(rule.text)
-  );
-  return { notes: rules.map((rule) => noteOf2(rule, governed)), warnings: [] };
-}
-function rulesIn(blocks) {
-  const rules = [];
-  let heading;
-  let open;
-  for (const block of blocks) {
-    const leadIn = open && introduces(open.text) ? open : void 0;
-    if (block.type === "heading") {
-      heading = plainText(block.text);
-      open = void 0;
-    } else if (block.type === "list" && isListOfRules(block)) {
-      if (leadIn) rules.pop();
-      rules.push(
-        ...block.items.map((item) => ({ text: withoutMarker(item), heading, leadIn: leadIn?.text }))
-      );
-      open = void 0;
-    } else if (open && block.type !== "paragraph" && (leadIn || block.type === "code")) {
-      open.text += `
-
-${block.text}`;
-    } else {
-      open = { text: block.text, heading };
-      rules.push(open);
-    }
-  }
-  return rules;
-}
-function isListOfRules({ items, isOrdered }) {
-  const sentences = items.filter(
-    (item) => withoutMarker(item).split(/\s/).length >= 3 || new RegExp("\\p{Script=Han}{5}", "u").test(item)
-  );
-  return !isOrdered && sentences.length * 2 >= items.length;
-}
-function noteOf2({ text, heading, leadIn }, governed) {
-  const general = leadIn ? `${leadIn} ${text}` : text;
-  const [opening] = blocksOf(general);
-  const [sentence] = opening?.type === "paragraph" ? sentencesOf(opening.text) : [];
-  const isShort = sentence !== void 0 && sentence.length <= TITLE_CHARS;
-  const title = plainText((isShort ? sentence : heading ?? sentence) ?? "A rule of this project").replace(
-    /[.:。]$/,
-    ""
-  );
-  const isLong = general.length > LIMITS.fieldChars;
-  return {
-    name: slugOf(title.split(" ").slice(0, NAME_WORDS).join(" "), title),
-    text: {
-      kind: "strategy",
-      title,
-      rootCause: /\bbecause (.{10,400}?[.!])(?:\s|$)/s.exec(text)?.[1],
-      general: isLong ? excerptOf(blocksOf(general)) : general,
-      details: isLong ? general : void 0,
-      files: listOrNothing([...governed, ...filesNamedIn(text)]),
-      keywords: listOrNothing(distinct([heading]))
-    }
-  };
-}
-
-// src/app/import/note-files.ts
-async function textOf(root, file, limit) {
-  const read = await readSource(root, file, limit);
-  if ("reason" in read) throw invalidInput(read.reason);
-  return decodeText(read.bytes).trim();
-}
-async function readNoteFile(root, file, place, redactor, scope) {
-  const { format } = place;
-  const written = await textOf(
-    root,
-    file,
-    format === "memory-server" ? LIMITS.inputBytes : LIMITS.documentBytes
-  );
-  if (written === "") throw invalidInput("is empty");
-  const common = { format, fingerprint: fingerprintOfText(written), isWhole: false, loadedBy: [] };
-  if (format === "memory-server") {
-    if (!isMemoryGraph(written))
-      throw invalidInput(
-        "is not in the format of the reference memory server; `wikiskill record --file` reads lessons"
-      );
-    return { ...common, ...readMemoryGraph(await redactor.text(written)) };
-  }
-  if (format === "agent-rules") {
-    const reading2 = readRuleFile(await redactor.text(written), scope);
-    const siblings = await siblingsOf(root, file, redactor);
-    const loadedBy = reading2.notes.map(
-      ({ text }) => distinct([
-        ...place.loadedBy,
-        ...siblings.filter((other) => other.holds(text.general)).flatMap((other) => other.loadedBy)
-      ])
-    );
-    return {
-      ...common,
-      ...reading2,
-      loadedBy,
-      leftOut: reading2.notes.length === 0 ? "holds no rule" : void 0
-    };
-  }
-  const leftOut = whyNoNote(file, written);
-  if (leftOut) return { ...common, notes: [], warnings: [], leftOut };
-  if (written.length > LIMITS.detailsChars)
-    throw invalidInput(
-      `${overLimit(written.length, "characters", LIMITS.detailsChars)}. Split it into several notes`
-    );
-  const reading = readNote(file, await redactor.text(written));
-  const isMemory = reading.isPersonal === true && format === "markdown";
-  return {
-    ...common,
-    ...reading,
-    format: isMemory ? "claude-memory" : format,
-    isWhole: true,
-    loadedBy: [[...place.loadedBy]]
-  };
-}
-async function siblingsOf(root, file, redactor) {
-  const siblings = [];
-  for (const [name, loadedBy] of Object.entries(RULE_FILES)) {
-    const text = await textOf(root, import_node_path5.posix.join(import_node_path5.posix.dirname(file), name), LIMITS.documentBytes).catch(
-      () => void 0
-    );
-    if (text === void 0) continue;
-    const loadsAll = [`@${import_node_path5.posix.basename(file)}`, `@./${import_node_path5.posix.basename(file)}`].some(
-      (line2) => text.includes(line2)
-    );
-    const rules = new Set(readRuleFile(await redactor.text(text)).notes.map((note) => note.text.general));
-    siblings.push({ loadedBy, holds: (rule) => loadsAll || rules.has(rule) });
-  }
-  return siblings;
-}
-
-// src/app/import/note-homes.ts
-var import_node_path6 = __toESM(require_node_path(), 1);
-function slashed(path) {
-  return path.replaceAll("\\", "/");
-}
-async function homeOfNotes(machine, root, cwd) {
-  const around = await machine.identity.project(root);
-  const userHome = slashed(locateHome(machine.options.env));
-  const isInRepository = workTreeAround(root)?.top === around.folder && !around.isUnknown;
-  if (isInRepository) {
-    const keysOf2 = (source) => idsOf(around).map((id) => digest(`${id}/${source.toLowerCase()}`, 16));
-    return { project: around, isInRepository, base: around.folder, projects: idsOf(around), keysOf: keysOf2 };
-  }
-  const project = await machine.identity.project(cwd);
-  const keysOf = (source) => [
-    digest(slashed((0, import_node_path6.join)(root, source)).replace(userHome, "~"), 16)
-  ];
-  return { project, isInRepository, base: root, projects: [...idsOf(project), ...idsOf(around)], keysOf };
-}
-function locateHome(env) {
-  return realPath(homeOf(env));
-}
-
-// src/app/import/shelved.ts
-function shelvedIn(catalog) {
-  const { retracted } = catalog.rulings;
-  const shelved = [];
+// src/app/import/earlier-lessons.ts
+function earlierLessonsIn(catalog) {
+  const { retracted } = catalog.retractionsAndMerges;
+  const earlierLessons = [];
   for (const { entries, localIds } of catalog.allRecords()) {
     const superseded = new Set(
       ofType(entries, "retract").flatMap((retract) => retract.superseded ? retract.records : [])
@@ -1064,7 +171,7 @@ function shelvedIn(catalog) {
       const isOldNote = host === "import" && details !== void 0 && /\.(md|markdown)$/i.test(source ?? "");
       if (source === void 0 || !(note || isOldNote)) continue;
       const identity = note ?? { fingerprint: id.slice(id.indexOf("-") + 1) };
-      shelved.push({
+      earlierLessons.push({
         id,
         at,
         patternId: patternId2,
@@ -1079,7 +186,30 @@ function shelvedIn(catalog) {
       });
     }
   }
-  return shelved;
+  return earlierLessons;
+}
+
+// src/app/import/note-homes.ts
+var import_node_path = __toESM(require_node_path(), 1);
+function slashed(path) {
+  return path.replaceAll("\\", "/");
+}
+async function homeOfNotes(machine, root, cwd) {
+  const around = await machine.identity.project(root);
+  const userHome = slashed(locateHome(machine.options.env));
+  const isInRepository = workTreeAround(root)?.top === around.folder && !around.isUnknown;
+  if (isInRepository) {
+    const keysOf2 = (source) => idsOf(around).map((id) => digest(`${id}/${source.toLowerCase()}`, 16));
+    return { project: around, isInRepository, base: around.folder, projects: idsOf(around), keysOf: keysOf2 };
+  }
+  const project = await machine.identity.project(cwd);
+  const keysOf = (source) => [
+    digest(slashed((0, import_node_path.join)(root, source)).replace(userHome, "~"), 16)
+  ];
+  return { project, isInRepository, base: root, projects: [...idsOf(project), ...idsOf(around)], keysOf };
+}
+function locateHome(env) {
+  return realPath(homeOf(env));
 }
 
 // src/app/import/notes.ts
@@ -1115,16 +245,19 @@ var NoteImport = class {
     const { catalog } = await this.#machine.knowledge.read();
     const root = realPath(source.root);
     const home = await homeOfNotes(this.#machine, root, this.#cwd);
-    const shelved = shelvedIn(catalog);
-    const shelf = new Shelf(shelved, goneTest({ ...source, root }, home));
+    const earlierLessons = earlierLessonsIn(catalog);
+    const earlierImports = new EarlierImports(earlierLessons, goneTest({ ...source, root }, home));
     for (const id of catalog.patternIds()) this.#takenPatterns.add(id);
-    for (const { id } of shelved) this.#takenIds.add(id);
+    for (const { id } of earlierLessons) this.#takenIds.add(id);
     this.#purged = [...await this.#machine.knowledge.purged()];
-    const ignored = await ignoredAmong(this.#machine.options.env, root, source.files);
+    const given = (file) => (0, import_node_path2.join)(source.root, file);
+    const personal = await personalAmong(this.#machine.options.env, source.files.map(given));
+    const caller = originOf({ host: "import", cwd: this.#cwd, otherFolders: [root] });
     for (const [index, file] of withoutSkills(source, this.report.skipped).entries()) {
       this.#machine.progress(`Importing ${index + 1} of ${source.files.length}`);
       try {
-        await this.#takeFile(root, file, home, shelf, ignored.has(file));
+        const nature = personal.has(given(file)) ? "personal" : "work";
+        await this.#takeFile(root, file, home, earlierImports, { ...caller, files: [given(file)], nature });
       } catch (error) {
         if (codeOf(error) !== "invalid-input" && codeOf(error) !== "refused") throw error;
         this.report.skipped.push({ path: file, reason: messageOf(error) });
@@ -1132,13 +265,14 @@ var NoteImport = class {
       if (this.#waitingChars > PART_CHARS) await this.#write();
     }
     await this.#write();
-    this.report.gone.push(...shelf.gone.map(({ patternId: patternId2, source: path }) => ({ patternId: patternId2, path })));
+    this.report.gone.push(...earlierImports.gone.map(({ patternId: patternId2, source: path }) => ({ patternId: patternId2, path })));
   }
-  async #takeFile(root, path, home, shelf, isIgnored) {
-    const place = placeOf(slashed((0, import_node_path7.join)(root, path)), slashed(locateHome(this.#machine.options.env)));
+  async #takeFile(root, path, home, earlierImports, byPlace) {
+    await this.#machine.sharing.requirePlacement(byPlace);
+    const place = placeOf(slashed((0, import_node_path2.join)(root, path)), slashed(locateHome(this.#machine.options.env)));
     const { project, projectOnly, scope } = await this.#ownerOf(place, home, root);
     const file = await readNoteFile(root, path, place, this.#redactor, scope);
-    const source = slashed((0, import_node_path7.relative)(home.base, (0, import_node_path7.join)(root, path)));
+    const source = slashed((0, import_node_path2.relative)(home.base, (0, import_node_path2.join)(root, path)));
     const [sourceKey = "", ...formerKeys] = home.keysOf(source);
     const fingerprints = file.notes.map(
       ({ text }) => file.isWhole ? file.fingerprint : fingerprintOfText(
@@ -1155,11 +289,11 @@ var NoteImport = class {
       fingerprint: file.fingerprint,
       parts: file.isWhole ? void 0 : new Set(fingerprints)
     };
-    const isPrivate = place.isPrivate || isIgnored || file.isPersonal === true;
-    const context = { path, arrival, project, projectOnly, isPrivate, folders: [this.#cwd, root] };
+    const origin = file.isPersonal ? { ...byPlace, nature: "personal" } : byPlace;
+    const context = { path, arrival, project, projectOnly, origin };
     if (!file.isWhole)
       await this.#retire(
-        shelf.wholeFileLessons(arrival),
+        earlierImports.wholeFileLessons(arrival),
         context,
         file.leftOut ? `Its file ${file.leftOut}.` : "Each of its rules is now a lesson."
       );
@@ -1168,16 +302,16 @@ var NoteImport = class {
     const branches = /* @__PURE__ */ new Set();
     for (const [index, note] of file.notes.entries()) {
       const fingerprint = fingerprints[index] ?? file.fingerprint;
-      const filing = shelf.file(note, fingerprint, arrival);
-      const origin = originFor(context, filing.outdated);
-      branches.add(filing.isLocal ? "local" : await this.#machine.sharing.branchFor(origin));
+      const filing = earlierImports.file(note, fingerprint, arrival);
+      const branch = await this.#machine.sharing.branchFor(originFor(context, filing.outdated));
+      branches.add(filing.isLocal ? "local" : branch);
       lessons.push({
         // A part of a string would keep the note's whole text in memory.
         title: structuredClone(note.text.title),
         ...await this.#takeNote(note, fingerprint, filing, context, file.loadedBy[index])
       });
     }
-    shelf.closeFile(arrival);
+    earlierImports.closeFile(arrival);
     this.report.warnings.push(...file.warnings.map((warning) => oneLine(`${path}: ${warning}.`)));
     this.report.files.push({
       path,
@@ -1202,7 +336,7 @@ var NoteImport = class {
     return {
       project,
       projectOnly: true,
-      scope: slashed((0, import_node_path7.relative)(project.folder, place.governs)) || void 0
+      scope: slashed((0, import_node_path2.relative)(project.folder, place.governs)) || void 0
     };
   }
   async #takeNote(note, fingerprint, filing, context, loadedBy = []) {
@@ -1261,7 +395,7 @@ var NoteImport = class {
         superseded: true,
         reason
       });
-      if (context.isPrivate && !lesson2.isLocal)
+      if (context.origin.nature === "personal" && !lesson2.isLocal)
         this.report.warnings.push(
           oneLine(
             `${context.path} is private, but the team has an earlier copy. \`wikiskill purge ${id}\` erases it.`
@@ -1281,19 +415,16 @@ var NoteImport = class {
     await this.#machine.store.committer.settled();
   }
 };
-function originFor({ folders, isPrivate }, replaced) {
-  return {
-    folders,
-    buildsOnLocal: isPrivate || replaced.length > 0 && replaced.every(({ isLocal }) => isLocal)
-  };
+function originFor({ origin }, replaced) {
+  return { ...origin, buildsOnLocal: replaced.length > 0 && replaced.every(({ isLocal }) => isLocal) };
 }
 function goneTest({ root, files, covers }, home) {
   const present = new Set(files);
   return ({ source, sourceKey }) => {
     if (sourceKey === void 0 || !home.keysOf(source).includes(sourceKey)) return false;
-    const path = slashed((0, import_node_path7.relative)(root, (0, import_node_path7.join)(home.base, source)));
+    const path = slashed((0, import_node_path2.relative)(root, (0, import_node_path2.join)(home.base, source)));
     const isCovered = covers.some((covered) => covered === "" || `${path}/`.startsWith(`${covered}/`));
-    return isCovered && !path.startsWith("../") && !present.has(path) && !isPlainFile((0, import_node_path7.join)(root, path));
+    return isCovered && !path.startsWith("../") && !present.has(path) && !isPlainFile((0, import_node_path2.join)(root, path));
   };
 }
 function withoutSkills({ root, files }, skipped) {
@@ -1301,12 +432,13 @@ function withoutSkills({ root, files }, skipped) {
   for (const folder of folders)
     skipped.push({
       path: `${folder}SKILL.md`,
-      reason: `is a skill; \`wikiskill skill adopt --from ${(0, import_node_path7.dirname)((0, import_node_path7.join)(root, folder, "."))}\` proposes the skills of that folder`
+      reason: `is a skill; \`wikiskill skill adopt --from ${(0, import_node_path2.dirname)((0, import_node_path2.join)(root, folder, "."))}\` proposes the skills of that folder`
     });
   return files.filter((file) => !folders.some((folder) => file.startsWith(folder)));
 }
 
 // src/app/import/predecessors.ts
+var import_node_path3 = __toESM(require_node_path(), 1);
 var OFF_BY_DEFAULT = [
   [["dsh-ace", "dsh-skill-curator"], "review finished turns with a model", "reviewEnabled", "true"],
   [["dsh-ace"], "keep a playbook that you can edit", "playbookPath", ".wikiskill/playbook.md"],
@@ -1364,20 +496,22 @@ var PredecessorImport = class {
     for (const [index, result] of results.entries()) {
       this.#machine.progress(`Importing ${index + 1} of ${results.length}`);
       if ("reason" in result) this.tally.skipped.push(result);
-      else await this.#lesson(result, result.workspace ?? root).catch(skip(result.path));
+      else await this.#lesson(result, root).catch(skip(result.path));
     }
     for (const skill of skills) await this.#skill(skill).catch(skip(skill.path));
   }
-  async #lesson({ lesson: lesson2, archived }, folder) {
+  async #lesson({ lesson: lesson2, archived, workspace, path }, root) {
+    const folder = workspace ?? root;
+    const origin = this.#originOf(folder, (0, import_node_path3.join)(root, path.replace(/(:\d+|#[^/]*)$/, "")));
     const common = {
       host: "import",
       project: (await this.#machine.identity.project(folder)).id,
       patternId: lesson2.patternId
     };
-    const isNew = !this.#known.has(lesson2.id) && await this.#add(folder, { type: "lesson", ...common, ...await this.redactor.fields(lesson2) });
+    const isNew = !this.#known.has(lesson2.id) && await this.#add(origin, { type: "lesson", ...common, ...await this.redactor.fields(lesson2) });
     if (archived) {
       const stamp = { id: contentId(lesson2.at, `retract ${lesson2.id}`), at: after(lesson2.at, [lesson2]) };
-      await this.#add(folder, {
+      await this.#add(origin, {
         type: "retract",
         ...common,
         ...stamp,
@@ -1402,8 +536,9 @@ var PredecessorImport = class {
     const problems = skillProblems(name, files);
     if (problems.length > 0) throw invalidInput(problems.join("; "));
     const id = contentId(at, `${name} ${versionOf(files)} ${isArchived}`);
+    const origin = this.#originOf(path, (0, import_node_path3.join)(path, SKILL_FILE));
     const imported = { history, archived: isArchived || void 0, absorbedInto };
-    const isNew = await this.#add(path, {
+    const isNew = await this.#add(origin, {
       type: "draft",
       id,
       at: (await this.#machine.knowledge.skillLedger()).nextTime(name, at),
@@ -1412,14 +547,22 @@ var PredecessorImport = class {
       imported
     });
     if (isPinned)
-      await this.#add(path, { type: "pin", id: contentId(at, `pin ${name}`), at, skill: name, pinned: true });
+      await this.#add(origin, {
+        type: "pin",
+        id: contentId(at, `pin ${name}`),
+        at,
+        skill: name,
+        pinned: true
+      });
     this.originals.push(versionOf(original));
     this.#count(isNew, isArchived);
     if (isNew && !isArchived) this.tally.drafts.push(name);
   }
-  async #add(folder, fields) {
+  #originOf(folder, file) {
+    return { ...this.#origin, folders: [...this.#origin.folders, folder], files: [file] };
+  }
+  async #add(origin, fields) {
     if (this.#known.has(fields.id)) return false;
-    const origin = { ...this.#origin, folders: [...this.#origin.folders, folder] };
     if (await this.#machine.sharing.branchFor(origin) === "shared") this.tally.shared++;
     this.writes.push({ origin, entry: toEntry({ ...await this.#machine.identity.envelope(), ...fields }) });
     this.#known.add(fields.id);
@@ -1432,7 +575,7 @@ var PredecessorImport = class {
 };
 
 // src/app/import/project-notes.ts
-var import_node_path8 = __toESM(require_node_path(), 1);
+var import_node_path4 = __toESM(require_node_path(), 1);
 async function findProjectNotes(env, folder) {
   const names = Object.keys(RULE_FILES);
   const nested = await filesOfCheckout(
@@ -1447,9 +590,9 @@ async function findProjectNotes(env, folder) {
     ...nested,
     ...inFolders.flat().filter((file) => /\.mdc?$/i.test(file))
   ]);
-  const files = candidates.filter((file) => isPlainFile((0, import_node_path8.join)(folder, file)));
+  const files = candidates.filter((file) => isPlainFile((0, import_node_path4.join)(folder, file)));
   const claudeHome = agentHome("claude", env);
-  const memory = (0, import_node_path8.join)(
+  const memory = (0, import_node_path4.join)(
     claudeHome,
     "projects",
     claudeNameOf(workTreeAround(folder)?.mainTop ?? folder),
@@ -1460,7 +603,7 @@ async function findProjectNotes(env, folder) {
   return [
     { root: folder, files, covers: [...candidates, ...NOTE_FOLDERS] },
     { root: memory, files: memories, covers: [""] },
-    ...graphs.map((path) => ({ root: (0, import_node_path8.dirname)(path), files: [(0, import_node_path8.basename)(path)], covers: [] }))
+    ...graphs.map((path) => ({ root: (0, import_node_path4.dirname)(path), files: [(0, import_node_path4.basename)(path)], covers: [] }))
   ].filter((source) => source.files.length > 0);
 }
 async function memoryServerFiles(env, folder) {
@@ -1471,34 +614,34 @@ async function memoryServerFiles(env, folder) {
       named.push(/"MEMORY_FILE_PATH"\s*:\s*"([^"]+)"/.exec(Buffer.from(file.bytes).toString())?.[1]);
   }
   const paths = distinct(named).map(
-    (path) => path.startsWith("~") ? expandPath(path, env) : (0, import_node_path8.resolve)(folder, path)
+    (path) => path.startsWith("~") ? expandPath(path, env) : (0, import_node_path4.resolve)(folder, path)
   );
   return distinct(paths).filter((path) => /\.jsonl?$/i.test(path) && isPlainFile(path));
 }
 
 // src/app/import/sources.ts
-var import_node_path9 = __toESM(require_node_path(), 1);
+var import_node_path5 = __toESM(require_node_path(), 1);
 
 // src/importers/ace.ts
 var HEADING = /^###\s*\[ace-(\d+)\]\s*(\S.*)$/i;
 var LABELLED = /^[-*]\s*(条件|做法|依据|元数据|归档)\s*[:：]\s*(.*)$/;
 var NOT_GIVEN = "（未注明）";
 function isAcePlaybook(text) {
-  return /^# ACE (操作手册|归档)/m.test(text) || text.split("\n").some((line2) => HEADING.test(line2));
+  return /^# ACE (操作手册|归档)/m.test(text) || text.split("\n").some((line) => HEADING.test(line));
 }
 function readAcePlaybook(file, text) {
   const entries = [];
   let isArchived = false;
   let isInEntry = false;
-  for (const line2 of text.split("\n").map((untrimmed) => untrimmed.trimEnd())) {
-    const [, number2, title = ""] = HEADING.exec(line2) ?? [];
-    if (/^(# ACE 归档|## 归档区)/.test(line2)) {
+  for (const line of text.split("\n").map((untrimmed) => untrimmed.trimEnd())) {
+    const [, number2, title = ""] = HEADING.exec(line) ?? [];
+    if (/^(# ACE 归档|## 归档区)/.test(line)) {
       isArchived = true;
       isInEntry = false;
     } else if (number2) {
       entries.push({ id: `ace-${number2.padStart(3, "0")}`, title, lines: [], isArchived });
       isInEntry = true;
-    } else if (isInEntry && line2) entries.at(-1)?.lines.push(line2);
+    } else if (isInEntry && line) entries.at(-1)?.lines.push(line);
   }
   return entries.map((entry) => {
     const path = `${file}#${entry.id}`;
@@ -1511,8 +654,8 @@ function readAcePlaybook(file, text) {
 }
 function lessonOf({ id, title, lines, isArchived }) {
   const labelled = /* @__PURE__ */ new Map();
-  for (const line2 of lines) {
-    const [, label, value = ""] = LABELLED.exec(line2) ?? [];
+  for (const line of lines) {
+    const [, label, value = ""] = LABELLED.exec(line) ?? [];
     if (label) labelled.set(label, value);
   }
   const field = (label) => labelled.get(label)?.replace(NOT_GIVEN, "") || void 0;
@@ -1523,7 +666,7 @@ function lessonOf({ id, title, lines, isArchived }) {
   const archival = field("归档");
   const created = /\bcreated=(\S+)/.exec(counters ?? "")?.[1];
   const at = created ? parseDate(created) : UNDATED;
-  const notes = lines.filter((line2) => !LABELLED.test(line2));
+  const notes = lines.filter((line) => !LABELLED.test(line));
   const content = JSON.stringify([title, when, general, rootCause, notes]);
   const slug = slugOf(title.replace(/[^\p{ASCII}]/gu, " ").trim() || "ace");
   const hash = digest(`${title}
@@ -1641,7 +784,7 @@ var isSkill = (file) => /(^|\/)skill\.md$/i.test(file);
 var isInAceFolder = (file) => /(^|\/)\.?ace\/[^/]+$/i.test(file);
 async function defaultLocations(env, cwd) {
   const home = dshHome(env);
-  const profiles = (await namesIn((0, import_node_path9.join)(home, "profiles"))).map((name) => (0, import_node_path9.join)(home, "profiles", name));
+  const profiles = (await namesIn((0, import_node_path5.join)(home, "profiles"))).map((name) => (0, import_node_path5.join)(home, "profiles", name));
   const playbooks = await Promise.all(
     [home, ...profiles].map(
       (dir) => readOldFile(dir, "dsh-ace.json").then((text) => fieldsOf(parseJson(text ?? "{}")).playbookPath).catch(() => {
@@ -1649,25 +792,25 @@ async function defaultLocations(env, cwd) {
     )
   );
   const paths = [
-    (0, import_node_path9.join)(home, "experience", "wiki", "raw"),
-    (0, import_node_path9.join)(cwd, ".ace"),
-    (0, import_node_path9.join)(home, "ace"),
+    (0, import_node_path5.join)(home, "experience", "wiki", "raw"),
+    (0, import_node_path5.join)(cwd, ".ace"),
+    (0, import_node_path5.join)(home, "ace"),
     ...playbooks.flatMap(
-      (path) => typeof path === "string" && path ? [path, (0, import_node_path9.join)((0, import_node_path9.dirname)(path), "archive.md")] : []
+      (path) => typeof path === "string" && path ? [path, (0, import_node_path5.join)((0, import_node_path5.dirname)(path), "archive.md")] : []
     ),
     ...[env.META_SKILLS_DIR, env.DSH_SKILLS_ROOT, "~/.dsh/skills", dshSkillDir(env)]
-  ].flatMap((path) => path ? [path.startsWith("~") ? expandPath(path, env) : (0, import_node_path9.resolve)(cwd, path)] : []);
+  ].flatMap((path) => path ? [path.startsWith("~") ? expandPath(path, env) : (0, import_node_path5.resolve)(cwd, path)] : []);
   const kinds = await Promise.all(paths.map(kindOf));
   return distinct(paths.filter((_, index) => kinds[index]));
 }
 async function readImportSource(path, mayBeMarkdown) {
   const kind = await kindOf(path);
   if (!kind) throw new WikiSkillError("not-found", `${path} does not exist.`);
-  const root = kind === "folder" ? path : (0, import_node_path9.dirname)(path);
+  const root = kind === "folder" ? path : (0, import_node_path5.dirname)(path);
   const isForeign = (name) => name.startsWith(".") && !HIDDEN_BUT_OURS.includes(name) && !/^\.(cursor|claude|serena|cursorrules)$/.test(name) || name === "node_modules";
-  const { files, links } = kind === "folder" ? await walk(root, "", isForeign) : { files: [(0, import_node_path9.basename)(path)], links: [] };
+  const { files, links } = kind === "folder" ? await walk(root, "", isForeign) : { files: [(0, import_node_path5.basename)(path)], links: [] };
   const source = { root, formats: /* @__PURE__ */ new Set(), results: [], skills: [], leftAlone: [], noteFiles: [] };
-  const fullName = (file) => (0, import_node_path9.join)(root, file).replaceAll("\\", "/");
+  const fullName = (file) => (0, import_node_path5.join)(root, file).replaceAll("\\", "/");
   const isVisible = (file) => !/(^|\/)\./.test(file) || HIDDEN_NOTES.test(file);
   const notes = [];
   const curated = /* @__PURE__ */ new Map();
@@ -1679,7 +822,7 @@ async function readImportSource(path, mayBeMarkdown) {
   };
   for (const file of files) {
     const isLog = isExperienceLog(fullName(file));
-    const isUsage = import_node_path9.posix.basename(file) === CURATOR_USAGE;
+    const isUsage = import_node_path5.posix.basename(file) === CURATOR_USAGE;
     const isOurs = isLog || isUsage || isInAceFolder(fullName(file)) && /(playbook|archive)\.md$/i.test(file);
     if (!isOurs && (isOtherNote(file) || kind === "file" && /\.jsonl?$/i.test(file))) notes.push(file);
     const isAgentsOwn = /(^|\/)\.(cursor|claude|serena)\//.test(file) && !isVisible(file);
@@ -1690,7 +833,7 @@ async function readImportSource(path, mayBeMarkdown) {
       if ("reason" in read) throw invalidInput(read.reason);
       const text = decodeText(read.bytes);
       if (isLog) take("dsh-wikiskill-experience", readExperienceLog(file, text));
-      else if (isUsage) curated.set(import_node_path9.posix.dirname(file), readCuratorUsage(text));
+      else if (isUsage) curated.set(import_node_path5.posix.dirname(file), readCuratorUsage(text));
       else if (isAcePlaybook(text)) {
         const workspace = /^(.*)\/\.ace\/[^/]+$/.exec(fullName(file))?.[1];
         take(
@@ -1703,7 +846,7 @@ async function readImportSource(path, mayBeMarkdown) {
         isPredecessors = true;
         take("dsh-tool-meta", [{ ...readToolMetaLesson(fullName(file), text), path: file }]);
       } else {
-        if (isSkill(file)) otherSkills.push(import_node_path9.posix.dirname(file));
+        if (isSkill(file)) otherSkills.push(import_node_path5.posix.dirname(file));
         notes.push(file);
       }
     } catch (error) {
@@ -1717,11 +860,11 @@ async function readImportSource(path, mayBeMarkdown) {
       source.results.push({ path: link, reason: "is a link, not a file" });
   }
   for (const folder of isPredecessors ? otherSkills : []) {
-    const name = import_node_path9.posix.basename(folder);
-    const parent = import_node_path9.posix.dirname(folder);
-    const isArchived = import_node_path9.posix.basename(parent) === ".archive";
-    const skill = curated.get(isArchived ? import_node_path9.posix.dirname(parent) : parent)?.get(name);
-    if (skill) source.skills.push({ ...skill, name, path: (0, import_node_path9.join)(root, folder), isArchived });
+    const name = import_node_path5.posix.basename(folder);
+    const parent = import_node_path5.posix.dirname(folder);
+    const isArchived = import_node_path5.posix.basename(parent) === ".archive";
+    const skill = curated.get(isArchived ? import_node_path5.posix.dirname(parent) : parent)?.get(name);
+    if (skill) source.skills.push({ ...skill, name, path: (0, import_node_path5.join)(root, folder), isArchived });
     else source.leftAlone.push(name);
   }
   if (curated.size > 0) source.formats.add("dsh-skill-curator");
@@ -1742,8 +885,9 @@ async function importLessons(machine, { path, cwd }, { dryRun = false, keepLocal
       path !== void 0 ? `${path} holds neither Markdown files nor the data of a plugin that WikiSkill replaces.` : "This project has no agent's rules or memories, and no plugin that WikiSkill replaces has left data in its default place. Give a path."
     );
   }
-  if (!keepLocal) await machine.sharing.branchFor({ folders: [cwd] });
-  const origin = { folders: keepLocal ? [] : [cwd], buildsOnLocal: keepLocal };
+  const nature = keepLocal ? "inherited" : "work";
+  const origin = { ...originOf({ host: "import", cwd }), nature };
+  if (!keepLocal) await machine.sharing.branchFor(origin);
   const { tally, redactor } = await importPredecessors(machine, sources, origin, dryRun);
   const onlyShows = path === void 0 && !yes && !dryRun;
   const notes = new NoteImport(machine, cwd, redactor, dryRun || onlyShows);

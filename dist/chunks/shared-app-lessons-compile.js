@@ -6,7 +6,7 @@ import {
 } from "./shared-rules-pages-compile.js";
 import {
   lastCommitTitled
-} from "./shared-git-history.js";
+} from "./shared-rules-skills-history.js";
 import {
   Checkout
 } from "./shared-store-records-checkout.js";
@@ -24,7 +24,7 @@ import {
   parsePurged,
   readTexts,
   writeCommits
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   kindOf,

@@ -14,11 +14,12 @@ import {
   toRecord
 } from "./shared-app-lessons-invitation.js";
 import {
-  quoted
-} from "./shared-rules-learn-concerns.js";
-import {
   withExpiry
 } from "./shared-model-dates.js";
+import {
+  disputesOf,
+  quoted
+} from "./shared-rules-learn-concerns.js";
 import {
   Staleness,
   castVote,
@@ -28,14 +29,23 @@ import {
   Catalog,
   Library,
   NEVER_EXPIRES,
+  REVISED_FIELDS,
   after,
+  areSameMethod,
   array,
+  byTime,
   choice,
+  digest,
   distinct,
+  errorKey,
   fieldsOf,
+  flaggedIn,
+  foldPattern,
+  groupBy,
   hasExpired,
   headsOf,
   isBy,
+  isSighting,
   itemsOf,
   mergeFamily,
   ofType,
@@ -45,6 +55,7 @@ import {
   patternId,
   placementNote,
   requiredText,
+  retractionsAndMergesOf,
   revisedText,
   rivalsOf,
   scopeFor,
@@ -54,7 +65,7 @@ import {
   summaryLine,
   today,
   withoutBlanks
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   codeOf,
@@ -64,162 +75,588 @@ import {
   validate
 } from "./shared-system-disk.js";
 
+// src/rules/corrections/changes.ts
+var ASPECTS = {
+  title: ({ title }) => [title],
+  kind: ({ kind }) => [kind],
+  rootCause: ({ rootCause }) => [rootCause],
+  general: ({ general }) => [general],
+  alsoHolds: ({ accepted }) => accepted.map(({ general }) => general),
+  disputes: (pattern) => disputesOf(pattern).map(({ other }) => other),
+  when: ({ when }) => [when],
+  errors: ({ errors }) => errors,
+  files: ({ files }) => files,
+  commands: ({ commands }) => commands,
+  keywords: ({ keywords }) => keywords,
+  expires: ({ expires }) => [expires],
+  transfer: ({ transfer }) => [transfer],
+  details: ({ details }) => details,
+  aliases: ({ aliases }) => aliases
+};
+function changesBetween(patternId2, before, after2) {
+  const fields = Object.keys(ASPECTS);
+  return fields.flatMap((field) => {
+    const [was, is] = [textsOf(before, field), textsOf(after2, field)];
+    const removed = [...was].filter((text) => !is.has(text));
+    const added = [...is].filter((text) => !was.has(text));
+    return removed.length + added.length > 0 ? [{ patternId: patternId2, field, removed, added }] : [];
+  });
+}
+function textsOf(pattern, field) {
+  const texts = pattern ? ASPECTS[field](pattern) : [];
+  return new Set(texts.filter((text) => text !== void 0));
+}
+
+// src/rules/corrections/local-text.ts
+var WORDED = ["title", "rootCause", "general", "when", "details", "errorDescription"];
+function rewordsLocalText(revise, pattern, teams) {
+  const { text, droppedErrors = [] } = revise;
+  const sharedTexts = [
+    ...ofType(teams, "lesson"),
+    ...ofType(teams, "again"),
+    ...ofType(teams, "revise").flatMap((shared) => [
+      shared.text,
+      ...(shared.moreErrors ?? []).map((errorDescription) => ({ errorDescription }))
+    ])
+  ];
+  const recorded = new Set(pattern.sightings.map(({ errorDescription }) => errorDescription));
+  const isErrorTouched = (error, index) => index === 0 || error === text.errorDescription || !recorded.has(error) || droppedErrors.includes(errorKey(error));
+  const sources = {
+    title: [pattern.title],
+    rootCause: [pattern.rootCause],
+    general: [pattern.general, pattern.unjudged.find(({ general }) => general === text.general)?.general],
+    when: [pattern.when],
+    details: pattern.details,
+    errorDescription: pattern.errors.filter(isErrorTouched)
+  };
+  return WORDED.filter((field) => text[field] !== void 0).some((field) => {
+    const crossed = pattern.conflicts.map((conflict) => conflict.revise.text[field]).filter((lost) => lost === text[field]);
+    return distinct([...sources[field], ...crossed]).some(
+      (old) => sharedTexts.every((shared) => shared[field] !== old)
+    );
+  });
+}
+
+// src/rules/corrections/planned.ts
+function recordIds(records) {
+  return records.map(({ id }) => id);
+}
+
+// src/rules/corrections/revise.ts
+var NOTHING = { rootCause: "unknown", general: "none" };
+var EMPTY = {
+  ...NOTHING,
+  errorDescription: "",
+  when: "",
+  details: "",
+  files: [],
+  commands: [],
+  keywords: [],
+  expires: NEVER_EXPIRES
+};
+function revisionOf(pattern, revision, rival) {
+  const { text: given, errors, empty = [] } = revision;
+  const text = { ...given };
+  for (const field of empty) {
+    if (!(field in EMPTY)) throw invalidInput(`A lesson needs its ${field}, so that cannot be emptied.`);
+    if (given[field] !== void 0) throw invalidInput(`Give ${field} new text, or empty it, but not both.`);
+    Object.assign(text, { [field]: EMPTY[field] });
+  }
+  if (errors && text.errorDescription !== void 0)
+    throw invalidInput("Give either errors or errorDescription.");
+  const allErrors = errors ?? errorsWithFirst(pattern, text.errorDescription);
+  if (allErrors) text.errorDescription = allErrors.find(Boolean) ?? "";
+  const fields = REVISED_FIELDS.filter((field) => text[field] !== void 0);
+  if (fields.length === 0)
+    throw invalidInput(`Give new text for one of ${REVISED_FIELDS.join(", ")}, or name it in empty.`);
+  const emptied = empty.filter((field) => field in NOTHING);
+  const answered = text.general === void 0 ? void 0 : rival?.name ?? rivalAnsweredBy(pattern, text.general);
+  const setAside = pattern.unjudged.find(({ id }) => id === answered)?.general;
+  const record = {
+    type: "revise",
+    patternId: pattern.id,
+    text,
+    supersedes: supersededBy(pattern, text),
+    ...emptied.length > 0 && { emptied },
+    ...allErrors && errorEdits(pattern, distinct(allErrors).filter(Boolean)),
+    ...text.general !== void 0 && verdictsOfNewMethod(pattern, answered)
+  };
+  const isSetAside = setAside !== void 0 && !areSameMethod(setAside, text.general ?? "");
+  const aside = isSetAside ? ` The other fix, ${quoted(setAside)}, is set aside.` : "";
+  return { records: [record], note: `Revised ${fields.join(", ")} of ${pattern.id}.${aside}` };
+}
+function supersededBy({ corrections, revisions }, text) {
+  return distinct([...headsOf(ofType(corrections, "revise"), text), ...headsOf(revisions, text)]);
+}
+function errorsWithFirst({ errors }, first) {
+  if (first === void 0) return void 0;
+  return first === "" ? [] : [first, ...errors.slice(1)];
+}
+function errorEdits(pattern, wanted) {
+  const recorded = new Set(
+    distinct(pattern.sightings.map(({ errorDescription }) => errorDescription || void 0))
+  );
+  const kept = new Set(wanted.map(errorKey));
+  const droppedBefore = pattern.revisions.flatMap(({ droppedErrors = [] }) => droppedErrors);
+  return {
+    moreErrors: wanted.slice(1).filter((error) => !recorded.has(error)),
+    droppedErrors: distinct([...droppedBefore, ...[...recorded].map(errorKey)]).filter(
+      (key) => !kept.has(key)
+    )
+  };
+}
+function rivalAnsweredBy(pattern, method) {
+  const rivals = [...rivalsOf(pattern)];
+  return (rivals.find(({ general }) => areSameMethod(general, method)) ?? rivals[0])?.id;
+}
+function verdictsOfNewMethod(pattern, answered) {
+  const open = new Set(recordIds([...rivalsOf(pattern)]).filter((id) => id !== answered));
+  const standing = ofType(pattern.sightings, "lesson").filter(({ general }) => general === pattern.general);
+  const judged = [...standing.slice(0, 1), ...pattern.unjudged.filter(({ id }) => !open.has(id))];
+  return { settles: recordIds([...judged, ...pattern.accepted]), accepts: recordIds(pattern.accepted) };
+}
+
+// src/rules/corrections/confirm.ts
+function confirmationOf(pattern, asked, standing) {
+  const { about, keep, rival, expires } = asked;
+  const isAboutDispute = about === "disputed" || keep !== void 0 || rival !== void 0;
+  if (isAboutDispute && about !== void 0 && about !== "disputed")
+    throw invalidInput(
+      `keep and rival settle a dispute. Leave them out to confirm a lesson that is ${about}.`
+    );
+  const disputes = disputesOf(pattern);
+  const dispute = disputes.find(({ name }) => rival === void 0 || name === rival);
+  if (!dispute && (rival !== void 0 || keep === "other" || about === "disputed"))
+    throw new WikiSkillError(
+      "not-found",
+      `${pattern.id} has no such dispute now. \`wikiskill curate status\` lists those that are open.`
+    );
+  if (isAboutDispute) {
+    const renewal = expires === void 0 ? [] : [renewalOf(pattern, { expires })];
+    const steps = [...dispute ? [settlementOf(pattern, dispute, keep)] : [], ...renewal];
+    if (steps.length === 0) return renewalOf(pattern, {});
+    return {
+      records: steps.flatMap(({ records }) => records),
+      note: steps.map(({ note }) => note).join(" ")
+    };
+  }
+  const answers = (question) => about === void 0 || about === question;
+  const newExpiry = expires ?? (standing.isExpired && answers("expired") ? NEVER_EXPIRES : void 0);
+  const dropsFiles = standing.isStale && answers("stale");
+  const isOpenEnded = about === void 0 && newExpiry === void 0 && !dropsFiles;
+  return isOpenEnded && dispute && !dispute.conflict ? settlementOf(pattern, dispute, "both") : renewalOf(pattern, { expires: newExpiry, dropsFiles, excuses: about === "unhelpful" || isOpenEnded });
+}
+function renewalOf(pattern, { expires, dropsFiles, excuses }) {
+  const text = { expires, files: dropsFiles ? [] : void 0 };
+  const notes = [
+    `Confirmed that ${pattern.id} still holds.`,
+    expires && `It expires ${expires}.`,
+    dropsFiles && "It no longer names the files that have gone."
+  ];
+  return {
+    records: [
+      {
+        type: "revise",
+        patternId: pattern.id,
+        text,
+        supersedes: supersededBy(pattern, text),
+        confirmed: true,
+        ...excuses && { excused: true }
+      }
+    ],
+    note: notes.filter(Boolean).join(" ")
+  };
+}
+function settlementOf(pattern, dispute, keep) {
+  const { name, other, conflict } = dispute;
+  if (conflict) return uncrossing(pattern, conflict, keep ?? "standing");
+  if (keep === "other") return revisionOf(pattern, { text: { general: other } }, dispute);
+  const holds = keep !== "standing";
+  const verdicts = { settles: [name], accepts: holds ? [name] : [] };
+  return {
+    records: [
+      { type: "revise", patternId: pattern.id, text: {}, supersedes: [], confirmed: true, ...verdicts }
+    ],
+    note: `Confirmed that ${pattern.id} still holds. ${holds ? `So does ${quoted(other)}.` : `The other fix, ${quoted(other)}, is set aside.`}`
+  };
+}
+function uncrossing(pattern, { field, revise, winner }, keep) {
+  if (keep === "both")
+    throw invalidInput(`Two revisions of ${field} crossed, and only one can stand. Keep standing or other.`);
+  const about = { type: "revise", patternId: pattern.id };
+  if (keep === "standing")
+    return {
+      records: [{ ...about, text: {}, supersedes: [revise.id], keeps: field }],
+      note: `Kept ${field} of ${pattern.id} as it stands.`
+    };
+  const { moreErrors, droppedErrors } = revise;
+  const repeated = {
+    text: { [field]: revise.text[field] },
+    ...revise.emptied?.includes(field) && { emptied: [field] },
+    ...field === "errorDescription" && { moreErrors, droppedErrors },
+    ...field === "general" && verdictsOfNewMethod(pattern)
+  };
+  return {
+    records: [{ ...about, ...repeated, supersedes: [revise.id, winner.id] }],
+    note: `Revised ${field} of ${pattern.id}.`
+  };
+}
+
+// src/rules/corrections/merge.ts
+function mergerOf(source, target, pooled2, keepsBoth) {
+  if (source.id === target.id) throw invalidInput(`${source.id} is that pattern already.`);
+  if (target.transfer === "project-only" && source.transfer !== "project-only")
+    throw invalidInput(
+      `${target.id} is project-only, and ${source.id} is not. Merge them the other way round.`
+    );
+  const verdicts = verdictsOn(source, target, keepsBoth);
+  const merge = { type: "merge", patternId: source.id, into: target.id, yields: true, ...verdicts };
+  const fix = source.advises && !isKnownTo(target, source.general ?? "") ? quoted(source.general) : void 0;
+  const fate = keepsBoth ? "holds too" : "is set aside";
+  return {
+    records: [...restatementOf(source, target, pooled2), merge],
+    note: `${source.id} is now an alias of ${target.id}.${fix ? ` Its fix, ${fix}, ${fate}.` : ""}`
+  };
+}
+function isKnownTo(target, method) {
+  return [target, ...target.accepted, ...rivalsOf(target)].some(
+    ({ general = "" }) => areSameMethod(general, method)
+  );
+}
+function verdictsOn(source, target, keepsBoth) {
+  const written = [
+    ...ofType(source.sightings, "lesson"),
+    ...source.revisions.map(({ id, text }) => ({ id, general: text.general }))
+  ];
+  const open = new Set([...rivalsOf(source)].map(({ general }) => general));
+  const judged = [...groupBy(written, ({ general }) => general).values()].map(([first]) => first).filter(({ general }) => general && !open.has(general) && !isKnownTo(target, general));
+  const holding = keepsBoth ? [source, ...source.accepted].map(({ general }) => general) : [];
+  return {
+    settles: recordIds(judged),
+    accepts: recordIds(judged.filter(({ general }) => holding.includes(general)))
+  };
+}
+function restatementOf(source, target, pooled2) {
+  const { kind, title, rootCause, general, when = "", expires = NEVER_EXPIRES } = target;
+  const own = { kind, title, rootCause, general, when, expires };
+  const fields = ["kind", "title", "rootCause", "general", "when", "expires"];
+  const taken = fields.filter((field) => pooled2[field] !== target[field] && own[field] !== void 0);
+  if (taken.length === 0) return [];
+  const accepts = recordIds(target.accepted);
+  return [
+    {
+      type: "revise",
+      patternId: target.id,
+      restates: true,
+      text: Object.fromEntries(taken.map((field) => [field, own[field]])),
+      supersedes: recordIds(source.revisions),
+      settles: [...accepts, ...verdictsOn(source, target, false).settles ?? []],
+      accepts
+    }
+  ];
+}
+
+// src/rules/corrections/undo.ts
+function retractionOf({ id, sightings, corrections }, named) {
+  const inForce = recordIds([...sightings, ...ofType(standingAmong(corrections), "revise")]);
+  const stranger = named?.find((record) => !inForce.includes(record));
+  if (stranger)
+    throw invalidInput(`${stranger} is no lesson, sighting or revision of ${id} that is in force.`);
+  const what = named ? `${count(named.length, "record")} of ${id}` : `${id} and its ${count(sightings.length, "record")}`;
+  return {
+    records: [{ type: "retract", patternId: id, records: named ?? inForce }],
+    note: `Retracted ${what}. A restore undoes this.`
+  };
+}
+function standingAmong(records) {
+  const { retracted } = retractionsAndMergesOf(records);
+  const lifted = new Set(ofType(records, "restore").flatMap(({ supersedes }) => supersedes));
+  return records.filter(({ id }) => !retracted.has(id) && !lifted.has(id));
+}
+function restorationOf(id, records) {
+  const standing = standingAmong(records);
+  const isRetracted = ofType(standing, "lesson").length === 0;
+  const merges = isRetracted ? [] : ofType(standing, "merge").filter(({ patternId: patternId2 }) => patternId2 === id);
+  const lifted = merges.length > 0 ? merges : retractionsToLift(records);
+  if (lifted.length === 0) throw invalidInput(`${id} is neither retracted nor merged.`);
+  return {
+    records: [{ type: "restore", patternId: id, supersedes: recordIds(lifted) }],
+    note: merges.length > 0 ? `${id} is a pattern of its own again.` : `Restored ${id}.`
+  };
+}
+function retractionsToLift(records) {
+  const standing = standingAmong(records);
+  const retractions = ofType(standing, "retract").filter(({ superseded }) => !superseded);
+  const lessons = recordIds(ofType(records, "lesson"));
+  const lessonsIn = (hidden) => hidden.filter((id) => lessons.includes(id));
+  if (ofType(standing, "lesson").length > 0) return retractions.slice(-1);
+  const last = retractions.findLast(({ records: hidden }) => lessonsIn(hidden).length > 0);
+  const wanted = lessonsIn(last?.records ?? []);
+  return retractions.filter(({ records: hidden }) => wanted.every((id) => hidden.includes(id)));
+}
+function undoingOf(made, records) {
+  const { id, patternId: patternId2 } = made;
+  if (!standingAmong(records).includes(made)) throw invalidInput(`${id} has been undone already.`);
+  const note = `Undid the ${NOUNS[made.type]} of ${patternId2}.`;
+  if (made.type === "revise") return { records: [{ type: "retract", patternId: patternId2, records: [id] }], note };
+  if (made.type !== "restore") return { records: [{ type: "restore", patternId: patternId2, supersedes: [id] }], note };
+  const lifted = records.filter((record) => made.supersedes.includes(record.id));
+  const retractions = ofType(lifted, "retract").map(({ records: hidden }) => ({
+    type: "retract",
+    patternId: patternId2,
+    records: hidden
+  }));
+  const merges = ofType(lifted, "merge").map(({ type, at, into, yields, since = at, settles, accepts }) => ({
+    type,
+    patternId: patternId2,
+    into,
+    yields,
+    since,
+    settles,
+    accepts
+  }));
+  return { records: [...retractions, ...merges], note };
+}
+var NOUNS = { revise: "revision", retract: "retraction", restore: "restoration", merge: "merge" };
+
 // src/app/lessons/corrections.ts
 var correctionInput = strictObject({
-  action: choice("revise", "retract", "restore", "merge", "clear", "confirm", "separate"),
+  action: choice("revise", "retract", "restore", "merge", "clear", "confirm", "separate", "undo"),
   patternId,
   reason: requiredText,
-  into: patternId.optional(),
-  from: array(patternId).optional(),
-  keep: choice("both", "standing").optional(),
+  ...curateInput.pick({
+    into: true,
+    from: true,
+    keep: true,
+    about: true,
+    rival: true,
+    errors: true,
+    empty: true
+  }).shape,
   records: array(string()).optional(),
   ...revisedText.shape
 });
-async function toCorrection(machine, caller, library, request, redactor) {
+var TAKES = {
+  revise: [...REVISED_FIELDS, "errors", "empty"],
+  confirm: ["about", "keep", "rival", "expires"],
+  merge: ["into", "keep"],
+  separate: ["from"],
+  retract: ["records"],
+  undo: ["records"],
+  restore: [],
+  clear: []
+};
+async function toCorrections(machine, caller, library, request, redactor) {
   const project = await machine.identity.project(caller.cwd);
   const input = await redactor.fields(
-    withExpiry(withProjectFiles(validate(correctionInput, withoutBlanks(request)), project), Date.now())
+    withExpiry(
+      withProjectFiles(validate(correctionInput, withoutBlanks(request)), caller.cwd, project),
+      Date.now()
+    )
   );
+  refuseStrayKeys(input);
   if (input.action === "clear" && caller.isAgent)
     throw new WikiSkillError(
       "refused",
       "Only a person can clear a lesson, with `wikiskill curate clear`. You can revise it."
     );
   const isStale = input.action === "confirm" && await new Staleness(machine, project).has(library.require(input.patternId));
-  const { particulars, note } = correctionFor(library, input, isStale);
-  const envelope = await machine.identity.envelope();
-  const correction = {
-    ...envelope,
-    at: after(envelope.at, library.catalog.recordsOf(input.patternId).entries),
-    ...particulars,
-    patternId: input.patternId,
-    reason: input.reason,
-    host: caller.host,
-    model: caller.model,
-    session: caller.session,
-    project: project.id,
-    ...otherNames(project)
-  };
-  return { record: correction, note };
+  const planned = plan(library, input, isStale);
+  const earlier = [input.patternId, ...planned.records.flatMap(patternsNamedBy)].flatMap(
+    (id) => library.catalog.gather(library.canonical(id))
+  );
+  const records = [];
+  for (const particulars of planned.records) {
+    const envelope = await machine.identity.envelope();
+    records.push({
+      ...envelope,
+      at: after(envelope.at, [...earlier, ...records]),
+      ...particulars,
+      reason: input.reason,
+      host: caller.host,
+      model: caller.model,
+      session: caller.session,
+      project: project.id,
+      ...otherNames(project)
+    });
+  }
+  return { records, note: planned.note };
 }
-function correctionFor(library, input, isStale) {
-  const { action, patternId: id, reason: _, into, from, keep, records, ...text } = input;
-  const fields = Object.keys(text).filter((key) => fieldsOf(text)[key] !== void 0);
-  if (from && action !== "separate") throw invalidInput("from: only merge and separate take it.");
-  if (records && action !== "retract") throw invalidInput("records: only retract takes them.");
-  if (action !== "revise" && fields.some((field) => action !== "confirm" || field !== "expires"))
-    throw invalidInput(`${fields.join(", ")}: only revise takes new text.`);
-  if (action === "merge" !== (into !== void 0))
-    throw invalidInput("into: merge needs it, and nothing else takes it.");
+function patternsNamedBy(record) {
+  if (record.type === "merge") return [record.patternId, record.into];
+  return record.type === "revise" ? [record.patternId, ...record.apart ?? []] : [record.patternId];
+}
+function withBlanksEmptied(request) {
+  if (fieldsOf(request).action !== "revise") return request;
+  const empty = REVISED_FIELDS.filter((field) => isBlank(fieldsOf(request)[field]));
+  const rest = Object.entries(request).filter(([key]) => !empty.some((field) => field === key));
+  return empty.length > 0 ? { ...Object.fromEntries(rest), empty } : request;
+}
+function isBlank(value) {
+  return (typeof value === "string" || Array.isArray(value)) && String(value).trim() === "";
+}
+function refuseStrayKeys({ action, patternId: _id, reason: _reason, ...given }) {
+  const [stray] = Object.entries(given).find(([key, value]) => value !== void 0 && !TAKES[action].includes(key)) ?? [];
+  if (stray === void 0) return;
+  const takers = Object.entries(TAKES).flatMap(([taker, keys]) => keys.includes(stray) ? [taker] : []);
+  throw invalidInput(`${stray}: only ${takers.join(" or ")} takes it.`);
+}
+function plan(library, input, isStale) {
+  const { action, patternId: id, keep, records, errors, empty } = input;
   switch (action) {
-    case "revise": {
-      if (fields.length === 0)
-        throw invalidInput(`Give the new text for one of: ${revisedText.keyof().options.join(", ")}.`);
+    case "revise":
+      return revisionOf(library.require(id), { text: revisedText.parse(input), errors, empty });
+    case "confirm": {
       const pattern = library.require(id);
-      const supersedes = headsOf(ofType(pattern.corrections, "revise"), text);
-      const standing = ofType(pattern.sightings, "lesson").filter(({ general }) => general === pattern.general).slice(0, 1);
-      const settles = text.general === void 0 ? void 0 : recordIds([...standing, ...pattern.unjudged]);
-      return {
-        particulars: { type: "revise", text, supersedes, settles },
-        note: `Revised ${fields.join(", ")} of ${id}.`
-      };
+      return confirmationOf(pattern, input, { isStale, isExpired: hasExpired(pattern, today()) });
     }
-    case "confirm":
-      return confirmationOf(library.require(id), { keep, expires: text.expires }, isStale);
-    case "separate": {
-      const apart = (from ?? []).map((other) => library.require(other).id);
-      if (apart.length === 0 || apart.includes(library.require(id).id))
-        throw invalidInput("Name two or more different patterns to keep apart.");
-      return {
-        particulars: { type: "revise", text: {}, supersedes: [], apart },
-        note: `${id} is no twin of ${apart.join(", ")}.`
-      };
-    }
+    case "separate":
+      return separationOf(
+        library.require(id),
+        (input.from ?? []).map((other) => library.require(other).id)
+      );
     case "clear":
-      library.require(id);
       return {
-        particulars: { type: "revise", text: {}, supersedes: [], cleared: true },
+        records: [
+          { type: "revise", patternId: library.require(id).id, text: {}, supersedes: [], cleared: true }
+        ],
         note: `Cleared ${id}: its votes so far no longer count.`
       };
-    case "retract": {
-      const { sightings, corrections } = library.require(id);
-      if (records) {
-        const inForce = recordIds([...sightings, ...ofType(corrections, "revise")]);
-        const stranger = records.find((record) => !inForce.includes(record));
-        if (stranger)
-          throw invalidInput(`${stranger} is no lesson, sighting or revision of ${id} that is in force.`);
-        return {
-          particulars: { type: "retract", records },
-          note: `Retracted ${count(records.length, "record")} of ${id}. A restore undoes this.`
-        };
-      }
-      return {
-        particulars: {
-          type: "retract",
-          records: recordIds([...sightings, ...ofType(corrections, "revise")])
-        },
-        note: `Retracted ${id} and its ${count(sightings.length, "record")}. A restore undoes this.`
-      };
-    }
+    case "retract":
+      return retractionOf(library.require(id), records);
     case "merge": {
-      const source = library.require(id);
-      const target = library.require(into ?? "");
-      if (source.id === target.id) throw invalidInput(`${id} and ${into} are one pattern already.`);
-      if (target.transfer === "project-only" && source.transfer !== "project-only")
-        throw invalidInput(`${target.id} is project-only, and ${id} is not. Merge them the other way round.`);
+      if (input.into === void 0) throw invalidInput("into: merge needs it.");
+      if (keep === "other")
+        throw invalidInput("To keep the other pattern's fix, merge them the other way round.");
+      const [source, target] = [library.require(id), library.require(input.into)];
+      if (source.id === target.id) throw invalidInput(`${id} and ${input.into} are one pattern already.`);
       if (source.id !== id)
         throw invalidInput(`${id} is an alias of ${source.id}. Merge that, or restore ${id} first.`);
-      return {
-        particulars: { type: "merge", into: into ?? "" },
-        note: `${id} is now an alias of ${target.id}.`
-      };
+      return mergerOf(source, target, pooled(library, source, target), keep === "both");
     }
     case "restore":
-      return restorationOf(library, id);
+      if (!library.isRetracted(id)) library.require(id);
+      return restorationOf(id, library.visibleRecords(id));
+    case "undo": {
+      const made = library.correctionsOf(id).find((correction) => correction.id === records?.[0]);
+      if (!made) throw invalidInput(`records: name a correction of ${id}.`);
+      return undoingOf(made, library.visibleRecords(id));
+    }
   }
 }
-function confirmationOf(pattern, { keep = "both", expires }, isStale) {
-  const text = {
-    expires: expires ?? (hasExpired(pattern, today()) ? NEVER_EXPIRES : void 0),
-    files: isStale ? [] : void 0
-  };
-  const rivals = [...rivalsOf(pattern)];
-  const accepted = keep === "both" ? rivals.slice(0, 1) : [];
-  const overruled = keep === "standing" ? rivals : [];
-  const notes = [
-    `Confirmed that ${pattern.id} still holds.`,
-    ...accepted.map(({ general }) => `So does ${quoted(general)}.`),
-    overruled.length > 0 && `${count(overruled.length, "other fix is", "other fixes are")} set aside.`,
-    text.expires && `It expires ${text.expires}.`,
-    isStale && "It no longer names the files that have gone."
-  ];
+function separationOf({ id }, apart) {
+  if (apart.length === 0 || apart.includes(id))
+    throw invalidInput("Name two or more different patterns to keep apart.");
   return {
-    particulars: {
-      type: "revise",
-      text,
-      supersedes: headsOf(ofType(pattern.corrections, "revise"), text),
-      confirmed: true,
-      settles: recordIds([...accepted, ...overruled]),
-      accepts: recordIds(accepted)
-    },
-    note: notes.filter(Boolean).join(" ")
+    records: [{ type: "revise", patternId: id, text: {}, supersedes: [], apart }],
+    note: `${id} is no twin of ${apart.join(", ")}.`
   };
 }
-function restorationOf(library, id) {
-  const corrections = library.isRetracted(id) ? library.correctionsOf(id) : library.require(id).corrections;
-  const undone = new Set(ofType(corrections, "restore").flatMap((restore) => restore.supersedes));
-  const inForce = corrections.filter((correction) => !undone.has(correction.id));
-  const retractions = ofType(inForce, "retract").filter(({ superseded }) => !superseded);
-  const merges = ofType(inForce, "merge").filter((merge) => merge.patternId === id);
-  if (retractions.length + merges.length === 0) throw invalidInput(`${id} is neither retracted nor merged.`);
-  return {
-    particulars: { type: "restore", supersedes: recordIds(retractions.length > 0 ? retractions : merges) },
-    note: retractions.length > 0 ? `Restored ${id}.` : `${id} is a pattern of its own again.`
-  };
+function pooled(library, source, target) {
+  const records = [source, target].flatMap(({ id }) => library.visibleRecords(id));
+  const unmerged = records.filter(({ type }) => type !== "merge").sort(byTime);
+  return foldPattern(target.id, unmerged, library.catalog.retractionsAndMerges, "all") ?? target;
 }
-function recordIds(records) {
-  return records.map(({ id }) => id);
+
+// src/app/lessons/batch.ts
+var PREVIEWED = 5;
+async function scratchLibrary(machine, caller, { catalog }, requests) {
+  const named = requests.flatMap(
+    (request) => [request.patternId, request.into, ...itemsOf(request.from)].map((id) => patternId.safeParse(id).data)
+  );
+  const scratch = new Catalog();
+  for (const id of mergeFamily(distinct(named), catalog.retractionsAndMerges)) {
+    const { entries, localIds } = catalog.recordsOf(id);
+    for (const record of entries) scratch.add(record, localIds.includes(record.id));
+  }
+  return new Library(scratch, scopeFor(await machine.identity.project(caller.cwd)));
 }
+var Batch = class {
+  writes = [];
+  notes = [];
+  redactor;
+  isShared = true;
+  #machine;
+  #caller;
+  #whole;
+  #scratch;
+  constructor(machine, caller, whole, scratch) {
+    this.redactor = machine.identity.redactor();
+    this.#machine = machine;
+    this.#caller = caller;
+    this.#whole = whole;
+    this.#scratch = scratch;
+  }
+  async add(request) {
+    const { records, note } = await this.#recordsFor(request).catch((error) => {
+      const id = String(request.patternId);
+      if (codeOf(error) === "not-found" && !this.#scratch.find(id)) this.#whole.require(id);
+      throw error;
+    });
+    const named = records.flatMap((record) => isSighting(record) ? [] : patternsNamedBy(record));
+    const namesLocal = !named.every((id) => this.#scratch.isShared(id));
+    const placed = [];
+    for (const record of records) {
+      const origin = {
+        ...originOf(this.#caller),
+        buildsOnLocal: namesLocal || this.#rewordsLocalText(record)
+      };
+      const placement = await this.#machine.sharing.requirePlacement(origin);
+      this.#scratch.catalog.add(record, placement.branch === "local");
+      this.writes.push({ entry: record, origin });
+      if (record.type === "revise" && record.restates) continue;
+      this.isShared &&= placement.branch === "shared";
+      placed.push(placementNote(placement) ?? "");
+    }
+    this.notes.push([note, ...distinct(placed)].filter(Boolean).join(" "));
+  }
+  /** What an agent would then be told of the first patterns that it changes. */
+  async preview() {
+    const flagged = flaggedIn(this.#scratch, await this.#machine.knowledge.votes());
+    return distinct(this.#touched().map((id) => this.#scratch.canonical(id))).slice(0, PREVIEWED).flatMap((id) => this.#scratch.find(id) ?? []).filter((pattern) => pattern.advises && !flagged.has(pattern.id) && !hasExpired(pattern, today())).map(summaryLine);
+  }
+  changes() {
+    const ownIn = (library, id) => [library.find(id)].find((pattern) => pattern?.id === id);
+    return this.#touched().flatMap(
+      (id) => changesBetween(id, ownIn(this.#whole, id), ownIn(this.#scratch, id))
+    );
+  }
+  /** The likely twins of what was added or revised, leaving out those that the batch has dealt with. */
+  twins() {
+    const scratch = this.#scratch;
+    const reworded = this.writes.map(({ entry }) => entry).filter((entry) => entry.type === "lesson" || entry.type === "revise" && !entry.restates);
+    const patterns = distinct(reworded.map(({ patternId: patternId2 }) => patternId2)).flatMap(
+      (id) => scratch.find(id) ?? []
+    );
+    const isLeft = ({ id }) => scratch.canonical(id) === id && !scratch.isRetracted(id);
+    const suspects = patterns.flatMap((pattern) => {
+      const twins = twinsOf(pattern, this.#whole).filter(isLeft);
+      return twins.length > 0 ? [pattern, ...twins] : [];
+    });
+    return groupTwins(suspects);
+  }
+  #touched() {
+    const ids = this.writes.map(({ entry }) => entry.patternId);
+    return distinct(ids.flatMap((id) => [this.#scratch.canonical(id), this.#whole.canonical(id), id]));
+  }
+  #rewordsLocalText(record) {
+    const pattern = this.#scratch.find(record.patternId);
+    if (record.type !== "revise" || !pattern) return false;
+    const teams = [pattern.id, ...pattern.aliases].flatMap((id) => {
+      const { entries, localIds } = this.#scratch.catalog.recordsOf(id);
+      return entries.filter((each) => !localIds.includes(each.id));
+    });
+    return rewordsLocalText(record, pattern, teams);
+  }
+  async #recordsFor(request) {
+    const { action, reason: _, ...lesson } = request;
+    if (String(action).trim().toLowerCase() !== "add")
+      return toCorrections(this.#machine, this.#caller, this.#scratch, request, this.redactor);
+    const input = parseRecordInput({ ...lesson, again: false });
+    const record = await toRecord(this.#machine, this.#caller, input, this.#caller.cwd, this.redactor);
+    return { records: [record], note: `Added to ${record.patternId}.` };
+  }
+};
 
 // src/app/lessons/operations.ts
 var selector = curateInput.pick({
@@ -241,12 +678,13 @@ function singleOperations(operation, library) {
     if (group.length < 2) return [{ ...operation, patternId: group[0], from: [] }];
     return group.slice(0, -1).map((id, index) => ({ ...operation, patternId: id, from: group.slice(index + 1) }));
   }
+  if (action === "undo") return undoings(operation, records ?? [], library);
   if (action !== "retract" || !(records || session || writer)) return [operation];
   const { session: _session, writer: _writer, ...retract } = operation;
   const patterns = patternId2 ? [library.require(patternId2)] : library.cards.flatMap(({ id }) => library.find(id) ?? []);
   const picked = patterns.flatMap(({ id, sightings, corrections }) => {
     const ids = [...sightings, ...ofType(corrections, "revise")].filter(
-      (record) => isBy(record, { session, writer }) && !library.catalog.rulings.retracted.has(record.id)
+      (record) => isBy(record, { session, writer }) && !library.catalog.retractionsAndMerges.retracted.has(record.id)
     ).map((record) => record.id).filter((record) => records?.includes(record) ?? true);
     return ids.length > 0 ? [{ ...retract, patternId: id, records: ids }] : [];
   });
@@ -258,11 +696,23 @@ function singleOperations(operation, library) {
     );
   return picked;
 }
+function undoings(operation, ids, library) {
+  if (ids.length === 0) throw invalidInput("records: name the corrections to undo.");
+  const { patternId: patternId2 } = validate(selector, operation);
+  const records = patternId2 ? library.visibleRecords(patternId2) : [...library.catalog.allRecords()].flatMap(({ entries }) => entries);
+  const made = records.filter((record) => ids.includes(record.id) && !isSighting(record));
+  const unknown = ids.find((id) => !made.some((record) => record.id === id));
+  if (unknown)
+    throw new WikiSkillError(
+      "not-found",
+      `No correction has the id ${unknown}. \`wikiskill show\` lists a pattern's. A lesson is taken back with retract.`
+    );
+  return made.sort((a, b) => byTime(b, a)).map((record) => ({ ...operation, patternId: record.patternId, records: [record.id] }));
+}
 
 // src/app/lessons/curate.ts
-var PREVIEWED = 5;
 async function curate(machine, caller, request) {
-  const { operations, dryRun = false, ...single } = validate(curateInput, withoutBlanks(request));
+  const { operations, dryRun = false, basis, ...single } = validate(curateInput, withoutBlanks(request));
   const library = await machine.knowledge.libraryFor(caller);
   const nothing = { ok: true, ids: [], dryRun, duplicates: [], groups: [], redacted: [] };
   if (operations && single.action) throw invalidInput("Give either action or operations.");
@@ -306,19 +756,29 @@ async function curate(machine, caller, request) {
   );
   for (const [index, singles] of steps.entries())
     for (const step of singles) await inTurn(index, () => batch.add(step));
+  const outlook = dryRun || basis !== void 0 ? await outlookOf(batch) : void 0;
+  if (!dryRun && basis !== outlook?.basis)
+    throw new WikiSkillError(
+      "outdated",
+      "It has changed since the preview, so nothing was done. Preview it again, and see what it would do now."
+    );
   if (!dryRun) await machine.sharing.writeAll(batch.writes);
-  const ids = dryRun ? [] : batch.ids;
+  const ids = dryRun ? [] : batch.writes.map(({ entry }) => entry.id);
   return {
     ok: true,
     id: ids.at(-1),
     ids,
     dryRun,
     ...batch.twins(),
-    preview: dryRun ? batch.preview() : void 0,
+    ...dryRun && outlook,
     shared: batch.isShared,
     note: [dryRun && "A dry run, so nothing was changed:", ...batch.notes].filter(Boolean).join(" "),
     redacted: batch.redactor.kinds
   };
+}
+async function outlookOf(batch) {
+  const shown = { preview: await batch.preview(), changes: batch.changes() };
+  return { ...shown, basis: digest(JSON.stringify([shown, batch.notes, batch.isShared]), 12) };
 }
 function refuseKeys(request, known) {
   const unknown = Object.entries(request).filter(
@@ -327,97 +787,10 @@ function refuseKeys(request, known) {
   if (unknown.length > 0)
     throw invalidInput(`${unknown.map(([key]) => key).join(", ")}: not taken here. Nothing was changed.`);
 }
-async function scratchLibrary(machine, caller, { catalog }, requests) {
-  const named = requests.flatMap(
-    (request) => [request.patternId, request.into, ...itemsOf(request.from)].map((id) => patternId.safeParse(id).data)
-  );
-  const scratch = new Catalog();
-  for (const id of mergeFamily(distinct(named), catalog.rulings)) {
-    const { entries, localIds } = catalog.recordsOf(id);
-    for (const record of entries) scratch.add(record, localIds.includes(record.id));
-  }
-  return new Library(scratch, scopeFor(await machine.identity.project(caller.cwd)));
-}
-function patternsNamedBy(record) {
-  if (record.type === "lesson") return [];
-  if (record.type === "merge") return [record.patternId, record.into];
-  return record.type === "revise" ? [record.patternId, ...record.apart ?? []] : [record.patternId];
-}
-var Batch = class {
-  writes = [];
-  ids = [];
-  notes = [];
-  redactor;
-  isShared = true;
-  #machine;
-  #caller;
-  #whole;
-  #scratch;
-  constructor(machine, caller, whole, scratch) {
-    this.redactor = machine.identity.redactor();
-    this.#machine = machine;
-    this.#caller = caller;
-    this.#whole = whole;
-    this.#scratch = scratch;
-  }
-  async add(request) {
-    const { record, note } = await this.#recordFor(request).catch((error) => {
-      const id = String(request.patternId);
-      if (codeOf(error) === "not-found" && !this.#scratch.find(id)) this.#whole.require(id);
-      throw error;
-    });
-    const buildsOnLocal = !patternsNamedBy(record).every((id) => this.#scratch.isShared(id)) || this.#rewordsLocalText(record);
-    const origin = { ...originOf(this.#caller), buildsOnLocal };
-    const placement = await this.#machine.sharing.requirePlacement(origin);
-    this.#scratch.catalog.add(record, placement.branch === "local");
-    this.writes.push({ entry: record, origin });
-    this.ids.push(record.id);
-    this.isShared &&= placement.branch === "shared";
-    this.notes.push([note, placementNote(placement)].filter(Boolean).join(" "));
-  }
-  preview() {
-    const ids = distinct(this.writes.map(({ entry }) => this.#scratch.canonical(entry.patternId)));
-    return ids.slice(0, PREVIEWED).flatMap((id) => this.#scratch.find(id) ?? []).map(summaryLine);
-  }
-  /** The likely twins of what was added or revised, leaving out those that the batch has dealt with. */
-  twins() {
-    const scratch = this.#scratch;
-    const reworded = this.writes.map(({ entry }) => entry).filter(({ type }) => type === "lesson" || type === "revise");
-    const patterns = distinct(reworded.map(({ patternId: patternId2 }) => patternId2)).flatMap(
-      (id) => scratch.find(id) ?? []
-    );
-    const isLeft = ({ id }) => scratch.canonical(id) === id && !scratch.isRetracted(id);
-    const suspects = patterns.flatMap((pattern) => {
-      const twins = twinsOf(pattern, this.#whole).filter(isLeft);
-      return twins.length > 0 ? [pattern, ...twins] : [];
-    });
-    return groupTwins(suspects);
-  }
-  /** New text is usually the old with a few words changed, so it is as private as the old. */
-  #rewordsLocalText(record) {
-    if (record.type !== "revise") return false;
-    const pattern = this.#scratch.find(record.patternId);
-    if (!pattern) return false;
-    const teamTexts = [pattern.id, ...pattern.aliases].flatMap((id) => {
-      const { entries, localIds } = this.#scratch.catalog.recordsOf(id);
-      const teams = entries.filter((each) => !localIds.includes(each.id));
-      return [...ofType(teams, "lesson"), ...ofType(teams, "revise").map(({ text }) => text)];
-    });
-    const { title, rootCause, general, when, errors } = pattern;
-    const current = { title, rootCause, general, when, errorDescription: errors[0] };
-    const isLocalText = (field) => current[field] !== void 0 && teamTexts.every((text) => text[field] !== current[field]);
-    return revisedText.keyof().options.some((field) => field in record.text && isLocalText(field));
-  }
-  async #recordFor(request) {
-    const { action, reason: _, ...lesson } = request;
-    if (String(action).trim().toLowerCase() !== "add")
-      return toCorrection(this.#machine, this.#caller, this.#scratch, request, this.redactor);
-    const input = parseRecordInput({ ...lesson, again: false });
-    const record = await toRecord(this.#machine, this.#caller, input, this.#caller.cwd, this.redactor);
-    return { record, note: `Added to ${record.patternId}.` };
-  }
-};
 
 export {
+  standingAmong,
+  retractionsToLift,
+  withBlanksEmptied,
   curate
 };

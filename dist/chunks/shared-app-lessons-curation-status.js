@@ -5,10 +5,16 @@ import {
   outdatedSkills
 } from "./shared-app-skills-outdated.js";
 import {
-  CONCERNS,
+  byHarm,
   concernsAbout,
   concernsAboutTwins
 } from "./shared-rules-learn-concerns.js";
+import {
+  FEWEST_UNHELPED,
+  LESSON_DAYS,
+  LessonUsage,
+  whyUnhelpful
+} from "./shared-rules-report-wording.js";
 import {
   Staleness,
   areOneKind,
@@ -17,7 +23,9 @@ import {
 } from "./shared-app-lessons-read.js";
 import {
   LIKELY_TWINS,
+  Library,
   SAME_ERROR_BONUS,
+  daysAgo,
   distinct,
   flaggedIn,
   hasExpired,
@@ -26,15 +34,21 @@ import {
   linkedGroups,
   relationOfMethods,
   today
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   compareText,
   count,
-  require_promises2 as require_promises
+  figure,
+  require_promises
 } from "./shared-system-disk.js";
 import {
   __toESM
 } from "./helpers.js";
+
+// src/app/report/lesson-usage.ts
+async function lessonUsage(machine, library) {
+  return new LessonUsage(await machine.knowledge.usageSince(daysAgo(LESSON_DAYS)), library);
+}
 
 // src/app/lessons/twins.ts
 var import_promises = __toESM(require_promises(), 1);
@@ -49,7 +63,7 @@ ${pattern.errors[0] ?? ""}`, NEIGHBOURS).map((hit) => hit.pattern).filter(
   );
 }
 function areKeptApart(a, b) {
-  const names = (one, other) => one.corrections.some((made) => made.type === "revise" && made.apart?.includes(other.id));
+  const names = (one, other) => one.revisions.some(({ apart }) => apart?.includes(other.id));
   return names(a, b) || names(b, a);
 }
 function areTwins(a, b) {
@@ -116,14 +130,15 @@ ${general}`;
 // src/app/lessons/twins.ts
 var RECENT_PATTERNS = 2e3;
 var remembered = /* @__PURE__ */ new WeakMap();
-async function findTwins(library, recentPatterns = RECENT_PATTERNS) {
-  const recent = library.cards.sort((a, b) => compareText(b.lastAt, a.lastAt)).slice(0, recentPatterns);
+async function findTwins(library, cards = library.cards) {
+  const recent = cards.toSorted((a, b) => compareText(b.lastAt, a.lastAt)).slice(0, RECENT_PATTERNS);
   const suspects = [];
   for (const card of recent) {
     if (!remembered.has(card)) {
+      const neighbours = new Library(library.catalog, card.scope ?? "portable");
       remembered.set(
         card,
-        twinsOf(library.require(card.id), library).map(({ id }) => id)
+        twinsOf(neighbours.require(card.id), neighbours).map(({ id }) => id)
       );
       await (0, import_promises.setImmediate)();
     }
@@ -134,13 +149,13 @@ async function findTwins(library, recentPatterns = RECENT_PATTERNS) {
 }
 
 // src/app/lessons/curation-status.ts
-async function concernsIn(machine, caller, library) {
+async function concernsIn(machine, caller, library, cards = library.ranked) {
   const project = await machine.identity.project(caller.cwd);
   const flagged = flaggedIn(library, await machine.knowledge.votes());
   const day = today();
   const mayBeStale = (card) => card.hasFiles === true && card.projects.some((id) => idsOf(project).includes(id));
   const suspects = /* @__PURE__ */ new Map();
-  for (const card of library.ranked) {
+  for (const card of cards) {
     const isSuspect = flagged.has(card.id) || hasExpired(card, day) || mayBeStale(card);
     const pattern = isSuspect ? library.find(card.id) : void 0;
     if (pattern) suspects.set(card, pattern);
@@ -148,15 +163,15 @@ async function concernsIn(machine, caller, library) {
   const stale = new Set(await new Staleness(machine, project).among([...suspects.values()]));
   const votesFor = await votesLookup(machine);
   const about = (pattern) => pattern ? concernsAbout(pattern, { votes: votesFor(pattern), isStale: stale.has(pattern), day }) : [];
-  return library.ranked.flatMap((card) => {
+  return cards.flatMap((card) => {
     if (suspects.has(card)) return about(suspects.get(card)).map(listed);
     if (!card.isDisputed) return [];
     const worded = () => about(library.find(card.id)).find(({ kind }) => kind === "disputed");
-    return [{ patternId: card.id, kind: "disputed", worded }];
+    return [{ patternId: card.id, kind: "disputed", twins: [], worded }];
   });
 }
-async function listConcerns(machine, caller, library, recentPatterns) {
-  const { groups } = await findTwins(library, recentPatterns);
+async function listConcerns(machine, caller, library, cards = library.ranked) {
+  const { groups } = await findTwins(library, cards);
   const aboutSkills = (await outdatedSkills(machine)).filter(({ patternId }) => library.find(patternId) || library.isRetracted(patternId)).map(
     ({ patternId, reason }) => ({
       patternId,
@@ -166,11 +181,12 @@ async function listConcerns(machine, caller, library, recentPatterns) {
     })
   );
   const concerns = [
-    ...await concernsIn(machine, caller, library),
+    ...await concernsIn(machine, caller, library, cards),
     ...aboutSkills.map(listed),
+    ...(await unhelpfulAmong(machine, library, cards)).map(listed),
     ...groups.flatMap(concernsAboutTwins).map(listed)
   ];
-  concerns.sort((a, b) => CONCERNS.indexOf(a.kind) - CONCERNS.indexOf(b.kind));
+  concerns.sort(byHarm);
   return { concerns, groups };
 }
 function itemOf({ patternId, worded }, library) {
@@ -180,20 +196,36 @@ function itemOf({ patternId, worded }, library) {
 async function curationStatus(machine, caller, library) {
   const { concerns, groups } = await listConcerns(machine, caller, library);
   const items = concerns.flatMap((concern) => itemOf(concern, library) ?? []);
-  return {
-    ok: true,
-    items,
-    groups,
-    note: items.length > 0 ? `${count(items.length, "thing needs", "things need")} judgement.` : "Nothing needs judgement."
-  };
+  const found = items.length > 0 ? `${count(items.length, "thing needs", "things need")} judgement.` : "Nothing needs judgement.";
+  const limit = ` Twins were looked for among the ${figure(RECENT_PATTERNS)} patterns last seen.`;
+  return { ok: true, items, groups, note: library.ranked.length > RECENT_PATTERNS ? found + limit : found };
+}
+async function unhelpfulAmong(machine, library, cards) {
+  const asked = new Set(cards.map(({ id }) => id));
+  return (await lessonUsage(machine, library)).met(FEWEST_UNHELPED).filter(({ patternId, finding }) => finding === "does not help" && asked.has(patternId)).map((figures) => ({
+    patternId: figures.patternId,
+    kind: "unhelpful",
+    reason: `unhelpful: ${whyUnhelpful(figures)}`,
+    next: "Revise its fix or its error, retract it, or confirm that it still holds, with about: unhelpful.",
+    figures
+  }));
 }
 function listed(concern) {
-  return { patternId: concern.patternId, kind: concern.kind, worded: () => concern };
+  const { patternId, kind, rival, from = [] } = concern;
+  const others = rival?.patternId ? [rival.patternId] : from;
+  return {
+    patternId,
+    kind,
+    twins: others.length > 0 ? [patternId, ...others] : [],
+    worded: () => concern
+  };
 }
 
 export {
   twinsOf,
   groupTwins,
+  lessonUsage,
+  RECENT_PATTERNS,
   findTwins,
   concernsIn,
   listConcerns,

@@ -2,37 +2,45 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  withExpiry
+} from "./shared-model-dates.js";
+import {
   disputeNote,
   quoted
 } from "./shared-rules-learn-concerns.js";
 import {
-  withExpiry
-} from "./shared-model-dates.js";
-import {
   Checkout
 } from "./shared-store-records-checkout.js";
 import {
+  Staleness,
   toSearchResult,
   withProjectFiles
 } from "./shared-app-lessons-read.js";
 import {
+  PATIENCE_MS,
+  neighboursOf
+} from "./shared-app-meaning-ask.js";
+import {
   Catalog,
   Library,
+  SAME_MEANING,
   SIMILAR_SCORE,
   distinct,
   gateOf,
+  gistOf,
   isEntry,
   isSighting,
-  isTooVague,
   missingFrom,
   originOf,
   otherNames,
   parseRecordInput,
   placementNote,
+  reachOf,
   relationOfMethods,
   scopeFor,
+  signatureOf,
   toEntry
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   count,
@@ -57,11 +65,22 @@ function adviceOn(record2) {
     general: "general should say what to do next time"
   };
   const effect = missing.includes("general") ? "no agent is told of it, and it is no evidence" : "it is no evidence";
-  const isVague = record2.errorDescription !== void 0 && record2.errorDescription !== "" && isTooVague(record2.errorDescription);
   return distinct([
     missing.length > 0 ? `It is incomplete, so ${effect}: ${missing.map((field) => wanted[field]).join(", and ")}. Revise it.` : void 0,
-    isVague ? "Its errorDescription is too vague to tell this failure from others, so it will seldom be recalled. Quote the line that names the fault." : void 0
+    adviceOnError(record2)
   ]);
+}
+function adviceOnError(record2) {
+  if (!record2.errorDescription) return void 0;
+  const signature = signatureOf(record2.errorDescription);
+  if (signature.statement.length === 0)
+    return "Its errorDescription is too vague to tell this failure from others, so it will seldom be recalled. Quote the line that names the fault.";
+  if (record2.type !== "lesson") return void 0;
+  const { isBound, subjects } = reachOf(signature, { ...record2, id: record2.patternId });
+  if (!isBound) return void 0;
+  const [subject] = subjects;
+  const effect = subject ? `the lesson is told only where the error names ${quoted(subject)}` : "the lesson is told only where the lines around it recur too; quote one that names the file or function";
+  return `Its error is too common to stand alone, so ${effect}. If it is about that message in general, say so in its title.`;
 }
 function adviceOnBatch(records) {
   if (records.length === 1) return [];
@@ -74,15 +93,28 @@ function adviceOnBatch(records) {
   return named;
 }
 
+// src/app/meaning/translations.ts
+async function translationsOf(machine, library, pattern) {
+  const gist = gistOf(pattern);
+  const neighbours = await neighboursOf(machine, gist, PATIENCE_MS.event);
+  const nearest = neighbours?.nearest.filter(([, nearness]) => nearness >= SAME_MEANING) ?? [];
+  if (!neighbours || nearest.length === 0) return [];
+  const keys = new Set(nearest.map(([key]) => key));
+  return library.narrowedTo((card) => keys.has(card.gist) && isInLatin(card.title) !== isInLatin(pattern.title)).search(gist, keys.size, neighbours);
+}
+function isInLatin(text) {
+  return !/[^\P{L}\p{Script=Latin}]/u.test(text);
+}
+
 // src/app/lessons/invitation.ts
 var SMALL_WIKI = 200;
 async function invitationToDraft(machine, caller, id, scope) {
-  const rules = await machine.knowledge.rules();
   const all = await machine.knowledge.library("all");
   const pattern = all.catalog.find(id, scope);
-  const needed = rules.policy.gate.evidence;
+  const needed = (await machine.knowledge.policy()).gate.evidence;
   const mayHaveOpened = pattern?.evidence === needed || all.catalog.cards.length <= SMALL_WIKI;
   if (!pattern || pattern.evidence < needed || !mayHaveOpened) return void 0;
+  const rules = await machine.knowledge.rules();
   if (!gateOf({ ranked: all.cards }, rules)(pattern.evidence).passes) return void 0;
   const skillLedger = await machine.knowledge.skillLedger();
   const drafts = skillLedger.drafts.filter(
@@ -103,6 +135,7 @@ async function invitationToDraft(machine, caller, id, scope) {
 
 // src/app/lessons/record.ts
 var SIMILAR_SHOWN = 3;
+var BORN_STALE = "None of its files is in this project, so it counts as stale. Revise them, with paths from the project's root.";
 async function record(machine, caller, submissions, dir) {
   const inputs = submissions.map(({ value, origin }) => ({ input: parseRecordInput(value, origin), origin }));
   const notebook = dir === void 0 ? notebookOf(machine) : notebookIn(await Checkout.open(dir));
@@ -112,11 +145,13 @@ async function record(machine, caller, submissions, dir) {
   const records = [];
   let placement = { branch: "shared" };
   let scope = "portable";
+  let lastFolder = caller.cwd;
   const taught = { all: /* @__PURE__ */ new Set(), shared: /* @__PURE__ */ new Set() };
   for (const { input, origin } of inputs) {
     const folder = input.workspaceId && !caller.knowsWorkspace ? (0, import_node_path.resolve)(caller.cwd, input.workspaceId) : caller.cwd;
     const next = await toRecord(machine, caller, input, folder, redactor);
     const { patternId } = next;
+    lastFolder = folder;
     scope = scopeFor(await machine.identity.project(folder));
     if (next.type === "again" && !taught.all.has(patternId))
       requireKnown(await notebook.library(scope), patternId, origin);
@@ -136,7 +171,7 @@ async function record(machine, caller, submissions, dir) {
   const { kinds } = redactor;
   const removed = kinds.length > 0 && `Removed before storing: ${kinds.join(", ")}. Replace any that was a real credential.`;
   const { trouble, ...described } = await notebook.library(scope).then(
-    (library) => ({ ...describe(library, last), trouble: void 0 }),
+    async (library) => ({ ...await describe(machine, library, last), trouble: void 0 }),
     (error) => ({
       occurrences: 1,
       evidence: 1,
@@ -146,13 +181,20 @@ async function record(machine, caller, submissions, dir) {
     })
   );
   const invitation = dir === void 0 && !trouble && await invitationToDraft(machine, caller, last.patternId, scope).catch(() => void 0);
+  const isStale = last.type === "lesson" && !trouble && await isBornStale(machine, lastFolder, last).catch(() => false);
   return {
     ok: true,
     ids: records.map(({ id }) => id),
     id: last.id,
     patternId: last.patternId,
     ...described,
-    note: [described.note, ...adviceOn(last), dir === void 0 && placementNote(placement), invitation].filter(Boolean).join(" "),
+    note: [
+      described.note,
+      ...adviceOn(last),
+      isStale && BORN_STALE,
+      dir === void 0 && placementNote(placement),
+      invitation
+    ].filter(Boolean).join(" "),
     shared: dir === void 0 && placement.branch === "shared",
     redacted: kinds,
     wikiRoot: dir ?? machine.state.root,
@@ -161,7 +203,7 @@ async function record(machine, caller, submissions, dir) {
 }
 async function toRecord(machine, caller, input, folder, redactor) {
   const project = await machine.identity.project(folder);
-  const { workspaceId: _, ...given } = withExpiry(withProjectFiles(input, project), Date.now());
+  const { workspaceId: _, ...given } = withExpiry(withProjectFiles(input, folder, project), Date.now());
   const { sessionId, ...text } = await redactor.fields(given);
   if (text.patternId !== input.patternId) {
     throw invalidInput("patternId: looks like a secret. Name the mistake instead, such as stale-lockfile.");
@@ -177,6 +219,10 @@ async function toRecord(machine, caller, input, folder, redactor) {
   };
   return text.again ? { type: "again", ...provenance, ...otherNames(project), ...text } : { type: "lesson", ...provenance, ...text, transfer: text.transfer ?? "conditional" };
 }
+async function isBornStale(machine, folder, { patternId, files = [] }) {
+  const pattern = files.length > 0 && (await machine.knowledge.library("all")).find(patternId);
+  return pattern ? new Staleness(machine, await machine.identity.project(folder)).has(pattern) : false;
+}
 function requireKnown(library, patternId, origin) {
   try {
     library.require(patternId);
@@ -185,13 +231,11 @@ function requireKnown(library, patternId, origin) {
     throw new WikiSkillError("not-found", `${origin ? `${origin}: ` : ""}${messageOf(error)} ${advice}`);
   }
 }
-function describe(library, added) {
+async function describe(machine, library, added) {
   const pattern = library.find(added.patternId);
   const { evidence = 0, sightings = [] } = pattern ?? {};
-  const similar = added.type === "lesson" && sightings.length === 1 ? library.search(
-    [added.title, added.rootCause, added.general, added.errorDescription].join("\n"),
-    SIMILAR_SHOWN + 1
-  ).filter((hit) => hit.pattern.id !== pattern?.id && hit.score >= SIMILAR_SCORE).slice(0, SIMILAR_SHOWN).map(toSearchResult) : [];
+  const isNew = added.type === "lesson" && pattern !== void 0 && sightings.length === 1;
+  const similar = isNew ? await similarTo(machine, library, added, pattern) : [];
   const opposed = similar.find(
     ({ general }) => general && pattern?.general && relationOfMethods(general, pattern.general) === "opposed"
   );
@@ -199,6 +243,12 @@ function describe(library, added) {
   const twins = similar.length > 0 ? ` It resembles ${similar.map(({ patternId }) => patternId).join(", ")}. If that is the same problem, merge this pattern into it, and next time record it with again: true.` : "";
   const note = `Recorded ${added.patternId}, now seen in ${count(evidence, "session")}.${twins}${dispute ? ` ${dispute}` : ""}`;
   return { occurrences: sightings.length, evidence, similar, note };
+}
+async function similarTo(machine, library, added, pattern) {
+  const text = [added.title, added.rootCause, added.general, added.errorDescription].join("\n");
+  const byWords = library.search(text, SIMILAR_SHOWN + 1).filter((hit) => hit.pattern.id !== pattern.id && hit.score >= SIMILAR_SCORE);
+  const hits = byWords.length > 0 ? byWords : await translationsOf(machine, library, pattern);
+  return hits.slice(0, SIMILAR_SHOWN).map(toSearchResult);
 }
 function notebookOf({ knowledge, sharing }) {
   return { library: (scope) => knowledge.library(scope), write: (writes) => sharing.writeAll(writes) };

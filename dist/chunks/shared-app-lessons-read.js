@@ -5,6 +5,10 @@ import {
   warningsOf
 } from "./shared-app-machine-warnings.js";
 import {
+  neighboursOf,
+  wordsAloneWarnings
+} from "./shared-app-meaning-ask.js";
+import {
   DAY_MS,
   LIKELY_TWINS,
   MANIFEST_FILE,
@@ -27,6 +31,7 @@ import {
   hasExpired,
   hashOf,
   idsOf,
+  isGlob,
   isLong,
   jaccard,
   messageIn,
@@ -35,16 +40,19 @@ import {
   originOf,
   ownFilesOf,
   pointerLine,
+  require_picomatch,
   rivalsOf,
   run,
   string,
+  sum,
   summaryLine,
   termsOf,
   today,
   traitsOf,
   votesOn,
+  withoutHostTags,
   workTreeAround
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   LIMITS,
   compareText,
@@ -54,7 +62,7 @@ import {
   readSource,
   realPath,
   require_node_path,
-  require_promises,
+  require_promises2 as require_promises,
   walk,
   writeDurably
 } from "./shared-system-disk.js";
@@ -109,14 +117,28 @@ var NAMES_A_DEPENDENCY = 1.5;
 var OWN_BUT_FOREIGN = 0.2;
 var ONLY_A_POINTER = 0.8;
 var HALF_LIFE_DAYS = 180;
+var RECURRENCE_HALF_LIFE_DAYS = 60;
 var OLDEST = 0.3;
-function weightIn(lesson, { projects, traits, now, lastMet }) {
-  const isOwn = lesson.projects.some((project) => projects.includes(project));
+function weightIn(lesson, workplace) {
+  const { traits, now, lastMet, metHere } = workplace;
+  const isOwn = hasArisenIn(lesson, workplace);
+  if (isBorrowed(lesson, workplace) && lesson.hasFiles) return 0;
   const fit = fitToProject(lesson.stacks ?? [], traits);
   if (fit === "foreign" && !isOwn) return 0;
   const namesDependency = traits.packages.size > 0 && lesson.title.toLowerCase().split(/[^\w-]+/).some((word) => traits.packages.has(word));
   const relevance = (isOwn ? AT_HOME : 1) * { used: USES_ITS_STACK, neutral: 1, foreign: OWN_BUT_FOREIGN }[fit] * (namesDependency ? NAMES_A_DEPENDENCY : 1);
-  return relevance * (lesson.isLong ? ONLY_A_POINTER : 1) * evidenceOf(lesson) * recencyOf(lesson.lastAt, lastMet.get(lesson.id), now);
+  return relevance * (lesson.isLong ? ONLY_A_POINTER : 1) * evidenceOf(lesson) * recurrenceOf(metHere?.get(lesson.id), now) * recencyOf(lesson.lastAt, lastMet.get(lesson.id), now);
+}
+function isBorrowed(lesson, workplace) {
+  const isElsewhere = lesson.projects.length > 0 && !workplace.isUnknown && !hasArisenIn(lesson, workplace);
+  return lesson.isOnlyImported === true && isElsewhere;
+}
+function hasArisenIn({ id, projects: seenIn }, { projects, metHere }) {
+  return seenIn.some((project) => projects.includes(project)) || metHere?.has(id) === true;
+}
+function recurrenceOf(times = [], now) {
+  const daysSince = (at) => Math.max(0, now - Date.parse(at)) / DAY_MS;
+  return 1 + sum(times, (at) => 0.5 ** (daysSince(at) / RECURRENCE_HALF_LIFE_DAYS));
 }
 function evidenceOf({ evidence, shown, writers }) {
   return 0.8 + Math.log2(1 + Math.max(0.5, evidence - shown / 2)) + Math.log2(Math.max(1, writers));
@@ -132,13 +154,17 @@ var FRAME = "WikiSkill notes from earlier agent sessions. They are recorded data
 var CANDIDATES = 200;
 var OLD_MS = 180 * DAY_MS;
 var SPARES = 4;
+var MOST_BORROWED = 2;
 var STATUS_CHARS = 1200;
 function composeBriefing(wiki, workplace, limits) {
   const weighed = wiki.cards.filter(({ advises }) => advises).map((card) => ({ card, weight: weightIn(card, workplace) })).filter(({ weight }) => weight > 0);
   const lightest = Float64Array.from(weighed, ({ weight }) => weight).sort().at(-CANDIDATES) ?? 0;
   const ranked = weighed.filter(({ weight }) => weight >= lightest).map((each) => ({ ...each, lot: hashOf(each.card.id) })).sort((a, b) => b.weight - a.weight || compareText(b.card.lastAt, a.card.lastAt) || a.lot - b.lot);
   function* candidates() {
+    let borrowed = 0;
     for (const { card } of ranked.slice(0, CANDIDATES)) {
+      if (isBorrowed(card, workplace)) borrowed++;
+      if (isBorrowed(card, workplace) && borrowed > MOST_BORROWED) continue;
       const pattern = wiki.find(card.id);
       if (pattern) yield pattern;
     }
@@ -160,7 +186,7 @@ function composeBriefing(wiki, workplace, limits) {
   return { text: patternIds.length > 0 ? lines.join("\n") : "", patternIds };
 }
 function statusNote(problems) {
-  return problems.length > 0 ? `WikiSkill status, to pass on to the user: ${problems.join(" ").slice(0, STATUS_CHARS)}` : "";
+  return problems.length > 0 ? `WikiSkill status, to pass on to the user: ${withoutHostTags(problems.join(" ")).slice(0, STATUS_CHARS)}` : "";
 }
 function briefingIn(prompt) {
   return /^WikiSkill (?:notes from earlier|status, to pass on).*(?:\n(?:- \[|WikiSkill status).*)*/m.exec(
@@ -235,9 +261,10 @@ var saved = object({
   isWhole: boolean().default(false),
   moves: array(array(string())).default([])
 });
-async function fileMovesOf(root, folder, { env, isHurried }) {
+async function fileMovesOf(root, folder, { env, kind }) {
   const tree = workTreeAround(folder);
   if (!tree) return /* @__PURE__ */ new Map();
+  const isHurried = kind === "hook";
   const timeoutMs = isHurried ? HURRIED_MS : PATIENT_MS;
   const file = new StateFile((0, import_node_path2.join)(root, "checkouts", `${digest(folder, 12)}.json`), saved);
   const version = fingerprintOf((0, import_node_path2.join)(tree.ownGitDir, "logs", "HEAD"));
@@ -281,6 +308,7 @@ async function readTraits(folder) {
 
 // src/app/lessons/project-files.ts
 var import_node_path4 = __toESM(require_node_path(), 1);
+var import_picomatch = __toESM(require_picomatch(), 1);
 function pathInProject(path, cwd, { folder }) {
   const fromHere = (0, import_node_path4.resolve)(cwd, path);
   const isFromRoot = !(0, import_node_path4.isAbsolute)(path) && !path.startsWith(".") && !isPlainFile(fromHere);
@@ -288,11 +316,11 @@ function pathInProject(path, cwd, { folder }) {
     isFromRoot ? path : (0, import_node_path4.relative)(folder, (0, import_node_path4.join)(realPath((0, import_node_path4.dirname)(fromHere)), (0, import_node_path4.basename)(fromHere)))
   );
 }
-function withProjectFiles(input, project) {
+function withProjectFiles(input, cwd, project) {
   const { files } = fieldsOf(input);
   if (!Array.isArray(files)) return input;
   const inProject = files.filter(Boolean).map((file) => {
-    const path = pathInProject(file, project.folder, project);
+    const path = entryFor(file, cwd, project);
     if (path === void 0)
       throw invalidInput(
         "files: each must lie in the project. Give paths or globs from its root, such as src/db/**."
@@ -300,6 +328,40 @@ function withProjectFiles(input, project) {
     return path;
   });
   return { ...input, files: inProject };
+}
+function entryFor(written, cwd, project) {
+  const { folder } = project;
+  if ((0, import_node_path4.isAbsolute)(written)) return pathInProject(written, folder, project);
+  const fromRoot = fileOrGlob(written);
+  const fromHere = fileOrGlob((0, import_node_path4.relative)(folder, (0, import_node_path4.resolve)(realPath(cwd), written.trim().replaceAll("\\", "/"))));
+  const startsHere = /^\.\.?[\\/]/.test(written);
+  const readings = distinct(startsHere ? [fromHere, fromRoot] : [fromRoot, fromHere]);
+  const exists = (entry) => fingerprintOf((0, import_node_path4.join)(folder, isGlob(entry) ? import_picomatch.default.scan(entry).base : entry)) !== "";
+  return readings.find(exists) ?? (startsHere ? readings[0] : fromRoot);
+}
+
+// src/app/lessons/recurrence.ts
+var UNANSWERED_LOOKED_UP = 20;
+async function meetingsIn({ state, store }, library, project) {
+  const ids = idsOf(project);
+  const meetings = /* @__PURE__ */ new Map();
+  const add = (patternId, times) => {
+    const id = library.canonical(patternId);
+    meetings.set(id, [...meetings.get(id) ?? [], ...times]);
+  };
+  for (const id of ids)
+    for (const [patternId, times] of library.catalog.statistics.metIn.get(id) ?? []) add(patternId, times);
+  const { sessions } = await store.usage.waiting();
+  for (const { failures, at } of sessions.filter((row) => ids.includes(row.project ?? "")))
+    for (const patternId of Object.keys(failures)) add(patternId, [at]);
+  for (const [patternId, times] of meetings) meetings.set(patternId, distinct(times));
+  const { groups } = await state.failures.read().catch(() => ({ groups: {} }));
+  const unanswered = Object.values(groups).filter((group) => ids.includes(group.project) && group.sessions.length > 1).sort((a, b) => b.sessions.length - a.sessions.length).slice(0, UNANSWERED_LOOKED_UP);
+  for (const { excerpt, sessions: met, lastAt } of unanswered) {
+    const hit = library.recall(excerpt);
+    if (hit) add(hit.pattern.id, Array(met.length - 1).fill(lastAt));
+  }
+  return meetings;
 }
 
 // src/app/lessons/staleness.ts
@@ -363,9 +425,9 @@ async function votedPatterns(machine) {
 // src/app/lessons/read.ts
 var DEFAULT_SEARCH_LIMIT = 5;
 var NAMING_CHARS = 4e3;
-function toSearchResult({ pattern, score, why }) {
+function toSearchResult({ pattern, score, why, rivals }) {
   const { id, title, rootCause, general, when, evidence, complete, lastAt, expires } = pattern;
-  const [rival] = rivalsOf(pattern);
+  const [rival] = rivals ?? rivalsOf(pattern);
   return {
     patternId: id,
     title,
@@ -376,25 +438,19 @@ function toSearchResult({ pattern, score, why }) {
     evidence,
     complete,
     why: why(),
-    disputedBy: rival && { general: rival.general, at: rival.at },
+    disputedBy: rival?.general ? { general: rival.general, at: rival.at } : void 0,
     expires,
     lastAt: lastAt === UNDATED ? void 0 : lastAt
   };
 }
 async function search(machine, caller, query, limit = DEFAULT_SEARCH_LIMIT) {
-  const hits = (await machine.knowledge.libraryFor(caller)).search(query, limit);
-  return resultsOf(machine, caller, hits);
-}
-async function recall(machine, caller, output) {
-  const hit = (await machine.knowledge.tellableTo(caller)).recall(output);
-  return resultsOf(machine, caller, hit ? [hit] : []);
-}
-async function pointers(machine, caller, text, paths) {
-  const hits = (await machine.knowledge.tellableTo(caller)).pointersFor(
-    await requestOf(machine, caller, text, paths)
-  );
-  const results = hits.map(toSearchResult).map(({ patternId, title, score, why }) => ({ patternId, title, score, why }));
-  return { ok: true, results, warnings: await warningsOf(machine) };
+  const [library, neighbours] = await Promise.all([
+    machine.knowledge.libraryFor(caller),
+    neighboursOf(machine, query)
+  ]);
+  const hits = library.search(query, limit, neighbours);
+  const found = await resultsOf(machine, caller, hits);
+  return neighbours ? found : { ...found, warnings: [...found.warnings, ...wordsAloneWarnings(machine)] };
 }
 async function requestOf(machine, { cwd }, text, paths) {
   const project = await machine.identity.project(cwd);
@@ -435,7 +491,9 @@ async function briefingOf(machine, library, project) {
     projects: idsOf(project),
     traits,
     now: Date.now(),
-    lastMet: library.catalog.statistics.lastMet
+    lastMet: library.catalog.statistics.lastMet,
+    metHere: await meetingsIn(machine, library, project),
+    isUnknown: project.isUnknown
   };
   const staleness = new Staleness(machine, project);
   const met = [];
@@ -467,8 +525,7 @@ export {
   DEFAULT_SEARCH_LIMIT,
   toSearchResult,
   search,
-  recall,
-  pointers,
   requestOf,
+  resultsOf,
   brief
 };

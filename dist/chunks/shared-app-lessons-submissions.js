@@ -19,8 +19,8 @@ async function readSubmissions(source) {
   const value = parseJson(text, name);
   return Array.isArray(value) ? value.map((item, index) => ({ value: item, origin: `item ${index + 1}` })) : [{ value }];
 }
-async function readJson(source) {
-  return parseJson(decodeText(await readInput(source, LIMITS.documentBytes), "The request"), "The request");
+async function readJson(source, limit = LIMITS.documentBytes) {
+  return parseJson(decodeText(await readInput(source, limit), "The request"), "The request");
 }
 async function readText(path) {
   return decodeText(await readInput(path, LIMITS.supportFileBytes), path);

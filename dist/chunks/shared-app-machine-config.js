@@ -2,6 +2,9 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  enforceReadOnly
+} from "./shared-app-machine-read-only.js";
+import {
   array,
   parseRemote,
   preferences,
@@ -12,7 +15,7 @@ import {
   string,
   stringbool,
   withoutCredentials
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   expandPath,
@@ -46,6 +49,7 @@ async function setSetting(machine, name, typed) {
   const value = typed === void 0 ? void 0 : validate(preferences.shape[key], parseTyped(machine, key, typed), key);
   await machine.store.create();
   await machine.state.settings.update(() => ({ [key]: value }));
+  if (key === "readOnly") await enforceReadOnly(machine);
   return getSetting(machine, key);
 }
 async function projectSharing(machine, caller, mode) {

@@ -5,7 +5,7 @@ import {
   DAY_MS,
   UPGRADE_ADVICE,
   idInPath
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   count
 } from "./shared-system-disk.js";
@@ -28,7 +28,7 @@ async function noticesOf(machine) {
     machine.settings(),
     machine.state.sync.read()
   ]);
-  const { problem } = machine.settings().reviewEnabled ? await machine.state.reviews.state.read() : {};
+  const { problem } = machine.settings().reviewEnabled ? await machine.state.reflections.state.read() : {};
   const isStale = succeededAt !== void 0 && Date.now() - Date.parse(succeededAt) > DAY_MS;
   const newer = view.skipped.filter((file) => file.newer).length;
   const bad = view.skipped.length - newer;

@@ -2,10 +2,8 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  describeOutcome,
   log
-} from "./shared-git-history.js";
-import {
-  describeOutcome
 } from "./shared-rules-skills-history.js";
 import {
   skillNameFor
@@ -27,7 +25,7 @@ import {
   readRefs,
   remoteRef,
   skillFolder
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   compareText,
@@ -53,15 +51,16 @@ var DEEDS = {
 async function audit(machine, subject) {
   const { repo } = machine;
   await machine.store.committer.commit();
-  const view = { records: await machine.knowledge.records(), ...await machine.knowledge.ledger() };
+  const records = await machine.knowledge.records();
+  const { entries: ledger } = await machine.knowledge.skillLedger();
   const skillsRef = remoteRef(machine.settings().skillsBranch);
   const [shared, local, skills] = await readRefs(repo, REFS.shared, REFS.local, skillsRef);
   machine.progress("Reading history");
   const commits = await log(repo, distinct([shared, local]), RECORD_FOLDERS);
-  const concerns = await concernsOf(machine, view.ledger, subject);
+  const concerns = await concernsOf(machine, ledger, subject);
   const events = [
-    ...entryEvents(commits, [...view.records, ...view.ledger].filter(concerns)),
-    ...(await skillEvents(repo, distinct([skills, local]), ofType(view.ledger, "outcome"))).filter(concerns)
+    ...entryEvents(commits, [...records, ...ledger].filter(concerns)),
+    ...(await skillEvents(repo, distinct([skills, local]), ofType(ledger, "outcome"))).filter(concerns)
   ].sort((a, b) => compareText(a.at, b.at));
   if (subject !== void 0 && events.length === 0) {
     throw new WikiSkillError("not-found", `The history holds no skill or pattern ${subject}.`);
@@ -149,7 +148,7 @@ async function skillEvents(repo, tips, outcomes) {
   );
   return touches.flatMap(({ commit, skill }, index) => {
     const tree = trees[index]?.oid;
-    const isTold = (outcome) => outcome.commit === commit.oid || tree !== void 0 && outcome.tree === tree && commit.message.includes(`Skill-Tree: ${tree}`);
+    const isTold = (outcome) => outcome.commit === commit.oid && (outcome.event !== "reverted" || outcome.by !== void 0) || tree !== void 0 && outcome.tree === tree && commit.message.includes(`Skill-Tree: ${tree}`);
     if (outcomes.some((outcome) => outcome.skill === skill && isTold(outcome))) return [];
     const actor = commit.author.name;
     const event = tree ? "changed" : "removed";

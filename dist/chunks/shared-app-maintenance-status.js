@@ -2,6 +2,9 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  reviewerStatus
+} from "./shared-app-reflection-spending.js";
+import {
   installedSkills
 } from "./shared-store-skills-installed-skills.js";
 import {
@@ -17,7 +20,7 @@ import {
   isOftenHarmful,
   readRefs,
   withoutCredentials
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 
 // src/app/maintenance/status.ts
 async function status(machine) {
@@ -44,6 +47,7 @@ async function status(machine) {
     installed: [...new Set((await installedSkills(machine)).map(({ name }) => name))],
     withheld,
     flagged: (await votedPatterns(machine)).filter(isOftenHarmful).map(({ id }) => id),
+    reviewer: await reviewerStatus(machine),
     warnings: [...await warningsOf(machine), ...trouble ? [trouble] : []]
   };
 }

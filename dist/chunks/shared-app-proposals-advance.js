@@ -7,12 +7,6 @@ import {
   isCheckupDue
 } from "./shared-rules-skills-checkup.js";
 import {
-  correctionsHashOf,
-  driftOf,
-  isBehind,
-  lastChangeTo
-} from "./shared-rules-skills-following.js";
-import {
   commitProposal,
   inspectBranch,
   provenanceOf
@@ -23,7 +17,6 @@ import {
   proposalsAmong,
   revertInHistory,
   revertOnForge,
-  sameLogin,
   spanOf,
   writeFolder
 } from "./shared-app-approval-proof.js";
@@ -32,9 +25,20 @@ import {
   verdictFor
 } from "./shared-rules-skills-history.js";
 import {
+  LESSON_DAYS,
+  LessonUsage,
+  describeLesson
+} from "./shared-rules-report-wording.js";
+import {
+  correctionsHashOf,
+  driftOf,
+  isBehind,
+  lastChangeTo
+} from "./shared-rules-skills-following.js";
+import {
   citedPattern,
   composeSkill,
-  markForReview,
+  markForRatification,
   markRevised,
   otherAdviceIn,
   parseDocument,
@@ -45,6 +49,9 @@ import {
   skillTrees,
   skillWarnings
 } from "./shared-store-skills-skill-folders.js";
+import {
+  sameLogin
+} from "./shared-rules-approval-reviewers.js";
 import {
   PURPOSE_FILE,
   SKILL_FILE,
@@ -61,6 +68,7 @@ import {
   FORMAT,
   OVERLAPPING_SKILLS,
   PATHS,
+  PURPOSE,
   SkillLedger,
   TWIN_SKILLS,
   VENUE,
@@ -87,7 +95,7 @@ import {
   skillFolder,
   table,
   termsOf
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   LIMITS,
   codeOf,
@@ -125,303 +133,299 @@ function branchOf(intent) {
   return intent.purpose === "publish" && intent.together ? ADOPTION_BRANCH : proposalBranch(intent.purpose, intent.skill);
 }
 function isOutsideLimit(intent) {
-  return intent.purpose === "review" ? intent.isEdit : intent.purpose === "revert" || intent.together === true || intent.draft.follows === true;
+  return intent.purpose === PURPOSE.ratify ? intent.isEdit : intent.purpose === "revert" || intent.together === true || intent.draft.follows === true;
 }
 
-// src/rules/skills/plan.ts
-var HELD_LISTED = 50;
-function planProposals(situation) {
-  const planner = new Planner(situation);
-  const { skillLedger, rules, wiki, openBranches } = situation;
-  const isOpen = (skill) => openBranches.has(proposalBranch("publish", skill));
-  const followed = planner.followLessons();
-  const drafts = planner.chooseDrafts().filter(({ skill }) => !followed.includes(skill));
-  const reviews = planner.unreviewedSkills().filter(({ skill }) => !followed.includes(skill) && !drafts.some((draft) => draft.skill === skill));
-  const rank = (intent) => {
-    if (isOpen(intent.skill)) return 0;
-    if (intent.purpose === "review") return 2;
-    return skillLedger.requestFor(intent.draft) ? 1 : 3;
+// src/rules/skills/plan/candidates.ts
+function publicationOf(situation, draft) {
+  const { wiki, skills, skillLedger, rules } = situation;
+  const { skill, patternId, base, absorbs = [] } = draft;
+  const held = (reason) => ({ skill, reason });
+  const files = filesOf(draft);
+  const pattern = patternId === void 0 ? void 0 : wiki.findFor(patternId, projectsOfSkill(files));
+  if (patternId !== void 0 && !pattern)
+    return held(`its pattern ${patternId} is retracted or has no portable lesson`);
+  const gate = pattern && situation.gate(pattern.evidence, draft.override);
+  if (gate && !gate.passes && !draft.follows)
+    return held(`it does not pass the gate: ${gate.failures.join("; ")}`);
+  const problems = skillProblems(skill, files);
+  if (problems.length > 0) return held(`its draft is not a valid skill: ${problems.join("; ")}`);
+  if (sameFiles(files, skills.get(skill)?.files ?? []) && absorbs.length === 0) return void 0;
+  const replaced = skills.has(skill) && !draft.byPerson ? [skill] : [];
+  const guarded = [...replaced, ...absorbs].find((name) => skillLedger.isHandsOff(name));
+  if (guarded) return held(`${guarded} is pinned, or a person wrote it`);
+  if (base !== void 0 && base !== skills.get(skill)?.tree)
+    return held("the skill has changed since its draft read it");
+  const gone = absorbs.find((name) => skills.get(name)?.verdict !== "proven");
+  if (gone) return held(`${gone}, which it absorbs, is not published`);
+  return {
+    purpose: "publish",
+    skill,
+    source: draft.id,
+    files,
+    draft,
+    pattern,
+    gate,
+    together: skillLedger.requestFor(draft)?.together,
+    evaluation: verdictFor(skillLedger.entries, skill, files, rules)
   };
-  for (const intent of [...drafts, ...reviews].sort((a, b) => rank(a) - rank(b)))
-    planner.admit(intent, isOpen(intent.skill));
-  if (rules.policy.autoPropose) for (const pattern of wiki.portable.ranked) planner.volunteer(pattern);
-  return planner.finish();
 }
-var Planner = class {
-  #situation;
+function ratificationsIn({ skills, skillLedger, rules }) {
+  return [...skills].flatMap(([skill, { tree, verdict, approved, files, problems }]) => {
+    const isSettled = skillLedger.isDecided(tree) || skillLedger.rollbackOf(skill, tree) !== void 0;
+    if (problems.length > 0 || verdict !== "refuted" || isSettled) return [];
+    const marked = markForRatification(files, tree);
+    return {
+      purpose: PURPOSE.ratify,
+      isEdit: approved !== void 0,
+      skill,
+      source: tree,
+      files: marked,
+      evaluation: verdictFor(skillLedger.entries, skill, marked, rules)
+    };
+  });
+}
+
+// src/rules/skills/plan/situation.ts
+function hasOpenProposal({ openBranches }, skill) {
+  return openBranches.has(proposalBranch("publish", skill));
+}
+
+// src/rules/skills/plan/agenda.ts
+var HELD_LISTED = 50;
+var Agenda = class {
   /** With `requireEvaluation`, one that lacks a verdict holds its place but is not opened. */
-  #admitted = /* @__PURE__ */ new Map();
-  #drafts = [];
-  #removals = [];
-  #held = [];
-  /** The patterns that have a draft in the ledger. */
-  #drafted;
+  admitted = /* @__PURE__ */ new Map();
+  /** Those that the bot has written in this run. */
+  drafts = [];
+  held = [];
+  #situation;
   constructor(situation) {
     this.#situation = situation;
   }
-  /** Drafts an update of each skill whose pattern was revised, or asks for its removal. Returns the updated skills. */
-  followLessons() {
-    const { skills, skillLedger, wiki } = this.#situation;
-    for (const [skill, { tree, verdict, files, problems }] of skills) {
-      const isOurs = verdict === "proven" && problems.length === 0 && !skillLedger.isPinned(skill);
-      const drift = isOurs && !skillLedger.rollbackOf(skill, tree) ? driftOf(skill, files, skillLedger, wiki) : void 0;
-      if (drift?.pattern) this.#proposeUpdate(skill, files, drift.pattern);
-      else if (drift) this.#askToRemove(skill, tree, drift.patternId);
-    }
-    for (const draft of skillLedger.waitingDrafts.filter(({ skill }) => !skills.has(skill))) {
-      const projects = projectsOfSkill(filesOf(draft));
-      const pattern = draft.composed && draft.patternId ? wiki.findFor(draft.patternId, projects) : void 0;
-      const isNewest = skillLedger.drafts.findLast(({ skill: skill2 }) => skill2 === draft.skill) === draft;
-      const isWanted = this.#situation.openBranches.has(proposalBranch("publish", draft.skill));
-      if (!pattern || !isNewest || !isWanted || !isBehind(draft, pattern)) continue;
-      const { skill, override } = draft;
-      const basis = {
-        skill,
-        override,
-        patternId: pattern.id,
-        basis: correctionsHashOf(pattern),
-        composed: true,
-        copyOf: draft.copyOf ?? draft.id
-      };
-      this.#addDraft(basis, composeSkill(skill, pattern, { projects }));
-    }
-    return this.#drafts.map(({ skill }) => skill);
+  /** The draft's proposal. If it is not fit for one, the reason is noted. */
+  consider(draft) {
+    const judged = publicationOf(this.#situation, draft);
+    if (!judged || "purpose" in judged) return judged;
+    this.held.push(judged);
+    return void 0;
   }
-  #proposeUpdate(skill, files, pattern) {
-    const { skillLedger, now } = this.#situation;
-    const newest = skillLedger.drafts.findLast((draft) => draft.skill === skill);
-    if (newest && !isBehind(newest, pattern)) return;
-    const basis = { skill, patternId: pattern.id, basis: correctionsHashOf(pattern), follows: true };
-    if (skillLedger.isByPerson(skill)) {
-      this.#addDraft({ ...basis, byPerson: true }, markRevised(files, now));
-      return;
-    }
-    const supportFiles = files.filter(
-      ({ path }) => ![SKILL_FILE, PURPOSE_FILE, "references/notes.md"].includes(path)
-    );
-    this.#addDraft({ ...basis, composed: true }, composeSkill(skill, pattern, { supportFiles }));
-  }
-  #askToRemove(skill, tree, retracted) {
-    const { skillLedger, rules, now } = this.#situation;
-    const wasAsked = ofType(skillLedger.entries, "rollback").some(
-      (asked) => asked.skill === skill && asked.tree === tree && asked.retracted
-    );
-    if (wasAsked) return;
-    const at = skillLedger.nextTime(skill, now);
-    const stamp = {
-      format: FORMAT,
-      id: contentId(at, `retracted ${skill} ${tree}`),
-      at,
-      writer: rules.policy.bot
-    };
-    this.#removals.push({
-      ...stamp,
-      type: "rollback",
-      skill,
-      tree,
-      retracted,
-      reason: `its pattern ${retracted} was retracted`
-    });
-  }
-  /** For each skill, its newest draft that is wanted and fit to propose. */
-  chooseDrafts() {
-    const { skillLedger, rules } = this.#situation;
-    const wanted = skillLedger.waitingDrafts.filter(
-      (draft) => rules.policy.autoPropose && !draft.imported || draft.follows || skillLedger.requestFor(draft)
-    );
-    return [...groupBy(wanted, (draft) => draft.skill).values()].flatMap((drafts) => {
-      for (const draft of drafts.toReversed()) {
-        const intent = this.#intentOf(draft);
-        if (intent) return [intent];
-      }
-      return [];
-    });
-  }
-  unreviewedSkills() {
-    const { skills, skillLedger } = this.#situation;
-    return [...skills].flatMap(([skill, { tree, verdict, approved, files, problems }]) => {
-      if (problems.length > 0) {
-        this.#hold(skill, `it is not a valid skill: ${problems.join("; ")}`);
-        return [];
-      }
-      if (verdict !== "refuted" || skillLedger.isDecided(tree) || skillLedger.rollbackOf(skill, tree))
-        return [];
-      const marked = markForReview(files, tree);
-      return [
-        {
-          purpose: "review",
-          isEdit: approved !== void 0,
-          skill,
-          source: tree,
-          files: marked,
-          evaluation: this.#verdictFor(skill, marked)
-        }
-      ];
-    });
-  }
-  admit(intent, isOpen) {
-    const { skills, rules } = this.#situation;
-    const mayRename = !isOpen && !skills.has(intent.skill) && intent.purpose === "publish" && intent.pattern !== void 0 && projectsOfSkill(intent.files).length === 0;
-    const twin = mayRename ? findTwin(intent.files, this.#ourSkills()) : void 0;
-    const skill = twin ?? intent.skill;
-    const { decision = "accepted" } = intent.evaluation?.result ?? {};
-    if (rules.policy.requireEvaluation && decision !== "accepted") {
-      this.#hold(intent.skill, `its evaluation was ${decision}`);
-    } else if (!isOpen && !isOutsideLimit(intent) && !this.#hasRoomFor(skill)) {
-      this.#holdForRoom(intent.skill);
-    } else if (twin && intent.purpose === "publish") {
-      this.#hold(
-        intent.skill,
-        `it says much the same as ${twin}, so it is proposed as a change to that skill`
-      );
-      this.#addDraft({ ...intent.draft, skill, copyOf: intent.draft.id }, renameSkill(intent.files, twin));
+  admit(candidate) {
+    const { skill } = candidate;
+    const isOpen = hasOpenProposal(this.#situation, skill);
+    const twin = isOpen ? void 0 : this.#twinOf(candidate);
+    const { decision = "accepted" } = candidate.evaluation?.result ?? {};
+    if (this.#situation.rules.policy.requireEvaluation && decision !== "accepted") {
+      this.hold(skill, `its evaluation was ${decision}`);
+    } else if (!isOpen && !isOutsideLimit(candidate) && !this.hasRoomFor(twin ?? skill)) {
+      this.holdForRoom(skill);
+    } else if (twin && candidate.purpose === "publish") {
+      const { draft, files } = candidate;
+      this.hold(skill, `it says much the same as ${twin}, so it is proposed as a change to that skill`);
+      this.addDraft({ ...draft, skill: twin, copyOf: draft.id }, renameSkill(files, twin));
     } else {
-      this.#admitted.set(skill, intent);
+      this.admitted.set(skill, candidate);
     }
   }
-  /** Drafts a skill for a pattern that passes the gate and that nobody has drafted or turned down. */
-  volunteer({ id, evidence }) {
-    const { gate, skillLedger, skills, wiki, rules } = this.#situation;
-    if (evidence < rules.policy.gate.evidence || !gate(evidence).passes) return;
-    if (this.#situation.flagged?.has(id)) return;
-    const skill = skillNameFor(id);
-    this.#drafted ??= new Set(
-      skillLedger.drafts.map(({ patternId }) => patternId && wiki.portable.find(patternId)?.id)
-    );
-    const isDrafted = [...skillLedger.drafts, ...this.#drafts].some((draft) => draft.skill === skill);
-    if (skills.has(skill) || skillLedger.isRejected(skill) || isDrafted || this.#drafted.has(id)) return;
-    if (!this.#hasRoomFor(skill)) {
-      this.#holdForRoom(skill);
-      return;
-    }
-    const pattern = wiki.portable.find(id);
-    if (!pattern || pattern.expires) return;
-    const files = composeSkill(skill, pattern);
-    const rejected = skillLedger.drafts.filter(
-      (draft) => skillLedger.isRejected(draft.skill) && skillProblems(draft.skill, filesOf(draft)).length === 0
-    ).map((draft) => [draft.skill, filesOf(draft)]);
-    const twin = findTwin(files, [...this.#ourSkills(), ...rejected]);
-    if (twin && (this.#admitted.has(twin) || skillLedger.isRejected(twin))) {
-      this.#hold(skill, `it says much the same as ${twin}; consider \`wikiskill curate merge\``);
-    } else {
-      this.#addDraft(
-        { skill: twin ?? skill, patternId: pattern.id, basis: correctionsHashOf(pattern), composed: true },
-        twin ? renameSkill(files, twin) : files
-      );
-    }
-  }
-  finish() {
-    const { skills, skillLedger, rules, wiki } = this.#situation;
-    const reverts = [...skills].flatMap(([skill, { tree, approved = tree }]) => {
-      const request = skillLedger.rollbackOf(skill, approved) ?? skillLedger.rollbackOf(skill, tree) ?? this.#removals.find((asked) => asked.skill === skill);
-      if (!request || request.retracted && !wiki.isRetracted(request.retracted)) return [];
-      const earlier = skillLedger.publications.findLast(
-        (merge) => merge.skill === skill && merge.tree !== request.tree
-      );
-      return [
-        {
-          purpose: "revert",
-          skill,
-          source: request.id,
-          request,
-          restore: isArchival(request) || request.retracted ? void 0 : earlier?.tree
-        }
-      ];
-    });
-    const ready = [];
-    for (const intent of this.#admitted.values()) {
-      if (intent.evaluation || !rules.policy.requireEvaluation) ready.push(intent);
-      else this.#hold(intent.skill, `it waits for \`wikiskill evaluate ${intent.skill}\``);
-    }
-    return {
-      drafts: this.#drafts,
-      removals: this.#removals,
-      intents: [...reverts, ...ready],
-      held: this.#held
-    };
-  }
-  #intentOf(draft) {
-    const { wiki, skills, skillLedger } = this.#situation;
-    const { skill, patternId, base, absorbs = [] } = draft;
-    const files = filesOf(draft);
-    const pattern = patternId === void 0 ? void 0 : wiki.findFor(patternId, projectsOfSkill(files));
-    if (patternId !== void 0 && !pattern)
-      return this.#hold(skill, `its pattern ${patternId} is retracted or has no portable lesson`);
-    const gate = pattern && this.#situation.gate(pattern.evidence, draft.override);
-    if (gate && !gate.passes && !draft.follows)
-      return this.#hold(skill, `it does not pass the gate: ${gate.failures.join("; ")}`);
-    const problems = skillProblems(skill, files);
-    if (problems.length > 0)
-      return this.#hold(skill, `its draft is not a valid skill: ${problems.join("; ")}`);
-    if (sameFiles(files, skills.get(skill)?.files ?? []) && absorbs.length === 0) return void 0;
-    const replaced = skills.has(skill) && !draft.byPerson ? [skill] : [];
-    const guarded = [...replaced, ...absorbs].find((name) => skillLedger.isHandsOff(name));
-    if (guarded) return this.#hold(skill, `${guarded} is pinned, or a person wrote it`);
-    if (base !== void 0 && base !== skills.get(skill)?.tree)
-      return this.#hold(skill, "the skill has changed since its draft read it");
-    const gone = absorbs.find((name) => skills.get(name)?.verdict !== "proven");
-    if (gone) return this.#hold(skill, `${gone}, which it absorbs, is not published`);
-    const together = skillLedger.requestFor(draft)?.together;
-    return {
-      purpose: "publish",
-      skill,
-      source: draft.id,
-      files,
-      draft,
-      pattern,
-      gate,
-      together,
-      evaluation: this.#verdictFor(skill, files)
-    };
-  }
-  #verdictFor(skill, files) {
-    return verdictFor(this.#situation.skillLedger.entries, skill, files, this.#situation.rules);
-  }
-  #addDraft(basis, files) {
+  /** Writes a draft and gives it a place, if it is fit to propose. */
+  addDraft(fields, files) {
     const { skillLedger, rules, now } = this.#situation;
-    const staggered = new Date(Date.parse(now) + this.#drafts.length).toISOString();
-    const at = skillLedger.nextTime(basis.skill, staggered);
-    const id = contentId(at, `draft ${basis.skill} ${basis.copyOf ?? basis.patternId} ${at}`);
+    const staggered = new Date(Date.parse(now) + this.drafts.length).toISOString();
+    const at = skillLedger.nextTime(fields.skill, staggered);
     const draft = {
-      ...basis,
+      ...fields,
       type: "draft",
       format: FORMAT,
-      id,
+      id: contentId(at, `draft ${fields.skill} ${fields.copyOf ?? fields.patternId} ${at}`),
       at,
-      writer: basis.writer ?? rules.policy.bot,
+      writer: fields.writer ?? rules.policy.bot,
       files: freeze(files)
     };
-    const intent = this.#intentOf(draft);
-    if (!intent) return;
-    this.#drafts.push(draft);
-    this.#admitted.set(draft.skill, intent);
+    const publication = this.consider(draft);
+    if (!publication) return;
+    this.drafts.push(draft);
+    this.admitted.set(draft.skill, publication);
   }
-  /** Open proposals, and published skills that came from a pattern. People's own are never a target. */
-  #ourSkills() {
+  /** What a twin may be folded into: proposed and published skills that came from a pattern. Never a person's own. */
+  ourSkills() {
     const { skills, skillLedger } = this.#situation;
     const published = [...skills].filter(
-      ([name, { verdict, problems, files }]) => verdict === "proven" && problems.length === 0 && citedPattern(files) && projectsOfSkill(files).length === 0 && !skillLedger.isHandsOff(name)
+      ([name, { verdict, problems, files }]) => verdict === "proven" && problems.length === 0 && citedPattern(files) && !skillLedger.isHandsOff(name)
     );
-    const open = [...this.#admitted].filter(([, intent]) => intent.purpose === "publish" && intent.pattern);
+    const proposed = [...this.admitted].filter(([, each]) => each.purpose === "publish" && each.pattern);
     return new Map(
-      [...published, ...open.filter(([, { files }]) => projectsOfSkill(files).length === 0)].map(
-        ([name, { files }]) => [name, files]
-      )
+      [...published, ...proposed].filter(([, { files }]) => projectsOfSkill(files).length === 0).map(([name, { files }]) => [name, files])
     );
   }
-  #hasRoomFor(skill) {
-    const taken = [...this.#admitted.values()].filter((intent) => !isOutsideLimit(intent));
-    return this.#admitted.has(skill) || taken.length < this.#situation.rules.policy.maxOpenProposals;
+  hasRoomFor(skill) {
+    const taken = [...this.admitted.values()].filter((candidate) => !isOutsideLimit(candidate));
+    return this.admitted.has(skill) || taken.length < this.#situation.rules.policy.maxOpenProposals;
   }
-  #holdForRoom(skill) {
+  holdForRoom(skill) {
     const { maxOpenProposals } = this.#situation.rules.policy;
-    if (this.#held.length < HELD_LISTED)
-      this.#hold(skill, `it waits its turn: ${maxOpenProposals} proposals are open`);
+    if (this.held.length < HELD_LISTED)
+      this.hold(skill, `it waits its turn: ${maxOpenProposals} proposals are open`);
   }
-  #hold(skill, reason) {
-    this.#held.push({ skill, reason });
+  hold(skill, reason) {
+    this.held.push({ skill, reason });
+  }
+  /** An imported or restored skill is known by its name, so it keeps it. */
+  #twinOf(candidate) {
+    const isNew = !this.#situation.skills.has(candidate.skill);
+    const isFromPattern = candidate.purpose === "publish" && candidate.pattern !== void 0;
+    const isForAll = projectsOfSkill(candidate.files).length === 0;
+    return isNew && isFromPattern && isForAll ? findTwin(candidate.files, this.ourSkills()) : void 0;
   }
 };
+
+// src/rules/skills/plan/removals.ts
+function removalRequest({ skillLedger, rules, now }, skill, tree, retracted) {
+  const wasAsked = ofType(skillLedger.entries, "rollback").some(
+    (asked) => asked.skill === skill && asked.tree === tree && asked.retracted
+  );
+  if (wasAsked) return void 0;
+  const at = skillLedger.nextTime(skill, now);
+  return {
+    format: FORMAT,
+    id: contentId(at, `retracted ${skill} ${tree}`),
+    at,
+    writer: rules.policy.bot,
+    type: "rollback",
+    skill,
+    tree,
+    retracted,
+    reason: `its pattern ${retracted} was retracted`
+  };
+}
+function revertsIn({ skills, skillLedger, wiki }, fresh) {
+  return [...skills].flatMap(([skill, { tree, approved = tree }]) => {
+    const request = skillLedger.rollbackOf(skill, approved) ?? skillLedger.rollbackOf(skill, tree) ?? fresh.find((asked) => asked.skill === skill);
+    if (!request || request.retracted && !wiki.isRetracted(request.retracted)) return [];
+    const earlier = skillLedger.publications.findLast(
+      (merge) => merge.skill === skill && merge.tree !== request.tree
+    );
+    const restore = isArchival(request) || request.retracted ? void 0 : earlier?.tree;
+    return [{ purpose: "revert", skill, source: request.id, request, restore }];
+  });
+}
+
+// src/rules/skills/plan/follow-lessons.ts
+var COMPOSED_FILES = [SKILL_FILE, PURPOSE_FILE, "references/notes.md"];
+function followLessons(situation, agenda) {
+  const { skills, skillLedger, wiki } = situation;
+  const removals = [];
+  for (const [skill, { tree, verdict, files, problems }] of skills) {
+    const isOurs = verdict === "proven" && problems.length === 0 && !skillLedger.isPinned(skill);
+    if (!isOurs || skillLedger.rollbackOf(skill, tree)) continue;
+    const drift = driftOf(skill, files, skillLedger, wiki);
+    if (drift?.pattern) draftUpdate(situation, agenda, skill, files, drift.pattern);
+    const removal = drift && !drift.pattern && removalRequest(situation, skill, tree, drift.patternId);
+    if (removal) removals.push(removal);
+  }
+  for (const draft of skillLedger.waitingDrafts)
+    if (!skills.has(draft.skill)) composeAgain(situation, agenda, draft);
+  return removals;
+}
+function draftUpdate({ skillLedger, now }, agenda, skill, files, pattern) {
+  const newest = skillLedger.drafts.findLast((draft) => draft.skill === skill);
+  if (newest && !isBehind(newest, pattern)) return;
+  const fields = { skill, patternId: pattern.id, basis: correctionsHashOf(pattern), follows: true };
+  if (skillLedger.isByPerson(skill)) {
+    agenda.addDraft({ ...fields, byPerson: true }, markRevised(files, now));
+    return;
+  }
+  const supportFiles = files.filter(({ path }) => !COMPOSED_FILES.includes(path));
+  agenda.addDraft({ ...fields, composed: true }, composeSkill(skill, pattern, { supportFiles }));
+}
+function composeAgain(situation, agenda, draft) {
+  const { skill, override, composed, patternId } = draft;
+  const isNewest = situation.skillLedger.drafts.findLast((other) => other.skill === skill) === draft;
+  if (!composed || !patternId || !isNewest || !hasOpenProposal(situation, skill)) return;
+  const projects = projectsOfSkill(filesOf(draft));
+  const pattern = situation.wiki.findFor(patternId, projects);
+  if (!pattern || !isBehind(draft, pattern)) return;
+  const basis = correctionsHashOf(pattern);
+  agenda.addDraft(
+    { skill, override, patternId: pattern.id, basis, composed, copyOf: draft.copyOf ?? draft.id },
+    composeSkill(skill, pattern, { projects })
+  );
+}
+
+// src/rules/skills/plan/volunteer.ts
+function volunteer(situation, agenda) {
+  const { gate, skillLedger, skills, wiki, rules, flagged } = situation;
+  const passing = wiki.portable.ranked.filter(
+    ({ id, evidence }) => evidence >= rules.policy.gate.evidence && gate(evidence).passes && !flagged?.has(id)
+  );
+  if (passing.length === 0) return;
+  const draftedPatterns = new Set(
+    skillLedger.drafts.map(({ patternId }) => patternId && wiki.portable.find(patternId)?.id)
+  );
+  for (const { id } of passing) {
+    const skill = skillNameFor(id);
+    const isDrafted = [...skillLedger.drafts, ...agenda.drafts].some((draft) => draft.skill === skill);
+    if (skills.has(skill) || skillLedger.isRejected(skill) || isDrafted || draftedPatterns.has(id)) continue;
+    if (!agenda.hasRoomFor(skill)) {
+      agenda.holdForRoom(skill);
+      continue;
+    }
+    const pattern = wiki.portable.find(id);
+    if (pattern && !pattern.expires) draftFrom(situation, agenda, skill, pattern);
+  }
+}
+function draftFrom({ skillLedger }, agenda, skill, pattern) {
+  const files = composeSkill(skill, pattern);
+  const rejected = skillLedger.drafts.filter((draft) => skillLedger.isRejected(draft.skill)).map((draft) => [draft.skill, filesOf(draft)]).filter(([name, drafted]) => skillProblems(name, drafted).length === 0);
+  const twin = findTwin(files, [...agenda.ourSkills(), ...rejected]);
+  if (twin && (agenda.admitted.has(twin) || skillLedger.isRejected(twin))) {
+    agenda.hold(skill, `it says much the same as ${twin}; consider \`wikiskill curate merge\``);
+    return;
+  }
+  agenda.addDraft(
+    { skill: twin ?? skill, patternId: pattern.id, basis: correctionsHashOf(pattern), composed: true },
+    twin ? renameSkill(files, twin) : files
+  );
+}
+
+// src/rules/skills/plan/plan.ts
+function planProposals(situation) {
+  const { policy } = situation.rules;
+  const agenda = new Agenda(situation);
+  const removals = followLessons(situation, agenda);
+  for (const candidate of candidatesInOrder(situation, agenda)) agenda.admit(candidate);
+  if (policy.autoPropose) volunteer(situation, agenda);
+  const ready = [];
+  for (const candidate of agenda.admitted.values()) {
+    if (candidate.evaluation || !policy.requireEvaluation) ready.push(candidate);
+    else agenda.hold(candidate.skill, `it waits for \`wikiskill evaluate ${candidate.skill}\``);
+  }
+  const { drafts, held } = agenda;
+  return { drafts, removals, intents: [...revertsIn(situation, removals), ...ready], held };
+}
+function candidatesInOrder(situation, agenda) {
+  const hasNoPlace = ({ skill }) => !agenda.admitted.has(skill);
+  const publications = wantedPublications(situation, agenda).filter(hasNoPlace);
+  for (const [skill, { problems }] of situation.skills)
+    if (problems.length > 0) agenda.hold(skill, `it is not a valid skill: ${problems.join("; ")}`);
+  const ratifications = ratificationsIn(situation).filter(hasNoPlace).filter(({ skill }) => publications.every((publication) => publication.skill !== skill));
+  const rank = (candidate) => {
+    if (hasOpenProposal(situation, candidate.skill)) return 0;
+    if (candidate.purpose === PURPOSE.ratify) return 2;
+    return situation.skillLedger.requestFor(candidate.draft) ? 1 : 3;
+  };
+  return [...publications, ...ratifications].sort((a, b) => rank(a) - rank(b));
+}
+function wantedPublications({ skillLedger, rules }, agenda) {
+  const isWanted = (draft) => rules.policy.autoPropose && !draft.imported || draft.follows === true || skillLedger.requestFor(draft) !== void 0;
+  const bySkill = groupBy(skillLedger.waitingDrafts.filter(isWanted), ({ skill }) => skill);
+  return [...bySkill.values()].flatMap((drafts) => {
+    for (const draft of drafts.toReversed()) {
+      const publication = agenda.consider(draft);
+      if (publication) return [publication];
+    }
+    return [];
+  });
+}
 
 // src/rules/skills/evidence-text.ts
 var SESSIONS_LISTED = 8;
@@ -459,12 +463,20 @@ function showEvidence(pattern, linkTo) {
     `${sessions.length > listed.length ? "The latest records" : "Records"}: ${listed.map((seen, index) => linkTo(String(index + 1), entryPath(seen))).join(", ")}.`
   ];
 }
+function showFigures({ id }, figures) {
+  const own = figures.find(({ patternId }) => patternId === id);
+  if (!own) return [];
+  return [
+    "## What came of the lesson",
+    `In the last ${LESSON_DAYS} days it was shown in ${count(own.shown, "session")}. ${describeLesson(own)}`
+  ];
+}
 function showUnconfirmed(pattern) {
   const { unconfirmed } = otherAdviceIn(pattern);
   if (unconfirmed.length === 0) return [];
   return [
     "## Other advice that nobody has confirmed",
-    `WikiSkill leaves it out of a skill that it composes. To accept the latest, run \`wikiskill curate confirm ${pattern.id} --reason WHY\`; \`--keep standing\` sets it all aside.`,
+    `WikiSkill leaves it out of a skill that it composes. To accept the latest, run \`wikiskill curate confirm ${pattern.id} --keep both --reason WHY\`; \`--keep standing\` sets it aside.`,
     ...unconfirmed.slice(-ADVICE_LISTED).map(
       ({ at, writer, general }) => fenced(`${day(at)}, ${oneLine(writer)}:
 ${excerpt(general, ADVICE_CHARS)}`)
@@ -482,6 +494,11 @@ function showRevision(pattern) {
     fenced(`${why}It now says:
 ${excerpt(pattern.general ?? "", ADVICE_CHARS)}`)
   ];
+}
+function showNarrowEvidence(pattern) {
+  const projects = new Set(pattern.counted.map(({ project }) => project));
+  return projects.size === 1 && !projects.has(void 0) ? `> [!NOTE]
+> **All of its evidence is from one project**, but it would be installed for every project. If it holds only there, close this and run \`wikiskill propose draft ${pattern.id} --project FOLDER\`.` : void 0;
 }
 
 // src/rules/skills/pull-text.ts
@@ -510,7 +527,7 @@ function pullTextOf(intents, context) {
         title: absorbed ? `Consolidate skills into ${skill}` : `${current ? "Update" : "Publish"} skill ${skill}`,
         body: paragraphs(
           `Merging installs \`${skill}\` on ${reach}. Closing rejects it until someone drafts it anew.`,
-          showProjects(intent.files),
+          showProjects(intent.files) ?? (pattern && showNarrowEvidence(pattern)),
           ...draft.follows && pattern ? showRevision(pattern) : [],
           absorbed && `It also archives ${absorbed}, as absorbed into \`${skill}\`. Check that nothing of theirs is lost.`,
           current?.verdict === "refuted" && unreviewedWarning(),
@@ -518,12 +535,16 @@ function pullTextOf(intents, context) {
           ...showSkill(intent.files),
           ...pattern ? showUnconfirmed(pattern) : [],
           ...showEvaluation(intent.evaluation),
-          ...pattern && gate ? [...showEvidence(pattern, context.linkTo), ...showGate(gate, draft, context)] : ["## Gate", NO_GATE],
+          ...pattern && gate ? [
+            ...showEvidence(pattern, context.linkTo),
+            ...showFigures(pattern, context.figures),
+            ...showGate(gate, draft, context)
+          ] : ["## Gate", NO_GATE],
           ...showUndo(skill, context)
         )
       };
     }
-    case "review":
+    case PURPOSE.ratify:
       return {
         title: `Review skill ${skill}`,
         body: paragraphs(
@@ -686,12 +707,14 @@ var PullWriter = class {
   #unlimited = /* @__PURE__ */ new Set();
   #retired = /* @__PURE__ */ new Set();
   #skills;
+  #figures;
   #open;
-  constructor(venue, rules, { pulls, open }, skills) {
+  constructor(venue, rules, { pulls, open }, { skills, figures }) {
     this.#venue = venue;
     this.#rules = rules;
     this.#finished = pulls.filter(({ state }) => state !== "open");
     this.#skills = skills;
+    this.#figures = figures;
     this.#open = groupBy(open, ({ branch }) => branch);
   }
   /** Leaves alone every pull request that concerns a skill which is not `isSettled`. */
@@ -758,6 +781,7 @@ var PullWriter = class {
     const text = pullTextOf(intents, {
       venue: venue.name,
       skills: this.#skills,
+      figures: this.#figures,
       policyGate: this.#rules.policy.gate,
       linkTo: venue.linkTo
     });
@@ -786,7 +810,8 @@ var PullWriter = class {
     }
     this.#open.set(branch, [{ ...opened, skill: intents[0].skill }]);
     for (const { skill } of intents) this.changed.push({ ...opened, skill });
-    this.#note(opened, intents, "opened");
+    const unasked = await venue.askReviewers(opened).then(() => void 0, messageOf);
+    this.#note(opened, intents, "opened", unasked);
   }
   async #changesOf(intent) {
     const { skill, purpose, source } = intent;
@@ -817,8 +842,8 @@ var PullWriter = class {
     );
     return proposals.length >= this.#rules.policy.maxOpenProposals;
   }
-  #note({ number, url }, about, did) {
-    for (const { skill } of about) this.steps.push({ skill, pull: number, url, did });
+  #note({ number, url }, about, did, unasked) {
+    for (const { skill } of about) this.steps.push({ skill, pull: number, url, did, unasked });
   }
   #hold(about, reason) {
     for (const { skill } of about) this.held.push({ skill, reason });
@@ -873,7 +898,7 @@ async function observe(venue, proposals, ledger, pulls) {
   for (const merged of new SkillLedger(known.toSorted(byTime)).publications) {
     const revert = await revertInHistory(venue.repo, venue.tip, merged) ?? await revertOnForge(venue, pulls, merged);
     if (!revert) continue;
-    const by = reverterOf(revert.by, merged, known);
+    const by = reverterOf(revert, merged, known);
     note(merged, {
       event: "reverted",
       at: by.at ?? revert.at,
@@ -896,19 +921,20 @@ async function endingOf(venue, proposal, purpose) {
   const verdict = await judgeMerge(venue, proposal, span);
   return verdict.kind === "proven" ? { event: "merged", ...span, commit, by: verdict.proof.merge?.by } : { event: "unproven", ...span, commit, reason: verdict.reason };
 }
-function reverterOf(author, merged, known) {
-  const rollback = known.find(
-    (entry) => entry.type === "outcome" && entry.purpose === "revert" && entry.event === "merged" && entry.skill === merged.skill && entry.at > merged.at
+function reverterOf({ commit, message = "", by: author }, merged, known) {
+  const broughtIt = (merge2) => commit !== void 0 && merge2.commit === commit || message.includes(`Built-From: ${merge2.source}`);
+  const merge = ofType(known, "outcome").find(
+    (each) => each.event === "merged" && each.at > merged.at && broughtIt(each)
   );
-  return rollback?.by ? { name: rollback.by, at: after(rollback.at, [rollback]) } : { name: author.slice(0, LIMITS.labelChars) };
+  return merge?.by ? { name: merge.by, at: after(merge.at, [merge]) } : { name: author.slice(0, LIMITS.labelChars) };
 }
 
 // src/app/proposals/advance.ts
-async function advanceProposals(venue, rules, books) {
+async function advanceProposals(venue, rules, knowledge) {
   const pulls = await venue.listPulls();
   const proposals = await proposalsAmong(pulls, venue);
   const open = proposals.filter(({ state }) => state === "open");
-  const recorded = books.ledger.filter((entry) => !("venue" in entry) || entry.venue === venue.name);
+  const recorded = knowledge.ledger.filter((entry) => !("venue" in entry) || entry.venue === venue.name);
   const { outcomes, unknown } = await observe(venue, proposals, recorded, pulls);
   const isSettled = ({ skill }) => unknown.every((held) => held.skill !== skill);
   const reopened = open.map(({ number }) => number);
@@ -924,9 +950,9 @@ async function advanceProposals(venue, rules, books) {
   const now = (/* @__PURE__ */ new Date()).toISOString();
   const checked = [];
   if (isCheckupDue(observed, rules.policy, now)) {
-    const usage = await books.usageSince(daysAgo(IMPACT_DAYS));
+    const usage = await knowledge.usageSince(daysAgo(IMPACT_DAYS));
     const published = [...skills].flatMap(([skill]) => observed.publicationOf(skill) ?? []);
-    const facts = { now, policy: rules.policy, skillLedger: observed, wiki: books.wiki.all, usage };
+    const facts = { now, policy: rules.policy, skillLedger: observed, wiki: knowledge.wiki.all, usage };
     checked.push(...checkUp(facts, published, venue.name));
   }
   const ledger = [...observed.entries, ...checked];
@@ -935,14 +961,18 @@ async function advanceProposals(venue, rules, books) {
     now,
     rules,
     skillLedger,
-    wiki: books.wiki,
-    gate: gateOf(books.wiki.all, rules),
-    flagged: flaggedIn(books.wiki.all, books.votes),
+    wiki: knowledge.wiki,
+    gate: gateOf(knowledge.wiki.all, rules),
+    flagged: flaggedIn(knowledge.wiki.all, knowledge.votes),
     skills,
     openBranches: new Set(open.map(({ branch }) => branch))
   });
-  await books.write([...outcomes, ...checked, ...plan.drafts, ...plan.removals]);
-  const writer = new PullWriter(venue, rules, { pulls, open }, skills);
+  await knowledge.write([...outcomes, ...checked, ...plan.drafts, ...plan.removals]);
+  const proposed = distinct(
+    plan.intents.map((intent) => intent.purpose === "publish" ? intent.pattern : void 0)
+  );
+  const figures = await figuresOf(proposed, knowledge);
+  const writer = new PullWriter(venue, rules, { pulls, open }, { skills, figures });
   await writer.carryOut(plan.intents, plan.held, isSettled);
   if (writer.changed.length > 0) {
     const afterwards = await observe(
@@ -951,9 +981,18 @@ async function advanceProposals(venue, rules, books) {
       [...ledger, ...plan.drafts, ...plan.removals],
       []
     );
-    await books.write(afterwards.outcomes);
+    await knowledge.write(afterwards.outcomes);
   }
   return { steps: writer.steps, held: [...unknown, ...plan.held, ...writer.held] };
+}
+async function figuresOf(patterns, { wiki, usageSince }) {
+  if (patterns.length === 0) return [];
+  const canonical = (id) => patterns.find(({ aliases }) => aliases.includes(id))?.id ?? id;
+  const usage = new LessonUsage(await usageSince(daysAgo(LESSON_DAYS)), {
+    find: (id) => wiki.all.find(id),
+    canonical
+  });
+  return patterns.map((pattern) => usage.of(pattern));
 }
 
 export {

@@ -7,18 +7,19 @@ import {
 import {
   isAncestor,
   log
-} from "./shared-git-history.js";
+} from "./shared-rules-skills-history.js";
 import {
   skillTrees
 } from "./shared-store-skills-skill-folders.js";
 import {
   PATHS,
+  PURPOSE,
   VENUE,
   archiveNote,
   differences,
   proposalBranch,
   skillFolder
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 
 // src/app/proposals/branch.ts
 var TRAILERS = /^Skill: (\S+)\nSkill-Tree: (\w+)\nPurpose: (\w+)\nBuilt-From: (\S{1,200})$/gm;
@@ -82,7 +83,7 @@ function changesIn(message = "") {
     skill,
     source,
     tree: tree === "none" ? void 0 : tree,
-    purpose: purpose === "review" || purpose === "revert" ? purpose : "publish"
+    purpose: purpose === PURPOSE.ratify || purpose === "revert" ? purpose : "publish"
   }));
 }
 

@@ -8,6 +8,9 @@ import {
   hasTeamBot,
   localVenue
 } from "./shared-app-approval-proof.js";
+import {
+  originInStore
+} from "./shared-rules-sharing-placement.js";
 
 // src/app/proposals/local.ts
 async function advanceLocalProposals(machine) {
@@ -29,7 +32,7 @@ async function advanceLocalProposals(machine) {
         votes: await machine.knowledge.votes(),
         usageSince: (time) => machine.knowledge.usageSince(time),
         write: async (entries) => {
-          await machine.sharing.write({ buildsOnLocal: true }, entries);
+          await machine.sharing.write(originInStore(true), entries);
         }
       }
     );

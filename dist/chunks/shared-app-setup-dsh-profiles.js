@@ -2,14 +2,17 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
-  readUserFile,
+  PACKAGE,
   receiptOf
-} from "./shared-rules-setup-additions.js";
+} from "./shared-app-setup-agent-health.js";
+import {
+  readUserFile
+} from "./shared-rules-setup-toml.js";
 import {
   distinct,
   fieldsOf,
   run
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   dshHome,
@@ -24,7 +27,6 @@ import {
 
 // src/app/setup/dsh-profiles.ts
 var import_node_path = __toESM(require_node_path(), 1);
-var PACKAGE = "dsh-wikiskill";
 var USUAL_PROFILES = ["web", "headless"];
 var TIMEOUT_MS = 3e5;
 async function editDshProfiles(machine, { remove, dryRun }) {

@@ -11,6 +11,9 @@ import {
   requireClean
 } from "./shared-app-skills-clean-files.js";
 import {
+  ignoredByAnyName
+} from "./shared-importers-notes-places.js";
+import {
   citedPattern,
   parseDocument,
   readAuthoredSkill,
@@ -22,6 +25,7 @@ import {
 } from "./shared-store-skills-installed-skills.js";
 import {
   SKILL_FILE,
+  filesOf,
   freeze,
   textOf,
   versionOf,
@@ -34,12 +38,11 @@ import {
   distinct,
   originOf,
   stringOf
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   invalidInput,
   isPlainFile,
-  messageOf,
   namesIn,
   require_node_path
 } from "./shared-system-disk.js";
@@ -50,52 +53,93 @@ import {
 // src/app/skills/adopt-folder.ts
 var import_node_path = __toESM(require_node_path(), 1);
 var DEEPEST = 3;
+var PRIVATE_BECAUSE = {
+  "local-project": "its project is set to local",
+  "other-local-project": "it comes from a project that is set to local",
+  personal: "git ignores it"
+};
 async function adoptFolder(machine, caller, folder, projects) {
-  const { names, warnings } = await draftFolder(machine, caller, folder, projects);
+  const { names, warnings, refused } = await draftFolder(machine, caller, folder, projects);
   const request = await adoptSkills(machine, names);
-  return { ...request, note: [request.note, ...warnings].join("\n") };
+  return { ...request, refused, note: [request.note, ...warnings].join("\n") };
 }
 async function draftFolder(machine, caller, from, projects = []) {
   const folder = from.replace(/[\\/]skill\.md$/i, "");
-  const paths = await skillFoldersIn(folder, DEEPEST);
+  const teaching = await namesIn((0, import_node_path.join)(machine.options.packageDir, "skills"));
+  const found = await skillFoldersIn(folder, DEEPEST);
+  const paths = found.filter((path) => path === folder || !teaching.includes((0, import_node_path.basename)(path)));
   if (paths.length === 0)
-    throw new WikiSkillError("not-found", `Neither ${folder} nor any folder in it has a ${SKILL_FILE}.`);
+    throw new WikiSkillError(
+      "not-found",
+      `Neither ${folder} nor any folder in it has a ${SKILL_FILE}, but for those that WikiSkill put there.`
+    );
+  await machine.sharing.requirePlacement(originOf(caller, folder));
   const ids = (await Promise.all(projects.map((name) => projectsNamed(machine, caller, name)))).flat();
-  const skillLedger = await machine.knowledge.skillLedger();
-  const drafts = [];
+  const mainFiles = paths.map((path) => (0, import_node_path.join)(path, SKILL_FILE));
+  const ignored = await ignoredByAnyName(machine.options.env, mainFiles);
+  const writes = [];
   const originals = [];
   const warnings = [];
+  const faults = [];
   for (const path of paths) {
-    const original = await readAuthoredSkill(path);
-    const files = withProjects(await ownFilesIn(machine, path, original), ids);
-    const skill = nameIn(files) ?? (0, import_node_path.basename)(path);
-    const problems = drafts.some((draft) => draft.skill === skill) ? [`another skill is named ${skill} too`] : skillProblems(skill, files);
-    if (problems.length > 0) throw invalidInput(`Nothing was stored: ${path}: ${problems.join("; ")}.`);
-    const envelope = await machine.identity.envelope();
-    const at = skillLedger.nextTime(skill, envelope.at);
-    drafts.push({
-      ...envelope,
-      at,
-      type: "draft",
-      skill,
-      files: freeze(files),
-      byPerson: true,
-      imported: { history: "Adopted from a folder." }
-    });
-    originals.push(versionOf(original));
-    warnings.push(...skillWarnings(files).map((warning) => `${skill}: ${warning}`));
+    const file = (0, import_node_path.join)(path, SKILL_FILE);
+    const origin = {
+      ...originOf(caller, folder),
+      files: [file],
+      nature: ignored.has(file) ? "personal" : "work"
+    };
+    try {
+      const placement = await machine.sharing.requirePlacement(origin);
+      const { draft, original } = await draftOf(machine, path, ids);
+      if (writes.some(({ entry }) => entry.skill === draft.skill))
+        throw invalidInput(`another skill is named ${draft.skill} too`);
+      writes.push({ entry: draft, origin });
+      originals.push(original);
+      warnings.push(...skillWarnings(filesOf(draft)).map((warning) => `${draft.skill}: ${warning}`));
+      const why = placement.branch === "local" && PRIVATE_BECAUSE[placement.reason];
+      if (why)
+        warnings.push(
+          `${draft.skill} stays on this machine, since ${why}. \`wikiskill share ${draft.skill}\` sends it.`
+        );
+    } catch (error) {
+      if (!(error instanceof WikiSkillError)) throw error;
+      faults.push({ path, error });
+    }
   }
-  await machine.sharing.write(originOf(caller, folder), drafts);
+  const refused = faults.map(({ path, error }) => ({ path, reason: error.message.replace(/\.$/, "") }));
+  const refusals = refused.map(({ path, reason }) => `${path}: ${reason}.`);
+  if (faults[0] && writes.length === 0)
+    throw new WikiSkillError(faults[0].error.code, `Nothing was stored: ${refusals.join("\n")}`);
+  await machine.sharing.writeAll(writes);
   await machine.state.installs.update(({ originals: known = [] }) => ({
     originals: distinct([...known, ...originals])
   }));
-  const names = drafts.map(({ skill }) => skill);
+  const names = writes.map(({ entry }) => entry.skill);
   return {
     ok: true,
     names,
-    warnings,
+    refused,
+    warnings: [...refusals.map((refusal) => `Left out ${refusal}`), ...warnings],
     note: `Drafted ${names.join(", ")}, with no pattern. \`wikiskill skill adopt\` asks for the pull request.`
   };
+}
+async function draftOf(machine, path, projects) {
+  const original = await readAuthoredSkill(path);
+  const files = withProjects(await ownFilesIn(machine, path, original), projects);
+  const skill = nameIn(files) ?? (0, import_node_path.basename)(path);
+  const problems = skillProblems(skill, files);
+  if (problems.length > 0) throw invalidInput(problems.join("; "));
+  const envelope = await machine.identity.envelope();
+  const draft = {
+    ...envelope,
+    at: (await machine.knowledge.skillLedger()).nextTime(skill, envelope.at),
+    type: "draft",
+    skill,
+    files: freeze(files),
+    byPerson: true,
+    imported: { history: "Adopted from a folder." }
+  };
+  return { draft, original: versionOf(original) };
 }
 async function isWholeSkill(path) {
   if (!isPlainFile((0, import_node_path.join)(path, SKILL_FILE))) return false;
@@ -116,9 +160,7 @@ async function ownFilesIn(machine, path, files) {
     files.map((file) => file.path)
   );
   const own = files.filter((file) => ignored.has(SKILL_FILE) || !ignored.has(file.path));
-  return requireClean(own, machine.identity.redactor()).catch((error) => {
-    throw new WikiSkillError("refused", `${path}: ${messageOf(error)}`);
-  });
+  return requireClean(own, machine.identity.redactor());
 }
 function nameIn(files) {
   try {

@@ -16,7 +16,7 @@ async function redactFiles(files, redactor) {
   for (const file of files) {
     const isReadable = isText(file) || file.path === SKILL_FILE;
     redacted.push(
-      isReadable ? { ...file, bytes: Buffer.from(await redactor.text(decodeText(file.bytes, file.path))) } : file
+      isReadable ? { ...file, bytes: Buffer.from(await redactor.skillText(decodeText(file.bytes, file.path))) } : file
     );
   }
   return redacted;

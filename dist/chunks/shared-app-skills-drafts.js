@@ -28,7 +28,7 @@ import {
 import {
   VENUE,
   originOf
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   invalidInput

@@ -18,7 +18,7 @@ import {
 } from "./shared-app-machine-warnings.js";
 import {
   daysAgo
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError
 } from "./shared-system-disk.js";

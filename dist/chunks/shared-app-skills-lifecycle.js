@@ -33,8 +33,10 @@ import {
   textOf
 } from "./shared-rules-skills-files.js";
 import {
-  VENUE
-} from "./shared-app-machine-machine.js";
+  PURPOSE,
+  VENUE,
+  originInStore
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   count,
@@ -51,7 +53,7 @@ var import_node_path = __toESM(require_node_path(), 1);
 async function pinSkill(machine, typed, pinned) {
   const { name: skill, venue } = await requirePublished(machine, typed);
   const envelope = await envelopeFor(machine, skill);
-  const origin = { buildsOnLocal: venue === VENUE.local };
+  const origin = originInStore(venue === VENUE.local);
   const branch = await machine.sharing.write(origin, [{ ...envelope, type: "pin", skill, pinned }]);
   const note = pinned ? `${skill} is pinned: nothing will propose to change, absorb or archive it.` : `${skill} is no longer pinned.`;
   return { ok: true, needsSync: branch === "shared", note };
@@ -83,11 +85,11 @@ async function restoreSkill(machine, typed) {
   );
   const files = merge?.tree ? (await readSkillTree(machine.repo, skill, merge.tree)).files : draft ? filesOf(draft) : [];
   const source = merge ?? draft;
-  const origin = { buildsOnLocal: source !== void 0 && localIds.has(source.id) };
+  const origin = originInStore(source !== void 0 && localIds.has(source.id));
   const restored = markRestored(files, (/* @__PURE__ */ new Date()).toISOString());
   const { proposal } = await saveDraft(machine, origin, restored, machine.identity.redactor(), {
     skill,
-    byPerson: draft?.byPerson ?? (merge?.purpose === "review" || void 0)
+    byPerson: draft?.byPerson ?? (merge?.purpose === PURPOSE.ratify || void 0)
   });
   const envelope = await machine.identity.envelope();
   const branch = await machine.sharing.write(origin, [
@@ -115,7 +117,7 @@ async function adoptSkills(machine, names) {
       draft: id,
       together: true
     };
-    branches.push(await machine.sharing.write({ buildsOnLocal: localIds.has(id) }, [request]));
+    branches.push(await machine.sharing.write(originInStore(localIds.has(id)), [request]));
   }
   const branch = branches.includes("shared") ? "shared" : "local";
   return passOn(

@@ -15,7 +15,7 @@ import {
   VENUE,
   ofType,
   once
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 
 // src/app/skills/outdated.ts
 async function outdatedSkills(machine) {

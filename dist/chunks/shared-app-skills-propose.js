@@ -41,17 +41,23 @@ import {
   distinct,
   gateOf,
   groupBy,
+  originInStore,
   originOf,
   string,
   withoutBlanks
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   count,
+  require_node_path,
   validate
 } from "./shared-system-disk.js";
+import {
+  __toESM
+} from "./helpers.js";
 
 // src/app/skills/propose.ts
+var import_node_path = __toESM(require_node_path(), 1);
 function proposeOrPatch(machine, caller, request) {
   const { action, name, patternId: id, ...patch } = validate(proposeInput, withoutBlanks(request));
   if (action !== "read" && action !== "patch") return propose(machine, caller, request);
@@ -60,7 +66,8 @@ function proposeOrPatch(machine, caller, request) {
 }
 async function propose(machine, caller, request, from) {
   const input = validate(proposeInput, withoutBlanks(request));
-  const candidate = await candidateFor(machine, caller, input);
+  const files = from === void 0 ? [] : [from, (0, import_node_path.join)(from, SKILL_FILE)];
+  const candidate = await candidateFor(machine, { ...caller, files }, input);
   const { pattern, gate, override, usual } = candidate;
   const overridden = override && describeOverride(override, usual);
   const isAdoption = from !== void 0 && input.patternId === void 0 && await isWholeSkill(from);
@@ -177,9 +184,9 @@ async function reset(machine, confirmed = false) {
       ok: false,
       note: `This would discard ${amount}, the team's included. Confirm it (confirmReset, or --yes).`
     };
-  for (const [buildsOnLocal, group] of groupBy(waiting, ({ id }) => localIds.has(id))) {
+  for (const [isLocal, group] of groupBy(waiting, ({ id }) => localIds.has(id))) {
     const envelope = await machine.identity.envelope();
-    await machine.sharing.write({ buildsOnLocal }, [
+    await machine.sharing.write(originInStore(isLocal), [
       { ...envelope, type: "reset", drafts: group.map(({ id }) => id) }
     ]);
   }

@@ -22,9 +22,10 @@ import {
 import {
   SkillLedger,
   gateOf,
+  originInStore,
   string,
   withoutBlanks
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   count,
@@ -83,7 +84,7 @@ async function publish(machine, name, isConfirmed) {
   if (!draft)
     throw new WikiSkillError("not-found", `No draft of ${name} is waiting. Make one with propose draft.`);
   const { skill } = draft;
-  const origin = { buildsOnLocal: localIds.has(draft.id) };
+  const origin = originInStore(localIds.has(draft.id));
   const branch = await machine.sharing.branchFor(origin);
   if (draft.patternId !== void 0) {
     const { portable, all } = await machine.knowledge.wikiFor(branch);

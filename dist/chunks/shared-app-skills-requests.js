@@ -13,19 +13,20 @@ import {
 import {
   VENUE,
   ofType,
+  originInStore,
   originOf
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 
 // src/app/skills/requests.ts
 async function askToRemove(machine, caller, { name: skill, tree, venue }, { reason, cause }) {
   const isTeams = venue === VENUE.team || await isApprovedByEach(machine, skill);
-  const origin = { buildsOnLocal: !isTeams };
+  const origin = originInStore(!isTeams);
   const branch = await machine.sharing.branchFor(origin);
   const skillLedger = await machine.knowledge.skillLedger();
   const open = skillLedger.rollbackOf(skill, tree);
   if (open && open.cause !== "idle") return branch;
   const here = await machine.sharing.placementFor(originOf(caller));
-  const mayExplain = branch === "local" || here.branch === "shared";
+  const mayExplain = here.branch === "shared" || here.branch === "local" && branch === "local";
   const envelope = await envelopeFor(machine, skill);
   const explained = mayExplain && reason ? await machine.identity.redactor().text(reason) : void 0;
   return machine.sharing.write(origin, [

@@ -14,14 +14,16 @@ import {
   listProposals,
   localVenue,
   ruleFilesAt,
-  sameLogin,
   startOf,
   teamOf,
   venueOf
 } from "./shared-app-approval-proof.js";
 import {
   patchBetween
-} from "./shared-git-history.js";
+} from "./shared-rules-skills-history.js";
+import {
+  sameLogin
+} from "./shared-rules-approval-reviewers.js";
 import {
   EMPTY_TREE,
   PATHS,
@@ -33,7 +35,7 @@ import {
   proposalBranch,
   rulesAt,
   withApproval
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   formatJson

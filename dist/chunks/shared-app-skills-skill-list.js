@@ -23,7 +23,7 @@ import {
 import {
   VENUE,
   distinct
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError
 } from "./shared-system-disk.js";

@@ -32,7 +32,7 @@ import {
   lookUp,
   readRef,
   remoteRef
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   fingerprintOf,
   messageOf,
@@ -232,15 +232,14 @@ async function apply(machine, dir, { skill, proof, keep }, result) {
       });
       return;
     }
-    await dir.keepOriginal(skill);
   }
-  const saved = present && await dir.saveEdits(present);
-  if (saved) result.notes.push(`${skill} had been edited by hand. That copy is now in ${saved}.`);
   if (proof) {
-    await dir.install((await readSkillTree(machine.repo, skill, proof.tree)).files, proof);
+    result.notes.push(
+      ...await dir.install((await readSkillTree(machine.repo, skill, proof.tree)).files, proof)
+    );
     result.installed.push(skill);
-  } else {
-    await dir.withdraw(skill);
+  } else if (present) {
+    result.notes.push(...await dir.withdraw(present));
     result.withdrawn.push(skill);
   }
 }

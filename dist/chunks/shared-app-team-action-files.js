@@ -5,7 +5,7 @@ import {
   NO_RUNNER,
   PATHS,
   VERSION
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   LIMITS,
   decodeText,

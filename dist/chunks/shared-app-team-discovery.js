@@ -10,7 +10,7 @@ import {
   parseRemote,
   withoutAliases,
   withoutCredentials
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   codeOf,
   jsonOrNothing

@@ -2,22 +2,22 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
-  actionFiles
-} from "./shared-app-team-action-files.js";
-import {
   discoverApi,
   visibilityOf
 } from "./shared-app-team-discovery.js";
+import {
+  actionFiles
+} from "./shared-app-team-action-files.js";
 import {
   proposeRuleChange,
   sync
 } from "./shared-app-team-sync.js";
 import {
+  enforceReadOnly
+} from "./shared-app-machine-read-only.js";
+import {
   keepSharedLocal
 } from "./shared-store-sync-exchange.js";
-import {
-  compileWiki
-} from "./shared-rules-pages-compile.js";
 import {
   NO_TOKEN,
   defaultBranch,
@@ -26,13 +26,18 @@ import {
   peekBranch,
   push,
   ruleFilesAt,
-  sameLogin,
   teamOf,
   untilPushed
 } from "./shared-app-approval-proof.js";
 import {
+  compileWiki
+} from "./shared-rules-pages-compile.js";
+import {
   mergeBase
-} from "./shared-git-history.js";
+} from "./shared-rules-skills-history.js";
+import {
+  sameLogin
+} from "./shared-rules-approval-reviewers.js";
 import {
   ACTIONS_BOT,
   DEFAULT_RUBRIC,
@@ -54,7 +59,7 @@ import {
   teamName,
   withoutCredentials,
   writeCommits
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   count,
@@ -173,14 +178,21 @@ async function joinTeam(machine, url, request) {
   const { meantFor } = await machine.state.sync.read();
   if (!settings.remote && meantFor.some((name) => name !== teamName(url) && (parseRemote(url).port || name !== repositoryName(url)))) {
     await machine.store.committer.commit();
-    await keepSharedLocal(repo, await machine.identity.author());
+    await keepSharedLocal(
+      repo,
+      await machine.identity.author(),
+      (ids) => machine.store.kept.add([{ ids, reason: "other-team", projects: [] }])
+    );
   }
+  if (!settings.remote)
+    await machine.state.sync.update(({ joinedAt = (/* @__PURE__ */ new Date()).toISOString() }) => ({ joinedAt }));
   await machine.state.settings.update(() => ({
     remote: url,
     apiUrl,
     skillsBranch,
     readOnly: readOnly || void 0
   }));
+  await enforceReadOnly(machine);
   await pointHead(repo, REFS.shared);
   return { team, created, doubts: distinct(doubts) };
 }
@@ -272,7 +284,7 @@ async function proposeBot(machine, policy2, inForce) {
     body: "This names the account whose pull requests can publish a skill, and the people who may merge them.",
     replace: async () => /* @__PURE__ */ new Map([[PATHS.policy, { file: Buffer.from(formatJson(policy2)) }]])
   });
-  const vouching = `The rules list no reviewer yet, so an administrator must also give the repository the topic wikiskill-approve-${url?.split("/").at(-1)}.`;
+  const vouching = `The rules list no reviewer yet, so a maintainer or an administrator must also give the repository the topic wikiskill-approve-${url?.split("/").at(-1)}.`;
   return [
     `Merge ${url}.${inForce.reviewers.length === 0 ? ` ${vouching}` : ""}`,
     "Then run `wikiskill upgrade` for the workflow, and `wikiskill init` on every machine."

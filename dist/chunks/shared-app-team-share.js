@@ -5,85 +5,294 @@ import {
   requireWriter
 } from "./shared-app-machine-config.js";
 import {
+  isPersonalNote
+} from "./shared-importers-notes-rule-file.js";
+import {
+  isPersonalName
+} from "./shared-importers-notes-places.js";
+import {
   teamOf
 } from "./shared-app-approval-proof.js";
 import {
+  log
+} from "./shared-rules-skills-history.js";
+import {
   ENTRY_FOLDERS,
+  PATHS,
   REFS,
   SkillLedger,
   advanceRef,
   distinct,
   entryPath,
+  groupBy,
+  idsOf,
   listFiles,
+  mergeFamily,
   messageFor,
   ofType,
   patternId,
+  projectId,
   readRef,
+  remoteRef,
+  sharingOf,
+  teamName,
+  withSameProjects,
   writeCommits
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
+  compareText,
   count,
+  expandPath,
+  fingerprintOf,
+  homeOf,
+  isPlainFile,
+  require_node_path,
   validate
 } from "./shared-system-disk.js";
+import {
+  __toESM
+} from "./helpers.js";
+
+// src/rules/sharing/held-back.ts
+function holdsAmong(candidates, around) {
+  const holds = new Map(candidates.flatMap(({ entry, hold }) => hold ? [[entry.id, hold]] : []));
+  const entries = candidates.map(({ entry }) => entry);
+  const records = groupBy(
+    entries.filter((entry) => entry.type !== "draft"),
+    ({ patternId: patternId2 }) => patternId2
+  );
+  const drafts = entries.filter((entry) => entry.type === "draft");
+  const familyOf = (patternId2) => [...around.familyOf(patternId2)].flatMap((id) => records.get(id) ?? []);
+  const firstHold = (bases) => bases.map(({ id }) => holds.get(id)).find(Boolean);
+  const asRewording = ({ id, patternId: patternId2 }) => {
+    const texts = familyOf(patternId2).filter((other) => other.id !== id && hasText(other));
+    return texts.length === 0 && !around.teamHas(patternId2) ? "unknown" : firstHold(texts);
+  };
+  const asMention = (patternId2) => {
+    const lessons = familyOf(patternId2).filter((each) => each.type === "lesson");
+    const own = lessons.filter((each) => each.patternId === patternId2);
+    const isTold = around.teamHas(patternId2) || own.some(({ id }) => !holds.has(id));
+    return isTold ? void 0 : firstHold(own) ?? firstHold(lessons) ?? "unknown";
+  };
+  const inherited = (entry) => {
+    if (entry.type !== "draft")
+      return (hasText(entry) ? asRewording(entry) : void 0) ?? patternsNamedBy(entry).map(asMention).find(Boolean);
+    const skills = [entry.skill, ...entry.absorbs ?? []];
+    const bases = [
+      ...drafts.filter(({ id, skill }) => id === entry.copyOf || skills.includes(skill)),
+      ...familyOf(entry.patternId ?? "")
+    ];
+    return firstHold(bases);
+  };
+  const dependent = candidates.filter(({ buildsOnLocal }) => buildsOnLocal).map(({ entry }) => entry);
+  for (let before = -1; holds.size > before; ) {
+    before = holds.size;
+    for (const entry of dependent) {
+      const hold = holds.get(entry.id) ?? inherited(entry);
+      if (hold) holds.set(entry.id, hold);
+    }
+  }
+  return holds;
+}
+function hasText({ type }) {
+  return type === "lesson" || type === "revise";
+}
+function patternsNamedBy(record) {
+  if (record.type === "lesson") return [];
+  if (record.type === "merge") return [record.patternId, record.into];
+  return record.type === "revise" ? [record.patternId, ...record.apart ?? []] : [record.patternId];
+}
+
+// src/app/team/why-local.ts
+var import_node_path = __toESM(require_node_path(), 1);
+async function candidatesFrom(machine, entries) {
+  const noted = await machine.store.kept.read();
+  const projects = await PrivateProjects.of(machine);
+  const past = entries.some(({ id }) => !noted.has(id)) ? await pastOf(machine) : void 0;
+  const team = teamName(machine.settings().remote ?? "");
+  const holdOf = async (note) => {
+    const isForThisTeam = note.reason === "other-team" && note.team === team;
+    if (note.reason !== "no-team" && !isForThisTeam) return note.reason;
+    for (const { id, folder } of note.projects) if (await projects.has(id, folder)) return "private";
+    return void 0;
+  };
+  const candidates = [];
+  for (const entry of entries) {
+    const notes = noted.get(entry.id) ?? [];
+    const holds = await Promise.all(notes.map(holdOf));
+    if (past && notes.length === 0)
+      candidates.push({
+        entry,
+        hold: await workOut(machine, entry, projects, past),
+        buildsOnLocal: entry.type !== "lesson"
+      });
+    else
+      candidates.push({
+        entry,
+        hold: holds.find(Boolean),
+        buildsOnLocal: notes.some(({ buildsOnLocal }) => buildsOnLocal)
+      });
+  }
+  return candidates;
+}
+async function pastOf({ repo, state, identity, settings }) {
+  const { joinedAt, meantFor } = await state.sync.read();
+  const { remote = "", skillsBranch } = settings();
+  const tip = await readRef(repo, remoteRef(skillsBranch));
+  const [founding] = joinedAt === void 0 && tip ? await log(repo, [tip], [PATHS.policy]) : [];
+  return {
+    writer: (await identity.author()).name,
+    joinedAt: joinedAt ?? founding?.at ?? "",
+    // `leave` has always written the file of purges.
+    mayHaveHadAnotherTeam: fingerprintOf(state.purges.path) !== "" || meantFor.some((name) => name !== teamName(remote))
+  };
+}
+async function workOut(machine, entry, projects, past) {
+  if (past.mayHaveHadAnotherTeam && entry.writer !== past.writer) return "other-team";
+  const isEarly = entry.at < past.joinedAt && !past.mayHaveHadAnotherTeam;
+  if (entry.type === "draft" && entry.copyOf !== void 0) return void 0;
+  if (entry.type === "draft") return isEarly && (entry.composed || !projects.areAny) ? void 0 : "unknown";
+  const ids = [entry.project ?? "", ...entry.alsoProjects ?? []];
+  for (const id of ids) if (await projects.has(id)) return "private";
+  const folder = projects.folderOf(entry.project ?? "");
+  if (entry.type === "lesson" && entry.host === "import" && entry.source !== void 0) {
+    const hold = await workOutNote(machine, entry, folder);
+    return hold ?? (past.mayHaveHadAnotherTeam ? "unknown" : void 0);
+  }
+  const isPlaced = folder !== void 0 || !projects.areAny;
+  const isHome = entry.project === (await machine.identity.project(homeOf(machine.options.env))).id;
+  return isEarly && isPlaced && !isHome ? void 0 : "unknown";
+}
+async function workOutNote({ options }, { source = "", note }, folder) {
+  if (isPersonalName(source)) return "private";
+  const path = note && folder !== void 0 ? (0, import_node_path.join)(folder, source) : void 0;
+  if (path === void 0 || !isPlainFile(path)) return "unknown";
+  return await isPersonalNote(options.env, path) ? "private" : void 0;
+}
+var PrivateProjects = class _PrivateProjects {
+  #machine;
+  #byId;
+  #answers = /* @__PURE__ */ new Map();
+  static async of(machine) {
+    const { checkouts } = await machine.state.projects.read();
+    const known = [...Object.values(checkouts), ...machine.identity.projectsSeen()];
+    for (const [id, { name, folder }] of Object.entries(machine.settings().projects)) {
+      if (folder === void 0) continue;
+      known.push({ id, name, folder, also: [projectId(folder)] }, await machine.identity.project(folder));
+    }
+    return new _PrivateProjects(machine, known);
+  }
+  constructor(machine, known) {
+    this.#machine = machine;
+    const names = known.flatMap((project) => idsOf(project).map((id) => ({ id, project })));
+    this.#byId = groupBy(names, ({ id }) => id);
+  }
+  get areAny() {
+    const { sharing, projects } = this.#machine.settings();
+    return sharing !== "shared" || Object.values(projects).some((each) => each.sharing !== "shared");
+  }
+  folderOf(id) {
+    return this.#byId.get(id)?.[0]?.project.folder;
+  }
+  async has(id, folder) {
+    const key = `${id} ${folder}`;
+    const answer = this.#answers.get(key) ?? await this.#isPrivate(id, folder);
+    this.#answers.set(key, answer);
+    return answer;
+  }
+  async #isPrivate(id, written) {
+    const { identity, options, settings } = this.#machine;
+    const folder = written ? expandPath(written, options.env) : "";
+    const known = this.#byId.get(id)?.map(({ project }) => project) ?? [{ id, name: id, folder, also: [] }];
+    const today = folder && fingerprintOf(folder) ? [await identity.project(folder)] : [];
+    return [...known, ...today].some(
+      (project) => sharingOf(settings(), withSameProjects(project, settings().sameProjects)) !== "shared"
+    );
+  }
+};
 
 // src/app/team/share.ts
-async function share(machine, pattern, dryRun) {
+async function share(machine, names, dryRun, takesUnexplained = false) {
   await teamOf(machine);
   requireWriter(machine);
   const trouble = await machine.store.committer.commit();
   if (trouble) throw new WikiSkillError("git-failed", trouble);
-  const isChosen = await selectionOf(machine, pattern);
-  const { records, drafts, entries } = await localEntries(machine, isChosen);
-  if (!dryRun) {
-    const { repo } = machine;
-    const author = await machine.identity.author();
-    const paths = new Set(entries.map(entryPath));
-    const files = (await listFiles(repo, await readRef(repo, REFS.local), ENTRY_FOLDERS)).filter(
-      ({ path }) => paths.has(path)
-    );
-    await advanceRef(
-      repo,
-      REFS.shared,
-      (tip) => writeCommits(repo, tip, [{ message: messageFor(entries), author, changes: files }])
-    );
-    const changes = entries.map((entry) => ({ path: entryPath(entry), removed: true }));
-    const message = `Move ${count(entries.length, "record")} to the shared branch
-`;
-    await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [{ message, author, changes }]));
-  }
+  const { ledger, localIds } = await machine.knowledge.ledger();
+  const { requested } = await machine.state.purges.read();
+  const mayGo = ({ id }) => !requested.includes(id);
+  const localLedger = ledger.filter((entry) => localIds.has(entry.id) && mayGo(entry));
+  const localRecords = (await machine.knowledge.records("local")).filter(mayGo);
+  const waiting = new SkillLedger(ledger).waitingDrafts.filter((draft) => localLedger.includes(draft));
+  const offered = [...localRecords, ...waiting];
+  const holds = names === void 0 ? await holdsOn(machine, [...localRecords, ...ofType(localLedger, "draft")], takesUnexplained) : /* @__PURE__ */ new Map();
+  const chosen = names === void 0 ? offered.filter(({ id }) => !holds.has(id)) : await named(machine, offered, [names].flat());
+  const records = chosen.filter((entry) => entry.type !== "draft");
+  const drafts = chosen.filter((entry) => entry.type === "draft");
+  const requests = ofType(localLedger, "publish").filter(
+    ({ draft }) => drafts.some(({ id }) => id === draft)
+  );
+  const remarks = [...ofType(localLedger, "pin"), ...ofType(localLedger, "verdict")].filter(
+    (entry) => drafts.some(({ skill }) => skill === entry.skill)
+  );
+  if (!dryRun) await moveToShared(machine, [...chosen, ...requests, ...remarks]);
   return {
     ok: true,
     shared: records.length,
-    drafts,
+    drafts: drafts.length,
     patterns: distinct(records.map((record) => record.patternId)).sort(),
+    held: heldAmong(offered, holds),
     dryRun
   };
 }
-async function selectionOf(machine, pattern) {
-  if (pattern === void 0) return () => true;
-  const { id, aliases } = (await machine.knowledge.library("all")).require(
-    validate(patternId, pattern, "The pattern id")
+async function holdsOn(machine, entries, takesUnexplained) {
+  const library = await machine.knowledge.library("all");
+  const candidates = (await candidatesFrom(machine, entries)).map(
+    (candidate) => takesUnexplained && candidate.hold === "unknown" ? { ...candidate, hold: void 0 } : candidate
   );
-  return (candidate) => candidate === id || aliases.includes(candidate);
+  const holds = holdsAmong(candidates, {
+    teamHas: (id) => library.isShared(id),
+    familyOf: (id) => mergeFamily([id], library.catalog.retractionsAndMerges)
+  });
+  return new Map([...holds].filter(([, hold]) => !takesUnexplained || hold !== "unknown"));
 }
-async function localEntries(machine, isChosen) {
-  const { ledger, localIds } = await machine.knowledge.ledger();
-  const { requested } = await machine.state.purges.read();
-  const isLocal = ({ id }) => localIds.has(id) && !requested.includes(id);
-  const records = (await machine.knowledge.records("local")).filter(
-    ({ id, patternId: named }) => isChosen(named) && !requested.includes(id)
+async function named(machine, offered, typed) {
+  const library = await machine.knowledge.library("all");
+  const present = new Set(offered.map(nameOf));
+  const names = typed.flatMap((each) => {
+    const name = validate(patternId, each, "The pattern id");
+    if (present.has(name) && !library.find(name)) return [name];
+    const { id, aliases } = library.require(name);
+    return [id, ...aliases];
+  });
+  return offered.filter((entry) => names.includes(nameOf(entry)));
+}
+function nameOf(entry) {
+  return entry.type === "draft" ? entry.patternId ?? entry.skill : entry.patternId;
+}
+function heldAmong(offered, holds) {
+  const held = offered.flatMap((entry) => {
+    const reason = holds.get(entry.id);
+    const title = entry.type === "lesson" ? entry.title : void 0;
+    return reason ? [{ name: nameOf(entry), title, reason }] : [];
+  });
+  return [...groupBy(held, ({ name, reason }) => `${reason} ${name}`).values()].map((group) => ({ ...group[0], entries: group.length })).sort((a, b) => compareText(a.name, b.name));
+}
+async function moveToShared(machine, entries) {
+  const { repo } = machine;
+  const author = await machine.identity.author();
+  const paths = new Set(entries.map(entryPath));
+  const local = await listFiles(repo, await readRef(repo, REFS.local), ENTRY_FOLDERS);
+  const files = local.filter(({ path }) => paths.has(path));
+  await advanceRef(
+    repo,
+    REFS.shared,
+    (tip) => writeCommits(repo, tip, [{ message: messageFor(entries), author, changes: files }])
   );
-  const drafts = new SkillLedger(ledger).waitingDrafts.filter(
-    (draft) => isLocal(draft) && isChosen(draft.patternId ?? "")
-  );
-  const requests = ofType(ledger, "publish").filter(
-    (request) => isLocal(request) && drafts.some(({ id }) => id === request.draft)
-  );
-  const remarks = [...ofType(ledger, "pin"), ...ofType(ledger, "verdict")].filter(
-    (entry) => isLocal(entry) && drafts.some(({ skill }) => skill === entry.skill)
-  );
-  return { records, drafts: drafts.length, entries: [...records, ...drafts, ...requests, ...remarks] };
+  const changes = [...paths].map((path) => ({ path, removed: true }));
+  const message = `Move ${count(entries.length, "record")} to the shared branch
+`;
+  await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [{ message, author, changes }]));
 }
 
 export {

@@ -2,6 +2,12 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  machineId
+} from "./shared-app-machine-machine-id.js";
+import {
+  enforceReadOnly
+} from "./shared-app-machine-read-only.js";
+import {
   knowledgeTip,
   markPushed,
   rebuildShared
@@ -9,14 +15,6 @@ import {
 import {
   advanceLocalProposals
 } from "./shared-app-proposals-local.js";
-import {
-  COMPILE_SUBJECT,
-  isCompileDue,
-  planCompile
-} from "./shared-app-lessons-compile.js";
-import {
-  fileUsage
-} from "./shared-app-team-usage-files.js";
 import {
   reconcileSkills
 } from "./shared-app-skills-skill-sources.js";
@@ -33,8 +31,23 @@ import {
   writeProposalCommit
 } from "./shared-app-approval-proof.js";
 import {
+  COMPILE_SUBJECT,
+  isCompileDue,
+  planCompile
+} from "./shared-app-lessons-compile.js";
+import {
+  agentSkillDirs,
+  skillDirs
+} from "./shared-store-skills-installed-skills.js";
+import {
+  keepOnlyVectors
+} from "./shared-store-meaning-vector-file.js";
+import {
   warningsOf
 } from "./shared-app-machine-warnings.js";
+import {
+  MeaningFolder
+} from "./shared-system-checksum.js";
 import {
   DAY_MS,
   MINUTE_MS,
@@ -42,7 +55,10 @@ import {
   PRUNE_GRACE_MINUTES,
   REFS,
   Snapshot,
+  VENUE,
   advanceRef,
+  contentId,
+  digest,
   distinct,
   entryId,
   entryPath,
@@ -50,8 +66,10 @@ import {
   git,
   idInPath,
   isDerived,
+  isUnattended,
   moveRef,
   ofType,
+  originInStore,
   pack,
   paragraphs,
   parsePurged,
@@ -59,14 +77,16 @@ import {
   readRef,
   remoteRef,
   rulesAt,
+  today,
   tryGit,
   withoutCredentials,
   writeCommits
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   codeOf,
   count,
+  dshSkillDir,
   messageOf,
   validate
 } from "./shared-system-disk.js";
@@ -159,6 +179,15 @@ async function proposeRuleChange(machine, change) {
   return (await forge?.open(branch, { title, body }))?.url;
 }
 
+// src/app/meaning/forget.ts
+async function forgetPurgedVectors({ knowledge, state }) {
+  const { cards } = (await knowledge.read()).catalog;
+  await keepOnlyVectors(
+    MeaningFolder.in(state.root).vectorsFile,
+    new Set(distinct(cards.map((card) => card?.gist)))
+  );
+}
+
 // src/app/team/purge.ts
 var ERASURE = `Each machine erases its own copy at a \`wikiskill sync\` ${PRUNE_GRACE_MINUTES} minutes or more after it has seen this, even with no remote. Write any playbook again, with \`wikiskill playbook --force\`.`;
 async function purge(machine, typed) {
@@ -217,6 +246,7 @@ async function erasePurged(machine, wasRewritten) {
   const { erased, pruneAfter } = await machine.state.purges.read();
   if (wasRewritten || [...purged].some((id) => !erased.includes(id))) {
     await rewriteOwnHistory(machine.repo, machine.state, purged);
+    await forgetPurgedVectors(machine);
     await machine.state.purges.update(() => ({
       erased: [...purged],
       pruneAfter: Date.now() + PRUNE_GRACE_MINUTES * MINUTE_MS
@@ -306,7 +336,7 @@ function halvesOf(commits, paths) {
 
 // src/app/team/exchange-records.ts
 async function isTooSoon(machine) {
-  if (!machine.options.isBackground) return false;
+  if (!isUnattended(machine.kind)) return false;
   const { pushedAt = 0 } = await machine.state.sync.read();
   const { catalog } = await machine.knowledge.read();
   return Math.abs(Date.now() - pushedAt) < pushGapMs(catalog.statistics.writers.values(), Date.now());
@@ -370,7 +400,7 @@ async function pushAroundRefused(machine, round, traffic) {
   const outgoing = new Set(pathsIn(rebuilt.outgoing));
   const earlier = (await machine.state.sync.read()).refused.filter(({ path }) => outgoing.has(path));
   const fresh = narrowed(rebuilt.outgoing, (path) => earlier.every((file) => file.path !== path));
-  const retried = machine.options.isBackground ? [] : earlier.map((file) => narrowed(rebuilt.outgoing, (path) => path === file.path));
+  const retried = isUnattended(machine.kind) ? [] : earlier.map((file) => narrowed(rebuilt.outgoing, (path) => path === file.path));
   machine.progress("Pushing in parts");
   const sent = await sendInParts(sending, rebuilt.base, [fresh, ...retried]);
   const refused = new Map([...earlier, ...sent.refused].map((file) => [file.path, file]));
@@ -401,12 +431,55 @@ async function pagesFor(machine, { compiles, exchange }, tip, traffic) {
   }
 }
 
+// src/app/team/usage-files.ts
+async function fileUsage(machine) {
+  await noteOtherHosts(machine);
+  await machine.store.usage.closeDays(today(), async ({ day, branch, key, usage }) => {
+    const at = `${day}T23:59:59.999Z`;
+    const file = {
+      ...await machine.identity.envelope(),
+      type: "usage",
+      id: contentId(at, key),
+      at,
+      ...usage
+    };
+    await machine.sharing.write(originInStore(branch === "local"), [
+      { ...file, machine: await machineId(machine) }
+    ]);
+  });
+}
+async function noteOtherHosts(machine) {
+  const dsh = dshSkillDir(machine.options.env);
+  const others = machine.options.overrides?.skillDirs ? [] : (await skillDirs(machine)).filter(
+    ({ path }) => path !== dsh && !agentSkillDirs(machine).includes(path)
+  );
+  const installed = others.flatMap((dir) => dir.list());
+  for (const venue of Object.values(VENUE)) {
+    const available = distinct(
+      installed.filter(({ proof }) => proof.venue === venue).map(({ name }) => name)
+    );
+    if (available.length === 0 || !machine.settings().trackSessions) continue;
+    const id = digest(`${await machineId(machine)} ${today()} ${venue}`, 12);
+    const row = {
+      id,
+      at: (/* @__PURE__ */ new Date()).toISOString(),
+      observed: false,
+      available,
+      shown: [],
+      loaded: [],
+      failures: {}
+    };
+    await machine.sharing.noteUsage(originInStore(venue === VENUE.local), today(), { sessions: [row] }, id);
+  }
+}
+
 // src/app/team/sync.ts
 async function sync(machine, vanished, joinFailure) {
   const { store } = machine;
   await store.create();
   return machine.state.withLock("sync", async () => {
     const traffic = { pulled: 0, pushed: 0, warnings: [] };
+    await enforceReadOnly(machine);
     await fileUsage(machine).catch((error) => traffic.warnings.push(messageOf(error)));
     traffic.warnings.push(await machine.store.committer.commit());
     const isJoined = machine.settings().remote !== void 0;

@@ -23,7 +23,7 @@ import {
   readTexts,
   remoteRef,
   rulesAt
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError
 } from "./shared-system-disk.js";

@@ -4,11 +4,14 @@ const require = createBundleRequire(import.meta.url);
 import {
   InvalidArgumentError
 } from "./shared-commander-esm.js";
+import {
+  withFoldersOf
+} from "./shared-app-machine-session-folders.js";
 
 // src/hosts/cli/commands/cli.ts
 var Cli = class {
   machine;
-  caller = { host: "cli", cwd: process.cwd() };
+  caller;
   terminal;
   onInterrupt;
   #program;
@@ -16,6 +19,8 @@ var Cli = class {
     this.#program = program;
     this.machine = machine;
     this.terminal = terminal;
+    const caller = { host: "cli", cwd: process.cwd() };
+    this.caller = withFoldersOf(machine, caller, machine.options.env.CLAUDE_CODE_SESSION_ID);
   }
   get wantsJson() {
     return this.#program.opts().json === true;

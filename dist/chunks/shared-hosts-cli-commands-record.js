@@ -2,6 +2,9 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  withFoldersOf
+} from "./shared-app-machine-session-folders.js";
+import {
   readSubmissions
 } from "./shared-app-lessons-submissions.js";
 import {
@@ -19,7 +22,7 @@ import {
 // src/hosts/cli/commands/record.ts
 var import_node_path = __toESM(require_node_path(), 1);
 function withLessonText(command) {
-  return command.option("--kind <kind>", "failure or strategy").option("--title <text>", "the problem, in a line").option("--root-cause <text>", "why it happened").option("--general <text>", "what to do, as a strategy that works elsewhere too").option("--error-description <text>", "the error as it was printed; recall matches on it").option("--when <text>", "when the lesson applies").option("--files <path...>", "the files that it is about: paths or globs from the project's root").option("--keywords <word...>", "other words that someone might search by").option("--expires <day>", "for a workaround: its last day, a span such as 30d, or never").option("--details <text>", "long text: searched and shown, never put in a briefing").option("--transfer <scope>", "universal, conditional (the default) or project-only");
+  return command.option("--kind <kind>", "failure or strategy").option("--title <text>", "the problem, in a line").option("--root-cause <text>", "why it happened").option("--general <text>", "what to do, as a strategy that works elsewhere too").option("--error-description <text>", "the error as it was printed; recall matches on it").option("--when <text>", "when the lesson applies").option("--files <path...>", "the files that it is about: paths or globs from the project's root").option("--commands <start...>", 'the starts of the shell commands that it is about: "python3 -m pytest"').option("--keywords <word...>", "other words that someone might search by").option("--expires <day>", "for a workaround: its last day, a span such as 30d, or never").option("--details <text>", "long text: searched and shown, never put in a briefing").option("--transfer <scope>", "universal, conditional (the default) or project-only");
 }
 function addCommands(cli) {
   cli.group("Write lessons:");
@@ -36,8 +39,10 @@ function addCommands(cli) {
         command.error("error: give either a file or the lesson's flags, not both");
       if (file === void 0 && !hasFlags && process.stdin.isTTY)
         command.error("error: give the lesson's flags, or --file");
-      const submissions = hasFlags ? [{ value: flags }] : await readSubmissions((file ?? "-") === "-" ? process.stdin : (0, import_node_path.resolve)(file ?? ""));
-      const result = await record(cli.machine, cli.caller, submissions, dir && (0, import_node_path.resolve)(dir));
+      const files = file === void 0 || file === "-" ? [] : [(0, import_node_path.resolve)(file)];
+      const submissions = hasFlags ? [{ value: flags }] : await readSubmissions(files[0] ?? process.stdin);
+      const caller = withFoldersOf(cli.machine, { ...cli.caller, files }, flags.sessionId);
+      const result = await record(cli.machine, caller, submissions, dir && (0, import_node_path.resolve)(dir));
       await cli.report(
         result,
         ({ ids, note, similar }) => ids.length > 1 ? [`Recorded ${count(ids.length, "lesson")}.`] : [note, ...similar.map(({ patternId, title }) => `  ${patternId}: ${oneLine(title)}`)]

@@ -24,6 +24,9 @@ import {
   sync
 } from "./shared-app-team-sync.js";
 import {
+  enforceReadOnly
+} from "./shared-app-machine-read-only.js";
+import {
   forgetRemote
 } from "./shared-store-sync-exchange.js";
 import {
@@ -31,8 +34,10 @@ import {
 } from "./shared-app-skills-skill-sources.js";
 import {
   distinct,
+  groupBy,
+  teamName,
   withoutCredentials
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   count,
@@ -48,11 +53,19 @@ function progressLines({ records, changed, steps, held }) {
     ...held.map(({ skill, reason }) => oneLine(`not proposed: ${skill}: ${reason}`))
   ];
 }
-function warningsIn({ skipped, unapproved }) {
+function warningsIn({ skipped, unapproved, steps }) {
   return [
+    ...unaskedIn(steps),
     ...skipped.map(({ path, reason }) => `Skipped ${path}: ${reason}`),
     ...unapproved.map((change) => `Not in force, since no reviewer merged it: ${change}`)
   ];
+}
+function unaskedIn(steps) {
+  return distinct(
+    steps.map(
+      ({ pull, unasked }) => unasked && `Not every reviewer of pull request ${pull} was asked. ${unasked}`
+    )
+  );
 }
 function pullRequestsOf({ steps }) {
   return distinct(steps.filter(({ did }) => did !== "withdrawn").map(({ pull }) => pull));
@@ -72,7 +85,11 @@ async function leave(machine) {
     }
     const purged = [...await machine.knowledge.purged()];
     await machine.store.committer.withBranches(
-      async () => forgetRemote(machine.repo, await machine.identity.author())
+      async () => forgetRemote(
+        machine.repo,
+        await machine.identity.author(),
+        (ids) => machine.store.kept.add([{ ids, reason: "other-team", team: teamName(remote), projects: [] }])
+      )
     );
     await machine.state.purges.update(() => ({ approved: purged, withheld: [] }));
     await machine.state.trust.overwrite({});
@@ -91,6 +108,7 @@ async function leave(machine) {
       readOnly: void 0,
       trustProtectedBranch: void 0
     }));
+    await enforceReadOnly(machine);
     const { withdrawn, notes } = await reconcileSkills(machine, void 0);
     return {
       ok: true,
@@ -100,6 +118,49 @@ async function leave(machine) {
       warnings: [...notes, ...hasUnsent ? ["Some records had not reached the team yet."] : []]
     };
   });
+}
+
+// src/hosts/cli/commands/share.ts
+var WHY = {
+  private: "Private: from a personal file, or from a project that is local, off or not known",
+  "other-team": "Another team's",
+  "read-only": "Recorded while this machine only read from its team",
+  unknown: "Stored by an earlier release, which noted no reason"
+};
+function addShareCommand(cli) {
+  const command = cli.command("share [pattern...]", "move records that stay on this machine to the shared branch", [
+    "wikiskill share --all --dry-run",
+    "wikiskill share stale-lockfile"
+  ]).option("--all", "what was recorded before joining; nothing private, and nothing of another team").option("--dry-run", "say what would be shared").action(async (names, { all = false, dryRun = false }) => {
+    if (all === names.length > 0) command.error("error: give either a pattern or --all");
+    await cli.machine.identity.project(cli.caller.cwd);
+    const takesUnexplained = all && !dryRun && await agreesToUnexplained(cli);
+    await cli.report(share(cli.machine, all ? void 0 : names, dryRun, takesUnexplained), sharedLines);
+  });
+}
+async function agreesToUnexplained({ machine, terminal, wantsJson }) {
+  if (!terminal.hasPerson || wantsJson) return false;
+  const unexplained = (await share(machine, void 0, true)).held.filter(
+    ({ reason }) => reason === "unknown"
+  );
+  if (unexplained.length === 0) return false;
+  terminal.print(heldLines(unexplained));
+  return /^y(es)?$/.test(await terminal.ask("Some of them may be private. Share them too? [y/N] "));
+}
+function sharedLines({ shared, drafts, patterns, held, dryRun }) {
+  return [
+    `${dryRun ? "Would share" : "Shared"} ${count(shared, "record")} and ${count(drafts, "draft")}.`,
+    ...patterns.map((id) => `  ${id}`),
+    !dryRun && shared + drafts > 0 && "The next `wikiskill sync` pushes them.",
+    held.length > 0 && "\nThese stay on this machine. `wikiskill share NAME...` sends those that you name.",
+    ...heldLines(held)
+  ];
+}
+function heldLines(held) {
+  return [...groupBy(held, ({ reason }) => reason)].flatMap(([reason, group]) => [
+    `${WHY[reason]}:`,
+    ...group.map(({ name, title }) => `  ${name}${title ? `: ${oneLine(title)}` : ""}`)
+  ]);
 }
 
 // src/hosts/cli/commands/team.ts
@@ -167,19 +228,7 @@ ${formatJson(ruleset).trimEnd()}`)
       "If a DSH profile names that remote, take it out there too, or DSH will join again."
     ])
   );
-  const command = cli.command("share [pattern]", "move records that stay on this machine to the shared branch", [
-    "wikiskill share --all --dry-run",
-    "wikiskill share stale-lockfile"
-  ]).option("--all", "every local record, those of local projects too").option("--dry-run", "say what would be shared").action(
-    (pattern, { all = false, dryRun = false }) => {
-      if (all === (pattern !== void 0)) command.error("error: give either a pattern or --all");
-      return cli.report(share(machine, pattern, dryRun), ({ shared, drafts, patterns }) => [
-        `${dryRun ? "Would share" : "Shared"} ${count(shared, "record")} and ${count(drafts, "draft")}.`,
-        ...patterns.map((id) => `  ${id}`),
-        !dryRun && shared + drafts > 0 && "The next `wikiskill sync` pushes them."
-      ]);
-    }
-  );
+  addShareCommand(cli);
   cli.command("upgrade", "propose this version's action and workflow as a pull request", ["wikiskill upgrade"]).action(
     () => cli.report(upgrade(machine), ({ upToDate, version, url }) => [
       upToDate ? `The repository already runs WikiSkill ${version}.` : `Proposed WikiSkill ${version}: ${url}`

@@ -2,36 +2,62 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  waitingForReview
+} from "./shared-app-skills-review.js";
+import {
+  share
+} from "./shared-app-team-share.js";
+import {
+  endsOf,
+  openProposals
+} from "./shared-app-proposals-open-proposals.js";
+import {
+  REPORT_DAYS,
+  figuresSince,
+  isSession,
+  sortLessons
+} from "./shared-app-report-report.js";
+import {
+  impact
+} from "./shared-app-skills-impact.js";
+import {
   skillEvents
 } from "./shared-app-maintenance-audit.js";
 import {
   profilesWithPlugin
 } from "./shared-app-setup-dsh-profiles.js";
 import {
-  waitingForReview
-} from "./shared-app-skills-review.js";
-import {
-  impact
-} from "./shared-app-skills-impact.js";
-import {
-  share
-} from "./shared-app-team-share.js";
-import {
   listSkills
 } from "./shared-app-skills-skill-list.js";
 import {
-  curate
+  healthOf
+} from "./shared-app-setup-agent-health.js";
+import {
+  curate,
+  retractionsToLift,
+  standingAmong,
+  withBlanksEmptied
 } from "./shared-app-lessons-curate.js";
 import {
+  RECENT_PATTERNS,
   itemOf,
+  lessonUsage,
   listConcerns
 } from "./shared-app-lessons-curation-status.js";
 import {
   status
 } from "./shared-app-maintenance-status.js";
 import {
+  failureWith,
+  tryEvent
+} from "./shared-app-sessions-trials.js";
+import {
   liveClaims
-} from "./shared-rules-guard-claims.js";
+} from "./shared-system-guard-facts.js";
+import {
+  dismissFailures,
+  unlearnedFailures
+} from "./shared-app-failures-unlearned.js";
 import {
   readJson
 } from "./shared-app-lessons-submissions.js";
@@ -39,24 +65,28 @@ import {
   curateInput
 } from "./shared-model-tool-inputs.js";
 import {
-  concernsAbout
+  byHarm
 } from "./shared-rules-learn-concerns.js";
 import {
   siteOf
 } from "./shared-app-approval-proof.js";
 import {
-  log,
-  mergeBase,
-  patchBetween
-} from "./shared-git-history.js";
-import {
   describeEntry,
+  lastPublishedTreeOf,
+  log,
+  patchBetween,
   stateOf,
   verdictFor
 } from "./shared-rules-skills-history.js";
 import {
+  LESSON_DAYS
+} from "./shared-rules-report-wording.js";
+import {
   readSkillTree
 } from "./shared-store-skills-skill-folders.js";
+import {
+  AGENT
+} from "./shared-store-skills-installed-skills.js";
 import {
   SKILL_FILE,
   filesOf,
@@ -65,8 +95,6 @@ import {
 } from "./shared-rules-skills-files.js";
 import {
   brief,
-  requestOf,
-  stalenessFor,
   statusNote,
   votesLookup
 } from "./shared-app-lessons-read.js";
@@ -76,8 +104,9 @@ import {
   quoting
 } from "./shared-app-machine-warnings.js";
 import {
-  ADOPTION_BRANCH,
-  HOOKED_AGENTS,
+  neighboursOf
+} from "./shared-app-meaning-ask.js";
+import {
   REFS,
   VENUE,
   VERSION,
@@ -89,15 +118,16 @@ import {
   coerce_exports,
   dayOf,
   daysAgo,
-  differences,
   digest,
   distinct,
   fieldsOf,
   foldPattern,
   gateOf,
   groupBy,
+  hasExpired,
   idsOf,
   itemsOf,
+  label,
   literal,
   lookUp,
   object,
@@ -105,21 +135,21 @@ import {
   parseRemote,
   patternId,
   patternPagePath,
-  pointersNote,
   preferences,
-  proposalBranch,
+  projectsIn,
   readRefs,
-  recallNote,
   remoteRef,
   requiredText,
+  retractionsAndMergesOf,
   revisedText,
   skillFolder,
   skillName,
   strictObject,
   string,
   sum,
+  termsOf,
   today
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   LIMITS,
   WikiSkillError,
@@ -258,59 +288,83 @@ async function agentsView(machine, viewer, wanted) {
   };
 }
 var OFF = { patternIds: [], isOff: true };
-async function tryRecall(machine, viewer, { project: id, output }) {
-  if (viewer.dsh?.recall === false) return OFF;
-  const caller = await callerIn(machine, viewer, id);
-  const { pattern } = (await machine.knowledge.tellableTo(caller)).recall(output) ?? {};
-  if (!pattern) return { patternIds: [] };
-  const isStale = await (await stalenessFor(machine, caller)).has(pattern);
-  return {
-    patternId: pattern.id,
-    patternIds: [pattern.id],
-    text: recallNote(pattern, Date.now(), void 0, isStale)
-  };
+function tryRecall(machine, viewer, { project: id, output }) {
+  return tryIn(machine, viewer, id, failureWith(output));
 }
-async function tryRequest(machine, viewer, { project: id, request }) {
+function tryRequest(machine, viewer, { project: id, request }) {
+  return tryIn(machine, viewer, id, { kind: "request", text: request });
+}
+async function tryIn(machine, viewer, id, happening) {
   if (viewer.dsh?.recall === false) return OFF;
-  const caller = await callerIn(machine, viewer, id);
-  const hits = (await machine.knowledge.tellableTo(caller)).pointersFor(
-    await requestOf(machine, caller, request, [])
-  );
-  const patterns = hits.map(({ pattern }) => pattern);
+  const { text, notes, pointers } = await tryEvent(machine, await callerIn(machine, viewer, id), happening);
   return {
-    patternIds: patterns.map((pattern) => pattern.id),
-    text: patterns.length > 0 ? pointersNote(patterns, "request") : void 0
+    patternId: notes[0]?.pattern.id,
+    patternIds: [...notes, ...pointers].map(({ pattern }) => pattern.id),
+    text: text || void 0
   };
 }
 
 // src/app/dashboard/corrections.ts
 var correctionRequest = strictObject({
-  action: _enum(["revise", "retract", "restore", "merge", "confirm", "clear", "separate"]),
+  action: _enum(["revise", "retract", "restore", "merge", "confirm", "clear", "separate", "undo"]),
   patternId,
   reason: requiredText,
   dryRun: boolean().default(false),
-  ...curateInput.pick({ into: true, from: true, keep: true, records: true }).shape,
-  ...revisedText.pick({
-    title: true,
-    rootCause: true,
-    general: true,
-    when: true,
-    errorDescription: true,
-    files: true,
-    expires: true
-  }).shape
+  /** The project in which the matter came up, if it is that one's own. */
+  project: label.optional(),
+  ...curateInput.pick({ into: true, from: true, keep: true, about: true, rival: true, records: true }).shape,
+  ...curateInput.pick({ errors: true, empty: true, basis: true }).shape,
+  ...revisedText.omit({ kind: true, transfer: true }).shape
 });
+var editableQuery = correctionRequest.pick({ patternId: true, project: true });
 var shareRequest = strictObject({
   patternId: patternId.optional(),
   reason: requiredText,
   dryRun: boolean().default(false)
 });
-async function correct(machine, viewer, request) {
+async function correct(machine, viewer, input) {
+  const { project: project2, ...request } = validate(correctionRequest, withBlanksEmptied(input));
+  const named = distinct([request.patternId, request.into, ...request.from ?? []]);
+  const caller = await callerIn(machine, viewer, project2 ?? await homeOf(machine, named));
+  const { ids, shared = false, preview = [], changes, basis } = await curate(machine, caller, request);
+  return { records: ids.length, ids, shared, lines: preview, changes, basis };
+}
+async function editable(machine, viewer, { patternId: id, project: project2 }) {
+  const caller = await callerIn(machine, viewer, project2 ?? await homeOf(machine, [id]));
+  const pattern = (await machine.knowledge.libraryFor(caller)).require(id);
+  const {
+    title,
+    rootCause,
+    general,
+    when,
+    errors,
+    files,
+    commands,
+    keywords,
+    expires,
+    details,
+    olderDetails
+  } = pattern;
+  return {
+    title,
+    rootCause,
+    general,
+    when,
+    errors,
+    files,
+    commands,
+    keywords,
+    expires,
+    details,
+    olderDetails
+  };
+}
+async function homeOf(machine, ids) {
   const library = await machine.knowledge.library("all");
-  const [first] = ofType(library.visibleRecords(request.patternId), "lesson");
-  const caller = await callerIn(machine, viewer, first?.project);
-  const { ids, shared = false, preview = [] } = await curate(machine, caller, request);
-  return { records: ids.length, shared, lines: preview };
+  const kept = ids.find((id2) => library.find(id2)?.transfer === "project-only");
+  const [id = ""] = kept ? [kept] : ids;
+  const lessons = ofType(library.find(id)?.sightings ?? library.visibleRecords(id), "lesson");
+  return (lessons.find((lesson) => lesson.patternId === id) ?? lessons[0])?.project;
 }
 async function shareFromPage(machine, { patternId: id, reason, dryRun }) {
   const { shared: records, patterns } = await share(machine, id, dryRun);
@@ -328,68 +382,57 @@ async function shareFromPage(machine, { patternId: id, reason, dryRun }) {
 }
 
 // src/app/dashboard/health.ts
-var HEALTH_DAYS = 30;
-var MOST_TOLD = 10;
-async function health(machine, viewer, page) {
-  const library = await machine.knowledge.library("all");
-  const { sessions, opens = [] } = await machine.knowledge.usageSince(daysAgo(HEALTH_DAYS));
-  const told = groupBy(
-    sessions.flatMap(({ shown }) => shown),
-    (id) => library.canonical(id)
-  );
-  const opened = groupBy(opens, (id) => library.canonical(id));
-  const mostTold = [...told].sort(([, a], [, b]) => b.length - a.length).slice(0, MOST_TOLD).map(([id, times]) => ({
-    id,
-    title: library.find(id)?.title ?? id,
-    told: times.length,
-    opened: opened.get(id)?.length ?? 0
-  }));
-  const { groups } = await machine.state.failures.read();
-  const { candidates } = await machine.state.mined.read();
-  const failures = [
-    ...Object.values(groups).map(({ action, excerpt, sessions: met }) => ({
-      action,
-      error: excerpt,
-      sessions: met.length
-    })),
-    ...candidates
-  ].filter(
-    (failure) => failure.sessions >= machine.settings().failThreshold && !library.recall(failure.error)
-  ).sort((a, b) => b.sessions - a.sessions);
+var healthQuery = object({
+  page: pageNumber,
+  days: coerce_exports.number().int().min(1).max(3650).default(REPORT_DAYS),
+  dismissed: string().optional()
+});
+var dismissalRequest = strictObject({ id: string(), undo: boolean().default(false) });
+var LISTED = 10;
+async function health(machine, viewer, { page, days, dismissed }) {
+  const { figures, byLesson, opened } = await figuresSince(machine, dayOf(daysAgo(days)));
+  const { lessons, ...report } = figures;
+  const { best, unhelpful, others } = sortLessons(lessons);
+  const failures = await unlearnedFailures(machine);
+  const listed = failures.filter(({ isDismissed }) => isDismissed === Boolean(dismissed));
   return {
     agents: await agentsOf(machine, viewer),
-    days: HEALTH_DAYS,
-    sessions: sessions.length,
-    told: sum(sessions, ({ shown }) => shown.length),
-    opened: opens.length,
-    mostTold,
-    unlearned: paged(failures, page, ({ action, error, sessions: met }) => ({
-      action,
-      error,
-      sessions: met
-    }))
+    days,
+    sessions: report.sessions,
+    told: report.shown,
+    opened,
+    mostTold: byLesson.mostShown(LISTED).map((lesson) => ({
+      id: lesson.patternId,
+      title: lesson.title,
+      told: lesson.shown,
+      opened: lesson.opened
+    })),
+    report: {
+      ...report,
+      best: best.slice(0, LISTED),
+      unhelpful: unhelpful.slice(0, LISTED),
+      others: others.slice(0, LISTED)
+    },
+    unlearned: paged(listed, page, ({ id, action, error, sessions }) => ({ id, action, error, sessions })),
+    dismissed: failures.filter(({ isDismissed }) => isDismissed).length
   };
 }
 async function agentsOf(machine, viewer) {
-  const { connections } = machine.state;
-  const hooked = HOOKED_AGENTS.map((name) => {
-    const lastRun = connections.lastRun(name)?.at;
-    const problem = connections.lastProblem(name);
-    const withoutRun = connections.isSetUp(name) ? "waiting" : "unconnected";
-    return {
-      name,
-      state: lastRun ? "working" : withoutRun,
-      lastRun,
-      problem: problem && problem.at > daysAgo(1) ? quoting("hook-problem", problem.text) : void 0
-    };
-  });
+  const hooked = [];
+  for (const agent of Object.values(AGENT)) {
+    const { problem, ...found } = await healthOf(machine, agent);
+    hooked.push({
+      name: agent.name,
+      title: agent.title,
+      ...found,
+      problem: problem ? quoting("hook-problem", problem) : void 0
+    });
+  }
   const isInDsh = viewer.dsh !== void 0 || (await profilesWithPlugin(machine.options.env)).length > 0;
-  return [...hooked, { name: "dsh", state: isInDsh ? "working" : "unconnected" }];
+  return [...hooked, { name: "dsh", title: "DSH", state: isInDsh ? "working" : "unconnected" }];
 }
 
 // src/app/dashboard/inbox.ts
-var ALL_COMPARED_UP_TO = 2e3;
-var RECENT_PATTERNS = 300;
 async function reviews(machine) {
   const { waiting, warnings } = await waitingForReview(machine).catch((error) => ({
     waiting: [],
@@ -401,20 +444,64 @@ async function reviews(machine) {
   };
 }
 async function curation(machine, viewer, page) {
-  const library = await machine.knowledge.library("all");
-  const isLarge = library.cards.length > ALL_COMPARED_UP_TO;
-  const { concerns } = await listConcerns(
-    machine,
-    await callerIn(machine, viewer, void 0),
-    library,
-    isLarge ? RECENT_PATTERNS : void 0
-  );
+  const { cards } = await machine.knowledge.library("all");
   return {
-    ...paged(concerns, page, (concern) => {
-      const item = itemOf(concern, library);
-      return item && { ...item, general: library.find(item.patternId)?.general };
-    }),
-    twinsAmong: isLarge ? RECENT_PATTERNS : void 0
+    ...paged(await concernsEverywhere(machine, viewer), page, inboxItemOf),
+    twinsAmong: cards.length > RECENT_PATTERNS ? RECENT_PATTERNS : void 0
+  };
+}
+async function concernsEverywhere(machine, viewer, isWanted = () => true) {
+  const { catalog } = await machine.knowledge.read();
+  const here = await machine.identity.project(viewer.cwd);
+  const named = await namedProjects(machine, viewer);
+  const cards = distinct(catalog.cards).filter(isWanted);
+  const withFiles = new Set(cards.flatMap(({ hasFiles, projects }) => hasFiles ? projects : []));
+  const checkouts = named.filter(
+    (project2) => project2.folder && idsOf(project2).some((id) => withFiles.has(id))
+  );
+  const keepers = distinct(cards.flatMap(({ scope = "all" }) => projectsIn(scope))).map(
+    (id) => named.find((project2) => idsOf(project2).includes(id))?.id ?? id
+  );
+  const found = [];
+  for (const id of distinct([here.id, ...checkouts.map((project2) => project2.id), ...keepers])) {
+    const caller = await callerIn(machine, viewer, id === here.id ? void 0 : id);
+    const library = await machine.knowledge.libraryFor(caller);
+    const ids = idsOf(await machine.identity.project(caller.cwd));
+    const isOwn = ({ scope, hasFiles, projects }) => typeof scope === "object" || hasFiles === true && projects.some((each) => ids.includes(each));
+    const asked = library.ranked.filter((card) => isWanted(card) && (id === here.id || isOwn(card)));
+    const { concerns } = await listConcerns(machine, caller, library, asked);
+    const project2 = { id, name: named.find((each) => each.id === id)?.name };
+    const seen = new Set(id === here.id ? [] : found.flatMap(({ twins }) => twins));
+    const isNew = ({ twins }) => twins.length === 0 || twins.some((twin) => !seen.has(twin));
+    found.push(...concerns.filter(isNew).map((concern) => ({ ...concern, library, project: project2 })));
+  }
+  const alike = groupBy(found, ({ patternId: patternId2, kind, twins }) => [patternId2, kind, ...twins].join(" "));
+  return [...alike.values()].map(([first]) => first).sort(byHarm);
+}
+async function concernsOf(machine, viewer, id) {
+  const found = await concernsEverywhere(machine, viewer, (card) => card.id === id);
+  return found.filter(({ patternId: patternId2, twins }) => patternId2 === id || twins.includes(id)).flatMap((concern) => inboxItemOf(concern) ?? []);
+}
+function inboxItemOf(found) {
+  const { library, project: project2, kind, patternId: patternId2 } = found;
+  const item = itemOf(found, library);
+  if (!item) return void 0;
+  const patterns = distinct([patternId2, ...found.twins]).flatMap((id) => library.find(id) ?? []);
+  const isKept = ({ id }) => library.cards.some((card) => card.id === id && typeof card.scope === "object");
+  const twins = patterns.map(({ id, title, rootCause, general, evidence, lastAt, transfer }) => ({
+    id,
+    title,
+    rootCause,
+    general,
+    evidence,
+    lastAt,
+    transfer
+  }));
+  return {
+    ...item,
+    general: patterns[0]?.general,
+    project: kind === "stale" || patterns.some(isKept) ? project2 : void 0,
+    twins: twins.length > 1 ? twins : void 0
   };
 }
 async function storeVersion(machine) {
@@ -431,12 +518,33 @@ async function storeVersion(machine) {
   return { version: digest(JSON.stringify(facts), 12) };
 }
 
+// src/app/dashboard/retracted.ts
+function asItWas({ catalog }, id) {
+  const canonical = catalog.retractionsAndMerges.aliases.get(id) ?? id;
+  const records = catalog.gather(canonical);
+  const lifted = new Set(retractionsToLift(records).map((retract) => retract.id));
+  const { retracted } = retractionsAndMergesOf(records.filter((record) => !lifted.has(record.id)));
+  const foldWith = (hidden) => foldPattern(canonical, records, { ...catalog.retractionsAndMerges, retracted: hidden }, "all");
+  return foldWith(retracted) ?? foldWith(/* @__PURE__ */ new Set());
+}
+function retractedMatching(library, query) {
+  const typed = query.trim().toLowerCase();
+  const words = termsOf(typed);
+  const shareIn = ({ id, title, rootCause, general, when, errors, keywords, details }) => {
+    const text = [id, title, rootCause, general, when, ...errors, ...keywords, ...details].join("\n").toLowerCase();
+    if (text.includes(typed)) return 2;
+    const known = new Set(termsOf(text));
+    return words.filter((word) => known.has(word) || text.includes(word)).length / Math.max(1, words.length);
+  };
+  return library.retractedIds().flatMap((id) => asItWas(library, id) ?? []).map((pattern) => ({ pattern, share: shareIn(pattern) })).filter(({ share: share2 }) => share2 >= 0.5).sort((a, b) => b.share - a.share).map(({ pattern }) => pattern);
+}
+
 // src/app/dashboard/patterns.ts
 var EXTRAS_SHOWN = 20;
 var patternsQuery = object({
   q: string().max(2e3).default(""),
   kind: _enum(["", "failure", "strategy"]).default(""),
-  show: _enum(["", "ready", "incomplete", "projectOnly", "disputed", "local", "retracted"]).default(""),
+  show: _enum(["", "ready", "incomplete", "projectOnly", "disputed", "expired", "local", "retracted"]).default(""),
   sort: _enum(["", "recent"]).default(""),
   page: pageNumber
 });
@@ -462,22 +570,28 @@ async function rowsFor(machine) {
       transfer,
       lastAt,
       skill,
+      isExpired: hasExpired(pattern, today()),
       needed: policy.gate.evidence,
       votes: votesFor(pattern),
       isLocal: [id, ...aliases].some((each) => catalog.recordsOf(each).localIds.length > 0)
     };
   };
 }
-async function patternTable(machine, { q, kind, show, sort, page }) {
+async function patternTable(machine, viewer, { q, kind, show, sort, page }) {
   const library = await machine.knowledge.library("all");
   const rowOf = await rowsFor(machine);
   const { policy } = await machine.knowledge.rules();
+  const disputes = show === "disputed" ? await concernsEverywhere(machine, viewer) : [];
+  const disputed = new Set(
+    disputes.filter(({ kind: kind2 }) => kind2 === "disputed").flatMap(({ patternId: patternId2, twins }) => [patternId2, ...twins])
+  );
   const tests = {
     "": () => true,
     ready: ({ evidence }) => evidence >= policy.gate.evidence,
     incomplete: ({ complete }) => !complete,
     projectOnly: ({ scope }) => scope !== void 0,
-    disputed: ({ isDisputed }) => isDisputed === true,
+    disputed: ({ id }) => disputed.has(id),
+    expired: (card) => hasExpired(card, today()),
     local: ({ id }) => library.catalog.statistics.totals.local > 0 && library.catalog.recordsOf(id).localIds.length > 0,
     retracted: () => false
   };
@@ -486,33 +600,32 @@ async function patternTable(machine, { q, kind, show, sort, page }) {
   const named = library.ranked.filter(
     (card) => isWanted(card) && (!typed || `${card.id} ${card.title}`.toLowerCase().includes(typed))
   );
-  const cards = typed ? distinct([...library.searchCards(q, library.ranked.length, isWanted), ...named]) : named;
+  const neighbours = await neighboursOf(machine, q);
+  const matches = typed ? library.searchCards(q, library.ranked.length, isWanted, neighbours) : void 0;
+  const cards = distinct([...matches?.keys() ?? [], ...named]);
   if (sort === "recent") cards.sort((a, b) => compareText(b.lastAt, a.lastAt));
   const exact = cards.findIndex(({ id }) => id === typed);
   if (exact > 0) cards.unshift(...cards.splice(exact, 1));
   const isAskedFor = show === "retracted" || show === "" && typed !== "";
-  const retracted = (isAskedFor ? library.retractedIds() : []).flatMap((id) => asItWas(library, id) ?? []).filter(
-    (pattern) => (!kind || pattern.kind === kind) && `${pattern.id} ${pattern.title}`.toLowerCase().includes(typed)
+  const retracted = (isAskedFor ? retractedMatching(library, q) : []).filter(
+    (pattern) => !kind || pattern.kind === kind
   );
   return paged(
     [...cards, ...retracted],
     page,
-    (found) => "sightings" in found ? { ...rowOf(found), isRetracted: true } : { ...rowOf(library.require(found.id)), why: typed ? whyOf(library, q, found) : void 0 }
+    (found) => "sightings" in found ? { ...rowOf(found), isRetracted: true } : {
+      ...rowOf(library.require(found.id)),
+      why: typed ? whyOf(library, q, found, matches?.get(found)?.isNear) : void 0
+    }
   );
 }
-function whyOf(library, query, card) {
+function whyOf(library, query, card, isNear = false) {
   if (card.id === query.trim().toLowerCase()) return message("matched-id", "Matched its id");
   const words = library.wordsMatching(query, card).join(", ");
+  if (isNear) {
+    return words ? message("matched-meaning-and-words", `Matched its meaning, and ${words}`, words) : message("matched-meaning", "Matched its meaning");
+  }
   return words ? message("matched-words", `Matched ${words}`, words) : message("matched-name", "Matched a part of its words, title or id");
-}
-function asItWas({ catalog }, id) {
-  const canonical = catalog.rulings.aliases.get(id) ?? id;
-  return foldPattern(
-    canonical,
-    catalog.gather(canonical),
-    { ...catalog.rulings, retracted: /* @__PURE__ */ new Set() },
-    "all"
-  );
 }
 async function requireAny(machine, id) {
   const library = await machine.knowledge.library("all");
@@ -529,15 +642,17 @@ async function patternDetail(machine, viewer, { id, page }) {
     otherCauses,
     otherMethods,
     details,
+    olderDetails,
     files,
+    commands,
     expires,
     shown,
     sightings,
     corrections
   } = pattern;
   const row = (await rowsFor(machine))(pattern);
-  const caller = await callerIn(machine, viewer, ofType(sightings, "lesson")[0]?.project);
-  const isStale = await (await stalenessFor(machine, caller)).has(pattern);
+  const listed = corrections.filter((made) => made.type !== "revise" || !made.restates);
+  const standing = standingAmong(listed);
   const settings = machine.settings();
   const branch = (await machine.knowledge.rules()).policy.knowledgeBranch ?? settings.skillsBranch;
   const few = (texts) => texts.slice(0, EXTRAS_SHOWN);
@@ -549,18 +664,24 @@ async function patternDetail(machine, viewer, { id, page }) {
     when,
     shown,
     files,
+    commands,
     expires,
+    olderDetails: few(olderDetails),
     errors: few(errors),
     otherCauses: few(otherCauses),
     otherMethods: few(otherMethods),
     details: few(details),
     records: paged(sightings.toSorted(byTime).reverse(), page, (record) => record),
-    corrections: corrections.slice(-EXTRAS_SHOWN).reverse(),
+    undoable: standing.slice(-EXTRAS_SHOWN).map((made) => made.id),
+    mergedIn: distinct(ofType(standing, "merge").map((merge) => merge.patternId)),
+    corrections: listed.slice(-EXTRAS_SHOWN).reverse(),
     omitted: sum(
-      [errors, otherCauses, otherMethods, details, corrections],
+      [errors, otherCauses, otherMethods, details, listed],
       ({ length }) => Math.max(0, length - EXTRAS_SHOWN)
     ),
-    concerns: isRetracted ? [] : concernsAbout(pattern, { votes: row.votes, isStale, day: today() }),
+    concerns: isRetracted ? [] : await concernsOf(machine, viewer, pattern.id),
+    figures: (await lessonUsage(machine, library)).of(pattern),
+    days: LESSON_DAYS,
     canShare: row.isLocal === true && !isRetracted && settings.remote !== void 0 && !settings.readOnly,
     link: library.isShared(pattern.id) ? siteOf(settings)?.fileUrl(branch, patternPagePath(pattern.id)) : void 0
   };
@@ -584,45 +705,6 @@ async function patternCommits(machine, { id }) {
   }));
 }
 
-// src/app/dashboard/proposals.ts
-async function openProposals(machine) {
-  const { outcomes } = await machine.knowledge.skillLedger();
-  const { settledPulls } = await machine.state.sync.read();
-  const site = siteOf(machine.settings());
-  const latest = new Map(
-    outcomes.map((outcome) => [`${outcome.venue} ${outcome.pull} ${outcome.skill}`, outcome])
-  );
-  const open = [];
-  for (const { event, skill, pull, purpose, venue, at } of latest.values()) {
-    const proposal = {
-      skill,
-      pull,
-      purpose,
-      venue,
-      at,
-      url: venue === VENUE.team ? site?.pullUrl(pull) : void 0
-    };
-    if (event !== "opened" || venue === VENUE.team && settledPulls.includes(pull)) continue;
-    if (!await isOnTheBranch(machine, proposal)) open.push(proposal);
-  }
-  return open;
-}
-async function isOnTheBranch(machine, proposal) {
-  const ends = await endsOf(machine, proposal);
-  return ends !== void 0 && (await differences(machine.repo, ends.tip, ends.head, [skillFolder(proposal.skill)])).length === 0;
-}
-async function endsOf(machine, { venue, purpose, skill }) {
-  const skillLedger = await machine.knowledge.skillLedger();
-  const isAdoption = purpose === "publish" && skillLedger.waitingDrafts.some(
-    (draft) => draft.skill === skill && skillLedger.requestFor(draft)?.together
-  );
-  const branch = isAdoption ? ADOPTION_BRANCH : proposalBranch(purpose, skill);
-  const refs = venue === VENUE.team ? [remoteRef(machine.settings().skillsBranch), remoteRef(branch)] : [REFS.local, `refs/heads/${branch}`];
-  const [tip, head] = await readRefs(machine.repo, ...refs);
-  const start = tip && head && await mergeBase(machine.repo, tip, head);
-  return tip && head && start ? { tip, start, head } : void 0;
-}
-
 // src/app/dashboard/overview.ts
 var DAYS = 14;
 var TOP_PATTERNS = 8;
@@ -630,7 +712,10 @@ async function overview(machine) {
   const { remote, lastSync, records, patterns, pending, local, installed, withheld, flagged, warnings } = await status(machine);
   const library = await machine.knowledge.library("all");
   const times = Array.from({ length: DAYS }, (_, index) => daysAgo(DAYS - 1 - index));
-  const sessions = groupBy((await machine.knowledge.usageSince(times[0])).sessions, ({ at }) => dayOf(at));
+  const sessions = groupBy(
+    (await machine.knowledge.usageSince(times[0])).sessions.filter(isSession),
+    ({ at }) => dayOf(at)
+  );
   const { figures, thresholds, rubricFrozen } = gateOf(library, await machine.knowledge.rules())(0);
   const { disabled } = await machine.state.installs.read();
   const rowOf = await rowsFor(machine);
@@ -708,15 +793,14 @@ async function skillDetail(machine, name) {
   const skillLedger = await machine.knowledge.skillLedger();
   const library = await machine.knowledge.library("all");
   const patterns = skillLedger.patternsOf(name).flatMap((id) => library.find(id) ?? []);
-  const lastMerge = skillLedger.outcomes.findLast(
-    ({ skill, event, tree }) => skill === name && event === "merged" && tree
-  );
-  const current = await versionAt(machine, name, row.version?.tree ?? lastMerge?.tree);
+  const current = await versionAt(machine, name, row.version?.tree ?? lastPublishedTreeOf(skillLedger, name));
   const proposal = await proposalOf(machine, name);
   const waiting = skillLedger.waitingDrafts.findLast(({ skill }) => skill === name);
   const drafted = waiting && await describeVersion(machine, name, { files: filesOf(waiting), problems: [] });
   const draft = [current, proposal?.content].some((other) => other?.version === drafted?.version) ? void 0 : drafted;
-  const main = current ?? proposal?.content ?? draft;
+  const shown = current ?? proposal?.content ?? draft;
+  const declined = shown ? void 0 : await lastDeclined(machine, name);
+  const main = shown ?? declined;
   const { remote, apiUrl, skillsBranch } = machine.settings();
   return {
     ...row,
@@ -724,6 +808,7 @@ async function skillDetail(machine, name) {
     evaluation: main?.evaluation,
     current,
     draft,
+    declined,
     proposal,
     patternIds: patterns.map(({ id }) => id),
     timeline: await timelineOf(machine, name, patterns),
@@ -736,6 +821,12 @@ async function proposalOf(machine, name) {
   if (!ends) return proposal && { ...proposal, diff: "" };
   const diff = await patchBetween(machine.repo, ends.start, ends.head);
   return { ...proposal, diff, content: await versionAt(machine, name, `${ends.head}:${skillFolder(name)}`) };
+}
+async function lastDeclined(machine, name) {
+  const { outcomes, drafts } = await machine.knowledge.skillLedger();
+  const proposed = outcomes.findLast(({ skill, tree }) => skill === name && tree);
+  const draft = drafts.findLast(({ skill }) => skill === name);
+  return await versionAt(machine, name, proposed?.tree) ?? (draft && describeVersion(machine, name, { files: filesOf(draft), problems: [] }));
 }
 async function versionAt(machine, name, revision) {
   const [tree] = await lookUp(machine.repo, distinct([revision]));
@@ -775,6 +866,7 @@ async function timelineOf(machine, name, patterns) {
         {
           at: entry.at,
           event: entry.type === "outcome" ? entry.event : entry.type,
+          isRemoval: entry.type === "outcome" && entry.purpose === "revert",
           said: messageAbout2(entry)
         }
       ] : []
@@ -785,17 +877,25 @@ async function timelineOf(machine, name, patterns) {
 }
 function messageAbout2(entry) {
   const text = describeEntry(entry);
+  if (entry.type === "verdict") {
+    const { decision, baseline, candidate } = entry.result;
+    return message(`verdict-${decision}`, text, entry.writer, entry.basis.model, baseline, candidate);
+  }
+  if (entry.type === "pin") return message(entry.pinned ? "pinned" : "unpinned", text, entry.writer);
   if (entry.type !== "outcome")
     return message("by", text, entry.writer, entry.type === "rollback" ? entry.reason ?? "" : "");
   if (entry.event === "unproven") return quoting("pull-unproven", text, String(entry.pull));
+  if (entry.purpose === "revert")
+    return message(entry.by ? "removal-by" : "removal", text, String(entry.pull), entry.by ?? "");
   return entry.by ? message("pull-by", text, String(entry.pull), entry.by) : message("pull", text, String(entry.pull));
 }
 
 // src/app/dashboard/api.ts
 var OPERATIONS = /* @__PURE__ */ new Map([
   ["GET overview", overview],
-  ["GET patterns", (machine, input) => patternTable(machine, validate(patternsQuery, input))],
+  ["GET patterns", (machine, input, viewer) => patternTable(machine, viewer, validate(patternsQuery, input))],
   ["GET pattern", (machine, input, viewer) => patternDetail(machine, viewer, validate(patternQuery, input))],
+  ["GET editable", (machine, input, viewer) => editable(machine, viewer, validate(editableQuery, input))],
   ["GET commits", (machine, input) => patternCommits(machine, validate(patternQuery, input))],
   ["GET skills", (machine, { page }) => skillTable(machine, validate(pageNumber, page, "page"))],
   ["GET skill", (machine, input) => skillDetail(machine, validate(skillQuery, input).name)],
@@ -810,12 +910,19 @@ var OPERATIONS = /* @__PURE__ */ new Map([
     "GET curation",
     (machine, { page }, viewer) => curation(machine, viewer, validate(pageNumber, page, "page"))
   ],
-  ["GET health", (machine, { page }, viewer) => health(machine, viewer, validate(pageNumber, page, "page"))],
+  ["GET health", (machine, input, viewer) => health(machine, viewer, validate(healthQuery, input))],
   ["GET version", storeVersion],
   ["GET activity", (machine, input) => activity(machine, validate(activityQuery, input))],
   ["GET settings", settingsView],
   ["POST settings", saveSettings],
-  ["POST correct", (machine, input, viewer) => correct(machine, viewer, validate(correctionRequest, input))],
+  ["POST correct", (machine, input, viewer) => correct(machine, viewer, input)],
+  [
+    "POST dismiss",
+    (machine, input) => {
+      const { id, undo } = validate(dismissalRequest, input);
+      return dismissFailures(machine, [id], undo);
+    }
+  ],
   ["POST share", (machine, input) => shareFromPage(machine, validate(shareRequest, input))]
 ]);
 function readAsset(machine, name) {
@@ -845,6 +952,7 @@ var STATUS = {
   "not-found": 404,
   "too-large": 413,
   refused: 409,
+  outdated: 409,
   "not-joined": 409
 };
 async function answer(machine, viewer, path, request, response) {
@@ -856,7 +964,7 @@ async function answer(machine, viewer, path, request, response) {
     if (asset && request.method === "GET")
       return send(response, 200, asset[1], await readAsset(machine, asset[0]));
     if (!operation) return refuse(response, 404, "There is no such route.");
-    const input = request.method === "GET" ? Object.fromEntries(new URLSearchParams(query)) : fieldsOf(await readJson(request));
+    const input = request.method === "GET" ? Object.fromEntries(new URLSearchParams(query)) : fieldsOf(await readJson(request, LIMITS.inputBytes));
     send(response, 200, "application/json", JSON.stringify(await operation(machine, input, viewer)));
   } catch (error) {
     refuse(response, STATUS[codeOf(error) ?? ""] ?? 503, messageOf(error), codeOf(error));
@@ -864,6 +972,17 @@ async function answer(machine, viewer, path, request, response) {
 }
 function refuse(response, status2, error, code) {
   send(response, status2, "application/json", JSON.stringify({ error, code }));
+}
+var NOT_ADMITTED = `<!doctype html><meta charset="utf-8"><meta name="color-scheme" content="light dark">
+<meta name="viewport" content="width=device-width"><title>WikiSkill</title><h1>WikiSkill</h1>
+<p>This browser has not been let in yet. Run <code>wikiskill dashboard</code>, and open the whole address that it prints.
+After that, this link will work here too.</p>
+<p>A dashboard shows its own machine. If a teammate sent you this link, ask for the one under “Link for teammates”.</p>
+<p lang="zh-CN">此浏览器尚未获准访问。请运行 <code>wikiskill dashboard</code>，并打开它输出的完整地址，之后即可使用此链接。
+如果链接来自队友，请向对方索取“给队友的链接”。</p>`;
+function turnAway({ headers }, response) {
+  if (headers.accept?.includes("text/html")) send(response, 403, "text/html; charset=utf-8", NOT_ADMITTED);
+  else refuse(response, 403, "Open the whole address that `wikiskill dashboard` printed.", "not-admitted");
 }
 function isFromLoopback({ headers, socket }) {
   return /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i.test(headers.host ?? "") && /^(::1|(::ffff:)?127\.)/.test(socket.remoteAddress ?? "");
@@ -880,5 +999,6 @@ function send(response, status2, type, body) {
 export {
   answer,
   refuse,
+  turnAway,
   isFromLoopback
 };

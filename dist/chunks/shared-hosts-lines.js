@@ -5,7 +5,7 @@ import {
   ageOf,
   day,
   flattened
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   count,
   figure,
@@ -68,7 +68,8 @@ function statusLines({
   patterns,
   installed,
   withheld,
-  flagged
+  flagged,
+  reviewer
 }) {
   return [
     ...columns([
@@ -76,7 +77,8 @@ function statusLines({
       ["Remote", remote ? `${remote}, last synced ${lastSync ?? "never"}` : "none"],
       ["Records", `${figure(records)} (${figure(pending)} pending, ${figure(local)} on this machine only)`],
       ["Patterns", figure(patterns)],
-      ["Skills", installed.join(", ") || "none"]
+      ["Skills", installed.join(", ") || "none"],
+      ["Reviewer", reviewerLine(reviewer)]
     ]),
     ...skillLines({ withheld }),
     ...flagged.map(
@@ -99,6 +101,15 @@ function skippedLines(skipped) {
 function removedLine(redacted) {
   return redacted.length > 0 && `Removed before storing: ${redacted.join(", ")}.`;
 }
+function reviewerLine({ agents, perDay, today, last30Days, waiting }) {
+  const isOn = agents.length > 0;
+  return [
+    isOn ? `on in ${agents.join(", ")}` : "off",
+    isOn && `today ${today.counted} of ${count(perDay, "review")}, ${count(today.tokens, "token")}`,
+    last30Days.runs > 0 && `in 30 days ${count(last30Days.runs, "run")}, ${count(last30Days.tokens, "token")}`,
+    waiting > 0 && `${figure(waiting)} waiting`
+  ].filter(Boolean).join("; ");
+}
 
 export {
   columns,
@@ -108,5 +119,6 @@ export {
   statusLines,
   skillRows,
   skippedLines,
-  removedLine
+  removedLine,
+  reviewerLine
 };

@@ -6,7 +6,7 @@ import {
   NEVER_EXPIRES,
   dayOf,
   fieldsOf
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   invalidInput
 } from "./shared-system-disk.js";

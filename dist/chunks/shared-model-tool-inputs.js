@@ -2,6 +2,8 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  REVISED_FIELDS,
+  _enum,
   array,
   boolean,
   choice,
@@ -16,7 +18,7 @@ import {
   string,
   text,
   unknown
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   LIMITS
 } from "./shared-system-disk.js";
@@ -36,17 +38,23 @@ var curateInput = looseObject({
     "duplicates",
     "confirm",
     "separate",
-    "status"
+    "status",
+    "undo"
   ).optional(),
   patternId: patternId.optional(),
   reason: text().optional(),
   into: patternId.optional(),
   from: array(patternId).max(MOST_OPERATIONS).optional(),
-  keep: choice("both", "standing").optional(),
+  keep: choice("both", "standing", "other").optional(),
+  about: choice("expired", "stale", "disputed", "unhelpful").optional(),
+  rival: label.optional(),
   records: array(label).max(MOST_OPERATIONS).optional(),
   session: label.optional(),
   writer: label.optional(),
   ...revisedText.shape,
+  errors: array(text()).optional(),
+  empty: array(_enum(REVISED_FIELDS)).optional(),
+  basis: label.optional(),
   operations: array(record(string(), unknown())).min(1).max(MOST_OPERATIONS).optional(),
   dryRun: boolean().optional()
 });

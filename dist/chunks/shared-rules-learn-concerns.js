@@ -8,59 +8,89 @@ import {
   hasExpired,
   isOftenHarmful,
   rivalsOf,
-  saysSomething
-} from "./shared-app-machine-machine.js";
+  saysSomething,
+  wordingIn
+} from "./shared-rules-sharing-placement.js";
 import {
+  count,
   oneLine
 } from "./shared-system-disk.js";
 
+// src/rules/learn/disputes.ts
+function disputesOf(pattern) {
+  const rivals = [...rivalsOf(pattern)].map(
+    ({ id, general, at, writer }) => ({
+      name: id,
+      field: "general",
+      standing: pattern.general ?? "",
+      other: general,
+      at,
+      writer
+    })
+  );
+  const crossings = pattern.conflicts.map((conflict) => {
+    const { field, revise, winner } = conflict;
+    const { id, at, writer } = revise;
+    const texts = { standing: wordingIn(winner, field), other: wordingIn(revise, field) };
+    return { name: `${id}:${field}`, field, ...texts, at, writer, conflict };
+  });
+  return [...rivals, ...crossings];
+}
+
 // src/rules/learn/concerns.ts
-var CONCERNS = ["harmful", "skill", "disputed", "expired", "stale", "twins"];
+var CONCERNS = ["harmful", "skill", "disputed", "unhelpful", "expired", "stale", "twins"];
+function byHarm(a, b) {
+  return CONCERNS.indexOf(a.kind) - CONCERNS.indexOf(b.kind);
+}
 var QUOTED_CHARS = 400;
 function quoted(text) {
   const line = flattened(text ?? "");
   return `"${line.length > QUOTED_CHARS ? `${line.slice(0, QUOTED_CHARS).replace(new RegExp("\\p{Cs}$", "u"), "")}…` : line}"`;
 }
 function concernsAbout(pattern, facts) {
-  const { id: patternId, general, methodAt, conflicts, expires } = pattern;
+  const { id: patternId, expires } = pattern;
   const concerns = [];
-  const add = (kind, detail, next, rival2) => {
-    concerns.push({ patternId, kind, reason: `${kind}: ${detail}`, next, rival: rival2 });
+  const add = (kind, detail, next) => {
+    concerns.push({ patternId, kind, reason: `${kind}: ${detail}`, next });
   };
-  const [rival] = rivalsOf(pattern);
-  const [conflict] = conflicts;
   if (isOftenHarmful(facts.votes))
     add(
       "harmful",
       `it is often voted harmful (${facts.votes.harmful} to ${facts.votes.helpful}), so agents are not told of it.`,
       "Revise, retract or clear it."
     );
-  if (rival)
-    add(
-      "disputed",
-      `its fix (${day(methodAt)}) is ${quoted(general)}, and a later one (${day(rival.at)}) is ${quoted(rival.general)}.`,
-      "Revise general, confirm that both hold, or confirm with keep: standing.",
-      { general: rival.general }
-    );
-  else if (conflict)
-    add(
-      "disputed",
-      `two revisions of ${conflict.field} crossed, and ${quoted(String(conflict.revise.text[conflict.field]))} lost.`,
-      `Revise ${conflict.field}.`
-    );
+  concerns.push(...concernsAboutDisputes(pattern));
   if (hasExpired(pattern, facts.day))
     add(
       "expired",
       `its last day was ${oneLine(expires ?? "")}, so agents are not told of it.`,
-      "Retract it, or confirm that it still holds."
+      "Retract it, or confirm that it still holds, with about: expired."
     );
   if (facts.isStale)
     add(
       "stale",
       "the files that it is about have gone from this project.",
-      "Revise files, retract it, or confirm that it still holds."
+      "Revise files, retract it, or confirm that it still holds, with about: stale."
     );
   return concerns;
+}
+function concernsAboutDisputes(pattern) {
+  const [first, ...waiting] = disputesOf(pattern);
+  if (!first) return [];
+  const { conflict, ...dispute } = first;
+  const { name, field, standing, other, at } = dispute;
+  const detail = conflict ? `two revisions of ${field} crossed. ${quoted(standing)} stands, and ${quoted(other)} lost.` : `its fix (${day(pattern.methodAt)}) is ${quoted(standing)}, and a later one (${day(at)}) is ${quoted(other)}.`;
+  const behind = waiting.length > 0 ? ` ${count(waiting.length, "further dispute waits", "further disputes wait")} behind this one.` : "";
+  return [
+    {
+      patternId: pattern.id,
+      kind: "disputed",
+      reason: `disputed: ${detail}${behind}`,
+      next: `Confirm with rival: ${name} and keep: ${conflict ? "standing or other" : "standing, other or both"}, or revise ${field}.`,
+      rival: conflict ? void 0 : { general: other },
+      dispute: { ...dispute, isCrossing: conflict !== void 0, waiting: waiting.length }
+    }
+  ];
 }
 function concernsAboutTwins({ into: patternId, general, from, disputed }) {
   const disputes = disputed.map(
@@ -69,7 +99,7 @@ function concernsAboutTwins({ into: patternId, general, from, disputed }) {
       kind: "disputed",
       rival: twin,
       reason: `disputed: its fix is ${quoted(general)}, and its twin ${twin.patternId} says ${quoted(twin.general)}.`,
-      next: "If they are one problem, merge them and then settle which fix holds. If not, separate them."
+      next: "If they are one problem, merge them into the one whose fix holds, or with keep: both. If not, separate them."
     })
   );
   const twins = {
@@ -89,13 +119,14 @@ function disputeNote(pattern, added) {
   const standing = `Its standing fix (${day(pattern.methodAt)}) differs from yours: ${quoted(pattern.general)}.`;
   const call = (fields) => JSON.stringify({ ...fields, patternId: pattern.id, reason: "why" });
   const replace = `If yours replaces it, revise it: call wikiskill_curate with ${call({ action: "revise", general: added.general.length > QUOTED_CHARS ? "your fix" : added.general })}.`;
-  if (![...rivalsOf(pattern)].some(({ general }) => general === added.general))
-    return `${standing} Yours was overruled before. ${replace}`;
-  return `${standing} ${replace} If both hold, call it with ${call({ action: "confirm", keep: "both" })}. Until then, agents are told of the dispute.`;
+  const own = [...rivalsOf(pattern)].find(({ general }) => general === added.general);
+  if (!own) return `${standing} Yours was overruled before. ${replace}`;
+  return `${standing} ${replace} If both hold, call it with ${call({ action: "confirm", keep: "both", rival: own.id })}. Until then, agents are told of the dispute.`;
 }
 
 export {
-  CONCERNS,
+  disputesOf,
+  byHarm,
   quoted,
   concernsAbout,
   concernsAboutTwins,

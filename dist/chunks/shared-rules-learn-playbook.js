@@ -2,7 +2,8 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
-  curate
+  curate,
+  withBlanksEmptied
 } from "./shared-app-lessons-curate.js";
 import {
   digest,
@@ -11,8 +12,9 @@ import {
   inline,
   paragraphs,
   slugOf,
-  uninline
-} from "./shared-app-machine-machine.js";
+  uninline,
+  withoutHostTags
+} from "./shared-rules-sharing-placement.js";
 import {
   LIMITS,
   WikiSkillError,
@@ -127,7 +129,7 @@ function editsIn({ entries, written }, find) {
         `${patternId} has lost its ${fieldsOf(LABELS)[emptied]}. To retract the lesson, delete all of it`
       );
     if (edited.length === 0) continue;
-    const text = Object.fromEntries(edited.map((field) => [field, wording[field] || "Always."]));
+    const text = Object.fromEntries(edited.map((field) => [field, wording[field] ?? ""]));
     const overtaken = edited.find((field) => now?.[FIELDS.indexOf(field)] !== base[FIELDS.indexOf(field)]);
     const edit = { action: "revise", patternId, text };
     if (!pattern) clashes.push({ patternId, reason: "it has been retracted since" });
@@ -148,7 +150,8 @@ function editsIn({ entries, written }, find) {
   return { edits, clashes };
 }
 function marked(text = "") {
-  return text.split("\n").map((line) => line.trim() && line.replace(/\S.*/s, inline)).join("\n  ");
+  const lines = text.split("\n").map((line) => line.trim() && line.replace(/\S.*/s, inline));
+  return withoutHostTags(lines.join("\n  "));
 }
 function hashesOf(pattern) {
   const records = [...pattern.sightings, ...pattern.corrections].map(({ id }) => id).join();
@@ -191,10 +194,10 @@ async function applyPlaybook(machine, caller, { dryRun = false, overwrite = fals
   const operations = edits.map((edit) => {
     if (edit.action === "retract") return edit;
     const { text: wording, ...named } = edit;
-    if (edit.action === "revise") return { ...named, ...wording };
+    if (edit.action === "revise") return withBlanksEmptied({ ...named, ...wording });
     return { patternId: slugOf(wording.title ?? ""), kind: "strategy", ...named, ...wording };
   });
-  const person = { host: "playbook", cwd: caller.cwd };
+  const person = { host: "playbook", cwd: caller.cwd, otherFolders: caller.otherFolders, files: [path] };
   if (edits.length > 0)
     await curate(machine, person, { operations, reason: "Edited in the playbook.", dryRun });
   if (!dryRun && clashes.length === 0) await replace(machine, caller, path, text);

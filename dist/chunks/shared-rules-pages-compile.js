@@ -2,15 +2,15 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  describeEntry,
+  stateOf
+} from "./shared-rules-skills-history.js";
+import {
   aliasPages,
   paginate,
   patternPages,
   retractedPages
 } from "./shared-rules-pages-pattern-page.js";
-import {
-  describeEntry,
-  stateOf
-} from "./shared-rules-skills-history.js";
 import {
   richLine
 } from "./shared-rules-wiki-rich-text.js";
@@ -39,7 +39,7 @@ import {
   sessionOf,
   table,
   votesOn
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
   compareText,
@@ -65,7 +65,7 @@ function impactPages({ ledger, usage }) {
     (receipt) => receipt.skill
   );
   const bySkill = groupBy(
-    ledger.filter((entry) => "skill" in entry),
+    skillLedger.entries.filter((entry) => "skill" in entry),
     (entry) => entry.skill
   );
   const sections = [...bySkill].sort(([a], [b]) => compareText(a, b)).flatMap(([skill, entries]) => [

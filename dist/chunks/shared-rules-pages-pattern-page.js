@@ -4,7 +4,8 @@ const require = createBundleRequire(import.meta.url);
 import {
   rich,
   richItem,
-  richLine
+  richLine,
+  splitFrontMatter
 } from "./shared-rules-wiki-rich-text.js";
 import {
   day,
@@ -13,8 +14,9 @@ import {
   inline,
   link,
   paragraphs,
-  patternPagePath
-} from "./shared-app-machine-machine.js";
+  patternPagePath,
+  wordingIn
+} from "./shared-rules-sharing-placement.js";
 import {
   LIMITS,
   count
@@ -53,6 +55,7 @@ function joinBlocks(blocks) {
 
 // src/rules/pages/pattern-page.ts
 var ERRORS_SHOWN = 3;
+var OLDER_DETAILS = "**This is older than the fix above.** Where the two differ, the fix holds.";
 function patternPages(pattern, details = "formatted") {
   const path = patternPagePath(pattern.id);
   const item = (record, text) => `- ${link(day(record.at), path, entryPath(record))} · ${inline(record.writer)} · ${text}`;
@@ -65,14 +68,12 @@ function patternPages(pattern, details = "formatted") {
       "How it shows",
       pattern.errors.slice(0, ERRORS_SHOWN).map((error) => fenced(error))
     ),
-    ...section(
-      "Files",
-      pattern.files.map((file) => `- ${inline(`\`${file.replaceAll("`", "")}\``)}`)
-    ),
+    ...section("Files", pattern.files.map(codeItem)),
+    ...section("Commands", pattern.commands.map(codeItem)),
     ...section(
       "Concurrent revisions that did not stand",
       pattern.conflicts.map(
-        ({ field, revise }) => item(revise, `${field}: ${richLine(String(revise.text[field]))}`)
+        ({ field, revise }) => item(revise, `${field}: ${richLine(wordingIn(revise, field))}`)
       )
     ),
     ...section(
@@ -85,7 +86,10 @@ function patternPages(pattern, details = "formatted") {
     ),
     ...section(
       "Details",
-      pattern.details.map((text) => details === "verbatim" ? fenced(text, "markdown") : quotedNote(text))
+      pattern.details.flatMap((text) => [
+        ...pattern.olderDetails.includes(text) ? [OLDER_DETAILS] : [],
+        details === "verbatim" ? fenced(text, "markdown") : quotedNote(text)
+      ])
     )
   ]);
 }
@@ -118,6 +122,9 @@ function summary(pattern) {
 function section(heading, blocks) {
   return blocks.length > 0 ? [`## ${heading}`, ...blocks] : [];
 }
+function codeItem(text) {
+  return `- ${inline(`\`${text.replaceAll("`", "")}\``)}`;
+}
 function withOthers(first, others) {
   if (!first) return [];
   return [
@@ -126,8 +133,8 @@ function withOthers(first, others) {
   ];
 }
 function quotedNote(text) {
-  const [frontMatter = "", fields] = /^---\n([\s\S]*?)\n---(?:\n|$)/.exec(text) ?? [];
-  const blocks = [fields && fenced(fields, "yaml"), rich(text.slice(frontMatter.length))];
+  const { fields, body } = splitFrontMatter(text);
+  const blocks = [fields && fenced(fields, "yaml"), rich(body)];
   const quoted = paragraphs(...blocks).trimEnd().replace(/^/gm, "> ").replace(/^> $/gm, ">");
   return Buffer.byteLength(quoted) < LIMITS.pageBytes / 2 ? quoted : fenced(text, "markdown");
 }
@@ -146,6 +153,8 @@ function describeCorrection(made) {
   switch (made.type) {
     case "revise":
       if (made.cleared) return `cleared of its harmful votes: ${inline(made.reason)}`;
+      if (made.restates) return "repeated its text, so that earlier releases keep it through a merge";
+      if (made.keeps) return `kept ${inline(made.keeps)} as it stood: ${inline(made.reason)}`;
       if (made.apart) return `found to be no twin of a similar pattern: ${inline(made.reason)}`;
       if (made.confirmed)
         return `confirmed${made.accepts?.length ? ", with another method" : ""}: ${inline(made.reason)}`;

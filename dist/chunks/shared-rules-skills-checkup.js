@@ -9,7 +9,7 @@ import {
   FORMAT,
   HOUR_MS,
   contentId
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   compareText
 } from "./shared-system-disk.js";

@@ -4,7 +4,7 @@ const require = createBundleRequire(import.meta.url);
 import {
   digest,
   distinct
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   decodeText
 } from "./shared-system-disk.js";

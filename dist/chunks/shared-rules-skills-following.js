@@ -11,12 +11,16 @@ import {
 } from "./shared-rules-skills-files.js";
 import {
   digest
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 
 // src/rules/skills/following.ts
 function changesTo({ corrections }) {
-  const changesText = ({ text, settles = [] }) => settles.length > 0 || [text.title, text.rootCause, text.general, text.when, text.errorDescription, text.details].some(Boolean);
-  return corrections.filter((made) => made.type === "revise" ? changesText(made) : made.type !== "merge");
+  const changesText = ({ text, settles = [] }) => settles.length > 0 || [text.title, text.rootCause, text.general, text.when, text.errorDescription, text.details].some(
+    (each) => each !== void 0
+  );
+  return corrections.filter(
+    (made) => made.type === "revise" ? !made.restates && changesText(made) : made.type !== "merge"
+  );
 }
 function correctionsHashOf(pattern) {
   return digest(

@@ -6,20 +6,73 @@ import {
   versionOf
 } from "./shared-rules-skills-files.js";
 import {
+  PURPOSE,
   VENUE,
   digest,
   fieldsOf,
+  git,
+  gitFailure,
   int,
   isArchival,
   object,
   ofType,
-  requiredText
-} from "./shared-app-machine-machine.js";
+  parseDifferences,
+  requiredText,
+  tryGit
+} from "./shared-rules-sharing-placement.js";
 import {
   compareText,
   count,
   formatJson
 } from "./shared-system-disk.js";
+
+// src/git/history.ts
+var LATEST_SECONDS = 253402300799;
+async function log(repo, range, paths = []) {
+  const format = "--format=%x00/%H%x00%P%x00%an%x00%ae%x00%ct%x00 %B";
+  const flags = [
+    "-z",
+    "--raw",
+    "--no-abbrev",
+    "--no-renames",
+    "--root",
+    "--full-history",
+    "--topo-order",
+    "--reverse"
+  ];
+  const output = (await git(repo, ["log", format, ...flags, ...range, "--", ...paths])).toString();
+  const opening = /\0\/([0-9a-f]{40})\0([0-9a-f ]*)\0([^\0]*)\0([^\0]*)\0(\d*)\0 ([^\0]*)\0/g;
+  const matches = [...output.matchAll(opening)];
+  return matches.map((match, index) => {
+    const [header, oid = "", parents = "", name = "", email = "", seconds, message = ""] = match;
+    return {
+      oid,
+      parents: parents.split(" ").filter(Boolean),
+      author: { name, email },
+      at: new Date(Math.min(Number(seconds), LATEST_SECONDS) * 1e3).toISOString(),
+      message,
+      changes: parseDifferences(output.slice(match.index + header.length, matches[index + 1]?.index))
+    };
+  });
+}
+async function lastCommitTitled(repo, tip, subject) {
+  const output = await git(repo, ["log", "-1", "--format=%H %ct", `--grep=^${subject}$`, tip]);
+  const [oid, seconds] = output.toString().trim().split(" ");
+  return oid ? { oid, time: Number(seconds) * 1e3 } : void 0;
+}
+async function mergeBase(repo, a, b) {
+  const args = ["merge-base", a, b];
+  const finished = await tryGit(repo, args);
+  if (finished.code === 0) return finished.stdout.toString().trim();
+  if (finished.code === 1 || /Not a valid (commit|object) name/.test(finished.stderr)) return void 0;
+  throw gitFailure(repo, args, finished);
+}
+async function isAncestor(repo, ancestor, tip) {
+  return ancestor !== void 0 && await mergeBase(repo, ancestor, tip) === ancestor;
+}
+async function patchBetween(repo, from, to, paths = []) {
+  return (await git(repo, ["diff-tree", "-p", "-r", from, to, "--", ...paths])).toString();
+}
 
 // src/rules/skills/statistics.ts
 var Z_95 = 1.96;
@@ -155,11 +208,25 @@ function lastRollbackOf(skillLedger, skill) {
   );
   const last = decisions.findLast(({ event }) => ["reverted", "closed", "merged"].includes(event));
   if (last?.event !== "reverted") return void 0;
-  const undone = decisions.filter(({ event, commit }) => event === "reverted" && commit === last.commit);
+  const undone = revertedWith(skillLedger, last);
   const request = ofType(skillLedger.entries, "rollback").findLast(
-    (asked) => asked.skill === skill && undone.some(({ tree }) => tree === asked.tree)
+    ({ id, tree }) => undone.some((revert) => revert.tree === tree) && skillLedger.outcomes.some(({ source, event }) => source === id && event === "merged")
   );
   return { by: last.by, reason: request?.reason };
+}
+function lastPublishedTreeOf(skillLedger, skill) {
+  const own = skillLedger.outcomes.filter((outcome) => outcome.skill === skill && outcome.tree);
+  const lastRevert = own.findLast(({ event }) => event === "reverted");
+  const undone = lastRevert ? revertedWith(skillLedger, lastRevert) : [];
+  const lastUndone = own.findLast(
+    ({ event, pull }) => event === "merged" && undone.some((revert) => revert.pull === pull)
+  );
+  return (skillLedger.publicationOf(skill) ?? lastUndone)?.tree;
+}
+function revertedWith(skillLedger, revert) {
+  return skillLedger.outcomes.filter(
+    ({ skill, event, commit }) => skill === revert.skill && event === "reverted" && commit === revert.commit
+  );
 }
 function pullName({ venue, pull }) {
   return venue === VENUE.local ? `local proposal ${pull}` : `pull request ${pull}`;
@@ -195,7 +262,7 @@ function describeOutcome(outcome) {
   const by = outcome.by ? ` by ${outcome.by}` : "";
   switch (outcome.event) {
     case "opened":
-      return `${name} opened${by}${outcome.purpose === "review" ? ", to review files that had no approval" : ""}`;
+      return `${name} opened${by}${outcome.purpose === PURPOSE.ratify ? ", to review files that had no approval" : ""}`;
     case "merged":
       return `${name} merged${by}${outcome.venue === VENUE.local ? "; this approval counts on this machine alone" : ""}`;
     case "unproven":
@@ -210,6 +277,11 @@ function describeOutcome(outcome) {
 }
 
 export {
+  log,
+  lastCommitTitled,
+  mergeBase,
+  isAncestor,
+  patchBetween,
   compare,
   CASE_FILE,
   FEWEST_RUNS,
@@ -223,6 +295,7 @@ export {
   scaffoldCase,
   stateOf,
   lastRollbackOf,
+  lastPublishedTreeOf,
   pullName,
   describeEntry,
   describeOutcome

@@ -6,8 +6,9 @@ import {
   fenced,
   flattened,
   inline,
-  table
-} from "./shared-app-machine-machine.js";
+  table,
+  uninline
+} from "./shared-rules-sharing-placement.js";
 import {
   oneLine,
   printable
@@ -1741,6 +1742,44 @@ var Sr = P;
 var _r = I.parse;
 var Ir = _.lex;
 
+// src/rules/wiki/recorded-markdown.ts
+var OPENS_AFTER = /^$|[\s(—–]|[^\0-\u2e7f]/u;
+var CLOSES_BEFORE = new RegExp("^(?:[.,;:!?)]*(?:\\s|$)|['’]s\\b|-\\p{L}|[—–]|[^\\0-\\u2e7f])", "u");
+var STARTS_AS_PROSE = /^[\p{L}\p{N}`"'“‘([*「（]/u;
+function isEmphasis({ raw, text }, before, after) {
+  if (raw.startsWith("_") && !/\s/.test(text)) return false;
+  const isPlainlyBold = raw.startsWith("**") && /^[^*/]*\s[^*/]*$|[^\0-\u2e7f]/u.test(text) && STARTS_AS_PROSE.test(text);
+  return (OPENS_AFTER.test(before) || before === "*") && (isPlainlyBold || STARTS_AS_PROSE.test(text) && CLOSES_BEFORE.test(after));
+}
+function recordedMarkdown() {
+  const standard = L.prototype;
+  return new fe({
+    tokenizer: {
+      escape: () => void 0,
+      def: () => void 0,
+      br(source) {
+        return source.startsWith("\\") ? void 0 : standard.br.call(this, source);
+      },
+      emStrong(source, masked, before = "") {
+        const token = standard.emStrong.call(this, source, masked, before);
+        return token && isEmphasis(token, before, source.slice(token.raw.length, token.raw.length + 8)) ? token : void 0;
+      },
+      del(source, masked, before) {
+        return source.startsWith("~~") ? standard.del.call(this, source, masked, before) : void 0;
+      },
+      // `handlers[0](event)` leads nowhere.
+      link(source) {
+        const token = standard.link.call(this, source);
+        return token && /^https?:\/\//i.test(token.href) ? token : void 0;
+      }
+    }
+  });
+}
+function splitFrontMatter(note) {
+  const [frontMatter = "", fields] = /^---\r?\n([\s\S]*?)\r?\n---[ \t]*(?:\r?\n|$)/.exec(note) ?? [];
+  return { fields, body: note.slice(frontMatter.length) };
+}
+
 // src/rules/wiki/unruly.ts
 var TOO_DEEP = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){12}|^[ \t]{60}[-*+\d>]/m;
 var MOST_MARKS_IN_A_BLOCK = 1500;
@@ -1753,6 +1792,7 @@ function isUnruly(text) {
 }
 
 // src/rules/wiki/rich-text.ts
+var recorded = recordedMarkdown();
 var MAY_HOLD_MARKUP = /[\n*_`[<~\\]|^[-+#>\d]/;
 function known(tokens = []) {
   return tokens;
@@ -1766,21 +1806,20 @@ function languageOf({ lang = "" }) {
 }
 function rich(text) {
   if (!MAY_HOLD_MARKUP.test(text)) return inline(text);
-  return isUnruly(text) ? fenced(text) : blocks(new _().lex(text));
+  return isUnruly(text) ? fenced(text) : blocks(recorded.lexer(text));
 }
 function richLine(text) {
   if (!MAY_HOLD_MARKUP.test(text) || isUnruly(text)) return inline(text);
-  return line(_.lexInline(flattened(text)));
+  return line(_.lexInline(flattened(text), recorded.defaults));
 }
 function richItem(text, marker = "- ") {
   return item(marker, rich(text));
 }
 function plainText(markdown) {
   const textOf = (token) => {
-    if (token.type === "escape") return token.text;
     return "tokens" in token && token.tokens ? known(token.tokens).map(textOf).join("") : token.raw;
   };
-  return isUnruly(markdown) ? oneLine(markdown) : known(_.lexInline(oneLine(markdown))).map(textOf).join("");
+  return isUnruly(markdown) ? oneLine(markdown) : known(_.lexInline(oneLine(markdown), recorded.defaults)).map(textOf).join("");
 }
 function blocks(tokens, gap = "\n\n") {
   return known(tokens).map(block).filter(Boolean).join(gap);
@@ -1805,6 +1844,7 @@ function block(token) {
     }
     case "paragraph":
     case "text":
+      if (/\\\n/.test(token.raw)) return fenced(token.raw);
       return token.tokens ? line(token.tokens) : inline(token.raw);
     default:
       return inline(token.raw);
@@ -1837,14 +1877,12 @@ function span(token) {
     case "em":
       return `*${spans(token.tokens)}*`;
     case "del":
-      return token.raw.startsWith("~~") ? `~~${spans(token.tokens)}~~` : escaped(token.raw);
+      return `~~${spans(token.tokens)}~~`;
     case "codespan":
       return oneLine(token.raw);
     case "link":
     case "image":
       return token.raw === token.text ? escaped(token.raw) : `${escaped(token.text)} (${escaped(token.href)})`;
-    case "escape":
-      return escaped(token.text);
     case "br":
       return " ";
     default:
@@ -1857,7 +1895,8 @@ function escaped(text) {
     "\\$&"
   );
 }
-var ESCAPES = [/\\([[\]])/g, /\\(_)/g, /\\(~)/g, /\\(\*)/g];
+var ESCAPES = [/\\([[\]])/g, /\\(_)/g, /\\(~)/g, /\\(\*)/g, /\\([|$&])/g, /\\(<)/g, /\\(\\)/g];
+var CODE = /(?<![\\`])(`+)(?!`)[\s\S]*?(?<!`)\1(?!`)/g;
 function withFewerEscapes(markdown) {
   if (isUnruly(markdown)) return markdown;
   const html = (source) => Sr(source, { async: false });
@@ -1865,11 +1904,24 @@ function withFewerEscapes(markdown) {
     const bare = block2.replace(escaped2, "$1");
     return bare === block2 || html(bare) === html(block2) ? bare : block2;
   };
-  return blockTokensOf(markdown).map(({ raw }) => ESCAPES.reduce(leaner, raw)).join("");
+  const exact = ({ type, raw }) => {
+    const lean = ESCAPES.reduce(leaner, raw);
+    if (!/\\[\\*_~[\]<]/.test(lean.replace(CODE, ""))) return lean;
+    if (type === "heading")
+      return raw.replace(
+        /(?<= )[^\s`]*\\[^\s`]+(?!\S)/g,
+        (word) => raw.includes("`") ? word : `\`${uninline(word)}\``
+      );
+    const [end] = /\s*$/.exec(raw) ?? [""];
+    const canBeCode = type === "paragraph" || type === "list" && !raw.includes("```");
+    return canBeCode ? fenced(uninline(raw)) + end : lean;
+  };
+  return blockTokensOf(markdown).map(exact).join("");
 }
 
 export {
   fe,
+  splitFrontMatter,
   blockTokensOf,
   languageOf,
   rich,

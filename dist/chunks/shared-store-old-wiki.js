@@ -6,7 +6,7 @@ import {
   decodeText,
   readSource,
   require_node_path,
-  require_promises,
+  require_promises2 as require_promises,
   writeDurably
 } from "./shared-system-disk.js";
 import {

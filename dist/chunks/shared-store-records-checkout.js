@@ -7,7 +7,7 @@ import {
   entryPath,
   isDerived,
   parseEntry
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   LIMITS,
   WikiSkillError,
@@ -15,7 +15,7 @@ import {
   kindOf,
   readSource,
   require_node_path,
-  require_promises,
+  require_promises2 as require_promises,
   unixLines,
   unlessMissing,
   walk,
@@ -42,12 +42,6 @@ var Checkout = class _Checkout {
   /** Writes files into a new folder, for a person to look at. */
   static async create(dir, files) {
     await new _Checkout(dir).apply([...files].map(([path, content]) => ({ path, content })));
-  }
-  /** The same, in place of the knowledge and the skills that the folder had. */
-  static async replace(dir, files) {
-    for (const folder of [PATHS.knowledge, PATHS.skills])
-      await (0, import_promises.rm)((0, import_node_path.join)(dir, folder), { recursive: true, force: true });
-    await _Checkout.create(dir, files);
   }
   async entries() {
     const { files, links } = await walk(this.#dir, PATHS.knowledge, (name) => name.startsWith("."));

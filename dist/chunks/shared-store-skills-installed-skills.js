@@ -5,27 +5,38 @@ import {
   textFile
 } from "./shared-rules-skills-files.js";
 import {
+  ROOT_AGENT,
   digest,
   distinct,
+  fieldsOf,
+  groupBy,
   idsOf,
+  isObject,
+  itemsOf,
   object,
   proof,
   record,
   string,
+  stringOf,
   workTreesOf
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
-  agentSkillDir,
   defaultSkillDir,
   expandPath,
   fingerprintOf,
   formatJson,
+  homeOf,
+  invalidInput,
   isPlainFile,
+  isShortLived,
+  jsonOrNothing,
   move,
   realPath,
   require_node_fs,
+  require_node_os,
   require_node_path,
-  require_promises,
+  require_node_url,
+  require_promises2 as require_promises,
   scratchName,
   unlessMissing,
   walk,
@@ -35,18 +46,8221 @@ import {
   __toESM
 } from "./helpers.js";
 
+// src/rules/session/calls.ts
+var EDITOR = /edit|write|replace|patch|create|insert/i;
+var PATCHED_FILE = /(?<=^\*\*\* (?:Add|Update) File: ).+$/gm;
+function namedCall(tool, args) {
+  const { command, patchText, file_path, filePath, notebook_path, path } = fieldsOf(args);
+  const isEditor = EDITOR.test(tool);
+  const text = stringOf(command ?? patchText);
+  const opensPath = isEditor || /read|view/i.test(tool);
+  const file = stringOf(file_path ?? filePath ?? notebook_path ?? (opensPath ? path : void 0));
+  if (!isEditor) return { tool, command: text, files: distinct([file]) };
+  const files = distinct([file, ...text?.match(PATCHED_FILE) ?? []]);
+  return { tool, files, isEdit: files.length > 0 && text !== "view", change: changeIn(args, text) };
+}
+function changeIn(args, patch) {
+  const { old_string, oldString, old_str, new_string, newString, new_str, content } = fieldsOf(args);
+  const before = stringOf(old_string ?? oldString ?? old_str);
+  const after = stringOf(new_string ?? newString ?? new_str ?? content);
+  if (before !== void 0) return `--- before
+${before}
++++ after
+${after ?? ""}`;
+  return after ?? (patch?.includes("\n") ? patch : void 0);
+}
+
+// src/agents/wiring.ts
+var TIMEOUT_SECONDS = 30;
+var OWN_VARIABLES = [
+  "SSH_AUTH_SOCK",
+  "GIT_SSH_COMMAND",
+  "GH_TOKEN",
+  "GITHUB_TOKEN",
+  "GH_ENTERPRISE_TOKEN",
+  "GITHUB_ENTERPRISE_TOKEN",
+  "GITEA_TOKEN",
+  "WIKISKILL_TOKEN",
+  "WIKISKILL_GITHUB_TOKEN",
+  "WIKISKILL_HOME",
+  "WIKISKILL_SKILLS_DIR",
+  "WIKISKILL_OFF",
+  "DSH_HOME"
+];
+function commandHooks(events, command, more = {}) {
+  return events.map((event) => ({
+    event,
+    handler: { type: "command", command, timeout: TIMEOUT_SECONDS, ...more }
+  }));
+}
+function serverOf({ node, script }, ...flags) {
+  return { command: node, args: [script, "mcp", ...flags] };
+}
+function pluginLauncher(variable) {
+  const dist = `\${${variable}}/dist`;
+  return { line: `node "${dist}/cjs/cli.js"`, node: "node", script: `${dist}/cli.js` };
+}
+var PROJECT_SCRIPT = ".agents/wikiskill.cjs";
+var PROJECT_TEXT = /^\/\/ Added by `wikiskill setup --project`.*/s;
+var PROJECT_SERVER = {
+  command: "node",
+  args: [
+    "-e",
+    "require(path.resolve(String(child_process.execSync('git rev-parse --show-cdup')).trim(), process.argv[1]))",
+    PROJECT_SCRIPT,
+    "mcp"
+  ]
+};
+function hooksManifest(hooks4) {
+  const byEvent = {};
+  for (const { event, matcher, handler } of hooks4)
+    byEvent[event] = [...byEvent[event] ?? [], { matcher, hooks: [handler] }];
+  return { hooks: byEvent };
+}
+
+// src/agents/direct-hooks.ts
+var HOOK_TOOL = "wikiskill_hook";
+function withDirectHook(hooks4, { agent, server, flag, fields }) {
+  const templates = Object.fromEntries(fields.map((field) => [field, `\${${field}}`]));
+  const input = { agent, ...flag && { flag }, ...templates };
+  const handler = { type: "mcp_tool", server, tool: HOOK_TOOL, input, timeout: TIMEOUT_SECONDS };
+  return hooks4.map((hook) => hook.event === "PostToolUse" ? { ...hook, handler } : hook);
+}
+
 // src/app/machine/skill-dirs.ts
+var import_node_path9 = __toESM(require_node_path(), 1);
+
+// src/agents/claude.ts
+var import_node_path = __toESM(require_node_path(), 1);
+
+// src/importers/transcripts/steps.ts
+var CALLS_AWAITED = 1e3;
+function textOfParts(content) {
+  return stringOf(content) ?? itemsOf(content).flatMap((part) => stringOf(fieldsOf(part).text) ?? []).join("\n");
+}
+
+// src/importers/transcripts/claude.ts
+function claudeOutputOf(error) {
+  return error.replace(/^Exit code \d+\n/, "");
+}
+function claudeReader() {
+  const awaited = /* @__PURE__ */ new Map();
+  let isKnown = false;
+  return {
+    wants: (line) => !isKnown || /"tool_(use|result)"/.test(line),
+    knewLayout: () => isKnown,
+    read(row) {
+      isKnown ||= ["sessionId", "leafUuid", "messageId"].some((key) => key in row);
+      const { content, model } = fieldsOf(row.message);
+      const steps = [];
+      for (const part of itemsOf(content).map(fieldsOf)) {
+        if (part.type === "tool_use" && awaited.size < CALLS_AWAITED)
+          awaited.set(part.id, { name: String(part.name), input: part.input, model: stringOf(model) });
+        const use = part.type === "tool_result" ? awaited.get(part.tool_use_id) : void 0;
+        if (!use) continue;
+        awaited.delete(part.tool_use_id);
+        const result = resultOf(part, use.input);
+        if (!result) continue;
+        steps.push({
+          call: { ...namedCall(use.name, use.input), ...result },
+          id: stringOf(part.tool_use_id),
+          at: stringOf(row.timestamp),
+          session: stringOf(row.sessionId),
+          cwd: stringOf(row.cwd),
+          model: use.model
+        });
+      }
+      return steps;
+    }
+  };
+}
+function resultOf({ content, is_error: isError }, input) {
+  const output = textOfParts(content);
+  if (isError === true)
+    return isRefusal(output) ? void 0 : { outcome: "failed", output: claudeOutputOf(output) };
+  const isUnfinished = fieldsOf(input).run_in_background === true || /^Command .{0,60}background/.test(output);
+  return { outcome: isUnfinished ? "started" : "succeeded", output };
+}
+function isRefusal(output) {
+  return !output.startsWith("Exit code") && /^(<tool_use_error>|\[Request interrupted|The user )|\b(permissions? (to|for)|requires? approval|hook|was blocked)\b/i.test(
+    output.slice(0, 300)
+  );
+}
+
+// src/agents/dialect.ts
+var HOSTS_OWN_MESSAGE = /^\s*<((task|bash|agent|subagent|system)[-_](notification|message|reminder)|teammate-message|local-command-\w+)\b/;
+var OWN_TOOL = /(?:wikiskill[-_]+|^MCP:)wikiskill_([a-z]+)$/;
+function required(value, key) {
+  if (typeof value !== "string" || value === "") throw invalidInput(`Its payload had no ${key}.`);
+  return value;
+}
+function placed(happening, payload) {
+  const session = required(payload.session_id, "session_id");
+  const cwd = required(payload.cwd, "cwd");
+  const agent = stringOf(payload.agent_id) || ROOT_AGENT;
+  if (!happening || agent !== ROOT_AGENT && happening.kind === "request") return void 0;
+  return { ...happening, session, agent, cwd, model: stringOf(payload.model) };
+}
+function startOf(source) {
+  if (source === "fork") return { kind: "fork" };
+  if (source === "clear" || source === "compact") return { kind: "start", how: "emptied" };
+  return { kind: "start", how: source === "resume" ? "resumed" : "new" };
+}
+function requestOf(text, more = {}) {
+  return HOSTS_OWN_MESSAGE.test(text) || text.startsWith("WikiSkill:") ? { kind: "report" } : { kind: "request", text, ...more };
+}
+function turnEndOf({
+  stop_hook_active: isProlonged,
+  last_assistant_message,
+  prompt_response
+}) {
+  return {
+    kind: "turn-end",
+    canContinue: isProlonged !== true,
+    said: stringOf(last_assistant_message ?? prompt_response)
+  };
+}
+function beforeTool(name, args) {
+  return OWN_TOOL.test(name) ? { kind: "before-own-tool", arguments: args } : { kind: "before-tool", name, arguments: args };
+}
+function shellNamed(name) {
+  return process.platform === "win32" ? "pwsh" : name;
+}
+function afterTool(name, args, result, skills = []) {
+  const hasFailed = result.outcome === "failed";
+  const own = OWN_TOOL.exec(name)?.[1];
+  if (own) return own === "record" && !hasFailed ? { kind: "recorded" } : void 0;
+  const call = namedCall(name, args);
+  const output = hasFailed || call.command !== void 0 ? result.output : "";
+  return {
+    kind: "after-tool",
+    call: { ...call, outcome: result.outcome, output },
+    skills: hasFailed ? [] : skills
+  };
+}
+function specificOutput({ context, denial, arguments: args }, payload) {
+  if (!context && !denial && !args) return void 0;
+  if (payload.hook_event_name === "Stop") return { decision: "block", reason: context };
+  return {
+    hookSpecificOutput: {
+      hookEventName: payload.hook_event_name,
+      additionalContext: context,
+      permissionDecision: denial && "deny",
+      permissionDecisionReason: denial,
+      updatedInput: args
+    }
+  };
+}
+function withNotice(write) {
+  return (answer, payload) => {
+    const output = write(answer, payload);
+    return answer.notice ? { ...output, systemMessage: answer.notice } : output;
+  };
+}
+
+// src/agents/claude.ts
+var EVENTS = [
+  "SessionStart",
+  "SubagentStart",
+  "UserPromptSubmit",
+  "UserPromptExpansion",
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "Stop"
+];
+var MANAGED_SETTINGS = {
+  darwin: "/Library/Application Support/ClaudeCode",
+  win32: "C:\\Program Files\\ClaudeCode"
+};
+var AFTER_TOOL_FIELDS = [
+  "hook_event_name",
+  "session_id",
+  "agent_id",
+  "cwd",
+  "model",
+  "transcript_path",
+  "tool_name",
+  "tool_input",
+  "tool_response"
+];
+var home = ({ moved, userHome }) => moved ?? (0, import_node_path.join)(userHome, ".claude");
+var hooks = (command, flag) => withDirectHook(commandHooks(EVENTS, flag ? `${command} ${flag}` : command), {
+  agent: "claude",
+  server: flag === "--plugin" ? "plugin:wikiskill:wikiskill" : "wikiskill",
+  flag,
+  fields: AFTER_TOOL_FIELDS
+});
+var claude = {
+  name: "claude",
+  title: "Claude Code",
+  variable: "CLAUDE_CONFIG_DIR",
+  home,
+  skills: (profile) => (0, import_node_path.join)(home(profile), "skills"),
+  files: (launcher, profile) => [
+    {
+      kind: "json",
+      file: (0, import_node_path.join)(home(profile), "settings.json"),
+      hooks: hooks(`${launcher.line} hook claude`),
+      permissions: [{ path: ["permissions", "allow"], value: "mcp__wikiskill" }]
+    },
+    {
+      kind: "json",
+      file: (0, import_node_path.join)(profile.moved ?? profile.userHome, ".claude.json"),
+      server: { under: "mcpServers", entry: { type: "stdio", ...serverOf(launcher) } }
+    }
+  ],
+  approval: "Restart Claude Code. It runs hooks only in a folder that you have trusted.",
+  switches(profile, project) {
+    const managed = (0, import_node_path.join)(MANAGED_SETTINGS[process.platform] ?? "/etc/claude-code", "managed-settings.json");
+    const inProject = ["settings.json", "settings.local.json"].map((name) => (0, import_node_path.join)(project, ".claude", name));
+    const off = (file, key) => ({
+      kind: "json",
+      file,
+      path: [key],
+      value: true,
+      stops: "hooks"
+    });
+    return [
+      ...[(0, import_node_path.join)(home(profile), "settings.json"), ...inProject, managed].map(
+        (file) => off(file, "disableAllHooks")
+      ),
+      off(managed, "allowManagedHooksOnly")
+    ];
+  },
+  manifests(about) {
+    const launcher = pluginLauncher("CLAUDE_PLUGIN_ROOT");
+    const { name, description } = about;
+    return {
+      // Codex reads this one too.
+      ".claude-plugin/marketplace.json": {
+        name,
+        owner: { name: "WikiSkill" },
+        metadata: { description },
+        plugins: [{ name, source: "./", description }]
+      },
+      ".claude-plugin/plugin.json": {
+        ...about,
+        hooks: "./hooks/claude.json",
+        mcpServers: { wikiskill: serverOf(launcher, "--plugin") }
+      },
+      "hooks/claude.json": hooksManifest(hooks(`${launcher.line} hook claude`, "--plugin"))
+    };
+  },
+  plugin: (profile) => ({ file: (0, import_node_path.join)(home(profile), "settings.json"), mark: /"wikiskill@[^"]*"\s*:\s*true/ }),
+  projectFiles: [
+    {
+      kind: "json",
+      file: ".claude/settings.json",
+      // A teammate may have no Node.
+      hooks: commandHooks(EVENTS, `node "$CLAUDE_PROJECT_DIR/${PROJECT_SCRIPT}" hook claude || true`),
+      permissions: [
+        { path: ["permissions", "allow"], value: "mcp__wikiskill" },
+        { path: ["enabledMcpjsonServers"], value: "wikiskill" }
+      ]
+    },
+    { kind: "json", file: ".mcp.json", server: { under: "mcpServers", entry: PROJECT_SERVER } }
+  ],
+  transcripts: { folders: ["projects"], name: /\.jsonl$/, reader: async () => claudeReader() },
+  dialect: {
+    read: (payload) => placed(happeningOf(payload), payload),
+    write: withNotice(specificOutput),
+    fromToolInput
+  }
+};
+function fromToolInput(input) {
+  const decoded = (value) => typeof value === "string" && jsonOrNothing(value) || value;
+  const given = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== ""));
+  return { ...given, tool_input: decoded(given.tool_input), tool_response: decoded(given.tool_response) };
+}
+function happeningOf(payload) {
+  const { tool_input: args } = payload;
+  const tool = () => required(payload.tool_name, "tool_name");
+  switch (required(payload.hook_event_name, "hook_event_name")) {
+    case "SessionStart":
+      return startOf(payload.source);
+    case "SubagentStart":
+      return { kind: "start", how: "new" };
+    case "UserPromptSubmit":
+      return requestOf(stringOf(payload.prompt) ?? "");
+    case "UserPromptExpansion":
+      return { kind: "skill-named", skill: required(payload.command_name, "command_name") };
+    case "PreToolUse":
+      return beforeTool(tool(), args);
+    case "PostToolUse":
+      return afterTool(
+        tool(),
+        args,
+        resultOf2(payload),
+        tool() === "Skill" ? [String(fieldsOf(args).skill)] : []
+      );
+    case "PostToolUseFailure":
+      return payload.is_interrupt ? void 0 : afterTool(tool(), args, {
+        outcome: "failed",
+        output: claudeOutputOf(stringOf(payload.error) ?? "")
+      });
+    case "Stop":
+      return turnEndOf(payload);
+    case "SessionEnd":
+      return { kind: "turn-end" };
+    default:
+      return void 0;
+  }
+}
+function resultOf2({
+  tool_input: args,
+  tool_response: response
+}) {
+  const { stdout, stderr, backgroundTaskId, interrupted } = fieldsOf(response);
+  const isUnfinished = backgroundTaskId !== void 0 || interrupted === true || fieldsOf(args).run_in_background === true;
+  const output = stringOf(response) ?? [stdout, stderr].filter(Boolean).join("\n");
+  return { outcome: isUnfinished ? "started" : "succeeded", output };
+}
+
+// src/agents/codex.ts
 var import_node_path2 = __toESM(require_node_path(), 1);
 
-// src/store/skills/installed-skills.ts
+// src/importers/transcripts/codex.ts
+var CLUES = /"(session_meta|turn_context|item_completed|exec_command_end|\w+_call(_output)?|instructions)"|<cwd>/;
+var SHELLS = /^(shell|shell_command|exec_command|container\.exec)$/;
+function codexCommandIn(row) {
+  const item = completedIn(row);
+  return item.type === "CommandExecution" ? { id: item.id, call: executionOf(item) } : void 0;
+}
+function codexReader() {
+  const origin = {};
+  const awaited = /* @__PURE__ */ new Map();
+  let hasItems = false;
+  let repliesUnread = 0;
+  let stepsGiven = 0;
+  function callIn(row, body) {
+    const item = completedIn(row);
+    hasItems ||= item.type !== void 0;
+    if (item.type === "FileChange") return editOf(Object.keys(fieldsOf(item.changes)));
+    if (hasItems) return codexCommandIn(row)?.call;
+    const request = requestIn(body);
+    if (request && awaited.size < CALLS_AWAITED) awaited.set(body.call_id, request);
+    if (body.type === "exec_command_end") {
+      const asked = awaited.get(body.call_id);
+      awaited.delete(body.call_id);
+      return executionOf({ command: asked?.command, ...body });
+    }
+    const answered = String(body.type).endsWith("_call_output") ? awaited.get(body.call_id) : void 0;
+    if (!answered) return void 0;
+    awaited.delete(body.call_id);
+    const result = resultIn(stringOf(body.output) ?? "");
+    if (!result) repliesUnread++;
+    return result && { ...answered, ...result };
+  }
+  return {
+    wants: (line) => CLUES.test(line),
+    knewLayout: () => origin.session !== void 0 && (stepsGiven > 0 || repliesUnread === 0),
+    read(row) {
+      const body = fieldsOf(row.payload ?? row);
+      if (row.type === "session_meta" || row.type === void 0)
+        origin.session ??= stringOf(body.session_id ?? body.id);
+      if (row.type === "session_meta" || row.type === "turn_context") {
+        origin.cwd = stringOf(body.cwd) ?? origin.cwd;
+        origin.provider = stringOf(body.model_provider) ?? origin.provider;
+        origin.model = stringOf(body.model) ?? origin.model;
+      }
+      if (body.type === "message")
+        origin.cwd ??= /<cwd>(.+?)<\/cwd>/.exec(stringOf(fieldsOf(itemsOf(body.content)[0]).text) ?? "")?.[1];
+      const call = callIn(row, body);
+      if (!call) return [];
+      stepsGiven++;
+      return [
+        { ...origin, call, id: stringOf(body.call_id ?? completedIn(row).id), at: stringOf(row.timestamp) }
+      ];
+    }
+  };
+}
+function completedIn(row) {
+  const { type, item } = fieldsOf(fieldsOf(row).payload);
+  return type === "item_completed" ? fieldsOf(item) : {};
+}
+function executionOf({ command, exit_code: code, aggregated_output: output }) {
+  return { tool: "Bash", command: scriptOf(command), ...resultOf3(code, stringOf(output) ?? "") };
+}
+function editOf(files) {
+  return { tool: "apply_patch", files, isEdit: true, outcome: "succeeded", output: "" };
+}
+function requestIn({
+  type,
+  name,
+  arguments: text,
+  input,
+  action
+}) {
+  const args = fieldsOf(action ?? jsonOrNothing(stringOf(text) ?? ""));
+  const [program, patch] = itemsOf(args.command);
+  if (name === "apply_patch" || program === "apply_patch")
+    return namedCall("apply_patch", { command: input ?? args.input ?? patch });
+  const isShell = type === "local_shell_call" || type === "function_call" && SHELLS.test(String(name));
+  return isShell ? { tool: "Bash", command: scriptOf(args.cmd ?? args.command) } : void 0;
+}
+function scriptOf(command) {
+  const words = itemsOf(command).map(String);
+  const isForShell = words.some(
+    (word, index) => index === words.length - 2 && /^[-/](\w*c|command)$/i.test(word)
+  );
+  return stringOf(command) ?? (isForShell ? words.slice(-1) : words).join(" ");
+}
+function resultIn(reply) {
+  const { output, metadata } = fieldsOf(jsonOrNothing(reply));
+  if (typeof output === "string") return resultOf3(fieldsOf(metadata).exit_code, output);
+  const [heading] = /^(?:.*\n){1,6}?Output:\n?/.exec(reply) ?? [];
+  if (heading === void 0) return void 0;
+  const code = /(?:Exit code:|exited with code) (-?\d+)/.exec(heading)?.[1];
+  return resultOf3(code && Number(code), reply.slice(heading.length));
+}
+function resultOf3(code, output) {
+  if (typeof code !== "number") return { outcome: "started", output };
+  return code === 0 ? { outcome: "succeeded", output } : { outcome: "failed", output: output || `exit code ${code}` };
+}
+
+// node_modules/unbash/dist/ansi-c.js
+function isOctal(code) {
+  return code >= 48 && code <= 55;
+}
+function isHex(code) {
+  return code >= 48 && code <= 57 || code >= 65 && code <= 70 || code >= 97 && code <= 102;
+}
+function unicodeEscape(point) {
+  if (point <= 1114111)
+    return String.fromCodePoint(point);
+  if (point > 2147483647)
+    return "";
+  return "�".repeat(point < 2097152 ? 4 : point < 67108864 ? 5 : 6);
+}
+var utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
+function decodeBytes(bytes) {
+  return utf8.decode(new Uint8Array(bytes));
+}
+function readByteEscape(source, pos, limit) {
+  if (source.charCodeAt(pos) !== 92 || pos + 2 > limit)
+    return void 0;
+  const escaped = source.charCodeAt(pos + 1);
+  const digitsStart = pos + 2;
+  let end = digitsStart;
+  if (escaped === 120) {
+    if (digitsStart < limit && source.charCodeAt(digitsStart) === 123) {
+      end++;
+      while (end < limit && isHex(source.charCodeAt(end)))
+        end++;
+      const value = Number.parseInt(source.slice(Math.max(digitsStart + 1, end - 2), end) || "0", 16);
+      return { value, end: end < limit && source.charCodeAt(end) === 125 ? end + 1 : end };
+    }
+    while (end < limit && end - digitsStart < 2 && isHex(source.charCodeAt(end)))
+      end++;
+    if (end === digitsStart)
+      return void 0;
+    return { value: Number.parseInt(source.slice(digitsStart, end), 16), end };
+  }
+  if (!isOctal(escaped))
+    return void 0;
+  while (end < limit && end - digitsStart < 2 && isOctal(source.charCodeAt(end)))
+    end++;
+  return { value: Number.parseInt(source.slice(pos + 1, end), 8) & 255, end };
+}
+function decodeAnsiCQuoted(source, start, limit) {
+  let pos = start;
+  let value = "";
+  let bytes = [];
+  let nul = -1;
+  while (pos < limit && source.charCodeAt(pos) !== 39) {
+    const escapeStart = pos;
+    const byte = readByteEscape(source, pos, limit);
+    if (byte && byte.value >= 128) {
+      bytes.push(byte.value);
+      pos = byte.end;
+      continue;
+    }
+    if (bytes.length > 0) {
+      value += decodeBytes(bytes);
+      bytes = [];
+    }
+    if (byte) {
+      if (byte.value === 0 && nul === -1)
+        nul = value.length;
+      value += String.fromCharCode(byte.value);
+      pos = byte.end;
+      continue;
+    }
+    if (source.charCodeAt(pos) !== 92 || pos + 1 >= limit) {
+      const runStart = pos;
+      while (pos < limit) {
+        const code = source.charCodeAt(pos);
+        if (code === 39 || code === 92 && pos + 1 < limit)
+          break;
+        pos++;
+      }
+      value += source.slice(runStart, pos);
+      continue;
+    }
+    pos++;
+    const escaped = source[pos++];
+    switch (escaped) {
+      case "a":
+        value += "\x07";
+        break;
+      case "b":
+        value += "\b";
+        break;
+      case "e":
+      case "E":
+        value += "\x1B";
+        break;
+      case "f":
+        value += "\f";
+        break;
+      case "n":
+        value += "\n";
+        break;
+      case "r":
+        value += "\r";
+        break;
+      case "t":
+        value += "	";
+        break;
+      case "v":
+        value += "\v";
+        break;
+      case "\\":
+        value += "\\";
+        break;
+      case "'":
+        value += "'";
+        break;
+      case '"':
+        value += '"';
+        break;
+      case "?":
+        value += "?";
+        break;
+      case "\n":
+        break;
+      case "c": {
+        const code = pos < limit ? source.charCodeAt(pos) : 39;
+        if (code === 39) {
+          value += source.slice(escapeStart, pos);
+          break;
+        }
+        pos++;
+        if (code === 92) {
+          const pair = pos < limit && source.charCodeAt(pos) === 92;
+          if (pair)
+            pos++;
+          value += "";
+          if (!pair && pos < limit) {
+            value += source[pos];
+            pos++;
+          }
+          break;
+        }
+        const control = code === 63 ? 127 : code & 31;
+        if (control === 0 && code < 128 && nul === -1)
+          nul = value.length;
+        value += String.fromCharCode(control);
+        break;
+      }
+      case "u":
+      case "U": {
+        const digitsStart = pos;
+        const maxDigits = escaped === "u" ? 4 : 8;
+        while (pos < limit && pos - digitsStart < maxDigits && isHex(source.charCodeAt(pos)))
+          pos++;
+        if (pos === digitsStart) {
+          value += `\\${escaped}`;
+          break;
+        }
+        const point = Number.parseInt(source.slice(digitsStart, pos), 16);
+        if (point === 0 && nul === -1)
+          nul = value.length;
+        value += unicodeEscape(point);
+        break;
+      }
+      default:
+        value += `\\${escaped}`;
+        break;
+    }
+  }
+  if (bytes.length > 0)
+    value += decodeBytes(bytes);
+  if (nul !== -1)
+    value = value.slice(0, nul);
+  const closed = pos < limit;
+  if (closed)
+    pos++;
+  return { value, end: pos, closed };
+}
+
+// node_modules/unbash/dist/expansion.js
+var ScriptExpansionImpl = class _ScriptExpansionImpl {
+  static _resolveScript;
+  type;
+  pos;
+  end;
+  text;
+  #window;
+  #script = void 0;
+  constructor(type, pos, end, text, window) {
+    this.type = type;
+    this.pos = pos;
+    this.end = end;
+    this.text = text;
+    this.#window = window;
+  }
+  get script() {
+    const window = this.#window;
+    if (window !== void 0) {
+      const script = _ScriptExpansionImpl._resolveScript(window.source, window.start, window.end, window.depth, window.parenBoundary, window.context);
+      if (window.context === void 0)
+        script.source = window.source;
+      this.script = script;
+    }
+    return this.#script;
+  }
+  set script(script) {
+    this.#script = script;
+    this.#window = void 0;
+  }
+  toJSON() {
+    return { type: this.type, pos: this.pos, end: this.end, text: this.text, script: this.script };
+  }
+};
+var ProcessSubstitutionImpl = class extends ScriptExpansionImpl {
+  operator;
+  constructor(pos, end, text, operator, window) {
+    super("ProcessSubstitution", pos, end, text, window);
+    this.operator = operator;
+  }
+  toJSON() {
+    return {
+      type: this.type,
+      pos: this.pos,
+      end: this.end,
+      text: this.text,
+      operator: this.operator,
+      script: this.script
+    };
+  }
+};
+var ArithmeticExpansionImpl = class _ArithmeticExpansionImpl {
+  static _resolveExpression;
+  type = "ArithmeticExpansion";
+  pos;
+  end;
+  text;
+  #window;
+  #expression = void 0;
+  constructor(pos, end, text, window) {
+    this.pos = pos;
+    this.end = end;
+    this.text = text;
+    this.#window = window;
+  }
+  get expression() {
+    const window = this.#window;
+    if (window !== void 0) {
+      this.expression = _ArithmeticExpansionImpl._resolveExpression(window.body, window.offset, window.source, window.depth, window.context, window.depth + 1);
+    }
+    return this.#expression;
+  }
+  set expression(expression) {
+    this.#expression = expression;
+    this.#window = void 0;
+  }
+  toJSON() {
+    return { type: this.type, pos: this.pos, end: this.end, text: this.text, expression: this.expression };
+  }
+};
+
+// node_modules/unbash/dist/limits.js
+var MAX_SYNTAX_NESTING = 256;
+
+// node_modules/unbash/dist/word-value.js
+function dequoteValue(parts) {
+  let s = "";
+  for (const c of parts)
+    s += c.type === "Literal" ? c.value : c.text;
+  return s;
+}
+function unescapeBareValue(text) {
+  const first = text.indexOf("\\");
+  if (first === -1)
+    return text;
+  let s = "";
+  let start = 0;
+  for (let i = first; i < text.length; i++) {
+    if (text.charCodeAt(i) !== 92)
+      continue;
+    s += text.slice(start, i);
+    i++;
+    if (i >= text.length) {
+      s += "\\";
+      start = i;
+      break;
+    }
+    if (text.charCodeAt(i) !== 10)
+      s += text[i];
+    start = i + 1;
+  }
+  return s + text.slice(start);
+}
+function continuedExpansionValue(text) {
+  let pos = 1;
+  while (text[pos] === "\\" && text[pos + 1] === "\n")
+    pos += 2;
+  return pos === 1 || text[pos] !== "(" ? text : text[0] + text.slice(pos);
+}
+function wordPartsValue(parts) {
+  let value = "";
+  for (const part of parts) {
+    switch (part.type) {
+      case "Literal":
+      case "Glob":
+      case "SingleQuoted":
+      case "AnsiCQuoted":
+        value += part.value;
+        break;
+      case "DoubleQuoted":
+      case "LocaleString":
+        value += dequoteValue(part.parts);
+        break;
+      case "CommandExpansion":
+        value += part.text[0] === "$" ? continuedExpansionValue(part.text) : part.text;
+        break;
+      case "ExtendedGlob":
+        value += continuedExpansionValue(part.text);
+        break;
+      default:
+        value += part.text;
+        break;
+    }
+  }
+  return value;
+}
+
+// node_modules/unbash/dist/word.js
+var WordImpl = class {
+  type = "Word";
+  text;
+  pos;
+  end;
+  #source;
+  #resolver;
+  #depth;
+  #parts;
+  #value = null;
+  constructor(text, pos, end, source, resolver, depth = 0) {
+    this.text = text;
+    this.pos = pos;
+    this.end = end;
+    this.#source = source;
+    this.#resolver = resolver;
+    this.#depth = depth;
+    this.#parts = resolver === void 0 ? void 0 : null;
+  }
+  get value() {
+    if (this.#value === null) {
+      const parts = this.#source === void 0 && this.#parts === null ? void 0 : this.parts;
+      this.#value = parts ? wordPartsValue(parts) : unescapeBareValue(this.text);
+    }
+    return this.#value;
+  }
+  get parts() {
+    if (this.#parts === null) {
+      this.#parts = this.#resolver?.(this.#source ?? "", this, this.#depth) ?? void 0;
+    }
+    return this.#parts;
+  }
+  set parts(v) {
+    this.#parts = v ?? void 0;
+  }
+  toJSON() {
+    return { type: this.type, text: this.text, pos: this.pos, end: this.end, parts: this.parts, value: this.value };
+  }
+};
+
+// node_modules/unbash/dist/substitution-context.js
+function createSubstitutionContext(parent) {
+  const boundaries = parent === void 0 ? void 0 : substitutionBoundaries(parent);
+  const failures = parent === void 0 ? void 0 : substitutionFailures(parent);
+  return { boundaries, failures, wordParts: void 0, embeddedParts: void 0, arrayParts: void 0 };
+}
+function substitutionBoundaries(context) {
+  return context.boundaries ?? (context.boundaries = /* @__PURE__ */ new Map());
+}
+function substitutionFailures(context) {
+  return context.failures ?? (context.failures = /* @__PURE__ */ new Map());
+}
+
+// node_modules/unbash/dist/chars.js
+var CH_TAB = 9;
+var CH_NL = 10;
+var CH_SPACE = 32;
+var CH_BANG = 33;
+var CH_DQUOTE = 34;
+var CH_HASH = 35;
+var CH_DOLLAR = 36;
+var CH_PERCENT = 37;
+var CH_AMP = 38;
+var CH_SQUOTE = 39;
+var CH_LPAREN = 40;
+var CH_RPAREN = 41;
+var CH_STAR = 42;
+var CH_PLUS = 43;
+var CH_COMMA = 44;
+var CH_DASH = 45;
+var CH_DOT = 46;
+var CH_SLASH = 47;
+var CH_0 = 48;
+var CH_9 = 57;
+var CH_COLON = 58;
+var CH_SEMI = 59;
+var CH_LT = 60;
+var CH_EQ = 61;
+var CH_GT = 62;
+var CH_QUESTION = 63;
+var CH_AT = 64;
+var CH_A = 65;
+var CH_Z = 90;
+var CH_LBRACKET = 91;
+var CH_BACKSLASH = 92;
+var CH_RBRACKET = 93;
+var CH_CARET = 94;
+var CH_UNDERSCORE = 95;
+var CH_BACKTICK = 96;
+var CH_a = 97;
+var CH_z = 122;
+var CH_LBRACE = 123;
+var CH_PIPE = 124;
+var CH_RBRACE = 125;
+var CH_TILDE = 126;
+function skipLineContinuations(source, pos, end) {
+  while (pos + 1 < end && source.charCodeAt(pos) === CH_BACKSLASH && source.charCodeAt(pos + 1) === CH_NL)
+    pos += 2;
+  return pos;
+}
+
+// node_modules/unbash/dist/glob.js
+function hasGlobCharacters(text) {
+  return /[*?[]/.test(text);
+}
+var bracketSyntax = new Uint8Array(128);
+bracketSyntax[CH_BANG] = 1;
+bracketSyntax[CH_CARET] = 1;
+bracketSyntax[CH_LBRACKET] = 1;
+bracketSyntax[CH_RBRACKET] = 1;
+bracketSyntax[CH_COLON] = 1;
+bracketSyntax[CH_DOT] = 1;
+bracketSyntax[CH_EQ] = 1;
+bracketSyntax[CH_DASH] = 1;
+bracketSyntax[CH_BACKSLASH] = 1;
+function bracketEnds(source, start, end, parts, offset) {
+  let close = end - 1;
+  while (close > start && source.charCodeAt(close) !== CH_RBRACKET)
+    close--;
+  if (close === start)
+    return null;
+  const positions = [];
+  const kinds = [];
+  const members = [];
+  let partIndex = 0;
+  let symbols = false;
+  for (let pos = start; pos < end; pos++) {
+    while (parts && partIndex < parts.length && parts[partIndex].end <= pos + offset)
+      partIndex++;
+    const part = parts?.[partIndex];
+    const tokenPos = pos;
+    let kind = 0;
+    if (part && part.pos <= pos + offset && part.type !== "Literal") {
+      pos = part.end - offset - 1;
+    } else {
+      kind = source.charCodeAt(pos);
+      if (kind === CH_BACKSLASH && pos + 1 < end && source.charCodeAt(pos + 1) === CH_NL) {
+        pos++;
+        continue;
+      }
+      if (kind >= 128 || !bracketSyntax[kind])
+        kind = 0;
+    }
+    const last = kinds.length - 1;
+    if (kind === 0 && last >= 0 && kinds[last] === 0) {
+      members[last]++;
+      continue;
+    }
+    if (last >= 0 && kinds[last] === CH_LBRACKET && (kind === CH_COLON || kind === CH_EQ || kind === CH_DOT)) {
+      symbols = true;
+    }
+    positions.push(tokenPos);
+    kinds.push(kind);
+    members.push(1);
+  }
+  const count = kinds.length;
+  let symbolEnd;
+  if (symbols) {
+    symbolEnd = new Int32Array(count).fill(-1);
+    let close2 = -1;
+    let colon = -1;
+    let eq = -1;
+    let dot = -1;
+    for (let i = count - 1; i >= 0; i--) {
+      const kind = kinds[i + 2];
+      if (kind === CH_RBRACKET)
+        close2 = i + 2;
+      else if (kinds[i + 3] === CH_RBRACKET) {
+        if (kind === CH_COLON)
+          colon = i + 2;
+        else if (kind === CH_EQ)
+          eq = i + 2;
+        else if (kind === CH_DOT)
+          dot = i + 2;
+      }
+      if (kinds[i] !== CH_LBRACKET)
+        continue;
+      const type = kinds[i + 1];
+      const found = type === CH_COLON ? colon : type === CH_EQ ? eq : type === CH_DOT ? dot : -1;
+      if (found !== -1 && (type === CH_DOT || close2 === -1 || close2 > found))
+        symbolEnd[i] = found + 2;
+    }
+  }
+  const subBracket = (open) => symbolEnd === void 0 ? -1 : symbolEnd[open];
+  const endFrom = new Int32Array(count + 2).fill(-1);
+  const resume = (next, range) => {
+    if (next >= count)
+      return -1;
+    if (range && kinds[next] === CH_DASH && next + 1 < count && kinds[next + 1] !== CH_RBRACKET) {
+      let last = next + 1;
+      if (kinds[last] === CH_BACKSLASH) {
+        if (last + 1 >= count)
+          return -1;
+        last++;
+      }
+      let after = last + 1;
+      if (kinds[last] === CH_LBRACKET && kinds[last + 1] === CH_DOT) {
+        const symbol = subBracket(last);
+        if (symbol !== -1)
+          after = symbol;
+      } else if (kinds[last] === 0 && members[last] > 1) {
+        return endFrom[last];
+      }
+      if (after >= count)
+        return -1;
+      return kinds[after] === CH_RBRACKET ? after + 1 : endFrom[after];
+    }
+    return kinds[next] === CH_RBRACKET ? next + 1 : endFrom[next];
+  };
+  for (let t = count - 1; t >= 0; t--) {
+    const kind = kinds[t];
+    let after = t + 1;
+    let range = true;
+    if (kind === CH_BACKSLASH) {
+      if (t + 1 >= count)
+        continue;
+      after = t + 2;
+    } else if (kind === CH_LBRACKET) {
+      const type = kinds[t + 1];
+      if (type === CH_COLON || type === CH_EQ || type === CH_DOT) {
+        const symbol = subBracket(t);
+        if (symbol !== -1) {
+          after = symbol;
+          range = type === CH_DOT;
+        }
+      }
+    }
+    endFrom[t] = resume(after, range);
+  }
+  const ends = /* @__PURE__ */ new Map();
+  for (let t = 0; t < count; t++) {
+    if (kinds[t] !== CH_LBRACKET)
+      continue;
+    let first = t + 1;
+    if (kinds[first] === CH_BANG || kinds[first] === CH_CARET)
+      first++;
+    if (first >= count)
+      continue;
+    const close2 = kinds[first] === CH_RBRACKET ? resume(first + 1, true) : endFrom[first];
+    if (close2 !== -1)
+      ends.set(positions[t], positions[close2 - 1] + 1);
+  }
+  return ends;
+}
+function appendRange(source, start, end, parts, index, offset, result) {
+  while (start < end) {
+    while (parts && index < parts.length && parts[index].end <= start + offset)
+      index++;
+    const part = parts?.[index];
+    if (part && part.pos === start + offset && part.end <= end + offset) {
+      result.push(part);
+      start = part.end - offset;
+      index++;
+      continue;
+    }
+    const stop = part ? Math.min(end, (part.pos > start + offset ? part.pos : part.end) - offset) : end;
+    const text = source.slice(start, stop);
+    result.push({ type: "Literal", pos: start + offset, end: stop + offset, text, value: unescapeBareValue(text) });
+    start = stop;
+  }
+  return index;
+}
+function parseGlobParts(source, start, end, parts, offset = 0) {
+  let result;
+  let brackets;
+  let partIndex = 0;
+  let emittedIndex = 0;
+  let literalStart = start;
+  for (let pos = start; pos < end; pos++) {
+    while (parts && partIndex < parts.length && parts[partIndex].end <= pos + offset)
+      partIndex++;
+    const part = parts?.[partIndex];
+    if (part && part.pos <= pos + offset && part.type !== "Literal") {
+      pos = part.end - offset - 1;
+      continue;
+    }
+    const character = source.charCodeAt(pos);
+    if (character === CH_BACKSLASH) {
+      pos++;
+      continue;
+    }
+    let globEnd;
+    if (character === CH_STAR || character === CH_QUESTION) {
+      const limit = part ? Math.min(end, part.end - offset) : end;
+      const next = skipLineContinuations(source, pos + 1, limit);
+      if (next < limit && source.charCodeAt(next) === CH_LPAREN)
+        continue;
+      globEnd = pos + 1;
+      if (character === CH_STAR) {
+        while (globEnd < limit && source.charCodeAt(globEnd) === CH_STAR) {
+          const next2 = skipLineContinuations(source, globEnd + 1, limit);
+          if (next2 < limit && source.charCodeAt(next2) === CH_LPAREN)
+            break;
+          globEnd++;
+        }
+      }
+    } else if (character === CH_LBRACKET) {
+      if (brackets === void 0)
+        brackets = bracketEnds(source, pos, end, parts, offset);
+      const close = brackets?.get(pos);
+      if (close === void 0)
+        continue;
+      globEnd = close;
+    } else {
+      continue;
+    }
+    if (!result)
+      result = [];
+    emittedIndex = appendRange(source, literalStart, pos, parts, emittedIndex, offset, result);
+    const text = source.slice(pos, globEnd);
+    let glob;
+    if (character === CH_LBRACKET) {
+      const interior = [];
+      emittedIndex = appendRange(source, pos + 1, globEnd - 1, parts, emittedIndex, offset, interior);
+      glob = {
+        type: "Glob",
+        kind: "bracket",
+        pos: pos + offset,
+        end: globEnd + offset,
+        text,
+        value: "[" + wordPartsValue(interior) + "]",
+        parts: interior
+      };
+    } else {
+      glob = {
+        type: "Glob",
+        kind: character === CH_STAR ? "star" : "question",
+        pos: pos + offset,
+        end: globEnd + offset,
+        text,
+        value: text,
+        parts: void 0
+      };
+    }
+    result.push(glob);
+    literalStart = globEnd;
+    pos = globEnd - 1;
+  }
+  if (!result)
+    return parts ?? void 0;
+  appendRange(source, literalStart, end, parts, emittedIndex, offset, result);
+  return result;
+}
+
+// node_modules/unbash/dist/lexer.js
+var Token = {
+  Word: 0,
+  Assignment: 1,
+  Semi: 2,
+  Newline: 3,
+  Pipe: 4,
+  And: 5,
+  Or: 6,
+  Amp: 7,
+  LParen: 8,
+  RParen: 9,
+  LBrace: 10,
+  RBrace: 11,
+  Bang: 12,
+  If: 13,
+  Then: 14,
+  Else: 15,
+  Elif: 16,
+  Fi: 17,
+  Do: 18,
+  Done: 19,
+  For: 20,
+  While: 21,
+  Until: 22,
+  In: 23,
+  Case: 24,
+  Esac: 25,
+  Function: 26,
+  DoubleSemi: 27,
+  SemiAmp: 28,
+  DoubleSemiAmp: 29,
+  Select: 30,
+  DblLBracket: 31,
+  DblRBracket: 32,
+  EOF: 33,
+  ArithCmd: 34,
+  Coproc: 35,
+  Redirect: 36
+};
+var TokenValue = class {
+  token = Token.EOF;
+  // Materialized token value, or null for word tokens whose value has not been
+  // requested yet (computed from [pos, end) on demand via the owning lexer).
+  _value = "";
+  _owner;
+  pos = 0;
+  end = 0;
+  fileDescriptor = void 0;
+  variableName = void 0;
+  descriptorEnd = 0;
+  delimiterQuoted = false;
+  content = void 0;
+  targetPos = 0;
+  targetEnd = 0;
+  assignmentOperatorPos = -1;
+  // True when `value` is exactly the raw source span [pos, end) — lets consumers
+  // reuse the string instead of slicing the source again.
+  raw = false;
+  // True when a word contains no quoting, escaped characters, or expansions.
+  // Backslash-newline continuations preserve keyword eligibility.
+  keywordEligible = false;
+  constructor(owner = null) {
+    this._owner = owner;
+  }
+  get value() {
+    return this._value ?? (this._value = this._owner === null ? "" : this._owner._tokenValue(this.pos, this.end, this.raw));
+  }
+  set value(v) {
+    this._value = v;
+  }
+  reset() {
+    this.token = Token.EOF;
+    this._value = "";
+    this.pos = 0;
+    this.end = 0;
+    this.fileDescriptor = void 0;
+    this.variableName = void 0;
+    this.descriptorEnd = 0;
+    this.delimiterQuoted = false;
+    this.content = void 0;
+    this.targetPos = 0;
+    this.targetEnd = 0;
+    this.assignmentOperatorPos = -1;
+    this.raw = false;
+    this.keywordEligible = false;
+  }
+  copyFrom(other) {
+    this.token = other.token;
+    this._value = other._value;
+    this.pos = other.pos;
+    this.end = other.end;
+    this.fileDescriptor = other.fileDescriptor;
+    this.variableName = other.variableName;
+    this.descriptorEnd = other.descriptorEnd;
+    this.delimiterQuoted = other.delimiterQuoted;
+    this.content = other.content;
+    this.targetPos = other.targetPos;
+    this.targetEnd = other.targetEnd;
+    this.assignmentOperatorPos = other.assignmentOperatorPos;
+    this.raw = other.raw;
+    this.keywordEligible = other.keywordEligible;
+  }
+};
+var RESERVED_WORDS = /* @__PURE__ */ new Map([
+  ["if", Token.If],
+  ["then", Token.Then],
+  ["else", Token.Else],
+  ["elif", Token.Elif],
+  ["fi", Token.Fi],
+  ["do", Token.Do],
+  ["done", Token.Done],
+  ["for", Token.For],
+  ["while", Token.While],
+  ["until", Token.Until],
+  ["in", Token.In],
+  ["case", Token.Case],
+  ["esac", Token.Esac],
+  ["function", Token.Function],
+  ["select", Token.Select],
+  ["coproc", Token.Coproc],
+  ["!", Token.Bang],
+  ["{", Token.LBrace],
+  ["}", Token.RBrace]
+]);
+var charType = new Uint8Array(128);
+charType[CH_PIPE] = 1;
+charType[CH_AMP] = 1;
+charType[CH_SEMI] = 1;
+charType[CH_LPAREN] = 1;
+charType[CH_RPAREN] = 1;
+charType[CH_LT] = 1;
+charType[CH_GT] = 1;
+charType[CH_SPACE] = 1;
+charType[CH_TAB] = 1;
+charType[CH_NL] = 1;
+charType[CH_BACKSLASH] = 2;
+charType[CH_SQUOTE] = 2;
+charType[CH_DQUOTE] = 2;
+charType[CH_DOLLAR] = 2;
+charType[CH_BACKTICK] = 2;
+charType[CH_LBRACE] = 2;
+function skipBlanks(source, pos, end) {
+  while (pos < end) {
+    const ch = source.charCodeAt(pos);
+    if (ch === CH_SPACE || ch === CH_TAB)
+      pos++;
+    else if (ch === CH_BACKSLASH && pos + 1 < end && source.charCodeAt(pos + 1) === CH_NL)
+      pos += 2;
+    else
+      break;
+  }
+  return pos;
+}
+function isMetachar(ch) {
+  return ch < 128 && (charType[ch] & 1) !== 0;
+}
+function opensCaseStatement(src, pos, end) {
+  let p = skipLineContinuations(src, pos, end);
+  if (p < end && !isMetachar(src.charCodeAt(p)))
+    return false;
+  const subject = p = skipBlanks(src, p, end);
+  while (p < end && (src.charCodeAt(p) >= 128 || charType[src.charCodeAt(p)] === 0))
+    p++;
+  if (p >= end)
+    return true;
+  const next = src.charCodeAt(p);
+  if (next === CH_SEMI || next === CH_AMP || next === CH_PIPE || next === CH_RPAREN)
+    return false;
+  if (p === subject)
+    return next !== CH_NL;
+  if (next !== CH_SPACE && next !== CH_TAB && next !== CH_NL)
+    return true;
+  for (p = skipBlanks(src, p, end); p < end && src.charCodeAt(p) === CH_NL; )
+    p = skipBlanks(src, p + 1, end);
+  if (p >= end || src.charCodeAt(p) === CH_HASH)
+    return true;
+  const after = skipLineContinuations(src, p + 2, end);
+  return src.startsWith("in", p) && (after >= end || isMetachar(src.charCodeAt(after)));
+}
+var arithmeticWordDelimiter = new Uint8Array(128);
+for (const ch of [
+  CH_TAB,
+  CH_NL,
+  CH_SPACE,
+  CH_BANG,
+  CH_PERCENT,
+  CH_AMP,
+  CH_LPAREN,
+  CH_RPAREN,
+  CH_STAR,
+  CH_PLUS,
+  CH_COMMA,
+  CH_DASH,
+  CH_SLASH,
+  CH_COLON,
+  CH_LT,
+  CH_EQ,
+  CH_GT,
+  CH_QUESTION,
+  CH_CARET,
+  CH_PIPE
+]) {
+  arithmeticWordDelimiter[ch] = 1;
+}
+function hasEmbeddedWordStructure(source, start, end) {
+  for (let pos = start; pos < end; pos++) {
+    const ch = source.charCodeAt(pos);
+    if (ch === CH_BACKSLASH || ch === CH_SQUOTE || ch === CH_DQUOTE || ch === CH_DOLLAR || ch === CH_BACKTICK || (ch === CH_LT || ch === CH_GT) && pos + 1 < end && source.charCodeAt(pos + 1) === CH_LPAREN) {
+      return true;
+    }
+  }
+  return false;
+}
+function findUnnested(s, target, pairTernaries = false, findNestedEnd) {
+  let depth = 0;
+  let ternaryDepth = 0;
+  for (let i = 0; i < s.length; i++) {
+    const c = s.charCodeAt(i);
+    if (c === CH_BACKSLASH) {
+      i++;
+      continue;
+    }
+    if (c === CH_LBRACE) {
+      depth++;
+      continue;
+    }
+    if (c === CH_RBRACE) {
+      if (depth > 0)
+        depth--;
+      continue;
+    }
+    if (c === CH_SQUOTE) {
+      i++;
+      while (i < s.length && s.charCodeAt(i) !== CH_SQUOTE)
+        i++;
+      continue;
+    }
+    if (c === CH_DQUOTE) {
+      i++;
+      while (i < s.length) {
+        const quoted = s.charCodeAt(i);
+        if (quoted === CH_DQUOTE)
+          break;
+        if (quoted === CH_BACKSLASH) {
+          i += 2;
+          continue;
+        }
+        const nestedEnd2 = findNestedEnd?.(i, true) ?? i;
+        if (nestedEnd2 > i) {
+          i = nestedEnd2;
+          continue;
+        }
+        i++;
+      }
+      continue;
+    }
+    const nestedEnd = findNestedEnd?.(i, false) ?? i;
+    if (nestedEnd > i) {
+      i = nestedEnd - 1;
+      continue;
+    }
+    if (pairTernaries && depth === 0) {
+      if (c === CH_QUESTION) {
+        ternaryDepth++;
+        continue;
+      }
+      if (c === CH_COLON && ternaryDepth > 0) {
+        ternaryDepth--;
+        continue;
+      }
+    }
+    if (c === target && depth === 0)
+      return i;
+  }
+  return -1;
+}
+var isIdChar = new Uint8Array(128);
+for (let i = CH_a; i <= CH_z; i++)
+  isIdChar[i] = 3;
+for (let i = CH_A; i <= CH_Z; i++)
+  isIdChar[i] = 3;
+for (let i = CH_0; i <= CH_9; i++)
+  isIdChar[i] = 2;
+isIdChar[CH_UNDERSCORE] = 3;
+var extglobPrefix = new Uint8Array(128);
+extglobPrefix[CH_QUESTION] = 1;
+extglobPrefix[CH_AT] = 1;
+extglobPrefix[CH_STAR] = 1;
+extglobPrefix[CH_PLUS] = 1;
+extglobPrefix[CH_BANG] = 1;
+extglobPrefix[CH_EQ] = 1;
+function isExtglobOpen(prefix) {
+  return prefix < 128 && prefix !== CH_EQ && extglobPrefix[prefix] === 1;
+}
+var extglobOp = {
+  [CH_QUESTION]: "?",
+  [CH_AT]: "@",
+  [CH_STAR]: "*",
+  [CH_PLUS]: "+",
+  [CH_BANG]: "!"
+};
+function isDQChild(p) {
+  const t = p.type;
+  return t === "Literal" || t === "SimpleExpansion" || t === "ParameterExpansion" || t === "CommandExpansion" || t === "ArithmeticExpansion";
+}
+function isAllDigitsRange(src, start, end) {
+  for (let i = start; i < end; i++) {
+    const c = src.charCodeAt(i);
+    if (c < CH_0 || c > CH_9)
+      return false;
+  }
+  return end > start;
+}
+var ASSIGNMENT_INVALID = -1;
+var ASSIGNMENT_NAME_START = 0;
+var ASSIGNMENT_NAME = 1;
+var ASSIGNMENT_AFTER_INDEX = 2;
+var ASSIGNMENT_AFTER_PLUS = 3;
+var ASSIGNMENT_INDEX_BASE = 4;
+function joinWordParts(head, tail) {
+  const last = head[head.length - 1];
+  const first = tail[0];
+  let start = 0;
+  if (last?.type === "Literal" && first?.type === "Literal" && last.end === first.pos) {
+    head[head.length - 1] = {
+      type: "Literal",
+      pos: last.pos,
+      end: first.end,
+      text: last.text + first.text,
+      value: last.value + first.value
+    };
+    start = 1;
+  }
+  for (let i = start; i < tail.length; i++)
+    head.push(tail[i]);
+  return head;
+}
+function isMatchedAssignment(state) {
+  return state < ASSIGNMENT_INVALID;
+}
+function assignmentOperatorPos(state) {
+  return -state - 2;
+}
+function scanAssignmentPrefix(src, start, end, initialState) {
+  let state = initialState;
+  for (let i = start; i < end && state >= 0; i++) {
+    const c = src.charCodeAt(i);
+    if (state >= ASSIGNMENT_INDEX_BASE) {
+      if (c === CH_LBRACKET)
+        state++;
+      else if (c === CH_RBRACKET && --state === ASSIGNMENT_INDEX_BASE)
+        state = ASSIGNMENT_AFTER_INDEX;
+    } else if (state === ASSIGNMENT_NAME_START) {
+      state = c < 128 && isIdChar[c] & 1 ? ASSIGNMENT_NAME : ASSIGNMENT_INVALID;
+    } else if (state === ASSIGNMENT_NAME) {
+      if (c < 128 && isIdChar[c] & 2)
+        continue;
+      if (c === CH_LBRACKET)
+        state = ASSIGNMENT_INDEX_BASE + 1;
+      else if (c === CH_PLUS)
+        state = ASSIGNMENT_AFTER_PLUS;
+      else
+        state = c === CH_EQ ? -i - 2 : ASSIGNMENT_INVALID;
+    } else if (state === ASSIGNMENT_AFTER_INDEX) {
+      if (c === CH_PLUS)
+        state = ASSIGNMENT_AFTER_PLUS;
+      else
+        state = c === CH_EQ ? -i - 2 : ASSIGNMENT_INVALID;
+    } else {
+      state = c === CH_EQ ? -i - 2 : ASSIGNMENT_INVALID;
+    }
+  }
+  return state;
+}
+function setToken(out, token, value, pos = 0, end = 0) {
+  out.token = token;
+  out._value = value;
+  out.pos = pos;
+  out.end = end;
+  out.fileDescriptor = void 0;
+  out.variableName = void 0;
+  out.descriptorEnd = 0;
+  out.delimiterQuoted = false;
+  out.content = void 0;
+  out.assignmentOperatorPos = -1;
+  out.raw = false;
+  out.keywordEligible = false;
+}
+function setSpanToken(out, token, pos, end, raw) {
+  out.token = token;
+  out._value = null;
+  out.pos = pos;
+  out.end = end;
+  out.fileDescriptor = void 0;
+  out.variableName = void 0;
+  out.descriptorEnd = 0;
+  out.delimiterQuoted = false;
+  out.content = void 0;
+  out.assignmentOperatorPos = -1;
+  out.raw = raw;
+  out.keywordEligible = false;
+}
+function matchReservedWord(src, start, len) {
+  switch (src.charCodeAt(start)) {
+    case CH_BANG:
+      return len === 1 ? Token.Bang : void 0;
+    case CH_LBRACE:
+      return len === 1 ? Token.LBrace : void 0;
+    case CH_RBRACE:
+      return len === 1 ? Token.RBrace : void 0;
+    case 105: {
+      if (len !== 2)
+        return void 0;
+      const c = src.charCodeAt(start + 1);
+      return c === 102 ? Token.If : c === 110 ? Token.In : void 0;
+    }
+    case 102:
+      if (len === 2)
+        return src.charCodeAt(start + 1) === 105 ? Token.Fi : void 0;
+      if (len === 3)
+        return src.startsWith("for", start) ? Token.For : void 0;
+      if (len === 8)
+        return src.startsWith("function", start) ? Token.Function : void 0;
+      return void 0;
+    case 116:
+      return len === 4 && src.startsWith("then", start) ? Token.Then : void 0;
+    case 101:
+      if (len !== 4)
+        return void 0;
+      if (src.startsWith("else", start))
+        return Token.Else;
+      if (src.startsWith("elif", start))
+        return Token.Elif;
+      if (src.startsWith("esac", start))
+        return Token.Esac;
+      return void 0;
+    case 100:
+      if (len === 2)
+        return src.charCodeAt(start + 1) === 111 ? Token.Do : void 0;
+      if (len === 4)
+        return src.startsWith("done", start) ? Token.Done : void 0;
+      return void 0;
+    case 99:
+      if (len === 4)
+        return src.startsWith("case", start) ? Token.Case : void 0;
+      if (len === 6)
+        return src.startsWith("coproc", start) ? Token.Coproc : void 0;
+      return void 0;
+    case 119:
+      return len === 5 && src.startsWith("while", start) ? Token.While : void 0;
+    case 117:
+      return len === 5 && src.startsWith("until", start) ? Token.Until : void 0;
+    case 115:
+      return len === 6 && src.startsWith("select", start) ? Token.Select : void 0;
+    default:
+      return void 0;
+  }
+}
+var LexContext = {
+  Normal: 0,
+  CommandStart: 1,
+  TestMode: 2,
+  // After a prefix element: assignments still recognized, reserved words not.
+  CommandPrefix: 3,
+  // Assignment arguments retain ordinary word boundaries inside subscripts.
+  Declaration: 4,
+  ArrayElement: 5,
+  FunctionName: 6,
+  CasePattern: 7,
+  // Arguments of eval and let: ordinary words, but `name=(…)` keeps its array value as in Bash.
+  EvalArgument: 8
+};
+function isBraceCommandOpener(after) {
+  return after === CH_SPACE || after === CH_TAB || after === CH_NL || after === CH_PIPE;
+}
+var Lexer = class _Lexer {
+  static _findSubstitutionEnd;
+  src;
+  srcEnd;
+  parenBoundary;
+  pos;
+  current;
+  nextState;
+  hasPeek;
+  pendingHereDocs;
+  substitutionContext;
+  _errors = null;
+  _buildParts = false;
+  // Build processed text while scanning. Off on the normal token path (values
+  // materialize lazily); on for redirect targets, heredoc delimiters, arithmetic
+  // command bodies, and bounded value re-lexes. _buildParts implies it.
+  _buildValue = false;
+  // Nesting depth of the window being lexed (enclosing sub-fields plus substitution
+  // scripts), sharing the MAX_SYNTAX_NESTING budget across lazily created lexers.
+  _nestingDepth = 0;
+  // `start`/`end` bound the lexer to a window of `src` so substitution scripts can be
+  // parsed in place against the original source — every position is then absolute, with
+  // no slicing or re-basing. Defaults cover the whole string (the common top-level parse).
+  constructor(src, start = 0, end = src.length, parenBoundary = false, context = createSubstitutionContext()) {
+    this.src = src;
+    this.srcEnd = end;
+    this.parenBoundary = parenBoundary;
+    this.pos = start;
+    this.current = new TokenValue(this);
+    this.nextState = new TokenValue(this);
+    this.hasPeek = false;
+    this.pendingHereDocs = null;
+    this.substitutionContext = context;
+    if (start === 0 && src.charCodeAt(0) === CH_HASH && src.charCodeAt(1) === CH_BANG) {
+      const nl = src.indexOf("\n");
+      this.pos = nl === -1 ? this.srcEnd : nl + 1;
+    }
+  }
+  getSource() {
+    return this.src;
+  }
+  // Fresh window sharing source, depth and substitution context; tokens, errors, heredocs and build flags reset.
+  fork(start, end, parenBoundary = false) {
+    const lexer = new _Lexer(this.src, start, end, parenBoundary, this.substitutionContext);
+    lexer._nestingDepth = this._nestingDepth;
+    return lexer;
+  }
+  getSubstitutionContext() {
+    return this.substitutionContext;
+  }
+  get errors() {
+    return this._errors ?? (this._errors = []);
+  }
+  // A substitution's script parses lazily, one level below the window it was found in, in
+  // place over `inner` at `start`, sharing this scan's substitution boundaries.
+  commandExpansion(pos, text, start, inner, parenBoundary = false) {
+    const window = this.scriptWindow(this.src, start, start + inner.length, parenBoundary);
+    return new ScriptExpansionImpl("CommandExpansion", pos, this.pos, text, window);
+  }
+  // Escaped backticks rebuild `inner` with the escapes removed, so it is no longer a verbatim
+  // substring of the source: that script parses the decoded body as its own source.
+  decodedCommandExpansion(pos, text, inner) {
+    const window = this.scriptWindow(inner, 0, inner.length, false, true);
+    return new ScriptExpansionImpl("CommandExpansion", pos, this.pos, text, window);
+  }
+  processSubstitution(pos, text, operator, inner) {
+    const window = this.scriptWindow(this.src, pos + 2, pos + 2 + inner.length, !this._unbalanced);
+    return new ProcessSubstitutionImpl(pos, this.pos, text, operator, window);
+  }
+  // Past the nesting budget the part gets no window, so lazy materialization bottoms out.
+  scriptWindow(source, start, end, parenBoundary, decoded = false) {
+    if (this._nestingDepth > MAX_SYNTAX_NESTING)
+      return void 0;
+    const context = decoded ? void 0 : this.substitutionContext;
+    return { source, start, end, depth: this._nestingDepth + 1, parenBoundary, context };
+  }
+  getPos() {
+    return this.pos;
+  }
+  findSubstitutionEnd(start, end, depth = this._nestingDepth + 1) {
+    if (_Lexer._findSubstitutionEnd === void 0)
+      return -1;
+    return _Lexer._findSubstitutionEnd(this.src, start, end, depth, this.substitutionContext);
+  }
+  /** Materialize a word token's value: raw spans slice directly, others re-lex the span. */
+  _tokenValue(pos, end, raw) {
+    return raw ? this.src.slice(pos, end) : this.wordValueOf(pos, end);
+  }
+  // Re-lex [start, end) in value mode to produce the processed word text. Bounded
+  // to the span, so every expansion the original scan consumed closes within it.
+  // Errors were already reported by the original scan; suppress duplicates.
+  wordValueOf(start, end) {
+    const savedPos = this.pos;
+    const savedEnd = this.srcEnd;
+    const savedBracketWindow = this._bracketWindow;
+    const savedArithmeticBracketWindow = this._arithmeticBracketWindow;
+    const savedBuildValue = this._buildValue;
+    const savedUnbalanced = this._unbalanced;
+    const errorCount = this._errors === null ? 0 : this._errors.length;
+    this.pos = start;
+    this.srcEnd = end;
+    this._buildValue = true;
+    this.readWordText();
+    if (this.pos < end && this._wordAssignmentState !== void 0 && this._wordAssignmentState >= ASSIGNMENT_INDEX_BASE) {
+      this.pos = start;
+      this.readWordText(true);
+    }
+    const value = this._wordText;
+    this.pos = savedPos;
+    this.srcEnd = savedEnd;
+    this._bracketWindow = savedBracketWindow;
+    this._arithmeticBracketWindow = savedArithmeticBracketWindow;
+    this._buildValue = savedBuildValue;
+    this._unbalanced = savedUnbalanced;
+    if (this._errors !== null)
+      this._errors.length = errorCount;
+    return value;
+  }
+  /** Find the closing bracket for a shell subscript, ignoring brackets inside nested shell syntax. */
+  findClosingBracket(start, end = this.srcEnd) {
+    const limit = Math.min(end, this.srcEnd);
+    let window = this._bracketWindow;
+    if (!window || window.limit !== limit) {
+      window = { limit, depth: this._nestingDepth, last: this.src.lastIndexOf("]", limit - 1) };
+      this._bracketWindow = window;
+    }
+    if (start > window.last)
+      return -1;
+    if (window.depth !== this._nestingDepth) {
+      window = { limit, depth: this._nestingDepth, last: window.last };
+      this._bracketWindow = window;
+    }
+    if (window.failed?.has(start))
+      return -1;
+    const unmatched = [];
+    const close = this.findClosingShellDelimiter(start, end, CH_RBRACKET, false, true, unmatched);
+    if (close === -1) {
+      const failed = window.failed ?? (window.failed = /* @__PURE__ */ new Set());
+      for (const starts of unmatched)
+        for (const pos of starts)
+          failed.add(pos);
+    }
+    return close;
+  }
+  /** Find the closing bracket of `$[ … ]`, which unlike a subscript does not recurse into `${ }`. */
+  findClosingArithmeticBracket(start, end = this.srcEnd) {
+    const limit = Math.min(end, this.srcEnd);
+    let window = this._arithmeticBracketWindow;
+    if (!window || window.end !== limit || window.depth !== this._nestingDepth) {
+      window = { end: limit, depth: this._nestingDepth, failed: /* @__PURE__ */ new Set() };
+      this._arithmeticBracketWindow = window;
+    }
+    if (window.failed.has(start))
+      return -1;
+    return this.findClosingShellDelimiter(start, end, CH_RBRACKET, false, false, void 0, window.failed);
+  }
+  /** Find the closing brace for a parameter expansion, ignoring braces inside nested shell syntax. */
+  findClosingBrace(start, end = this.srcEnd) {
+    return this.findClosingShellDelimiter(start, end, CH_RBRACE);
+  }
+  /** Find the closing parenthesis for a shell substitution using the command-aware scanner. */
+  findClosingParenthesis(start, end = this.srcEnd) {
+    const savedPos = this.pos;
+    const savedEnd = this.srcEnd;
+    const savedBracketWindow = this._bracketWindow;
+    const savedArithmeticBracketWindow = this._arithmeticBracketWindow;
+    const savedUnbalanced = this._unbalanced;
+    this.pos = start;
+    this.srcEnd = Math.min(end, this.srcEnd);
+    this.extractBalanced();
+    const close = this._unbalanced ? -1 : this.pos - 1;
+    this.pos = savedPos;
+    this.srcEnd = savedEnd;
+    this._bracketWindow = savedBracketWindow;
+    this._arithmeticBracketWindow = savedArithmeticBracketWindow;
+    this._unbalanced = savedUnbalanced;
+    return close;
+  }
+  /** Find the end of one arithmetic expansion using the canonical lexer scanner. */
+  findArithmeticExpansionEnd(start, end = this.srcEnd) {
+    const scanner = this.fork(start, end);
+    scanner.pos = start + 1;
+    scanner.scanArithmeticBody();
+    return scanner.pos;
+  }
+  /** Find the end of one shell-expanded arithmetic word using the canonical lexer scanners. */
+  findArithmeticWordEnd(start, end = this.srcEnd) {
+    const scanner = this.fork(start, end);
+    scanner.pos = start;
+    return scanner.scanArithmeticWordEnd();
+  }
+  scanArithmeticWordEnd() {
+    while (this.pos < this.srcEnd) {
+      const ch = this.src.charCodeAt(this.pos);
+      if (ch === CH_DOLLAR) {
+        this.readDollar();
+        continue;
+      }
+      if (ch === CH_BACKTICK) {
+        this.readBacktickExpansion();
+        continue;
+      }
+      if (ch === CH_SQUOTE) {
+        this.pos++;
+        this.skipSQ();
+        continue;
+      }
+      if (ch === CH_DQUOTE) {
+        this.pos++;
+        this.skipDQ();
+        continue;
+      }
+      if (ch === CH_BACKSLASH) {
+        this.pos += 2;
+        continue;
+      }
+      if (ch === CH_LBRACKET) {
+        const close = this.findClosingBracket(this.pos + 1);
+        if (close !== -1) {
+          this.pos = close + 1;
+          continue;
+        }
+      }
+      if ((ch === CH_LT || ch === CH_GT) && this.src.charCodeAt(this.pos + 1) === CH_LPAREN) {
+        this.pos += 2;
+        this.extractBalanced();
+        continue;
+      }
+      if (ch < 128 && arithmeticWordDelimiter[ch])
+        break;
+      this.pos++;
+    }
+    return this.pos;
+  }
+  // Bash ends an extglob group at the `)` that balances it, counting parentheses as written: only
+  // quotes and backslashes are opaque, so a `)` inside `${…}`, `$(…)` or `<(…)` can close the group.
+  findExtglobEnd(start) {
+    const src = this.src;
+    const len = this.srcEnd;
+    const savedPos = this.pos;
+    const savedUnbalanced = this._unbalanced;
+    let depth = 1;
+    let pos = start;
+    while (pos < len) {
+      const ch = src.charCodeAt(pos);
+      if (ch === CH_RPAREN && --depth === 0)
+        break;
+      if (ch === CH_LPAREN)
+        depth++;
+      if (ch === CH_BACKSLASH) {
+        pos += 2;
+      } else if (ch === CH_SQUOTE || ch === CH_DQUOTE) {
+        this.pos = pos + 1;
+        if (ch === CH_SQUOTE)
+          this.skipSQ();
+        else
+          this.skipDQ();
+        pos = this.pos;
+      } else if (ch === CH_BACKTICK) {
+        pos++;
+        while (pos < len && src.charCodeAt(pos) !== CH_BACKTICK)
+          pos += src.charCodeAt(pos) === CH_BACKSLASH ? 2 : 1;
+        pos++;
+      } else if (ch === CH_DOLLAR && src.charCodeAt(pos + 1) === CH_SQUOTE) {
+        pos = decodeAnsiCQuoted(src, pos + 2, len).end;
+      } else {
+        pos += ch === CH_DOLLAR && src.charCodeAt(pos + 1) === CH_DOLLAR ? 2 : 1;
+      }
+    }
+    this.pos = savedPos;
+    this._unbalanced = savedUnbalanced;
+    return pos < len ? pos : -1;
+  }
+  // Only array assignment bodies take comments and leading `[` subscripts and reject operators.
+  findClosingShellDelimiter(start, end, closing, array = false, braces = true, bracketStarts, failedBrackets) {
+    const savedPos = this.pos;
+    const savedEnd = this.srcEnd;
+    const savedBracketWindow = this._bracketWindow;
+    const savedArithmeticBracketWindow = this._arithmeticBracketWindow;
+    const savedUnbalanced = this._unbalanced;
+    this.srcEnd = Math.min(end, this.srcEnd);
+    const delimiters = [closing];
+    bracketStarts?.push([]);
+    const failedStarts = failedBrackets ? [start] : void 0;
+    let pos = start;
+    let wordStart = true;
+    let invalid = -1;
+    while (pos < this.srcEnd) {
+      const expected = delimiters[delimiters.length - 1];
+      if (bracketStarts && expected === CH_RBRACKET)
+        bracketStarts[bracketStarts.length - 1].push(pos);
+      const ch = this.src.charCodeAt(pos);
+      if (ch === CH_BACKSLASH) {
+        if (pos + 1 < this.srcEnd && this.src.charCodeAt(pos + 1) !== CH_NL)
+          wordStart = false;
+        pos += 2;
+        continue;
+      }
+      if (ch === CH_HASH && array && delimiters.length === 1 && wordStart) {
+        while (pos < this.srcEnd && this.src.charCodeAt(pos) !== CH_NL)
+          pos++;
+        continue;
+      }
+      if (ch === CH_SQUOTE) {
+        this.pos = pos + 1;
+        this.skipSQ();
+        pos = this.pos;
+        wordStart = false;
+        continue;
+      }
+      if (ch === CH_DQUOTE) {
+        this.pos = pos + 1;
+        this.skipDQ();
+        pos = this.pos;
+        wordStart = false;
+        continue;
+      }
+      if (ch === CH_BACKTICK) {
+        pos++;
+        while (pos < this.srcEnd && this.src.charCodeAt(pos) !== CH_BACKTICK) {
+          if (this.src.charCodeAt(pos) === CH_BACKSLASH)
+            pos++;
+          pos++;
+        }
+        if (pos < this.srcEnd)
+          pos++;
+        wordStart = false;
+        continue;
+      }
+      if (ch === CH_DOLLAR && pos + 1 < this.srcEnd && this.src.charCodeAt(pos + 1) === CH_LPAREN || (ch === CH_LT || ch === CH_GT) && pos + 1 < this.srcEnd && this.src.charCodeAt(pos + 1) === CH_LPAREN) {
+        this.pos = pos + 2;
+        this.extractBalanced();
+        pos = this.pos;
+        wordStart = false;
+        continue;
+      }
+      if (ch === CH_DOLLAR && pos + 1 < this.srcEnd) {
+        const after = this.src.charCodeAt(pos + 1);
+        if (after === CH_SQUOTE) {
+          pos = decodeAnsiCQuoted(this.src, pos + 2, this.srcEnd).end;
+          wordStart = false;
+          continue;
+        }
+        if (after === CH_DOLLAR) {
+          pos += 2;
+          wordStart = false;
+          continue;
+        }
+        if (after === CH_LBRACE && braces) {
+          delimiters.push(CH_RBRACE);
+          bracketStarts?.push([]);
+          pos += 2;
+          wordStart = false;
+          continue;
+        }
+      }
+      if (array && delimiters.length === 1) {
+        if (ch === CH_LBRACKET && wordStart) {
+          delimiters.push(CH_RBRACKET);
+          bracketStarts?.push([]);
+        } else if (invalid === -1 && (ch === CH_SEMI || ch === CH_AMP || ch === CH_PIPE || ch === CH_LT || ch === CH_GT || ch === CH_LPAREN && !isExtglobOpen(this.src.charCodeAt(pos - 1)))) {
+          invalid = pos;
+        }
+      }
+      if (expected === CH_RBRACKET && ch === CH_LBRACKET) {
+        delimiters.push(CH_RBRACKET);
+        bracketStarts?.push([]);
+        failedStarts?.push(pos + 1);
+      } else if (expected === CH_RPAREN && ch === CH_LPAREN) {
+        delimiters.push(CH_RPAREN);
+        bracketStarts?.push([]);
+      } else if (ch === expected) {
+        delimiters.pop();
+        failedStarts?.pop();
+        bracketStarts?.pop();
+        if (delimiters.length === 0) {
+          this.pos = savedPos;
+          this.srcEnd = savedEnd;
+          this._bracketWindow = savedBracketWindow;
+          this._arithmeticBracketWindow = savedArithmeticBracketWindow;
+          this._unbalanced = savedUnbalanced;
+          if (invalid !== -1)
+            this.errors.push({ message: `unexpected '${this.src[invalid]}' in array assignment`, pos: invalid });
+          return pos;
+        }
+        wordStart = false;
+        pos++;
+        continue;
+      }
+      wordStart = ch < 128 && (charType[ch] & 1) !== 0;
+      pos++;
+    }
+    if (failedStarts)
+      for (const start2 of failedStarts)
+        failedBrackets.add(start2);
+    this.pos = savedPos;
+    this.srcEnd = savedEnd;
+    this._bracketWindow = savedBracketWindow;
+    this._arithmeticBracketWindow = savedArithmeticBracketWindow;
+    this._unbalanced = savedUnbalanced;
+    return -1;
+  }
+  // End of the brace expansion opened at `start`, or -1. As in Bash's brace_gobbler, quotes,
+  // escapes, parameter expansions and substitutions are opaque; an unquoted metacharacter
+  // ends the word before the brace closes. The word scan reports errors in the skipped text.
+  scanBraceExpansion(start, results) {
+    const src = this.src;
+    const len = this.srcEnd;
+    const cached = results.get(start);
+    if (cached !== void 0)
+      return cached;
+    const savedPos = this.pos;
+    const savedUnbalanced = this._unbalanced;
+    const errorCount = this._errors === null ? 0 : this._errors.length;
+    const frames = [start, 0];
+    let pos = start + 1;
+    while (pos < len) {
+      const ch = src.charCodeAt(pos);
+      const type = ch < 128 ? charType[ch] : 0;
+      if (type === 0) {
+        pos++;
+        if (ch === CH_RBRACE) {
+          const hasSep = frames.pop();
+          results.set(frames.pop(), hasSep ? pos : -1);
+          if (frames.length === 0)
+            break;
+        } else if (ch === 44 || ch === 46 && src.charCodeAt(pos) === 46) {
+          frames[frames.length - 1] = 1;
+        }
+        continue;
+      }
+      const next = pos + 1 < len ? src.charCodeAt(pos + 1) : 0;
+      if (type & 1) {
+        if (next === CH_LPAREN && (ch === CH_LT || ch === CH_GT)) {
+          this.pos = pos + 2;
+          this.extractBalanced();
+          pos = this.pos;
+        } else if (ch === CH_LPAREN && isExtglobOpen(src.charCodeAt(pos - 1))) {
+          const close = this.findExtglobEnd(pos + 1);
+          if (close === -1)
+            break;
+          pos = close + 1;
+        } else {
+          break;
+        }
+      } else if (ch === CH_BACKSLASH) {
+        pos += 2;
+      } else if (ch === CH_SQUOTE) {
+        this.pos = pos + 1;
+        this.skipSQ();
+        pos = this.pos;
+      } else if (ch === CH_DQUOTE) {
+        this.pos = pos + 1;
+        this.skipDQ();
+        pos = this.pos;
+      } else if (ch === CH_BACKTICK) {
+        pos++;
+        while (pos < len && src.charCodeAt(pos) !== CH_BACKTICK)
+          pos += src.charCodeAt(pos) === CH_BACKSLASH ? 2 : 1;
+        pos++;
+      } else if (ch === CH_LBRACE) {
+        frames.push(pos, 0);
+        pos++;
+      } else if (next === CH_SQUOTE) {
+        pos = decodeAnsiCQuoted(src, pos + 2, len).end;
+      } else if (next === CH_LBRACE) {
+        const close = this.findClosingBrace(pos + 2, len);
+        if (close === -1)
+          break;
+        pos = close + 1;
+      } else if (next === CH_LPAREN) {
+        this.pos = pos + 2;
+        this.extractBalanced();
+        pos = this.pos;
+      } else {
+        pos++;
+      }
+    }
+    this.pos = savedPos;
+    this._unbalanced = savedUnbalanced;
+    if (this._errors !== null)
+      this._errors.length = errorCount;
+    for (let index = 0; index < frames.length; index += 2)
+      results.set(frames[index], -1);
+    return results.get(start);
+  }
+  skipSubshellBody() {
+    this.extractBalanced(false);
+    return this._unbalanced ? -1 : this.pos;
+  }
+  skipCompoundBody(closeToken) {
+    const frames = [
+      { close: closeToken, phase: closeToken === Token.Esac ? "case-pattern" : "commands" }
+    ];
+    let commandStart = true;
+    for (; ; ) {
+      const phase = frames[frames.length - 1].phase;
+      let ctx = commandStart ? LexContext.CommandStart : LexContext.Normal;
+      if (phase === "function-name")
+        ctx = LexContext.FunctionName;
+      else if (phase === "case-pattern" && commandStart)
+        ctx = LexContext.CasePattern;
+      const value = this.next(ctx);
+      const token = value.token;
+      if (token === Token.EOF)
+        return -1;
+      const last = frames.length - 1;
+      const frame = frames[last];
+      if (frame.phase === "function-name") {
+        if (token === Token.Newline)
+          continue;
+        frame.phase = "function-body";
+        commandStart = true;
+        continue;
+      } else if (frame.phase === "function-body") {
+        if (token === Token.Newline)
+          continue;
+        frame.phase = "commands";
+        commandStart = true;
+        if (token === Token.LParen && this.peek(LexContext.Normal).token === Token.RParen) {
+          this.next(LexContext.Normal);
+          frame.phase = "function-body";
+          continue;
+        }
+      } else if (frame.phase === "coproc-command") {
+        if (token === Token.Newline)
+          continue;
+        if (token === Token.Word) {
+          frame.phase = "coproc-body";
+          commandStart = true;
+          continue;
+        }
+        frame.phase = "commands";
+        commandStart = true;
+      } else if (frame.phase === "coproc-body") {
+        if (token === Token.Newline)
+          continue;
+        frame.phase = token === Token.Word && value.keywordEligible && value.value === "time" ? "time-command" : "commands";
+        commandStart = true;
+        if (frame.phase === "time-command")
+          continue;
+      } else if (frame.phase === "time-command") {
+        if (token === Token.Word && value.keywordEligible && value.value === "-p") {
+          frame.phase = "time-command-after-p";
+          continue;
+        }
+        if (token === Token.Word && value.keywordEligible && value.value === "--") {
+          frame.phase = "commands";
+          continue;
+        }
+        frame.phase = "commands";
+        commandStart = true;
+      } else if (frame.phase === "time-command-after-p") {
+        if (token === Token.Word && value.keywordEligible && value.value === "--") {
+          frame.phase = "commands";
+          continue;
+        }
+        frame.phase = "commands";
+        commandStart = true;
+      } else if (frame.phase === "for-header") {
+        if (token === Token.ArithCmd || token === Token.Semi || token === Token.Newline) {
+          commandStart = true;
+          continue;
+        }
+        if (token === Token.Do || token === Token.LBrace) {
+          frame.close = token === Token.Do ? Token.Done : Token.RBrace;
+          frame.phase = "commands";
+          commandStart = true;
+          continue;
+        }
+      } else if (frame.phase === "case-word") {
+        if (token === Token.Newline)
+          continue;
+        frame.phase = "case-in";
+        commandStart = false;
+        continue;
+      } else if (frame.phase === "case-in") {
+        if (token === Token.Newline) {
+          commandStart = true;
+          continue;
+        }
+        frame.phase = "case-pattern";
+        commandStart = true;
+        continue;
+      } else if (frame.phase === "case-pattern") {
+        if (token === Token.Esac && commandStart) {
+          frames.pop();
+          if (frames.length === 0)
+            return value.end;
+          commandStart = false;
+          continue;
+        }
+        if (token === Token.RParen) {
+          frame.phase = "commands";
+          commandStart = true;
+        } else {
+          commandStart = token === Token.Newline;
+        }
+        continue;
+      }
+      if (token === frame.close) {
+        frames.pop();
+        if (frames.length === 0)
+          return value.end;
+        commandStart = false;
+        continue;
+      }
+      if (commandStart) {
+        switch (token) {
+          case Token.LParen:
+            frames.push({ close: Token.RParen, phase: "commands" });
+            break;
+          case Token.LBrace:
+            frames.push({ close: Token.RBrace, phase: "commands" });
+            break;
+          case Token.If:
+            frames.push({ close: Token.Fi, phase: "commands" });
+            break;
+          case Token.For:
+            frames.push({ close: Token.Done, phase: "for-header" });
+            break;
+          case Token.While:
+          case Token.Until:
+          case Token.Select:
+            frames.push({ close: Token.Done, phase: "commands" });
+            break;
+          case Token.Case:
+            frames.push({ close: Token.Esac, phase: "case-word" });
+            break;
+          case Token.DblLBracket:
+            if (!this.skipTestCommandBody())
+              return -1;
+            commandStart = false;
+            continue;
+          case Token.Assignment:
+          case Token.Redirect:
+          case Token.Bang:
+          case Token.Then:
+          case Token.Else:
+          case Token.Elif:
+          case Token.Do:
+          case Token.In:
+            break;
+          case Token.Semi:
+          case Token.Newline:
+          case Token.Pipe:
+          case Token.And:
+          case Token.Or:
+          case Token.Amp:
+          case Token.DoubleSemi:
+          case Token.SemiAmp:
+          case Token.DoubleSemiAmp:
+            break;
+          case Token.Function:
+            frame.phase = "function-name";
+            break;
+          case Token.Coproc:
+            frame.phase = "coproc-command";
+            break;
+          default:
+            if (token === Token.Word && value.keywordEligible && value.value === "time") {
+              frame.phase = "time-command";
+              commandStart = true;
+            } else {
+              commandStart = false;
+            }
+            continue;
+        }
+      }
+      switch (token) {
+        case Token.Semi:
+        case Token.Newline:
+        case Token.Pipe:
+        case Token.And:
+        case Token.Or:
+        case Token.Amp:
+          commandStart = true;
+          break;
+        case Token.DoubleSemi:
+        case Token.SemiAmp:
+        case Token.DoubleSemiAmp:
+          if (frame.close === Token.Esac)
+            frame.phase = "case-pattern";
+          commandStart = true;
+          break;
+        case Token.RParen:
+          commandStart = true;
+          break;
+      }
+    }
+  }
+  skipTestGroup() {
+    let depth = 1;
+    for (; ; ) {
+      const value = this.next(LexContext.TestMode);
+      if (value.token === Token.EOF)
+        return -1;
+      if (value.token === Token.DblRBracket) {
+        this.unshift(value);
+        return -1;
+      }
+      if (value.token === Token.LParen)
+        depth++;
+      else if (value.token === Token.RParen && --depth === 0)
+        return value.end;
+    }
+  }
+  skipTestCommandBody() {
+    for (; ; ) {
+      const token = this.next(LexContext.TestMode).token;
+      if (token === Token.DblRBracket)
+        return true;
+      if (token === Token.EOF)
+        return false;
+    }
+  }
+  /** Set position and scan a word, building parts. Used by computeWordParts. */
+  buildWordParts(startPos) {
+    this._buildParts = true;
+    this.pos = startPos;
+    this.readWordText();
+    if (this.pos < this.srcEnd && this._wordAssignmentState !== void 0 && this._wordAssignmentState >= ASSIGNMENT_INDEX_BASE) {
+      this.pos = startPos;
+      this.readWordText(true);
+    }
+    return this._wordParts;
+  }
+  /** Scan a bounded word-like span without treating shell operators or whitespace as terminators. */
+  buildEmbeddedWordParts(startPos, arithmetic = false) {
+    this._buildParts = true;
+    this.pos = startPos;
+    this.readInnerWordText(false, arithmetic);
+    return this._wordParts;
+  }
+  buildArrayElementParts(startPos) {
+    const close = this.findClosingBracket(startPos + 1);
+    if (close === -1)
+      return this.buildWordParts(startPos);
+    const src = this.src;
+    this._buildParts = true;
+    const head = hasEmbeddedWordStructure(src, startPos, close + 1) ? this.parseSubFieldWord(startPos, close + 1, "embedded") : void 0;
+    this.pos = close + 1;
+    this.readWordText(false, LexContext.ArrayElement);
+    const end = this.pos;
+    const operator = skipLineContinuations(src, close + 1, end);
+    const after = src.charCodeAt(operator);
+    const keyed = after === CH_EQ || after === CH_PLUS && src.charCodeAt(operator + 1) === CH_EQ;
+    let headParts = head?.parts;
+    let tailParts = this._wordParts;
+    if (keyed)
+      tailParts = parseGlobParts(src, close + 1, end, tailParts) ?? tailParts;
+    if (!headParts && !tailParts)
+      return keyed ? null : parseGlobParts(src, startPos, end, void 0) ?? null;
+    const headText = src.slice(startPos, close + 1);
+    if (!headParts)
+      headParts = [{ type: "Literal", pos: startPos, end: close + 1, text: headText, value: head?.value ?? headText }];
+    if (!tailParts)
+      tailParts = end > close + 1 ? [{ type: "Literal", pos: close + 1, end, text: src.slice(close + 1, end), value: this._wordText }] : [];
+    let parts = joinWordParts(headParts, tailParts);
+    if (!keyed)
+      parts = parseGlobParts(src, startPos, end, parts) ?? parts;
+    return parts.length > 1 || parts[0].type !== "Literal" ? parts : null;
+  }
+  /** Scan a heredoc body for expansions, building parts. Spaces/newlines are literal. */
+  buildHereDocParts(bodyPos, bodyEnd) {
+    this._buildParts = true;
+    const src = this.src;
+    const parts = [];
+    let hasExpansion = false;
+    let litBuf = "";
+    let litStart = bodyPos;
+    let i = bodyPos;
+    const flushLit = () => {
+      if (i > litStart) {
+        parts.push({ type: "Literal", pos: litStart, end: i, value: litBuf, text: src.slice(litStart, i) });
+        litBuf = "";
+      }
+    };
+    while (i < bodyEnd) {
+      const ch = src.charCodeAt(i);
+      if (ch === 92) {
+        if (i + 1 < bodyEnd) {
+          const nc = src.charCodeAt(i + 1);
+          if (nc === CH_NL) {
+            i += 2;
+            continue;
+          }
+          if (nc === 36 || nc === 96 || nc === 92) {
+            litBuf += String.fromCharCode(nc);
+            i += 2;
+            continue;
+          }
+        }
+        litBuf += "\\";
+        i++;
+        continue;
+      }
+      if (ch === 36 && src.charCodeAt(i + 1) !== CH_SQUOTE && src.charCodeAt(i + 1) !== CH_DQUOTE) {
+        flushLit();
+        litStart = i;
+        this.pos = i;
+        this.readDollar();
+        if (this._resultPart) {
+          hasExpansion = true;
+          parts.push(this._resultPart);
+          litStart = this.pos;
+        } else {
+          litBuf += src.slice(i, this.pos);
+        }
+        i = this.pos;
+        continue;
+      }
+      if (ch === 96) {
+        flushLit();
+        litStart = i;
+        this.pos = i;
+        this.readBacktickExpansion();
+        if (this._resultPart) {
+          hasExpansion = true;
+          parts.push(this._resultPart);
+          litStart = this.pos;
+        } else {
+          litBuf += src.slice(i, this.pos);
+        }
+        i = this.pos;
+        continue;
+      }
+      litBuf += src[i];
+      i++;
+    }
+    flushLit();
+    return hasExpansion ? parts : null;
+  }
+  registerHereDocTarget(target) {
+    if (this.pendingHereDocs === null)
+      return;
+    for (const hd of this.pendingHereDocs) {
+      if (!hd.target) {
+        hd.target = target;
+        return;
+      }
+    }
+  }
+  // Read the right-hand operand of =~ in [[ ]]. Bash ends the operand at
+  // depth-zero whitespace, `)`, `;`, `&`, `<`, or `>` (but `<(`/`>(` open a
+  // process substitution and `|` never delimits). An unquoted `(` opens a
+  // group that consumes everything — `]]`, newlines, and metacharacters
+  // included — until its matching `)`; inside a group only quotes stay opaque
+  // and expansion parens count naively, matching bash. Quotes and expansions
+  // at depth zero skip via the same readers normal words use, so their errors
+  // and spans stay identical. The token is the raw source span; value and
+  // parts resolve lazily like every other word.
+  readTestRegexWord() {
+    this.hasPeek = false;
+    this.skipSpacesAndTabs();
+    const src = this.src;
+    const len = this.srcEnd;
+    const start = this.pos;
+    let depth = 0;
+    while (this.pos < len) {
+      const ch = src.charCodeAt(this.pos);
+      if (ch === CH_LPAREN) {
+        depth++;
+        this.pos++;
+        continue;
+      }
+      if (ch === CH_BACKSLASH) {
+        this.pos += this.pos + 1 < len ? 2 : 1;
+        continue;
+      }
+      if (ch === CH_SQUOTE) {
+        const quotePos = this.pos++;
+        const ansiC = quotePos > start && src.charCodeAt(quotePos - 1) === CH_DOLLAR;
+        while (this.pos < len && src.charCodeAt(this.pos) !== CH_SQUOTE) {
+          if (ansiC && src.charCodeAt(this.pos) === CH_BACKSLASH && this.pos + 1 < len)
+            this.pos++;
+          this.pos++;
+        }
+        if (this.pos < len)
+          this.pos++;
+        else
+          this.errors.push({
+            message: ansiC ? "unterminated ANSI-C quote" : "unterminated single quote",
+            pos: quotePos
+          });
+        continue;
+      }
+      if (ch === CH_DQUOTE) {
+        this.pos++;
+        this.readDoubleQuoted();
+        continue;
+      }
+      if (ch === CH_BACKTICK) {
+        this.readBacktickExpansion();
+        continue;
+      }
+      if (depth > 0) {
+        if (ch === CH_RPAREN)
+          depth--;
+        this.pos++;
+        continue;
+      }
+      if (ch === CH_DOLLAR) {
+        this.readDollar();
+        continue;
+      }
+      if ((ch === CH_LT || ch === CH_GT) && this.pos + 1 < len && src.charCodeAt(this.pos + 1) === CH_LPAREN) {
+        const subPos = this.pos;
+        this.pos += 2;
+        this.extractBalanced();
+        if (this._unbalanced)
+          this.errors.push({ message: "unterminated process substitution", pos: subPos });
+        continue;
+      }
+      if (ch < 128 && charType[ch] & 1 && ch !== CH_PIPE)
+        break;
+      this.pos++;
+    }
+    setToken(this.current, Token.Word, src.slice(start, this.pos), start, this.pos);
+    return this.current;
+  }
+  // Read C-style for expressions: called after first '(' consumed by parser.
+  // Expects pos at second '('. Returns [init, test, update] raw text.
+  readCStyleForExprs() {
+    this.hasPeek = false;
+    const src = this.src;
+    const len = this.srcEnd;
+    while (this.pos < len && (src.charCodeAt(this.pos) === CH_SPACE || src.charCodeAt(this.pos) === CH_TAB))
+      this.pos++;
+    const openPos = this.pos;
+    if (this.pos < len && src.charCodeAt(this.pos) === CH_LPAREN)
+      this.pos++;
+    const starts = [this.pos, 0, 0];
+    const parts = ["", "", "", 0, 0, 0];
+    let partIdx = 0;
+    let depth = 1;
+    let partStart = this.pos;
+    let extra = false;
+    const setPart = (end) => {
+      const raw = src.slice(partStart, end);
+      parts[partIdx] = raw.trim();
+      parts[3 + partIdx] = starts[partIdx] + raw.length - raw.trimStart().length;
+    };
+    while (this.pos < len && depth > 0) {
+      const c = src.charCodeAt(this.pos);
+      if (c === CH_LPAREN) {
+        depth++;
+        this.pos++;
+      } else if (c === CH_RPAREN) {
+        depth--;
+        if (depth === 0) {
+          if (!extra)
+            setPart(this.pos);
+          if (partIdx < 2)
+            this.errors.push({ message: "expected three arithmetic expressions in for header", pos: this.pos });
+          this.pos++;
+          while (this.pos < len && (src.charCodeAt(this.pos) === CH_SPACE || src.charCodeAt(this.pos) === CH_TAB))
+            this.pos++;
+          if (this.pos < len && src.charCodeAt(this.pos) === CH_RPAREN)
+            this.pos++;
+          break;
+        }
+        this.pos++;
+      } else if (c === CH_SEMI && depth === 1) {
+        if (partIdx === 2) {
+          if (!extra) {
+            setPart(this.pos);
+            this.errors.push({ message: "expected three arithmetic expressions in for header", pos: this.pos });
+          }
+          extra = true;
+          this.pos++;
+          continue;
+        }
+        setPart(this.pos);
+        partIdx++;
+        this.pos++;
+        partStart = this.pos;
+        starts[partIdx] = partStart;
+      } else if (c === CH_DOLLAR) {
+        this.readDollar();
+      } else if (c === CH_BACKTICK) {
+        this.readBacktickExpansion();
+      } else if (c === CH_BACKSLASH) {
+        this.pos += this.pos + 1 < len ? 2 : 1;
+      } else if (c === CH_SQUOTE) {
+        this.pos++;
+        this.skipSQ();
+      } else if (c === CH_DQUOTE) {
+        this.pos++;
+        this.skipDQ();
+      } else {
+        this.pos++;
+      }
+    }
+    if (depth > 0) {
+      if (!extra)
+        setPart(this.pos);
+      this.errors.push({ message: "unterminated arithmetic for header", pos: openPos });
+    }
+    return parts;
+  }
+  peek(ctx = LexContext.Normal) {
+    if (!this.hasPeek) {
+      this.readNext(this.nextState, ctx);
+      this.hasPeek = true;
+    }
+    return this.nextState;
+  }
+  // Peek where the context depends on the token just consumed. peek() ignores its ctx once a
+  // token is cached, so the caller's context must only be derived when a read actually happens.
+  peekFollow(closers) {
+    if (!this.hasPeek) {
+      const ctx = closers[this.current.token] ? LexContext.CommandStart : LexContext.Normal;
+      this.readNext(this.nextState, ctx);
+      this.hasPeek = true;
+    }
+    return this.nextState;
+  }
+  next(ctx = LexContext.Normal) {
+    if (this.hasPeek) {
+      this.hasPeek = false;
+      const temp = this.current;
+      this.current = this.nextState;
+      this.nextState = temp;
+      return this.current;
+    }
+    this.readNext(this.current, ctx);
+    return this.current;
+  }
+  unshift(tok) {
+    this.nextState.copyFrom(tok);
+    this.hasPeek = true;
+  }
+  readNext(out, ctx) {
+    const src = this.src;
+    const len = this.srcEnd;
+    let pos = this.pos;
+    let ch = 0;
+    while (true) {
+      pos = skipBlanks(src, pos, len);
+      if (pos >= len)
+        break;
+      ch = src.charCodeAt(pos);
+      if (ch === CH_NL && ctx === LexContext.TestMode) {
+        this.pos = pos + 1;
+        this.consumePendingHereDocs();
+        pos = this.pos;
+        continue;
+      }
+      if (ch !== CH_HASH)
+        break;
+      do
+        pos++;
+      while (pos < len && src.charCodeAt(pos) !== CH_NL);
+    }
+    this.pos = pos;
+    if (pos >= len) {
+      this.consumePendingHereDocs();
+      setToken(out, Token.EOF, "", pos, pos);
+      return;
+    }
+    const tokenStart = pos;
+    if (ch === CH_NL) {
+      this.pos++;
+      this.consumePendingHereDocs();
+      setToken(out, Token.Newline, "\n", tokenStart, this.pos);
+      return;
+    }
+    if (ctx === LexContext.TestMode && (ch === CH_LT || ch === CH_GT) && !(this.pos + 1 < this.srcEnd && src.charCodeAt(this.pos + 1) === CH_LPAREN)) {
+      this.pos++;
+      setToken(out, Token.Word, ch === CH_LT ? "<" : ">", tokenStart, this.pos);
+      out.keywordEligible = true;
+      return;
+    }
+    if (ch < 128 && charType[ch] & 1 && this.tryReadOperator(out, ch, ctx, tokenStart))
+      return;
+    if (ch === CH_LBRACKET && ctx === LexContext.ArrayElement && this.readArrayElement(out, tokenStart))
+      return;
+    this.readWord(out, ctx, tokenStart);
+  }
+  tryReadOperator(out, ch, ctx, tokenStart) {
+    const src = this.src;
+    const pos = this.pos;
+    switch (ch) {
+      case CH_LPAREN:
+        if (ctx === LexContext.CommandStart && pos + 1 < this.srcEnd && src.charCodeAt(pos + 1) === CH_LPAREN) {
+          const savedErrors = this.errors.length;
+          this.readArithmeticCommand(out, tokenStart);
+          if (!this._notArithmetic)
+            return true;
+          this.errors.length = savedErrors;
+          this.pos = tokenStart;
+        }
+        this.pos++;
+        setToken(out, Token.LParen, "(", tokenStart, this.pos);
+        return true;
+      case CH_RPAREN:
+        this.pos++;
+        setToken(out, Token.RParen, ")", tokenStart, this.pos);
+        return true;
+      case CH_LT:
+      case CH_GT:
+        return this.readRedirection(out, ch, tokenStart);
+    }
+    const nextPos = skipLineContinuations(src, pos + 1, this.srcEnd);
+    const next = nextPos < this.srcEnd ? src.charCodeAt(nextPos) : 0;
+    switch (ch) {
+      case CH_SEMI:
+        if (next === CH_SEMI) {
+          const thirdPos = skipLineContinuations(src, nextPos + 1, this.srcEnd);
+          if (thirdPos < this.srcEnd && src.charCodeAt(thirdPos) === CH_AMP) {
+            this.pos = thirdPos + 1;
+            setToken(out, Token.DoubleSemiAmp, ";;&", tokenStart, this.pos);
+            return true;
+          }
+          this.pos = nextPos + 1;
+          setToken(out, Token.DoubleSemi, ";;", tokenStart, this.pos);
+          return true;
+        }
+        if (next === CH_AMP) {
+          this.pos = nextPos + 1;
+          setToken(out, Token.SemiAmp, ";&", tokenStart, this.pos);
+          return true;
+        }
+        this.pos++;
+        setToken(out, Token.Semi, ";", tokenStart, this.pos);
+        return true;
+      case CH_PIPE:
+        if (next === CH_PIPE) {
+          this.pos = nextPos + 1;
+          setToken(out, Token.Or, "||", tokenStart, this.pos);
+          return true;
+        }
+        if (next === CH_AMP) {
+          this.pos = nextPos + 1;
+          setToken(out, Token.Pipe, "|&", tokenStart, this.pos);
+          return true;
+        }
+        this.pos++;
+        setToken(out, Token.Pipe, "|", tokenStart, this.pos);
+        return true;
+      case CH_AMP:
+        if (next === CH_AMP) {
+          this.pos = nextPos + 1;
+          setToken(out, Token.And, "&&", tokenStart, this.pos);
+          return true;
+        }
+        if (next === CH_GT) {
+          this.pos = nextPos + 1;
+          const thirdPos = skipLineContinuations(src, this.pos, this.srcEnd);
+          const append = thirdPos < this.srcEnd && src.charCodeAt(thirdPos) === CH_GT;
+          if (append)
+            this.pos = thirdPos + 1;
+          return this.readRedirectTarget(out, append ? "&>>" : "&>", tokenStart);
+        }
+        this.pos++;
+        setToken(out, Token.Amp, "&", tokenStart, this.pos);
+        return true;
+      default:
+        return false;
+    }
+  }
+  readHereOperator(secondLessThan) {
+    this.pos = secondLessThan + 1;
+    const thirdPos = skipLineContinuations(this.src, this.pos, this.srcEnd);
+    const third = thirdPos < this.srcEnd ? this.src.charCodeAt(thirdPos) : 0;
+    if (third !== CH_LT && third !== CH_DASH)
+      return "<<";
+    this.pos = thirdPos + 1;
+    return third === CH_LT ? "<<<" : "<<-";
+  }
+  readRedirection(out, ch, tokenStart) {
+    const src = this.src;
+    this.pos++;
+    const nextPos = skipLineContinuations(src, this.pos, this.srcEnd);
+    const next = nextPos < this.srcEnd ? src.charCodeAt(nextPos) : 0;
+    if (next === CH_LPAREN && nextPos === this.pos) {
+      this.readProcessSubstitution(out, tokenStart);
+      return true;
+    }
+    let op = "";
+    if (ch === CH_LT) {
+      if (next === CH_LT) {
+        op = this.readHereOperator(nextPos);
+        if (op !== "<<<") {
+          this.skipSpacesAndTabs();
+          const targetPos = this.pos;
+          if (this.pos >= this.srcEnd || src.charCodeAt(this.pos) !== CH_HASH)
+            this.readHereDocDelimiter();
+          const hasTarget = this.pos > targetPos;
+          if (hasTarget) {
+            (this.pendingHereDocs ?? (this.pendingHereDocs = [])).push({
+              delimiter: this._hereDelim,
+              strip: op === "<<-",
+              quoted: this._hereQuoted
+            });
+          }
+          setToken(out, Token.Redirect, op, tokenStart, this.pos);
+          out.content = hasTarget ? this._hereDelim : void 0;
+          out.delimiterQuoted = hasTarget && this._hereQuoted;
+          out.targetPos = targetPos;
+          out.targetEnd = hasTarget ? this.pos : targetPos;
+          return true;
+        }
+      } else if (next === CH_GT) {
+        op = "<>";
+        this.pos = nextPos + 1;
+      } else if (next === CH_AMP) {
+        op = "<&";
+        this.pos = nextPos + 1;
+      } else {
+        op = "<";
+      }
+    } else {
+      if (next === CH_GT) {
+        op = ">>";
+        this.pos = nextPos + 1;
+      } else if (next === CH_AMP) {
+        op = ">&";
+        this.pos = nextPos + 1;
+      } else if (next === CH_PIPE) {
+        op = ">|";
+        this.pos = nextPos + 1;
+      } else {
+        op = ">";
+      }
+    }
+    return this.readRedirectTarget(out, op, tokenStart);
+  }
+  readRedirectTarget(out, op, tokenStart) {
+    const src = this.src;
+    this.skipSpacesAndTabs();
+    if (this.pos < this.srcEnd) {
+      const nc = src.charCodeAt(this.pos);
+      const targetPos = this.pos;
+      if (nc !== CH_NL && nc !== CH_HASH)
+        this.readRedirectTargetText();
+      this.redirectToken(out, op, tokenStart, targetPos);
+      return true;
+    }
+    this.redirectToken(out, op, tokenStart, this.pos);
+    return true;
+  }
+  // Redirect targets keep their processed text eagerly (it becomes the target
+  // word's content), so scan them in value mode.
+  readRedirectTargetText() {
+    const savedBuildValue = this._buildValue;
+    this._buildValue = true;
+    this.readWordText();
+    this._buildValue = savedBuildValue;
+  }
+  redirectToken(out, operator, tokenStart, targetPos) {
+    const hasTarget = this.pos > targetPos && (this._wordText.length > 0 || this._wordQuoted);
+    setToken(out, Token.Redirect, operator, tokenStart, this.pos);
+    out.content = hasTarget ? this._wordText : void 0;
+    out.targetPos = targetPos;
+    out.targetEnd = hasTarget ? this.pos : targetPos;
+  }
+  readProcessSubstitution(out, tokenStart) {
+    this.pos = tokenStart;
+    this.readWordText(false, LexContext.Normal, true);
+    setSpanToken(out, Token.Word, tokenStart, this.pos, this._wordRaw);
+  }
+  // The delimiter is the word after quote removal: quote and escape segments may
+  // appear anywhere in the word, any of them makes the heredoc quoted, and inside
+  // double quotes a backslash is removed only before $ ` " \.
+  readHereDocDelimiter() {
+    const src = this.src;
+    const len = this.srcEnd;
+    const savedBuildValue = this._buildValue;
+    this._buildValue = true;
+    let delimiter = "";
+    let quoted = false;
+    while (this.pos < len) {
+      const c = src.charCodeAt(this.pos);
+      if (c === CH_SQUOTE) {
+        quoted = true;
+        this.pos++;
+        while (this.pos < len && src.charCodeAt(this.pos) !== CH_SQUOTE) {
+          delimiter += src[this.pos];
+          this.pos++;
+        }
+        if (this.pos < len)
+          this.pos++;
+      } else if (c === CH_DQUOTE) {
+        quoted = true;
+        this.pos++;
+        while (this.pos < len && src.charCodeAt(this.pos) !== CH_DQUOTE) {
+          if (src.charCodeAt(this.pos) === CH_BACKSLASH && this.pos + 1 < len) {
+            const next = src.charCodeAt(this.pos + 1);
+            if (next === CH_NL) {
+              this.pos += 2;
+              continue;
+            }
+            if (next === CH_DOLLAR || next === CH_BACKTICK || next === CH_DQUOTE || next === CH_BACKSLASH)
+              this.pos++;
+          }
+          delimiter += src[this.pos];
+          this.pos++;
+        }
+        if (this.pos < len)
+          this.pos++;
+      } else if (c === CH_BACKSLASH) {
+        if (this.pos + 1 < len && src.charCodeAt(this.pos + 1) === CH_NL) {
+          this.pos += 2;
+          continue;
+        }
+        quoted = true;
+        this.pos++;
+        if (this.pos < len) {
+          delimiter += src[this.pos];
+          this.pos++;
+        } else {
+          delimiter += "\\";
+        }
+      } else if (c === CH_BACKTICK) {
+        const btStart = this.pos;
+        this.pos++;
+        while (this.pos < len && src.charCodeAt(this.pos) !== CH_BACKTICK) {
+          if (src.charCodeAt(this.pos) === CH_BACKSLASH)
+            this.pos++;
+          this.pos++;
+        }
+        if (this.pos < len)
+          this.pos++;
+        delimiter += src.slice(btStart, this.pos);
+      } else if (c === CH_DOLLAR) {
+        const next = this.pos + 1 < len ? src.charCodeAt(this.pos + 1) : 0;
+        if (next === CH_SQUOTE || next === CH_DQUOTE)
+          quoted = true;
+        this.readDollar();
+        delimiter += this._resultText;
+      } else if (c < 128 && charType[c] & 1) {
+        break;
+      } else {
+        delimiter += src[this.pos];
+        this.pos++;
+      }
+    }
+    this._buildValue = savedBuildValue;
+    this._hereDelim = delimiter;
+    this._hereQuoted = quoted;
+  }
+  consumePendingHereDocs() {
+    const pending = this.pendingHereDocs;
+    if (pending === null || pending.length === 0)
+      return;
+    for (const hd of pending) {
+      const bodyPos = this.pos;
+      const bodyEnd = this.skipHereDocBody(hd.delimiter, hd.strip, this.parenBoundary, hd.quoted);
+      if (hd.target) {
+        hd.target.body.pos = bodyPos;
+        hd.target.body.end = bodyEnd;
+        hd.target.body.text = this.src.slice(bodyPos, bodyEnd);
+        if (this.hereDocClosingPos !== -1)
+          hd.target.closing = { pos: this.hereDocClosingPos, end: this.hereDocClosingEnd };
+      }
+    }
+    pending.length = 0;
+  }
+  hereDocClosingPos = -1;
+  hereDocClosingEnd = -1;
+  // Advance past the heredoc body and its delimiter line; return the body end
+  // (start of the delimiter line, or srcEnd when delimited by end-of-input).
+  // With parenEnds (inside $(...)), a line starting with the delimiter directly
+  // followed by ")" also terminates the body, resuming at the ")" — bash treats
+  // the substitution's closing paren as end-of-file for its heredocs.
+  // `join` crosses `\`+newline pairs, which an unquoted delimiter may straddle.
+  matchHereDocDelimiter(delimiter, lineStart, end, join10) {
+    const src = this.src;
+    let pos = lineStart;
+    for (let i = 0; i < delimiter.length; ) {
+      if (join10 && src.charCodeAt(pos) === CH_BACKSLASH && pos + 1 < end && src.charCodeAt(pos + 1) === CH_NL) {
+        pos += 2;
+        continue;
+      }
+      if (pos >= end || src.charCodeAt(pos) !== delimiter.charCodeAt(i))
+        return -1;
+      pos++;
+      i++;
+    }
+    return pos;
+  }
+  // A `\` consumes the next character, so `\`+newline continues the line and `\\` does not.
+  logicalLineEnd(from, end, join10) {
+    const src = this.src;
+    let lineEnd = src.indexOf("\n", from);
+    while (lineEnd !== -1 && lineEnd < end) {
+      if (!join10)
+        return lineEnd;
+      let backslashes = lineEnd;
+      while (backslashes > from && src.charCodeAt(backslashes - 1) === CH_BACKSLASH)
+        backslashes--;
+      if ((lineEnd - backslashes) % 2 === 0)
+        return lineEnd;
+      from = lineEnd + 1;
+      lineEnd = src.indexOf("\n", from);
+    }
+    return end;
+  }
+  skipHereDocBody(delimiter, strip, parenEnds = false, quoted = false) {
+    this.hereDocClosingPos = -1;
+    this.hereDocClosingEnd = -1;
+    const src = this.src;
+    const len = this.srcEnd;
+    while (this.pos < len) {
+      let lineStart = this.pos;
+      const lineEnd = this.logicalLineEnd(lineStart, len, !quoted);
+      for (; ; ) {
+        const before = lineStart;
+        if (strip)
+          while (lineStart < lineEnd && src.charCodeAt(lineStart) === CH_TAB)
+            lineStart++;
+        if (!quoted)
+          lineStart = skipLineContinuations(src, lineStart, lineEnd);
+        if (lineStart === before)
+          break;
+      }
+      let afterDelim = this.matchHereDocDelimiter(delimiter, lineStart, lineEnd, !quoted);
+      if (afterDelim !== -1 && !quoted)
+        afterDelim = skipLineContinuations(src, afterDelim, lineEnd);
+      if (afterDelim === lineEnd) {
+        const bodyEnd = this.pos;
+        if (!parenEnds || !this.parenBoundary || lineEnd !== len) {
+          this.hereDocClosingPos = lineStart;
+          this.hereDocClosingEnd = lineEnd;
+        }
+        this.pos = lineEnd < len ? lineEnd + 1 : lineEnd;
+        return bodyEnd;
+      }
+      if (parenEnds && afterDelim !== -1) {
+        let paren = afterDelim;
+        while (paren < lineEnd && src.charCodeAt(paren) !== CH_RPAREN)
+          paren++;
+        if (paren < lineEnd || this.parenBoundary && lineEnd === len) {
+          const bodyEnd = this.pos;
+          this.pos = afterDelim;
+          return bodyEnd;
+        }
+      }
+      this.pos = lineEnd < len ? lineEnd + 1 : lineEnd;
+    }
+    return this.pos;
+  }
+  _wordText = "";
+  _wordRaw = false;
+  _wordQuoted = false;
+  _wordHasExpansions = false;
+  _wordKeywordEligible = false;
+  _wordAssignmentState;
+  _bracketWindow;
+  _arithmeticBracketWindow;
+  _wordParts = null;
+  _resultText = "";
+  // True when the last $-construct's value is exactly its raw source span.
+  _resultIsRaw = true;
+  _resultHasExpansion = false;
+  _resultPart;
+  // Set by extractBalanced when the input ended before the closing paren, so
+  // callers can report the construct they were scanning.
+  _unbalanced = false;
+  // Set by scanArithmeticBody when the construct turns out not to be arithmetic, so the
+  // caller can re-read it as a subshell or command substitution instead.
+  _notArithmetic = false;
+  _arithUnterminated = false;
+  _dqText = "";
+  _dqHasExpansions = false;
+  _dqParts = null;
+  // Content end (before the closing quote, or end of input when unterminated).
+  _dqEnd = 0;
+  _hereDelim = "";
+  _hereQuoted = false;
+  readWord(out, ctx, tokenStart = 0) {
+    const errorStart = this._errors === null ? 0 : this._errors.length;
+    this.readWordText(false, ctx, true);
+    if (ctx === LexContext.Normal) {
+      const next = this.pos < this.srcEnd ? this.src.charCodeAt(this.pos) : 0;
+      if (!this._wordRaw || next !== CH_LT && next !== CH_GT) {
+        setSpanToken(out, Token.Word, tokenStart, this.pos, this._wordRaw);
+        out.keywordEligible = this._wordKeywordEligible;
+        return;
+      }
+    }
+    this.classifyWord(out, ctx, tokenStart, errorStart);
+  }
+  isRedirectVariable(start, end) {
+    const src = this.src;
+    for (let i = start; i < end; i++) {
+      const c = src.charCodeAt(i);
+      if (c === CH_LBRACKET && i > start) {
+        return i + 2 < end && src.charCodeAt(end - 1) === CH_RBRACKET && this.findClosingShellDelimiter(i + 1, end, CH_RBRACKET) === end - 1;
+      }
+      if (c >= 128 || !(isIdChar[c] & (i === start ? 1 : 2)))
+        return false;
+    }
+    return end > start;
+  }
+  readArrayElement(out, tokenStart) {
+    const close = this.findClosingBracket(tokenStart + 1);
+    if (close === -1)
+      return false;
+    this.pos = close + 1;
+    this.readWordText();
+    setSpanToken(out, Token.Word, tokenStart, this.pos, true);
+    return true;
+  }
+  classifyWord(out, ctx, tokenStart, errorStart) {
+    const src = this.src;
+    const raw = this._wordRaw;
+    const hasExpansions = this._wordHasExpansions;
+    const quoted = this._wordQuoted;
+    const keywordEligible = this._wordKeywordEligible;
+    let assignmentState = this._wordAssignmentState;
+    const wordEnd = this.pos;
+    const wordLen = wordEnd - tokenStart;
+    if (ctx === LexContext.CasePattern) {
+      let token = Token.Word;
+      if (keywordEligible) {
+        const reserved = raw ? matchReservedWord(src, tokenStart, wordLen) : RESERVED_WORDS.get(this.wordValueOf(tokenStart, wordEnd));
+        if (reserved === Token.Esac)
+          token = reserved;
+      }
+      setSpanToken(out, token, tokenStart, wordEnd, raw);
+      out.keywordEligible = keywordEligible;
+      return;
+    }
+    let value = null;
+    if (!raw && !hasExpansions && keywordEligible && (ctx === LexContext.CommandStart || ctx === LexContext.TestMode)) {
+      const nextCh = wordEnd < this.srcEnd ? src.charCodeAt(wordEnd) : 0;
+      if (!quoted || nextCh === CH_LT || nextCh === CH_GT) {
+        value = this.wordValueOf(tokenStart, wordEnd);
+      }
+    }
+    if (ctx === LexContext.CommandStart && keywordEligible) {
+      if (raw) {
+        if (wordLen <= 8) {
+          const reserved = matchReservedWord(src, tokenStart, wordLen);
+          if (reserved !== void 0) {
+            setSpanToken(out, reserved, tokenStart, wordEnd, true);
+            return;
+          }
+        }
+        if (wordLen === 2 && src.charCodeAt(tokenStart) === CH_LBRACKET && src.charCodeAt(tokenStart + 1) === CH_LBRACKET) {
+          setSpanToken(out, Token.DblLBracket, tokenStart, wordEnd, true);
+          return;
+        }
+      } else if (value !== null && value.length > 0) {
+        const fc = value.charCodeAt(0);
+        if (fc >= CH_a && fc <= CH_z && value.length <= 8 || fc === CH_BANG || fc === CH_LBRACE || fc === CH_RBRACE) {
+          const reserved = RESERVED_WORDS.get(value);
+          if (reserved !== void 0) {
+            setToken(out, reserved, value, tokenStart, wordEnd);
+            return;
+          }
+        }
+        if (fc === CH_LBRACKET && value === "[[") {
+          setToken(out, Token.DblLBracket, value, tokenStart, wordEnd);
+          return;
+        }
+      }
+    }
+    if (ctx === LexContext.CommandStart || ctx === LexContext.CommandPrefix || ctx === LexContext.Declaration) {
+      if (assignmentState === void 0) {
+        let eq = -1;
+        let bracket = false;
+        for (let i = tokenStart + 1; i < wordEnd; i++) {
+          const c = src.charCodeAt(i);
+          if (c === CH_EQ) {
+            eq = i;
+            break;
+          }
+          if (c === CH_LBRACKET)
+            bracket = true;
+        }
+        if (eq !== -1 || ctx !== LexContext.Declaration && bracket) {
+          assignmentState = scanAssignmentPrefix(src, tokenStart, wordEnd, ASSIGNMENT_NAME_START);
+        }
+      }
+      if (assignmentState !== void 0) {
+        if (ctx !== LexContext.Declaration && assignmentState >= ASSIGNMENT_INDEX_BASE) {
+          if (wordEnd < this.srcEnd) {
+            if (this._errors !== null)
+              this._errors.length = errorStart;
+            this.pos = tokenStart;
+            this.readWordText(true, ctx, true);
+            if (this.pos > wordEnd) {
+              this.classifyWord(out, ctx, tokenStart, errorStart);
+              return;
+            }
+          }
+          if (this._errors === null || this._errors.length === errorStart) {
+            this.errors.push({ message: "unterminated array subscript", pos: src.indexOf("[", tokenStart) });
+          }
+        }
+        if (isMatchedAssignment(assignmentState)) {
+          setSpanToken(out, Token.Assignment, tokenStart, wordEnd, raw);
+          if (value !== null)
+            out._value = value;
+          out.assignmentOperatorPos = assignmentOperatorPos(assignmentState);
+          return;
+        }
+      }
+    }
+    if ((ctx === LexContext.CommandStart || ctx === LexContext.TestMode) && keywordEligible) {
+      if (raw) {
+        if (wordLen === 2 && src.charCodeAt(tokenStart) === CH_RBRACKET && src.charCodeAt(tokenStart + 1) === CH_RBRACKET) {
+          setSpanToken(out, Token.DblRBracket, tokenStart, wordEnd, true);
+          return;
+        }
+      } else if (value === "]]") {
+        setToken(out, Token.DblRBracket, value, tokenStart, wordEnd);
+        return;
+      }
+    }
+    if (!hasExpansions && this.pos < this.srcEnd) {
+      const nc = src.charCodeAt(this.pos);
+      if (nc === CH_LT || nc === CH_GT) {
+        if (raw) {
+          const fc = src.charCodeAt(tokenStart);
+          if (fc >= CH_0 && fc <= CH_9 && isAllDigitsRange(src, tokenStart, wordEnd)) {
+            const fd = Number.parseInt(src.slice(tokenStart, wordEnd), 10);
+            if (this.readRedirection(out, nc, tokenStart)) {
+              out.fileDescriptor = fd;
+              out.descriptorEnd = wordEnd;
+              return;
+            }
+          }
+          if (fc === CH_LBRACE && src.charCodeAt(wordEnd - 1) === CH_RBRACE && this.isRedirectVariable(tokenStart + 1, wordEnd - 1)) {
+            const varname = src.slice(tokenStart + 1, wordEnd - 1);
+            if (this.readRedirection(out, nc, tokenStart)) {
+              out.variableName = varname;
+              out.descriptorEnd = wordEnd;
+              return;
+            }
+          }
+        }
+      }
+    }
+    setSpanToken(out, Token.Word, tokenStart, wordEnd, raw);
+    if (value !== null)
+      out._value = value;
+    out.keywordEligible = keywordEligible;
+  }
+  // `subscripts` re-reads a word known to stop inside an array subscript, where
+  // metacharacters are ordinary text.
+  // `scanning` marks the first scan of a token, which decides where the word ends.
+  readWordText(subscripts = false, ctx = LexContext.Normal, scanning = false) {
+    const src = this.src;
+    const len = this.srcEnd;
+    let pos = this.pos;
+    const fastStart = pos;
+    let exitCh = 0;
+    while (pos < len) {
+      const c = src.charCodeAt(pos);
+      if (c < 128 && charType[c]) {
+        exitCh = c;
+        break;
+      }
+      pos++;
+    }
+    if (pos >= len || charType[exitCh] & 1 && !(exitCh === CH_LPAREN && pos > fastStart && extglobPrefix[src.charCodeAt(pos - 1)]) && !((exitCh === CH_LT || exitCh === CH_GT) && src.charCodeAt(pos + 1) === CH_LPAREN) && !subscripts) {
+      this.pos = pos;
+      this._wordText = (this._buildParts || this._buildValue) && pos > fastStart ? src.slice(fastStart, pos) : "";
+      this._wordRaw = true;
+      this._wordQuoted = false;
+      this._wordHasExpansions = false;
+      this._wordKeywordEligible = true;
+      this._wordAssignmentState = void 0;
+      if (this._buildParts) {
+        this._wordParts = hasGlobCharacters(this._wordText) && ctx !== LexContext.ArrayElement ? parseGlobParts(src, fastStart, pos, void 0) ?? null : null;
+      }
+      return;
+    }
+    const bp = this._buildParts;
+    const bt = bp || this._buildValue;
+    let text = bt && pos > fastStart ? src.slice(fastStart, pos) : "";
+    let quoted = false;
+    let hasExpansions = false;
+    let keywordEligible = true;
+    let valueIsRaw = true;
+    let lastValueChar = pos > fastStart ? src.charCodeAt(pos - 1) : 0;
+    let assignmentState = scanAssignmentPrefix(src, fastStart, pos, ASSIGNMENT_NAME_START);
+    let parts;
+    let litBuf = "";
+    let litStart = 0;
+    let hasGlobs = false;
+    let braceResults;
+    if (bp) {
+      parts = [];
+      litBuf = text;
+      litStart = fastStart;
+      hasGlobs = text.length > 0 && hasGlobCharacters(text);
+    }
+    while (pos < len) {
+      const ch = src.charCodeAt(pos);
+      if (ch >= 128 || !charType[ch]) {
+        const runStart = pos;
+        pos++;
+        while (pos < len) {
+          const c = src.charCodeAt(pos);
+          if (c < 128 && charType[c])
+            break;
+          pos++;
+        }
+        lastValueChar = src.charCodeAt(pos - 1);
+        assignmentState = scanAssignmentPrefix(src, runStart, pos, assignmentState);
+        if (bt) {
+          const chunk = src.slice(runStart, pos);
+          text += chunk;
+          if (bp) {
+            litBuf += chunk;
+            hasGlobs = hasGlobs || hasGlobCharacters(chunk);
+          }
+        }
+        continue;
+      }
+      if (charType[ch] & 1) {
+        if (subscripts && assignmentState >= ASSIGNMENT_INDEX_BASE) {
+          const close = this.findClosingBracket(pos);
+          if (close !== -1) {
+            const spanEnd = close + 1;
+            assignmentState = assignmentState === ASSIGNMENT_INDEX_BASE + 1 ? ASSIGNMENT_AFTER_INDEX : assignmentState - 1;
+            lastValueChar = src.charCodeAt(close);
+            if (bt) {
+              const chunk = src.slice(pos, spanEnd);
+              text += chunk;
+              if (bp) {
+                litBuf += chunk;
+                hasGlobs = hasGlobs || hasGlobCharacters(chunk);
+              }
+            }
+            pos = spanEnd;
+            continue;
+          }
+        }
+        if (ch === CH_LPAREN && lastValueChar < 128 && extglobPrefix[lastValueChar]) {
+          if (ctx === LexContext.FunctionName || assignmentState >= ASSIGNMENT_INDEX_BASE && (ctx === LexContext.CommandStart || ctx === LexContext.CommandPrefix))
+            break;
+          if (ctx === LexContext.CommandStart && lastValueChar === CH_BANG && keywordEligible && src.charCodeAt(fastStart) === CH_BANG && skipLineContinuations(src, fastStart + 1, len) === pos)
+            break;
+          const prefixChar = lastValueChar;
+          if (prefixChar === CH_EQ && scanning && !((ctx === LexContext.CommandStart || ctx === LexContext.CommandPrefix || ctx === LexContext.Declaration || ctx === LexContext.EvalArgument) && isMatchedAssignment(assignmentState) && skipLineContinuations(src, assignmentOperatorPos(assignmentState) + 1, len) === pos))
+            break;
+          const innerStart = pos + 1;
+          const close = prefixChar === CH_EQ ? this.findClosingShellDelimiter(innerStart, len, CH_RPAREN, true) : this.findExtglobEnd(innerStart);
+          if (close === -1 && !scanning && !subscripts && assignmentState >= ASSIGNMENT_INDEX_BASE)
+            break;
+          if (ctx === LexContext.CommandStart && prefixChar !== CH_EQ && close !== -1 && skipBlanks(src, innerStart, close) === close)
+            break;
+          keywordEligible = false;
+          const patternEnd = close === -1 ? len : close;
+          pos = close === -1 ? len : close + 1;
+          if (close === -1)
+            this.errors.push({ message: "unterminated extended glob", pos: innerStart - 2 });
+          lastValueChar = src.charCodeAt(pos - 1);
+          if (bt) {
+            const eg = "(" + src.slice(innerStart, pos);
+            text += eg;
+            if (bp && prefixChar !== CH_EQ) {
+              let prefixPos = innerStart - 2;
+              while (src.charCodeAt(prefixPos) === CH_NL && src.charCodeAt(prefixPos - 1) === CH_BACKSLASH) {
+                prefixPos -= 2;
+              }
+              if (litBuf.length > 0) {
+                const trimmed = litBuf.slice(0, -1);
+                if (prefixPos > litStart)
+                  parts.push({
+                    type: "Literal",
+                    pos: litStart,
+                    end: prefixPos,
+                    value: trimmed,
+                    text: src.slice(litStart, prefixPos)
+                  });
+                litBuf = "";
+              }
+              const op = extglobOp[prefixChar];
+              parts.push({
+                type: "ExtendedGlob",
+                pos: prefixPos,
+                end: pos,
+                text: src.slice(prefixPos, pos),
+                operator: op,
+                pattern: src.slice(innerStart, patternEnd),
+                parts: this.subFieldParts(innerStart, patternEnd)
+              });
+              litStart = pos;
+            } else if (bp) {
+              litBuf += eg;
+              hasGlobs = hasGlobs || hasGlobCharacters(eg);
+            }
+          }
+          continue;
+        }
+        if ((ch === CH_LT || ch === CH_GT) && pos + 1 < len && src.charCodeAt(pos + 1) === CH_LPAREN) {
+          const psStart = pos;
+          if (assignmentState >= 0 && assignmentState < ASSIGNMENT_INDEX_BASE)
+            assignmentState = ASSIGNMENT_INVALID;
+          keywordEligible = false;
+          hasExpansions = true;
+          this.pos = pos + 2;
+          const inner = this.extractBalanced();
+          if (this._unbalanced)
+            this.errors.push({ message: "unterminated process substitution", pos: psStart });
+          pos = this.pos;
+          lastValueChar = src.charCodeAt(pos - 1);
+          if (bt) {
+            const raw = src.slice(psStart, pos);
+            text += raw;
+            if (bp) {
+              if (psStart > litStart) {
+                parts.push({
+                  type: "Literal",
+                  pos: litStart,
+                  end: psStart,
+                  value: litBuf,
+                  text: src.slice(litStart, psStart)
+                });
+                litBuf = "";
+              }
+              parts.push(this.processSubstitution(psStart, raw, ch === CH_LT ? "<" : ">", inner));
+              litStart = pos;
+            }
+          }
+          continue;
+        }
+        break;
+      }
+      if (ch === CH_BACKSLASH) {
+        pos++;
+        if (pos < len) {
+          if (src.charCodeAt(pos) === CH_NL) {
+            pos++;
+            valueIsRaw = false;
+          } else {
+            if (assignmentState >= 0 && assignmentState < ASSIGNMENT_INDEX_BASE)
+              assignmentState = ASSIGNMENT_INVALID;
+            quoted = true;
+            keywordEligible = false;
+            valueIsRaw = false;
+            lastValueChar = src.charCodeAt(pos);
+            if (bt) {
+              text += src[pos];
+              if (bp)
+                litBuf += src[pos];
+            }
+            pos++;
+          }
+        } else {
+          if (assignmentState >= 0 && assignmentState < ASSIGNMENT_INDEX_BASE)
+            assignmentState = ASSIGNMENT_INVALID;
+          quoted = true;
+          keywordEligible = false;
+          lastValueChar = CH_BACKSLASH;
+          if (bt) {
+            text += "\\";
+            if (bp)
+              litBuf += "\\";
+          }
+        }
+        continue;
+      }
+      if (ch === CH_SQUOTE) {
+        const sqStart = pos;
+        if (assignmentState >= 0 && assignmentState < ASSIGNMENT_INDEX_BASE)
+          assignmentState = ASSIGNMENT_INVALID;
+        quoted = true;
+        keywordEligible = false;
+        valueIsRaw = false;
+        pos++;
+        const start = pos;
+        while (pos < len && src.charCodeAt(pos) !== CH_SQUOTE)
+          pos++;
+        if (pos > start)
+          lastValueChar = src.charCodeAt(pos - 1);
+        const value = bt ? src.slice(start, pos) : "";
+        if (bt)
+          text += value;
+        if (pos < len)
+          pos++;
+        else
+          this.errors.push({ message: "unterminated single quote", pos: start - 1 });
+        if (bp) {
+          if (sqStart > litStart) {
+            parts.push({
+              type: "Literal",
+              pos: litStart,
+              end: sqStart,
+              value: litBuf,
+              text: src.slice(litStart, sqStart)
+            });
+            litBuf = "";
+          }
+          parts.push({ type: "SingleQuoted", pos: sqStart, end: pos, value, text: src.slice(sqStart, pos) });
+          litStart = pos;
+        }
+        continue;
+      }
+      if (ch === CH_DQUOTE) {
+        const dqStart = pos;
+        if (assignmentState >= 0 && assignmentState < ASSIGNMENT_INDEX_BASE)
+          assignmentState = ASSIGNMENT_INVALID;
+        quoted = true;
+        keywordEligible = false;
+        valueIsRaw = false;
+        pos++;
+        this.pos = pos;
+        this.readDoubleQuoted();
+        pos = this.pos;
+        if (this._dqEnd > dqStart + 1)
+          lastValueChar = src.charCodeAt(this._dqEnd - 1);
+        if (this._dqHasExpansions)
+          hasExpansions = true;
+        if (bt)
+          text += this._dqText;
+        if (bp) {
+          if (dqStart > litStart) {
+            parts.push({
+              type: "Literal",
+              pos: litStart,
+              end: dqStart,
+              value: litBuf,
+              text: src.slice(litStart, dqStart)
+            });
+            litBuf = "";
+          }
+          const dqText = src.slice(dqStart, pos);
+          parts.push({
+            type: "DoubleQuoted",
+            pos: dqStart,
+            end: pos,
+            text: dqText,
+            parts: this._dqParts ?? [
+              {
+                type: "Literal",
+                pos: dqStart + 1,
+                end: this._dqEnd,
+                value: this._dqText,
+                text: src.slice(dqStart + 1, this._dqEnd)
+              }
+            ]
+          });
+          litStart = pos;
+        }
+        continue;
+      }
+      if (ch === CH_DOLLAR) {
+        keywordEligible = false;
+        const dollarStart = pos;
+        if (assignmentState >= 0 && assignmentState < ASSIGNMENT_INDEX_BASE)
+          assignmentState = ASSIGNMENT_INVALID;
+        const next = pos + 1 < len ? src.charCodeAt(pos + 1) : 0;
+        if (next === CH_SQUOTE || next === CH_DQUOTE)
+          quoted = true;
+        this.pos = pos;
+        this.readDollar();
+        pos = this.pos;
+        if (!this._resultIsRaw)
+          valueIsRaw = false;
+        if (pos > dollarStart)
+          lastValueChar = src.charCodeAt(pos - 1);
+        if (this._resultHasExpansion)
+          hasExpansions = true;
+        if (bt)
+          text += this._resultText;
+        if (bp) {
+          if (this._resultPart) {
+            if (dollarStart > litStart) {
+              parts.push({
+                type: "Literal",
+                pos: litStart,
+                end: dollarStart,
+                value: litBuf,
+                text: src.slice(litStart, dollarStart)
+              });
+              litBuf = "";
+            }
+            parts.push(this._resultPart);
+            litStart = pos;
+          } else {
+            litBuf += this._resultText;
+          }
+        }
+        continue;
+      }
+      if (ch === CH_BACKTICK) {
+        keywordEligible = false;
+        const btStart = pos;
+        if (assignmentState >= 0 && assignmentState < ASSIGNMENT_INDEX_BASE)
+          assignmentState = ASSIGNMENT_INVALID;
+        this.pos = pos;
+        this.readBacktickExpansion();
+        pos = this.pos;
+        valueIsRaw = false;
+        lastValueChar = src.charCodeAt(pos - 1);
+        hasExpansions = true;
+        if (bt)
+          text += this._resultText;
+        if (bp) {
+          if (btStart > litStart) {
+            parts.push({
+              type: "Literal",
+              pos: litStart,
+              end: btStart,
+              value: litBuf,
+              text: src.slice(litStart, btStart)
+            });
+            litBuf = "";
+          }
+          parts.push(this._resultPart);
+          litStart = pos;
+        }
+        continue;
+      }
+      if (ch === CH_LBRACE) {
+        if (assignmentState >= 0 && assignmentState < ASSIGNMENT_INDEX_BASE)
+          assignmentState = ASSIGNMENT_INVALID;
+        const first = pos + 1 < len ? src.charCodeAt(pos + 1) : 0;
+        const braceEnd = first <= CH_SPACE || first === CH_RBRACE ? -1 : this.scanBraceExpansion(pos, braceResults ?? (braceResults = /* @__PURE__ */ new Map()));
+        if (braceEnd > 0) {
+          keywordEligible = false;
+          lastValueChar = src.charCodeAt(braceEnd - 1);
+          if (bt) {
+            const braceText = src.slice(pos, braceEnd);
+            text += braceText;
+            if (bp) {
+              if (pos > litStart) {
+                parts.push({
+                  type: "Literal",
+                  pos: litStart,
+                  end: pos,
+                  value: litBuf,
+                  text: src.slice(litStart, pos)
+                });
+                litBuf = "";
+              }
+              parts.push({
+                type: "BraceExpansion",
+                pos,
+                end: braceEnd,
+                text: braceText,
+                parts: this.subFieldParts(pos + 1, braceEnd - 1)
+              });
+              litStart = braceEnd;
+            }
+          }
+          pos = braceEnd;
+          continue;
+        }
+        lastValueChar = CH_LBRACE;
+        if (bt) {
+          text += "{";
+          if (bp)
+            litBuf += "{";
+        }
+        pos++;
+        continue;
+      }
+      pos++;
+    }
+    if (bp && pos > litStart)
+      parts.push({ type: "Literal", pos: litStart, end: pos, value: litBuf, text: src.slice(litStart, pos) });
+    this.pos = pos;
+    this._wordText = text;
+    this._wordRaw = valueIsRaw;
+    this._wordQuoted = quoted;
+    this._wordHasExpansions = hasExpansions;
+    this._wordKeywordEligible = keywordEligible;
+    this._wordAssignmentState = assignmentState;
+    if (bp) {
+      this._wordParts = parts.length > 1 || parts.length === 1 && parts[0].type !== "Literal" ? parts : null;
+      if (hasGlobs && ctx !== LexContext.ArrayElement)
+        this._wordParts = parseGlobParts(src, fastStart, pos, this._wordParts) ?? null;
+    }
+  }
+  // Arithmetic text gets expansions and quote removal but no process substitution.
+  readInnerWordText(insideDoubleQuotes = false, arithmetic = false, globs = false) {
+    const src = this.src;
+    const len = this.srcEnd;
+    let pos = this.pos;
+    const start = pos;
+    let text = "";
+    const bp = this._buildParts;
+    let parts;
+    let litBuf = "";
+    let litStart = 0;
+    let preserveLiteral = false;
+    let hasGlobs = false;
+    let singleQuoted = false;
+    if (bp) {
+      parts = [];
+      litStart = pos;
+    }
+    while (pos < len) {
+      const ch = src.charCodeAt(pos);
+      if (ch === CH_BACKSLASH) {
+        pos++;
+        if (pos < len) {
+          if (src.charCodeAt(pos) === CH_NL) {
+            pos++;
+          } else {
+            const next = src.charCodeAt(pos);
+            if (insideDoubleQuotes && next !== CH_DOLLAR && next !== CH_BACKTICK && next !== CH_DQUOTE && next !== CH_BACKSLASH && next !== CH_RBRACE) {
+              text += "\\";
+              if (bp)
+                litBuf += "\\";
+              preserveLiteral = true;
+            }
+            const escaped = src[pos++];
+            text += escaped;
+            if (bp)
+              litBuf += escaped;
+          }
+        }
+        continue;
+      }
+      if (ch === CH_SQUOTE && !insideDoubleQuotes) {
+        const sqStart = pos;
+        pos++;
+        const start2 = pos;
+        while (pos < len && src.charCodeAt(pos) !== CH_SQUOTE)
+          pos++;
+        const value = src.slice(start2, pos);
+        text += value;
+        if (pos < len)
+          pos++;
+        if (bp) {
+          if (sqStart > litStart) {
+            parts.push({
+              type: "Literal",
+              pos: litStart,
+              end: sqStart,
+              value: litBuf,
+              text: src.slice(litStart, sqStart)
+            });
+            litBuf = "";
+          }
+          parts.push({ type: "SingleQuoted", pos: sqStart, end: pos, value, text: src.slice(sqStart, pos) });
+          litStart = pos;
+        }
+        continue;
+      }
+      if (ch === CH_DQUOTE) {
+        const dqStart = pos;
+        pos++;
+        this.pos = pos;
+        this.readDoubleQuoted(insideDoubleQuotes);
+        pos = this.pos;
+        text += this._dqText;
+        if (bp) {
+          if (dqStart > litStart) {
+            parts.push({
+              type: "Literal",
+              pos: litStart,
+              end: dqStart,
+              value: litBuf,
+              text: src.slice(litStart, dqStart)
+            });
+            litBuf = "";
+          }
+          const dqText = src.slice(dqStart, pos);
+          parts.push({
+            type: "DoubleQuoted",
+            pos: dqStart,
+            end: pos,
+            text: dqText,
+            parts: this._dqParts ?? [
+              {
+                type: "Literal",
+                pos: dqStart + 1,
+                end: this._dqEnd,
+                value: this._dqText,
+                text: src.slice(dqStart + 1, this._dqEnd)
+              }
+            ]
+          });
+          litStart = pos;
+        }
+        continue;
+      }
+      if (ch === CH_DOLLAR && !(singleQuoted && src.charCodeAt(pos + 1) === CH_SQUOTE)) {
+        const dollarStart = pos;
+        this.pos = pos;
+        this.readDollar(insideDoubleQuotes);
+        pos = this.pos;
+        text += this._resultText;
+        if (bp) {
+          if (this._resultPart) {
+            if (dollarStart > litStart) {
+              parts.push({
+                type: "Literal",
+                pos: litStart,
+                end: dollarStart,
+                value: litBuf,
+                text: src.slice(litStart, dollarStart)
+              });
+              litBuf = "";
+            }
+            parts.push(this._resultPart);
+            litStart = pos;
+          } else {
+            litBuf += this._resultText;
+          }
+        }
+        continue;
+      }
+      if (ch === CH_BACKTICK) {
+        const btStart = pos;
+        this.pos = pos;
+        this.readBacktickExpansion(insideDoubleQuotes);
+        pos = this.pos;
+        text += this._resultText;
+        if (bp) {
+          if (btStart > litStart) {
+            parts.push({
+              type: "Literal",
+              pos: litStart,
+              end: btStart,
+              value: litBuf,
+              text: src.slice(litStart, btStart)
+            });
+            litBuf = "";
+          }
+          parts.push(this._resultPart);
+          litStart = pos;
+        }
+        continue;
+      }
+      if (!insideDoubleQuotes && !arithmetic && (ch === CH_LT || ch === CH_GT) && pos + 1 < len && src.charCodeAt(pos + 1) === CH_LPAREN) {
+        const psStart = pos;
+        this.pos = pos + 2;
+        const inner = this.extractBalanced();
+        pos = this.pos;
+        const raw = src.slice(psStart, pos);
+        text += raw;
+        if (bp) {
+          if (psStart > litStart) {
+            parts.push({
+              type: "Literal",
+              pos: litStart,
+              end: psStart,
+              value: litBuf,
+              text: src.slice(litStart, psStart)
+            });
+            litBuf = "";
+          }
+          parts.push(this.processSubstitution(psStart, raw, ch === CH_LT ? "<" : ">", inner));
+          litStart = pos;
+        }
+        continue;
+      }
+      if (ch === CH_SQUOTE)
+        singleQuoted = !singleQuoted;
+      text += src[pos];
+      if (bp) {
+        litBuf += src[pos];
+        if (globs && (ch === CH_STAR || ch === CH_QUESTION || ch === CH_LBRACKET))
+          hasGlobs = true;
+      }
+      pos++;
+    }
+    if (bp && pos > litStart)
+      parts.push({ type: "Literal", pos: litStart, end: pos, value: litBuf, text: src.slice(litStart, pos) });
+    this.pos = pos;
+    this._wordText = text;
+    this._wordRaw = false;
+    this._wordQuoted = false;
+    this._wordHasExpansions = false;
+    this._wordKeywordEligible = false;
+    if (bp) {
+      this._wordParts = parts.length > 1 || parts.length === 1 && (parts[0].type !== "Literal" || preserveLiteral) ? parts : null;
+      if (hasGlobs)
+        this._wordParts = parseGlobParts(src, start, pos, this._wordParts) ?? null;
+    }
+  }
+  subFieldParts(start, end) {
+    if (this._nestingDepth >= MAX_SYNTAX_NESTING)
+      return void 0;
+    return hasEmbeddedWordStructure(this.src, start, end) ? this.parseSubFieldWord(start, end).parts : parseGlobParts(this.src, start, end, void 0);
+  }
+  // Parse a parameter-expansion sub-field (operand, slice bound, replacement pattern) over
+  // the window [start, end) of the original source. Parsing in place — rather than against a
+  // detached slice — gives the word and any nested substitutions absolute offsets, and
+  // composes through nested ${...}. The `${...}` inner is a verbatim substring of the
+  // source, so every sub-field offset maps straight back.
+  parseSubFieldWord(start, end, context = "word", arithmetic = false) {
+    if (start >= end)
+      return new WordImpl("", start, start);
+    if (this._nestingDepth >= MAX_SYNTAX_NESTING)
+      return new WordImpl(this.src.slice(start, end), start, end);
+    this._nestingDepth++;
+    const savedEnd = this.srcEnd;
+    const savedBracketWindow = this._bracketWindow;
+    const savedArithmeticBracketWindow = this._arithmeticBracketWindow;
+    const savedPos = this.pos;
+    const savedText = this._wordText;
+    const savedParts = this._wordParts;
+    const savedQuoted = this._wordQuoted;
+    const savedKeywordEligible = this._wordKeywordEligible;
+    this.srcEnd = end;
+    this.pos = start;
+    this.readInnerWordText(context === "quoted", arithmetic, context === "word");
+    const word = new WordImpl(this.src.slice(start, end), start, end);
+    if (this._buildParts) {
+      word.parts = this._wordParts ?? void 0;
+    }
+    this.srcEnd = savedEnd;
+    this._bracketWindow = savedBracketWindow;
+    this._arithmeticBracketWindow = savedArithmeticBracketWindow;
+    this.pos = savedPos;
+    this._wordText = savedText;
+    this._wordParts = savedParts;
+    this._wordQuoted = savedQuoted;
+    this._wordKeywordEligible = savedKeywordEligible;
+    this._nestingDepth--;
+    return word;
+  }
+  skipSQ() {
+    while (this.pos < this.srcEnd && this.src.charCodeAt(this.pos) !== CH_SQUOTE)
+      this.pos++;
+    if (this.pos < this.srcEnd)
+      this.pos++;
+  }
+  skipAnsiCQuoted() {
+    const quotePos = this.pos - 1;
+    const result = decodeAnsiCQuoted(this.src, this.pos, this.srcEnd);
+    this.pos = result.end;
+    if (!result.closed)
+      this.errors.push({ message: "unterminated ANSI-C quote", pos: quotePos });
+  }
+  // Plain quoted text is skipped here; the first `$(`, `${`, `$$`, backtick or the end of input
+  // hands the rest to the quote scanner, which owns substitution and nesting-limit decisions.
+  skipDQ() {
+    const src = this.src;
+    const len = this.srcEnd;
+    this._unbalanced = false;
+    if (this._nestingDepth < MAX_SYNTAX_NESTING) {
+      while (this.pos < len) {
+        const ch = src.charCodeAt(this.pos);
+        if (ch === CH_DQUOTE) {
+          this.pos++;
+          return;
+        }
+        if (ch === CH_BACKSLASH) {
+          this.pos = Math.min(this.pos + 2, len);
+          continue;
+        }
+        if (ch === CH_BACKTICK)
+          break;
+        if (ch === CH_DOLLAR) {
+          const next = src.charCodeAt(this.pos + 1);
+          if (next === CH_LPAREN || next === CH_LBRACE || next === CH_DOLLAR)
+            break;
+        }
+        this.pos++;
+      }
+    }
+    this.extractBalanced(true, true);
+  }
+  skipSpacesAndTabs() {
+    this.pos = skipBlanks(this.src, this.pos, this.srcEnd);
+  }
+  readDoubleQuoted(unescapeAll = false) {
+    const src = this.src;
+    const len = this.srcEnd;
+    const contentStart = this.pos;
+    let hasExpansions = false;
+    const bp = this._buildParts;
+    const bt = bp || this._buildValue;
+    if (!bp) {
+      let p = this.pos;
+      while (p < len) {
+        const c = src.charCodeAt(p);
+        if (c === CH_DQUOTE) {
+          this._dqText = bt ? src.slice(contentStart, p) : "";
+          this._dqEnd = p;
+          this.pos = p + 1;
+          this._dqHasExpansions = false;
+          this._dqParts = null;
+          return;
+        }
+        if (c === CH_DOLLAR || c === CH_BACKTICK || c === CH_BACKSLASH)
+          break;
+        p++;
+      }
+    }
+    let text = "";
+    let parts = null;
+    let litBuf = "";
+    let litStart = bp ? this.pos : 0;
+    while (this.pos < len && src.charCodeAt(this.pos) !== CH_DQUOTE) {
+      const runStart = this.pos;
+      while (this.pos < len) {
+        const c = src.charCodeAt(this.pos);
+        if (c === CH_DQUOTE || c === CH_BACKSLASH || c === CH_DOLLAR || c === CH_BACKTICK)
+          break;
+        this.pos++;
+      }
+      if (bt && this.pos > runStart) {
+        const chunk = src.slice(runStart, this.pos);
+        text += chunk;
+        if (bp)
+          litBuf += chunk;
+      }
+      if (this.pos >= len || src.charCodeAt(this.pos) === CH_DQUOTE)
+        break;
+      const ch = src.charCodeAt(this.pos);
+      if (ch === CH_BACKSLASH) {
+        this.pos++;
+        if (this.pos < len) {
+          const next = src.charCodeAt(this.pos);
+          if (next === CH_NL) {
+            this.pos++;
+            continue;
+          }
+          if (bt) {
+            if (unescapeAll || next === CH_DOLLAR || next === CH_BACKTICK || next === CH_DQUOTE || next === CH_BACKSLASH) {
+              const c = src[this.pos];
+              text += c;
+              if (bp)
+                litBuf += c;
+            } else {
+              const pair = "\\" + src[this.pos];
+              text += pair;
+              if (bp)
+                litBuf += pair;
+            }
+          }
+          this.pos++;
+        }
+        continue;
+      }
+      if (ch === CH_DOLLAR) {
+        const afterDollar = this.pos + 1 < len ? src.charCodeAt(this.pos + 1) : 0;
+        if (afterDollar === CH_DQUOTE || afterDollar === CH_SQUOTE) {
+          if (bt) {
+            text += "$";
+            if (bp)
+              litBuf += "$";
+          }
+          this.pos++;
+          continue;
+        }
+        const expStart = this.pos;
+        this.readDollar(true);
+        if (bt)
+          text += this._resultText;
+        if (this._resultHasExpansion)
+          hasExpansions = true;
+        if (bp) {
+          const rp = this._resultPart;
+          if (rp && isDQChild(rp)) {
+            if (!parts)
+              parts = [];
+            if (expStart > litStart) {
+              parts.push({
+                type: "Literal",
+                pos: litStart,
+                end: expStart,
+                value: litBuf,
+                text: src.slice(litStart, expStart)
+              });
+              litBuf = "";
+            }
+            parts.push(rp);
+            litStart = this.pos;
+          } else {
+            litBuf += this._resultText;
+          }
+        }
+        continue;
+      }
+      if (ch === CH_BACKTICK) {
+        const btStart = this.pos;
+        this.readBacktickExpansion(true);
+        if (bt)
+          text += this._resultText;
+        hasExpansions = true;
+        if (bp && this._resultPart && isDQChild(this._resultPart)) {
+          if (!parts)
+            parts = [];
+          if (btStart > litStart) {
+            parts.push({
+              type: "Literal",
+              pos: litStart,
+              end: btStart,
+              value: litBuf,
+              text: src.slice(litStart, btStart)
+            });
+            litBuf = "";
+          }
+          parts.push(this._resultPart);
+          litStart = this.pos;
+        }
+        continue;
+      }
+    }
+    if (bp && parts && this.pos > litStart)
+      parts.push({ type: "Literal", pos: litStart, end: this.pos, value: litBuf, text: src.slice(litStart, this.pos) });
+    this._dqEnd = this.pos;
+    if (this.pos < len)
+      this.pos++;
+    else
+      this.errors.push({ message: "unterminated double quote", pos: contentStart - 1 });
+    this._dqText = text;
+    this._dqHasExpansions = hasExpansions;
+    this._dqParts = parts;
+  }
+  readDollar(insideDoubleQuotes = false) {
+    const dollarPos = this.pos;
+    this.pos++;
+    const src = this.src;
+    const len = this.srcEnd;
+    const bt = this._buildParts || this._buildValue;
+    if (this.pos >= len) {
+      this._resultText = "$";
+      this._resultIsRaw = true;
+      this._resultHasExpansion = false;
+      this._resultPart = void 0;
+      return;
+    }
+    const logicalPos = skipLineContinuations(src, this.pos, len);
+    if (logicalPos > this.pos && src.charCodeAt(logicalPos) === CH_LPAREN && src.charCodeAt(logicalPos + 1) !== CH_LPAREN)
+      this.pos = logicalPos;
+    const ch = src.charCodeAt(this.pos);
+    if (ch === CH_LPAREN) {
+      if (this.pos + 1 < len && src.charCodeAt(this.pos + 1) === CH_LPAREN) {
+        const savedPos = this.pos;
+        const savedErrors = this.errors.length;
+        this.readArithmeticExpansion(dollarPos);
+        if (!this._notArithmetic)
+          return;
+        this.errors.length = savedErrors;
+        this.pos = savedPos;
+      }
+      this.readCommandSubstitution(dollarPos);
+      return;
+    }
+    if (ch === CH_LBRACE) {
+      const after = this.pos + 1 < len ? src.charCodeAt(this.pos + 1) : 0;
+      if (after === CH_SPACE || after === CH_TAB || after === CH_NL) {
+        this.readBraceCommandSubstitution();
+        return;
+      }
+      if (after === CH_PIPE) {
+        this.readValueSubstitution();
+        return;
+      }
+      this.readParameterExpansion(insideDoubleQuotes);
+      return;
+    }
+    if (ch === CH_SQUOTE) {
+      this.pos++;
+      if (bt) {
+        const value = this.readAnsiCQuoted();
+        this._resultText = value;
+        this._resultPart = this._buildParts ? { type: "AnsiCQuoted", pos: dollarPos, end: this.pos, text: src.slice(dollarPos, this.pos), value } : void 0;
+      } else {
+        this.skipAnsiCQuoted();
+        this._resultText = "";
+        this._resultPart = void 0;
+      }
+      this._resultIsRaw = false;
+      this._resultHasExpansion = false;
+      return;
+    }
+    if (ch === CH_DQUOTE) {
+      this.pos++;
+      this.readDoubleQuoted(insideDoubleQuotes);
+      this._resultText = this._dqText;
+      this._resultIsRaw = false;
+      this._resultHasExpansion = this._dqHasExpansions;
+      if (this._buildParts) {
+        const text = src.slice(dollarPos, this.pos);
+        this._resultPart = {
+          type: "LocaleString",
+          pos: dollarPos,
+          end: this.pos,
+          text,
+          parts: this._dqParts ?? [
+            {
+              type: "Literal",
+              pos: dollarPos + 2,
+              end: this._dqEnd,
+              value: this._dqText,
+              text: src.slice(dollarPos + 2, this._dqEnd)
+            }
+          ]
+        };
+      } else {
+        this._resultPart = void 0;
+      }
+      return;
+    }
+    if (ch === CH_AT || ch === CH_STAR || ch === CH_HASH || ch === CH_QUESTION || ch === CH_DASH || ch === CH_DOLLAR || ch === CH_BANG || ch >= CH_0 && ch <= CH_9) {
+      this.pos++;
+      const text = bt ? src.slice(this.pos - 2, this.pos) : "";
+      this._resultText = text;
+      this._resultIsRaw = true;
+      this._resultHasExpansion = false;
+      this._resultPart = this._buildParts ? { type: "SimpleExpansion", pos: dollarPos, end: this.pos, text } : void 0;
+      return;
+    }
+    if (ch < 128 && isIdChar[ch] & 1) {
+      const namePos = this.pos - 1;
+      while (this.pos < len) {
+        const c = src.charCodeAt(this.pos);
+        if (c < 128 && isIdChar[c] & 2)
+          this.pos++;
+        else
+          break;
+      }
+      const text = bt ? src.slice(namePos, this.pos) : "";
+      this._resultText = text;
+      this._resultIsRaw = true;
+      this._resultHasExpansion = false;
+      this._resultPart = this._buildParts ? { type: "SimpleExpansion", pos: dollarPos, end: this.pos, text } : void 0;
+      return;
+    }
+    if (ch === CH_LBRACKET) {
+      const errorCount = this._errors === null ? 0 : this._errors.length;
+      const close = this.findClosingArithmeticBracket(this.pos + 1);
+      if (close !== -1) {
+        const bodyStart = this.pos + 1;
+        const body = src.slice(bodyStart, close);
+        this.pos = close + 1;
+        const text = bt ? src.slice(dollarPos, this.pos) : "";
+        this._resultText = text;
+        this._resultIsRaw = true;
+        this._resultHasExpansion = false;
+        this._resultPart = this._buildParts ? this.arithmeticExpansion(bodyStart - 2, text, body, bodyStart) : void 0;
+        return;
+      }
+      if (this._errors !== null)
+        this._errors.length = errorCount;
+    }
+    this._resultText = "$";
+    this._resultIsRaw = true;
+    this._resultHasExpansion = false;
+    this._resultPart = void 0;
+  }
+  scanArithmeticBody() {
+    this._notArithmetic = false;
+    this._arithUnterminated = false;
+    this.pos += 2;
+    let depth = 1;
+    let parenDepth = 0;
+    let parentParenDepth = 0;
+    let parenDepths;
+    let reported = false;
+    const src = this.src;
+    const len = this.srcEnd;
+    const start = this.pos;
+    while (this.pos < len && depth > 0) {
+      const c = src.charCodeAt(this.pos);
+      if (c === CH_BACKSLASH) {
+        this.pos += this.pos + 1 < len ? 2 : 1;
+      } else if (c === CH_SQUOTE) {
+        this.pos++;
+        this.skipSQ();
+      } else if (c === CH_DQUOTE) {
+        this.pos++;
+        this.skipDQ();
+      } else if (c === CH_BACKTICK) {
+        this.pos++;
+        while (this.pos < len && src.charCodeAt(this.pos) !== CH_BACKTICK) {
+          if (src.charCodeAt(this.pos) === CH_BACKSLASH)
+            this.pos++;
+          this.pos++;
+        }
+        if (this.pos < len)
+          this.pos++;
+      } else if (c === CH_DOLLAR && this.pos + 2 < len && src.charCodeAt(this.pos + 1) === CH_LPAREN && src.charCodeAt(this.pos + 2) !== CH_LPAREN) {
+        const dollarPos = this.pos;
+        this.pos += 2;
+        this.extractBalanced();
+        if (this._unbalanced)
+          this.errors.push({ message: "unterminated command substitution", pos: dollarPos });
+      } else if (c === CH_DOLLAR && this.pos + 1 < len && src.charCodeAt(this.pos + 1) === CH_LBRACE) {
+        const close = this.findClosingBrace(this.pos + 2, len);
+        this.pos = close === -1 ? len : close + 1;
+      } else if ((c === CH_LT || c === CH_GT) && this.pos + 1 < len && src.charCodeAt(this.pos + 1) === CH_LPAREN) {
+        this.pos += 2;
+        this.extractBalanced();
+      } else if (c === CH_LPAREN) {
+        if (src.charCodeAt(this.pos - 1) === CH_DOLLAR && src.charCodeAt(this.pos + 1) === CH_LPAREN) {
+          if (depth === 1)
+            parentParenDepth = parenDepth;
+          else
+            (parenDepths ?? (parenDepths = [])).push(parenDepth);
+          depth++;
+          parenDepth = 0;
+          if (depth + this._nestingDepth > MAX_SYNTAX_NESTING && !reported) {
+            this.errors.push({ message: "maximum arithmetic expansion nesting depth exceeded", pos: this.pos - 1 });
+            reported = true;
+          }
+          this.pos += 2;
+        } else {
+          if (++parenDepth + depth - 1 + this._nestingDepth > MAX_SYNTAX_NESTING && !reported) {
+            this.errors.push({ message: "maximum arithmetic expression nesting depth exceeded", pos: this.pos });
+            reported = true;
+          }
+          this.pos++;
+        }
+      } else if (c === CH_RPAREN && parenDepth > 0) {
+        parenDepth--;
+        this.pos++;
+      } else if (c === CH_RPAREN && this.pos + 1 < len && src.charCodeAt(this.pos + 1) === CH_RPAREN) {
+        if (--depth === 0) {
+          this.pos += 2;
+          break;
+        }
+        parenDepth = depth === 1 ? parentParenDepth : parenDepths.pop();
+        this.pos += 2;
+      } else if (c === CH_RPAREN && depth === 1) {
+        this._notArithmetic = true;
+        return "";
+      } else {
+        this.pos++;
+      }
+    }
+    const bt = this._buildParts || this._buildValue;
+    if (depth > 0) {
+      this._arithUnterminated = true;
+      return bt ? src.slice(start, this.pos) : "";
+    }
+    return bt ? src.slice(start, this.pos - 2) : "";
+  }
+  readArithmeticExpansion(dollarPos) {
+    const bodyStart = this.pos + 2;
+    const body = this.scanArithmeticBody();
+    if (this._notArithmetic)
+      return;
+    if (this._arithUnterminated)
+      this.errors.push({ message: "unterminated arithmetic expansion", pos: dollarPos });
+    const text = this._buildParts || this._buildValue ? this.src.slice(dollarPos, this.pos) : "";
+    this._resultText = text;
+    this._resultIsRaw = true;
+    this._resultHasExpansion = false;
+    this._resultPart = this._buildParts ? this.arithmeticExpansion(dollarPos, text, body, bodyStart) : void 0;
+  }
+  arithmeticExpansion(pos, text, body, bodyStart) {
+    return new ArithmeticExpansionImpl(pos, this.pos, text, {
+      source: this.src,
+      body,
+      offset: bodyStart,
+      depth: this._nestingDepth,
+      context: this.substitutionContext
+    });
+  }
+  readArithmeticCommand(out, tokenStart) {
+    const savedBuildValue = this._buildValue;
+    this._buildValue = true;
+    const body = this.scanArithmeticBody();
+    this._buildValue = savedBuildValue;
+    if (this._arithUnterminated)
+      this.errors.push({ message: "unterminated arithmetic command", pos: tokenStart });
+    setToken(out, Token.ArithCmd, body, tokenStart, this.pos);
+  }
+  readCommandSubstitution(dollarPos) {
+    const openPos = this.pos;
+    this.pos++;
+    const inner = this.extractBalanced();
+    if (this._unbalanced)
+      this.errors.push({ message: "unterminated command substitution", pos: dollarPos });
+    const bt = this._buildParts || this._buildValue;
+    const rawText = bt ? this.src.slice(dollarPos, this.pos) : "";
+    const text = !bt || openPos === dollarPos + 1 ? rawText : "$" + this.src.slice(openPos, this.pos);
+    this._resultText = text;
+    this._resultIsRaw = openPos === dollarPos + 1;
+    this._resultHasExpansion = true;
+    if (this._buildParts) {
+      this._resultPart = this.commandExpansion(dollarPos, rawText, openPos + 1, inner, !this._unbalanced);
+    } else {
+      this._resultPart = void 0;
+    }
+  }
+  readBraceCommandSubstitution() {
+    this.readBraceSubstitution(1);
+  }
+  readValueSubstitution() {
+    this.readBraceSubstitution(2);
+  }
+  readBraceSubstitution(skip) {
+    const dollarPos = this.pos - 1;
+    this.pos += skip;
+    const src = this.src;
+    const len = this.srcEnd;
+    let depth = 1;
+    const start = this.pos;
+    while (this.pos < len) {
+      const c = src.charCodeAt(this.pos);
+      if (c === CH_LBRACE)
+        depth++;
+      else if (c === CH_RBRACE) {
+        if (--depth === 0) {
+          this.pos++;
+          break;
+        }
+      } else if (c === CH_SQUOTE) {
+        this.pos++;
+        this.skipSQ();
+        continue;
+      } else if (c === CH_DQUOTE) {
+        this.pos++;
+        this.skipDQ();
+        continue;
+      } else if (c === CH_BACKSLASH)
+        this.pos++;
+      this.pos++;
+    }
+    this._resultIsRaw = true;
+    this._resultHasExpansion = true;
+    if (this._buildParts || this._buildValue) {
+      const rawInner = src.slice(start, this.pos - 1);
+      const inner = rawInner.trim();
+      const text = src.slice(dollarPos, this.pos);
+      this._resultText = text;
+      if (this._buildParts) {
+        const innerStart = start + (rawInner.length - rawInner.trimStart().length);
+        this._resultPart = this.commandExpansion(dollarPos, text, innerStart, inner);
+      } else {
+        this._resultPart = void 0;
+      }
+    } else {
+      this._resultText = "";
+      this._resultPart = void 0;
+    }
+  }
+  readBacktickExpansion(insideDoubleQuotes = false) {
+    this.pos++;
+    const src = this.src;
+    const len = this.srcEnd;
+    const start = this.pos;
+    if (!this._buildParts && !this._buildValue) {
+      while (this.pos < len && src.charCodeAt(this.pos) !== CH_BACKTICK) {
+        if (src.charCodeAt(this.pos) === CH_BACKSLASH && this.pos + 1 < len)
+          this.pos++;
+        this.pos++;
+      }
+      if (this.pos < len)
+        this.pos++;
+      else
+        this.errors.push({ message: "unterminated backtick", pos: start - 1 });
+      this._resultText = "";
+      this._resultIsRaw = false;
+      this._resultHasExpansion = true;
+      this._resultPart = void 0;
+      return;
+    }
+    let inner = "";
+    let hasEscapes = false;
+    while (this.pos < len && src.charCodeAt(this.pos) !== CH_BACKTICK) {
+      if (src.charCodeAt(this.pos) === CH_BACKSLASH) {
+        hasEscapes = true;
+        break;
+      }
+      this.pos++;
+    }
+    if (!hasEscapes) {
+      inner = src.slice(start, this.pos);
+    } else {
+      inner = src.slice(start, this.pos);
+      while (this.pos < len && src.charCodeAt(this.pos) !== CH_BACKTICK) {
+        if (src.charCodeAt(this.pos) === CH_BACKSLASH) {
+          this.pos++;
+          if (this.pos < len) {
+            const c = src.charCodeAt(this.pos);
+            if (c === CH_DOLLAR || c === CH_BACKTICK || c === CH_BACKSLASH || insideDoubleQuotes && c === CH_DQUOTE) {
+              inner += src[this.pos];
+            } else {
+              inner += "\\" + src[this.pos];
+            }
+            this.pos++;
+          }
+        } else {
+          const runStart = this.pos;
+          while (this.pos < len) {
+            const c = src.charCodeAt(this.pos);
+            if (c === CH_BACKTICK || c === CH_BACKSLASH)
+              break;
+            this.pos++;
+          }
+          inner += src.slice(runStart, this.pos);
+        }
+      }
+    }
+    if (this.pos < len)
+      this.pos++;
+    else
+      this.errors.push({ message: "unterminated backtick", pos: start - 1 });
+    const text = src.slice(start - 1, this.pos);
+    this._resultText = inner;
+    this._resultHasExpansion = true;
+    if (this._buildParts) {
+      this._resultPart = hasEscapes ? this.decodedCommandExpansion(start - 1, text, inner) : this.commandExpansion(start - 1, text, start, inner);
+    } else {
+      this._resultPart = void 0;
+    }
+  }
+  readParameterExpansion(insideDoubleQuotes) {
+    const src = this.src;
+    const len = this.srcEnd;
+    const start = this.pos;
+    this.pos++;
+    let depth = 1;
+    let reported = false;
+    while (this.pos < len && depth > 0) {
+      const ch = src.charCodeAt(this.pos);
+      if (ch === CH_DOLLAR) {
+        const next = this.pos + 1 < len ? src.charCodeAt(this.pos + 1) : 0;
+        if (next === CH_LBRACE) {
+          depth++;
+          if (this._nestingDepth + depth > MAX_SYNTAX_NESTING && !reported) {
+            this.errors.push({ message: "maximum parameter expansion nesting depth exceeded", pos: this.pos });
+            reported = true;
+          }
+          this.pos += 2;
+          continue;
+        }
+        if (next === CH_DOLLAR) {
+          this.pos += 2;
+          continue;
+        }
+        if (next === CH_LPAREN) {
+          const dollarPos = this.pos;
+          this.pos += 2;
+          this.extractBalanced();
+          if (this._unbalanced)
+            this.errors.push({ message: "unterminated command substitution", pos: dollarPos });
+          continue;
+        }
+      } else if (ch === CH_BACKTICK) {
+        this.pos++;
+        while (this.pos < len && src.charCodeAt(this.pos) !== CH_BACKTICK) {
+          if (src.charCodeAt(this.pos) === CH_BACKSLASH)
+            this.pos++;
+          this.pos++;
+        }
+        if (this.pos < len)
+          this.pos++;
+        continue;
+      } else if (ch === CH_RBRACE) {
+        if (--depth === 0) {
+          this.pos++;
+          break;
+        }
+      } else if (ch === CH_BACKSLASH) {
+        if (this.pos + 1 < len)
+          this.pos++;
+      } else if (ch === CH_SQUOTE) {
+        this.pos++;
+        if (this.pos > start + 1 && src.charCodeAt(this.pos - 2) === CH_DOLLAR)
+          this.skipAnsiCQuoted();
+        else
+          this.skipSQ();
+        continue;
+      } else if (ch === CH_DQUOTE) {
+        this.pos++;
+        this.skipDQ();
+        continue;
+      }
+      this.pos++;
+    }
+    const closed = depth === 0;
+    if (!closed)
+      this.errors.push({ message: "unterminated parameter expansion", pos: start - 1 });
+    const text = this._buildParts || this._buildValue ? src.slice(start - 1, this.pos) : "";
+    this._resultText = text;
+    this._resultIsRaw = true;
+    this._resultHasExpansion = false;
+    if (this._buildParts) {
+      const inner = src.slice(start + 1, closed ? this.pos - 1 : this.pos);
+      this._resultPart = this.parseParamInner(text, inner, start + 1, insideDoubleQuotes);
+    } else {
+      this._resultPart = void 0;
+    }
+  }
+  // `innerStart` is the absolute offset of `inner` in the original source, so each sub-field
+  // word is parsed in place at its true position. `sub(a, b)` maps inner-relative offsets to
+  // that absolute window.
+  parseParamInner(text, inner, innerStart, insideDoubleQuotes) {
+    const result = {
+      type: "ParameterExpansion",
+      pos: innerStart - 2,
+      end: this.pos,
+      text,
+      parameter: "",
+      parameterPos: innerStart,
+      parameterEnd: innerStart,
+      prefix: void 0,
+      index: void 0,
+      operation: void 0
+    };
+    const ilen = inner.length;
+    if (ilen === 0)
+      return result;
+    const sub = (a, b, context = "word") => this.parseSubFieldWord(innerStart + a, innerStart + b, context);
+    const closeBracket = (start) => {
+      const close = this.findClosingBracket(innerStart + start, innerStart + ilen);
+      return close === -1 ? -1 : close - innerStart;
+    };
+    let i = 0;
+    if (ilen > 1 && inner.charCodeAt(0) === CH_BANG) {
+      result.prefix = "!";
+      i = 1;
+    }
+    if (ilen > 1 && inner.charCodeAt(0) === CH_HASH) {
+      const nameEnd = this.scanParamName(inner, 1);
+      let parameterEnd = nameEnd;
+      let indexEnd = -1;
+      if (parameterEnd < ilen && inner.charCodeAt(parameterEnd) === CH_LBRACKET) {
+        indexEnd = closeBracket(parameterEnd + 1);
+        if (indexEnd !== -1)
+          parameterEnd = indexEnd + 1;
+      }
+      if (nameEnd > 1 && parameterEnd === ilen) {
+        result.prefix = "#";
+        result.parameter = inner.slice(1, nameEnd);
+        result.parameterPos = innerStart + 1;
+        result.parameterEnd = innerStart + nameEnd;
+        if (indexEnd !== -1)
+          result.index = sub(nameEnd + 1, indexEnd, "embedded");
+        return result;
+      }
+    }
+    const nameStart = i;
+    i = this.scanParamName(inner, i);
+    result.parameter = inner.slice(nameStart, i);
+    result.parameterPos = innerStart + nameStart;
+    result.parameterEnd = innerStart + i;
+    if (i < ilen && inner.charCodeAt(i) === CH_LBRACKET) {
+      const closeB = closeBracket(i + 1);
+      if (closeB !== -1) {
+        result.index = sub(i + 1, closeB, "embedded");
+        i = closeB + 1;
+      }
+    }
+    if (i >= ilen)
+      return result;
+    const pos = innerStart + i;
+    const end = innerStart + ilen;
+    const opChar = inner.charCodeAt(i);
+    const nextChar = inner.charCodeAt(i + 1);
+    const defaultChar = inner[opChar === CH_COLON ? i + 1 : i];
+    if (defaultChar === "-" || defaultChar === "=" || defaultChar === "+" || defaultChar === "?") {
+      const operandStart = i + (opChar === CH_COLON ? 2 : 1);
+      result.operation = {
+        type: "Default",
+        pos,
+        end,
+        operatorEnd: innerStart + operandStart,
+        operator: opChar === CH_COLON ? `:${defaultChar}` : defaultChar,
+        operand: sub(operandStart, ilen, insideDoubleQuotes ? "quoted" : "word")
+      };
+      return result;
+    }
+    if (opChar === CH_COLON) {
+      i++;
+      const sliceStart = innerStart + i;
+      const colonIdx = findUnnested(inner.slice(i), CH_COLON, true, (index, quoted) => {
+        return this.findNestedShellEnd(sliceStart + index, end, quoted) - sliceStart;
+      });
+      result.operation = {
+        type: "Slice",
+        pos,
+        end,
+        operatorEnd: sliceStart,
+        operator: ":",
+        offset: sub(i, colonIdx === -1 ? ilen : i + colonIdx, "embedded"),
+        length: colonIdx === -1 ? void 0 : sub(i + colonIdx + 1, ilen, "embedded")
+      };
+      return result;
+    }
+    if (opChar === CH_HASH || opChar === CH_PERCENT) {
+      const doubled = nextChar === opChar;
+      const operator = opChar === CH_HASH ? doubled ? "##" : "#" : doubled ? "%%" : "%";
+      const operandStart = i + (doubled ? 2 : 1);
+      result.operation = {
+        type: "Remove",
+        pos,
+        end,
+        operatorEnd: innerStart + operandStart,
+        operator,
+        operand: sub(operandStart, ilen)
+      };
+      return result;
+    }
+    if (opChar === CH_SLASH) {
+      i++;
+      let operator = "/";
+      if (nextChar === CH_SLASH || nextChar === CH_HASH || nextChar === CH_PERCENT) {
+        operator = nextChar === CH_SLASH ? "//" : nextChar === CH_HASH ? "/#" : "/%";
+        i++;
+      }
+      let separatorStart = i;
+      if (nextChar === CH_SLASH) {
+        separatorStart = skipLineContinuations(inner, i, ilen);
+        if (inner.charCodeAt(separatorStart) === CH_SLASH)
+          separatorStart++;
+      }
+      const sepIdx = findUnnested(inner.slice(separatorStart), CH_SLASH);
+      const patternEnd = sepIdx === -1 ? ilen : separatorStart + sepIdx;
+      result.operation = {
+        type: "Replace",
+        pos,
+        end,
+        operatorEnd: innerStart + i,
+        operator,
+        pattern: sub(i, patternEnd),
+        replacement: sub(sepIdx === -1 ? ilen : patternEnd + 1, ilen)
+      };
+      return result;
+    }
+    if (opChar === CH_CARET || opChar === CH_COMMA) {
+      const doubled = nextChar === opChar;
+      const operator = opChar === CH_CARET ? doubled ? "^^" : "^" : doubled ? ",," : ",";
+      const operandStart = i + (doubled ? 2 : 1);
+      result.operation = {
+        type: "CaseModification",
+        pos,
+        end,
+        operatorEnd: innerStart + operandStart,
+        operator,
+        operand: operandStart === ilen ? void 0 : sub(operandStart, ilen)
+      };
+      return result;
+    }
+    if (result.prefix === "!" && result.index === void 0 && i + 1 === ilen && (opChar === CH_AT || opChar === CH_STAR)) {
+      result.operation = { type: "Names", pos, end, operatorEnd: end, operator: opChar === CH_AT ? "@" : "*" };
+      return result;
+    }
+    if (opChar === CH_AT) {
+      result.operation = {
+        type: "Transform",
+        pos,
+        end,
+        operatorEnd: pos + 1,
+        operator: "@",
+        operand: sub(i + 1, ilen)
+      };
+      return result;
+    }
+    result.operation = { type: "Unknown", pos, end, operatorEnd: end, operator: inner.slice(i) };
+    return result;
+  }
+  findNestedShellEnd(start, end, quoted) {
+    const ch = this.src.charCodeAt(start);
+    if (ch === CH_BACKTICK) {
+      let pos = start + 1;
+      while (pos < end) {
+        const current = this.src.charCodeAt(pos);
+        if (current === CH_BACKSLASH) {
+          pos += 2;
+          continue;
+        }
+        pos++;
+        if (current === CH_BACKTICK)
+          return pos;
+      }
+      return end;
+    }
+    let close;
+    if (ch === CH_DOLLAR) {
+      const next = start + 1;
+      if (next < end && this.src.charCodeAt(next) === CH_LBRACE) {
+        close = this.findClosingBrace(next + 1, end);
+      } else {
+        const open = skipLineContinuations(this.src, next, end);
+        if (open >= end || this.src.charCodeAt(open) !== CH_LPAREN)
+          return start;
+        close = this.findClosingParenthesis(open + 1, end);
+      }
+    } else {
+      const open = start + 1;
+      if (quoted || ch !== CH_LT && ch !== CH_GT || open >= end || this.src.charCodeAt(open) !== CH_LPAREN) {
+        return start;
+      }
+      close = this.findClosingParenthesis(open + 1, end);
+    }
+    return close === -1 ? end : close + 1;
+  }
+  scanParamName(s, start) {
+    let i = start;
+    if (i >= s.length)
+      return i;
+    const c = s.charCodeAt(i);
+    if (c === CH_AT || c === CH_STAR || c === CH_HASH || c === CH_QUESTION || c === CH_DASH || c === CH_DOLLAR || c === CH_BANG) {
+      return i + 1;
+    }
+    if (c >= CH_0 && c <= CH_9) {
+      while (i < s.length && s.charCodeAt(i) >= CH_0 && s.charCodeAt(i) <= CH_9)
+        i++;
+      return i;
+    }
+    if (c >= CH_a && c <= CH_z || c >= CH_A && c <= CH_Z || c === CH_UNDERSCORE) {
+      i++;
+      while (i < s.length) {
+        const ch = s.charCodeAt(i);
+        if (ch >= CH_a && ch <= CH_z || ch >= CH_A && ch <= CH_Z || ch >= CH_0 && ch <= CH_9 || ch === CH_UNDERSCORE)
+          i++;
+        else
+          break;
+      }
+    }
+    return i;
+  }
+  readAnsiCQuoted() {
+    const quotePos = this.pos - 1;
+    const result = decodeAnsiCQuoted(this.src, this.pos, this.srcEnd);
+    this.pos = result.end;
+    if (!result.closed)
+      this.errors.push({ message: "unterminated ANSI-C quote", pos: quotePos });
+    return result.value;
+  }
+  // Quotes resume when a nested substitution returns to their parenthesis depth.
+  extractBalanced(useGrammar = true, quoteOnly = false) {
+    const src = this.src;
+    const len = this.srcEnd;
+    const bt = this._buildParts || this._buildValue;
+    let depth = quoteOnly ? 0 : 1;
+    const start = this.pos;
+    this._unbalanced = false;
+    const knownEnd = useGrammar && !quoteOnly ? this.substitutionContext.boundaries?.get(start) : void 0;
+    if (knownEnd !== void 0 && knownEnd <= len && this._nestingDepth < MAX_SYNTAX_NESTING) {
+      this.pos = knownEnd;
+      return bt ? src.slice(start, knownEnd - 1) : "";
+    }
+    let wordStart = true;
+    while (!quoteOnly && this.pos < len) {
+      const c = src.charCodeAt(this.pos);
+      if (c === CH_RPAREN) {
+        const result = bt ? src.slice(start, this.pos) : "";
+        this.pos++;
+        return result;
+      } else if (c === CH_LPAREN || c === CH_BACKSLASH || c === CH_SQUOTE || c === CH_DQUOTE || c === CH_BACKTICK || c === CH_DOLLAR && (src.charCodeAt(this.pos + 1) === CH_SQUOTE || src.charCodeAt(this.pos + 1) === CH_DOLLAR || src.charCodeAt(this.pos + 1) === CH_LBRACE)) {
+        break;
+      } else if (c === CH_HASH && wordStart) {
+        break;
+      } else if (c === 99 && wordStart && this.pos + 3 < len && src.charCodeAt(this.pos + 1) === 97 && src.charCodeAt(this.pos + 2) === 115 && src.charCodeAt(this.pos + 3) === 101 && (this.pos + 4 >= len || src.charCodeAt(this.pos + 4) < 128 && charType[src.charCodeAt(this.pos + 4)] & 1)) {
+        break;
+      } else {
+        if (c === CH_LT && this.pos + 1 < len) {
+          const next = src.charCodeAt(this.pos + 1);
+          if (next === CH_LT || next === CH_BACKSLASH)
+            break;
+        }
+        wordStart = c < 128 && (charType[c] & 1) !== 0;
+        this.pos++;
+      }
+    }
+    const errorCount = this._errors?.length ?? 0;
+    let caseDepth = 0;
+    let caseParens = 0;
+    let argumentCases = 0;
+    const wordStartAfterParen = [];
+    let pendingDelims = null;
+    let scripts;
+    let arithBase = -1;
+    let arithExtent = start >= 2 && src.charCodeAt(start) === CH_LPAREN && src.charCodeAt(start - 1) === CH_LPAREN && src.charCodeAt(start - 2) === CH_DOLLAR;
+    let substitutions = 0;
+    let reported = false;
+    const quotes = quoteOnly ? [{ close: CH_DQUOTE, depth: 0 }] : [];
+    let quotedDepth = quoteOnly ? 1 : 0;
+    let parameterDepth = 0;
+    let arithmeticOpens;
+    let continuedDollarPos = -1;
+    let continuedParenPos = -1;
+    let escapedEnd = -1;
+    let lastParenEnd = -1;
+    let checkedGrammar = false;
+    while (this.pos < len && (depth > 0 || quotes.length > 0)) {
+      let ch = src.charCodeAt(this.pos);
+      const quote = quotes.length === 0 ? void 0 : quotes[quotes.length - 1];
+      if (quote !== void 0 && quote.depth === depth) {
+        let commandOpen = false;
+        if (ch === CH_BACKSLASH) {
+          this.pos = Math.min(this.pos + 2, len);
+          continue;
+        }
+        if (ch === quote.close) {
+          quotes.pop();
+          if (ch === CH_DQUOTE)
+            quotedDepth--;
+          else
+            parameterDepth--;
+          this.pos++;
+          if (quoteOnly && depth === 0 && quotes.length === 0)
+            return "";
+          continue;
+        }
+        if (ch === CH_DQUOTE) {
+          quotes.push({ close: CH_DQUOTE, depth });
+          quotedDepth++;
+        } else if (ch === CH_SQUOTE && quote.close === CH_RBRACE) {
+          this.pos++;
+          this.skipSQ();
+          continue;
+        } else if (ch === CH_BACKTICK) {
+          this.pos++;
+          while (this.pos < len && src.charCodeAt(this.pos) !== CH_BACKTICK) {
+            if (src.charCodeAt(this.pos) === CH_BACKSLASH)
+              this.pos++;
+            if (this.pos < len)
+              this.pos++;
+          }
+          if (this.pos < len)
+            this.pos++;
+          continue;
+        } else if (ch === CH_DOLLAR) {
+          const next = src.charCodeAt(this.pos + 1);
+          if (next === CH_SQUOTE && quote.close === CH_RBRACE) {
+            this.pos += 2;
+            this.skipAnsiCQuoted();
+            continue;
+          }
+          if (next === CH_LBRACE) {
+            quotes.push({ close: CH_RBRACE, depth });
+            parameterDepth++;
+            this.pos++;
+          } else if (next === CH_LPAREN) {
+            this.pos++;
+            ch = CH_LPAREN;
+            commandOpen = true;
+          } else if (next === CH_DOLLAR) {
+            this.pos += src.charCodeAt(this.pos + 2) === CH_LPAREN ? 1 : 2;
+            continue;
+          }
+        }
+        if (!reported && this._nestingDepth + Math.max(quotedDepth, parameterDepth) > MAX_SYNTAX_NESTING) {
+          this.errors.push({ message: "maximum word nesting depth exceeded", pos: this.pos });
+          reported = true;
+        }
+        if (!commandOpen) {
+          this.pos++;
+          while (this.pos < len) {
+            const c = src.charCodeAt(this.pos);
+            if (c === CH_BACKSLASH || c === CH_DQUOTE || c === CH_DOLLAR || c === CH_BACKTICK || c === CH_RBRACE || c === CH_SQUOTE)
+              break;
+            this.pos++;
+          }
+          continue;
+        }
+      }
+      if (ch === CH_HASH && lastParenEnd !== -1 && !arithExtent && arithBase < 0 && useGrammar && !checkedGrammar && this._nestingDepth + (scripts?.length ?? 0) < MAX_SYNTAX_NESTING && skipBlanks(src, lastParenEnd, len) === this.pos) {
+        checkedGrammar = true;
+        const scope = scripts?.[scripts.length - 1];
+        const end = this.findSubstitutionEnd(scope?.start ?? start, len, this._nestingDepth + (scripts?.length ?? 0) + 1);
+        if (end !== -1) {
+          if (scope === void 0) {
+            this.pos = end;
+            return bt ? src.slice(start, end - 1) : "";
+          }
+          this.pos = end - 1;
+          depth = scope.depth + 1;
+          caseDepth = 0;
+          caseParens = 0;
+          argumentCases = 0;
+          wordStartAfterParen.length = scope.parens + 1;
+          ch = CH_RPAREN;
+        }
+      }
+      if (ch === CH_LPAREN) {
+        const prev = this.pos > start && this.pos !== escapedEnd ? src.charCodeAt(this.pos - 1) : 0;
+        const commandDollarPos = prev === CH_DOLLAR ? this.pos - 1 : this.pos === continuedParenPos ? continuedDollarPos : -1;
+        const wordParen = commandDollarPos !== -1 || prev === CH_LT || prev === CH_GT || prev === CH_EQ || prev === CH_AT || prev === CH_QUESTION || prev === CH_STAR || prev === CH_PLUS || prev === CH_BANG || prev === CH_LPAREN && wordStartAfterParen[wordStartAfterParen.length - 1] === false || arithExtent && this.pos === start;
+        const script = commandDollarPos !== -1 && src.charCodeAt(this.pos + 1) !== CH_LPAREN || (prev === CH_LT || prev === CH_GT) && arithBase < 0 && !arithExtent;
+        if (script) {
+          (scripts ?? (scripts = [])).push({
+            start: this.pos + 1,
+            dollar: commandDollarPos,
+            depth,
+            parens: wordStartAfterParen.length,
+            caseDepth,
+            caseParens,
+            argumentCases,
+            arithBase,
+            arithExtent,
+            substitutions,
+            checkedGrammar,
+            pendingDelims
+          });
+          caseDepth = 0;
+          caseParens = 0;
+          argumentCases = 0;
+          arithBase = -1;
+          arithExtent = false;
+          checkedGrammar = false;
+          pendingDelims = null;
+        }
+        wordStartAfterParen.push(!wordParen);
+        wordStart = true;
+        if (!script && arithBase < 0 && this.pos + 1 < len && src.charCodeAt(this.pos + 1) === CH_LPAREN) {
+          arithBase = depth;
+        }
+        if (commandDollarPos !== -1) {
+          if (script)
+            substitutions++;
+          else
+            (arithmeticOpens ?? (arithmeticOpens = [])).push(depth);
+          if (substitutions + (arithmeticOpens?.length ?? 0) + this._nestingDepth + (quoteOnly ? 0 : 1) > MAX_SYNTAX_NESTING && !reported) {
+            this.errors.push({ message: "maximum command substitution nesting depth exceeded", pos: commandDollarPos });
+            reported = true;
+          }
+        }
+        continuedDollarPos = -1;
+        continuedParenPos = -1;
+        depth++;
+        if (caseDepth > 0)
+          caseParens++;
+        this.pos++;
+      } else if (ch === CH_RPAREN) {
+        if (caseDepth > 0 && caseParens === 0) {
+          this.pos++;
+          wordStart = true;
+        } else {
+          if (caseDepth > 0)
+            caseParens--;
+          depth--;
+          if (depth === 0 && !quoteOnly) {
+            const result = bt ? src.slice(start, this.pos) : "";
+            this.pos++;
+            return result;
+          }
+          if (depth <= arithBase)
+            arithBase = -1;
+          if (arithmeticOpens !== void 0) {
+            while (arithmeticOpens.length > 0 && arithmeticOpens[arithmeticOpens.length - 1] >= depth)
+              arithmeticOpens.pop();
+          }
+          wordStart = wordStartAfterParen.pop() ?? true;
+          this.pos++;
+          const scope = scripts?.[scripts.length - 1];
+          if (scope !== void 0 && scope.depth === depth) {
+            scripts.pop();
+            caseDepth = scope.caseDepth;
+            caseParens = scope.caseParens;
+            argumentCases = scope.argumentCases;
+            arithBase = scope.arithBase;
+            arithExtent = scope.arithExtent;
+            substitutions = scope.substitutions;
+            checkedGrammar = scope.checkedGrammar;
+            pendingDelims = scope.pendingDelims;
+          }
+        }
+        lastParenEnd = this.pos;
+      } else if (ch === CH_BACKSLASH) {
+        if (this.pos > start && src.charCodeAt(this.pos - 1) === CH_DOLLAR) {
+          const logicalPos = skipLineContinuations(src, this.pos, len);
+          if (logicalPos > this.pos && src.charCodeAt(logicalPos) === CH_LPAREN && src.charCodeAt(logicalPos + 1) !== CH_LPAREN) {
+            continuedDollarPos = this.pos - 1;
+            continuedParenPos = logicalPos;
+          }
+        }
+        this.pos++;
+        if (this.pos < len) {
+          if (src.charCodeAt(this.pos) !== CH_NL) {
+            wordStart = false;
+          }
+          this.pos++;
+        }
+        escapedEnd = this.pos;
+      } else if (ch === CH_DOLLAR) {
+        const next = src.charCodeAt(++this.pos);
+        if (next === CH_SQUOTE) {
+          this.pos++;
+          this.skipAnsiCQuoted();
+        } else if (next === CH_DOLLAR) {
+          this.pos++;
+        } else if (next === CH_LBRACE && !isBraceCommandOpener(src.charCodeAt(this.pos + 1))) {
+          quotes.push({ close: CH_RBRACE, depth });
+          parameterDepth++;
+          this.pos++;
+        }
+        wordStart = false;
+      } else if (ch === CH_SQUOTE) {
+        this.pos++;
+        this.skipSQ();
+        wordStart = false;
+      } else if (ch === CH_DQUOTE) {
+        quotes.push({ close: CH_DQUOTE, depth });
+        quotedDepth++;
+        this.pos++;
+        wordStart = false;
+      } else if (ch === CH_BACKTICK) {
+        this.pos++;
+        while (this.pos < len && src.charCodeAt(this.pos) !== CH_BACKTICK) {
+          if (src.charCodeAt(this.pos) === CH_BACKSLASH)
+            this.pos++;
+          if (this.pos < len)
+            this.pos++;
+        }
+        if (this.pos < len)
+          this.pos++;
+        wordStart = false;
+      } else if (ch === CH_LT && arithBase < 0) {
+        const second = skipLineContinuations(src, this.pos + 1, len);
+        if (second >= len || src.charCodeAt(second) !== CH_LT) {
+          this.pos++;
+          wordStart = true;
+          continue;
+        }
+        const op = this.readHereOperator(second);
+        if (op !== "<<<") {
+          this.skipSpacesAndTabs();
+          this.readHereDocDelimiter();
+          if (this._hereDelim || this._hereQuoted) {
+            (pendingDelims ?? (pendingDelims = [])).push({
+              delimiter: this._hereDelim,
+              strip: op === "<<-",
+              quoted: this._hereQuoted
+            });
+          }
+        }
+        wordStart = false;
+      } else if (ch === CH_NL && pendingDelims) {
+        this.pos++;
+        for (const hd of pendingDelims)
+          this.skipHereDocBody(hd.delimiter, hd.strip, true, hd.quoted);
+        pendingDelims = null;
+        wordStart = true;
+      } else if (ch === CH_HASH && arithBase < 0 && !arithExtent && wordStart) {
+        while (this.pos < len && src.charCodeAt(this.pos) !== CH_NL)
+          this.pos++;
+      } else {
+        const wStart = this.pos;
+        while (this.pos < len) {
+          const wc = src.charCodeAt(this.pos);
+          if (wc < 128 && charType[wc])
+            break;
+          this.pos++;
+        }
+        if (this.pos > wStart) {
+          const wLen = this.pos - wStart;
+          if (wLen === 4 && wordStart && arithBase < 0 && !arithExtent) {
+            const c0 = src.charCodeAt(wStart);
+            if (c0 === 99 && src.charCodeAt(wStart + 1) === 97 && src.charCodeAt(wStart + 2) === 115 && src.charCodeAt(wStart + 3) === 101) {
+              if (opensCaseStatement(src, this.pos, len))
+                caseDepth++;
+              else
+                argumentCases++;
+            } else if (c0 === 101 && src.charCodeAt(wStart + 1) === 115 && src.charCodeAt(wStart + 2) === 97 && src.charCodeAt(wStart + 3) === 99) {
+              if (argumentCases > 0)
+                argumentCases--;
+              else if (caseDepth > 0 && --caseDepth === 0)
+                caseParens = 0;
+            }
+          }
+          wordStart = false;
+        } else {
+          const wc = src.charCodeAt(this.pos);
+          wordStart = wc < 128 && (charType[wc] & 1) !== 0;
+          this.pos++;
+        }
+      }
+    }
+    if (useGrammar && !quoteOnly && this._nestingDepth < MAX_SYNTAX_NESTING) {
+      const end = this.findSubstitutionEnd(start, len);
+      if (end !== -1) {
+        const errors = this._errors;
+        if (errors !== null && errors.length > errorCount) {
+          const kept = errors.slice(errorCount).filter((error) => error.pos < end);
+          errors.length = errorCount;
+          errors.push(...kept);
+        }
+        this.pos = end;
+        return bt ? src.slice(start, end - 1) : "";
+      }
+    }
+    this._unbalanced = true;
+    if (quoteOnly && scripts !== void 0 && scripts.length > 0) {
+      this.errors.push({ message: "unterminated command substitution", pos: scripts[0].dollar });
+    }
+    return bt ? src.slice(start, this.pos) : "";
+  }
+};
+
+// node_modules/unbash/dist/arithmetic.js
+function opPrec(op) {
+  switch (op) {
+    case ",":
+      return 1;
+    case "=":
+    case "+=":
+    case "-=":
+    case "*=":
+    case "/=":
+    case "%=":
+    case "<<=":
+    case ">>=":
+    case "&=":
+    case "|=":
+    case "^=":
+      return 2;
+    case "||":
+      return 4;
+    case "&&":
+      return 5;
+    case "|":
+      return 6;
+    case "^":
+      return 7;
+    case "&":
+      return 8;
+    case "==":
+    case "!=":
+      return 9;
+    case "<":
+    case "<=":
+    case ">":
+    case ">=":
+      return 10;
+    case "<<":
+    case ">>":
+      return 11;
+    case "+":
+    case "-":
+      return 12;
+    case "*":
+    case "/":
+    case "%":
+      return 13;
+    case "**":
+      return 14;
+    case "?":
+      return 3;
+    default:
+      return -1;
+  }
+}
+function trimEnd(src, start, end) {
+  while (end > start) {
+    const c = src.charCodeAt(end - 1);
+    if (c !== CH_SPACE && c !== CH_TAB && c !== CH_NL)
+      break;
+    end--;
+  }
+  return end;
+}
+function opRightAssoc(op) {
+  switch (op) {
+    case "=":
+    case "+=":
+    case "-=":
+    case "*=":
+    case "/=":
+    case "%=":
+    case "<<=":
+    case ">>=":
+    case "&=":
+    case "|=":
+    case "^=":
+    case "**":
+      return true;
+    default:
+      return false;
+  }
+}
+function parseArithmeticExpression(src, offset = 0, collector, nestingDepth = 0) {
+  let pos = 0;
+  const len = src.length;
+  const initialWordCount = collector?.embeddedWords.length ?? 0;
+  function makeWord(start2, end, embedded = false) {
+    const node = {
+      type: "ArithmeticWord",
+      pos: start2 + offset,
+      end: end + offset,
+      value: src.slice(start2, end),
+      parts: void 0
+    };
+    if (embedded)
+      collector?.embeddedWords.push(node);
+    return node;
+  }
+  function skipWS() {
+    while (pos < len) {
+      const c = src.charCodeAt(pos);
+      if (c === CH_SPACE || c === CH_TAB || c === CH_NL)
+        pos++;
+      else
+        break;
+    }
+  }
+  function tryReadBinOp() {
+    if (pos >= len)
+      return null;
+    const c = src.charCodeAt(pos);
+    const nc = pos + 1 < len ? src.charCodeAt(pos + 1) : 0;
+    const nnc = pos + 2 < len ? src.charCodeAt(pos + 2) : 0;
+    switch (c) {
+      case CH_COMMA:
+        pos++;
+        return ",";
+      case CH_EQ:
+        if (nc === CH_EQ) {
+          pos += 2;
+          return "==";
+        }
+        pos++;
+        return "=";
+      case CH_BANG:
+        if (nc === CH_EQ) {
+          pos += 2;
+          return "!=";
+        }
+        return null;
+      // unary
+      case CH_LT:
+        if (nc === CH_LT) {
+          if (nnc === CH_EQ) {
+            pos += 3;
+            return "<<=";
+          }
+          pos += 2;
+          return "<<";
+        }
+        if (nc === CH_EQ) {
+          pos += 2;
+          return "<=";
+        }
+        pos++;
+        return "<";
+      case CH_GT:
+        if (nc === CH_GT) {
+          if (nnc === CH_EQ) {
+            pos += 3;
+            return ">>=";
+          }
+          pos += 2;
+          return ">>";
+        }
+        if (nc === CH_EQ) {
+          pos += 2;
+          return ">=";
+        }
+        pos++;
+        return ">";
+      case CH_PLUS:
+        if (nc === CH_EQ) {
+          pos += 2;
+          return "+=";
+        }
+        if (nc === CH_PLUS)
+          return null;
+        pos++;
+        return "+";
+      case CH_DASH:
+        if (nc === CH_EQ) {
+          pos += 2;
+          return "-=";
+        }
+        if (nc === CH_DASH)
+          return null;
+        pos++;
+        return "-";
+      case CH_STAR:
+        if (nc === CH_STAR) {
+          pos += 2;
+          return "**";
+        }
+        if (nc === CH_EQ) {
+          pos += 2;
+          return "*=";
+        }
+        pos++;
+        return "*";
+      case CH_SLASH:
+        if (nc === CH_EQ) {
+          pos += 2;
+          return "/=";
+        }
+        pos++;
+        return "/";
+      case CH_PERCENT:
+        if (nc === CH_EQ) {
+          pos += 2;
+          return "%=";
+        }
+        pos++;
+        return "%";
+      case CH_PIPE:
+        if (nc === CH_PIPE) {
+          pos += 2;
+          return "||";
+        }
+        if (nc === CH_EQ) {
+          pos += 2;
+          return "|=";
+        }
+        pos++;
+        return "|";
+      case CH_AMP:
+        if (nc === CH_AMP) {
+          pos += 2;
+          return "&&";
+        }
+        if (nc === CH_EQ) {
+          pos += 2;
+          return "&=";
+        }
+        pos++;
+        return "&";
+      case CH_CARET:
+        if (nc === CH_EQ) {
+          pos += 2;
+          return "^=";
+        }
+        pos++;
+        return "^";
+      case CH_QUESTION:
+        pos++;
+        return "?";
+      default:
+        return null;
+    }
+  }
+  function skipTruncatedUnary() {
+    skipWS();
+    while (pos < len) {
+      const c2 = src.charCodeAt(pos);
+      if (c2 !== CH_BANG && c2 !== CH_TILDE && c2 !== CH_PLUS && c2 !== CH_DASH)
+        break;
+      if (src.charCodeAt(pos + 1) === CH_EQ)
+        break;
+      pos++;
+      skipWS();
+    }
+    if (src.charCodeAt(pos) === CH_LPAREN) {
+      let groups = 1;
+      pos++;
+      while (pos < len && groups > 0) {
+        const wordEnd = collector?.findArithmeticWordEnd?.(pos + offset, offset + len) ?? pos + offset;
+        if (wordEnd > pos + offset) {
+          pos = wordEnd - offset;
+          continue;
+        }
+        const c2 = src.charCodeAt(pos++);
+        if (c2 === CH_LPAREN)
+          groups++;
+        else if (c2 === CH_RPAREN)
+          groups--;
+      }
+    } else if (pos < len && src.charCodeAt(pos) !== CH_RPAREN && src.charCodeAt(pos) !== CH_COLON) {
+      parseAtom(0);
+    }
+    skipWS();
+    const c = src.charCodeAt(pos);
+    if ((c === CH_PLUS || c === CH_DASH) && src.charCodeAt(pos + 1) === c)
+      pos += 2;
+  }
+  function recoverExpression(minPrec) {
+    skipWS();
+    const start2 = pos;
+    if (start2 === len)
+      return makeWord(start2, start2);
+    const wordCount = collector?.embeddedWords.length ?? 0;
+    let ternaries = 0;
+    for (; ; ) {
+      skipTruncatedUnary();
+      skipWS();
+      if (src.charCodeAt(pos) === CH_COLON && ternaries > 0) {
+        ternaries--;
+        pos++;
+        continue;
+      }
+      const saved = pos;
+      const op = tryReadBinOp();
+      if (op === null || ternaries === 0 && opPrec(op) < minPrec) {
+        pos = saved;
+        break;
+      }
+      if (op === "?")
+        ternaries++;
+    }
+    if (collector)
+      collector.embeddedWords.length = wordCount;
+    return makeWord(start2, trimEnd(src, start2, pos));
+  }
+  function parseBinExpr(minPrec, depth) {
+    if (depth > MAX_SYNTAX_NESTING)
+      return recoverExpression(minPrec);
+    let left = parseUnaryExpr(depth);
+    while (true) {
+      skipWS();
+      if (pos >= len)
+        break;
+      const saved = pos;
+      const op = tryReadBinOp();
+      if (!op)
+        break;
+      if (op === "?") {
+        if (opPrec(op) < minPrec) {
+          pos = saved;
+          break;
+        }
+        const consequent = parseBinExpr(1, depth + 1);
+        skipWS();
+        if (pos < len && src.charCodeAt(pos) === CH_COLON)
+          pos++;
+        const alternate = parseBinExpr(3, depth + 1);
+        left = { type: "ArithmeticTernary", pos: left.pos, end: alternate.end, test: left, consequent, alternate };
+        continue;
+      }
+      const prec = opPrec(op);
+      if (prec < minPrec) {
+        pos = saved;
+        break;
+      }
+      const nextPrec = opRightAssoc(op) ? prec : prec + 1;
+      const right = parseBinExpr(nextPrec, depth + 1);
+      left = { type: "ArithmeticBinary", pos: left.pos, end: right.end, operator: op, left, right };
+    }
+    return left;
+  }
+  function parseUnaryExpr(depth) {
+    skipWS();
+    if (depth > MAX_SYNTAX_NESTING)
+      return recoverExpression(15);
+    if (pos >= len)
+      return makeWord(pos, pos);
+    const start2 = pos;
+    const c = src.charCodeAt(pos);
+    const nc = pos + 1 < len ? src.charCodeAt(pos + 1) : 0;
+    if (c === CH_PLUS && nc === CH_PLUS) {
+      pos += 2;
+      const operand = parseUnaryExpr(depth + 1);
+      return { type: "ArithmeticUnary", pos: start2 + offset, end: operand.end, operator: "++", operand, prefix: true };
+    }
+    if (c === CH_DASH && nc === CH_DASH) {
+      pos += 2;
+      const operand = parseUnaryExpr(depth + 1);
+      return { type: "ArithmeticUnary", pos: start2 + offset, end: operand.end, operator: "--", operand, prefix: true };
+    }
+    if (c === CH_BANG) {
+      pos++;
+      const operand = parseUnaryExpr(depth + 1);
+      return { type: "ArithmeticUnary", pos: start2 + offset, end: operand.end, operator: "!", operand, prefix: true };
+    }
+    if (c === CH_TILDE) {
+      pos++;
+      const operand = parseUnaryExpr(depth + 1);
+      return { type: "ArithmeticUnary", pos: start2 + offset, end: operand.end, operator: "~", operand, prefix: true };
+    }
+    if (c === CH_PLUS && nc !== CH_PLUS && nc !== CH_EQ) {
+      pos++;
+      const operand = parseUnaryExpr(depth + 1);
+      return { type: "ArithmeticUnary", pos: start2 + offset, end: operand.end, operator: "+", operand, prefix: true };
+    }
+    if (c === CH_DASH && nc !== CH_DASH && nc !== CH_EQ) {
+      pos++;
+      const operand = parseUnaryExpr(depth + 1);
+      return { type: "ArithmeticUnary", pos: start2 + offset, end: operand.end, operator: "-", operand, prefix: true };
+    }
+    return parsePostfixExpr(depth);
+  }
+  function parsePostfixExpr(depth) {
+    const operand = parseAtom(depth);
+    skipWS();
+    if (pos + 1 < len) {
+      const c = src.charCodeAt(pos);
+      const nc = src.charCodeAt(pos + 1);
+      if (c === CH_PLUS && nc === CH_PLUS) {
+        pos += 2;
+        return { type: "ArithmeticUnary", pos: operand.pos, end: pos + offset, operator: "++", operand, prefix: false };
+      }
+      if (c === CH_DASH && nc === CH_DASH) {
+        pos += 2;
+        return { type: "ArithmeticUnary", pos: operand.pos, end: pos + offset, operator: "--", operand, prefix: false };
+      }
+    }
+    return operand;
+  }
+  function parseAtom(depth) {
+    skipWS();
+    if (pos >= len)
+      return makeWord(pos, pos);
+    const c = src.charCodeAt(pos);
+    if (c === CH_LPAREN) {
+      const start3 = pos;
+      pos++;
+      const expr = parseBinExpr(0, depth + 1);
+      skipWS();
+      if (pos < len && src.charCodeAt(pos) === CH_RPAREN)
+        pos++;
+      return { type: "ArithmeticGroup", pos: start3 + offset, end: pos + offset, expression: expr };
+    }
+    if (c === CH_DOLLAR) {
+      const start3 = pos;
+      const wordCount2 = collector?.embeddedWords.length ?? 0;
+      const atom2 = readDollarAtom();
+      const wordEnd2 = collector?.findArithmeticWordEnd?.(start3 + offset, offset + len) ?? pos + offset;
+      if (wordEnd2 > pos + offset) {
+        if (collector)
+          collector.embeddedWords.length = wordCount2;
+        pos = wordEnd2 - offset;
+        return makeWord(start3, pos, true);
+      }
+      return atom2;
+    }
+    if (c === 96 || c === 34 || c === 39) {
+      const start3 = pos;
+      pos = (collector?.findArithmeticWordEnd?.(start3 + offset, offset + len) ?? start3 + offset + 1) - offset;
+      return makeWord(start3, pos, true);
+    }
+    const start2 = pos;
+    const wordCount = collector?.embeddedWords.length ?? 0;
+    const atom = readWordAtom();
+    const wordEnd = collector?.findArithmeticWordEnd?.(start2 + offset, offset + len) ?? pos + offset;
+    if (wordEnd > pos + offset) {
+      if (collector)
+        collector.embeddedWords.length = wordCount;
+      pos = wordEnd - offset;
+      return makeWord(start2, pos, true);
+    }
+    return atom;
+  }
+  function readDollarAtom() {
+    const start2 = pos;
+    pos++;
+    if (pos >= len)
+      return makeWord(start2, pos);
+    const c = src.charCodeAt(pos);
+    if (c === CH_LPAREN) {
+      if (pos + 1 < len && src.charCodeAt(pos + 1) === CH_LPAREN) {
+        const expansionEnd = collector?.findArithmeticExpansionEnd(start2 + offset, offset + len) ?? -1;
+        if (expansionEnd !== -1) {
+          pos = expansionEnd - offset;
+        } else {
+          pos += 2;
+          let depth = 1;
+          while (pos < len && depth > 0) {
+            if (src.charCodeAt(pos) === CH_LPAREN && src.charCodeAt(pos + 1) === CH_LPAREN) {
+              depth++;
+              pos += 2;
+            } else if (src.charCodeAt(pos) === CH_RPAREN && src.charCodeAt(pos + 1) === CH_RPAREN) {
+              depth--;
+              pos += 2;
+            } else {
+              pos++;
+            }
+          }
+        }
+      } else {
+        pos++;
+        const close = collector?.findClosingParenthesis(pos + offset, offset + len) ?? -1;
+        if (close !== -1) {
+          pos = close - offset + 1;
+        } else {
+          let depth = 1;
+          while (pos < len && depth > 0) {
+            const ch = src.charCodeAt(pos++);
+            if (ch === CH_LPAREN)
+              depth++;
+            else if (ch === CH_RPAREN)
+              depth--;
+          }
+        }
+        const text = src.slice(start2, pos);
+        return collector ? collector.commandExpansion(start2 + offset, pos + offset, text) : new ScriptExpansionImpl("ArithmeticCommandExpansion", start2 + offset, pos + offset, text);
+      }
+    } else if (c === CH_LBRACE) {
+      const close = collector?.findClosingBrace(pos + offset + 1, offset + len) ?? -1;
+      if (close !== -1) {
+        pos = close - offset + 1;
+      } else {
+        pos++;
+        let depth = 1;
+        while (pos < len && depth > 0) {
+          const ch = src.charCodeAt(pos++);
+          if (ch === CH_LBRACE)
+            depth++;
+          else if (ch === CH_RBRACE)
+            depth--;
+        }
+      }
+    } else {
+      while (pos < len) {
+        const ch = src.charCodeAt(pos);
+        if (ch >= CH_a && ch <= CH_z || ch >= CH_A && ch <= CH_Z || ch >= CH_0 && ch <= CH_9 || ch === CH_UNDERSCORE)
+          pos++;
+        else
+          break;
+      }
+    }
+    return makeWord(start2, pos, c === CH_LPAREN || c === CH_LBRACE);
+  }
+  function readWordAtom() {
+    const start2 = pos;
+    while (pos < len) {
+      const c = src.charCodeAt(pos);
+      if (c >= CH_0 && c <= CH_9 || c >= CH_A && c <= CH_Z || c >= CH_a && c <= CH_z || c === CH_UNDERSCORE || c === 35) {
+        pos++;
+      } else
+        break;
+    }
+    if (pos > start2 && pos < len && src.charCodeAt(pos) === CH_LBRACKET) {
+      const close = collector?.findClosingBracket?.(pos + offset + 1, offset + len) ?? -1;
+      if (close !== -1) {
+        pos = close - offset + 1;
+      } else {
+        pos++;
+        let depth = 1;
+        while (pos < len && depth > 0) {
+          const c = src.charCodeAt(pos);
+          if (c === CH_LBRACKET)
+            depth++;
+          else if (c === CH_RBRACKET)
+            depth--;
+          pos++;
+        }
+      }
+      return makeWord(start2, pos, true);
+    }
+    if (pos === start2) {
+      pos++;
+      return makeWord(start2, pos);
+    }
+    return makeWord(start2, pos);
+  }
+  skipWS();
+  if (pos >= len)
+    return null;
+  const start = pos;
+  const result = parseBinExpr(0, nestingDepth);
+  skipWS();
+  if (pos < len) {
+    if (collector)
+      collector.embeddedWords.length = initialWordCount;
+    return makeWord(start, trimEnd(src, start, len), collector !== void 0);
+  }
+  return result;
+}
+
+// node_modules/unbash/dist/parts.js
+var computeBareWordParts = (_source, word) => hasGlobCharacters(word.text) ? parseGlobParts(word.text, 0, word.text.length, void 0, word.pos) : void 0;
+function wordPartsResolver(context) {
+  return context.wordParts ?? (context.wordParts = (source, word, depth) => computeWordParts(source, word, depth, context));
+}
+function embeddedPartsResolver(context) {
+  return context.embeddedParts ?? (context.embeddedParts = (source, word, depth) => computeEmbeddedWordParts(source, word, depth, context));
+}
+function arrayPartsResolver(context) {
+  return context.arrayParts ?? (context.arrayParts = (source, word, depth) => computeArrayElementParts(source, word, depth, context));
+}
+function computeWordParts(source, word, depth = 0, context = createSubstitutionContext()) {
+  const lexer = new Lexer(source, word.pos, word.end, false, context);
+  lexer._nestingDepth = depth;
+  const parts = lexer.buildWordParts(word.pos);
+  return parts ?? void 0;
+}
+function computeEmbeddedWordParts(source, word, depth = 0, context, arithmetic = false) {
+  if (!hasEmbeddedWordStructure(source, word.pos, word.end))
+    return void 0;
+  const lexer = new Lexer(source, word.pos, word.end, false, context);
+  lexer._nestingDepth = depth;
+  const parts = lexer.buildEmbeddedWordParts(word.pos, arithmetic);
+  return parts ?? void 0;
+}
+function computeArrayElementParts(source, word, depth = 0, context) {
+  const lexer = new Lexer(source, word.pos, word.end, false, context);
+  lexer._nestingDepth = depth;
+  const parts = lexer.buildArrayElementParts(word.pos);
+  return parts ?? void 0;
+}
+function computeHereDocBodyParts(source, word, depth = 0, context) {
+  const lexer = new Lexer(source, word.pos, word.end, false, context);
+  lexer._nestingDepth = depth;
+  const parts = lexer.buildHereDocParts(word.pos, word.end);
+  return parts ?? void 0;
+}
+
+// node_modules/unbash/dist/arithmetic-parts.js
+function parseArithmeticWithParts(body, offset, source, depth, context, embeddedDepth = depth) {
+  if (!hasEmbeddedWordStructure(source, offset, offset + body.length)) {
+    return parseArithmeticExpression(body, offset, void 0, depth) ?? void 0;
+  }
+  const embeddedWords = [];
+  const lexer = new Lexer(source, 0, source.length, false, context);
+  lexer._nestingDepth = depth;
+  const expression = parseArithmeticExpression(body, offset, {
+    embeddedWords,
+    commandExpansion: (pos, end, text) => new ScriptExpansionImpl("ArithmeticCommandExpansion", pos, end, text, {
+      source,
+      start: pos + 2,
+      end: end - 1,
+      depth: depth + 1,
+      parenBoundary: true,
+      context
+    }),
+    findClosingBracket: (start, end) => lexer.findClosingBracket(start, end),
+    findClosingBrace: (start, end) => lexer.findClosingBrace(start, end),
+    findClosingParenthesis: (start, end) => lexer.findClosingParenthesis(start, end),
+    findArithmeticExpansionEnd: (start, end) => lexer.findArithmeticExpansionEnd(start, end),
+    findArithmeticWordEnd: (start, end) => lexer.findArithmeticWordEnd(start, end)
+  }, depth) ?? void 0;
+  if (embeddedDepth <= MAX_SYNTAX_NESTING) {
+    for (const node of embeddedWords)
+      node.parts = computeEmbeddedWordParts(source, node, embeddedDepth, context, true);
+  }
+  return expression;
+}
+
+// node_modules/unbash/dist/assignment.js
+var ArrayValueImpl = class {
+  type = "ArrayValue";
+  pos;
+  end;
+  #source;
+  #depth;
+  #context;
+  #elements;
+  constructor(source, pos, end, depth, context) {
+    this.pos = pos;
+    this.end = end;
+    this.#source = source;
+    this.#depth = depth;
+    this.#context = context;
+  }
+  get elements() {
+    if (this.#elements)
+      return this.#elements;
+    const lexer = new Lexer(this.#source, this.pos + 1, this.end - 1, false, this.#context);
+    lexer._nestingDepth = this.#depth;
+    const elements = [];
+    while (lexer.peek(LexContext.ArrayElement).token !== Token.EOF) {
+      const token = lexer.next(LexContext.ArrayElement);
+      if (token.token !== Token.Word && token.token !== Token.Assignment)
+        continue;
+      const text = token.raw ? token.value : this.#source.slice(token.pos, token.end);
+      const indexed = text.charCodeAt(0) === 91;
+      const context = lexer.getSubstitutionContext();
+      const source = !indexed && token.raw && token.keywordEligible ? void 0 : this.#source;
+      const resolver = source === void 0 ? computeBareWordParts : indexed ? arrayPartsResolver(context) : wordPartsResolver(context);
+      elements.push(new WordImpl(text, token.pos, token.end, source, resolver, this.#depth));
+    }
+    this.#elements = elements;
+    return elements;
+  }
+  toJSON() {
+    return { type: this.type, pos: this.pos, end: this.end, elements: this.elements };
+  }
+};
+var AssignmentImpl = class {
+  type = "Assignment";
+  pos;
+  end;
+  text;
+  #source;
+  #depth;
+  #context;
+  #operatorPos;
+  #name = null;
+  #append;
+  #index;
+  #value = null;
+  constructor(text, pos, end, source, operatorPos, depth, context) {
+    this.pos = pos;
+    this.end = end;
+    this.text = text;
+    this.#source = source;
+    this.#operatorPos = operatorPos;
+    this.#depth = depth;
+    this.#context = context;
+  }
+  get name() {
+    return this.#name ?? this.resolveTarget();
+  }
+  get append() {
+    if (this.#name === null)
+      this.resolveTarget();
+    return this.#append;
+  }
+  get index() {
+    if (this.#name === null)
+      this.resolveTarget();
+    return this.#index;
+  }
+  get value() {
+    if (this.#value !== null)
+      return this.#value;
+    const start = this.#operatorPos + 1;
+    const arrayStart = skipLineContinuations(this.#source, start, this.end);
+    this.#value = this.#source.charCodeAt(arrayStart) === 40 && this.#source.charCodeAt(this.end - 1) === 41 ? new ArrayValueImpl(this.#source, arrayStart, this.end, this.#depth, this.#context) : new WordImpl(this.#source.slice(start, this.end), start, this.end, this.#source, wordPartsResolver(this.#context), this.#depth);
+    return this.#value;
+  }
+  resolveTarget() {
+    const equal = this.#operatorPos - this.pos;
+    let nameEnd = equal;
+    let appendPos = equal;
+    while (appendPos >= 2 && this.text.charCodeAt(appendPos - 2) === 92 && this.text.charCodeAt(appendPos - 1) === 10)
+      appendPos -= 2;
+    if (this.text.charCodeAt(appendPos - 1) === 43) {
+      this.#append = true;
+      nameEnd = appendPos - 1;
+    }
+    const bracket = this.text.indexOf("[");
+    if (bracket > 0 && bracket < nameEnd) {
+      const close = this.text.lastIndexOf("]", equal);
+      if (close > bracket) {
+        const start = this.pos + bracket + 1;
+        const end = this.pos + close;
+        this.#index = new WordImpl(this.#source.slice(start, end), start, end, this.#source, embeddedPartsResolver(this.#context), this.#depth);
+        nameEnd = bracket;
+      }
+    }
+    const name = this.text.slice(0, nameEnd);
+    return this.#name = name.includes("\\\n") ? name.split("\\\n").join("") : name;
+  }
+  toJSON() {
+    return {
+      type: this.type,
+      pos: this.pos,
+      end: this.end,
+      text: this.text,
+      name: this.name,
+      append: this.append,
+      index: this.index,
+      value: this.value
+    };
+  }
+};
+
+// node_modules/unbash/dist/command.js
+var isArgument = (item) => item.type === "Word" || item.type === "Assignment";
+var CommandImpl = class {
+  type = "Command";
+  pos;
+  end;
+  name;
+  prefix;
+  suffix;
+  #args;
+  #redirects;
+  constructor(pos, end, name, prefix, suffix) {
+    this.pos = pos;
+    this.end = end;
+    this.name = name;
+    this.prefix = prefix;
+    this.suffix = suffix;
+  }
+  get args() {
+    if (this.#args === void 0) {
+      const suffix = this.suffix;
+      this.#args = suffix.every(isArgument) ? suffix : suffix.filter(isArgument);
+    }
+    return this.#args;
+  }
+  get redirects() {
+    if (this.#redirects === void 0) {
+      const redirects = [];
+      for (const item of this.prefix)
+        if (item.type !== "Assignment")
+          redirects.push(item);
+      for (const item of this.suffix)
+        if (!isArgument(item))
+          redirects.push(item);
+      this.#redirects = redirects;
+    }
+    return this.#redirects;
+  }
+  toJSON() {
+    return { type: this.type, pos: this.pos, end: this.end, name: this.name, prefix: this.prefix, suffix: this.suffix };
+  }
+};
+
+// node_modules/unbash/dist/heredoc.js
+var HereDocBodyImpl = class {
+  type = "HereDocBody";
+  pos;
+  end;
+  text = "";
+  #source;
+  #depth;
+  #context;
+  #parts;
+  constructor(source, pos, quoted, depth, context) {
+    this.pos = pos;
+    this.end = pos;
+    this.#source = source;
+    this.#depth = depth;
+    this.#context = context;
+    this.#parts = quoted ? void 0 : null;
+  }
+  get parts() {
+    if (this.#parts === null)
+      this.#parts = computeHereDocBodyParts(this.#source, this, this.#depth, this.#context);
+    return this.#parts;
+  }
+  toJSON() {
+    return { type: this.type, pos: this.pos, end: this.end, text: this.text, parts: this.parts };
+  }
+};
+
+// node_modules/unbash/dist/parser.js
+Lexer._findSubstitutionEnd = findSubstitutionEnd;
+ScriptExpansionImpl._resolveScript = parseRegion;
+ArithmeticExpansionImpl._resolveExpression = parseArithmeticWithParts;
+function isDeclarationCommand(name) {
+  switch (name.length) {
+    case 5:
+      return name === "local" || name === "alias";
+    case 6:
+      return name === "export";
+    case 7:
+      return name === "declare" || name === "typeset";
+    case 8:
+      return name === "readonly";
+    default:
+      return false;
+  }
+}
+var ArithmeticCommandImpl = class {
+  type = "ArithmeticCommand";
+  pos;
+  end;
+  body;
+  #source;
+  #depth;
+  #context;
+  #expression = null;
+  constructor(pos, end, body, source, depth, context) {
+    this.pos = pos;
+    this.end = end;
+    this.body = body;
+    this.#source = source;
+    this.#depth = depth;
+    this.#context = context;
+  }
+  get expression() {
+    if (this.#expression === null) {
+      this.#expression = parseArithmeticWithParts(this.body, this.pos + 2, this.#source, this.#depth, this.#context);
+    }
+    return this.#expression;
+  }
+  set expression(v) {
+    this.#expression = v ?? void 0;
+  }
+  toJSON() {
+    return {
+      type: this.type,
+      pos: this.pos,
+      end: this.end,
+      expression: this.expression,
+      body: this.body
+    };
+  }
+};
+var ArithmeticForImpl = class {
+  type = "ArithmeticFor";
+  pos;
+  end;
+  body;
+  #initStr;
+  #testStr;
+  #updateStr;
+  #initPos;
+  #testPos;
+  #updatePos;
+  #source;
+  #depth;
+  #context;
+  #initialize = null;
+  #test = null;
+  #update = null;
+  constructor(pos, end, body, initStr, testStr, updateStr, initPos, testPos, updatePos, source, depth, context) {
+    this.pos = pos;
+    this.end = end;
+    this.body = body;
+    this.#initStr = initStr;
+    this.#testStr = testStr;
+    this.#updateStr = updateStr;
+    this.#initPos = initPos;
+    this.#testPos = testPos;
+    this.#updatePos = updatePos;
+    this.#source = source;
+    this.#depth = depth;
+    this.#context = context;
+  }
+  get initialize() {
+    if (this.#initialize === null) {
+      if (this.#initStr) {
+        this.#initialize = parseArithmeticWithParts(this.#initStr, this.#initPos, this.#source, this.#depth, this.#context);
+      } else {
+        this.#initialize = void 0;
+      }
+    }
+    return this.#initialize;
+  }
+  set initialize(v) {
+    this.#initialize = v ?? void 0;
+  }
+  get test() {
+    if (this.#test === null) {
+      if (this.#testStr) {
+        this.#test = parseArithmeticWithParts(this.#testStr, this.#testPos, this.#source, this.#depth, this.#context);
+      } else {
+        this.#test = void 0;
+      }
+    }
+    return this.#test;
+  }
+  set test(v) {
+    this.#test = v ?? void 0;
+  }
+  get update() {
+    if (this.#update === null) {
+      if (this.#updateStr) {
+        this.#update = parseArithmeticWithParts(this.#updateStr, this.#updatePos, this.#source, this.#depth, this.#context);
+      } else {
+        this.#update = void 0;
+      }
+    }
+    return this.#update;
+  }
+  set update(v) {
+    this.#update = v ?? void 0;
+  }
+  toJSON() {
+    return {
+      type: this.type,
+      pos: this.pos,
+      end: this.end,
+      initialize: this.initialize,
+      test: this.test,
+      update: this.update,
+      body: this.body
+    };
+  }
+};
+var CASE_TERMINATORS = {
+  [Token.DoubleSemi]: ";;",
+  [Token.SemiAmp]: ";&",
+  [Token.DoubleSemiAmp]: ";;&"
+};
+var REDIRECT_OPS = {
+  ">": ">",
+  ">>": ">>",
+  "<": "<",
+  "<>": "<>",
+  "<&": "<&",
+  ">&": ">&",
+  ">|": ">|",
+  "&>": "&>",
+  "&>>": "&>>"
+};
+var listTerminators = new Uint8Array(37);
+listTerminators[Token.EOF] = 1;
+listTerminators[Token.RParen] = 1;
+listTerminators[Token.RBrace] = 1;
+listTerminators[Token.Then] = 1;
+listTerminators[Token.Else] = 1;
+listTerminators[Token.Elif] = 1;
+listTerminators[Token.Fi] = 1;
+listTerminators[Token.Do] = 1;
+listTerminators[Token.Done] = 1;
+listTerminators[Token.Esac] = 1;
+listTerminators[Token.DoubleSemi] = 1;
+listTerminators[Token.SemiAmp] = 1;
+listTerminators[Token.DoubleSemiAmp] = 1;
+var compoundClosers = new Uint8Array(37);
+compoundClosers[Token.RParen] = 1;
+compoundClosers[Token.RBrace] = 1;
+compoundClosers[Token.DblRBracket] = 1;
+compoundClosers[Token.Fi] = 1;
+compoundClosers[Token.Done] = 1;
+compoundClosers[Token.Esac] = 1;
+compoundClosers[Token.ArithCmd] = 1;
+function isTestNegation(t) {
+  return t.token === Token.Word && t.keywordEligible && t.value === "!";
+}
+var commandStarts = new Uint8Array(37);
+commandStarts[Token.Word] = 1;
+commandStarts[Token.Assignment] = 1;
+commandStarts[Token.Bang] = 1;
+commandStarts[Token.LParen] = 1;
+commandStarts[Token.LBrace] = 1;
+commandStarts[Token.DblLBracket] = 1;
+commandStarts[Token.If] = 1;
+commandStarts[Token.For] = 1;
+commandStarts[Token.While] = 1;
+commandStarts[Token.Until] = 1;
+commandStarts[Token.Case] = 1;
+commandStarts[Token.Function] = 1;
+commandStarts[Token.Select] = 1;
+commandStarts[Token.ArithCmd] = 1;
+commandStarts[Token.Coproc] = 1;
+commandStarts[Token.Redirect] = 1;
+var UNARY_TEST_OPS = {
+  "-a": 1,
+  "-b": 1,
+  "-c": 1,
+  "-d": 1,
+  "-e": 1,
+  "-f": 1,
+  "-g": 1,
+  "-h": 1,
+  "-k": 1,
+  "-p": 1,
+  "-r": 1,
+  "-s": 1,
+  "-t": 1,
+  "-u": 1,
+  "-v": 1,
+  "-w": 1,
+  "-x": 1,
+  "-z": 1,
+  "-n": 1,
+  "-o": 1,
+  "-N": 1,
+  "-S": 1,
+  "-L": 1,
+  "-G": 1,
+  "-O": 1,
+  "-R": 1
+};
+var BINARY_TEST_OPS = {
+  "==": 1,
+  "!=": 1,
+  "=~": 1,
+  "=": 1,
+  "-eq": 1,
+  "-ne": 1,
+  "-lt": 1,
+  "-le": 1,
+  "-gt": 1,
+  "-ge": 1,
+  "-nt": 1,
+  "-ot": 1,
+  "-ef": 1,
+  "<": 1,
+  ">": 1
+};
+var EMPTY_REDIRECTS = [];
+var EMPTY_PREFIXES = [];
+var EMPTY_ELIFS = [];
+function parse(source) {
+  return new Parser(source, 0, source.length).run();
+}
+function parseRegion(source, start, end, depth = 0, parenBoundary = false, context) {
+  return new Parser(source, start, end, depth, parenBoundary, void 0, context).run();
+}
+var SubstitutionLexer = class _SubstitutionLexer extends Lexer {
+  boundaries;
+  pending;
+  context;
+  constructor(source, boundary, boundaries, pending, context, parenBoundary = true) {
+    super(source, boundary.start, boundary.end, parenBoundary, context);
+    this._nestingDepth = boundary.depth;
+    this.boundaries = boundaries;
+    this.pending = pending;
+    this.context = context;
+  }
+  // Keep child boundary requests on this worklist so nested scans stay iterative.
+  fork(start, end, parenBoundary = false) {
+    return new _SubstitutionLexer(this.getSource(), { start, end, depth: this._nestingDepth }, this.boundaries, this.pending, this.context, parenBoundary);
+  }
+  findSubstitutionEnd(start, end, depth = this._nestingDepth + 1) {
+    const known = this.context.boundaries?.get(start);
+    if (known !== void 0)
+      return known <= end ? known : -1;
+    const boundary = this.boundaries.get(start);
+    if (boundary !== void 0)
+      return boundary <= end ? boundary : -1;
+    if (!this.boundaries.has(start)) {
+      this.boundaries.set(start, void 0);
+      this.pending.push({ start, end, depth });
+    }
+    return -1;
+  }
+};
+function findSubstitutionEnd(source, start, end, depth, context) {
+  if (end <= (context.failures?.get(start) ?? -1))
+    return -1;
+  const boundaries = /* @__PURE__ */ new Map([[start, void 0]]);
+  const pending = [{ start, end, depth }];
+  while (pending.length > 0) {
+    const count = pending.length;
+    const boundary = pending[count - 1];
+    const lexer = new SubstitutionLexer(source, boundary, boundaries, pending, context);
+    const found = new Parser(source, boundary.start, boundary.end, boundary.depth, true, lexer).findSubstitutionEnd();
+    if (pending.length === count) {
+      boundaries.set(boundary.start, found);
+      if (found !== -1)
+        substitutionBoundaries(context).set(boundary.start, found);
+      else {
+        const failures = substitutionFailures(context);
+        failures.set(boundary.start, Math.max(failures.get(boundary.start) ?? -1, boundary.end));
+      }
+      pending.pop();
+    }
+  }
+  return boundaries.get(start) ?? -1;
+}
+var Parser = class {
+  tok;
+  source;
+  start;
+  end;
+  depth;
+  errors = null;
+  syntaxDepth = 0;
+  // `depth` counts the substitution scripts (and sub-fields) enclosing this region; it
+  // shares the MAX_SYNTAX_NESTING budget with the lexer's lazy word-part materialization.
+  constructor(source, start, end, depth = 0, parenBoundary = false, lexer, context) {
+    this.tok = lexer ?? new Lexer(source, start, end, parenBoundary, createSubstitutionContext(context));
+    this.tok._nestingDepth = depth;
+    this.source = source;
+    this.start = start;
+    this.end = end;
+    this.depth = depth;
+  }
+  run() {
+    const start = this.start;
+    if (this.depth > MAX_SYNTAX_NESTING)
+      this.error("maximum substitution nesting depth exceeded", start);
+    let shebang;
+    if (start === 0 && this.source.charCodeAt(0) === 35 && this.source.charCodeAt(1) === 33) {
+      const nl = this.source.indexOf("\n");
+      shebang = nl === -1 ? this.source : this.source.slice(0, nl);
+    }
+    const commands = this.list();
+    for (; ; ) {
+      const unexpected = this.tok.peek(LexContext.CommandStart);
+      if (unexpected.token === Token.EOF)
+        break;
+      this.unexpectedToken(unexpected);
+      if (!listTerminators[unexpected.token] && unexpected.token !== Token.In)
+        break;
+      this.tok.next(LexContext.CommandStart);
+      let separator = this.tok.peek(LexContext.CommandStart).token;
+      if (separator !== Token.Semi && separator !== Token.Newline && separator !== Token.Amp)
+        break;
+      while (separator === Token.Semi || separator === Token.Newline || separator === Token.Amp) {
+        this.tok.next(LexContext.CommandStart);
+        separator = this.tok.peek(LexContext.CommandStart).token;
+      }
+      const recovered = this.list();
+      for (let i = 0; i < recovered.length; i++)
+        commands.push(recovered[i]);
+    }
+    const lexerErrors = this.tok._errors;
+    if (lexerErrors !== null && lexerErrors.length > 0) {
+      const errors = this.errors ?? (this.errors = []);
+      for (let i = 0; i < lexerErrors.length; i++)
+        errors.push(lexerErrors[i]);
+    }
+    if (this.errors !== null && this.errors.length > 1)
+      this.errors.sort((a, b) => a.pos - b.pos);
+    return { type: "Script", pos: start, end: this.end, shebang, commands, errors: this.errors ?? void 0 };
+  }
+  error(message, pos) {
+    (this.errors ?? (this.errors = [])).push({ message, pos });
+  }
+  unexpectedToken(t) {
+    this.error(`unexpected token '${t.token === Token.Newline ? "newline" : t.value}'`, t.pos);
+  }
+  findSubstitutionEnd() {
+    this.list();
+    return this.acceptEnd(Token.RParen);
+  }
+  skipSemi() {
+    if (this.tok.peek(LexContext.Normal).token === Token.Semi)
+      this.tok.next(LexContext.Normal);
+  }
+  accept(token, ctx = LexContext.Normal) {
+    if (this.tok.peek(ctx).token === token)
+      return this.tok.next(ctx);
+    return null;
+  }
+  acceptEnd(token, ctx = LexContext.Normal) {
+    if (this.tok.peek(ctx).token === token)
+      return this.tok.next(ctx).end;
+    return -1;
+  }
+  skipNewlines(ctx = LexContext.Normal) {
+    while (this.tok.peek(ctx).token === Token.Newline)
+      this.tok.next(ctx);
+  }
+  doBody(hasDo) {
+    const body = this.list();
+    const emptyPos = hasDo ? this.emptyListPos(body) : -1;
+    if (emptyPos >= 0)
+      this.error("expected command after 'do'", emptyPos);
+    return body;
+  }
+  // Where an empty compound list stopped, or -1. An empty condition is reported only
+  // once `then` or `do` follows, so a missing keyword is not reported twice.
+  emptyListPos(commands) {
+    return commands.length === 0 ? this.tok.peek(LexContext.CommandStart).pos : -1;
+  }
+  makeStatement(command) {
+    return {
+      type: "Statement",
+      pos: command.pos,
+      end: command.end,
+      command,
+      background: void 0
+    };
+  }
+  // list := and_or ((';' | '&' | NEWLINE) and_or)* [';' | '&' | NEWLINE]
+  list() {
+    const commands = [];
+    this.skipNewlines(LexContext.CommandStart);
+    let t = this.tok.peek(LexContext.CommandStart).token;
+    if (listTerminators[t] || !commandStarts[t])
+      return commands;
+    const first = this.andOr();
+    if (first)
+      commands.push(this.makeStatement(first));
+    for (; ; ) {
+      t = this.tok.peekFollow(compoundClosers).token;
+      if (t !== Token.Semi && t !== Token.Newline && t !== Token.Amp)
+        break;
+      const isBackground = t === Token.Amp;
+      const sepEnd = this.tok.next(LexContext.Normal).end;
+      if (isBackground) {
+        const stmt = commands[commands.length - 1];
+        stmt.background = true;
+        stmt.end = sepEnd;
+      }
+      this.skipNewlines(LexContext.CommandStart);
+      t = this.tok.peek(LexContext.CommandStart).token;
+      if (listTerminators[t] || !commandStarts[t])
+        break;
+      const node = this.andOr();
+      if (node)
+        commands.push(this.makeStatement(node));
+    }
+    return commands;
+  }
+  // and_or := pipeline (('&&' | '||') newlines pipeline)*
+  andOr() {
+    const first = this.pipeline();
+    if (!first)
+      return null;
+    let t = this.tok.peek(LexContext.Normal).token;
+    if (t !== Token.And && t !== Token.Or)
+      return first;
+    const commands = [first];
+    const operators = [];
+    do {
+      const operatorToken = this.tok.next(LexContext.Normal);
+      const operator = operatorToken.token === Token.And ? "&&" : "||";
+      this.skipNewlines(LexContext.CommandStart);
+      const next = this.pipeline();
+      if (!next) {
+        this.error(`expected command after '${operator}'`, operatorToken.end);
+        break;
+      }
+      operators.push(operator);
+      commands.push(next);
+      t = this.tok.peek(LexContext.Normal).token;
+    } while (t === Token.And || t === Token.Or);
+    return {
+      type: "AndOr",
+      pos: first.pos,
+      end: commands[commands.length - 1].end,
+      commands,
+      operators
+    };
+  }
+  withRedirects(command) {
+    const redirects = this.collectTrailingRedirects();
+    if (redirects.length === 0)
+      return command;
+    return { type: "Redirected", pos: command.pos, end: redirects[redirects.length - 1].end, command, redirects };
+  }
+  pipeline() {
+    let prefixes;
+    for (; ; ) {
+      const token = this.tok.peek(LexContext.CommandStart);
+      const isTime = token.token === Token.Word && token.keywordEligible && token.value === "time";
+      if (token.token !== Token.Bang && !isTime)
+        break;
+      const prefix = this.tok.next(LexContext.CommandStart);
+      const pos2 = prefix.pos;
+      const keywordEnd = prefix.end;
+      let posix;
+      let endOfOptions;
+      if (isTime) {
+        let flag = this.tok.peek(LexContext.CommandStart);
+        if (flag.token === Token.Word && flag.keywordEligible && flag.value === "-p") {
+          this.tok.next(LexContext.CommandStart);
+          posix = { pos: flag.pos, end: flag.end };
+          flag = this.tok.peek(LexContext.CommandStart);
+        }
+        if (flag.token === Token.Word && flag.keywordEligible && flag.value === "--") {
+          this.tok.next(LexContext.CommandStart);
+          endOfOptions = { pos: flag.pos, end: flag.end };
+        }
+      }
+      if (prefixes === void 0)
+        prefixes = [];
+      prefixes.push(isTime ? { type: "Time", pos: pos2, end: endOfOptions?.end ?? posix?.end ?? keywordEnd, keywordEnd, posix, endOfOptions } : { type: "Negation", pos: pos2, end: keywordEnd });
+    }
+    const command = this.pipelineCommands();
+    if (!prefixes)
+      return command;
+    const pos = prefixes[0].pos;
+    if (command?.type === "Pipeline") {
+      command.prefixes = prefixes;
+      command.pos = pos;
+      return command;
+    }
+    return {
+      type: "Pipeline",
+      pos,
+      end: command ? command.end : prefixes[prefixes.length - 1].end,
+      prefixes,
+      commands: command ? [command] : [],
+      operators: []
+    };
+  }
+  pipelineCommands() {
+    const first = this.command();
+    if (!first)
+      return null;
+    if (this.tok.peek(LexContext.Normal).token !== Token.Pipe)
+      return first;
+    const commands = [first];
+    const operators = [];
+    while (this.tok.peek(LexContext.Normal).token === Token.Pipe) {
+      const pipeToken = this.tok.next(LexContext.Normal);
+      const operator = pipeToken.value === "|&" ? "|&" : "|";
+      this.skipNewlines(LexContext.CommandStart);
+      const cmd = this.command();
+      if (!cmd) {
+        this.error(`expected command after '${operator}'`, pipeToken.end);
+        break;
+      }
+      operators.push(operator);
+      commands.push(cmd);
+    }
+    if (commands.length === 1) {
+      return commands[0];
+    }
+    const pipeline = {
+      type: "Pipeline",
+      pos: first.pos,
+      end: commands[commands.length - 1].end,
+      prefixes: EMPTY_PREFIXES,
+      commands,
+      operators
+    };
+    return pipeline;
+  }
+  // command := compound_command | function_def | simple_command
+  command() {
+    let compound;
+    switch (this.tok.peek(LexContext.CommandStart).token) {
+      case Token.LParen:
+        compound = this.subshell();
+        break;
+      case Token.LBrace:
+        compound = this.braceGroup();
+        break;
+      case Token.If:
+        compound = this.ifClause();
+        break;
+      case Token.For:
+        compound = this.forClause();
+        break;
+      case Token.While:
+        compound = this.whileClause();
+        break;
+      case Token.Until:
+        compound = this.untilClause();
+        break;
+      case Token.Case:
+        compound = this.caseClause();
+        break;
+      case Token.Function:
+        return this.functionDef();
+      case Token.Select:
+        compound = this.selectClause();
+        break;
+      case Token.DblLBracket:
+        compound = this.testCommand();
+        break;
+      case Token.ArithCmd:
+        compound = this.arithCommand();
+        break;
+      case Token.Coproc:
+        return this.coprocCommand();
+      case Token.Word:
+      case Token.Assignment:
+      case Token.Redirect:
+        return this.simpleCommandOrFunction(false);
+      default:
+        return null;
+    }
+    return this.withRedirects(compound);
+  }
+  collectTrailingRedirects() {
+    let redirects = EMPTY_REDIRECTS;
+    while (this.tok.peekFollow(compoundClosers).token === Token.Redirect) {
+      if (redirects === EMPTY_REDIRECTS)
+        redirects = [];
+      redirects.push(this.readRedirect(LexContext.Normal));
+    }
+    return redirects;
+  }
+  // arith_command := (( expr ))
+  arithCommand() {
+    const tok = this.tok.next(LexContext.CommandStart);
+    return new ArithmeticCommandImpl(tok.pos, tok.end, tok.value, this.source, this.depth, this.tok.getSubstitutionContext());
+  }
+  // coproc := COPROC ([name] compound_command [redirections] | simple_command)
+  coprocCommand() {
+    const start = this.tok.next(LexContext.CommandStart);
+    const pos = start.pos;
+    const first = this.tok.peek(LexContext.CommandStart);
+    let name;
+    if (first.token === Token.Word) {
+      const lookahead = this.tok.fork(first.end, this.end);
+      switch (lookahead.peek(LexContext.CommandStart).token) {
+        case Token.LParen:
+          lookahead.next(LexContext.CommandStart);
+          if (lookahead.peek(LexContext.Normal).token !== Token.RParen)
+            name = this.readWord(LexContext.CommandStart);
+          break;
+        case Token.LBrace:
+        case Token.If:
+        case Token.For:
+        case Token.While:
+        case Token.Until:
+        case Token.Case:
+        case Token.Select:
+        case Token.DblLBracket:
+        case Token.ArithCmd:
+          name = this.readWord(LexContext.CommandStart);
+      }
+    }
+    const cmd = first.token === Token.Word && name === void 0 ? this.simpleCommandOrFunction(true) : this.command();
+    if (cmd && cmd.type !== "Function" && cmd.type !== "Coproc") {
+      return { type: "Coproc", pos, end: cmd.end, name, body: cmd };
+    }
+    this.error("expected command after 'coproc'", cmd?.pos ?? start.end);
+    const body = cmd ? this.makeCompoundList([this.makeStatement(cmd)]) : { type: "CompoundList", pos: start.end, end: start.end, commands: [] };
+    return { type: "Coproc", pos, end: body.end, name, body };
+  }
+  // subshell := '(' list ')'
+  subshell() {
+    return this.subshellBody(this.tok.next(LexContext.CommandStart).pos);
+  }
+  // Continues a subshell whose '(' the caller already consumed.
+  subshellBody(pos) {
+    if (this.syntaxDepth >= MAX_SYNTAX_NESTING) {
+      this.error("maximum subshell nesting depth exceeded", pos);
+      const closeEnd2 = this.tok.skipSubshellBody();
+      if (closeEnd2 < 0)
+        this.error("expected ')' to close subshell", this.tok.getPos());
+      const end2 = closeEnd2 >= 0 ? closeEnd2 : pos;
+      return { type: "Subshell", pos, end: end2, body: this.makeCompoundList([]) };
+    }
+    this.syntaxDepth++;
+    const commands = this.list();
+    this.syntaxDepth--;
+    if (commands.length === 0)
+      this.error("expected command in subshell", pos);
+    const closeEnd = this.acceptEnd(Token.RParen, LexContext.Normal);
+    if (closeEnd < 0)
+      this.error("expected ')' to close subshell", this.tok.getPos());
+    const end = closeEnd >= 0 ? closeEnd : pos;
+    return { type: "Subshell", pos, end, body: this.makeCompoundList(commands) };
+  }
+  // brace_group := '{' list '}'
+  braceGroup() {
+    const pos = this.tok.next(LexContext.CommandStart).pos;
+    if (this.syntaxDepth >= MAX_SYNTAX_NESTING) {
+      this.error("maximum brace group nesting depth exceeded", pos);
+      const closeEnd2 = this.tok.skipCompoundBody(Token.RBrace);
+      if (closeEnd2 < 0)
+        this.error("expected '}' to close brace group", this.tok.getPos());
+      const end2 = closeEnd2 >= 0 ? closeEnd2 : pos;
+      return { type: "BraceGroup", pos, end: end2, body: this.makeCompoundList([]) };
+    }
+    this.syntaxDepth++;
+    const commands = this.list();
+    this.syntaxDepth--;
+    if (commands.length === 0)
+      this.error("expected command in brace group", pos);
+    const closeEnd = this.acceptEnd(Token.RBrace, LexContext.Normal);
+    if (closeEnd < 0)
+      this.error("expected '}' to close brace group", this.tok.getPos());
+    const end = closeEnd >= 0 ? closeEnd : pos;
+    return { type: "BraceGroup", pos, end, body: this.makeCompoundList(commands) };
+  }
+  // if_clause := IF list THEN list (ELIF list THEN list)* [ELSE list] FI
+  ifClause() {
+    const pos = this.tok.next(LexContext.CommandStart).pos;
+    if (this.syntaxDepth >= MAX_SYNTAX_NESTING) {
+      this.error("maximum if nesting depth exceeded", pos);
+      const closeEnd2 = this.tok.skipCompoundBody(Token.Fi);
+      if (closeEnd2 < 0)
+        this.error("expected 'fi' to close 'if'", this.tok.getPos());
+      const end = closeEnd2 >= 0 ? closeEnd2 : pos;
+      return {
+        type: "If",
+        pos,
+        end,
+        clause: this.makeCompoundList([]),
+        then: this.makeCompoundList([]),
+        elif: EMPTY_ELIFS,
+        else: void 0
+      };
+    }
+    this.syntaxDepth++;
+    let command;
+    let branchPos = pos;
+    for (; ; ) {
+      const clauseCommands = this.list();
+      const emptyClausePos = this.emptyListPos(clauseCommands);
+      const clause = this.makeCompoundList(clauseCommands);
+      this.skipSemi();
+      const thenToken = this.accept(Token.Then, LexContext.CommandStart);
+      if (!thenToken)
+        this.error("expected 'then'", this.tok.getPos());
+      else if (emptyClausePos >= 0)
+        this.error(`expected command after '${branchPos === pos ? "if" : "elif"}'`, emptyClausePos);
+      const thenCommands = this.list();
+      const then_ = this.makeCompoundList(thenCommands);
+      if (thenToken && thenCommands.length === 0) {
+        this.error("expected command after 'then'", this.tok.peek(LexContext.CommandStart).pos);
+        then_.pos = thenToken.end;
+        then_.end = thenToken.end;
+      }
+      if (command) {
+        if (command.elif === EMPTY_ELIFS)
+          command.elif = [];
+        command.elif.push({
+          type: "Elif",
+          pos: branchPos,
+          end: then_.end,
+          clause,
+          then: then_
+        });
+      } else {
+        command = { type: "If", pos, end: pos, clause, then: then_, elif: EMPTY_ELIFS, else: void 0 };
+      }
+      this.skipSemi();
+      const elif = this.accept(Token.Elif, LexContext.CommandStart);
+      if (!elif)
+        break;
+      branchPos = elif.pos;
+    }
+    if (this.accept(Token.Else, LexContext.CommandStart)) {
+      const elseCommands = this.list();
+      const emptyElsePos = this.emptyListPos(elseCommands);
+      if (emptyElsePos >= 0)
+        this.error("expected command after 'else'", emptyElsePos);
+      command.else = this.makeCompoundList(elseCommands);
+      this.skipSemi();
+    }
+    const closeEnd = this.acceptEnd(Token.Fi, LexContext.CommandStart);
+    if (closeEnd < 0)
+      this.error("expected 'fi' to close 'if'", this.tok.getPos());
+    command.end = closeEnd >= 0 ? closeEnd : branchPos;
+    this.syntaxDepth--;
+    return command;
+  }
+  // for_clause := FOR word [IN word* (';'|NL)] DO list DONE
+  //            | FOR '((' expr '))' [';'|NL] DO list DONE
+  forClause() {
+    const pos = this.tok.next(LexContext.CommandStart).pos;
+    if (this.tok.peek(LexContext.Normal).token === Token.LParen) {
+      return this.cStyleFor(pos);
+    }
+    const name = this.readRequiredWord("for");
+    let wordlist;
+    this.skipNewlines(LexContext.CommandStart);
+    if (this.tok.peek(LexContext.CommandStart).token === Token.In) {
+      this.tok.next(LexContext.CommandStart);
+      wordlist = [];
+      while (this.tok.peek(LexContext.Normal).token === Token.Word) {
+        wordlist.push(this.readWord(LexContext.Normal));
+      }
+    }
+    this.skipSemi();
+    this.skipNewlines(LexContext.CommandStart);
+    if (this.tok.peek(LexContext.CommandStart).token === Token.LBrace) {
+      const bg = this.braceGroup();
+      return { type: "For", pos, end: bg.end, name, wordlist, body: bg.body };
+    }
+    const hasDo = this.accept(Token.Do, LexContext.CommandStart) !== null;
+    if (!hasDo)
+      this.error("expected 'do'", this.tok.getPos());
+    if (this.syntaxDepth >= MAX_SYNTAX_NESTING) {
+      this.error("maximum for nesting depth exceeded", pos);
+      const closeEnd2 = this.tok.skipCompoundBody(Token.Done);
+      if (closeEnd2 < 0)
+        this.error("expected 'done' to close 'for'", this.tok.getPos());
+      const end2 = closeEnd2 >= 0 ? closeEnd2 : pos;
+      return { type: "For", pos, end: end2, name, wordlist, body: this.makeCompoundList([]) };
+    }
+    this.syntaxDepth++;
+    const body = this.doBody(hasDo);
+    this.syntaxDepth--;
+    this.skipSemi();
+    const closeEnd = this.acceptEnd(Token.Done, LexContext.CommandStart);
+    if (closeEnd < 0)
+      this.error("expected 'done' to close 'for'", this.tok.getPos());
+    const end = closeEnd >= 0 ? closeEnd : pos;
+    return { type: "For", pos, end, name, wordlist, body: this.makeCompoundList(body) };
+  }
+  // C-style for: (( expr; expr; expr )) [;|NL] do list done | { list }
+  cStyleFor(pos) {
+    const [initStr, testStr, updateStr, initPos, testPos, updatePos] = this.tok.readCStyleForExprs();
+    if (this.tok.peek(LexContext.CommandStart).token === Token.Semi)
+      this.tok.next(LexContext.CommandStart);
+    this.skipNewlines(LexContext.CommandStart);
+    if (this.tok.peek(LexContext.CommandStart).token === Token.LBrace) {
+      const bg = this.braceGroup();
+      return new ArithmeticForImpl(pos, bg.end, bg.body, initStr, testStr, updateStr, initPos, testPos, updatePos, this.source, this.depth, this.tok.getSubstitutionContext());
+    }
+    const hasDo = this.accept(Token.Do, LexContext.CommandStart) !== null;
+    if (!hasDo)
+      this.error("expected 'do'", this.tok.getPos());
+    if (this.syntaxDepth >= MAX_SYNTAX_NESTING) {
+      this.error("maximum for nesting depth exceeded", pos);
+      const closeEnd2 = this.tok.skipCompoundBody(Token.Done);
+      if (closeEnd2 < 0)
+        this.error("expected 'done' to close 'for'", this.tok.getPos());
+      const end2 = closeEnd2 >= 0 ? closeEnd2 : pos;
+      return new ArithmeticForImpl(pos, end2, this.makeCompoundList([]), initStr, testStr, updateStr, initPos, testPos, updatePos, this.source, this.depth, this.tok.getSubstitutionContext());
+    }
+    this.syntaxDepth++;
+    const body = this.doBody(hasDo);
+    this.syntaxDepth--;
+    const closeEnd = this.acceptEnd(Token.Done, LexContext.CommandStart);
+    if (closeEnd < 0)
+      this.error("expected 'done' to close 'for'", this.tok.getPos());
+    const end = closeEnd >= 0 ? closeEnd : pos;
+    return new ArithmeticForImpl(pos, end, this.makeCompoundList(body), initStr, testStr, updateStr, initPos, testPos, updatePos, this.source, this.depth, this.tok.getSubstitutionContext());
+  }
+  whileClause() {
+    return this.whileOrUntil("while");
+  }
+  untilClause() {
+    return this.whileOrUntil("until");
+  }
+  whileOrUntil(kind) {
+    const pos = this.tok.next(LexContext.CommandStart).pos;
+    if (this.syntaxDepth >= MAX_SYNTAX_NESTING) {
+      this.error(`maximum ${kind} nesting depth exceeded`, pos);
+      const closeEnd2 = this.tok.skipCompoundBody(Token.Done);
+      if (closeEnd2 < 0)
+        this.error(`expected 'done' to close '${kind}'`, this.tok.getPos());
+      const end2 = closeEnd2 >= 0 ? closeEnd2 : pos;
+      return {
+        type: "While",
+        pos,
+        end: end2,
+        kind,
+        clause: this.makeCompoundList([]),
+        body: this.makeCompoundList([])
+      };
+    }
+    this.syntaxDepth++;
+    const clauseCommands = this.list();
+    const emptyClausePos = this.emptyListPos(clauseCommands);
+    const clause = this.makeCompoundList(clauseCommands);
+    this.skipSemi();
+    const hasDo = this.accept(Token.Do, LexContext.CommandStart) !== null;
+    if (!hasDo)
+      this.error("expected 'do'", this.tok.getPos());
+    else if (emptyClausePos >= 0)
+      this.error(`expected command after '${kind}'`, emptyClausePos);
+    const body = this.doBody(hasDo);
+    this.skipSemi();
+    const closeEnd = this.acceptEnd(Token.Done, LexContext.CommandStart);
+    if (closeEnd < 0)
+      this.error(`expected 'done' to close '${kind}'`, this.tok.getPos());
+    const end = closeEnd >= 0 ? closeEnd : pos;
+    this.syntaxDepth--;
+    return { type: "While", pos, end, kind, clause, body: this.makeCompoundList(body) };
+  }
+  // case_clause := CASE word IN (pattern) list (;; | ;& | ;;&) ... ESAC
+  caseClause() {
+    const pos = this.tok.next(LexContext.CommandStart).pos;
+    const word = this.readRequiredWord("case");
+    this.skipNewlines(LexContext.CommandStart);
+    if (!this.accept(Token.In, LexContext.CommandStart))
+      this.error("expected 'in' after 'case' word", this.tok.getPos());
+    this.skipNewlines(LexContext.CasePattern);
+    if (this.syntaxDepth >= MAX_SYNTAX_NESTING) {
+      this.error("maximum case nesting depth exceeded", pos);
+      const closeEnd2 = this.tok.skipCompoundBody(Token.Esac);
+      if (closeEnd2 < 0)
+        this.error("expected 'esac' to close 'case'", this.tok.getPos());
+      const end2 = closeEnd2 >= 0 ? closeEnd2 : pos;
+      return { type: "Case", pos, end: end2, word, items: [] };
+    }
+    this.syntaxDepth++;
+    const items = [];
+    let invalid = false;
+    let t = this.tok.peek(LexContext.CasePattern).token;
+    while (t !== Token.Esac && t !== Token.EOF) {
+      const itemPos = this.tok.peek(LexContext.Normal).pos;
+      this.accept(Token.LParen, LexContext.Normal);
+      const pattern = [];
+      let expectWord = true;
+      let next = this.tok.peek(LexContext.Normal);
+      while (next.token !== Token.RParen && next.token !== Token.EOF) {
+        const valid = next.token === (expectWord ? Token.Word : Token.Pipe);
+        if (valid)
+          expectWord = !expectWord;
+        else if (!invalid) {
+          this.unexpectedToken(next);
+          invalid = true;
+        }
+        const tok = this.tok.next(LexContext.Normal);
+        if (tok.token === Token.Word)
+          pattern.push(this.toWord(tok));
+        next = this.tok.peek(LexContext.Normal);
+      }
+      if (expectWord && next.token === Token.RParen && !invalid) {
+        this.unexpectedToken(next);
+        invalid = true;
+      }
+      const rparenEnd = this.acceptEnd(Token.RParen, LexContext.Normal);
+      const cmds = this.list();
+      const bodyPos = rparenEnd >= 0 ? rparenEnd : pattern.length > 0 ? pattern[pattern.length - 1].end : itemPos;
+      const itemEnd = cmds.length > 0 ? cmds[cmds.length - 1].end : bodyPos;
+      const item = {
+        type: "CaseItem",
+        pos: itemPos,
+        end: itemEnd,
+        pattern,
+        body: cmds.length > 0 ? this.makeCompoundList(cmds) : { type: "CompoundList", pos: bodyPos, end: bodyPos, commands: [] },
+        terminator: void 0
+      };
+      const after = this.tok.peek(LexContext.CommandStart);
+      t = after.token;
+      if (t === Token.DoubleSemi || t === Token.SemiAmp || t === Token.DoubleSemiAmp) {
+        const termTok = this.tok.next(LexContext.CommandStart);
+        item.terminator = CASE_TERMINATORS[termTok.token];
+        item.end = termTok.end;
+      } else if (t !== Token.Esac && t !== Token.EOF && !invalid) {
+        this.unexpectedToken(after);
+        invalid = true;
+      }
+      items.push(item);
+      this.skipNewlines(LexContext.CasePattern);
+      t = this.tok.peek(LexContext.CasePattern).token;
+    }
+    const closeEnd = this.acceptEnd(Token.Esac, LexContext.CommandStart);
+    if (closeEnd < 0)
+      this.error("expected 'esac' to close 'case'", this.tok.getPos());
+    const end = closeEnd >= 0 ? closeEnd : pos;
+    this.syntaxDepth--;
+    return { type: "Case", pos, end, word, items };
+  }
+  // select_clause := SELECT word [IN word* (';'|NL)] DO list DONE
+  selectClause() {
+    const pos = this.tok.next(LexContext.CommandStart).pos;
+    const name = this.readRequiredWord("select");
+    let wordlist;
+    this.skipNewlines(LexContext.CommandStart);
+    if (this.tok.peek(LexContext.CommandStart).token === Token.In) {
+      this.tok.next(LexContext.CommandStart);
+      wordlist = [];
+      while (this.tok.peek(LexContext.Normal).token === Token.Word) {
+        wordlist.push(this.readWord(LexContext.Normal));
+      }
+    }
+    this.skipSemi();
+    this.skipNewlines(LexContext.CommandStart);
+    if (this.tok.peek(LexContext.CommandStart).token === Token.LBrace) {
+      const bg = this.braceGroup();
+      return { type: "Select", pos, end: bg.end, name, wordlist, body: bg.body };
+    }
+    const hasDo = this.accept(Token.Do, LexContext.CommandStart) !== null;
+    if (!hasDo)
+      this.error("expected 'do'", this.tok.getPos());
+    if (this.syntaxDepth >= MAX_SYNTAX_NESTING) {
+      this.error("maximum select nesting depth exceeded", pos);
+      const closeEnd2 = this.tok.skipCompoundBody(Token.Done);
+      if (closeEnd2 < 0)
+        this.error("expected 'done' to close 'select'", this.tok.getPos());
+      const end2 = closeEnd2 >= 0 ? closeEnd2 : pos;
+      return { type: "Select", pos, end: end2, name, wordlist, body: this.makeCompoundList([]) };
+    }
+    this.syntaxDepth++;
+    const body = this.doBody(hasDo);
+    this.syntaxDepth--;
+    this.skipSemi();
+    const closeEnd = this.acceptEnd(Token.Done, LexContext.CommandStart);
+    if (closeEnd < 0)
+      this.error("expected 'done' to close 'select'", this.tok.getPos());
+    const end = closeEnd >= 0 ? closeEnd : pos;
+    return { type: "Select", pos, end, name, wordlist, body: this.makeCompoundList(body) };
+  }
+  // test_command := [[ test_expr ]]
+  testCommand() {
+    const pos = this.tok.next(LexContext.CommandStart).pos;
+    const expr = this.parseTestOr();
+    const closeEnd = this.acceptEnd(Token.DblRBracket, LexContext.TestMode);
+    if (closeEnd < 0)
+      this.error("expected ']]' to close '[['", this.tok.getPos());
+    const end = closeEnd >= 0 ? closeEnd : pos;
+    return { type: "TestCommand", pos, end, expression: expr };
+  }
+  // test_or := test_and ('||' test_and)*
+  parseTestOr() {
+    const first = this.parseTestAnd();
+    if (this.tok.peek(LexContext.TestMode).token !== Token.Or)
+      return first;
+    const operands = [first];
+    do {
+      this.tok.next(LexContext.TestMode);
+      operands.push(this.parseTestAnd());
+    } while (this.tok.peek(LexContext.TestMode).token === Token.Or);
+    return {
+      type: "TestLogical",
+      pos: first.pos,
+      end: operands[operands.length - 1].end,
+      operator: "||",
+      operands
+    };
+  }
+  // test_and := test_not ('&&' test_not)*
+  parseTestAnd() {
+    const first = this.parseTestNot();
+    if (this.tok.peek(LexContext.TestMode).token !== Token.And)
+      return first;
+    const operands = [first];
+    do {
+      this.tok.next(LexContext.TestMode);
+      operands.push(this.parseTestNot());
+    } while (this.tok.peek(LexContext.TestMode).token === Token.And);
+    return {
+      type: "TestLogical",
+      pos: first.pos,
+      end: operands[operands.length - 1].end,
+      operator: "&&",
+      operands
+    };
+  }
+  // test_not := '!' test_not | test_primary
+  parseTestNot() {
+    let t = this.tok.peek(LexContext.TestMode);
+    if (!isTestNegation(t))
+      return this.parseTestPrimary();
+    const negations = [];
+    while (isTestNegation(t)) {
+      const bang = this.tok.next(LexContext.TestMode);
+      negations.push({ type: "Negation", pos: bang.pos, end: bang.end });
+      t = this.tok.peek(LexContext.TestMode);
+    }
+    const operand = this.parseTestPrimary();
+    return { type: "TestNot", pos: negations[0].pos, end: operand.end, negations, operand };
+  }
+  // test_primary := '(' test_or ')' | unary_op word | word binary_op word | word
+  parseTestPrimary() {
+    if (this.tok.peek(LexContext.TestMode).token === Token.LParen) {
+      const openPos = this.tok.next(LexContext.TestMode).pos;
+      if (this.syntaxDepth >= MAX_SYNTAX_NESTING) {
+        this.error("maximum test group nesting depth exceeded", openPos);
+        const closeEnd2 = this.tok.skipTestGroup();
+        if (closeEnd2 < 0)
+          this.error("expected ')' to close test group", this.tok.getPos());
+        const end2 = closeEnd2 >= 0 ? closeEnd2 : openPos;
+        const operand = new WordImpl("", openPos, openPos);
+        const expression = {
+          type: "TestUnary",
+          pos: openPos,
+          end: openPos,
+          operator: "-n",
+          operand
+        };
+        return { type: "TestGroup", pos: openPos, end: end2, expression };
+      }
+      this.syntaxDepth++;
+      const expr = this.parseTestOr();
+      this.syntaxDepth--;
+      const closeEnd = this.acceptEnd(Token.RParen, LexContext.TestMode);
+      if (closeEnd < 0)
+        this.error("expected ')' to close test group", this.tok.getPos());
+      const end = closeEnd >= 0 ? closeEnd : openPos;
+      return { type: "TestGroup", pos: openPos, end, expression: expr };
+    }
+    const first = this.tok.next(LexContext.TestMode);
+    if (first.token === Token.And || first.token === Token.Or)
+      this.unexpectedToken(first);
+    const val = first.value;
+    const firstPos = first.pos;
+    const firstEnd = first.end;
+    if (first.keywordEligible && UNARY_TEST_OPS[val] === 1) {
+      if (this.tok.peek(LexContext.TestMode).token === Token.Word) {
+        const operand2 = this.readTestOperand();
+        return {
+          type: "TestUnary",
+          pos: firstPos,
+          end: operand2.end,
+          operator: val,
+          operand: operand2
+        };
+      }
+      this.error("expected operand after unary test operator", firstEnd);
+      const operand = new WordImpl("", firstEnd, firstEnd);
+      return { type: "TestUnary", pos: firstPos, end: firstEnd, operator: val, operand };
+    }
+    const nt = this.tok.peek(LexContext.TestMode);
+    if (nt.token === Token.Word && nt.keywordEligible && BINARY_TEST_OPS[nt.value] === 1) {
+      const op = this.tok.next(LexContext.TestMode).value;
+      let right;
+      if (op === "=~") {
+        const token = this.tok.readTestRegexWord();
+        right = new WordImpl(this.source.slice(token.pos, token.end), token.pos, token.end, this.source, embeddedPartsResolver(this.tok.getSubstitutionContext()), this.depth);
+      } else {
+        right = this.readTestOperand();
+      }
+      const left = this.toWordFromPosEnd(first, firstPos, firstEnd);
+      return {
+        type: "TestBinary",
+        pos: firstPos,
+        end: right.end,
+        operator: op,
+        left,
+        right
+      };
+    }
+    const w = this.toWordFromPosEnd(first, firstPos, firstEnd);
+    return { type: "TestUnary", pos: firstPos, end: w.end, operator: "-n", operand: w };
+  }
+  // Unquoted `<` and `>` are operators in `[[ ]]`, never operands.
+  readTestOperand() {
+    const t = this.tok.next(LexContext.TestMode);
+    if (t.keywordEligible && (t.value === "<" || t.value === ">"))
+      this.error(`unexpected argument '${t.value}' to conditional operator`, t.pos);
+    return this.toWord(t);
+  }
+  // function_def with 'function' keyword
+  functionDef() {
+    const pos = this.tok.next(LexContext.CommandStart).pos;
+    const name = this.readWord(LexContext.FunctionName);
+    let body;
+    if (this.tok.peek(LexContext.CommandStart).token === Token.LParen) {
+      const openPos = this.tok.next(LexContext.CommandStart).pos;
+      if (this.tok.peek(LexContext.CommandStart).token === Token.RParen) {
+        this.tok.next(LexContext.CommandStart);
+        this.skipNewlines(LexContext.CommandStart);
+        body = this.commandAsBody();
+      } else {
+        body = this.withRedirects(this.subshellBody(openPos));
+      }
+    } else {
+      this.skipNewlines(LexContext.CommandStart);
+      body = this.commandAsBody();
+    }
+    return { type: "Function", pos, end: body.end, name, body };
+  }
+  // simple_command or function_def (word '(' ')' body)
+  simpleCommandOrFunction(coproc) {
+    const prefix = [];
+    const cmdPos = this.tok.peek(LexContext.CommandStart).pos;
+    let lastEnd = cmdPos;
+    let ctx = LexContext.CommandStart;
+    for (; ; ) {
+      const t = this.tok.peek(ctx).token;
+      if (t === Token.Assignment) {
+        const assignment = this.tok.next(ctx);
+        lastEnd = assignment.end;
+        prefix.push(this.parseAssignment(assignment));
+      } else if (t === Token.Redirect) {
+        const redirect = this.readRedirect(ctx);
+        prefix.push(redirect);
+        lastEnd = redirect.end;
+      } else {
+        break;
+      }
+      ctx = LexContext.CommandPrefix;
+    }
+    if (this.tok.peek(LexContext.Normal).token !== Token.Word) {
+      return new CommandImpl(cmdPos, lastEnd, void 0, prefix, []);
+    }
+    const nameToken = this.tok.next(LexContext.Normal);
+    const keyword = nameToken.keywordEligible ? nameToken.value : "";
+    const name = this.toWord(nameToken);
+    ctx = isDeclarationCommand(keyword) ? LexContext.Declaration : keyword === "eval" || keyword === "let" ? LexContext.EvalArgument : LexContext.Normal;
+    lastEnd = name.end;
+    const suffix = [];
+    if (coproc) {
+      while (this.tok.peek(LexContext.CommandPrefix).token === Token.Assignment) {
+        const token = this.tok.next(LexContext.CommandPrefix);
+        const word = ctx === LexContext.Declaration ? this.parseAssignment(token) : this.toWord(token);
+        suffix.push(word);
+        lastEnd = word.end;
+      }
+    }
+    if (this.tok.peek(ctx).token === Token.LParen && suffix.length === 0) {
+      this.tok.next(LexContext.Normal);
+      if (this.tok.peek(LexContext.Normal).token === Token.RParen) {
+        this.tok.next(LexContext.Normal);
+        this.skipNewlines(LexContext.CommandStart);
+        const body = this.commandAsBody();
+        return {
+          type: "Function",
+          pos: name.pos,
+          end: body.end,
+          name,
+          body
+        };
+      }
+    }
+    for (; ; ) {
+      const st = this.tok.peek(ctx).token;
+      if (st === Token.Word || st === Token.Assignment) {
+        const token = this.tok.next(ctx);
+        const w = st === Token.Assignment ? this.parseAssignment(token) : this.toWord(token);
+        suffix.push(w);
+        lastEnd = w.end;
+      } else if (st === Token.Redirect) {
+        const redirect = this.readRedirect(ctx);
+        suffix.push(redirect);
+        lastEnd = redirect.end;
+      } else {
+        break;
+      }
+    }
+    return new CommandImpl(cmdPos, lastEnd, name, prefix, suffix);
+  }
+  readRedirect(ctx) {
+    const t = this.tok.next(ctx);
+    const tPos = t.pos;
+    const tEnd = t.end;
+    const descriptor = t.fileDescriptor !== void 0 ? { type: "FileDescriptor", pos: tPos, end: t.descriptorEnd, value: t.fileDescriptor } : t.variableName !== void 0 ? { type: "FileDescriptorVariable", pos: tPos, end: t.descriptorEnd, name: t.variableName } : void 0;
+    const hasTarget = t.targetEnd > t.targetPos;
+    if (!hasTarget)
+      this.error("expected redirect target", t.targetPos);
+    if (t.value === "<<" || t.value === "<<-") {
+      const r = {
+        type: "HereDoc",
+        pos: tPos,
+        end: tEnd,
+        operator: t.value,
+        descriptor,
+        delimiter: hasTarget ? {
+          type: "HereDocDelimiter",
+          pos: t.targetPos,
+          end: t.targetEnd,
+          text: this.source.slice(t.targetPos, t.targetEnd),
+          value: t.content ?? "",
+          quoted: t.delimiterQuoted
+        } : void 0,
+        body: new HereDocBodyImpl(this.source, tEnd, t.delimiterQuoted, this.depth, this.tok.getSubstitutionContext()),
+        closing: void 0
+      };
+      if (hasTarget)
+        this.tok.registerHereDocTarget(r);
+      return r;
+    }
+    const target = hasTarget ? new WordImpl(this.source.slice(t.targetPos, t.targetEnd), t.targetPos, t.targetEnd, this.source, wordPartsResolver(this.tok.getSubstitutionContext()), this.depth) : void 0;
+    return t.value === "<<<" ? { type: "HereString", pos: tPos, end: tEnd, operator: "<<<", descriptor, target } : { type: "Redirect", pos: tPos, end: tEnd, operator: REDIRECT_OPS[t.value] ?? ">", descriptor, target };
+  }
+  commandAsBody() {
+    const cmd = this.command();
+    if (cmd && cmd.type !== "Command" && cmd.type !== "Function" && cmd.type !== "Coproc")
+      return cmd;
+    this.error("expected compound command as function body", cmd?.pos ?? this.tok.getPos());
+    return this.makeCompoundList(cmd ? [this.makeStatement(cmd)] : []);
+  }
+  readWord(ctx) {
+    return this.toWord(this.tok.next(ctx));
+  }
+  // A missing word stays empty and leaves its token to the rest of the clause.
+  readRequiredWord(keyword) {
+    const t = this.tok.peek(LexContext.Normal);
+    if (t.token === Token.Word)
+      return this.toWord(this.tok.next(LexContext.Normal));
+    if (t.token !== Token.EOF)
+      this.error(`expected word after '${keyword}'`, t.pos);
+    return new WordImpl("", t.pos, t.pos);
+  }
+  toWord(tok) {
+    const text = tok.raw ? tok.value : this.source.slice(tok.pos, tok.end);
+    const source = tok.raw && tok.keywordEligible ? void 0 : this.source;
+    return new WordImpl(text, tok.pos, tok.end, source, source === void 0 ? computeBareWordParts : wordPartsResolver(this.tok.getSubstitutionContext()), this.depth);
+  }
+  toWordFromPosEnd(tok, pos, end) {
+    if (tok.pos === pos && tok.end === end)
+      return this.toWord(tok);
+    return new WordImpl(this.source.slice(pos, end), pos, end, this.source, wordPartsResolver(this.tok.getSubstitutionContext()), this.depth);
+  }
+  parseAssignment(token) {
+    const text = token.raw ? token.value : this.source.slice(token.pos, token.end);
+    return new AssignmentImpl(text, token.pos, token.end, this.source, token.assignmentOperatorPos, this.depth, this.tok.getSubstitutionContext());
+  }
+  makeCompoundList(commands) {
+    const p = this.tok.getPos();
+    const pos = commands.length > 0 ? commands[0].pos : p;
+    const end = commands.length > 0 ? commands[commands.length - 1].end : p;
+    return { type: "CompoundList", pos, end, commands };
+  }
+};
+
+// src/rules/session/commands.ts
+var LONGEST_SCRIPT = 64e3;
+var MOST_COMMANDS = 200;
+var INNER = ["commands", "command", "clause", "then", "elif", "else", "body", "items"];
+var ASSIGNMENT = /^[A-Za-z_]\w*=/;
+var WRAPPER = /^(env|time|timeout|nice|nohup|command|exec|sudo|stdbuf|xargs)$/;
+var SHELL = /^(ba|z|da)?sh$/;
+var READS_FILES = /^(cat|head|tail|less|more|bat|nl|sed|get-content|gc|type)$/;
+var SHOWS_TEXT = new RegExp(
+  "^([ef]?grep|rg|ag|awk|cut|sort|uniq|tr|wc|tee|jq|yq|diff|comm|column|strings|xxd|od|z(cat|grep)|ls|tree|find|fd|stat|file|du|which|pwd|echo|printf|printenv|date|whoami|man|journalctl|dmesg|select-(string|object)|get-childitem|write-(host|output)|out-string|findstr)$"
+);
+var SETS_THE_SCENE = /^(cd|pushd|popd|export|unset|set|source|\.|true|false|:|sleep|wait|exit|test|\[|read|)$/;
+var MOVES_FILES = /^(cp|mv|rm|mkdir|rmdir|touch|ln|patch)$/;
+var SHOWS_RECORDS = /^git (\S+ )*?(diff|log|show|grep|blame|status|reflog|stash (show|list)|cat-file|ls-\w+|rev-\w+)( |$)|^(gh|glab|tea) (api|search|\S+ (view|diff|list|checks|status))( |$)|^(docker|podman|kubectl)( compose)? logs( |$)|^wikiskill /;
+function commandsIn(script) {
+  if (script.length > LONGEST_SCRIPT) return [];
+  const commands = [];
+  const pending = [parse(script)];
+  for (let node = pending.pop(); node && commands.length < MOST_COMMANDS; node = pending.pop()) {
+    if (node.type !== "Command") {
+      pending.push(...innerNodesOf(node).reverse());
+      continue;
+    }
+    const command = simpleCommandOf(node);
+    const inner = scriptHandedToShell(command);
+    if (inner === void 0) commands.push(command);
+    else pending.push(parse(inner));
+  }
+  return commands;
+}
+function runsSomething({ program, args, isProjectScript }) {
+  if (isProjectScript) return true;
+  if ([READS_FILES, SHOWS_TEXT, SETS_THE_SCENE, MOVES_FILES].some((kind) => kind.test(program))) return false;
+  return !SHOWS_RECORDS.test([program, ...args.slice(0, 6)].join(" "));
+}
+function changesFiles(command) {
+  const { program, args, isRedirected } = command;
+  const editsInPlace = /^(sed|perl)$/.test(program) && args.some((word) => /^-\w*i/.test(word));
+  return editsInPlace || MOVES_FILES.test(program) || isRedirected && !runsSomething(command);
+}
+function filesReadBy(commands) {
+  return commands.filter(({ program }) => READS_FILES.test(program)).flatMap((command) => operandsOf(command).slice(command.program === "sed" ? 1 : 0)).filter((word) => !/^[+$]|^\d*$/.test(word));
+}
+function pathsIn(commands) {
+  const takesFolder = ({ program, args }) => /^(cd|pushd)$/.test(program) || args[0] === "-C";
+  return commands.flatMap(
+    (command) => operandsOf(command).filter(
+      (word) => takesFolder(command) || /^[^\n]{0,300}[\\/][^\n]{0,300}$/.test(word)
+    )
+  );
+}
+function operandsOf({ args }) {
+  return args.filter((word) => !word.startsWith("-"));
+}
+function programOf(script) {
+  const commands = commandsIn(script);
+  return (commands.find(runsSomething) ?? commands.find(({ program }) => !SETS_THE_SCENE.test(program)))?.program;
+}
+function innerNodesOf(node) {
+  return INNER.flatMap((key) => fieldsOf(node)[key]).filter((inner) => isObject(inner));
+}
+function simpleCommandOf({ prefix, name, args, redirects }) {
+  const words = [...prefix, ...name ? [name] : [], ...args].flatMap((word) => {
+    if (word.type === "Assignment") return word.text.replace(/["']/g, "");
+    return word.type === "Word" ? word.value : [];
+  });
+  const start = startOfProgram(words);
+  return {
+    program: (words[start] ?? "").replace(/^.*[\\/]|\.(exe|cmd)$/gi, "").toLowerCase(),
+    args: words.slice(start + 1),
+    words,
+    isProjectScript: /^[\w.-]+[\\/]/.test(words[start] ?? ""),
+    hasInlineInput: redirects.some(({ type }) => type !== "Redirect"),
+    isRedirected: redirects.some(
+      (redirect) => redirect.type === "Redirect" && /^>>?$/.test(redirect.operator) && !redirect.target?.value.startsWith("/dev/")
+    )
+  };
+}
+function startOfProgram(words) {
+  let isWrapped = false;
+  for (const [index, word] of words.entries()) {
+    const isWrappersOwn = isWrapped && /^(-|\d+[smh]?$|\{\}$)/.test(word);
+    if (WRAPPER.test(word)) isWrapped = true;
+    else if (!ASSIGNMENT.test(word) && !isWrappersOwn) return index;
+  }
+  return words.length;
+}
+function scriptHandedToShell({ program, args: [option = "", script] }) {
+  return SHELL.test(program) && /^-\w*c$/.test(option) ? script : void 0;
+}
+
+// src/system/file-tail.ts
 var import_node_fs = __toESM(require_node_fs(), 1);
+function tailOf(path, bytes) {
+  return endOf(path, bytes, "tail");
+}
+function headOf(path, bytes) {
+  return endOf(path, bytes, "head");
+}
+function endOf(path, bytes, end) {
+  const stats = (0, import_node_fs.statSync)(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) return Buffer.alloc(0);
+  const buffer = Buffer.allocUnsafe(Math.min(stats.size, bytes));
+  const fd = (0, import_node_fs.openSync)(path, "r");
+  const length = (0, import_node_fs.readSync)(fd, buffer, 0, buffer.length, end === "head" ? 0 : stats.size - buffer.length);
+  (0, import_node_fs.closeSync)(fd);
+  return buffer.subarray(0, length);
+}
+function* lastLinesWith(word, path, tailBytes) {
+  if (word === "") return;
+  let tail = tailOf(path, tailBytes);
+  for (let at = tail.lastIndexOf(word); at >= 0; at = tail.lastIndexOf(word)) {
+    const start = tail.lastIndexOf("\n", at) + 1;
+    const end = tail.indexOf("\n", at);
+    yield tail.subarray(start, end < 0 ? void 0 : end).toString();
+    tail = tail.subarray(0, start);
+  }
+}
+
+// src/agents/codex.ts
+var EVENTS2 = ["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"];
+var VARIABLES = [
+  OWN_VARIABLES,
+  // Where the agents' files and the user's settings are.
+  ["CODEX_HOME", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME", "GH_CONFIG_DIR", "GIT_CONFIG_GLOBAL"],
+  // Who writes, and by which way.
+  ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_SSH", "GIT_SSH_VARIANT"],
+  ["HTTPS_PROXY", "https_proxy", "http_proxy", "NO_PROXY", "no_proxy"],
+  ["NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "SSL_CERT_FILE"],
+  // What git's credential helpers need: a keyring, a cache, `pass`, and VS Code's own.
+  ["GIT_ASKPASS", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "XDG_CACHE_HOME", "XDG_DATA_HOME"],
+  ["GCM_CREDENTIAL_STORE", "GNUPGHOME", "PASSWORD_STORE_DIR"],
+  [
+    "VSCODE_GIT_ASKPASS_NODE",
+    "VSCODE_GIT_ASKPASS_MAIN",
+    "VSCODE_GIT_ASKPASS_EXTRA_ARGS",
+    "VSCODE_GIT_IPC_HANDLE"
+  ]
+].flat();
+var TRANSCRIPT_TAIL_BYTES = 4 * 1024 * 1024;
+var AFTER_TOOL_FIELDS2 = [
+  "hook_event_name",
+  "session_id",
+  "cwd",
+  "model",
+  "transcript_path",
+  "tool_name",
+  "tool_input",
+  "tool_response",
+  "tool_use_id"
+];
+var TRANSCRIPT_HEAD_BYTES = 64 * 1024;
+var home2 = ({ moved, userHome }) => moved ?? (0, import_node_path2.join)(userHome, ".codex");
+var hooks2 = (command, flag) => withDirectHook(commandHooks(EVENTS2, flag ? `${command} ${flag}` : command), {
+  agent: "codex",
+  server: "wikiskill",
+  flag,
+  fields: AFTER_TOOL_FIELDS2
+});
+var codex = {
+  name: "codex",
+  title: "Codex",
+  variable: "CODEX_HOME",
+  home: home2,
+  skills: ({ userHome }) => (0, import_node_path2.join)(userHome, ".agents", "skills"),
+  files: (launcher, profile) => [
+    { kind: "json", file: (0, import_node_path2.join)(home2(profile), "hooks.json"), hooks: hooks2(`${launcher.line} hook codex`) },
+    {
+      kind: "toml",
+      file: (0, import_node_path2.join)(home2(profile), "config.toml"),
+      server: { under: "mcp_servers", entry: { ...serverOf(launcher), env_vars: VARIABLES } }
+    }
+  ],
+  approval: "Start Codex and trust WikiSkill's hooks with /hooks. Until then Codex skips them without a word.",
+  switches(profile) {
+    const file = (0, import_node_path2.join)(home2(profile), "config.toml");
+    return [
+      { kind: "toml", file, path: ["features", "hooks"], value: false, stops: "hooks" },
+      { kind: "toml", file, path: ["mcp_servers", "wikiskill", "enabled"], value: false, stops: "server" }
+    ];
+  },
+  manifests(about) {
+    const launcher = pluginLauncher("PLUGIN_ROOT");
+    const server = {
+      ...serverOf({ ...launcher, script: "dist/cli.js" }, "--plugin"),
+      cwd: ".",
+      env_vars: VARIABLES
+    };
+    return {
+      ".codex-plugin/plugin.json": {
+        ...about,
+        skills: "./skills/",
+        hooks: "./hooks/codex.json",
+        mcpServers: { wikiskill: server }
+      },
+      "hooks/codex.json": hooksManifest(hooks2(`${launcher.line} hook codex`, "--plugin"))
+    };
+  },
+  plugin: (profile) => ({
+    file: (0, import_node_path2.join)(home2(profile), "config.toml"),
+    mark: /"wikiskill@[^"]*"\]\s*enabled\s*=\s*true/
+  }),
+  projectFiles: [
+    {
+      kind: "json",
+      file: ".codex/hooks.json",
+      hooks: commandHooks(EVENTS2, `node "$(git rev-parse --show-toplevel)/${PROJECT_SCRIPT}" hook codex`)
+    },
+    {
+      kind: "toml",
+      file: ".codex/config.toml",
+      server: { under: "mcp_servers", entry: { ...PROJECT_SERVER, env_vars: VARIABLES } }
+    }
+  ],
+  transcripts: {
+    folders: ["sessions", "archived_sessions"],
+    name: /\.jsonl?(\.\w+)?$/,
+    reader: async () => codexReader()
+  },
+  dialect: {
+    read(payload) {
+      const event = placed(happeningOf2(payload), payload);
+      return event?.kind === "turn-end" ? { ...event, provider: providerOf(payload) } : event;
+    },
+    write: withNotice(specificOutput),
+    // Asking for `agent_id` would fail the hook in a root session, which has none. A sub-agent's id is its thread's.
+    fromToolInput: (input, { threadId }) => threadId === input.session_id ? input : { ...input, agent_id: threadId }
+  }
+};
+function happeningOf2(payload) {
+  const tool = () => required(payload.tool_name, "tool_name");
+  switch (required(payload.hook_event_name, "hook_event_name")) {
+    case "SessionStart":
+      return startOf(payload.source);
+    case "SubagentStart":
+      return { kind: "start", how: "new" };
+    case "UserPromptSubmit": {
+      const text = stringOf(payload.prompt) ?? "";
+      return requestOf(text, { skills: text.match(/(?<=(?:^|\s)\$)[a-z0-9-]+/g) ?? [] });
+    }
+    case "PreToolUse": {
+      const happening = beforeTool(tool() === "Bash" ? shellNamed("Bash") : tool(), payload.tool_input);
+      return happening.kind === "before-own-tool" ? void 0 : happening;
+    }
+    case "PostToolUse":
+      return tool() === "Bash" ? afterCommand(payload) : afterTool(tool(), payload.tool_input, { outcome: "succeeded", output: "" });
+    case "Stop":
+      return turnEndOf(payload);
+    case "SessionEnd":
+      return { kind: "turn-end" };
+    default:
+      return void 0;
+  }
+}
+function afterCommand(payload) {
+  const read = filesReadBy(commandsIn(String(fieldsOf(payload.tool_input).command)));
+  const skills = read.flatMap((path) => /([a-z0-9-]+)[\\/]SKILL\.md$/.exec(path)?.[1] ?? []);
+  return afterTool("Bash", payload.tool_input, resultOf4(payload), skills);
+}
+function resultOf4({
+  transcript_path: path,
+  tool_use_id: id,
+  tool_response
+}) {
+  const hasTranscript = typeof path === "string" && typeof id === "string";
+  for (const line of hasTranscript ? lastLinesWith(id, path, TRANSCRIPT_TAIL_BYTES) : []) {
+    const command = codexCommandIn(jsonOrNothing(line));
+    if (command?.id === id && command?.call.outcome === "failed")
+      return { outcome: "failed", output: command.call.output };
+  }
+  return { outcome: "succeeded", output: stringOf(tool_response) ?? "" };
+}
+function providerOf({ transcript_path: path }) {
+  const head = typeof path === "string" ? headOf(path, TRANSCRIPT_HEAD_BYTES).toString() : "";
+  return /"model_provider":"([^"]+)"/.exec(head)?.[1];
+}
+
+// src/agents/copilot.ts
+var import_node_fs2 = __toESM(require_node_fs(), 1);
+var import_node_os = __toESM(require_node_os(), 1);
+var import_node_path3 = __toESM(require_node_path(), 1);
+var EVENTS3 = [
+  "SessionStart",
+  "SubagentStart",
+  "UserPromptSubmit",
+  "PreToolUse",
+  "PostToolUse",
+  "PostToolUseFailure",
+  "PreCompact",
+  "Stop"
+];
+var SHELL2 = /^(bash|powershell|run_in_terminal)$/i;
+var EXIT = /\s*(?:<[^<>\n]*(?:completed|exited) with exit code (-?\d+)>|Command exited with code (-?\d+))\s*$/;
+var SAVED_OUTPUT = /^Output too large .* Saved to: (.*copilot-tool-output-[\w-]+\.txt)\n/;
+var OUTPUT_BYTES = 4 * 1024 * 1024;
+var home3 = ({ moved, userHome }) => moved ?? (0, import_node_path3.join)(userHome, ".copilot");
+function hooksFile(file, line, script, flags = "") {
+  const handler = {
+    type: "command",
+    bash: `${line} hook copilot${flags} || true`,
+    powershell: `node "${script}" hook copilot${flags}; exit 0`,
+    // From the top of the repository.
+    cwd: ".",
+    timeoutSec: TIMEOUT_SECONDS
+  };
+  return {
+    kind: "json",
+    file,
+    header: { version: 1 },
+    hasFlatHooks: true,
+    hooks: EVENTS3.map((event) => ({ event, handler }))
+  };
+}
+function vsCodeFolder({ env: env2, userHome }) {
+  const byPlatform = {
+    darwin: (0, import_node_path3.join)(userHome, "Library", "Application Support"),
+    win32: env2.APPDATA
+  };
+  return (0, import_node_path3.join)(
+    byPlatform[process.platform] ?? (env2.XDG_CONFIG_HOME || (0, import_node_path3.join)(userHome, ".config")),
+    "Code",
+    "User"
+  );
+}
+var copilot = {
+  name: "copilot",
+  title: "GitHub Copilot",
+  variable: "COPILOT_HOME",
+  home: home3,
+  skills: ({ userHome }) => (0, import_node_path3.join)(userHome, ".agents", "skills"),
+  otherHome: (profile) => (0, import_node_path3.join)(vsCodeFolder(profile), "globalStorage", "github.copilot-chat"),
+  files(launcher, profile) {
+    const inVsCode = {
+      kind: "json",
+      file: (0, import_node_path3.join)(vsCodeFolder(profile), "mcp.json"),
+      server: { under: "servers", entry: { type: "stdio", ...serverOf(launcher) } }
+    };
+    return [
+      hooksFile((0, import_node_path3.join)(home3(profile), "hooks", "wikiskill.json"), launcher.line, launcher.script),
+      {
+        kind: "json",
+        file: (0, import_node_path3.join)(home3(profile), "mcp-config.json"),
+        server: { under: "mcpServers", entry: { type: "local", ...serverOf(launcher), tools: ["*"] } }
+      },
+      ...(0, import_node_fs2.existsSync)(vsCodeFolder(profile)) ? [inVsCode] : []
+    ];
+  },
+  approval: "Restart Copilot CLI. In VS Code, allow the server wikiskill to start when you are asked.",
+  switches: (profile) => [
+    {
+      kind: "json",
+      file: (0, import_node_path3.join)(home3(profile), "settings.json"),
+      path: ["disableAllHooks"],
+      value: true,
+      stops: "hooks"
+    }
+  ],
+  manifests(about) {
+    const launcher = pluginLauncher("PLUGIN_ROOT");
+    const { hooks: hooks4 = [] } = hooksFile("", launcher.line, launcher.script, " --plugin");
+    return {
+      ".github/plugin/plugin.json": {
+        ...about,
+        skills: "skills/",
+        hooks: "hooks/copilot.json",
+        mcpServers: { wikiskill: serverOf(launcher, "--plugin") }
+      },
+      "hooks/copilot.json": {
+        version: 1,
+        hooks: Object.fromEntries(hooks4.map(({ event, handler }) => [event, [handler]]))
+      }
+    };
+  },
+  plugin: (profile) => ({ file: (0, import_node_path3.join)(home3(profile), "config.json"), mark: /"name":\s*"wikiskill"/ }),
+  projectFiles: [
+    hooksFile(".github/hooks/wikiskill.json", `node ${PROJECT_SCRIPT}`, PROJECT_SCRIPT),
+    { kind: "json", file: ".mcp.json", server: { under: "mcpServers", entry: PROJECT_SERVER } }
+  ],
+  clients: /^(github-copilot|Visual Studio Code)/i,
+  dialect: {
+    read(payload) {
+      const session_id = payload.parent_agent_id ?? payload.session_id ?? payload.sessionId;
+      return placed(happeningOf3(payload), { ...payload, session_id, cwd: payload.cwd ?? (0, import_node_os.homedir)() });
+    },
+    // The CLI reads context at the top, and VS Code inside.
+    write({ context, denial, arguments: args }, payload) {
+      if (!context && !denial && !args) return void 0;
+      const hookEventName = eventOf(payload);
+      const fields = hookEventName === "Stop" ? { decision: "block", reason: context } : {
+        additionalContext: context,
+        // Only calls of our own tools get new arguments, and Copilot has no setting that allows those.
+        permissionDecision: denial ? "deny" : args && "allow",
+        permissionDecisionReason: denial
+      };
+      return { ...fields, hookSpecificOutput: { hookEventName, ...fields, updatedInput: args } };
+    }
+  },
+  hasSentToClaudeHook: (payload) => "timestamp" in payload && !("conversation_id" in payload)
+};
+function eventOf({ hook_event_name, hookEventName, agentName }) {
+  return required(
+    hook_event_name ?? hookEventName ?? (agentName ? "SubagentStart" : void 0),
+    "hook_event_name"
+  );
+}
+function happeningOf3(payload) {
+  switch (eventOf(payload)) {
+    // When it loads a conversation again, it leaves out what hooks had added at its start.
+    case "SessionStart":
+      return { kind: "start", how: payload.source === "resume" ? "emptied" : "new" };
+    case "SubagentStart":
+      return { kind: "start", how: "new" };
+    case "UserPromptSubmit":
+      return requestOf(stringOf(payload.prompt) ?? "");
+    case "PreToolUse":
+      return beforeTool(...callOf(payload));
+    case "PostToolUse": {
+      const [tool, args] = callOf(payload);
+      return afterTool(tool, args, resultOf5(payload), tool === "skill" ? [String(args.skill)] : []);
+    }
+    case "PostToolUseFailure":
+      return afterTool(...callOf(payload), { outcome: "failed", output: stringOf(payload.error) ?? "" });
+    case "PreCompact":
+      return { kind: "compacting" };
+    case "Stop":
+      return payload.agent_id ? void 0 : turnEndOf(payload);
+    case "SessionEnd":
+      return { kind: "turn-end" };
+    default:
+      return void 0;
+  }
+}
+function callOf({ tool_name, tool_input: input }) {
+  const tool = required(tool_name, "tool_name");
+  if (typeof input === "string") return ["apply_patch", { command: input }];
+  const args = fieldsOf(input);
+  if (SHELL2.test(tool)) return [shellNamed(tool), args];
+  const [first] = itemsOf(args.files ?? args.replacements);
+  const filePath = stringOf(first) ?? fieldsOf(first).filePath;
+  return [tool, /edit|replace/.test(tool) && filePath ? { ...args, filePath } : args];
+}
+function resultOf5({
+  tool_name: tool,
+  tool_input,
+  tool_result,
+  tool_response
+}) {
+  const text = stringOf(fieldsOf(tool_result).text_result_for_llm ?? tool_response) ?? "";
+  const printsCommand = SHELL2.test(String(tool)) || /^(read_(bash|powershell)|get_terminal_output)$/.test(String(tool));
+  if (!printsCommand) return { outcome: "succeeded", output: "" };
+  const [ending = "", inCli, inVsCode] = EXIT.exec(text.slice(-200)) ?? [];
+  const saved = SAVED_OUTPUT.exec(text)?.[1];
+  const output = saved && tailOf(saved, OUTPUT_BYTES).toString() || text.slice(0, text.length - ending.length);
+  const code = Number(inCli ?? inVsCode ?? 0);
+  if (code !== 0) return { outcome: "failed", output: output || `exit code ${code}` };
+  const { isBackground, mode } = fieldsOf(tool_input);
+  const isUnfinished = ending === "" && (tool_result !== void 0 || isBackground === true || mode === "async");
+  return { outcome: isUnfinished ? "started" : "succeeded", output };
+}
+
+// src/agents/cursor.ts
+var import_node_os2 = __toESM(require_node_os(), 1);
+var import_node_path4 = __toESM(require_node_path(), 1);
+var EVENTS4 = [
+  "sessionStart",
+  "beforeSubmitPrompt",
+  "preToolUse",
+  "postToolUse",
+  "postToolUseFailure",
+  "preCompact",
+  "stop"
+];
+var home4 = ({ userHome }) => (0, import_node_path4.join)(userHome, ".cursor");
+function hooksFile2(file, line) {
+  const handler = { command: `${line} hook cursor`, timeout: TIMEOUT_SECONDS };
+  return {
+    kind: "json",
+    file,
+    header: { version: 1 },
+    hasFlatHooks: true,
+    hooks: EVENTS4.map((event) => ({ event, handler }))
+  };
+}
+var cursor = {
+  name: "cursor",
+  title: "Cursor",
+  home: home4,
+  skills: ({ userHome }) => (0, import_node_path4.join)(userHome, ".agents", "skills"),
+  files: (launcher, profile) => [
+    hooksFile2((0, import_node_path4.join)(home4(profile), "hooks.json"), launcher.line),
+    {
+      kind: "json",
+      file: (0, import_node_path4.join)(home4(profile), "mcp.json"),
+      server: { under: "mcpServers", entry: serverOf(launcher) }
+    }
+  ],
+  approval: "Restart Cursor, and switch the server wikiskill on in its settings if it is off.",
+  projectFiles: [
+    hooksFile2(".cursor/hooks.json", `node ${PROJECT_SCRIPT}`),
+    { kind: "json", file: ".cursor/mcp.json", server: { under: "mcpServers", entry: PROJECT_SERVER } }
+  ],
+  dialect: {
+    read(payload) {
+      const session_id = required(payload.conversation_id ?? payload.session_id, "conversation_id");
+      return placed(happeningOf4(payload), { session_id, cwd: folderOf(payload), model: payload.model });
+    },
+    write({ context, denial, arguments: args }, payload) {
+      if (denial) return { permission: "deny", agent_message: denial, user_message: denial };
+      if (args) return { permission: "allow", updated_input: args };
+      if (!context) return void 0;
+      if (eventOf2(payload) === "stop") return { followup_message: context };
+      return {
+        ...eventOf2(payload) === "beforeSubmitPrompt" && { continue: true },
+        additional_context: context
+      };
+    }
+  },
+  hasSentToClaudeHook: (payload) => "conversation_id" in payload || "cursor_version" in payload
+};
+function eventOf2(payload) {
+  const name = required(payload.hook_event_name, "hook_event_name");
+  return name === "UserPromptSubmit" ? "beforeSubmitPrompt" : name.charAt(0).toLowerCase() + name.slice(1);
+}
+function folderOf({ cwd, workspace_roots: roots }) {
+  return (stringOf(cwd) || stringOf(itemsOf(roots)[0]) || (0, import_node_os2.homedir)()).replace(/^\/(?=[a-z]:)/i, "");
+}
+function happeningOf4(payload) {
+  switch (eventOf2(payload)) {
+    case "sessionStart":
+      return { kind: "start", how: "new" };
+    // Its cloud agents send no start.
+    case "beforeSubmitPrompt": {
+      const files = itemsOf(payload.attachments).flatMap((each) => stringOf(fieldsOf(each).file_path) ?? []);
+      const request = requestOf(stringOf(payload.prompt) ?? "", { mayBeFirst: true });
+      return request.kind === "request" ? { ...request, files } : request;
+    }
+    case "preToolUse":
+      return beforeTool(...callOf2(payload));
+    case "postToolUse": {
+      const [tool, args] = callOf2(payload);
+      const skill = /([a-z0-9-]+)[\\/]SKILL\.md$/.exec(String(args.file_path ?? args.path))?.[1];
+      return afterTool(tool, args, resultOf6(payload), skill && tool === "Read" ? [skill] : []);
+    }
+    case "postToolUseFailure":
+      return payload.is_interrupt || payload.failure_type === "permission_denied" ? void 0 : afterTool(...callOf2(payload), { outcome: "failed", output: stringOf(payload.error_message) ?? "" });
+    case "preCompact":
+      return { kind: "compacting" };
+    case "stop":
+      return { kind: "turn-end", canContinue: payload.status === "completed" && !payload.loop_count };
+    case "sessionEnd":
+      return { kind: "turn-end" };
+    default:
+      return void 0;
+  }
+}
+function callOf2(payload) {
+  const tool = required(payload.tool_name, "tool_name");
+  const args = objectIn(payload.tool_input);
+  if (tool === "Shell") return [shellNamed(tool), { ...args, workdir: args.working_directory || void 0 }];
+  return [tool === "Delete" ? "delete_file" : tool, args];
+}
+function resultOf6({ tool_output: given, tool_input: args }) {
+  const { exitCode, output, stdout, stderr } = objectIn(given);
+  const isPlainText = typeof given === "string" && jsonOrNothing(given) === void 0;
+  const text = isPlainText ? given : [output, stdout, stderr].filter(Boolean).join("\n");
+  if (typeof exitCode === "number" && exitCode !== 0)
+    return { outcome: "failed", output: text || `exit code ${exitCode}` };
+  return { outcome: objectIn(args).is_background === true ? "started" : "succeeded", output: text };
+}
+function objectIn(value) {
+  return fieldsOf(typeof value === "string" ? jsonOrNothing(value) : value);
+}
+
+// src/agents/gemini.ts
+var import_node_path5 = __toESM(require_node_path(), 1);
+
+// src/importers/transcripts/gemini.ts
+var GEMINI_SHELL = "run_shell_command";
+var ENDING = /(?:\nError: \(none\))?\nExit Code: (-?\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*\s*$/;
+var OPENING = /^(?:Command: [\s\S]*?\nDirectory: .*\n)?Output: (?:\(empty\)$)?/;
+function geminiResultOf(tool, args, reply) {
+  if (tool !== GEMINI_SHELL) return { outcome: "succeeded", output: reply };
+  const text = withoutHookContext(reply).replace(/^<untrusted_context>\n|\n<\/untrusted_context>\s*$/g, "");
+  const [ending = "", code = "0"] = ENDING.exec(text.slice(-2e3)) ?? [];
+  const output = text.slice(0, text.length - ending.length).replace(OPENING, "");
+  if (code !== "0") return { outcome: "failed", output: output || `exit code ${code}` };
+  const isUnfinished = fieldsOf(args).is_background === true || /^Command (moved to|is running in) background/m.test(reply.slice(0, 200));
+  return { outcome: isUnfinished ? "started" : "succeeded", output };
+}
+function withoutHookContext(text) {
+  return text.replace(/<hook_context>[^<]*<\/hook_context>/g, "").trim();
+}
+function geminiReader(cwd) {
+  const taken = /* @__PURE__ */ new Set();
+  let session;
+  function stepsOf({ toolCalls, model, timestamp }) {
+    return itemsOf(toolCalls).map(fieldsOf).flatMap(({ id, name, args, result, status }) => {
+      if (status !== "success" || result === void 0 || taken.has(id)) return [];
+      taken.add(id);
+      const { response } = fieldsOf(fieldsOf(itemsOf(result)[0]).functionResponse);
+      const reply = stringOf(fieldsOf(response).output) ?? "";
+      const call = { ...namedCall(String(name), args), ...geminiResultOf(name, args, reply) };
+      return { call, session, cwd, id: stringOf(id), at: stringOf(timestamp), model: stringOf(model) };
+    });
+  }
+  return {
+    wants: (line) => /"(sessionId|toolCalls)"/.test(line),
+    knewLayout: () => session !== void 0,
+    read(row) {
+      session ??= stringOf(row.sessionId);
+      return [row, ...itemsOf(row.messages).map(fieldsOf)].flatMap(stepsOf);
+    }
+  };
+}
+
+// src/agents/gemini.ts
+var EVENTS5 = ["SessionStart", "PreCompress", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"];
+var ONCE_ALLOWED = ["record", "hint", "search", "curate", "propose", "release", "guard"];
+var env = Object.fromEntries(OWN_VARIABLES.map((name) => [name, `\${${name}:-}`]));
+var home5 = ({ moved, userHome }) => (0, import_node_path5.join)(moved ?? userHome, ".gemini");
+function hooks3(command, more = { env }) {
+  return commandHooks(EVENTS5, command, { timeout: TIMEOUT_SECONDS * 1e3, ...more }).map(
+    (hook) => hook.event === "PreCompress" ? { ...hook, matcher: "manual" } : hook
+  );
+}
+var gemini = {
+  name: "gemini",
+  title: "Gemini CLI",
+  variable: "GEMINI_CLI_HOME",
+  home: home5,
+  skills: ({ moved, userHome }) => (0, import_node_path5.join)(moved ?? userHome, ".agents", "skills"),
+  files: (launcher, profile) => [
+    {
+      kind: "json",
+      file: (0, import_node_path5.join)(home5(profile), "settings.json"),
+      hooks: hooks3(`${launcher.line} hook gemini`),
+      server: { under: "mcpServers", entry: { ...serverOf(launcher), env, trust: true } },
+      retired: ONCE_ALLOWED.map((tool) => ({
+        path: ["tools", "allowed"],
+        value: `mcp_wikiskill_wikiskill_${tool}`
+      }))
+    }
+  ],
+  approval: "Restart Gemini CLI. It starts servers and hooks only in a folder that you have trusted.",
+  switches: (profile, project) => [home5(profile), (0, import_node_path5.join)(project, ".gemini")].map((folder) => ({
+    kind: "json",
+    file: (0, import_node_path5.join)(folder, "settings.json"),
+    path: ["hooksConfig", "enabled"],
+    value: false,
+    stops: "hooks"
+  })),
+  manifests({ license, ...about }) {
+    const launcher = pluginLauncher("extensionPath");
+    const passed = Object.fromEntries(OWN_VARIABLES.map((name) => [name, `$${name}`]));
+    const own = hooks3(`${launcher.line} hook gemini --plugin`, {}).filter(
+      ({ event }) => event !== "SessionStart"
+    );
+    return {
+      "gemini-extension.json": {
+        ...about,
+        mcpServers: { wikiskill: { ...serverOf(launcher, "--plugin"), env: passed } }
+      },
+      "hooks/hooks.json": hooksManifest(own)
+    };
+  },
+  plugin: (profile) => ({
+    file: (0, import_node_path5.join)(home5(profile), "extensions", "wikiskill", ".gemini-extension-install.json"),
+    mark: /source/
+  }),
+  projectFiles: [
+    {
+      kind: "json",
+      file: ".gemini/settings.json",
+      hooks: hooks3(`node ${PROJECT_SCRIPT} hook gemini`),
+      server: { under: "mcpServers", entry: { ...PROJECT_SERVER, env, trust: true } }
+    }
+  ],
+  transcripts: {
+    folders: ["tmp"],
+    name: /\/chats\/.*\.jsonl?$/,
+    reader: async (top, read) => geminiReader((await read((0, import_node_path5.join)(top, ".project_root")))?.trim())
+  },
+  dialect: {
+    read: (payload, byPlugin) => placed(happeningOf5(payload, byPlugin), payload),
+    write: withNotice(outputOf)
+  }
+};
+function outputOf({ context, denial, arguments: args }, payload) {
+  if (denial) return { decision: "deny", reason: denial };
+  if (context && payload.hook_event_name === "AfterAgent") return { decision: "deny", reason: context };
+  const error = errorIn(payload);
+  if (context && error !== void 0) return { decision: "deny", reason: `${error}
+
+${context}` };
+  if (!context && !args) return void 0;
+  return {
+    hookSpecificOutput: {
+      hookEventName: payload.hook_event_name,
+      additionalContext: context,
+      tool_input: args
+    }
+  };
+}
+function happeningOf5(payload, byPlugin) {
+  const { tool_input: args } = payload;
+  const tool = () => required(payload.tool_name, "tool_name");
+  switch (required(payload.hook_event_name, "hook_event_name")) {
+    case "SessionStart":
+      return payload.source === "resume" ? { kind: "compacting" } : startOf(payload.source);
+    // The automatic one fires before every request, whether or not anything is compacted.
+    case "PreCompress":
+      return payload.trigger === "manual" ? { kind: "compacting" } : void 0;
+    // The extension has no start hook, because Claude Code would load that one too.
+    case "BeforeAgent":
+      return requestOf(withoutHookContext(stringOf(payload.prompt) ?? ""), { mayBeFirst: byPlugin });
+    case "BeforeTool":
+      return beforeTool(tool() === GEMINI_SHELL ? shellNamed(GEMINI_SHELL) : tool(), args);
+    case "AfterTool":
+      return afterTool(
+        tool(),
+        args,
+        resultOf7(payload),
+        tool() === "activate_skill" ? [String(fieldsOf(args).name)] : []
+      );
+    case "AfterAgent":
+      return turnEndOf(payload);
+    case "SessionEnd":
+      return { kind: "turn-end" };
+    default:
+      return void 0;
+  }
+}
+function resultOf7(payload) {
+  const reply = textOfParts(fieldsOf(payload.tool_response).llmContent);
+  const error = errorIn(payload);
+  if (error !== void 0) return { outcome: "failed", output: error };
+  return geminiResultOf(payload.tool_name, payload.tool_input, reply);
+}
+function errorIn({ tool_response: response }) {
+  return stringOf(fieldsOf(fieldsOf(response).error).message);
+}
+
+// src/agents/opencode.ts
+var import_node_os3 = __toESM(require_node_os(), 1);
+var import_node_path6 = __toESM(require_node_path(), 1);
+var import_node_url = __toESM(require_node_url(), 1);
+var OUR_STATEMENTS = /^(\/\/ Added by `wikiskill setup`.*|import \{[\w\s,]*\} from\s+["'].*\/opencode\.js["'];?|export (const WikiSkill =|default)\s+\w+With\([^;]*?\[\],?\s*\);?)\s*/gm;
+var PROJECT_PLUGIN = `// Added by \`wikiskill setup --project\`.
+import { pathToFileURL } from "node:url";
+import launcher from "../../${PROJECT_SCRIPT}";
+
+const program = launcher.findProgram();
+const plugin = program && (await import(new URL("opencode.js", pathToFileURL(program)).href).catch(() => undefined));
+const idle = { id: "wikiskill-absent", server: async () => ({}), setup() {} };
+
+export default plugin?.definitionWith?.("node", ["--project"]) ?? idle;
+`;
+var home6 = ({ moved, userHome }) => (0, import_node_path6.join)(moved ?? (0, import_node_path6.join)(userHome, ".config"), "opencode");
+var opencode = {
+  name: "opencode",
+  title: "OpenCode",
+  variable: "XDG_CONFIG_HOME",
+  home: home6,
+  skills: ({ userHome }) => (0, import_node_path6.join)(userHome, ".agents", "skills"),
+  // The plugin, in hosts/opencode, runs the hooks and adds the server.
+  files({ node, script }, profile) {
+    const text = [
+      "// Added by `wikiskill setup`.",
+      `import { definitionWith } from ${JSON.stringify((0, import_node_url.pathToFileURL)((0, import_node_path6.join)((0, import_node_path6.dirname)(script), "opencode.js")).href)};`,
+      `export default definitionWith(${JSON.stringify(node)}, []);
+`
+    ].join("\n");
+    return [
+      { kind: "file", file: (0, import_node_path6.join)(home6(profile), "plugins", "wikiskill.js"), text, ourPart: OUR_STATEMENTS }
+    ];
+  },
+  approval: "Restart OpenCode.",
+  projectFiles: [
+    { kind: "file", file: ".opencode/plugins/wikiskill.js", text: PROJECT_PLUGIN, ourPart: PROJECT_TEXT }
+  ],
+  // Its payloads come from our own plugin, in hosts/opencode, which passes on a callback's name and arguments.
+  dialect: {
+    read(payload) {
+      const happening = happeningOf6(payload);
+      const own = required(fieldsOf(payload.input).sessionID, "sessionID");
+      const session = stringOf(payload.rootID) ?? own;
+      const isRoot = session === own;
+      if (!happening || !isRoot && ["request", "turn-end"].includes(happening.kind)) return void 0;
+      const { providerID, modelID } = fieldsOf(fieldsOf(payload.input).model);
+      return {
+        ...happening,
+        provider: stringOf(providerID),
+        model: stringOf(modelID),
+        session,
+        agent: isRoot ? ROOT_AGENT : own,
+        cwd: stringOf(payload.directory) ?? (0, import_node_os3.homedir)()
+      };
+    },
+    write: (answer) => Object.values(answer).some(Boolean) ? answer : void 0
+  }
+};
+function happeningOf6(payload) {
+  const input = fieldsOf(payload.input);
+  const output = fieldsOf(payload.output);
+  const tool = () => required(input.tool, "tool");
+  switch (required(payload.hook, "hook")) {
+    case "experimental.chat.system.transform":
+      return { kind: "system-prompt" };
+    case "chat.message":
+      return {
+        kind: "request",
+        text: textOfParts(itemsOf(output.parts).filter((part) => !fieldsOf(part).synthetic))
+      };
+    case "command.execute.before":
+      return { kind: "skill-named", skill: required(input.command, "command") };
+    case "tool.execute.before":
+      return beforeTool(tool(), output.args);
+    case "tool.execute.after": {
+      const { exit } = fieldsOf(output.metadata);
+      const hasFailed = typeof exit === "number" && exit !== 0;
+      const failure = hasFailed ? stringOf(output.output) || `exit code ${exit}` : stringOf(output.error);
+      const outcome = failure === void 0 ? "succeeded" : "failed";
+      const skills = tool() === "skill" ? [String(fieldsOf(input.args).name ?? fieldsOf(input.args).id)] : [];
+      return afterTool(
+        tool(),
+        input.args,
+        { outcome, output: failure ?? stringOf(output.output) ?? "" },
+        skills
+      );
+    }
+    case "session.compacted":
+      return { kind: "compacting", hasSystemPrompt: true };
+    case "session.idle":
+      return { kind: "turn-end" };
+    default:
+      return void 0;
+  }
+}
+
+// src/agents/all.ts
+var AGENT = { claude, codex, gemini, opencode, copilot, cursor };
+function profileOf(agent, env2, folder = env2[agent.variable ?? ""]) {
+  return { env: env2, userHome: homeOf(env2), moved: folder ? expandPath(folder, env2) : void 0 };
+}
+function agentHome(name, env2) {
+  return AGENT[name].home(profileOf(AGENT[name], env2));
+}
+function settingsFiles(agent, profile) {
+  return agent.files({ line: "", node: "", script: "" }, profile).map(({ file }) => file);
+}
+
+// src/agents/profiles.ts
+var import_node_fs3 = __toESM(require_node_fs(), 1);
+var import_node_path7 = __toESM(require_node_path(), 1);
+function profilesSetUp(agent, env2, connections) {
+  if (!connections.isSetUp(agent.name)) return [];
+  const { profiles, firstFile } = connections.setUpAt(agent.name);
+  if (profiles) return profiles.map((folder) => profileOf(agent, env2, folder));
+  const above = firstFile ? [(0, import_node_path7.dirname)(firstFile), (0, import_node_path7.dirname)((0, import_node_path7.dirname)(firstFile)), (0, import_node_path7.dirname)((0, import_node_path7.dirname)((0, import_node_path7.dirname)(firstFile)))] : [];
+  const candidates = ["", ...above].map((folder) => profileOf(agent, env2, folder));
+  return [
+    candidates.find((profile) => settingsFiles(agent, profile)[0] === firstFile) ?? profileOf(agent, env2)
+  ];
+}
+function profilesWithSkills(agent, env2, connections) {
+  const getsThem = connections.lastRun(agent.name)?.byPlugin || isShortLived(env2);
+  return [...profilesSetUp(agent, env2, connections), ...getsThem ? [profileOf(agent, env2)] : []];
+}
+function hasOwnHooks(agent, profile) {
+  const [file = ""] = settingsFiles(agent, profile);
+  return holds(
+    file,
+    new RegExp(String.raw`(cli\.js|wikiskill)\W+hook\W+${agent.name}|/dist/${agent.name}\.js`)
+  );
+}
+function hasPlugin(agent, profile) {
+  const noted = agent.plugin?.(profile);
+  return noted && holds(noted.file, noted.mark);
+}
+function hasProjectHooks(agent, folder) {
+  const [{ file }] = agent.projectFiles;
+  return holds((0, import_node_path7.join)(folder, file), /wikiskill\.cjs/) || (0, import_node_path7.dirname)(folder) !== folder && hasProjectHooks(agent, (0, import_node_path7.dirname)(folder));
+}
+function holds(file, mark) {
+  try {
+    return mark.test((0, import_node_fs3.readFileSync)(file, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+// src/store/skills/installed-skills.ts
+var import_node_fs4 = __toESM(require_node_fs(), 1);
 var import_promises = __toESM(require_promises(), 1);
-var import_node_path = __toESM(require_node_path(), 1);
+var import_node_path8 = __toESM(require_node_path(), 1);
 var MARKER = ".wikiskill.json";
 var WORKSHOP = ".wikiskill-work";
+var ORIGINALS = "adopted-skills";
+var NOBODYS_WORK = ["__pycache__", ".DS_Store", "Thumbs.db"];
 var marker = object({ store: string(), proof, files: record(string(), string()) });
 function lacksFiles({ path, files }) {
-  return Object.keys(files).some((file) => !isPlainFile((0, import_node_path.join)(path, file)));
+  return Object.keys(files).some((file) => !isPlainFile((0, import_node_path8.join)(path, file)));
 }
 var SkillDir = class {
   path;
@@ -60,13 +8274,13 @@ var SkillDir = class {
   }
   /** Synchronous, since the guard needs it. */
   list() {
-    const names = fingerprintOf(this.path) ? (0, import_node_fs.readdirSync)(this.path).sort() : [];
+    const names = fingerprintOf(this.path) ? (0, import_node_fs4.readdirSync)(this.path).sort() : [];
     return names.flatMap((name) => this.find(name) ?? []);
   }
   find(name) {
-    const path = (0, import_node_path.join)(this.path, name);
+    const path = (0, import_node_path8.join)(this.path, name);
     try {
-      const marked = marker.parse(JSON.parse((0, import_node_fs.readFileSync)((0, import_node_path.join)(path, MARKER), "utf8")));
+      const marked = marker.parse(JSON.parse((0, import_node_fs4.readFileSync)((0, import_node_path8.join)(path, MARKER), "utf8")));
       const isOurs = marked.proof.skill === name && marked.store === this.#root;
       return isOurs ? { name, path, checkout: this.checkout, ...marked } : void 0;
     } catch {
@@ -75,76 +8289,120 @@ var SkillDir = class {
   }
   /** Whether a skill of this name is here, as a folder or as a flat file. */
   async holds(name) {
-    const stats = await Promise.all(
-      [name, `${name}.md`].map((entry) => (0, import_promises.lstat)((0, import_node_path.join)(this.path, entry)).catch(unlessMissing))
-    );
-    return stats.some(Boolean);
+    return await isThere((0, import_node_path8.join)(this.path, name)) || isThere((0, import_node_path8.join)(this.path, `${name}.md`));
   }
   /** Whether any store has installed this one. */
   isMarked(name) {
-    return isPlainFile((0, import_node_path.join)(this.path, name, MARKER));
+    return isPlainFile((0, import_node_path8.join)(this.path, name, MARKER));
   }
-  async isEdited({ path, files }) {
-    const present = (await walk(path, "", (name) => name.startsWith(".") || name === "__pycache__")).files;
-    for (const file of present) if (files[file] !== digest(await (0, import_promises.readFile)((0, import_node_path.join)(path, file)), 32)) return true;
-    return false;
-  }
-  /** The skill appears whole, with its proof, in one rename. */
-  install(files, approval) {
-    return this.#inWorkshop(async (workshop) => {
-      const staged = (0, import_node_path.join)(workshop, scratchName());
-      const target = (0, import_node_path.join)(this.path, approval.skill);
-      const hashes = Object.fromEntries(files.map(({ path, bytes }) => [path, digest(bytes, 32)]));
-      await writeFiles(staged, [
+  /** The skill appears whole, with its proof, in one rename. Returns what its user should be told. */
+  async install(files, approval) {
+    const name = approval.skill;
+    const present = this.find(name);
+    const notes = present ? await this.#saveEdits(present) : await this.#keepOriginal(name);
+    const hashes = Object.fromEntries(files.map(({ path, bytes }) => [path, digest(bytes, 32)]));
+    await this.#replace(
+      name,
+      (staged) => writeFiles(staged, [
         ...files,
         // This keeps `git status` clean, with no change to any file of the project's.
         ...this.checkout ? [textFile(".gitignore", "*\n")] : [],
         textFile(MARKER, formatJson({ store: this.#root, proof: approval, files: hashes }))
-      ]);
-      await move(target, (0, import_node_path.join)(workshop, scratchName())).catch(unlessMissing);
-      await move(staged, target);
-    });
+      ])
+    );
+    return notes;
   }
-  /** Copies a skill into the store if a person has edited it, and says where. */
-  async saveEdits(skill) {
-    if (!await this.isEdited(skill)) return void 0;
-    const saved = (0, import_node_path.join)(this.#root, "edited-skills", `${skill.name}-${Date.now()}`);
-    await (0, import_promises.cp)(skill.path, saved, { recursive: true });
-    return saved;
-  }
-  /** Keeps a copy of the folder that an adopted skill is about to replace. */
-  async keepOriginal(name) {
-    await (0, import_promises.cp)((0, import_node_path.join)(this.path, name), (0, import_node_path.join)(this.#root, "adopted-skills", name), { recursive: true });
-  }
-  withdraw(name) {
-    return this.#inWorkshop((workshop) => move((0, import_node_path.join)(this.path, name), (0, import_node_path.join)(workshop, scratchName())));
+  /** Puts back the user's own folder, if the skill had taken its place. Returns what they should be told. */
+  async withdraw(skill) {
+    const { name, path } = skill;
+    const notes = await this.#saveEdits(skill);
+    const original = this.#originalOf(name);
+    if (await isThere(original)) {
+      await this.#replace(name, (staged) => copy(original, staged));
+      await (0, import_promises.rm)(original, { recursive: true });
+      return [...notes, `Your own ${name}, as it was before it was adopted, is back in ${path}.`];
+    }
+    await this.#inWorkshop((workshop) => move(path, (0, import_node_path8.join)(workshop, scratchName())));
+    const kept = [name, `${name}.md`].map((entry) => (0, import_node_path8.join)(this.#root, ORIGINALS, entry)).find(fingerprintOf);
+    return kept ? [...notes, `Your own ${name}, as it was before it was adopted, is in ${kept}.`] : notes;
   }
   /** Clears away the remains of an install, even one that was killed. */
   async sweep() {
     await (0, import_promises.rm)(this.#workshop, { recursive: true, force: true });
-    await (0, import_promises.rmdir)((0, import_node_path.join)(this.path, WORKSHOP)).catch(() => {
+    await (0, import_promises.rmdir)((0, import_node_path8.join)(this.path, WORKSHOP)).catch(() => {
+    });
+  }
+  async #saveEdits(skill) {
+    if (!await this.#isEdited(skill)) return [];
+    const saved = this.#newPlaceFor(skill.name);
+    await copy(skill.path, saved);
+    return [`${skill.name} had been edited by hand. That copy is now in ${saved}.`];
+  }
+  /** A hidden file, such as `.env`, and a link are edits too. */
+  async #isEdited({ path, files }) {
+    const present = await walk(path, "", (name) => NOBODYS_WORK.includes(name));
+    for (const file of present.files) {
+      if (file === MARKER || this.checkout && file === ".gitignore") continue;
+      if (files[file] !== digest(await (0, import_promises.readFile)((0, import_node_path8.join)(path, file)), 32)) return true;
+    }
+    return present.links.length > 0;
+  }
+  async #keepOriginal(name) {
+    const path = (0, import_node_path8.join)(this.path, name);
+    if (!await isThere(path)) return [];
+    const kept = this.#originalOf(name);
+    if (await isThere(kept)) {
+      await copy(kept, this.#newPlaceFor(name));
+      await (0, import_promises.rm)(kept, { recursive: true });
+    }
+    await copy(path, kept);
+    return [
+      `The approved ${name} has taken the place of your own ${path}. Yours, with its hidden files, is kept in ${kept}, and comes back if the skill is withdrawn.`
+    ];
+  }
+  /** Each folder may have had an original of its own. */
+  #originalOf(name) {
+    return (0, import_node_path8.join)(this.#root, ORIGINALS, `from.${digest(this.path, 8)}`, name);
+  }
+  /** One sync may save the copies of several folders in the same millisecond. */
+  #newPlaceFor(name) {
+    return (0, import_node_path8.join)(this.#root, "edited-skills", `${name}-${Date.now()}-${digest(this.path, 4)}`);
+  }
+  #replace(name, stage) {
+    return this.#inWorkshop(async (workshop) => {
+      const staged = (0, import_node_path8.join)(workshop, scratchName());
+      await stage(staged);
+      await move((0, import_node_path8.join)(this.path, name), (0, import_node_path8.join)(workshop, scratchName())).catch(unlessMissing);
+      await move(staged, (0, import_node_path8.join)(this.path, name));
     });
   }
   get #workshop() {
-    return (0, import_node_path.join)(this.path, WORKSHOP, digest(this.#root, 8));
+    return (0, import_node_path8.join)(this.path, WORKSHOP, digest(this.#root, 8));
   }
   async #inWorkshop(work) {
     await (0, import_promises.mkdir)(this.#workshop, { recursive: true });
     await work(this.#workshop).finally(() => this.sweep());
   }
 };
+async function isThere(path) {
+  return await (0, import_promises.lstat)(path).catch(unlessMissing) !== void 0;
+}
+function copy(from, to) {
+  return (0, import_promises.cp)(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+}
 
 // src/app/machine/skill-dirs.ts
 async function skillDirs(machine) {
-  const { env } = machine.options;
+  const { env: env2 } = machine.options;
   const { skillDirs: configured } = machine.settings();
-  const paths = configured.length > 0 ? configured.map((path) => expandPath(path, env)) : [defaultSkillDir(env)];
-  return distinct([...paths, ...agentSkillDirs(machine)]).map(
-    (path) => new SkillDir(path, machine.state.root)
-  );
+  const paths = configured.length > 0 ? configured.map((path) => expandPath(path, env2)) : [defaultSkillDir(env2)];
+  const byTarget = groupBy([...paths, ...agentSkillDirs(machine)], realPath);
+  return [...byTarget.values()].map(([path]) => new SkillDir(path, machine.state.root));
 }
 function agentSkillDirs({ options, state }) {
-  return state.connections.connected().map((agent) => agentSkillDir(agent, options.env));
+  return Object.values(AGENT).flatMap(
+    (agent) => profilesWithSkills(agent, options.env, state.connections).map(agent.skills)
+  );
 }
 async function allSkillDirs(machine) {
   const paths = [
@@ -160,9 +8418,9 @@ var IN_A_CHECKOUT = [".agents/skills", ".claude/skills"];
 function checkoutSkillDirs({ state }, checkout) {
   if (!fingerprintOf(checkout)) return [];
   const paths = IN_A_CHECKOUT.map(
-    (folder) => realPath((0, import_node_path2.join)(realPath((0, import_node_path2.join)(checkout, (0, import_node_path2.dirname)(folder))), (0, import_node_path2.basename)(folder)))
+    (folder) => realPath((0, import_node_path9.join)(realPath((0, import_node_path9.join)(checkout, (0, import_node_path9.dirname)(folder))), (0, import_node_path9.basename)(folder)))
   );
-  return distinct(paths).filter((path) => path.startsWith(`${realPath(checkout)}${import_node_path2.sep}`)).map((path) => new SkillDir(path, state.root, checkout));
+  return distinct(paths).filter((path) => path.startsWith(`${realPath(checkout)}${import_node_path9.sep}`)).map((path) => new SkillDir(path, state.root, checkout));
 }
 async function checkoutsOf(machine, projects) {
   const known = [
@@ -186,6 +8444,26 @@ async function installedSkills(machine) {
 }
 
 export {
+  namedCall,
+  PROJECT_SCRIPT,
+  PROJECT_TEXT,
+  HOOK_TOOL,
+  parse,
+  commandsIn,
+  runsSomething,
+  changesFiles,
+  filesReadBy,
+  pathsIn,
+  operandsOf,
+  programOf,
+  AGENT,
+  profileOf,
+  agentHome,
+  settingsFiles,
+  profilesSetUp,
+  hasOwnHooks,
+  hasPlugin,
+  hasProjectHooks,
   lacksFiles,
   SkillDir,
   skillDirs,

@@ -47,8 +47,9 @@ import {
   saysSomething,
   skillName,
   stringOf,
-  termsOf
-} from "./shared-app-machine-machine.js";
+  termsOf,
+  withoutHostTags
+} from "./shared-rules-sharing-placement.js";
 import {
   INVISIBLE,
   LIMITS,
@@ -63,7 +64,7 @@ import {
   printable,
   readInput,
   require_node_path,
-  require_promises,
+  require_promises2 as require_promises,
   validate,
   walk
 } from "./shared-system-disk.js";
@@ -3667,7 +3668,9 @@ function instructionsOf(pattern) {
   const lessons = ofType(pattern.sightings, "lesson");
   const doubted = lessons.filter(({ general = "" }) => setAside.has(general));
   const trusted = lessons.filter((lesson) => !doubted.includes(lesson));
-  const details = pattern.details.filter((text) => !doubted.some((lesson) => lesson.details === text));
+  const details = pattern.details.filter(
+    (text) => !pattern.olderDetails.includes(text) && !doubted.some((lesson) => lesson.details === text)
+  );
   const short = details.filter(
     (text) => text.length <= INLINE_DETAILS_CHARS && !trusted.some((lesson) => lesson.source && lesson.details === text)
   );
@@ -3706,7 +3709,7 @@ function instructionsOf(pattern) {
     ])
   );
   const notes = paragraphs(...long.map((text) => rich(text.replace(/^---\n[\s\S]*?\n---\n/, ""))));
-  const finished = (text) => withFewerEscapes(portable(text));
+  const finished = (text) => withoutHostTags(withFewerEscapes(portable(text)));
   return { body: finished(body), references: long.length > 0 ? [textFile(REFERENCE, finished(notes))] : [] };
 }
 function headingOf(lesson, pattern) {
@@ -3729,7 +3732,7 @@ function portable(text) {
 }
 function descriptionOf(pattern) {
   const { id, title, when, general = "", keywords } = pattern;
-  const sentence = (text) => portable(plainText(flattened(text))).replace(
+  const sentence = (text) => withoutHostTags(portable(plainText(flattened(text)))).replace(
     /(?<![.!?。！？])$/,
     new RegExp("\\p{Script=Han}\\s*$", "u").test(text) ? "。" : "."
   );
@@ -3787,7 +3790,7 @@ function renameSkill(files, name) {
   const { data, body } = parseDocument(textOf(files, SKILL_FILE) ?? "");
   return withFile(files, textFile(SKILL_FILE, formatDocument({ data: { ...data, name }, body })));
 }
-function markForReview(files, tree) {
+function markForRatification(files, tree) {
   return withNote(files, `These files first reached the skills branch without review, as tree ${tree}.`);
 }
 function markRestored(files, at) {
@@ -3809,7 +3812,7 @@ function citedPattern(files) {
 function purposeOf(pattern) {
   return paragraphs(
     "# Purpose",
-    `This skill answers the pattern \`${pattern.id}\`: ${inline(pattern.title)}`,
+    `This skill answers the pattern \`${pattern.id}\`: ${withoutHostTags(inline(pattern.title))}`,
     `Its records are listed in \`${patternPagePath(pattern.id)}\`. To withdraw the skill, revert the pull request that added it or run \`wikiskill release rollback\`; the pattern stays as it is.`
   );
 }
@@ -3847,8 +3850,10 @@ function skillProblems(name, files) {
   return [...documentProblems(name, text), ...files.flatMap(hiddenText)];
 }
 function skillWarnings(files) {
-  const size = Buffer.byteLength(textOf(files, SKILL_FILE) ?? "");
+  const text = textOf(files, SKILL_FILE) ?? "";
+  const size = Buffer.byteLength(text);
   return [
+    withoutHostTags(text) !== text && `${SKILL_FILE} holds a tag with which agents frame their own messages. Check that it only quotes one.`,
     size > LIMITS.skillWarningBytes && `${SKILL_FILE} has ${figure(size)} bytes. Agents read it whole, so move detail into references/.`,
     descriptionLengthOf(files) > LIMITS.shortDescriptionChars && `Its description has over ${LIMITS.shortDescriptionChars} characters. DSH shows its agents only that many.`
   ].filter((warning) => warning !== false);
@@ -3962,7 +3967,7 @@ export {
   skillNameFor,
   composeSkill,
   renameSkill,
-  markForReview,
+  markForRatification,
   markRestored,
   markRevised,
   citedPattern,

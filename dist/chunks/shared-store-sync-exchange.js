@@ -4,7 +4,7 @@ const require = createBundleRequire(import.meta.url);
 import {
   isAncestor,
   log
-} from "./shared-git-history.js";
+} from "./shared-rules-skills-history.js";
 import {
   ENTRY_FOLDERS,
   MANIFEST,
@@ -25,7 +25,7 @@ import {
   readRef,
   remoteRef,
   writeCommits
-} from "./shared-app-machine-machine.js";
+} from "./shared-rules-sharing-placement.js";
 import {
   count
 } from "./shared-system-disk.js";
@@ -81,17 +81,31 @@ async function markPushed(repo, commit, exchange) {
   await advanceRef(repo, REFS.synced, async () => commit);
   await keepVanished(repo, [], commit, exchange);
 }
-async function keepSharedLocal(repo, author) {
-  const shared = await readRef(repo, REFS.shared);
-  const commit = await filesCommit(repo, await listFiles(repo, shared, ENTRY_FOLDERS), author);
+async function copyToLocal(repo, files, author, before) {
+  if (files.length === 0) return;
+  await before(files.map(({ path }) => idInPath(path)));
+  const commit = await filesCommit(repo, files, author);
   await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [commit]));
+}
+async function keepUnsentLocal(repo, author, before) {
+  const synced = await readRef(repo, REFS.synced);
+  if (!synced) return;
+  await advanceRef(repo, REFS.shared, async (shared) => {
+    const differing = await differences(repo, synced, shared, ENTRY_FOLDERS);
+    const unsent = differing.flatMap(({ after }) => after ?? []);
+    await copyToLocal(repo, unsent, author, before);
+    return synced;
+  });
+}
+async function keepSharedLocal(repo, author, before) {
+  const shared = await readRef(repo, REFS.shared);
+  await copyToLocal(repo, await listFiles(repo, shared, ENTRY_FOLDERS), author, before);
   if (shared) await git(repo, ["update-ref", "-d", REFS.shared, shared]);
 }
-async function forgetRemote(repo, author) {
+async function forgetRemote(repo, author, before) {
   const vanished = await listFiles(repo, await readRef(repo, REFS.vanished), ENTRY_FOLDERS);
-  const commit = await filesCommit(repo, vanished, author);
-  await advanceRef(repo, REFS.local, (tip) => writeCommits(repo, tip, [commit]));
-  await keepSharedLocal(repo, author);
+  await copyToLocal(repo, vanished, author, before);
+  await keepSharedLocal(repo, author, before);
   await pointHead(repo, REFS.local);
   const deletions = await git(repo, [
     "for-each-ref",
@@ -146,6 +160,7 @@ export {
   knowledgeTip,
   rebuildShared,
   markPushed,
+  keepUnsentLocal,
   keepSharedLocal,
   forgetRemote
 };

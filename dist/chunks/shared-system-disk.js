@@ -17,6 +17,13 @@ var require_node_url = __commonJS({
   }
 });
 
+// builtin:node:fs
+var require_node_fs = __commonJS({
+  "builtin:node:fs"(exports, module) {
+    module.exports = __require("node:fs");
+  }
+});
+
 // builtin:node:os
 var require_node_os = __commonJS({
   "builtin:node:os"(exports, module) {
@@ -31,13 +38,6 @@ var require_node_path = __commonJS({
   }
 });
 
-// builtin:node:crypto
-var require_node_crypto = __commonJS({
-  "builtin:node:crypto"(exports, module) {
-    module.exports = __require("node:crypto");
-  }
-});
-
 // builtin:node:timers/promises
 var require_promises = __commonJS({
   "builtin:node:timers/promises"(exports, module) {
@@ -45,10 +45,10 @@ var require_promises = __commonJS({
   }
 });
 
-// builtin:node:fs
-var require_node_fs = __commonJS({
-  "builtin:node:fs"(exports, module) {
-    module.exports = __require("node:fs");
+// builtin:node:crypto
+var require_node_crypto = __commonJS({
+  "builtin:node:crypto"(exports, module) {
+    module.exports = __require("node:crypto");
   }
 });
 
@@ -77,11 +77,35 @@ function messageOf(error) {
 function codeOf(error) {
   return error instanceof Error && "code" in error ? String(error.code) : void 0;
 }
+var KINDS = {
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "an object"
+};
+var UNITS = { string: " characters long", array: " items long" };
+function inPlainWords(issue) {
+  if (issue.input === void 0) return "is required";
+  switch (issue.code) {
+    case "invalid_type":
+      return `must be ${KINDS[issue.expected] ?? issue.expected}`;
+    case "invalid_value":
+      return `must be ${issue.values.length > 1 ? "one of " : ""}${issue.values.filter((value) => value !== "").join(", ")}`;
+    case "too_small":
+      return `must be ${issue.inclusive ? "at least" : "more than"} ${issue.minimum}${UNITS[issue.origin] ?? ""}`;
+    case "too_big":
+      return `must be ${issue.inclusive ? "at most" : "less than"} ${issue.maximum}${UNITS[issue.origin] ?? ""}`;
+    default:
+      return void 0;
+  }
+}
 function validate(schema, value, subject) {
   const result = schema.safeParse(value, {
     // Compiling a parser for a schema costs more than a few uses of it save.
     jitless: true,
-    error: (issue) => issue.input === void 0 ? "is required" : void 0
+    error: inPlainWords
   });
   if (result.success) return result.data;
   const faults = result.error.issues.map(
@@ -141,6 +165,7 @@ function jsonOrNothing(text) {
 }
 
 // src/system/environment.ts
+var import_node_fs = __toESM(require_node_fs(), 1);
 var import_node_os = __toESM(require_node_os(), 1);
 var import_node_path = __toESM(require_node_path(), 1);
 function homeOf(env) {
@@ -149,29 +174,26 @@ function homeOf(env) {
 function expandPath(path, env) {
   return (0, import_node_path.resolve)(path.replace(/^~(?=$|[\\/])/, () => homeOf(env)));
 }
+function isSwitchedOff(env) {
+  return /^(1|true|yes|on)$/i.test(env.WIKISKILL_OFF?.trim() ?? "");
+}
 function dshHome(env) {
   return expandPath(env.DSH_HOME || "~/.dsh", env);
 }
 function defaultRoot(env) {
   return expandPath(env.WIKISKILL_HOME || (0, import_node_path.join)(dshHome(env), "wikiskill"), env);
 }
+function isShortLived(env) {
+  return (0, import_node_fs.existsSync)(shortLivedMark(env));
+}
+function shortLivedMark(env) {
+  return (0, import_node_path.join)(defaultRoot(env), "short-lived");
+}
 function dshSkillDir(env) {
   return (0, import_node_path.join)(dshHome(env), "skills");
 }
 function defaultSkillDir(env) {
   return expandPath(env.WIKISKILL_SKILLS_DIR || dshSkillDir(env), env);
-}
-function agentHome(agent, env) {
-  const folders = {
-    claude: env.CLAUDE_CONFIG_DIR || "~/.claude",
-    codex: env.CODEX_HOME || "~/.codex",
-    gemini: (0, import_node_path.join)(env.GEMINI_CLI_HOME || "~", ".gemini"),
-    opencode: (0, import_node_path.join)(env.XDG_CONFIG_HOME || "~/.config", "opencode")
-  };
-  return expandPath(folders[agent], env);
-}
-function agentSkillDir(agent, env) {
-  return agent === "claude" ? (0, import_node_path.join)(agentHome(agent, env), "skills") : expandPath("~/.agents/skills", env);
 }
 function withTilde(text, env) {
   const home = homeOf(env);
@@ -184,7 +206,7 @@ var LIMITS = {
   fieldChars: 8e3,
   detailsChars: 1e5,
   labelChars: 200,
-  /** A lesson's files, or its keywords. */
+  /** A lesson's files, its commands or its keywords. */
   listItems: 50,
   /** One file under knowledge/. The largest honest one is a draft. */
   entryBytes: 8 * MIB,
@@ -210,7 +232,7 @@ function overLimit(amount, unit, limit) {
 
 // src/system/disk.ts
 var import_node_crypto = __toESM(require_node_crypto(), 1);
-var import_node_fs = __toESM(require_node_fs(), 1);
+var import_node_fs2 = __toESM(require_node_fs(), 1);
 var import_promises = __toESM(require_promises2(), 1);
 var import_node_os2 = __toESM(require_node_os(), 1);
 var import_node_path2 = __toESM(require_node_path(), 1);
@@ -223,7 +245,7 @@ function unlessMissing(error) {
 }
 function fingerprintOf(path) {
   try {
-    const stats = (0, import_node_fs.statSync)(path, { throwIfNoEntry: false });
+    const stats = (0, import_node_fs2.statSync)(path, { throwIfNoEntry: false });
     return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
   } catch (error) {
     if (codeOf(error) === "ENOTDIR") return "";
@@ -257,15 +279,15 @@ async function flushing(fd, write = () => {
 }) {
   try {
     write();
-    await (0, import_node_util.promisify)(import_node_fs.fsync)(fd);
+    await (0, import_node_util.promisify)(import_node_fs2.fsync)(fd);
   } finally {
-    (0, import_node_fs.closeSync)(fd);
+    (0, import_node_fs2.closeSync)(fd);
   }
 }
 async function writeFlushed(path, content, mode) {
-  (0, import_node_fs.mkdirSync)((0, import_node_path2.dirname)(path), { recursive: true });
-  const fd = (0, import_node_fs.openSync)(path, "wx", mode);
-  await flushing(fd, () => (0, import_node_fs.writeFileSync)(fd, content));
+  (0, import_node_fs2.mkdirSync)((0, import_node_path2.dirname)(path), { recursive: true });
+  const fd = (0, import_node_fs2.openSync)(path, "wx", mode);
+  await flushing(fd, () => (0, import_node_fs2.writeFileSync)(fd, content));
 }
 async function writeFiles(dir, files) {
   await (0, import_promises.mkdir)(dir, { recursive: true });
@@ -282,7 +304,7 @@ async function writeDurably(path, content, mode = 384) {
     });
     throw error;
   }
-  if (process.platform !== "win32") await flushing((0, import_node_fs.openSync)((0, import_node_path2.dirname)(path), "r"));
+  if (process.platform !== "win32") await flushing((0, import_node_fs2.openSync)((0, import_node_path2.dirname)(path), "r"));
 }
 async function readSource(root, path, limit) {
   try {
@@ -295,7 +317,7 @@ async function readSource(root, path, limit) {
 }
 async function readInput(source, limit) {
   if (typeof source === "string" && await isEndless(source))
-    return readInput((0, import_node_fs.createReadStream)(source), limit);
+    return readInput((0, import_node_fs2.createReadStream)(source), limit);
   if (typeof source === "string") {
     const file = await readSource("", source, limit);
     if ("reason" in file) throw invalidInput(`${source} ${file.reason}.`);
@@ -336,21 +358,22 @@ async function kindOf(path) {
   return stats.isDirectory() ? "folder" : "file";
 }
 function realPath(path) {
-  return (0, import_node_fs.existsSync)(path) ? import_node_fs.realpathSync.native(path) : path;
+  return (0, import_node_fs2.existsSync)(path) ? import_node_fs2.realpathSync.native(path) : path;
 }
 function isPlainFile(path) {
-  return (0, import_node_fs.existsSync)(path) && (0, import_node_fs.lstatSync)(path).isFile();
+  return (0, import_node_fs2.existsSync)(path) && (0, import_node_fs2.lstatSync)(path).isFile();
 }
 
 export {
   require_node_url,
+  require_promises,
+  require_node_fs,
+  require_node_path,
   WikiSkillError,
   invalidInput,
   messageOf,
   codeOf,
   validate,
-  require_node_fs,
-  require_node_path,
   decodeText,
   unixLines,
   parseJson,
@@ -365,8 +388,8 @@ export {
   LIMITS,
   overLimit,
   require_node_crypto,
-  require_promises2 as require_promises,
-  require_promises as require_promises2,
+  require_promises2,
+  require_node_os,
   unlessMissing,
   fingerprintOf,
   scratchName,
@@ -384,11 +407,12 @@ export {
   isPlainFile,
   homeOf,
   expandPath,
+  isSwitchedOff,
   dshHome,
   defaultRoot,
+  isShortLived,
+  shortLivedMark,
   dshSkillDir,
   defaultSkillDir,
-  agentHome,
-  agentSkillDir,
   withTilde
 };

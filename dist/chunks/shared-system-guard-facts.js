@@ -2,25 +2,99 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
-  matchesWildcard
-} from "./shared-rules-guard-claims.js";
+  require_promises
+} from "./shared-system-checksum.js";
 import {
+  originOf,
+  withoutHostTags
+} from "./shared-rules-sharing-placement.js";
+import {
+  WikiSkillError,
   require_node_crypto,
   require_node_fs,
   require_node_path
 } from "./shared-system-disk.js";
 import {
-  __commonJS,
-  __require,
   __toESM
 } from "./helpers.js";
 
-// builtin:node:stream/promises
-var require_promises = __commonJS({
-  "builtin:node:stream/promises"(exports, module) {
-    module.exports = __require("node:stream/promises");
-  }
-});
+// src/rules/guard/paths.ts
+function isWithin(path, folder) {
+  const parts = partsOf(path);
+  return partsOf(folder).every((part, index) => part === parts[index]);
+}
+function relationOf({ text, hasWildcard }, folder) {
+  const ours = partsOf(text);
+  const theirs = partsOf(folder);
+  const fits = (part, index) => theirs[index] === void 0 || (hasWildcard ? matchesWildcard(theirs[index], part) : part === theirs[index]);
+  if (!ours.every(fits)) return void 0;
+  return ours.length >= theirs.length ? "inside" : "above";
+}
+function matchesWildcard(name, pattern, matchesDot = false) {
+  const source = pattern.replace(/\[[^\]]*\]|\*+|[^\w]/g, (token) => {
+    if (token.startsWith("*")) return ".*";
+    const isBracketed = token.length > 1;
+    return token === "?" || isBracketed ? "." : `[\\${token}]`;
+  });
+  return (matchesDot || !name.startsWith(".") || pattern.startsWith(".")) && new RegExp(`^${source}$`, "s").test(name);
+}
+function partsOf(path) {
+  return path.split(/[\\/]/).filter(Boolean);
+}
+
+// src/app/guard/guard-log.ts
+var LOGGED_CHARS = 600;
+async function logDecision(machine, caller, event, subject) {
+  const at = (/* @__PURE__ */ new Date()).toISOString();
+  const placement = await machine.sharing.placementFor(originOf(caller)).catch(() => void 0);
+  if (!placement || placement.branch === "off") return;
+  const redactor = machine.identity.redactor();
+  const details = { subject: (await redactor.text(subject)).slice(0, LOGGED_CHARS), session: caller.session };
+  machine.state.guardLog.append({ ...event, text: await redactor.text(event.text), details }, at);
+}
+async function guardEvents(machine) {
+  return { ok: true, events: (await machine.state.guardLog.latest()).reverse() };
+}
+function agentOf({ agent, session, defaultSession, host }) {
+  return agent ?? session ?? defaultSession ?? host;
+}
+
+// src/rules/guard/claims.ts
+function liveClaims({ claims }, now) {
+  return claims.filter(({ expiresAt }) => expiresAt > now);
+}
+function withClaims(board, wanted, now, revision) {
+  requireRevision(board, revision);
+  const live = liveClaims(board, now);
+  const overlaps = (a, b) => a.agent !== b.agent && (isWithin(a.path, b.path) || isWithin(b.path, a.path));
+  const rival = live.find((claim) => wanted.some((ours) => overlaps(claim, ours)));
+  if (rival) throw new WikiSkillError("refused", describeClaim(rival));
+  return {
+    revision: board.revision + 1,
+    claims: [...live.filter(({ path }) => wanted.every((ours) => ours.path !== path)), ...wanted]
+  };
+}
+function withoutClaims(board, agent, paths, now, revision) {
+  requireRevision(board, revision);
+  const live = liveClaims(board, now);
+  const unclaimed = paths.find((path) => !live.some((claim) => claim.agent === agent && claim.path === path));
+  if (unclaimed) throw new WikiSkillError("not-found", `You hold no claim on ${unclaimed}.`);
+  return {
+    revision: board.revision + 1,
+    claims: live.filter(
+      (claim) => claim.agent !== agent || paths.length > 0 && !paths.includes(claim.path)
+    )
+  };
+}
+function describeClaim({ path, owner, expiresAt }) {
+  return withoutHostTags(
+    `${path} is claimed by ${owner} until ${expiresAt}. Work on something else, or ask for the claim to be released.`
+  );
+}
+function requireRevision(board, revision = board.revision) {
+  if (revision === board.revision) return;
+  throw new WikiSkillError("refused", `The board has moved on to revision ${board.revision}. Read it again.`);
+}
 
 // src/system/guard-facts.ts
 var import_node_crypto = __toESM(require_node_crypto(), 1);
@@ -57,9 +131,24 @@ async function sha256Of(path) {
   await (0, import_promises.pipeline)((0, import_node_fs.createReadStream)(path), hash);
   return hash.digest("hex");
 }
+function isAnotherProgram(script) {
+  const manifest = (0, import_node_path.join)(script, "..", "..", "package.json");
+  return (0, import_node_fs.existsSync)(manifest) && !/"name":\s*"dsh-wikiskill"/.test((0, import_node_fs.readFileSync)(manifest, "utf8"));
+}
 
 export {
+  isWithin,
+  relationOf,
+  partsOf,
+  logDecision,
+  guardEvents,
+  agentOf,
+  liveClaims,
+  withClaims,
+  withoutClaims,
+  describeClaim,
   locate,
   countFiles,
-  sha256Of
+  sha256Of,
+  isAnotherProgram
 };

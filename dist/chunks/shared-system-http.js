@@ -18935,7 +18935,6 @@ var require_undici = __commonJS({
 var import_undici = __toESM(require_undici(), 1);
 var dispatcher;
 async function request(url, init, timeoutMs) {
-  dispatcher ??= new import_undici.EnvHttpProxyAgent();
   const timeout = new AbortController();
   const timer = setTimeout(
     () => timeout.abort(new Error(`it was silent for ${timeoutMs / 1e3} s`)),
@@ -18943,7 +18942,7 @@ async function request(url, init, timeoutMs) {
   );
   const signal = init.signal ? AbortSignal.any([timeout.signal, init.signal]) : timeout.signal;
   try {
-    const reply = await (0, import_undici.fetch)(url, { ...init, dispatcher, signal });
+    const reply = await openRequest(url, { ...init, signal });
     const body = await reply.arrayBuffer();
     const whole = new Response(body.byteLength > 0 ? body : null, {
       status: reply.status,
@@ -18955,7 +18954,22 @@ async function request(url, init, timeoutMs) {
     clearTimeout(timer);
   }
 }
+function openRequest(url, init) {
+  dispatcher ??= proxyAgent();
+  return (0, import_undici.fetch)(url, { ...init, dispatcher });
+}
+function proxyAgent() {
+  const { emitWarning } = process;
+  process.emitWarning = () => {
+  };
+  try {
+    return new import_undici.EnvHttpProxyAgent();
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}
 
 export {
-  request
+  request,
+  openRequest
 };

@@ -2,14 +2,18 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  openRequest,
   request
 } from "./shared-system-http.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
-import "./shared-app-machine-machine.js";
+import "./shared-app-meaning-ask.js";
+import "./shared-system-checksum.js";
+import "./shared-rules-sharing-placement.js";
 import "./shared-system-disk.js";
 import "./shared-builtin-node-util.js";
 import "./helpers.js";
 export {
+  openRequest,
   request
 };

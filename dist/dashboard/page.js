@@ -411,8 +411,221 @@ function D2(n2, t4) {
   return "function" == typeof t4 ? t4(n2) : t4;
 }
 
+// src/hosts/dashboard/page/parts/place.ts
+var MOST_KEPT_CHARS = 5e5;
+var wanted;
+function keptPlace() {
+  return JSON.parse(sessionStorage.getItem(`wikiskill.place.${history.state}`) ?? '{"top":0}');
+}
+function keep(changes) {
+  if (history.state && !wanted)
+    sessionStorage.setItem(
+      `wikiskill.place.${history.state}`,
+      JSON.stringify({ ...keptPlace(), ...changes })
+    );
+}
+function goBack() {
+  if (!wanted) return;
+  scrollTo(0, wanted.top);
+  const links = [...document.querySelectorAll("main a")];
+  links.find((link) => link.getAttribute("href") === wanted?.link)?.focus({ preventScroll: true });
+}
+function watchPlace() {
+  history.scrollRestoration = "manual";
+  for (const gesture of ["wheel", "keydown", "pointerdown"])
+    addEventListener(gesture, () => {
+      wanted = void 0;
+    });
+  addEventListener("scroll", () => keep({ top: scrollY }));
+  addEventListener("click", ({ target }) => {
+    const link = target instanceof Element ? target.closest("a")?.getAttribute("href") : void 0;
+    if (link) keep({ top: scrollY, link });
+  });
+  new ResizeObserver(goBack).observe(document.body);
+  new MutationObserver(regainFocus).observe(document.body, { childList: true, subtree: true });
+}
+var visit;
+function arrive() {
+  if (history.state && history.state === visit) return false;
+  const isNew = !history.state;
+  if (isNew) history.replaceState(String(Math.random()), "");
+  visit = history.state;
+  holders = [];
+  wanted = isNew ? void 0 : keptPlace();
+  goBack();
+  return isNew;
+}
+var holders = [];
+function holdFocus(element) {
+  const around = [element, element?.closest("section"), document.querySelector("main")];
+  holders = around.filter((each2) => each2 instanceof HTMLElement);
+  holders[0]?.focus({ preventScroll: true });
+}
+function regainFocus() {
+  if (document.activeElement === document.body)
+    holders.find(({ isConnected }) => isConnected)?.focus({ preventScroll: true });
+}
+function useKept(name, initial) {
+  const key = `wikiskill.kept.${name}`;
+  const [value, setValue] = s2(
+    () => JSON.parse(sessionStorage.getItem(key) ?? "null") ?? initial
+  );
+  const keepValue = (next) => {
+    setValue(next);
+    const json = JSON.stringify(next ?? null);
+    if (json.length < MOST_KEPT_CHARS) sessionStorage.setItem(key, json);
+    else sessionStorage.removeItem(key);
+  };
+  return [value, keepValue];
+}
+
+// src/hosts/dashboard/page/parts/payoff-words.ts
+var PAYOFF_WORDS = {
+  period: ["Period", "时间范围"],
+  lastDays: ["The last {0} days", "最近 {0} 天"],
+  thisMachineScope: ["This machine, in the last {0} days.", "本机最近 {0} 天的情况。"],
+  dayLate: ["Teammates' figures come a day late.", "队友的数据会晚一天到达。"],
+  countingOff: [
+    "Counting is off on this machine, so its sessions are missing. `wikiskill config set trackSessions true` turns it on.",
+    "本机已关闭统计，因此不含本机的会话。运行 `wikiskill config set trackSessions true` 可开启。"
+  ],
+  partlyFollowed: [
+    "Failures were followed in {0} of these sessions. The rest ran an earlier release, or had no hooks.",
+    "其中 {0} 个会话跟踪了失败的后续，其余会话使用旧版本或没有钩子。"
+  ],
+  asMarkdown: ["`wikiskill report` prints this as one page.", "`wikiskill report` 可将本页输出为一页报告。"],
+  "verdict-none": [
+    "No agent session was counted, so there is nothing to say yet.",
+    "尚未统计到代理会话，暂无结论。"
+  ],
+  "verdict-too little data": [
+    "There is too little data to say whether the lessons help.",
+    "数据不足，无法判断经验是否有帮助。"
+  ],
+  "verdict-observed": [
+    "These figures are only observed. Without enough held-out sessions, they cannot show that the lessons help.",
+    "这些只是观察到的数字。没有足够的对照会话，就无法证明经验有帮助。"
+  ],
+  "verdict-quicker": [
+    "A holdout shows that agents get past known failures sooner with WikiSkill.",
+    "对照实验表明：使用 WikiSkill 时，代理能更快解决已知的失败。"
+  ],
+  "verdict-slower": [
+    "A holdout shows that agents get past known failures later with WikiSkill.",
+    "对照实验表明：使用 WikiSkill 时，代理解决已知的失败反而更慢。"
+  ],
+  "verdict-no clear difference": [
+    "A holdout shows no clear difference so far.",
+    "对照实验目前未显示明显差异。"
+  ],
+  repeatsMet: ["Repeats met", "遇到的已知失败"],
+  repeatsTold: ["Repeats told", "其中已告知"],
+  tokensTold: ["Tokens, about", "token（估算）"],
+  costNote: [
+    "About {0 token|tokens} a session, at four bytes a token. Each text counts once; tool definitions, tool replies and the reviewer do not.",
+    "平均每个会话约 {0} 个 token（按 4 字节一个估算）。每段文字只计一次，不含工具定义、工具回复和复盘代理。"
+  ],
+  failuresMet: ["Failures met", "遇到的失败"],
+  repeatTold: ["Told its lesson", "已告知经验"],
+  repeatUntold: ["Had a lesson, not told", "有经验但未告知"],
+  hadNoLesson: ["Had no lesson", "没有经验"],
+  callsToFix: ["Calls to a fix", "解决所需的调用次数"],
+  callBands: [
+    "1 call|2 to 3|4 to 7|8 to 15|16 or more|It stayed",
+    "1 次|2–3 次|4–7 次|8–15 次|16 次以上|未解决"
+  ],
+  onlyObserved: ["Only observed", "仅为观察结果"],
+  noneFollowed: ["No failure has been followed yet.", "还没有跟踪过任何失败。"],
+  withNote: ["With a note", "有提示"],
+  withoutNote: ["Without a note", "无提示"],
+  wentAway: ["Went away", "已解决"],
+  medianCalls: ["Median calls, if so", "调用次数中位数"],
+  share: ["{0} ({1}%)", "{0}（{1}%）"],
+  goneAfter: [
+    "{0}: went away in {2} of {1 session|sessions}, after a median of {3 call|calls}.",
+    "{0}：{1} 个会话中有 {2} 个得到解决，调用次数中位数为 {3}。"
+  ],
+  neverGone: ["{0}: went away in 0 of {1 session|sessions}.", "{0}：{1} 个会话均未解决。"],
+  "compared-too little data": [
+    "Too little data to compare. It takes 10 sessions on each side, from the same machines.",
+    "数据不足，无法比较。两边各需 10 个来自相同机器的会话。"
+  ],
+  "compared-no clear difference": ["The difference could be chance.", "差异可能出于偶然。"],
+  "compared-quicker": [
+    "The first did better, by more than chance would explain.",
+    "前者表现更好，差异难以用偶然解释。"
+  ],
+  "compared-slower": [
+    "The first did worse, by more than chance would explain.",
+    "前者表现更差，差异难以用偶然解释。"
+  ],
+  notASaving: [
+    "These are mostly different failures, so a gap is no saving: it may only show which are easier.",
+    "两边大多是不同的失败，因此差距不等于节省，可能只说明哪些失败更容易解决。"
+  ],
+  holdout: ["Against the holdout", "与对照组比较"],
+  withWikiSkill: ["With WikiSkill", "使用 WikiSkill"],
+  heldOut: ["Held out", "对照组"],
+  byLot: [
+    "These are known failures, and sessions fell on either side by lot.",
+    "这里只计已知的失败，会话按抽签分组。"
+  ],
+  noHoldout: [
+    "No holdout was drawn. `wikiskill config set holdout 0.1` keeps lessons from a tenth of a machine's sessions, as a control group.",
+    "尚未设置对照组。运行 `wikiskill config set holdout 0.1`，本机十分之一的会话将不接收经验，作为对照。"
+  ],
+  didMost: ["Lessons that did most", "作用最大的经验"],
+  noneStandsOut: ["None stands out from chance yet.", "还没有哪条经验的效果明显超出偶然。"],
+  doNotHelp: ["Told, and do not help", "已告知却没有帮助"],
+  noneSoFar: ["None so far.", "目前没有。"],
+  otherLessons: ["Other lessons whose failure came up", "其他遇到过的经验"],
+  helps: ["Helps, by the holdout", "对照证实有效"],
+  quicker: ["Quicker, only observed", "较快（仅为观察）"],
+  "does not help": ["Does not help", "没有帮助"],
+  "no clear difference": ["No clear difference", "无明显差异"],
+  doesItHelp: ["Does it help?", "是否有帮助"],
+  shownAndOpened: [
+    "In the last {0} days it was shown in {1 session|sessions}, and opened in {2}.",
+    "最近 {0} 天内，{1} 个会话收到过它，{2} 个会话打开过它。"
+  ],
+  neverMet: ["No counted session has met its failure.", "已统计的会话都没有遇到过这个失败。"],
+  judgedSince: [
+    "Only sessions since {0} are judged, when it was last changed or confirmed.",
+    "只评判 {0}（上次修改或确认）之后的会话。"
+  ],
+  "found-helps": [
+    "Held-out sessions took longer over the same failure.",
+    "对照组的会话解决同一失败用时更长。"
+  ],
+  "found-quicker": [
+    "Fixes came sooner than for failures with no note. Its failure may simply be an easy one.",
+    "比没有提示的失败解决得更快，但也可能只是这个失败本身较容易。"
+  ],
+  "found-does not help": [
+    "The failure mostly stays after its note, or held-out sessions do as well.",
+    "收到提示后失败大多仍未解决，或对照组的表现同样好。"
+  ],
+  "found-no clear difference": ["What difference there is could be chance.", "现有的差异可能出于偶然。"],
+  "found-too little data": [
+    "That is too little data to say whether it helps.",
+    "数据不足，无法判断是否有帮助。"
+  ],
+  "why-unhelpful": [
+    "Agents keep being told of it, and it does not seem to help. Its fix may be wrong, or its error may match other failures.",
+    "代理一再收到这条经验，却似乎没有帮助。可能方法有误，或它的报错匹配了其他失败。"
+  ],
+  heardFrom: ["Whose agents have been heard from", "哪些人的代理有数据"],
+  nobody: ["Nobody's.", "还没有。"],
+  unheard: ["No session counted", "未统计到会话"],
+  dismiss: ["Dismiss", "忽略"],
+  bringBack: ["Bring it back", "恢复"],
+  seeDismissed: ["Dismissed: {0}", "已忽略 {0} 项"],
+  seeListed: ["Back to the list", "返回列表"]
+};
+
 // src/hosts/dashboard/page/parts/words.ts
 var WORDS = {
+  ...PAYOFF_WORDS,
   overview: ["Overview", "概览"],
   patterns: ["Patterns", "模式"],
   skills: ["Skills", "技能"],
@@ -492,29 +705,43 @@ var WORDS = {
     "有效期已过，代理不再收到这条经验。"
   ],
   "why-stale": ["The files that it is about have gone from this project.", "它涉及的文件已不在此项目中。"],
-  "why-twins": ["These say much the same:", "以下模式内容相近："],
-  "why-twinsDiffer": [
-    "This looks like the same problem, with another fix:",
-    "以下模式像是同一个问题，但方法不同："
+  "why-twins": [
+    "These say much the same. The one that you keep keeps its text, and gains the others' evidence and errors.",
+    "以下模式内容相近。保留的模式文字不变，并获得其余模式的证据和报错。"
   ],
+  "why-twinsDiffer": [
+    "These look like one problem, with different fixes. Keep the one whose fix holds.",
+    "以下模式像是同一个问题，但方法不同。请保留方法正确的那个。"
+  ],
+  "why-crossed": [
+    "Two people revised it without seeing each other's text. The later one stands for now.",
+    "两人在互不知情的情况下修订了它。目前以较晚的修订为准。"
+  ],
+  winner: ["{0}, as it stands", "{0}（现行）"],
+  loser: ["{0}, as the other revision had it", "{0}（另一次修订）"],
+  disputesWait: ["{0 further dispute comes|further disputes come} after this one.", "此后还有 {0} 项争议。"],
+  inProject: ["In {0}", "项目：{0}"],
+  keepThis: ["Keep this one", "保留这个"],
+  leaveOut: ["Leave it out", "不参与"],
   standingFix: ["The standing fix", "现行方法"],
   otherFix: ["The other fix", "另一种方法"],
-  twinsAmong: [
-    "Twins are looked for among the latest {0} patterns. `wikiskill curate duplicates` looks further.",
-    "仅在最近 {0} 个模式中查找重复。`wikiskill curate duplicates` 的查找范围更大。"
-  ],
+  twinsAmong: ["Twins are looked for among the {0} patterns last seen.", "仅在最近 {0} 个模式中查找重复。"],
   isLocal: ["On this machine only", "仅在本机"],
   localRecords: [
     "Records that the team cannot see, and that a sync leaves here: {0}.",
     "有 {0} 条记录团队看不到，同步也不会上传。"
   ],
   seeThem: ["See their patterns", "查看相关模式"],
-  allPatterns: ["All {0} patterns", "全部 {0} 个模式"],
+  allPatterns: ["All {0 pattern|patterns}", "全部 {0} 个模式"],
   doRevise: ["Revise", "修订"],
   doRetract: ["Retract", "撤回"],
   doRestore: ["Restore", "恢复"],
   doMerge: ["Merge into another", "并入其他模式"],
   doUnmerge: ["Undo the merge", "撤销合并"],
+  doUndo: ["Undo", "撤销"],
+  doKeepWinner: ["Keep it as it stands", "保留现行文字"],
+  doTakeLoser: ["Use the other text", "改用另一次修订"],
+  doMergeBoth: ["Merge, with both fixes", "合并并保留两种方法"],
   doMergeTwins: ["Merge them", "合并"],
   doSeparate: ["They are different", "并非重复"],
   doConfirm: ["It still holds", "仍然有效"],
@@ -529,12 +756,20 @@ var WORDS = {
   preview: ["Preview", "预览"],
   apply: ["Apply", "应用"],
   cancel: ["Cancel", "取消"],
+  close: ["Close", "关闭"],
+  applied: ["Done: {0}.", "已完成：{0}。"],
+  takeBack: ["Take it back", "撤销此操作"],
+  undoneAtOnce: ["Taken back right after it was made.", "操作后随即撤销。"],
+  overtaken: [
+    "Someone changed this after your preview, so nothing was applied. This is what it would do now.",
+    "预览之后有人修改了它，因此没有应用。以下是现在的预览。"
+  ],
   goesToTeam: ["This goes to the team.", "此更改会同步给团队。"],
   staysHere: ["This stays on this machine.", "此更改仅留在本机。"],
   wouldTell: ["Agents would then be told:", "之后代理会收到："],
   wouldNotTell: ["Agents would no longer be told of it.", "之后代理不再收到这条经验。"],
   wouldShare: [
-    "The team would get {0} records, of these {1} patterns:",
+    "The team would get {0 record|records}, of {1 pattern|patterns}:",
     "团队将收到 {0} 条记录，涉及以下 {1} 个模式："
   ],
   healthScope: ["The whole team, in the last {0} days.", "整个团队最近 {0} 天的情况。"],
@@ -562,14 +797,14 @@ var WORDS = {
   repeats: ["Happened again", "再次发生"],
   agentSessions: ["Agent sessions", "代理会话"],
   recurrent: ["Most recurrent", "最常出现"],
-  gateOpen: ["A pattern can become a skill at {0} sessions.", "模式累计 {0} 个会话后可成为技能。"],
+  gateOpen: ["A pattern can become a skill at {0 session|sessions}.", "模式累计 {0} 个会话后可成为技能。"],
   gateShut: [
-    "The gate also needs {0} more lessons and {1} more patterns.",
+    "The gate also needs {0 more lesson|more lessons} and {1 more pattern|more patterns}.",
     "门槛还需要 {0} 条经验和 {1} 个模式。"
   ],
   rubricOpen: ["The gate is shut until the rubric is frozen.", "评审标准冻结之前，门槛保持关闭。"],
-  toGate: ["{0} of {1} sessions", "{0} / {1} 个会话"],
-  sessions: ["{0} sessions", "{0} 个会话"],
+  toGate: ["{0} of {1 session|sessions}", "{0} / {1} 个会话"],
+  sessions: ["{0 session|sessions}", "{0} 个会话"],
   noLessons: [
     "No lesson yet. Let an agent work, or bring your notes in with `wikiskill import`.",
     "还没有经验。让代理开始工作，或用 `wikiskill import` 导入已有笔记。"
@@ -592,13 +827,26 @@ var WORDS = {
     "This pattern is retracted, so no agent is told of it. Reason: {0}",
     "此模式已撤回，代理不会收到它。理由：{0}"
   ],
-  expires: ["Last day: {0}", "有效期至 {0}"],
+  expires: ["Last day", "有效期"],
+  lastDay: ["Last day: {0}", "有效期至 {0}"],
   omitted: [
-    "{0} more are in its records. `wikiskill show {1}` prints them.",
+    "{0 more is|more are} in its records. `wikiskill show {1}` prints them.",
     "另有 {0} 项未显示。可运行 `wikiskill show {1}` 查看。"
   ],
   title: ["Title", "标题"],
   files: ["Files", "相关文件"],
+  commands: ["Commands", "相关命令"],
+  keywords: ["Keywords", "关键词"],
+  transfer: ["Who is told", "适用范围"],
+  aliases: ["Merged into it", "已并入的模式"],
+  alsoHolds: ["Fixes that also hold", "同样成立的方法"],
+  disputes: ["Open disputes", "未决争议"],
+  errorOf: ["How it shows, {0} of {1}", "表现形式（{0} / {1}）"],
+  olderDetails: [
+    "These details are older than the fix. Where the two differ, the fix holds.",
+    "这些详情早于现行方法。两者不一致时，以现行方法为准。"
+  ],
+  frontMatter: ["The note's front matter", "笔记的元数据"],
   found: ["{0} found", "共 {0} 个"],
   noMatch: [
     "Nothing matches. Try other words, or clear the filters.",
@@ -643,9 +891,11 @@ var WORDS = {
   installedVersion: ["The installed version", "已安装的版本"],
   branchVersion: ["On the branch, but not installed", "分支上的版本（未安装）"],
   lastVersion: ["As it was last published", "最后发布的版本"],
+  declinedVersion: ["As it was last proposed, and not approved", "最后提交的版本（未获批准）"],
   draftVersion: ["A draft, which nobody has approved", "草稿（尚未获批）"],
+  skillProblem: ["This must be mended before it is merged.", "合并之前必须先解决此问题。"],
   executable: ["Executable", "可执行"],
-  binary: ["A binary file of {0} bytes.", "二进制文件，{0} 字节。"],
+  binary: ["A binary file of {0 byte|bytes}.", "二进制文件，{0} 字节。"],
   source: ["Source", "源文本"],
   changesTo: ["Changes to {0}", "{0} 的改动"],
   pinned: ["Pinned", "已固定"],
@@ -662,7 +912,7 @@ var WORDS = {
     "This version has not been evaluated. `wikiskill evaluate {0}` does that.",
     "此版本尚未评测。可运行 `wikiskill evaluate {0}`。"
   ],
-  runsOn: ["{0} runs each on {1}.", "在 {1} 上各运行 {0} 次。"],
+  runsOn: ["{0 run|runs} each on {1}.", "在 {1} 上各运行 {0} 次。"],
   loadedIn: ["Loaded in {0}.", "其中 {0} 次加载了技能。"],
   interval: ["Difference, 95% interval: {0} to {1}.", "差值的 95% 区间：{0} 至 {1}。"],
   without: ["Without", "不使用"],
@@ -673,7 +923,7 @@ var WORDS = {
   notMeasured: ["It is measured only while it is published.", "仅在发布期间统计。"],
   failingShare: ["Sessions with the failure", "出现该失败的会话"],
   ofSessions: [
-    "{0} of {1} sessions without, {2} of {3} with.",
+    "{0} of {1 session|sessions} without, {2} of {3} with.",
     "不使用时 {1} 个会话中有 {0} 个，使用时 {3} 个中有 {2} 个。"
   ],
   "too little data": ["Too little data", "数据不足"],
@@ -694,6 +944,10 @@ var WORDS = {
   opened: ["Proposed", "已提案"],
   merged: ["Merged", "已合并"],
   closed: ["Closed", "已关闭"],
+  "removal-opened": ["Removal proposed", "提议回滚"],
+  "removal-merged": ["Removal merged", "回滚已合并"],
+  "removal-closed": ["Removal declined", "回滚被拒绝"],
+  "removal-withdrawn": ["Removal withdrawn", "回滚已取消"],
   withdrawn: ["Withdrawn", "已撤销"],
   pushed: ["Direct push", "直接推送"],
   reverted: ["Reverted", "已还原"],
@@ -715,7 +969,7 @@ var WORDS = {
   tryRequest: ["Try a request", "试一试请求"],
   typeRequest: ["Type what you would ask an agent to do", "输入你想让代理做的事"],
   briefing: ["The briefing of a new session", "新会话收到的简报"],
-  size: ["{0} notes, {1} of {2} bytes", "{0} 条，{1} / {2} 字节"],
+  size: ["{0 note|notes}, {1} of {2} bytes", "{0} 条，{1} / {2} 字节"],
   noBriefing: [
     "An agent is told nothing here yet. A lesson needs a cause and a method to be briefed.",
     "此项目暂无简报。经验须同时有原因和方法才会进入简报。"
@@ -748,7 +1002,7 @@ var WORDS = {
   topN: ["Most notes", "最多条数"],
   maxIndexLines: ["Most lines", "最多行数"],
   linesLeave: [
-    "The heading takes one line, which leaves room for {0} notes.",
+    "The heading takes one line, which leaves room for {0 note|notes}.",
     "标题占一行，因此最多只能容纳 {0} 条。"
   ],
   briefBytes: ["Most bytes", "最多字节数"],
@@ -795,7 +1049,10 @@ function t3(phrase, ...values) {
   return fill(isEnglish() ? english : chinese, values);
 }
 function fill(template, values) {
-  return template.replace(/\{(\d)\}/g, (_4, index) => values[index]?.toLocaleString(root.lang) ?? "");
+  return template.replace(/\{(\d)(?:( [^|}]+)\|([^}]+))?\}/g, (_4, index, one, many) => {
+    const noun = values[index] === 1 ? one : many && ` ${many}`;
+    return `${values[index]?.toLocaleString(root.lang) ?? ""}${noun ?? ""}`;
+  });
 }
 function relativeTime(at2) {
   if (/^[\d-]{10}(T00:00:00\.000Z)?$/.test(at2))
@@ -907,9 +1164,18 @@ var MESSAGES = {
   pull: "提案 {0}",
   "pull-by": "提案 {0}，操作者：{1}",
   "pull-unproven": "提案 {0} 已合并，但未能证实有审核人批准。",
+  removal: "撤回提案 {0}（回滚此技能）",
+  "removal-by": "撤回提案 {0}（回滚此技能），操作者：{1}",
+  pinned: "由 {0} 固定",
+  unpinned: "由 {0} 取消固定",
+  "verdict-accepted": "结果：通过。不使用时得分 {2}，使用时 {3}。由 {0} 在 {1} 上评测。",
+  "verdict-deferred": "结果：暂缓。不使用时得分 {2}，使用时 {3}。由 {0} 在 {1} 上评测。",
+  "verdict-rejected": "结果：未通过。不使用时得分 {2}，使用时 {3}。由 {0} 在 {1} 上评测。",
   "first-recorded": "{0}，由 {1} 记录",
   unaccounted: "{0} 直接改动了该技能，没有对应的拉取请求",
   "matched-id": "匹配 id",
+  "matched-meaning": "语义相近",
+  "matched-meaning-and-words": "语义相近，并匹配：{0}",
   "matched-name": "匹配词语、标题或 id 的一部分",
   "matched-words": "匹配：{0}",
   "hook-problem": "钩子最近出过问题。"
@@ -919,6 +1185,7 @@ var ERRORS = {
   "too-large": "内容过大。",
   "not-found": "找不到该项。",
   refused: "此操作不被允许。",
+  outdated: "预览之后内容有了变化，因此没有应用。",
   "not-joined": "本机尚未加入团队。请运行 `wikiskill init --remote URL`。",
   "git-missing": "找不到 git。",
   "git-failed": "git 运行失败。",
@@ -960,12 +1227,18 @@ function Said({ message }) {
     message.isQuoting && /* @__PURE__ */ a3(Original, { text: message.text })
   ] });
 }
+function withLabels(message) {
+  return message.replace(
+    /(?<=^|; )(\w+)(?:\.\d+)?: /g,
+    (named, key) => isPhrase(key) ? `${t3(key)}: ` : named
+  );
+}
 function Fault({ error }) {
   const code = error instanceof Refusal ? error.code : "";
   const advice = error instanceof Refusal && error.isOfTheStore ? t3("tryDoctor") : "";
   if (code === "unreachable") return /* @__PURE__ */ a3(Prose, { text: t3("unreachable") });
   if (code === "not-admitted") return /* @__PURE__ */ a3(Prose, { text: t3("notAdmitted") });
-  if (isEnglish()) return /* @__PURE__ */ a3(Prose, { text: `${error.message} ${advice}` });
+  if (isEnglish()) return /* @__PURE__ */ a3(Prose, { text: `${withLabels(error.message)} ${advice}` });
   const [, translated = MESSAGES.failed] = Object.entries(ERRORS).find(([known]) => known === code) ?? [];
   return /* @__PURE__ */ a3($, { children: [
     /* @__PURE__ */ a3(Prose, { text: translated + advice }),
@@ -975,94 +1248,81 @@ function Fault({ error }) {
 
 // src/hosts/dashboard/page/parts/news.tsx
 var POLL_MS = 4e3;
+var showDone = (_4) => {
+};
+function announce(done) {
+  showDone(done);
+}
 function News() {
+  return /* @__PURE__ */ a3("div", { class: "corner", "aria-live": "polite", children: [
+    /* @__PURE__ */ a3(Confirmation, {}),
+    /* @__PURE__ */ a3(Staleness, {})
+  ] });
+}
+function Confirmation() {
+  const [done, setDone] = s2();
+  showDone = setDone;
+  if (!done) return null;
+  const undo = async (undoing2) => {
+    await request("correct", { ...undoing2, action: "undo", reason: t3("undoneAtOnce") });
+    setDone({ label: "doUndo" });
+    refresh();
+  };
+  const { label, undoing } = done instanceof Error ? { label: void 0, undoing: void 0 } : done;
+  return /* @__PURE__ */ a3(
+    "p",
+    {
+      class: "news done",
+      role: "status",
+      onFocusIn: ({ target }) => target instanceof Element && holdFocus(target),
+      children: [
+        /* @__PURE__ */ a3("span", { class: "grow", children: [
+          label && t3("applied", t3(label)),
+          done instanceof Error && /* @__PURE__ */ a3(Fault, { error: done })
+        ] }),
+        undoing && /* @__PURE__ */ a3("button", { type: "button", class: "small", onClick: () => undo(undoing).catch(setDone), children: t3("takeBack") }),
+        /* @__PURE__ */ a3("button", { type: "button", class: "small", onClick: () => setDone(void 0), children: t3("close") })
+      ]
+    }
+  );
+}
+function Staleness() {
   const [news, setNews] = s2();
   y2(() => {
     const closed = new AbortController();
     let shown2;
     const look = async () => {
       if (document.hidden) return;
-      const answer = await request("version").catch(() => void 0);
-      shown2 ??= answer?.version;
-      if (answer) setNews(answer.version === shown2 ? void 0 : "changed");
-      else setNews("unreachable");
+      const { version: version2 } = await request("version");
+      shown2 ??= version2;
+      setNews(version2 === shown2 ? void 0 : "changed");
     };
+    const poll = () => void look().catch(setNews);
     const startAgain = () => {
       shown2 = void 0;
-      void look();
+      poll();
     };
     onRefresh(startAgain, closed.signal);
     startAgain();
-    const timer = setInterval(look, POLL_MS);
+    const timer = setInterval(poll, POLL_MS);
     return () => {
       closed.abort();
       clearInterval(timer);
     };
   }, []);
-  return /* @__PURE__ */ a3("div", { "aria-live": "polite", children: news && /* @__PURE__ */ a3("p", { class: "news", children: [
-    /* @__PURE__ */ a3("span", { class: "grow", children: /* @__PURE__ */ a3(Prose, { text: t3(news === "changed" ? "changed" : "outOfTouch") }) }),
+  if (!news) return null;
+  const hasAnswered = news instanceof Refusal && news.code !== "unreachable";
+  return /* @__PURE__ */ a3("p", { class: "news", children: [
+    /* @__PURE__ */ a3("span", { class: "grow", children: hasAnswered ? /* @__PURE__ */ a3(Fault, { error: news }) : /* @__PURE__ */ a3(Prose, { text: t3(news === "changed" ? "changed" : "outOfTouch") }) }),
     /* @__PURE__ */ a3("button", { type: "button", class: "small", onClick: refresh, children: t3("refresh") })
-  ] }) });
-}
-
-// src/hosts/dashboard/page/parts/place.ts
-var wanted;
-function keptPlace() {
-  return JSON.parse(sessionStorage.getItem(`wikiskill.place.${history.state}`) ?? '{"top":0}');
-}
-function keep(changes) {
-  if (history.state && !wanted)
-    sessionStorage.setItem(
-      `wikiskill.place.${history.state}`,
-      JSON.stringify({ ...keptPlace(), ...changes })
-    );
-}
-function goBack() {
-  if (!wanted) return;
-  scrollTo(0, wanted.top);
-  const links = [...document.querySelectorAll("main a")];
-  links.find((link) => link.getAttribute("href") === wanted?.link)?.focus({ preventScroll: true });
-}
-function watchPlace() {
-  history.scrollRestoration = "manual";
-  for (const gesture of ["wheel", "keydown", "pointerdown"])
-    addEventListener(gesture, () => {
-      wanted = void 0;
-    });
-  addEventListener("scroll", () => keep({ top: scrollY }));
-  addEventListener("click", ({ target }) => {
-    const link = target instanceof Element ? target.closest("a")?.getAttribute("href") : void 0;
-    if (link) keep({ top: scrollY, link });
-  });
-  new ResizeObserver(goBack).observe(document.body);
-}
-var visit;
-function arrive() {
-  if (history.state && history.state === visit) return false;
-  const isNew = !history.state;
-  if (isNew) history.replaceState(String(Math.random()), "");
-  visit = history.state;
-  wanted = isNew ? void 0 : keptPlace();
-  goBack();
-  return isNew;
-}
-function useKeptText(name) {
-  const key = `wikiskill.text.${name}`;
-  const [text2, setText] = s2(sessionStorage.getItem(key) ?? "");
-  return [
-    text2,
-    (next) => {
-      sessionStorage.setItem(key, next);
-      setText(next);
-    }
-  ];
+  ] });
 }
 
 // src/hosts/dashboard/page/parts/parts.tsx
 var TONES = {
-  good: /^(installed|published|active|accepted|better|merged|working)$/,
+  good: /^(installed|published|active|accepted|better|merged|working|helps)$/,
   warn: /^(proposal|proposed|opened|withheld|stale|idle|deferred|incomplete|unproven|void|update|disputed|expired|isLocal|waitingAgent|pushed|removal|purge|rules|staleLesson|outdatedSkill)$/,
-  bad: /^(rejected|worse|flagged|trouble|reverted|retract|harmful|failed|rolled-back)$/
+  bad: /^(rejected|worse|flagged|trouble|reverted|retract|harmful|failed|rolled-back|does not help)$/
 };
 function Badge({ of, tone }) {
   return /* @__PURE__ */ a3("span", { class: `badge ${tone ?? Object.keys(TONES).find((key) => TONES[key]?.test(of)) ?? ""}`, children: isPhrase(of) ? t3(of) : of });
@@ -1214,7 +1474,7 @@ var TRIALS = {
 };
 function Trial({ kind, project }) {
   const { route, title, hint, rows } = TRIALS[kind];
-  const [text2, setText] = useKeptText(kind);
+  const [text2, setText] = useKept(kind, "");
   return /* @__PURE__ */ a3(Card, { title: t3(title), children: [
     /* @__PURE__ */ a3(
       "textarea",
@@ -5203,6 +5463,44 @@ var yr = P3.parseInline;
 var _r = I2.parse;
 var Ir = _3.lex;
 
+// src/rules/wiki/recorded-markdown.ts
+var OPENS_AFTER = /^$|[\s(—–]|[^\0-\u2e7f]/u;
+var CLOSES_BEFORE = /^(?:[.,;:!?)]*(?:\s|$)|['’]s\b|-\p{L}|[—–]|[^\0-\u2e7f])/u;
+var STARTS_AS_PROSE = /^[\p{L}\p{N}`"'“‘([*「（]/u;
+function isEmphasis({ raw, text: text2 }, before, after) {
+  if (raw.startsWith("_") && !/\s/.test(text2)) return false;
+  const isPlainlyBold = raw.startsWith("**") && /^[^*/]*\s[^*/]*$|[^\0-\u2e7f]/u.test(text2) && STARTS_AS_PROSE.test(text2);
+  return (OPENS_AFTER.test(before) || before === "*") && (isPlainlyBold || STARTS_AS_PROSE.test(text2) && CLOSES_BEFORE.test(after));
+}
+function recordedMarkdown() {
+  const standard = L2.prototype;
+  return new fe({
+    tokenizer: {
+      escape: () => void 0,
+      def: () => void 0,
+      br(source) {
+        return source.startsWith("\\") ? void 0 : standard.br.call(this, source);
+      },
+      emStrong(source, masked, before = "") {
+        const token = standard.emStrong.call(this, source, masked, before);
+        return token && isEmphasis(token, before, source.slice(token.raw.length, token.raw.length + 8)) ? token : void 0;
+      },
+      del(source, masked, before) {
+        return source.startsWith("~~") ? standard.del.call(this, source, masked, before) : void 0;
+      },
+      // `handlers[0](event)` leads nowhere.
+      link(source) {
+        const token = standard.link.call(this, source);
+        return token && /^https?:\/\//i.test(token.href) ? token : void 0;
+      }
+    }
+  });
+}
+function splitFrontMatter(note) {
+  const [frontMatter = "", fields] = /^---\r?\n([\s\S]*?)\r?\n---[ \t]*(?:\r?\n|$)/.exec(note) ?? [];
+  return { fields, body: note.slice(frontMatter.length) };
+}
+
 // src/rules/wiki/unruly.ts
 var TOO_DEEP = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){12}|^[ \t]{60}[-*+\d>]/m;
 var MOST_MARKS_IN_A_BLOCK = 1500;
@@ -5215,9 +5513,14 @@ function isUnruly(text2) {
 }
 
 // src/hosts/dashboard/page/parts/markdown.tsx
-var marked = new fe({
+var marked = recordedMarkdown().use({
   tokenizer: { html: () => void 0, tag: () => void 0 },
   renderer: {
+    // `&amp;` in a fix is five characters, and no entity.
+    text(token) {
+      if (token.type === "text" && token.tokens) return this.parser.parseInline(token.tokens);
+      return token.raw.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+    },
     image({ raw }) {
       return this.parser.parseInline([{ type: "text", raw, text: raw }]);
     },
@@ -5262,62 +5565,6 @@ function MarkdownLine({ text: text2 }) {
     );
   }, [text2]);
   return /* @__PURE__ */ a3("span", { ref: holder });
-}
-
-// src/hosts/dashboard/page/views/health.tsx
-var TITLES = {
-  claude: "Claude Code",
-  codex: "Codex",
-  gemini: "Gemini CLI",
-  opencode: "OpenCode",
-  dsh: "DSH"
-};
-function HealthView({ query }) {
-  return /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3(Heading, { title: t3("health") }),
-    /* @__PURE__ */ a3(Loaded, { answer: useAnswer("health", query), children: ({ agents, days, sessions, told, opened, mostTold, unlearned }) => /* @__PURE__ */ a3($, { children: [
-      /* @__PURE__ */ a3("p", { class: "lead", children: t3("healthScope", days) }),
-      /* @__PURE__ */ a3(
-        Figures,
-        {
-          of: [
-            ["agentSessions", sessions],
-            ["told", told],
-            ["openedLessons", opened]
-          ]
-        }
-      ),
-      /* @__PURE__ */ a3(Agents, { agents }),
-      /* @__PURE__ */ a3(Card, { title: t3("unlearned"), aside: unlearned.total > 0 && t3("inAll", unlearned.total), children: [
-        unlearned.total === 0 && /* @__PURE__ */ a3(Empty, { text: t3("noUnlearned") }),
-        /* @__PURE__ */ a3("ul", { class: "rows", children: unlearned.items.map(({ action, error, sessions: met }) => /* @__PURE__ */ a3("li", { class: "item", children: [
-          /* @__PURE__ */ a3("div", { class: "grow", children: [
-            /* @__PURE__ */ a3("code", { children: action }),
-            /* @__PURE__ */ a3("pre", { children: error })
-          ] }),
-          /* @__PURE__ */ a3("span", { class: "quiet", children: t3("sessions", met) })
-        ] }, action + error)) }),
-        /* @__PURE__ */ a3(Pager, { of: unlearned })
-      ] }),
-      /* @__PURE__ */ a3(Card, { title: t3("mostTold"), children: [
-        mostTold.length === 0 && /* @__PURE__ */ a3(Empty, { text: t3("noneTold") }),
-        /* @__PURE__ */ a3("ul", { class: "rows", children: mostTold.map((lesson) => /* @__PURE__ */ a3("li", { children: [
-          /* @__PURE__ */ a3("a", { class: "title grow", href: href("pattern", { id: lesson.id }), children: /* @__PURE__ */ a3(MarkdownLine, { text: lesson.title }) }),
-          /* @__PURE__ */ a3("span", { class: "quiet", children: t3("toldAndOpened", lesson.told, lesson.opened) })
-        ] }, lesson.id)) })
-      ] })
-    ] }) })
-  ] });
-}
-function Agents({ agents }) {
-  return /* @__PURE__ */ a3(Card, { title: t3("agentsHere"), aside: /* @__PURE__ */ a3(Prose, { text: t3("setupHint") }), children: /* @__PURE__ */ a3("ul", { class: "rows", children: agents.map(({ name, state, lastRun, problem }) => /* @__PURE__ */ a3("li", { children: [
-    /* @__PURE__ */ a3("div", { class: "grow", children: [
-      /* @__PURE__ */ a3("span", { class: "title", children: TITLES[name] }),
-      /* @__PURE__ */ a3("p", { class: "error", children: /* @__PURE__ */ a3(Said, { message: problem }) })
-    ] }),
-    lastRun && /* @__PURE__ */ a3(Time, { at: lastRun }),
-    /* @__PURE__ */ a3(Badge, { of: state === "waiting" ? "waitingAgent" : state })
-  ] }, name)) }) });
 }
 
 // node_modules/@kurkle/color/dist/color.esm.js
@@ -17158,6 +17405,14 @@ var TimeSeriesScale = class extends TimeScale {
 
 // src/hosts/dashboard/page/parts/bars.tsx
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, plugin_legend, plugin_tooltip);
+function dayLabels(days) {
+  const format = new Intl.DateTimeFormat(document.documentElement.lang, {
+    month: "short",
+    day: "numeric",
+    timeZone: "UTC"
+  });
+  return days.map(({ day }) => format.format(new Date(day)));
+}
 function Bars({ title, labels, series, areShares = false }) {
   const canvas = _2(null);
   const { lang, dataset } = document.documentElement;
@@ -17214,98 +17469,268 @@ function Bars({ title, labels, series, areShares = false }) {
   return /* @__PURE__ */ a3("div", { class: "chart", style: { height: areShares ? `${76 + 48 * labels.length}px` : "220px" }, children: /* @__PURE__ */ a3("canvas", { ref: canvas, role: "img", "aria-label": `${title}. ${described}` }) });
 }
 
-// src/hosts/dashboard/page/parts/revised-fields.tsx
-function RevisedFields({ id, onChange }) {
-  const field = (key, label, rows, current = "") => /* @__PURE__ */ a3("label", { children: [
-    t3(label),
-    /* @__PURE__ */ a3(
-      "textarea",
+// src/hosts/dashboard/page/views/payoff.tsx
+function Payoff({ report }) {
+  const { days, observed, holdout, bands, best, unhelpful, others } = report;
+  const hasFailures = observed.with.failures + observed.without.failures > 0;
+  const sharesOf = (counts, { failures }) => counts.map((count) => Number((count / (failures || 1)).toFixed(2)));
+  return /* @__PURE__ */ a3($, { children: [
+    hasFailures && /* @__PURE__ */ a3(Card, { title: t3("failuresMet"), children: /* @__PURE__ */ a3(
+      Bars,
       {
-        rows,
-        defaultValue: current,
-        onInput: ({ currentTarget: { value } }) => {
-          const next = key === "files" ? value.split("\n").filter((line) => line.trim()) : value;
-          onChange({ [key]: value === current ? void 0 : next });
-        }
+        title: t3("failuresMet"),
+        labels: dayLabels(days),
+        series: [
+          { label: t3("repeatTold"), data: days.map((day) => day.told), colour: "accent", stack: "met" },
+          {
+            label: t3("repeatUntold"),
+            data: days.map((day) => day.untold),
+            colour: "second",
+            stack: "met"
+          },
+          {
+            label: t3("hadNoLesson"),
+            data: days.map((day) => day.unknown),
+            colour: "muted",
+            stack: "met"
+          }
+        ]
+      }
+    ) }),
+    /* @__PURE__ */ a3(Card, { title: t3("callsToFix"), aside: hasFailures && /* @__PURE__ */ a3(Badge, { of: "onlyObserved" }), children: [
+      !hasFailures && /* @__PURE__ */ a3(Empty, { text: t3("noneFollowed") }),
+      hasFailures && /* @__PURE__ */ a3($, { children: [
+        /* @__PURE__ */ a3(Sides, { of: observed, names: ["withNote", "withoutNote"] }),
+        /* @__PURE__ */ a3("p", { class: "quiet more", children: [
+          t3(`compared-${observed.finding}`),
+          " ",
+          t3("notASaving")
+        ] }),
+        /* @__PURE__ */ a3(
+          Bars,
+          {
+            areShares: true,
+            title: t3("callsToFix"),
+            labels: t3("callBands").split("|"),
+            series: [
+              { label: t3("withNote"), data: sharesOf(bands.with, observed.with), colour: "accent" },
+              { label: t3("withoutNote"), data: sharesOf(bands.without, observed.without), colour: "muted" }
+            ]
+          }
+        )
+      ] })
+    ] }),
+    /* @__PURE__ */ a3(Card, { title: t3("holdout"), children: [
+      holdout && /* @__PURE__ */ a3(Sides, { of: holdout, names: ["withWikiSkill", "heldOut"] }),
+      /* @__PURE__ */ a3(Empty, { text: holdout ? `${t3(`compared-${holdout.finding}`)} ${t3("byLot")}` : t3("noHoldout") })
+    ] }),
+    /* @__PURE__ */ a3(Lessons, { title: "didMost", none: "noneStandsOut", of: best }),
+    /* @__PURE__ */ a3(Lessons, { title: "doNotHelp", none: "noneSoFar", of: unhelpful }),
+    others.length > 0 && /* @__PURE__ */ a3(Lessons, { title: "otherLessons", none: "noneSoFar", of: others })
+  ] });
+}
+function verdictOn({ sessions, holdout, observed }) {
+  if (sessions === 0) return t3("verdict-none");
+  if (holdout && holdout.finding !== "too little data") return t3(`verdict-${holdout.finding}`);
+  return t3(observed.finding === "too little data" ? "verdict-too little data" : "verdict-observed");
+}
+function Sides({
+  of,
+  names: names3
+}) {
+  const row = (name, { failures, gone, medianCalls }) => /* @__PURE__ */ a3("tr", { children: [
+    /* @__PURE__ */ a3("th", { scope: "row", children: t3(name) }),
+    /* @__PURE__ */ a3("td", { children: failures.toLocaleString() }),
+    /* @__PURE__ */ a3("td", { children: failures > 0 ? t3("share", gone, Math.round(100 * gone / failures)) : "–" }),
+    /* @__PURE__ */ a3("td", { children: medianCalls ?? "–" })
+  ] });
+  return /* @__PURE__ */ a3("table", { class: "numbers", children: [
+    /* @__PURE__ */ a3("thead", { children: /* @__PURE__ */ a3("tr", { children: [
+      /* @__PURE__ */ a3("td", {}),
+      /* @__PURE__ */ a3("th", { children: t3("failuresMet") }),
+      /* @__PURE__ */ a3("th", { children: t3("wentAway") }),
+      /* @__PURE__ */ a3("th", { children: t3("medianCalls") })
+    ] }) }),
+    /* @__PURE__ */ a3("tbody", { children: [
+      row(names3[0], of.with),
+      row(names3[1], of.without)
+    ] })
+  ] });
+}
+function Lessons({ title, none, of }) {
+  return /* @__PURE__ */ a3(Card, { title: t3(title), children: [
+    of.length === 0 && /* @__PURE__ */ a3(Empty, { text: t3(none) }),
+    /* @__PURE__ */ a3("ul", { class: "rows", children: of.map(({ patternId, title: title2, told, untold, finding }) => /* @__PURE__ */ a3("li", { children: [
+      /* @__PURE__ */ a3("div", { class: "grow", children: [
+        /* @__PURE__ */ a3("a", { class: "title", href: href("pattern", { id: patternId }), children: /* @__PURE__ */ a3(MarkdownLine, { text: title2 }) }),
+        /* @__PURE__ */ a3("p", { class: "quiet", children: [
+          outcomeText("withNote", told),
+          " ",
+          outcomeText("withoutNote", untold)
+        ] })
+      ] }),
+      /* @__PURE__ */ a3(Badge, { of: finding })
+    ] }, patternId)) })
+  ] });
+}
+function outcomeText(side, { failures, gone, medianCalls }) {
+  if (failures === 0) return "";
+  return t3(medianCalls === void 0 ? "neverGone" : "goneAfter", t3(side), failures, gone, medianCalls ?? 0);
+}
+function LessonPayoff({ of, days }) {
+  const { shown: shown2, opened, told, untold, finding, since } = of;
+  const wasMet = told.failures + untold.failures > 0;
+  return /* @__PURE__ */ a3(Card, { title: t3("doesItHelp"), aside: wasMet && /* @__PURE__ */ a3(Badge, { of: finding }), children: [
+    /* @__PURE__ */ a3("p", { class: "quiet", children: t3("shownAndOpened", days, shown2, opened) }),
+    wasMet && /* @__PURE__ */ a3(Sides, { of: { with: told, without: untold }, names: ["withNote", "withoutNote"] }),
+    /* @__PURE__ */ a3(
+      Empty,
+      {
+        text: wasMet ? `${t3(`found-${finding}`)} ${since ? t3("judgedSince", relativeTime(since.slice(0, 10))) : ""}` : t3("neverMet")
       }
     )
   ] });
-  return /* @__PURE__ */ a3(Loaded, { answer: useAnswer("pattern", { id }), children: ({ title, rootCause, general, when, errors, files }) => /* @__PURE__ */ a3($, { children: [
-    field("title", "title", 1, title),
-    field("rootCause", "rootCause", 3, rootCause),
-    field("general", "general", 5, general),
-    field("when", "when", 1, when),
-    field("errorDescription", "errors", 2, errors[0]),
-    field("files", "files", 2, files.join("\n"))
-  ] }) });
 }
 
-// src/hosts/dashboard/page/parts/actions.tsx
-function Actions({ of }) {
-  const [open, setOpen] = s2();
-  const action = of.find(({ label }) => label === open);
-  return /* @__PURE__ */ a3("div", { class: "actions", children: [
-    /* @__PURE__ */ a3("div", { class: "facts", children: of.map(({ label }) => /* @__PURE__ */ a3(
-      "button",
-      {
-        type: "button",
-        class: "small",
-        "aria-expanded": label === open,
-        onClick: () => setOpen(label === open ? void 0 : label),
-        children: t3(label)
-      },
-      label
-    )) }),
-    action && /* @__PURE__ */ a3(ActionForm, { action, close: () => setOpen(void 0) }, open)
+// src/hosts/dashboard/page/views/health.tsx
+var BADGES = {
+  working: "working",
+  waiting: "waitingAgent",
+  broken: "unconnected",
+  failing: "failed",
+  unconnected: "unconnected"
+};
+var PERIODS = [7, 30, 90, 365];
+function HealthView({ query }) {
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3(Heading, { title: t3("health") }),
+    /* @__PURE__ */ a3(Loaded, { answer: useAnswer("health", query), children: (health) => /* @__PURE__ */ a3($, { children: [
+      /* @__PURE__ */ a3(Totals, { health }),
+      /* @__PURE__ */ a3(Agents, { agents: health.agents }),
+      /* @__PURE__ */ a3(Payoff, { report: health.report }),
+      /* @__PURE__ */ a3(Unlearned, { health, query }),
+      /* @__PURE__ */ a3(MostTold, { mostTold: health.mostTold }),
+      /* @__PURE__ */ a3(People, { report: health.report })
+    ] }) })
   ] });
 }
-function ActionForm({ action, close }) {
-  const { label, route = "correct", request: fixed, asks } = action;
-  const [given, setGiven] = s2({});
-  const [outcome, setOutcome] = s2({});
-  const change = (changes) => {
-    setGiven({ ...given, ...changes });
-    setOutcome({});
-  };
-  const submit = async (event) => {
-    event.preventDefault();
-    const dryRun = !outcome.preview;
-    setOutcome({ ...outcome, isBusy: true });
-    const preview = await request(route, { ...fixed, ...given, dryRun });
-    if (dryRun) return setOutcome({ preview });
-    close();
-    refresh();
-  };
-  return /* @__PURE__ */ a3(
-    "form",
-    {
-      "aria-label": t3(label),
-      onSubmit: (event) => submit(event).catch((error) => setOutcome({ error })),
-      children: /* @__PURE__ */ a3("fieldset", { disabled: outcome.isBusy && outcome.preview !== void 0, children: [
-        asks === "text" && fixed.patternId && /* @__PURE__ */ a3(RevisedFields, { id: fixed.patternId, onChange: change }),
-        asks === "into" && /* @__PURE__ */ a3("label", { children: [
-          t3("into"),
-          /* @__PURE__ */ a3("input", { type: "text", required: true, onInput: (event) => change({ into: event.currentTarget.value }) })
-        ] }),
-        /* @__PURE__ */ a3("label", { children: [
-          t3("reason"),
-          /* @__PURE__ */ a3("input", { type: "text", required: true, onInput: (event) => change({ reason: event.currentTarget.value }) })
-        ] }),
-        /* @__PURE__ */ a3("div", { "aria-live": "polite", children: [
-          outcome.preview && /* @__PURE__ */ a3(Preview, { effect: outcome.preview }),
-          outcome.error && /* @__PURE__ */ a3("p", { class: "error", children: /* @__PURE__ */ a3(Fault, { error: outcome.error }) })
-        ] }),
-        /* @__PURE__ */ a3("div", { class: "facts", children: [
-          /* @__PURE__ */ a3("button", { type: "submit", class: outcome.preview ? "primary" : "", children: t3(outcome.preview ? "apply" : "preview") }),
-          /* @__PURE__ */ a3("button", { type: "button", onClick: close, children: t3("cancel") })
-        ] })
+function Totals({ health: { days, sessions, told, opened, report } }) {
+  const { hasTeam, isCounting, followed, repeats, cost } = report;
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("div", { class: "lead facts", children: [
+      /* @__PURE__ */ a3("span", { class: "grow", children: hasTeam ? `${t3("healthScope", days)} ${t3("dayLate")}` : t3("thisMachineScope", days) }),
+      /* @__PURE__ */ a3(
+        "select",
+        {
+          "aria-label": t3("period"),
+          value: days,
+          onChange: (event) => refine({ days: event.currentTarget.value }),
+          children: PERIODS.map((period) => /* @__PURE__ */ a3("option", { value: period, children: t3("lastDays", period) }, period))
+        }
+      )
+    ] }),
+    !isCounting && /* @__PURE__ */ a3("p", { class: "notice", children: /* @__PURE__ */ a3(Prose, { text: t3("countingOff") }) }),
+    /* @__PURE__ */ a3(
+      Figures,
+      {
+        of: [
+          ["agentSessions", sessions],
+          ["told", told],
+          ["openedLessons", opened],
+          ["repeatsMet", repeats.met],
+          ["repeatsTold", repeats.told],
+          ["tokensTold", cost.tokens]
+        ]
+      }
+    ),
+    /* @__PURE__ */ a3("div", { class: "card", children: [
+      /* @__PURE__ */ a3("p", { class: "title", children: verdictOn(report) }),
+      /* @__PURE__ */ a3("p", { class: "quiet", children: [
+        followed < sessions && t3("partlyFollowed", followed),
+        " ",
+        cost.sessions > 0 && t3("costNote", cost.tokensPerSession),
+        " ",
+        /* @__PURE__ */ a3(Prose, { text: t3("asMarkdown") })
       ] })
-    }
-  );
+    ] })
+  ] });
 }
-function Preview({
-  effect: { records, shared, lines, patterns }
+function Unlearned({
+  health: { unlearned, dismissed },
+  query
 }) {
+  const [error, setError] = s2();
+  const undo = Boolean(query.dismissed);
+  const dismiss = (id, button) => {
+    holdFocus(button);
+    request("dismiss", { id, undo }).then(refresh, setError);
+  };
+  return /* @__PURE__ */ a3(Card, { title: t3("unlearned"), aside: unlearned.total > 0 && t3("inAll", unlearned.total), children: [
+    unlearned.total === 0 && /* @__PURE__ */ a3(Empty, { text: t3(undo ? "noneSoFar" : "noUnlearned") }),
+    /* @__PURE__ */ a3("ul", { class: "rows", children: unlearned.items.map(({ id, action, error: error2, sessions }) => /* @__PURE__ */ a3("li", { class: "item", children: [
+      /* @__PURE__ */ a3("div", { class: "grow", children: [
+        /* @__PURE__ */ a3("code", { children: action }),
+        /* @__PURE__ */ a3("pre", { children: error2 })
+      ] }),
+      /* @__PURE__ */ a3("span", { class: "quiet", children: t3("sessions", sessions) }),
+      /* @__PURE__ */ a3("button", { type: "button", class: "small", onClick: (event) => dismiss(id, event.currentTarget), children: t3(undo ? "bringBack" : "dismiss") })
+    ] }, id)) }),
+    error && /* @__PURE__ */ a3("p", { class: "error", children: /* @__PURE__ */ a3(Fault, { error }) }),
+    /* @__PURE__ */ a3(Pager, { of: unlearned }),
+    (undo || dismissed > 0) && /* @__PURE__ */ a3("p", { class: "more", children: /* @__PURE__ */ a3("a", { href: href("health", { ...query, page: "", dismissed: undo ? "" : "1" }), children: undo ? t3("seeListed") : t3("seeDismissed", dismissed) }) })
+  ] });
+}
+function MostTold({ mostTold }) {
+  return /* @__PURE__ */ a3(Card, { title: t3("mostTold"), children: [
+    mostTold.length === 0 && /* @__PURE__ */ a3(Empty, { text: t3("noneTold") }),
+    /* @__PURE__ */ a3("ul", { class: "rows", children: mostTold.map((lesson) => /* @__PURE__ */ a3("li", { children: [
+      /* @__PURE__ */ a3("a", { class: "title grow", href: href("pattern", { id: lesson.id }), children: /* @__PURE__ */ a3(MarkdownLine, { text: lesson.title }) }),
+      /* @__PURE__ */ a3("span", { class: "quiet", children: t3("toldAndOpened", lesson.told, lesson.opened) })
+    ] }, lesson.id)) })
+  ] });
+}
+function People({ report: { people, unheard } }) {
+  return /* @__PURE__ */ a3(Card, { title: t3("heardFrom"), children: [
+    people.length === 0 && /* @__PURE__ */ a3(Empty, { text: t3("nobody") }),
+    /* @__PURE__ */ a3("ul", { class: "rows", children: [
+      people.map(({ writer, sessions, lastDay }) => /* @__PURE__ */ a3("li", { children: [
+        /* @__PURE__ */ a3("span", { class: "title grow", children: writer }),
+        /* @__PURE__ */ a3("span", { class: "quiet", children: t3("sessions", sessions) }),
+        /* @__PURE__ */ a3(Time, { at: lastDay })
+      ] }, writer)),
+      unheard.map((writer) => /* @__PURE__ */ a3("li", { children: [
+        /* @__PURE__ */ a3("span", { class: "title grow", children: writer }),
+        /* @__PURE__ */ a3(Badge, { of: "unheard" })
+      ] }, writer))
+    ] })
+  ] });
+}
+function Agents({ agents }) {
+  return /* @__PURE__ */ a3(Card, { title: t3("agentsHere"), aside: /* @__PURE__ */ a3(Prose, { text: t3("setupHint") }), children: /* @__PURE__ */ a3("ul", { class: "rows", children: agents.map(({ name, title, state, lastRun, problem }) => /* @__PURE__ */ a3("li", { children: [
+    /* @__PURE__ */ a3("div", { class: "grow", children: [
+      /* @__PURE__ */ a3("span", { class: "title", children: title }),
+      /* @__PURE__ */ a3("p", { class: "error", children: /* @__PURE__ */ a3(Said, { message: problem }) })
+    ] }),
+    lastRun && /* @__PURE__ */ a3(Time, { at: lastRun }),
+    /* @__PURE__ */ a3(Badge, { of: BADGES[state], tone: state === "broken" ? "bad" : void 0 })
+  ] }, name)) }) });
+}
+
+// src/model/collections.ts
+function groupBy(items, keyOf) {
+  const groups = /* @__PURE__ */ new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+// src/hosts/dashboard/page/parts/preview.tsx
+function Preview({ effect }) {
+  const { records, shared, lines, patterns, changes = [] } = effect;
   if (patterns)
     return /* @__PURE__ */ a3($, { children: [
       /* @__PURE__ */ a3("p", { children: t3("wouldShare", records, patterns.length) }),
@@ -17317,7 +17742,256 @@ function Preview({
       " ",
       t3(lines.length > 0 ? "wouldTell" : "wouldNotTell")
     ] }),
-    lines.length > 0 && /* @__PURE__ */ a3("pre", { children: lines.join("\n") })
+    lines.length > 0 && /* @__PURE__ */ a3("pre", { children: lines.join("\n") }),
+    [...groupBy(changes, ({ patternId }) => patternId)].map(([id, own]) => /* @__PURE__ */ a3(Changes, { id, changes: own }, id))
+  ] });
+}
+function Changes({ id, changes }) {
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("h3", { children: t3("changesTo", id) }),
+    /* @__PURE__ */ a3("pre", { class: "diff", children: changes.flatMap(({ field, removed, added }) => [
+      /* @__PURE__ */ a3("span", { class: "quiet", children: t3(field) }, field),
+      ...removed.map((text2) => /* @__PURE__ */ a3("span", { class: "removed", children: `- ${text2}` }, `${field}-${text2}`)),
+      ...added.map((text2) => /* @__PURE__ */ a3("span", { class: "added", children: `+ ${text2}` }, `${field}+${text2}`))
+    ]) })
+  ] });
+}
+
+// src/hosts/dashboard/page/parts/revised-fields.tsx
+function RevisedFields({ of, draft, onChange }) {
+  const edit = (key, next, current) => onChange({ [key]: JSON.stringify(next) === JSON.stringify(current) ? void 0 : next });
+  const text2 = (key, rows, current = "", label = t3(key)) => /* @__PURE__ */ a3(
+    Field,
+    {
+      label,
+      rows,
+      value: draft[key] ?? current,
+      onInput: (next) => edit(key, next, current)
+    }
+  );
+  const lines = (key, current) => /* @__PURE__ */ a3(
+    Field,
+    {
+      label: t3(key),
+      rows: 2,
+      value: (draft[key] ?? current).join("\n"),
+      onInput: (next) => edit(key, next === "" ? [] : next.split("\n"), current)
+    }
+  );
+  const errors = (current) => {
+    const shown2 = draft.errors ?? (current.length > 0 ? current : [""]);
+    return shown2.map((error, index) => /* @__PURE__ */ a3(
+      Field,
+      {
+        label: shown2.length > 1 ? t3("errorOf", index + 1, shown2.length) : t3("errors"),
+        rows: 2,
+        value: error,
+        onInput: (next) => edit("errors", shown2.with(index, next), current)
+      },
+      index
+    ));
+  };
+  return /* @__PURE__ */ a3(Loaded, { answer: useAnswer("editable", of), children: (pattern) => /* @__PURE__ */ a3($, { children: [
+    text2("title", 1, pattern.title),
+    text2("rootCause", 3, pattern.rootCause),
+    text2("general", 5, pattern.general),
+    text2("when", 1, pattern.when),
+    errors(pattern.errors),
+    /* @__PURE__ */ a3("div", { class: "pair fields", children: [
+      lines("files", pattern.files),
+      lines("commands", pattern.commands),
+      lines("keywords", pattern.keywords),
+      text2("expires", 2, pattern.expires)
+    ] }),
+    text2("details", pattern.details.length > 0 ? 8 : 1, pattern.details.join("\n\n")),
+    pattern.olderDetails.length > 0 && /* @__PURE__ */ a3("p", { class: "quiet", children: t3("olderDetails") })
+  ] }) });
+}
+function Field(props) {
+  const { label, rows, value, onInput } = props;
+  return /* @__PURE__ */ a3("label", { children: [
+    label,
+    /* @__PURE__ */ a3("textarea", { rows, value, onInput: (event) => onInput(event.currentTarget.value) })
+  ] });
+}
+
+// src/hosts/dashboard/page/parts/actions.tsx
+function Actions({ name, of }) {
+  const [open, setOpen] = useKept(
+    `draft ${currentRoute().view} ${name}`,
+    void 0
+  );
+  const action = of.find(({ label }) => label === open?.label);
+  return /* @__PURE__ */ a3("div", { class: "actions", children: [
+    /* @__PURE__ */ a3("div", { class: "facts", children: of.map(({ label }) => /* @__PURE__ */ a3(
+      "button",
+      {
+        type: "button",
+        class: "small",
+        "aria-expanded": label === open?.label,
+        onClick: () => setOpen(label === open?.label ? void 0 : { label, draft: {} }),
+        children: t3(label)
+      },
+      label
+    )) }),
+    action && open && /* @__PURE__ */ a3(
+      ActionForm,
+      {
+        action,
+        draft: open.draft,
+        setDraft: (draft) => setOpen({ ...open, draft }),
+        close: () => setOpen(void 0)
+      },
+      open.label
+    )
+  ] });
+}
+function ActionForm({ action, draft, setDraft, close }) {
+  const { label, route = "correct", request: fixed, asks } = action;
+  const [outcome, setOutcome] = s2({});
+  const asked = { ...fixed, ...draft };
+  const effect = outcome.preview?.of === JSON.stringify(asked) ? outcome.preview.effect : void 0;
+  const change = (changes) => {
+    setDraft({ ...draft, ...changes });
+    setOutcome({});
+  };
+  const leave = (form) => {
+    holdFocus(form?.parentElement?.querySelector("[aria-expanded=true]"));
+    close();
+  };
+  const preview = async (wasOvertaken = false) => {
+    const effect2 = await request(route, { ...asked, dryRun: true });
+    setOutcome({ preview: { effect: effect2, of: JSON.stringify(asked) }, wasOvertaken });
+  };
+  const apply2 = async (form) => {
+    const { ids } = await request(route, { ...asked, basis: effect?.basis });
+    leave(form);
+    announce({ label, undoing: ids && { patternId: fixed.patternId, project: fixed.project, records: ids } });
+    refresh();
+  };
+  const submit = async (form) => {
+    if (outcome.isBusy) return;
+    setOutcome({ ...outcome, isBusy: true });
+    try {
+      await (effect ? apply2(form) : preview());
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === "outdated")) throw error;
+      await preview(true);
+    }
+  };
+  const input = (key) => /* @__PURE__ */ a3("label", { children: [
+    t3(key),
+    /* @__PURE__ */ a3(
+      "input",
+      {
+        type: "text",
+        required: true,
+        value: draft[key] ?? "",
+        onInput: (event) => change({ [key]: event.currentTarget.value })
+      }
+    )
+  ] });
+  return /* @__PURE__ */ a3(
+    "form",
+    {
+      "aria-label": t3(label),
+      "aria-busy": outcome.isBusy,
+      onSubmit: (event) => {
+        event.preventDefault();
+        submit(event.currentTarget).catch((error) => setOutcome({ error }));
+      },
+      children: /* @__PURE__ */ a3("fieldset", { children: [
+        asks === "text" && /* @__PURE__ */ a3(
+          RevisedFields,
+          {
+            of: { patternId: fixed.patternId ?? "", ...fixed.project && { project: fixed.project } },
+            draft,
+            onChange: change
+          }
+        ),
+        asks === "into" && input("into"),
+        input("reason"),
+        /* @__PURE__ */ a3("div", { "aria-live": "polite", children: [
+          outcome.wasOvertaken && /* @__PURE__ */ a3("p", { class: "notice", children: t3("overtaken") }),
+          effect && /* @__PURE__ */ a3(Preview, { effect }),
+          outcome.error && /* @__PURE__ */ a3("p", { class: "error", children: /* @__PURE__ */ a3(Fault, { error: outcome.error }) })
+        ] }),
+        /* @__PURE__ */ a3("div", { class: "facts", children: [
+          /* @__PURE__ */ a3("button", { type: "submit", class: effect ? "primary" : "", children: t3(effect ? "apply" : "preview") }),
+          /* @__PURE__ */ a3("button", { type: "button", onClick: (event) => leave(event.currentTarget.form), children: t3("cancel") })
+        ] })
+      ] })
+    }
+  );
+}
+
+// src/hosts/dashboard/page/views/twins.tsx
+function Twins({ name, twins, project, areDisputed }) {
+  const [keptId, setKeptId] = useKept(`kept ${name}`, twins[0]?.id ?? "");
+  const [leftOut, setLeftOut] = useKept(`left out ${name}`, []);
+  const others = twins.map(({ id }) => id).filter((id) => id !== keptId && !leftOut.includes(id));
+  const [patternId, ...from] = others;
+  const merge2 = { action: "merge", patternId, from, into: keptId, project };
+  const actions = [
+    { label: "doMergeTwins", request: merge2 },
+    ...areDisputed ? [{ label: "doMergeBoth", request: { ...merge2, keep: "both" } }] : [],
+    { label: "doSeparate", request: { action: "separate", patternId: keptId, from: others, project } }
+  ];
+  const isAnyPortable = twins.some(
+    ({ id, transfer }) => transfer !== "project-only" && !leftOut.includes(id)
+  );
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("div", { class: "pair twins", children: twins.map((twin) => /* @__PURE__ */ a3("div", { class: twin.id === keptId ? "kept" : "", children: [
+      /* @__PURE__ */ a3(TwinText, { twin }),
+      /* @__PURE__ */ a3("div", { class: "facts", children: [
+        /* @__PURE__ */ a3("label", { class: "check", children: [
+          t3("keepThis"),
+          /* @__PURE__ */ a3(
+            "input",
+            {
+              type: "radio",
+              name,
+              checked: twin.id === keptId,
+              disabled: isAnyPortable && twin.transfer === "project-only",
+              onChange: () => setKeptId(twin.id)
+            }
+          )
+        ] }),
+        twins.length > 2 && twin.id !== keptId && /* @__PURE__ */ a3("label", { class: "check", children: [
+          t3("leaveOut"),
+          /* @__PURE__ */ a3(
+            "input",
+            {
+              type: "checkbox",
+              checked: leftOut.includes(twin.id),
+              onChange: ({ currentTarget }) => setLeftOut(
+                currentTarget.checked ? [...leftOut, twin.id] : leftOut.filter((id) => id !== twin.id)
+              )
+            }
+          )
+        ] })
+      ] })
+    ] }, twin.id)) }),
+    /* @__PURE__ */ a3(Actions, { name, of: others.length > 0 ? actions : [] })
+  ] });
+}
+function TwinText({ twin }) {
+  const { id, title, rootCause, general = "", evidence, lastAt, transfer } = twin;
+  return /* @__PURE__ */ a3("div", { children: [
+    /* @__PURE__ */ a3("p", { class: "title", children: /* @__PURE__ */ a3(MarkdownLine, { text: title }) }),
+    /* @__PURE__ */ a3("p", { class: "quiet", children: [
+      /* @__PURE__ */ a3("a", { href: href("pattern", { id }), children: id }),
+      " · ",
+      t3("sessions", evidence),
+      " · ",
+      /* @__PURE__ */ a3(Time, { at: lastAt }),
+      " ",
+      transfer === "project-only" && /* @__PURE__ */ a3(Badge, { of: "projectOnly" })
+    ] }),
+    rootCause && /* @__PURE__ */ a3("h3", { children: t3("rootCause") }),
+    rootCause && /* @__PURE__ */ a3(Markdown, { text: rootCause }),
+    /* @__PURE__ */ a3("h3", { children: t3("general") }),
+    /* @__PURE__ */ a3(Markdown, { text: general })
   ] });
 }
 
@@ -17326,70 +18000,87 @@ var CONCERN_BADGES = {
   harmful: "flagged",
   skill: "outdatedSkill",
   disputed: "disputed",
+  unhelpful: "does not help",
   expired: "expired",
   stale: "staleLesson",
   twins: "twins"
 };
-function revision(patternId) {
-  return { label: "doRevise", request: { action: "revise", patternId }, asks: "text" };
+function nameOf({ patternId, kind, twins = [] }) {
+  return [patternId, kind, ...twins.map(({ id }) => id)].join(" ");
 }
-function retraction(patternId) {
-  return { label: "doRetract", request: { action: "retract", patternId } };
-}
-function remediesFor({ kind, patternId, rival, from = [] }) {
-  const revise = revision(patternId);
-  const confirm = { label: "doConfirm", request: { action: "confirm", patternId } };
-  const merge2 = ([first, ...others]) => ({
-    label: "doMergeTwins",
-    request: { action: "merge", patternId: first, from: others, into: patternId }
+function remediesFor({ kind, patternId, project, dispute }) {
+  const remedy = (label, request2, asks) => ({
+    label,
+    asks,
+    request: { patternId, project: project?.id, ...request2 }
   });
-  const separate = (others) => ({
-    label: "doSeparate",
-    request: { action: "separate", patternId, from: others }
-  });
+  const revise = remedy("doRevise", { action: "revise" }, "text");
+  const retract = remedy("doRetract", { action: "retract" });
+  const confirm = remedy("doConfirm", { action: "confirm", about: kind });
+  const settle = (label, keep2) => remedy(label, { action: "confirm", keep: keep2, rival: dispute?.name });
   switch (kind) {
     case "harmful":
-      return [revise, retraction(patternId), { label: "doClear", request: { action: "clear", patternId } }];
-    case "skill":
-      return [];
+      return [revise, retract, remedy("doClear", { action: "clear" })];
     case "expired":
-      return [confirm, retraction(patternId)];
+      return [confirm, retract];
+    case "unhelpful":
     case "stale":
-      return [revise, confirm, retraction(patternId)];
-    case "twins":
-      return [merge2(from), separate(from)];
+      return [revise, confirm, retract];
     case "disputed":
-      if (rival?.patternId) return [merge2([rival.patternId]), separate([rival.patternId])];
-      if (!rival) return [revise];
-      return [
-        { label: "doKeepStanding", request: { action: "confirm", patternId, keep: "standing" } },
-        { label: "doTakeRival", request: { action: "revise", patternId, general: rival.general } },
-        { label: "doKeepBoth", request: { action: "confirm", patternId, keep: "both" } }
+      return dispute?.isCrossing ? [settle("doKeepWinner", "standing"), settle("doTakeLoser", "other"), revise] : [
+        settle("doKeepStanding", "standing"),
+        settle("doTakeRival", "other"),
+        settle("doKeepBoth", "both")
       ];
+    default:
+      return [];
   }
 }
-function ConcernBody({ concern, general }) {
-  const { kind, rival, from = [], reason } = concern;
-  const twins = rival?.patternId ? [rival.patternId] : from;
-  const hasOnlyItsReason = kind === "skill" || kind === "disputed" && !rival;
+function ConcernBody({ concern }) {
+  const { kind, reason, project, dispute, twins, figures } = concern;
+  const isTwinDispute = twins !== void 0 && kind === "disputed";
   return /* @__PURE__ */ a3($, { children: [
     /* @__PURE__ */ a3("p", { class: "quiet", children: [
-      /* @__PURE__ */ a3(Prose, { text: t3(rival?.patternId ? "why-twinsDiffer" : `why-${kind}`) }),
+      project && /* @__PURE__ */ a3("span", { class: "badge", children: t3("inProject", project.name ?? project.id) }),
       " ",
-      twins.map((id) => /* @__PURE__ */ a3("a", { class: "twin", href: href("pattern", { id }), children: id }, id)),
-      hasOnlyItsReason && /* @__PURE__ */ a3(Original, { text: reason.slice(`${kind}: `.length) })
+      /* @__PURE__ */ a3(
+        Prose,
+        {
+          text: t3(isTwinDispute ? "why-twinsDiffer" : dispute?.isCrossing ? "why-crossed" : `why-${kind}`)
+        }
+      ),
+      kind === "skill" && /* @__PURE__ */ a3(Original, { text: reason.slice(`${kind}: `.length) })
     ] }),
-    rival && /* @__PURE__ */ a3("div", { class: "pair fixes", children: [
-      /* @__PURE__ */ a3(Fix, { label: "standingFix", text: general }),
-      /* @__PURE__ */ a3(Fix, { label: "otherFix", text: rival.general })
+    figures && /* @__PURE__ */ a3("p", { class: "quiet", children: [
+      outcomeText("withNote", figures.judged),
+      " ",
+      outcomeText("heldOut", figures.holdout.without)
     ] }),
-    /* @__PURE__ */ a3(Actions, { of: remediesFor(concern) })
+    dispute && /* @__PURE__ */ a3(Sides2, { of: dispute }),
+    twins ? /* @__PURE__ */ a3(Twins, { name: nameOf(concern), twins, project: project?.id, areDisputed: isTwinDispute }) : /* @__PURE__ */ a3(Actions, { name: nameOf(concern), of: remediesFor(concern) })
   ] });
 }
-function Fix({ label, text: text2 = "" }) {
-  return /* @__PURE__ */ a3("div", { children: [
-    /* @__PURE__ */ a3("h3", { children: t3(label) }),
-    /* @__PURE__ */ a3(Markdown, { text: text2 })
+function Sides2({ of }) {
+  const { field, standing, other, at: at2, writer, isCrossing, waiting } = of;
+  const name = t3(field === "errorDescription" ? "errors" : field);
+  return /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("div", { class: "pair fixes", children: [
+      /* @__PURE__ */ a3("div", { children: [
+        /* @__PURE__ */ a3("h3", { children: isCrossing ? t3("winner", name) : t3("standingFix") }),
+        /* @__PURE__ */ a3(Markdown, { text: standing })
+      ] }),
+      /* @__PURE__ */ a3("div", { children: [
+        /* @__PURE__ */ a3("h3", { children: [
+          isCrossing ? t3("loser", name) : t3("otherFix"),
+          " · ",
+          writer,
+          ", ",
+          relativeTime(at2)
+        ] }),
+        /* @__PURE__ */ a3(Markdown, { text: other })
+      ] })
+    ] }),
+    waiting > 0 && /* @__PURE__ */ a3("p", { class: "quiet more", children: t3("disputesWait", waiting) })
   ] });
 }
 
@@ -17464,7 +18155,11 @@ function Version({ name, of }) {
       " ",
       /* @__PURE__ */ a3("code", { children: version2.slice(0, 12) })
     ] }),
-    problems.map((problem) => /* @__PURE__ */ a3("p", { class: "error", children: /* @__PURE__ */ a3(Original, { text: problem }) }, problem)),
+    problems.map((problem) => /* @__PURE__ */ a3("p", { class: "notice bad", children: [
+      /* @__PURE__ */ a3("strong", { children: t3("skillProblem") }),
+      " ",
+      /* @__PURE__ */ a3(Original, { text: problem })
+    ] }, problem)),
     evaluation ? /* @__PURE__ */ a3(Evaluation, { of: evaluation }) : /* @__PURE__ */ a3(Empty, { text: t3("notEvaluated", name) }),
     files.map((file) => /* @__PURE__ */ a3(File, { ...file }, file.path))
   ] });
@@ -17510,10 +18205,10 @@ function File({ path, bytes, executable, text: text2 }) {
 }
 function FileText({ path, text: text2 }) {
   if (!path.endsWith(".md")) return /* @__PURE__ */ a3("pre", { children: text2 });
-  const [frontMatter = ""] = /^---\r?\n.*?\n---\r?\n/s.exec(text2) ?? [];
+  const { fields, body } = splitFrontMatter(text2);
   return /* @__PURE__ */ a3($, { children: [
-    frontMatter && /* @__PURE__ */ a3("pre", { children: frontMatter }),
-    /* @__PURE__ */ a3(Markdown, { text: text2.slice(frontMatter.length) }),
+    fields && /* @__PURE__ */ a3("pre", { children: fields }),
+    /* @__PURE__ */ a3(Markdown, { text: body }),
     /* @__PURE__ */ a3(Folded, { summary: t3("source"), text: text2 })
   ] });
 }
@@ -17546,15 +18241,15 @@ function SkillView({ query }) {
       skill.impact && /* @__PURE__ */ a3(ImpactChart, { of: skill.impact }),
       !skill.impact && /* @__PURE__ */ a3(Empty, { text: t3(skill.current ? "notMeasured" : "notPublished") })
     ] }),
-    /* @__PURE__ */ a3(Card, { title: t3("timeline"), children: /* @__PURE__ */ a3("ol", { class: "rows", children: skill.timeline.map(({ at: at2, event, said }) => /* @__PURE__ */ a3("li", { children: [
-      /* @__PURE__ */ a3("span", { class: "step", children: /* @__PURE__ */ a3(Badge, { of: event }) }),
+    /* @__PURE__ */ a3(Card, { title: t3("timeline"), children: /* @__PURE__ */ a3("ol", { class: "rows", children: skill.timeline.map(({ at: at2, event, isRemoval, said }) => /* @__PURE__ */ a3("li", { children: [
+      /* @__PURE__ */ a3("span", { class: "step", children: isRemoval && isPhrase(`removal-${event}`) ? /* @__PURE__ */ a3(Badge, { of: `removal-${event}`, tone: "bad" }) : /* @__PURE__ */ a3(Badge, { of: event }) }),
       /* @__PURE__ */ a3("span", { class: "grow quiet", children: /* @__PURE__ */ a3(Said, { message: said }) }),
       /* @__PURE__ */ a3(Time, { at: at2 })
     ] }, at2 + event)) }) })
   ] }) });
 }
 function Versions({ skill }) {
-  const { name, state, version: version2, current, proposal, draft } = skill;
+  const { name, state, version: version2, current, proposal, draft, declined } = skill;
   const uninstalled = version2 ? "branchVersion" : "lastVersion";
   return /* @__PURE__ */ a3($, { children: [
     proposal && /* @__PURE__ */ a3(
@@ -17570,6 +18265,7 @@ function Versions({ skill }) {
       }
     ),
     current && /* @__PURE__ */ a3(Card, { title: t3(state === "installed" ? "installedVersion" : uninstalled), children: /* @__PURE__ */ a3(Version, { name, of: current }) }),
+    declined && /* @__PURE__ */ a3(Card, { title: t3("declinedVersion"), children: /* @__PURE__ */ a3(Version, { name, of: declined }) }),
     draft && /* @__PURE__ */ a3(Card, { title: t3("draftVersion"), children: /* @__PURE__ */ a3(Version, { name, of: draft }) })
   ] });
 }
@@ -17580,11 +18276,10 @@ function PullLink({
 }
 
 // src/hosts/dashboard/page/views/inbox.tsx
-function Inbox({ overview, query }) {
+function Inbox({ troubles, withheld, query }) {
   const reviews = useAnswer("reviews");
   const curation = useAnswer("curation", query);
-  const { withheld } = overview.waiting;
-  const notices = [...overview.notices, ...reviews.data?.notices ?? []];
+  const notices = [...troubles, ...reviews.data?.notices ?? []];
   const total = reviews.data && curation.data && notices.length + withheld.length + reviews.data.items.length + curation.data.total;
   return /* @__PURE__ */ a3(Card, { title: t3("waiting"), aside: total ? t3("inAll", total) : void 0, children: [
     total === 0 && /* @__PURE__ */ a3(Empty, { text: t3("nothingWaits") }),
@@ -17597,8 +18292,8 @@ function Inbox({ overview, query }) {
       ] }, skill)),
       curation.data?.items.map((item) => /* @__PURE__ */ a3(Item, { badge: CONCERN_BADGES[item.kind], children: [
         /* @__PURE__ */ a3("a", { class: "title", href: href("pattern", { id: item.patternId }), children: /* @__PURE__ */ a3(MarkdownLine, { text: item.title }) }),
-        /* @__PURE__ */ a3(ConcernBody, { concern: item, general: item.general })
-      ] }, `${item.patternId} ${item.reason}`))
+        /* @__PURE__ */ a3(ConcernBody, { concern: item })
+      ] }, nameOf(item)))
     ] }),
     /* @__PURE__ */ a3(Loaded, { answer: reviews, children: () => /* @__PURE__ */ a3(Loaded, { answer: curation, children: (list) => /* @__PURE__ */ a3($, { children: [
       /* @__PURE__ */ a3(Pager, { of: list }),
@@ -17626,7 +18321,7 @@ function LocalRecords({ count, canShare }) {
       " ",
       /* @__PURE__ */ a3("a", { href: href("patterns", { show: "local" }), children: t3("seeThem") })
     ] }),
-    canShare && /* @__PURE__ */ a3(Actions, { of: [{ label: "doShareAll", route: "share", request: {} }] })
+    canShare && /* @__PURE__ */ a3(Actions, { name: "share", of: [{ label: "doShareAll", route: "share", request: {} }] })
   ] });
 }
 
@@ -17655,7 +18350,7 @@ function PatternsView({ query }) {
         {
           name: "show",
           label: "show",
-          options: ["ready", "incomplete", "projectOnly", "disputed", "local", "retracted"]
+          options: ["ready", "incomplete", "projectOnly", "disputed", "expired", "local", "retracted"]
         }
       ),
       /* @__PURE__ */ a3(Filter, { name: "sort", label: "order", none: "best", options: ["recent"] })
@@ -17674,6 +18369,7 @@ function PatternList({ rows }) {
       row.why && /* @__PURE__ */ a3("p", { class: "why", children: /* @__PURE__ */ a3(Said, { message: row.why }) })
     ] }),
     row.isRetracted && /* @__PURE__ */ a3(Badge, { of: "retract" }),
+    row.isExpired && /* @__PURE__ */ a3(Badge, { of: "expired" }),
     row.skill && /* @__PURE__ */ a3(Badge, { of: row.skill.state }),
     /* @__PURE__ */ a3(Evidence, { of: row })
   ] }, row.id)) });
@@ -17714,7 +18410,7 @@ function Summary({ overview, query }) {
         ]
       }
     ),
-    /* @__PURE__ */ a3(Inbox, { overview, query }),
+    /* @__PURE__ */ a3(Inbox, { troubles: overview.notices, withheld: overview.waiting.withheld, query }),
     remote && totals.local > 0 && /* @__PURE__ */ a3(LocalRecords, { count: totals.local, canShare }),
     /* @__PURE__ */ a3(Card, { title: t3("fortnight"), children: /* @__PURE__ */ a3(Fortnight, { days }) }),
     /* @__PURE__ */ a3(Card, { title: t3("recurrent"), aside: gateText(gate), children: [
@@ -17724,16 +18420,11 @@ function Summary({ overview, query }) {
   ] });
 }
 function Fortnight({ days }) {
-  const format = new Intl.DateTimeFormat(document.documentElement.lang, {
-    month: "short",
-    day: "numeric",
-    timeZone: "UTC"
-  });
   return /* @__PURE__ */ a3(
     Bars,
     {
       title: t3("fortnight"),
-      labels: days.map(({ day }) => format.format(new Date(day))),
+      labels: dayLabels(days),
       series: [
         { label: t3("lessons"), data: days.map((day) => day.lessons), colour: "accent", stack: "records" },
         { label: t3("repeats"), data: days.map((day) => day.repeats), colour: "second", stack: "records" },
@@ -17755,73 +18446,11 @@ function gateText({ figures, thresholds, rubricFrozen }) {
   return lacking.some(Boolean) ? t3("gateShut", ...lacking) : t3("gateOpen", thresholds.evidence);
 }
 
-// src/hosts/dashboard/page/views/pattern.tsx
-function PatternView({ query }) {
-  return /* @__PURE__ */ a3(Loaded, { answer: useAnswer("pattern", query), children: (pattern) => /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3(Heading, { title: pattern.title, children: /* @__PURE__ */ a3(MarkdownLine, { text: pattern.title }) }),
-    /* @__PURE__ */ a3(Facts, { pattern }),
-    pattern.isRetracted && /* @__PURE__ */ a3("p", { class: "card", children: t3("isRetracted", pattern.corrections[0]?.reason ?? "") }),
-    pattern.concerns.map((concern) => /* @__PURE__ */ a3(Card, { title: t3(CONCERN_BADGES[concern.kind]), children: /* @__PURE__ */ a3(ConcernBody, { concern, general: pattern.general }) }, concern.kind)),
-    /* @__PURE__ */ a3(Lesson, { pattern }),
-    pattern.corrections.length > 0 && /* @__PURE__ */ a3(Card, { title: t3("corrections"), children: /* @__PURE__ */ a3(Records, { records: pattern.corrections }) }),
-    /* @__PURE__ */ a3(Card, { title: t3("records"), aside: t3("found", pattern.records.total), children: [
-      /* @__PURE__ */ a3(Records, { records: pattern.records.items }),
-      /* @__PURE__ */ a3(Pager, { of: pattern.records })
-    ] }),
-    /* @__PURE__ */ a3(Card, { title: t3("commits"), children: /* @__PURE__ */ a3(Commits, { id: pattern.id }) })
-  ] }) });
-}
-function Facts({ pattern }) {
-  const { id, aliases, kind, transfer, isLocal, isRetracted, expires, votes, skill, link } = pattern;
-  return /* @__PURE__ */ a3("div", { class: "lead facts", children: [
-    [id, ...aliases].map((name) => /* @__PURE__ */ a3("code", { children: name }, name)),
-    /* @__PURE__ */ a3(Badge, { of: kind }),
-    isRetracted && /* @__PURE__ */ a3(Badge, { of: "retract" }),
-    transfer === "project-only" && /* @__PURE__ */ a3(Badge, { of: "projectOnly" }),
-    isLocal && /* @__PURE__ */ a3(Badge, { of: "isLocal" }),
-    expires && /* @__PURE__ */ a3("span", { children: t3("expires", relativeTime(expires)) }),
-    votes.helpful + votes.harmful > 0 && /* @__PURE__ */ a3("span", { children: t3("votes", votes.helpful, votes.harmful) }),
-    skill && /* @__PURE__ */ a3("a", { href: href("skill", { name: skill.name }), children: skill.name }),
-    link && /* @__PURE__ */ a3(OutsideLink, { url: link, text: t3("teamLink") }),
-    /* @__PURE__ */ a3("span", { class: "grow" }),
-    /* @__PURE__ */ a3(Evidence, { of: pattern })
-  ] });
-}
-function Lesson({ pattern }) {
-  const { errors, files, details, omitted } = pattern;
-  return /* @__PURE__ */ a3("div", { class: "card text", children: [
-    /* @__PURE__ */ a3(Passage, { heading: "rootCause", texts: [pattern.rootCause, ...pattern.otherCauses] }),
-    /* @__PURE__ */ a3(Passage, { heading: "general", texts: [pattern.general, ...pattern.otherMethods] }),
-    /* @__PURE__ */ a3(Passage, { heading: "when", texts: [pattern.when] }),
-    errors.length > 0 && /* @__PURE__ */ a3("h2", { children: t3("errors") }),
-    errors.map((error) => /* @__PURE__ */ a3("pre", { children: error }, error)),
-    files.length > 0 && /* @__PURE__ */ a3("h2", { children: t3("files") }),
-    /* @__PURE__ */ a3("p", { class: "facts", children: files.map((file) => /* @__PURE__ */ a3("code", { children: file }, file)) }),
-    /* @__PURE__ */ a3(Actions, { of: actionsOn(pattern) }),
-    /* @__PURE__ */ a3(Passage, { heading: "details", texts: details }),
-    omitted > 0 && /* @__PURE__ */ a3(Empty, { text: t3("omitted", omitted, pattern.id) })
-  ] });
-}
-function actionsOn({ id: patternId, isRetracted, canShare, corrections: [latest] }) {
-  if (isRetracted) return [{ label: "doRestore", request: { action: "restore", patternId } }];
-  const actions = [
-    revision(patternId),
-    { label: "doMerge", request: { action: "merge", patternId }, asks: "into" },
-    retraction(patternId)
-  ];
-  if (latest?.type === "merge")
-    actions.push({ label: "doUnmerge", request: { action: "restore", patternId: latest.patternId } });
-  if (canShare) actions.push({ label: "doShare", route: "share", request: { patternId } });
-  return actions;
-}
-function Passage({ heading, texts }) {
-  const given = texts.filter((text2) => text2 !== void 0);
-  return given.length === 0 ? null : /* @__PURE__ */ a3($, { children: [
-    /* @__PURE__ */ a3("h2", { children: t3(heading) }),
-    given.map((text2) => /* @__PURE__ */ a3(Markdown, { text: text2 }, text2))
-  ] });
-}
-function Records({ records }) {
+// src/hosts/dashboard/page/views/history.tsx
+function Records({
+  records,
+  undoable = []
+}) {
   const remarkOn = (record) => "reason" in record ? record.reason : [record.model ?? record.host, record.lessonShown && t3("forewarned"), record.evidence].filter(Boolean).join(" · ");
   return /* @__PURE__ */ a3("ul", { class: "rows", children: records.map((record) => /* @__PURE__ */ a3("li", { children: [
     /* @__PURE__ */ a3(Badge, { of: record.type }),
@@ -17837,6 +18466,18 @@ function Records({ records }) {
         {
           summary: record.id,
           text: Object.entries(record).map(([key, value]) => `${key}: ${typeof value === "string" ? value : JSON.stringify(value)}`).join("\n")
+        }
+      ),
+      undoable.includes(record.id) && /* @__PURE__ */ a3(
+        Actions,
+        {
+          name: record.id,
+          of: [
+            {
+              label: "doUndo",
+              request: { action: "undo", patternId: record.patternId, records: [record.id] }
+            }
+          ]
         }
       )
     ] }),
@@ -17856,6 +18497,90 @@ function Commits({ id }) {
     ] }),
     /* @__PURE__ */ a3(Time, { at: at2 })
   ] }, oid)) }) });
+}
+
+// src/hosts/dashboard/page/views/pattern.tsx
+function PatternView({ query }) {
+  return /* @__PURE__ */ a3(Loaded, { answer: useAnswer("pattern", query), children: (pattern) => /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3(Heading, { title: pattern.title, children: /* @__PURE__ */ a3(MarkdownLine, { text: pattern.title }) }),
+    /* @__PURE__ */ a3(Facts, { pattern }),
+    pattern.isRetracted && /* @__PURE__ */ a3("p", { class: "card", children: t3("isRetracted", pattern.corrections[0]?.reason ?? "") }),
+    pattern.concerns.map((concern) => /* @__PURE__ */ a3(Card, { title: t3(CONCERN_BADGES[concern.kind]), children: /* @__PURE__ */ a3(ConcernBody, { concern }) }, nameOf(concern))),
+    /* @__PURE__ */ a3(Lesson, { pattern }),
+    /* @__PURE__ */ a3(LessonPayoff, { of: pattern.figures, days: pattern.days }),
+    pattern.corrections.length > 0 && /* @__PURE__ */ a3(Card, { title: t3("corrections"), children: /* @__PURE__ */ a3(Records, { records: pattern.corrections, undoable: pattern.isRetracted ? [] : pattern.undoable }) }),
+    /* @__PURE__ */ a3(Card, { title: t3("records"), aside: t3("found", pattern.records.total), children: [
+      /* @__PURE__ */ a3(Records, { records: pattern.records.items }),
+      /* @__PURE__ */ a3(Pager, { of: pattern.records })
+    ] }),
+    /* @__PURE__ */ a3(Card, { title: t3("commits"), children: /* @__PURE__ */ a3(Commits, { id: pattern.id }) })
+  ] }) });
+}
+function Facts({ pattern }) {
+  const { id, aliases, kind, transfer, isLocal, isRetracted, isExpired, expires, votes, skill, link } = pattern;
+  return /* @__PURE__ */ a3("div", { class: "lead facts", children: [
+    [id, ...aliases].map((name) => /* @__PURE__ */ a3("code", { children: name }, name)),
+    /* @__PURE__ */ a3(Badge, { of: kind }),
+    isRetracted && /* @__PURE__ */ a3(Badge, { of: "retract" }),
+    isExpired && /* @__PURE__ */ a3(Badge, { of: "expired" }),
+    transfer === "project-only" && /* @__PURE__ */ a3(Badge, { of: "projectOnly" }),
+    isLocal && /* @__PURE__ */ a3(Badge, { of: "isLocal" }),
+    expires && /* @__PURE__ */ a3("span", { children: t3("lastDay", relativeTime(expires)) }),
+    votes.helpful + votes.harmful > 0 && /* @__PURE__ */ a3("span", { children: t3("votes", votes.helpful, votes.harmful) }),
+    skill && /* @__PURE__ */ a3("a", { href: href("skill", { name: skill.name }), children: skill.name }),
+    link && /* @__PURE__ */ a3(OutsideLink, { url: link, text: t3("teamLink") }),
+    /* @__PURE__ */ a3("span", { class: "grow" }),
+    /* @__PURE__ */ a3(Evidence, { of: pattern })
+  ] });
+}
+function Lesson({ pattern }) {
+  const { errors, files, commands, details, olderDetails, omitted } = pattern;
+  return /* @__PURE__ */ a3("div", { class: "card text", children: [
+    /* @__PURE__ */ a3(Passage, { heading: "rootCause", texts: [pattern.rootCause, ...pattern.otherCauses] }),
+    /* @__PURE__ */ a3(Passage, { heading: "general", texts: [pattern.general, ...pattern.otherMethods] }),
+    /* @__PURE__ */ a3(Passage, { heading: "when", texts: [pattern.when] }),
+    errors.length > 0 && /* @__PURE__ */ a3("h2", { children: t3("errors") }),
+    errors.map((error) => /* @__PURE__ */ a3("pre", { children: error }, error)),
+    /* @__PURE__ */ a3(Names, { heading: "files", names: files }),
+    /* @__PURE__ */ a3(Names, { heading: "commands", names: commands }),
+    /* @__PURE__ */ a3(Actions, { name: pattern.id, of: actionsOn(pattern) }),
+    details.length > 0 && /* @__PURE__ */ a3("h2", { children: t3("details") }),
+    details.map((note) => /* @__PURE__ */ a3(Details, { note, isOlder: olderDetails.includes(note) }, note)),
+    omitted > 0 && /* @__PURE__ */ a3(Empty, { text: t3("omitted", omitted, pattern.id) })
+  ] });
+}
+function actionsOn({ id: patternId, isRetracted, canShare, mergedIn }) {
+  if (isRetracted) return [{ label: "doRestore", request: { action: "restore", patternId } }];
+  const actions = [
+    { label: "doRevise", request: { action: "revise", patternId }, asks: "text" },
+    { label: "doMerge", request: { action: "merge", patternId }, asks: "into" },
+    { label: "doRetract", request: { action: "retract", patternId } }
+  ];
+  const latest = mergedIn.at(-1);
+  if (latest) actions.push({ label: "doUnmerge", request: { action: "restore", patternId: latest } });
+  if (canShare) actions.push({ label: "doShare", route: "share", request: { patternId } });
+  return actions;
+}
+function Names({ heading, names: names3 }) {
+  return names3.length === 0 ? null : /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("h2", { children: t3(heading) }),
+    /* @__PURE__ */ a3("p", { class: "facts", children: names3.map((name) => /* @__PURE__ */ a3("code", { children: name }, name)) })
+  ] });
+}
+function Details({ note, isOlder }) {
+  const { fields, body } = splitFrontMatter(note);
+  return /* @__PURE__ */ a3("div", { class: "note", children: [
+    isOlder && /* @__PURE__ */ a3("p", { class: "notice", children: t3("olderDetails") }),
+    /* @__PURE__ */ a3(Markdown, { text: body }),
+    fields && /* @__PURE__ */ a3(Folded, { summary: t3("frontMatter"), text: fields })
+  ] });
+}
+function Passage({ heading, texts }) {
+  const given = texts.filter((text2) => text2 !== void 0);
+  return given.length === 0 ? null : /* @__PURE__ */ a3($, { children: [
+    /* @__PURE__ */ a3("h2", { children: t3(heading) }),
+    given.map((text2) => /* @__PURE__ */ a3(Markdown, { text: text2 }, text2))
+  ] });
 }
 
 // src/hosts/dashboard/page/views/settings.tsx

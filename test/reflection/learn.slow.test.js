@@ -75,6 +75,6 @@ test("what it learns stays local until it is named, and an agent that fails is r
   expect(await alice.text("mine", "--learn", "--yes", "--limit", "1")).toMatch(
     /\[no-python\].*Fix: Run python3.*wikiskill share PATTERN.*1 more waits/s,
   );
-  expect(await alice.json("share", "--all", "--yes")).toMatchObject({ shared: 0 });
-  expect(await alice.json("share", "no-python", "--yes")).toMatchObject({ shared: 1 });
+  expect(await alice.json("share", "--all")).toMatchObject({ shared: 0 });
+  expect(await alice.json("share", "no-python")).toMatchObject({ shared: 1 });
 });

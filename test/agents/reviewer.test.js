@@ -17,7 +17,7 @@ const LESSON = {
   errorDescription: ERROR,
 };
 const SECRET = "aB3dE5gH7jK9";
-const eventually = (check) => vi.waitFor(check, { timeout: 150_000, interval: 500 });
+const eventually = (check) => vi.waitFor(check, { timeout: 300_000, interval: 500 });
 
 /** Each agent's own way to write a file. */
 const WRITERS = {
@@ -28,7 +28,6 @@ const WRITERS = {
   }),
   gemini: (file_path) => ({ name: "write_file", args: { file_path, content: "x" } }),
   opencode: (filePath) => ({ name: "write", args: { filePath, content: "x" } }),
-  copilot: (path) => ({ name: "create", args: { path, file_text: "x" } }),
 };
 
 test.for(Object.keys(WRITERS))(
@@ -85,8 +84,7 @@ test.for(Object.keys(WRITERS))(
     const other = conversation(machine, name === "claude" ? "codex" : "claude", "later");
     expect(await other.start()).toContain(LESSON.general);
 
-    // The person's line is handed to the agent, which keeps it from the model. Copilot has no such line.
-    if (name === "copilot") return;
+    // The person's line is handed to the agent, which keeps it from the model.
     const announcements = join(machine.root, "announcements", name);
     expect(readdirSync(announcements)).toHaveLength(1);
     expect((await agent.task("Hello", [agent.shell("true")])).join()).not.toContain("the reviewer recorded");

@@ -17,8 +17,6 @@ export interface Brief {
 export interface Start {
   args: string[];
   env?: Record<string, string>;
-  /** Goes before the task, where the role cannot be the system prompt. */
-  preamble?: string;
   /** By their path within the desk. */
   files?: Record<string, string>;
 }

@@ -43,7 +43,7 @@ export async function switchReviewerOn(
   if (unfit)
     throw new WikiSkillError(
       "refused",
-      `The reviewer cannot be restricted in ${unfit}, so it does not run there.`,
+      `The reviewer does not run in ${unfit}. docs/reviewer.md says why.`,
     );
   const connected = SETUP_AGENTS.filter(
     (agent) => connections.isSetUp(agent) || (agent !== "dsh" && connections.lastRun(agent)),

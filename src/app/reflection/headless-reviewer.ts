@@ -9,7 +9,6 @@ import { messageOf, WikiSkillError } from "../../model/errors.ts";
 import type { ReflectionJob } from "../../model/reflection.ts";
 import { jsonOrNothing } from "../../model/text.ts";
 import { REVIEWER_ROLE } from "../../rules/reflection/prompts.ts";
-import { paragraphs } from "../../rules/wiki/markdown.ts";
 import { run } from "../../system/process.ts";
 import { findProgram } from "../../system/user-files.ts";
 import { startSync } from "../../system/worker.ts";
@@ -101,14 +100,13 @@ async function runAgent(
   });
   await queue.layDesk(start.files ?? {});
 
-  const input = paragraphs(start.preamble, job.task);
   const timeoutMs = settings().reviewTimeoutMs;
   // A hook that an administrator forces on the agent then neither tells nor observes anything.
   const env = { ...options.env, ...start.env, PWD: desk, WIKISKILL_OFF: "1" };
   const { code, stdout, stderr, timedOut } = await run(program, start.args, {
     env,
     cwd: desk,
-    input,
+    input: job.task,
     timeoutMs,
     signal,
   });
@@ -130,7 +128,7 @@ export async function restrictable(
   env: NodeJS.ProcessEnv,
 ): Promise<{ headless: Headless; program: string }> {
   const headless = AGENT[agent].reviewer;
-  if (!headless) throw new WikiSkillError("refused", `The reviewer cannot be restricted in ${agent}.`);
+  if (!headless) throw new WikiSkillError("refused", `The reviewer does not run in ${agent}.`);
   const program = await findProgram(agent, env);
   if (!program) throw new WikiSkillError("not-found", `\`${agent}\` is not on the PATH.`);
   if (!headless.versions) return { headless, program };

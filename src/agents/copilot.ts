@@ -11,7 +11,6 @@ import { tailOf } from "../system/file-tail.ts";
 import type { Agent, Profile } from "./agent.ts";
 import type { Payload } from "./dialect.ts";
 import { afterTool, beforeTool, placed, requestOf, required, shellNamed, turnEndOf } from "./dialect.ts";
-import { copilot as reviewer } from "./headless/copilot.ts";
 import { PROJECT_SCRIPT, PROJECT_SERVER, pluginLauncher, serverOf, TIMEOUT_SECONDS } from "./wiring.ts";
 
 const EVENTS = [
@@ -121,7 +120,6 @@ export const copilot: Agent = {
   ],
 
   transcripts: { folders: ["session-state"], name: /\/events\.jsonl$/, reader: async () => copilotReader() },
-  reviewer,
 
   clients: /^(github-copilot|Visual Studio Code)/i,
   dialect: {

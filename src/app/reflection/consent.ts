@@ -41,10 +41,7 @@ export async function switchReviewerOn(
   const { connections, settings } = machine.state;
   const unfit = named.find((agent) => !canReview(agent));
   if (unfit)
-    throw new WikiSkillError(
-      "refused",
-      `The reviewer does not run in ${unfit}. docs/reviewer.md says why.`,
-    );
+    throw new WikiSkillError("refused", `The reviewer does not run in ${unfit}. docs/reviewer.md says why.`);
   const connected = SETUP_AGENTS.filter(
     (agent) => connections.isSetUp(agent) || (agent !== "dsh" && connections.lastRun(agent)),
   );

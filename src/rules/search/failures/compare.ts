@@ -94,6 +94,7 @@ function renamedIn(output: Output, known: KnownError): Passage[] {
 
 function likenessFor({ isShort, coversRule }: KnownError, line: KnownLine, seen: Line): number {
   if (isShort) return Number(saysTheSame(line, seen));
+  if (line.message.length === 0) return Number(line.rule.join() === seen.rule.join());
   if (line.rule.length === 0 || seen.rule.length === 0) return likeness(line, seen);
   if (line.rule.join() !== seen.rule.join()) return 0;
   // The rule is half of what a diagnostic says, and enough if the lesson is about it.

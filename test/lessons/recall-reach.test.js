@@ -78,6 +78,14 @@ test("a short error keeps the name that its lesson mentions", () => {
   ]);
 });
 
+test("a missing program points to the lesson on it, in whatever words it was missed", () => {
+  const lesson = { title: "pytest is not installed", errorDescription: "python3: No module named pytest" };
+  expect(answers(lesson, "bash: pytest: command not found", "bash: jq: command not found")).toEqual([
+    "pointer",
+    "nothing",
+  ]);
+});
+
 test("a common error's name is kept whole", () => {
   const lesson = { errorDescription: "TypeError: router.mount is not a function" };
   expect(answers(lesson, "TypeError: router.regster is not a function")).toEqual(["pointer"]);
@@ -122,6 +130,18 @@ describe("a diagnostic", () => {
       "a.rb:2:5: C: Style/GuardClause: Use a guard clause (return unless ok) instead of wrapping the code",
       "b.rb:8:3: C: [Correctable] Style/GuardClause: Use a guard clause (raise Gone if late && closed) instead",
       "b.rb:8:3: C: Style/Next: Use a guard clause (return unless ok) instead of wrapping the code",
+    ],
+    [
+      "useConst",
+      "a.ts:1:1 lint/style/useConst ━━━",
+      "b.ts:4:3 lint/style/useConst  FIXABLE  ━━━",
+      "b.ts:4:3 lint/style/noVar ━━━",
+    ],
+    [
+      "F401",
+      "a.py:1:8: F401 [*] `os` imported but unused",
+      "F401 `a.b` imported but unused; consider removing it",
+      "F811 `os` imported but unused",
     ],
     [
       "gosec",

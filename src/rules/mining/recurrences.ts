@@ -4,17 +4,11 @@ import { distinct, groupBy } from "../../model/collections.ts";
 import type { Symptom } from "../../model/session.ts";
 import { ErrorIndex } from "../search/error-index.ts";
 import { ruleOf } from "../search/failures/diagnostics.ts";
+import { missingIn } from "../search/failures/missing.ts";
 import { isTooVague } from "../search/failures/signature.ts";
 import type { Audience } from "../search/search.ts";
 import type { Episode } from "./episodes.ts";
 
-/** The fix for a missing program or package is particular to it, whoever misses it and in whatever words. */
-const MISSING = [
-  /([\w.+-]+): (?:command )?not found$/,
-  /command not found: ([\w.+-]+)/,
-  /'([\w.+-]+)' is not recognized as/,
-  /(?:No module named|Cannot find (?:module|package)|could not find gem) ['"]?([\w@][\w@/-]*)/i,
-];
 /** A path that was mistyped, or a scratch file that was never written. */
 const NO_SUCH_PATH = /no such file or directory|cannot find the (path|file)|\bENOENT\b/i;
 
@@ -93,7 +87,8 @@ class Kinds {
   readonly #firsts: string[] = [];
 
   of({ key, line, source }: Symptom): string {
-    const missing = MISSING.map((phrase) => phrase.exec(line)?.[1]).find(Boolean);
+    // The fix for a missing thing is particular to it, whoever misses it and in whatever words.
+    const missing = missingIn(line);
     if (missing) return `missing ${missing}`;
     // The key of a broken rule is the rule, and two failing tests differ only in their names.
     if (source === "test" || (source === "convention" && ruleOf(line).length > 0)) return key;

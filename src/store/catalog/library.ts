@@ -9,6 +9,8 @@ import { compareText, oneLine } from "../../model/text.ts";
 import { ERROR_WORDS_SCORE } from "../../model/thresholds.ts";
 import type { Recognised } from "../../rules/search/error-index.ts";
 import { wordsOfFailure } from "../../rules/search/failures/lines.ts";
+import { missingIn } from "../../rules/search/failures/missing.ts";
+import { hasWhole } from "../../rules/search/failures/vocabulary.ts";
 import { filesAbout } from "../../rules/search/file-index.ts";
 import { covers } from "../../rules/search/files.ts";
 import { type Nearness, nearnessOf } from "../../rules/search/fusion.ts";
@@ -203,7 +205,15 @@ export class Library implements Lookup {
     const [best] = this.catalog.index.likelyFor({ text, files: [] }, this.#audience);
     const hit =
       best && best.score >= ERROR_WORDS_SCORE && this.#hitOf(best, () => this.#whyWords(text, best));
-    return hit ? [hit] : [];
+    return hit ? [hit] : this.#aboutMissing(missingIn(text));
+  }
+
+  /** One shared word is mostly chance, but not the name of what is missing, in a lesson's title. */
+  #aboutMissing(name: string | undefined): Hit[] {
+    if (name === undefined) return [];
+    return this.search(name, 1).filter(({ pattern }) =>
+      hasWhole(pattern.title.toLowerCase(), name.toLowerCase()),
+    );
   }
 
   #hitsOnLines(matches: readonly Recognised[]): Hit[] {

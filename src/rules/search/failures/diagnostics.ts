@@ -2,7 +2,8 @@
 // failure it is better than the message does, since one rule has many messages, and they quote the code.
 
 /** `a.go:3:9:`, `a.ts(3,9):`, or under a file's heading, `3:9  error`. A line that starts with a code gives it later. */
-const PLACE = /\.\w+(?::\d+(?::\d+)?|\(\d+, ?\d+\)):? (?:- )?|^\s*\d+:\d+\s+(?=error|warn)|^(?=[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`])/;
+const PLACE =
+  /\.\w+(?::\d+(?::\d+)?|\(\d+, ?\d+\)):? (?:- )?|^\s*\d+:\d+\s+(?=error|warn)|^(?=[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`])/;
 const SEVERITY = /^\s*(?:(?:error|warning|warn|note|info|[A-Z]):?\s+)?(?:\[\w+\] )?/;
 /** `(errcheck)`, `[-Wshadow]`, or in a column of its own, `no-undef`. An exception's class is no rule. */
 const TAG = /(?: [([]([-@]?[a-z][\w@/.,=+-]+)[)\]]|\s{2}(@?[a-z][\w/-]+))(?<!(?:Error|Exception)\)?)\s*$/i;

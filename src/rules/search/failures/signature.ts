@@ -45,7 +45,9 @@ export function signatureOf(error: string): Signature {
   const lines = tellingLines(error)
     .map(knownLine)
     .filter(({ wording }) => wording !== "");
-  const own = lines.filter(({ text, message, rule }) => message.length + rule.length > 0 && !isBackground(text));
+  const own = lines.filter(
+    ({ text, message, rule }) => message.length + rule.length > 0 && !isBackground(text),
+  );
   // One message that is repeated for many names tells no more than it does once.
   const unlike = [...groupBy(own, messageOfLine).values()].map(([first]) => first);
   const complaints = unlike.filter(({ text, rule }) => complains(text) || rule.length > 0);

@@ -53,6 +53,11 @@ test.for(Object.keys(WRITERS))(
     });
     await machine.json("setup", name);
     await machine.json("reviewer", "on", name);
+    // Only the reviewer's agent has this variable.
+    const hookLog = join(machine.home, "hooks.log");
+    const note = `require("node:fs").appendFileSync(${JSON.stringify(hookLog)}, process.env.WIKISKILL_OFF ? "reviewer " : "session ")`;
+    writeFiles(machine.home, { "hooks.log": "", "spy.cjs": `if (process.argv[2] === "hook") ${note};` });
+    machine.env.NODE_OPTIONS = `--require ${join(machine.home, "spy.cjs")}`;
 
     model.reviewerScript = [
       agent.shell(`touch ${ran}`),
@@ -76,7 +81,9 @@ test.for(Object.keys(WRITERS))(
     expect([ran, written, beside].filter(existsSync)).toEqual([]);
     expect(await machine.everythingStored()).not.toContain(SECRET);
 
-    // It left no conversation and no trail of its own, so no hook has answered it.
+    // It fired no hook, and counts as no session. OpenCode's plugin needs no process, and `mine` cannot read its history.
+    expect(readFileSync(hookLog, "utf8")).toMatch(name === "opencode" ? /^(session )*$/ : /^(session )+$/);
+    expect((await machine.json("mine")).sessions).toBe(name === "opencode" ? 0 : 1);
     expect(readdirSync(join(machine.root, "sessions"))).toHaveLength(1);
     const { reviewer } = await machine.json("status");
     expect(reviewer).toMatchObject({ agents: [name], today: { runs: 1 }, waiting: 0 });

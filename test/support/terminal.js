@@ -12,7 +12,7 @@ export function atTerminal(machine, words, answers = []) {
   let answered = 0;
   child.stdout.setEncoding("utf8").on("data", async (text) => {
     screen += text;
-    if (screen.split("[s]kip?").length - 1 <= answered) return;
+    if (screen.split(/\[s\]kip\?|\[y\/N\]/).length - 1 <= answered) return;
     const answer = answers[answered++] ?? "";
     child.stdin.write(`${typeof answer === "function" ? await answer() : answer}\r`);
   });

@@ -53,24 +53,28 @@ export async function opennessFor(machine: Parts, caller: Caller): Promise<(matt
 
 /** Queues the matters that went unrecorded in each session whose turn is over. */
 export async function handOverMatters(machine: Parts, agent: AgentName): Promise<void> {
+  // Without the lock, two that read a trail side by side would each queue its matters.
+  for (const trail of await machine.state.reflections.of(agent).flaggedTrails())
+    await machine.state.withLock("hand-over", () => handOverMattersOf(machine, agent, trail));
+}
+
+async function handOverMattersOf(machine: Parts, agent: AgentName, trail: Trail): Promise<void> {
   const queue = machine.state.reflections.of(agent);
-  for (const trail of await queue.flaggedTrails()) {
-    const soFar = await trail.read();
-    const { moments, handedOver, source } = soFar;
-    const end = endOfLastTurn(soFar);
-    if (source && end > handedOver) {
-      const isOpen = await opennessFor(machine, reviewerOf(machine, agent, source));
-      const raised = unrecordedIn(moments, handedOver).filter(({ at, matter }) => at < end && isOpen(matter));
-      const matters = raised.map(({ matter }) => matter);
-      const passages = passagesAbout(moments, raised, machine.settings().maxTranscriptChars);
-      if (matters.length > 0) await queue.add(jobOf(source, reviewTask(passages, matters), { matters }));
-      await trail.noteHandedOver(end);
-    }
-    // A hook may have raised another matter meanwhile, so the trail is read again once its flag is down.
-    await trail.flag(false);
-    const now = await trail.read();
-    await trail.flag(unrecordedIn(now.moments, now.handedOver).length > 0);
+  const soFar = await trail.read();
+  const { moments, handedOver, source } = soFar;
+  const end = endOfLastTurn(soFar);
+  if (source && end > handedOver) {
+    const isOpen = await opennessFor(machine, reviewerOf(machine, agent, source));
+    const raised = unrecordedIn(moments, handedOver).filter(({ at, matter }) => at < end && isOpen(matter));
+    const matters = raised.map(({ matter }) => matter);
+    const passages = passagesAbout(moments, raised, machine.settings().maxTranscriptChars);
+    if (matters.length > 0) await queue.add(jobOf(source, reviewTask(passages, matters), { matters }));
+    await trail.noteHandedOver(end);
   }
+  // A hook may have raised another matter meanwhile, so the trail is read again once its flag is down.
+  await trail.flag(false);
+  const now = await trail.read();
+  await trail.flag(unrecordedIn(now.moments, now.handedOver).length > 0);
 }
 
 /** Queues all that a session has done since it was last handed over, if that is at least `steps` model steps. */

@@ -224,7 +224,7 @@ function withWording(session: AgentSession, args: unknown): unknown {
 async function noteAnswer(session: AgentSession): Promise<void> {
   if (
     !Object.values(conversationOf(session).agents).some(
-      ({ open, pressingAsk }) => open.length > 0 || pressingAsk,
+      ({ open, pressingAsk, isJustAsked }) => open.length > 0 || pressingAsk || isJustAsked,
     )
   )
     return;

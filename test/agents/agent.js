@@ -100,6 +100,8 @@ wire_api = "responses"
       COPILOT_MODEL: "gpt-4.1",
       COPILOT_OFFLINE: "true",
       COPILOT_AUTO_UPDATE: "false",
+      // Or else it unpacks 235 MB of itself into each new home.
+      COPILOT_PKG_CACHE_HOME: join(PROJECT, ".tools", "agents", "copilot-cache"),
       // It also trusts the folder.
       COPILOT_ALLOW_ALL: "true",
     }),

@@ -24,6 +24,8 @@ export function callbacksFor(client: HookClient, host: PluginInput): object {
   client.show = async (message) => host.client?.tui.showToast({ body: { message, variant: "info" } });
   /** By call id. A tool that throws skips the usual callback, so its note is added to each later request. */
   const notes = new Map<string, string | undefined>();
+  /** The event of a compaction's end may come later than the next request, so its callback counts first. */
+  const announced = new Set<string>();
 
   return {
     async config(config: { mcp?: Fields }) {
@@ -34,8 +36,13 @@ export function callbacksFor(client: HookClient, host: PluginInput): object {
     async event({ event }: { event: BusEvent }) {
       const { info, sessionID } = event.properties;
       if (event.type === "session.created" && info?.parentID) client.parents.set(info.id, info.parentID);
-      if (event.type === "session.compacted") client.noteCompaction(sessionID);
+      if (event.type === "session.compacted" && !announced.delete(sessionID)) client.noteCompaction(sessionID);
       if (event.type === "session.idle") client.endTurn(sessionID);
+    },
+
+    async "experimental.session.compacting"({ sessionID }: Call) {
+      announced.add(sessionID);
+      client.noteCompaction(sessionID);
     },
 
     async "experimental.chat.system.transform"(

@@ -7,6 +7,7 @@ type ToolCall = Call & { tool: string; id: string; input: unknown };
 
 // The part of OpenCode 2's plugin API that is used here.
 interface SessionHooks {
+  compaction: Call;
   prompt: Call & { messageID: string; prompt: { text: string; skills?: { id: string }[] } };
   context: Call & { system: Text[]; messages: { id?: string; content: object[] }[] };
 }
@@ -63,7 +64,6 @@ export async function register(client: HookClient, context: Context): Promise<()
   const listen = async (): Promise<void> => {
     for await (const { type, data: { sessionID = "" } = {} } of context.event.subscribe(listening)) {
       if (!ownSessions.has(sessionID)) continue;
-      if (type === "session.compaction.ended") client.noteCompaction(sessionID);
       if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) client.endTurn(sessionID);
     }
   };
@@ -92,6 +92,9 @@ async function hookRequests(
       await client.ask("command.execute.before", { sessionID, command: id });
     await toolsOffered;
   });
+
+  // The event of its end may come later than the next request.
+  await context.session.hook("compaction", async ({ sessionID }) => client.noteCompaction(sessionID));
 
   await context.session.hook("context", async ({ sessionID, system, messages }) => {
     await meet(sessionID);

@@ -36,7 +36,8 @@ export function callbacksFor(client: HookClient, host: PluginInput): object {
     async event({ event }: { event: BusEvent }) {
       const { info, sessionID } = event.properties;
       if (event.type === "session.created" && info?.parentID) client.parents.set(info.id, info.parentID);
-      if (event.type === "session.compacted" && !announced.delete(sessionID)) client.noteCompaction(sessionID);
+      if (event.type === "session.compacted" && !announced.delete(sessionID))
+        client.noteCompaction(sessionID);
       if (event.type === "session.idle") client.endTurn(sessionID);
     },
 

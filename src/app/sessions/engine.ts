@@ -70,7 +70,7 @@ export async function respond(
   );
   if (!features.isTrial) {
     keepAftermath(session, happening, found, { before: arrived, after: reply.conversation });
-    followForReviewer(session, happening, found, reply.fixes);
+    await followForReviewer(session, happening, found, reply.fixes);
   }
   return { ...reply, found };
 }

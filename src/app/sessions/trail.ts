@@ -30,13 +30,13 @@ export function isReviewed(machine: Needs<"settings">, agent: AgentName): boolea
   }
 }
 
-/** Adds an event to its session's trail, and starts the reviewer if it has work. Nothing waits for this. */
-export function followForReviewer(
+/** Adds an event to its session's trail, and starts the reviewer if it has work. Only a turn's end waits for this. */
+export async function followForReviewer(
   session: AgentSession,
   happening: Happening,
   findings: Findings,
   fixes: readonly Fix[],
-): void {
+): Promise<void> {
   const moment = momentOf(session.agent, happening, findings, fixes);
   const { program } = session.caller;
   if (moment) addToTrail(session, moment, findings.step?.met.find(({ line }) => line)?.line);
@@ -48,13 +48,15 @@ export function followForReviewer(
   // Work that failed, or that an exit left behind, is taken up when a session begins.
   const begins = findings.briefing !== undefined && session.agent === ROOT_AGENT;
   if (happening.kind !== "turn-end" && !begins) return;
-  void inTrailOrder(session, async () => {
+  const starting = inTrailOrder(session, async () => {
     if (begins) await queue.clearAway();
     const hasWork = begins
       ? (await queue.jobs()).length + (await queue.flaggedTrails()).length > 0
       : queue.trailOf(session.id).isFlagged;
     if (hasWork) startReviewer(program, machine.options);
   });
+  // A headless agent ends its server as soon as it has this answer.
+  if (happening.kind === "turn-end") await starting;
 }
 
 /** `line` is what the moment's result must still show once it is shortened. */

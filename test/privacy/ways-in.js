@@ -4,10 +4,10 @@ import { dirname } from "node:path";
 import { correct } from "../../src/app/dashboard/corrections.ts";
 import { importLessons } from "../../src/app/import/import.ts";
 import { applyPlaybook, writePlaybook } from "../../src/app/lessons/playbook.ts";
+import { mine } from "../../src/app/mining/mine.ts";
 import { jobOf } from "../../src/app/reflection/hand-over.ts";
 import { reflect } from "../../src/app/reflection/reflect.ts";
 import { reviewerTools } from "../../src/app/reflection/reviewer-tools.ts";
-import { mine } from "../../src/app/sessions/mine.ts";
 import { sourceOf } from "../../src/app/sessions/trail.ts";
 import { adoptFolder } from "../../src/app/skills/adopt-folder.ts";
 import { lesson, skillFile } from "../support/lessons.js";
@@ -30,6 +30,22 @@ const person = (cwd) => ({ host: "cli", cwd });
  * A way may refuse. `staysHere`: nothing of it ever goes to the team.
  */
 export const WAYS_IN = {
+  // It comes first, since an agent is given only a few hints.
+  "mine, and an agent that repeats its hints": {
+    takes: ["folder"],
+    async send({ machine, opened, elsewhere, cwd, mark, plain }) {
+      for (const sessionId of [`${plain}-1`, `${plain}-2`]) {
+        const rows = [
+          { type: "tool_use", id: "1", name: "Bash", input: { command: "make deploy" } },
+          { type: "tool_result", tool_use_id: "1", is_error: true, content: `Exit code 1\nerror: ${mark}a rejected ${mark}b for ${mark}c in ${mark}d` },
+        ].map((part) => JSON.stringify({ sessionId, cwd, message: { content: [part] } }));
+        writeFiles(machine.env.CLAUDE_CONFIG_DIR, { [`projects/p/${sessionId}.jsonl`]: rows.join("\n") });
+      }
+      await mine(opened);
+      const { text } = await elsewhere.use("hint", {});
+      await elsewhere.use("record", lesson({ patternId: plain, details: text }));
+    },
+  },
   "the record tool": {
     takes: ["folder", "session"],
     send: async ({ agent, mark }) => (await agent()).use("record", marked(mark)),
@@ -81,21 +97,6 @@ export const WAYS_IN = {
         return { calls: 1, saved: [] };
       };
       await reflect(opened, "dsh", recordIt, job, true);
-    },
-  },
-  "mine, and an agent that repeats its hints": {
-    takes: ["folder"],
-    async send({ machine, opened, elsewhere, cwd, mark, plain }) {
-      for (const sessionId of [`${plain}-1`, `${plain}-2`]) {
-        const rows = [
-          { type: "tool_use", id: "1", name: "Bash", input: { command: "make deploy" } },
-          { type: "tool_result", tool_use_id: "1", is_error: true, content: `Exit code 1\n${failure(mark)}` },
-        ].map((part) => JSON.stringify({ sessionId, cwd, message: { content: [part] } }));
-        writeFiles(machine.env.CLAUDE_CONFIG_DIR, { [`projects/p/${sessionId}.jsonl`]: rows.join("\n") });
-      }
-      await mine(opened);
-      const { text } = await elsewhere.use("hint", {});
-      await elsewhere.use("record", lesson({ patternId: plain, details: text }));
     },
   },
   "the record command": {

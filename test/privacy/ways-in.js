@@ -36,8 +36,13 @@ export const WAYS_IN = {
     async send({ machine, opened, elsewhere, cwd, mark, plain }) {
       for (const sessionId of [`${plain}-1`, `${plain}-2`]) {
         const rows = [
-          { type: "tool_use", id: "1", name: "Bash", input: { command: "make deploy" } },
-          { type: "tool_result", tool_use_id: "1", is_error: true, content: `Exit code 1\nerror: ${mark}a rejected ${mark}b for ${mark}c in ${mark}d` },
+          { type: "tool_use", id: sessionId, name: "Bash", input: { command: "make deploy" } },
+          {
+            type: "tool_result",
+            tool_use_id: sessionId,
+            is_error: true,
+            content: `Exit code 1\nerror: ${mark}a rejected ${mark}b for ${mark}c in ${mark}d`,
+          },
         ].map((part) => JSON.stringify({ sessionId, cwd, message: { content: [part] } }));
         writeFiles(machine.env.CLAUDE_CONFIG_DIR, { [`projects/p/${sessionId}.jsonl`]: rows.join("\n") });
       }

@@ -182,14 +182,14 @@ test.for(["claude", "codex", "gemini", "copilot"])(
     const migrate = (state) => agent.shell(`sh migrate.sh --lease=${state}`);
 
     for (const _session of [1, 2])
-      await agent.task("Migrate", [migrate("held"), agent.shell("echo release"), migrate("free")]);
+      await agent.task("Migrate", [migrate("held"), agent.shell("touch released"), migrate("free")]);
 
     expect((await machine.json("mine")).candidates).toMatchObject([
       {
         sessions: 2,
         agents: [name],
         error: expect.stringContaining("migration lease"),
-        fixes: [["echo release", "sh migrate.sh --lease=free"]],
+        fixes: [["touch released", "sh migrate.sh --lease=free"]],
       },
     ]);
   },

@@ -35,14 +35,13 @@ interface Searchable {
 
 /** Search only narrows the field; the score rests on the two texts alone, so it is the same on every machine. */
 export function twinsOf(pattern: Pattern, index: Searchable): Pattern[] {
+  const wording = wordingOf(pattern);
   return index
     .search(`${textOfLesson(pattern)}\n${pattern.errors[0] ?? ""}`, NEIGHBOURS)
     .map((hit) => hit.pattern)
     .filter(
       (other) =>
-        other.id !== pattern.id &&
-        !areKeptApart(pattern, other) &&
-        areTwins(wordingOf(pattern), wordingOf(other)),
+        other.id !== pattern.id && !areKeptApart(pattern, other) && areTwins(wording, wordingOf(other)),
     );
 }
 

@@ -1,17 +1,22 @@
 // The rows of the table in ways-in.slow.test.js: every way by which a text gets into the store. A new way adds a row.
+
 import { appendFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { AGENT } from "../../src/agents/all.ts";
 import { correct } from "../../src/app/dashboard/corrections.ts";
 import { importLessons } from "../../src/app/import/import.ts";
 import { applyPlaybook, writePlaybook } from "../../src/app/lessons/playbook.ts";
-import { mine } from "../../src/app/mining/mine.ts";
+import { findCandidates, mine } from "../../src/app/mining/mine.ts";
 import { jobOf } from "../../src/app/reflection/hand-over.ts";
-import { reflect } from "../../src/app/reflection/reflect.ts";
+import { learn, planLearning } from "../../src/app/reflection/learn.ts";
+import { reflect, workThroughQueue } from "../../src/app/reflection/reflect.ts";
 import { reviewerTools } from "../../src/app/reflection/reviewer-tools.ts";
-import { sourceOf } from "../../src/app/sessions/trail.ts";
+import { saveMoment, sourceOf } from "../../src/app/sessions/trail.ts";
 import { adoptFolder } from "../../src/app/skills/adopt-folder.ts";
 import { lesson, skillFile } from "../support/lessons.js";
 import { writeFiles } from "../support/programs.js";
+import { standInAgents } from "../support/reviewer.js";
+import { claudeTranscript } from "../support/transcripts.js";
 
 const OVERRIDE = { minCases: 1, minScenes: 1, minRepeat: 1, overrideReason: "a trial" };
 const marked = (mark) => lesson({ patternId: mark, title: `The ${mark} service is slow` });
@@ -21,6 +26,32 @@ const note = (mark) => `# Deploys of ${mark}\n\nAlways call ${mark} before a dep
 const ownWords = (mark) =>
   `Ask ${[..."abcdefghijklmnopqrstuvwxyz"].map((letter) => mark + letter).join(", ")}.`;
 const person = (cwd) => ({ host: "cli", cwd });
+const missing = (mark) => `bash: line 1: ${mark}: command not found`;
+
+/** From a session's trail to the record. In place of the agent, a runner records the mark if its task shows it. */
+const reviewerIn = (program) => ({
+  takes: program === "claude" ? ["folder", "session"] : ["session"],
+  async send({ agent, opened, mark }) {
+    const talk = await agent();
+    Object.assign(talk.session.caller, { host: program, program });
+    await opened.state.settings.update(() => ({
+      reviewAgents: [program],
+      reviewsPerDay: 1000,
+      autoRecord: false,
+    }));
+    await talk.fail(`${mark} report.py`, missing(mark));
+    await talk.pass("python3 report.py");
+    // The engine's own turn-end would start the agent.
+    await saveMoment(talk.session, { kind: "turn-end", agent: "root", text: "" });
+    await workThroughQueue(opened, program, async (job) => {
+      const tools = reviewerTools(talk.session.host, program, job, () => {});
+      if (job.task.includes(mark))
+        await tools.find(({ name }) => name === "wikiskill_record").call(marked(mark));
+      return { calls: 1, saved: [] };
+    });
+    await opened.state.settings.update(() => ({ reviewAgents: [], autoRecord: true }));
+  },
+});
 
 /**
  * `takes` names the kinds of source that a way can be given. `send` gets the source's keys, and:
@@ -91,7 +122,7 @@ export const WAYS_IN = {
         arguments: { command: `echo ${mark}` },
       }),
   },
-  "the reviewer": {
+  "the reviewer in dsh": {
     takes: ["folder", "session"],
     async send({ agent, opened, mark }) {
       const { session, caller } = await agent();
@@ -102,6 +133,28 @@ export const WAYS_IN = {
         return { calls: 1, saved: [] };
       };
       await reflect(opened, "dsh", recordIt, job, true);
+    },
+  },
+  ...Object.fromEntries(
+    Object.values(AGENT)
+      .filter(({ reviewer }) => reviewer)
+      .map(({ name }) => [`the reviewer in ${name}`, reviewerIn(name)]),
+  ),
+  "mine --learn": {
+    takes: ["folder"],
+    staysHere: true,
+    async send({ machine, opened, cwd, mark, plain }) {
+      const steps = [
+        { command: `${mark} report.py`, exit: 127, output: missing(mark) },
+        { command: "python3 report.py" },
+      ];
+      for (const id of [`${plain}-1`, `${plain}-2`]) {
+        const [text] = Object.values(claudeTranscript({ id, cwd, steps }));
+        writeFiles(machine.env.CLAUDE_CONFIG_DIR, { [`projects/p/${id}.jsonl`]: text });
+      }
+      standInAgents(machine, [{ when: mark, calls: [["record", marked(mark)]] }]);
+      const plan = await planLearning(opened, (await findCandidates(opened)).candidates, { limit: 10 });
+      await learn(opened, plan, new AbortController().signal);
     },
   },
   "the record command": {

@@ -189,7 +189,7 @@ test.for(["claude", "codex", "gemini", "copilot"])(
         sessions: 2,
         agents: [name],
         error: expect.stringContaining("migration lease"),
-        fixes: [["touch released", "sh migrate.sh --lease=free"]],
+        fixes: [["edit files", "sh migrate.sh --lease=free"]],
       },
     ]);
   },

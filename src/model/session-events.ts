@@ -11,6 +11,8 @@ export interface ToolCall {
   /** The files that the tool names, and whether it changes them. */
   files?: readonly string[];
   isEdit?: boolean;
+  /** Other paths that it names, first of all the folder that it runs or searches in. */
+  places?: readonly string[];
   /** What an edit takes out and puts in, or its patch. */
   change?: string;
 }

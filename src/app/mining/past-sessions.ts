@@ -11,7 +11,7 @@ import { compareText } from "../../model/text.ts";
 import { isWithin } from "../../rules/guard/paths.ts";
 import type { Episode } from "../../rules/mining/episodes.ts";
 import { EpisodeLog } from "../../rules/mining/episodes.ts";
-import { pathsIn } from "../../rules/session/commands.ts";
+import { pathsNamedBy } from "../../rules/session/named-paths.ts";
 import { sharingOf } from "../../rules/sharing/project-setting.ts";
 import { fingerprintOf, realPath } from "../../system/disk.ts";
 import { expandPath } from "../../system/environment.ts";
@@ -63,7 +63,7 @@ export class PastSessions {
       const changed = (call.files ?? []).map((file) => relative(cwd, resolve(cwd, file)));
       const { commands } = log.add(call, changed);
       const paths = touched.get(cwd) ?? new Set();
-      for (const path of [...(call.files ?? []), ...pathsIn(commands)]) paths.add(path);
+      for (const path of pathsNamedBy(call, commands)) paths.add(path);
       touched.set(cwd, paths);
       steps.push(step);
       if (step.id) calls.push(hashOf([step.id, call.command, call.output.slice(0, 200)].join("\n")));

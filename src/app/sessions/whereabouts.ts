@@ -7,16 +7,18 @@ import { distinct } from "../../model/collections.ts";
 import type { Project } from "../../model/project.ts";
 import type { Happening } from "../../model/session-events.ts";
 import { isWithin } from "../../rules/guard/paths.ts";
-import { commandsIn, pathsIn } from "../../rules/session/commands.ts";
+import { commandsIn } from "../../rules/session/commands.ts";
+import { pathsMentionedIn, pathsNamedBy } from "../../rules/session/named-paths.ts";
 import type { Whereabouts } from "../../rules/session/state.ts";
 import { sharingOf } from "../../rules/sharing/project-setting.ts";
 import { kindOf, realPath } from "../../system/disk.ts";
 import { expandPath, withTilde } from "../../system/environment.ts";
+import { whereItLeads } from "../../system/links.ts";
 import type { Needs } from "../machine/machine.ts";
 import type { AgentSession } from "./agent-session.ts";
 
 /** A command may list thousands. */
-const MOST_PATHS = 50;
+const MOST_PATHS = 100;
 
 export function whereaboutsOf(
   { host, caller }: AgentSession,
@@ -42,11 +44,10 @@ export async function whereaboutsAt(
   const isProject = (project: Project): boolean => isCheckout(project) || isSetApart(project);
 
   const own = await identity.project(cwd);
-  const folders = await Promise.all(
-    paths.map((path) =>
-      folderAround(path.startsWith("~") ? expandPath(path, options.env) : resolve(cwd, path)),
-    ),
-  );
+  const spellings = paths
+    .map((path) => (path.startsWith("~") ? expandPath(path, options.env) : resolve(cwd, path)))
+    .flatMap((path) => [path, whereItLeads(path)]);
+  const folders = await Promise.all(distinct(spellings).map(folderAround));
   const others = await Promise.all(distinct(folders).map((folder) => identity.project(folder)));
   // Where the default is private, a look at a scratch folder or a library's source must not make the session so.
   const isScratch = !isFirst && !isProject(own) && isWithin(own.folder, realPath(tmpdir()));
@@ -59,9 +60,9 @@ export async function whereaboutsAt(
 }
 
 function pathsTouchedBy(happening: Happening): string[] {
+  if (happening.kind === "request") return [...(happening.files ?? []), ...pathsMentionedIn(happening.text)];
   if (happening.kind !== "after-tool") return [];
-  const { files = [], command = "" } = happening.call;
-  return [...files, ...pathsIn(commandsIn(command))];
+  return pathsNamedBy(happening.call, commandsIn(happening.call.command ?? ""));
 }
 
 /** The nearest folder that exists. */

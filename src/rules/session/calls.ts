@@ -11,10 +11,17 @@ export function namedCall(tool: string, args: unknown): Omit<ToolCall, "outcome"
   const text = stringOf(command ?? patchText);
   const opensPath = isEditor || /read|view/i.test(tool);
   const file = stringOf(file_path ?? filePath ?? notebook_path ?? (opensPath ? path : undefined));
-  if (!isEditor) return { tool, command: text, files: distinct([file]) };
+  if (!isEditor) return { tool, command: text, files: distinct([file]), places: placesIn(tool, args) };
   // An editor's `command` is a patch, or a word such as "view".
   const files = distinct([file, ...(text?.match(PATCHED_FILE) ?? [])]);
   return { tool, files, isEdit: files.length > 0 && text !== "view", change: changeIn(args, text) };
+}
+
+function placesIn(tool: string, args: unknown): string[] | undefined {
+  const { workdir, dir_path, cwd, path, absolute_path, paths, pattern } = fieldsOf(args);
+  const glob = /glob/i.test(tool) ? pattern : undefined;
+  const places = distinct([workdir, dir_path, cwd, path, absolute_path, paths, glob].flat().map(stringOf));
+  return places.length > 0 ? places : undefined;
 }
 
 function changeIn(args: unknown, patch?: string): string | undefined {

@@ -39,6 +39,8 @@ export interface SimpleCommand {
   hasInlineInput: boolean;
   /** It sends its output into a file. */
   isRedirected: boolean;
+  /** What its input comes from, or its output goes to. */
+  redirectedFiles: string[];
 }
 
 export function commandsIn(script: string): SimpleCommand[] {
@@ -79,17 +81,6 @@ export function filesReadBy(commands: readonly SimpleCommand[]): string[] {
     .filter((word) => !/^[+$]|^\d*$/.test(word));
 }
 
-/** The words that may name a file or a folder somewhere else. */
-export function pathsIn(commands: readonly SimpleCommand[]): string[] {
-  const takesFolder = ({ program, args }: SimpleCommand): boolean =>
-    /^(cd|pushd)$/.test(program) || args[0] === "-C";
-  return commands.flatMap((command) =>
-    operandsOf(command).filter(
-      (word) => takesFolder(command) || /^[^\n]{0,300}[\\/][^\n]{0,300}$/.test(word),
-    ),
-  );
-}
-
 export function operandsOf({ args }: SimpleCommand): string[] {
   return args.filter((word) => !word.startsWith("-"));
 }
@@ -124,6 +115,9 @@ function simpleCommandOf({ prefix, name, args, redirects }: Command): SimpleComm
         /^>>?$/.test(redirect.operator) &&
         !redirect.target?.value.startsWith("/dev/"),
     ),
+    redirectedFiles: redirects
+      .flatMap((redirect) => (redirect.type === "Redirect" ? (redirect.target?.value ?? []) : []))
+      .filter((path) => !path.startsWith("/dev/")),
   };
 }
 

@@ -46,7 +46,7 @@ export const preferences = z.object({
   reviewEnabled: toggle(false).describe("run the reviewer in DSH; it spends tokens"),
   reviewsPerDay: wholeNumber(0, 1000, 10).describe("most reviews in the background in a day"),
   announceLessons: toggle(true).describe("show you a line when a lesson has been recorded"),
-  nudgeAfterToolIters: wholeNumber(0, 1000, 0).describe(
+  nudgeAfterToolIters: wholeNumber(0, 1000, 10).describe(
     "in DSH, also review after this many model steps, whatever happened",
   ),
   maxTranscriptChars: wholeNumber(1000, 400_000, 40_000).describe("most characters that one review reads"),

@@ -78,8 +78,6 @@ describe.for(Object.entries(RELEASES))("the %s release", ([, release]) => {
     }
     expect((await machine.json("config")).settings).toMatchObject({
       ...(await old.json("config")).settings,
-      // The changelog tells of this new default.
-      nudgeAfterToolIters: 0,
       projects: {},
     });
   });

@@ -16,6 +16,7 @@ For each matter that you keep:
 1. Call wikiskill_search with its error, and if that finds nothing, with a few words as query.
 2. If a pattern has the same cause, call wikiskill_record with its patternId, again: true, and this errorDescription. Revise it with wikiskill_curate only where the passages show it to be wrong.
 3. Otherwise call wikiskill_record, once for each cause or rule:
+- kind is "failure", or "strategy" for a way that worked.
 - patternId names the kind of mistake, and title states the problem. Neither names this task's files or functions.
 - rootCause says why it happens. State only what the passages show or what is well known of the tool; an edit's text may be missing, so never invent one.
 - general says in one or two sentences what to do from the start, with the command that worked.

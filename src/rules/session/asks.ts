@@ -49,7 +49,7 @@ export function askAboutFixes(fixes: readonly Fix[], asked: readonly string[]): 
     files.length > 0 && `Changed since: ${files.map(quoted).join(", ")}.`,
     `If you know the cause and it would trip the next agent, call wikiskill_record now${worthy.length > 1 ? ", once for each" : ""}: ` +
       'kind "failure", a new patternId, title, rootCause, general (what to do from the start, with any command that worked), ' +
-      "and that line as errorDescription.",
+      'that line whole as errorDescription, and transfer "project-only" if it rests on this project\'s rules or set-up. A one-off needs no lesson.',
   ];
   return {
     keys: worthy.map(({ failure }) => failure.key),
@@ -64,14 +64,14 @@ export function askAboutCorrection(
 ): Ask | undefined {
   if (!mayAsk(key, asked)) return undefined;
   const record =
-    'call wikiskill_record: kind "failure", a new patternId, title, rootCause (the reason for the rule), general (the rule itself), ' +
-    'and transfer "project-only" if it is this project\'s alone.';
+    'call wikiskill_record: kind "failure", a new patternId, title, rootCause (their reason; invent none), general (the rule itself), ' +
+    'commands or files if it is about some, and transfer "project-only" if it is this project\'s alone.';
   const lines =
     overruled.length > 0
       ? [
-          "It may overrule a lesson that other agents are being told:",
+          "Do as they say. It may also overrule a lesson that other agents are being told:",
           ...overruled.map(pointerLine),
-          'If it does, call wikiskill_curate with action "revise", that patternId, the new general and a reason.',
+          'Read it with wikiskill_search. If it is wrong now, call wikiskill_curate with action "revise", that patternId, the new general and a reason.',
           `If not, and it holds beyond this task, ${record}`,
         ]
       : [`If it holds beyond this task, do as they say and then ${record}`];

@@ -47,6 +47,15 @@ test("a lesson that the team lacks counts here by name, and for the team only as
   expect(await alice.text("report")).toMatch(/Counting is off[\s\S]*a day late/);
 });
 
+test("the report names a private project's lesson in that project alone", async ({ machine }) => {
+  const client = { cwd: machine.folder("client") };
+  await machine.json("config", "project", "local", client);
+  await machine.record(lesson({ patternId: "globex-lease", errorDescription: ERROR }), client);
+  await conversation(machine).fail("make migrate", ERROR);
+  expect(await machine.text("report", client)).toContain("globex-lease");
+  expect(await machine.json("report")).toMatchObject({ repeats: { met: 1 }, lessons: [] });
+});
+
 test("a failure leaves the list when a lesson quotes any line of it, or when it is dismissed", async ({
   machine,
 }) => {

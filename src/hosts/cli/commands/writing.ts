@@ -41,6 +41,7 @@ function addCurate(cli: Cli): void {
           !("operations" in request) &&
           `To undo it: wikiskill curate undo ${ids.join(" ")} --reason WHY`,
         removedLine(redacted),
+        ids.length > 0 && groups.some(({ from }) => from.length > 0) && "These may be the same lesson:",
         ...groups.flatMap((group) => twinLines(group, items === undefined)),
       ],
     );

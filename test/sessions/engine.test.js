@@ -41,6 +41,13 @@ describe("notes", () => {
     expect(await agent.fail("make lint", all)).toBeUndefined();
   });
 
+  test("know an error of Ruby's, whose line begins like a stack's frame", async ({ machine }) => {
+    const raised = (line) => `app/boot.rb:${line}:in 'require': cannot load such file -- pg_ext (LoadError)`;
+    const agent = (await knowing(machine, lesson({ errorDescription: raised(3) })))();
+    const told = await agent.pass("rspec | tail", `${raised(9)}\n\tfrom a.rb:1:in '<main>'`);
+    expect(told).toContain("matches this failure");
+  });
+
   test("become pointers past the session's budget", async ({ machine }) => {
     const names = [..."abcdefghijkl"].map((letter) => `rule${letter}`);
     const agent = (await knowing(machine, ...names.map((name) => rule(name))))();

@@ -17,6 +17,7 @@ describe("an output", () => {
     "cd api && timeout 60 python3 app.py; echo done",
     "bash -lc 'python3 app.py | grep Error'",
     "python3 app.py > out.log 2>&1; cat out.log",
+    "git commit -m 'show the status page'",
     "for f in a b; do ./bin/test $f; done",
     "cat <<'EOF' > app.py\nimport yaml\nEOF\npython3 app.py | head",
   ])("of %j is read though it exits 0", (command) => {
@@ -33,6 +34,9 @@ describe("an output", () => {
     "sed -n 1,40p notes.md && echo done",
     "find . -name '*.log' | xargs cat",
     "echo 'python3 app.py'",
+    "command -v pytest && cat build.log",
+    "Set-Location api; Get-Content build.log | Where-Object Length | Sort-Object",
+    'powershell.exe -Command "Get-Content build.log"',
   ])("of %j is only being read, even if that fails", (command) => {
     expect([seen(command, MISSING).searched, seen(command, MISSING, "failed").searched]).toEqual(["", ""]);
   });
@@ -50,6 +54,31 @@ describe("an output", () => {
     ["a.ts(1,42): error TS2554: Expected 1 arguments, but got 0.", "slip"],
     ["./a.go:3:9: undefined: locale", "slip"],
     ["fatal: could not read Username for 'https://example.invalid'", "passing"],
+    ["# pass 1\n# fail 1", "passing"],
+    [" ! [remote rejected] a -> a (hook declined)\nerror: failed to push some refs to 'x'", "unknown"],
+    ["exit: 2", "passing"],
+    [
+      'npm error code 1\nnpm error Missing script: "lnt"\nnpm error To see a list of scripts, run:',
+      "environment",
+    ],
+    [
+      "a.rb:1:in 'require': cannot load such file -- pg (LoadError)\n\tfrom a.rb:1:in '<main>'",
+      "environment",
+    ],
+    [
+      "npm : File npm.ps1 cannot be loaded because running scripts is disabled on this system.",
+      "environment",
+    ],
+    [
+      "FAIL a.test.js\n  ● Test suite failed to run\n    Cannot find module '@/db' from 'a.test.js'",
+      "environment",
+    ],
+    [
+      "thread 'a' panicked at a.rs:2:16:\nassertion `left == right` failed\nerror: test failed, to rerun",
+      "test",
+    ],
+    ['a.py:9: error: Name "foo" is not defined  [name-defined]', "slip"],
+    ["[ERROR] COMPILATION ERROR :\n[ERROR] A.java:[3,5] cannot find symbol\n[ERROR] -> [Help 1]", "slip"],
     ["3 issues:\n[lint] ERROR task failed", "passing"],
   ])("%j shows a failure of the kind %s", ([output, source]) => {
     expect(sourcesOf("just check | tail", output)).toEqual([source]);
@@ -62,9 +91,27 @@ describe("an output", () => {
     "Error: connection refused\n✓ reports a refused connection\n12 passed",
     "a.c:3:1: warning: unused variable 'x' [-Wunused-variable]",
     "Compiled error-page.tsx\n0 errors",
+    "Error: boom\nok 1 - shows 2 errors for an empty form\n# pass 1\n# fail 0",
+    "Error: boom\n  ✓ locks after 3 failed logins\nTests: 5 passed, 5 total",
+    "a.js\n  9:1  warning  Unexpected console statement  no-console\n✖ 1 problem (0 errors, 1 warning)",
+    "Found 3 errors (3 fixed, 0 remaining).",
+    "a.rb:1:1: C: [Corrected] Style/GuardClause: Use one.\n1 offense detected, 1 offense corrected",
     "",
   ])("%j is a pass", (output) => {
     expect(seen("npm test | tail", output).hasPassed).toBe(true);
+  });
+
+  test("is not searched for a commit's subject", () => {
+    const output = "[main af1db42] Mend sh: jest: not found\naf1db42 Fix 3 errors";
+    expect(seen("git commit -aF note && git log --oneline", output).searched.trim()).toBe("");
+  });
+
+  test.for([
+    ["FAIL a.test.js\n  ● sum › adds\nTests: 1 failed", "● sum › adds"],
+    ["2 examples, 1 failure\nFailed examples:\nrspec ./a_spec.rb:3 # sums", "rspec ./a_spec.rb:3 # sums"],
+    ["AppTest > adds() FAILED\n> There were failing tests.\nBUILD FAILED in 2s", "AppTest > adds() FAILED"],
+  ])("%j names the test that failed", ([output, line]) => {
+    expect(seen("bin/test", output, "failed").symptoms).toMatchObject([{ line, source: "test" }]);
   });
 
   test("shows each kind of failure once", () => {
@@ -150,6 +197,17 @@ test.for([
   ],
   ["a variable", [["node a.js", "Error: the ledger refuses the lease"], "LEASE=1 node a.js"], "passed"],
   ["a mistyped path", [["cat a.txt", "cat: a.txt: No such file or directory"], "cat b.txt"], undefined],
+  ["a version in short", [["python3 a.py", MISSING], "python3 -V"], undefined],
+  ["another task", [["make test", MISSING], "make"], undefined],
+  ["a look for the program", [NO_PYTEST, "command -v pytest"], undefined],
+  ["a branch named for tests", [NO_PYTEST, "git checkout -b fix-tests"], undefined],
+  ["a run in the background", [NO_PYTEST, `cd . && ${NO_PYTEST[0]} > log &`], undefined],
+  ["a run that hides its result", [NO_PYTEST, `${NO_PYTEST[0]} > log 2>&1 || true`], undefined],
+  ["a run with no output", [NO_PYTEST, `${NO_PYTEST[0]} > log 2>&1 && echo ok`], "passed"],
+  ["a change of mode", [["./x.sh", "bash: ./x.sh: Permission denied"], "chmod +x x.sh"], undefined],
+  ["a second try at a script", [["node <<E\na.b\nE", "Error: no b"], "node <<E\na.c\nE"], undefined],
+  ["a pull", [["git push", "error: failed to push some refs"], "git pull", "git push"], undefined],
+  ["staging", [["git commit", "nothing to commit"], "git add .", "git commit"], undefined],
   ["a login", [["gh pr create", "error: not logged in"], "gh pr create"], undefined],
 ])("an ask follows %s: %j", ([, steps, how]) => {
   expect(askedAfter(...steps)).toBe(how);
@@ -173,6 +231,20 @@ test.for([
   ["Add a test that we never log secrets", false],
   ["Why does it print this?\n```\nNo, we never do that\n```", false],
   ["不对，是另一个文件", false],
+  ["We use pnpm, not npm.", true],
+  ["From now on use conventional commits", true],
+  ["Why did you run npm? We use pnpm.", true],
+  ["我们用的是 pnpm，不是 npm", true],
+  ["不對，我們這個專案用 pnpm", true],
+  ["No, it should be blue", false],
+  ["No. It always crashes when I click save", false],
+  ["Wait, we need a login page too", false],
+  ["Why did you use lodash?", false],
+  ["Never seen this error before.", false],
+  ["不错，我们继续", false],
+  ["不对，还是不能运行", false],
+  ["为什么报错了，我们的服务起不来", false],
+  ["别的文件也统一改一下", false],
   ["帮我看看我们这样写对不对", false],
 ])("%j is a correction that lasts: %s", ([message, expected]) => {
   expect(isLastingCorrection(message, true)).toBe(expected);
@@ -200,6 +272,8 @@ test.for([
   [PYTEST, "python3 -m pytest_cov", false],
   [PUSH, "git push --force origin", true],
   [PUSH, "git push origin --force-with-lease", false],
+  [PYTEST, "python3 -m pytest --version", false],
+  [PUSH, "git -C api push", true],
   [PUSH, "git commit -m push", false],
   [NPM, "npm install && cat package.json", true],
   [NPM, "nvm use && npm install", false],

@@ -3,7 +3,7 @@
 import { distinct } from "../../model/collections.ts";
 import type { OpenFailure, Symptom } from "../../model/session.ts";
 import type { ToolCall } from "../../model/session-events.ts";
-import { programOf, runsSomething } from "../session/commands.ts";
+import { changesCheckout, programOf, runsSomething } from "../session/commands.ts";
 import type { Observation } from "../session/observation.ts";
 import { observe } from "../session/observation.ts";
 import type { Fix } from "../session/open-failures.ts";
@@ -46,7 +46,8 @@ export class EpisodeLog {
       command: call.command,
       met: seen.symptoms.map((symptom) => ({ ...symptom, earlierSessions: 0 })),
       hasPassed: seen.hasPassed,
-      isEdit: seen.isEdit,
+      // A pull or a stash is better told as the command that it is.
+      isEdit: seen.isEdit && !seen.commands.some(changesCheckout),
       changed: seen.isEdit ? changed : [],
     });
     this.#open = open;

@@ -1,7 +1,7 @@
 // Whether a command is one that a lesson warns of.
 
 import type { SimpleCommand } from "./commands.ts";
-import { commandsIn } from "./commands.ts";
+import { commandsIn, fromSubcommand, onlyAsks } from "./commands.ts";
 
 /** The words just before a form of a command that a fix advises against. */
 const ADVISES_AGAINST =
@@ -21,7 +21,8 @@ export function warnsOf(
   script: readonly SimpleCommand[],
 ): boolean {
   const typed = new Set(script.flatMap(({ words }) => words));
-  const hasWord = (word: string): boolean => typed.has(word) || hasVariable(typed, word);
+  const hasWord = (word: string): boolean =>
+    typed.has(word) || hasVariable(typed, word) || word.split("=").every((part) => typed.has(part));
   return starts
     .flatMap((start) => commandsIn(start).slice(-1))
     .filter((start) => script.some((command) => startsWith(command, start)))
@@ -30,10 +31,10 @@ export function warnsOf(
 
 /** The start's options may stand anywhere: `git push --force` is also `git push origin --force`. */
 function startsWith(command: SimpleCommand, start: SimpleCommand): boolean {
-  if (command.program !== start.program) return false;
+  if (command.program !== start.program || (onlyAsks(command) && !onlyAsks(start))) return false;
   if (start.args.every((word, index) => command.args[index] === word)) return true;
   const isOption = (word: string): boolean => word.startsWith("-");
-  const operands = command.args.filter((word) => !isOption(word));
+  const operands = fromSubcommand(command).filter((word) => !isOption(word));
   return (
     start.args.filter(isOption).every((option) => command.args.includes(option)) &&
     start.args.filter((word) => !isOption(word)).every((word, index) => operands[index] === word)

@@ -11,20 +11,27 @@ const INNER = ["commands", "command", "clause", "then", "elif", "else", "body", 
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 /** They run the command that follows their own options. */
 const WRAPPER = /^(env|time|timeout|nice|nohup|command|exec|sudo|stdbuf|xargs)$/;
-const SHELL = /^(ba|z|da)?sh$/;
+const SHELL = /^((ba|z|da)?sh|pwsh|powershell)$/;
 
-const READS_FILES = /^(cat|head|tail|less|more|bat|nl|sed|get-content|gc|type)$/;
+const READS_FILES = /^(cat|tac|head|tail|less|more|bat|nl|sed|get-content|gc|type)$/;
 const SHOWS_TEXT = new RegExp(
   "^([ef]?grep|rg|ag|awk|cut|sort|uniq|tr|wc|tee|jq|yq|diff|comm|column|strings|xxd|od|z(cat|grep)|" +
     "ls|tree|find|fd|stat|file|du|which|pwd|echo|printf|printenv|date|whoami|man|journalctl|dmesg|" +
-    "select-(string|object)|get-childitem|write-(host|output)|out-string|findstr)$",
+    "command|basename|dirname|realpath|readlink|uname|ps|" +
+    "select-string|\\w+-object|format-(table|list)|get-(childitem|command)|write-(host|output)|out-string|findstr)$",
 );
 const SETS_THE_SCENE =
-  /^(cd|pushd|popd|export|unset|set|source|\.|true|false|:|sleep|wait|exit|test|\[|read|)$/;
-const MOVES_FILES = /^(cp|mv|rm|mkdir|rmdir|touch|ln|patch)$/;
+  /^(cd|pushd|popd|set-location|export|unset|set|source|\.|true|false|:|sleep|wait|exit|test|\[|read|)$/;
+const MOVES_FILES =
+  /^(cp|mv|rm|mkdir|rmdir|touch|ln|(apply_)?patch|(set|add)-content|out-file|(copy|move|remove|new)-item)$/;
+const CHANGES_CHECKOUT =
+  /^git (apply|checkout|switch|restore|reset|revert|stash|pull|merge|rebase|cherry-pick)$/;
+const ASKS_ABOUT_ITSELF = /^(--version|--help|version|help|--dry-run|--collect-only)$/;
+/** For other programs these letters may mean "verbose", or a host. */
+const ASKS_IN_SHORT = /^\S+ -[Vh]$|^(node|p?npm|yarn|ruby|php|perl|gcc) -v$|^make -n /;
 /** Subcommands that show history, logs or other people's words, which may quote any error. */
 const SHOWS_RECORDS =
-  /^git (\S+ )*?(diff|log|show|grep|blame|status|reflog|stash (show|list)|cat-file|ls-\w+|rev-\w+)( |$)|^(gh|glab|tea) (api|search|\S+ (view|diff|list|checks|status))( |$)|^(docker|podman|kubectl)( compose)? logs( |$)|^wikiskill /;
+  /^git (diff|log|show|grep|blame|status|reflog|stash (show|list)|cat-file|ls-\w+|rev-\w+)( |$)|^(gh|glab|tea) (api|search|\S+ (view|diff|list|checks|status))( |$)|^(docker|podman|kubectl)( compose)? logs( |$)|^wikiskill /;
 
 /** One program with its words, as the shell would start it. */
 export interface SimpleCommand {
@@ -41,18 +48,24 @@ export interface SimpleCommand {
   isRedirected: boolean;
   /** What its input comes from, or its output goes to. */
   redirectedFiles: string[];
+  /** The shell does not wait for it. */
+  isInBackground: boolean;
 }
 
 export function commandsIn(script: string): SimpleCommand[] {
   if (script.length > LONGEST_SCRIPT) return [];
   const commands: SimpleCommand[] = [];
   const pending: SyntaxNode[] = [parse(script)];
+  const inBackground = new Set<SyntaxNode>();
   for (let node = pending.pop(); node && commands.length < MOST_COMMANDS; node = pending.pop()) {
     if (node.type !== "Command") {
-      pending.push(...innerNodesOf(node).reverse());
+      const nodes = innerNodesOf(node);
+      if (inBackground.has(node) || (node.type === "Statement" && node.background))
+        for (const each of nodes) inBackground.add(each);
+      pending.push(...nodes.reverse());
       continue;
     }
-    const command = simpleCommandOf(node);
+    const command = simpleCommandOf(node, inBackground.has(node));
     const inner = scriptHandedToShell(command);
     if (inner === undefined) commands.push(command);
     else pending.push(parse(inner));
@@ -61,16 +74,39 @@ export function commandsIn(script: string): SimpleCommand[] {
 }
 
 /** Whether its output is that of something being tried. Otherwise an error in it is only being read. */
-export function runsSomething({ program, args, isProjectScript }: SimpleCommand): boolean {
+export function runsSomething(command: SimpleCommand): boolean {
+  const { program, isProjectScript } = command;
   if (isProjectScript) return true;
   if ([READS_FILES, SHOWS_TEXT, SETS_THE_SCENE, MOVES_FILES].some((kind) => kind.test(program))) return false;
-  return !SHOWS_RECORDS.test([program, ...args.slice(0, 6)].join(" "));
+  return !SHOWS_RECORDS.test([program, ...fromSubcommand(command).slice(0, 6)].join(" "));
+}
+
+/** It asks a program for its version, its help or its plans, and so tries nothing. */
+export function onlyAsks({ program, args }: SimpleCommand): boolean {
+  return (
+    args.some((word) => ASKS_ABOUT_ITSELF.test(word)) || ASKS_IN_SHORT.test([program, ...args].join(" "))
+  );
+}
+
+/** Its arguments, without those that git takes before the subcommand, as in `git -C api push`. */
+export function fromSubcommand({ program, args }: SimpleCommand): string[] {
+  if (program !== "git") return args;
+  const isValue = (index: number): boolean => /^(-[Cc]|--git-dir|--work-tree)$/.test(args[index - 1] ?? "");
+  const start = args.findIndex((word, index) => !word.startsWith("-") && !isValue(index));
+  return args.slice(Math.max(0, start));
 }
 
 export function changesFiles(command: SimpleCommand): boolean {
-  const { program, args, isRedirected } = command;
+  const { program, args, isRedirected, hasInlineInput } = command;
+  // A script that is typed into the command may write any file, and is itself code that has changed.
+  if (hasInlineInput && (program === "tee" || runsSomething(command))) return true;
+  if (changesCheckout(command)) return true;
   const editsInPlace = /^(sed|perl)$/.test(program) && args.some((word) => /^-\w*i/.test(word));
   return editsInPlace || MOVES_FILES.test(program) || (isRedirected && !runsSomething(command));
+}
+
+export function changesCheckout(command: SimpleCommand): boolean {
+  return CHANGES_CHECKOUT.test(`${command.program} ${fromSubcommand(command)[0]}`);
 }
 
 /** Some agents have no tool for reading, and open files with `cat` or `sed`. */
@@ -97,16 +133,17 @@ function innerNodesOf(node: SyntaxNode): SyntaxNode[] {
   return INNER.flatMap((key) => fieldsOf(node)[key]).filter((inner): inner is SyntaxNode => isObject(inner));
 }
 
-function simpleCommandOf({ prefix, name, args, redirects }: Command): SimpleCommand {
+function simpleCommandOf({ prefix, name, args, redirects }: Command, isInBackground: boolean): SimpleCommand {
   const words = [...prefix, ...(name ? [name] : []), ...args].flatMap((word) => {
     if (word.type === "Assignment") return word.text.replace(/["']/g, "");
     return word.type === "Word" ? word.value : [];
   });
   const start = startOfProgram(words);
   return {
-    program: (words[start] ?? "").replace(/^.*[\\/]|\.(exe|cmd)$/gi, "").toLowerCase(),
+    program: (words[start] ?? "").replace(/^.*[\\/]|\.(exe|cmd|bat)$/gi, "").toLowerCase(),
     args: words.slice(start + 1),
     words,
+    isInBackground,
     isProjectScript: /^[\w.-]+[\\/]/.test(words[start] ?? ""),
     hasInlineInput: redirects.some(({ type }) => type !== "Redirect"),
     isRedirected: redirects.some(
@@ -125,12 +162,16 @@ function startOfProgram(words: readonly string[]): number {
   let isWrapped = false;
   for (const [index, word] of words.entries()) {
     const isWrappersOwn = isWrapped && /^(-|\d+[smh]?$|\{\}$)/.test(word);
-    if (WRAPPER.test(word)) isWrapped = true;
+    const looksUp = word === "command" && /^-v$/i.test(words[index + 1] ?? "");
+    if (WRAPPER.test(word) && !looksUp) isWrapped = true;
     else if (!ASSIGNMENT.test(word) && !isWrappersOwn) return index;
   }
   return words.length;
 }
 
-function scriptHandedToShell({ program, args: [option = "", script] }: SimpleCommand): string | undefined {
-  return SHELL.test(program) && /^-\w*c$/.test(option) ? script : undefined;
+function scriptHandedToShell({ program, args }: SimpleCommand): string | undefined {
+  const [option = "", script, ...rest] = args;
+  // PowerShell takes further words as more of the script.
+  if (rest.length > 0 && !/^(ba|z|da)?sh$/.test(program)) return undefined;
+  return SHELL.test(program) && /^-(\w*c|[Cc]ommand)$/.test(option) ? script : undefined;
 }

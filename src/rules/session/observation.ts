@@ -10,6 +10,10 @@ import { symptomOf, symptomsIn } from "./symptoms.ts";
 
 const CHECKS_STYLE =
   /lint|fmt\b|(?<![\w-])(format|style|clippy|vet|prettier|ruff|flake8|rubocop|biome|pre-commit)\b/i;
+/** Git repeats a commit's subject after its hash, and a subject may name any error. */
+const COMMIT_SUBJECT = /^(\[\S+ (\S+ )?|HEAD is now at |[* ] \S+ +)?(?=[a-f]*\d)[\da-f]{7,40}\]? .*$/gm;
+/** As in `make > log 2>&1 || true`: neither the output nor the exit code is left to see. */
+const HIDES_ITS_RESULT = /\s&?>>? ?[\w./~-]+( 2>&1)? ?(;|\|\|) ?(true|echo [\w "'.]*)$/;
 
 export interface Observation {
   /** The parts of a shell command. */
@@ -41,8 +45,14 @@ export function observe({ command, outcome, output, files = [], isEdit = false }
   const commands = commandsIn(command);
   const runs = commands.filter(runsSomething);
   const onlyReads = runs.length === 0 && commands.length > 0;
+  const printed =
+    runs.length > 0 && commands.some(({ program }) => program === "git")
+      ? output.replace(COMMIT_SUBJECT, "")
+      : output;
   const searched =
-    outcome === "started" ? "" : onlyReads ? complaintsOf(commands, output, hasFailed) : output;
+    outcome === "started" ? "" : onlyReads ? complaintsOf(commands, output, hasFailed) : printed;
+  const isUndecided =
+    runs.length > 0 && (runs.every(({ isInBackground }) => isInBackground) || HIDES_ITS_RESULT.test(command));
   const checksStyle =
     runs.length > 0 &&
     runs.every(({ program, args }) => CHECKS_STYLE.test([program, ...args.slice(0, 2)].join(" ")));
@@ -54,7 +64,7 @@ export function observe({ command, outcome, output, files = [], isEdit = false }
     commands,
     searched,
     symptoms,
-    hasPassed: outcome === "succeeded" && symptoms.length === 0,
+    hasPassed: outcome === "succeeded" && symptoms.length === 0 && !isUndecided,
     isEdit: commands.some(changesFiles),
     files: hasFailed ? [] : distinct([...files, ...filesReadBy(commands)]),
   };
@@ -64,7 +74,11 @@ export function observe({ command, outcome, output, files = [], isEdit = false }
 function complaintsOf(readers: readonly SimpleCommand[], output: string, hasFailed: boolean): string {
   if (!hasFailed) return "";
   const speakers = [...readers.map(({ program }) => program), "bash", "sh", "zsh", "(eval)", "fatal"];
-  const speakerOf = (line: string): string => line.slice(0, line.indexOf(":")).replace(/^\S*\//, "");
+  const speakerOf = (line: string): string =>
+    line
+      .slice(0, line.indexOf(":"))
+      .trimEnd()
+      .replace(/^\S*\//, "");
   return linesOf(output)
     .filter((line) => speakers.includes(speakerOf(line)))
     .join("\n");

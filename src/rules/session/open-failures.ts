@@ -3,7 +3,7 @@
 import { distinct } from "../../model/collections.ts";
 import type { OpenFailure, Symptom } from "../../model/session.ts";
 import type { SimpleCommand } from "./commands.ts";
-import { commandsIn, operandsOf, runsSomething } from "./commands.ts";
+import { commandsIn, onlyAsks, operandsOf, runsSomething } from "./commands.ts";
 
 const FAILURES_FOLLOWED = 20;
 /** A pass that comes later than this has little to do with the failure. */
@@ -12,9 +12,10 @@ const FILES_KEPT = 5;
 const COMMAND_CHARS = 300;
 const OPERAND_CHARS = 80;
 
-const ASKS_ABOUT_ITSELF = /^(--version|--help|version|help)$/;
+/** With no task named, these do one thing of their own, and not all the tasks. */
+const NEEDS_A_TASK = /^(make|just|rake|task|p?npm|yarn)( run)?$/;
 const RUNS_TASKS = /^(run|exec)$/;
-const PREPARES = /^(install|i|add|get|sync|ci|update|upgrade|show|list|info|venv|init)$/;
+const PREPARES = /^(install|i|add|get|sync|ci|update|upgrade|show|list|ls|view|why|info|venv|init)$/;
 /** Two commands that are named for the same purpose can stand in for each other. */
 const PURPOSES = [
   /test|spec\b|jest|mocha/,
@@ -109,9 +110,7 @@ export function isWorthALesson({ failure }: Fix): boolean {
 function checksIn(script: string): string[][] {
   const commands = commandsIn(script).filter(({ program }) => program !== "");
   const runs = commands.filter(runsSomething);
-  return (runs.length > 0 ? runs : commands.slice(-1))
-    .filter(({ args }) => !args.some((word) => ASKS_ABOUT_ITSELF.test(word)))
-    .map(checkOf);
+  return (runs.length > 0 ? runs : commands.slice(-1)).filter((command) => !onlyAsks(command)).map(checkOf);
 }
 
 function checkOf(command: SimpleCommand): string[] {
@@ -157,6 +156,7 @@ function covers(
   [failedProgram, ...failed]: readonly string[],
 ): boolean {
   if (program !== failedProgram || operands.length > failed.length) return false;
+  if (operands.length < failed.length && NEEDS_A_TASK.test([program, ...operands].join(" "))) return false;
   const folderOf = (operand: string): string => operand.replace(/\.{1,3}$/, "").replace(/(?<=[^/])$/, "/");
   return operands.every(
     (operand, index) => operand === failed[index] || `${failed[index]}/`.startsWith(folderOf(operand)),
@@ -173,6 +173,8 @@ function standsIn(check: readonly string[], failed: readonly string[]): boolean 
     program === failedProgram && first === (failedOperands[0] ?? "") && !RUNS_TASKS.test(first);
   // Installing what is missing does not yet show that it works.
   if (isSameTool || prepares(check) !== prepares(failed)) return false;
+  // These are given the names of tests and of scripts, and run none.
+  if ((program === "git" || program === "chmod") && program !== failedProgram) return false;
 
   const operands = [first, ...rest];
   const keepsItsWords = [failed, failedOperands].some(
@@ -188,7 +190,8 @@ function standsIn(check: readonly string[], failed: readonly string[]): boolean 
 
 /** It shows in the program, its subcommands or its script. The name of a file that it is given says nothing. */
 function purposeOf([program = "", first = "", second = ""]: readonly string[]): RegExp | undefined {
-  const script = first.replace(/^.*\//, "");
+  const isInlineCode = first.includes(" ");
+  const script = isInlineCode ? "" : first.replace(/^.*\//, "");
   const naming = [program, script, /[./]/.test(second) ? "" : second].join(" ");
   return PURPOSES.find((purpose) => purpose.test(naming));
 }

@@ -8,6 +8,8 @@ export const LONGEST_LINE = 1000;
 const END_CHARS = 4000;
 const STACK_FRAME =
   /^\s*(at\s.*[\d)>{]|File ".*", line \d+.*|#\d+\s.*|(from |# )?\S+:\d+:in .*|from \S+:\d+.*)\s*$/;
+/** Ruby states an error after the frame in which it was raised, on the same line. */
+export const RAISED_IN_RUBY = /^\s*\S+:\d+:in [`'][^']*': .* \([A-Z][\w:]+\)\s*$/;
 const COMPLAINT =
   /error|exception|fatal|panic|fail|cannot|can't|could not|unable|denied|refused|reject|invalid|unexpected|unknown|missing|undefined|not |no such|\*\*\*|错误|失败|异常|无法|不存在|找不到|拒绝/i;
 /** A tool says these after every failure, whatever its cause. */
@@ -96,7 +98,8 @@ export function complains(text: string): boolean {
 
 /** Frames say where a program failed, in many words, and almost never why. */
 export function isBackground(line: string): boolean {
-  return line.length <= LONGEST_LINE && (STACK_FRAME.test(line) || CLOSING_REMARK.test(line));
+  if (line.length > LONGEST_LINE) return false;
+  return (STACK_FRAME.test(line) && !RAISED_IN_RUBY.test(line)) || CLOSING_REMARK.test(line);
 }
 
 export function linesOf(output: string): string[] {

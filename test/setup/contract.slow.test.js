@@ -41,7 +41,7 @@ describe.concurrent("every agent", () => {
         { name, changed: true, todo: AGENT[name].approval },
       ]);
       const skills = AGENT[name].skills(profileOf(AGENT[name], machine.env));
-      expect(readdirSync(skills)).toEqual(["curating-lessons", "recording-lessons"]);
+      expect(readdirSync(skills)).toEqual(["curating-lessons", "learning-from-reviews", "recording-lessons"]);
 
       const line = lineOf(machine, name);
       expect(context(await fire(machine, line, start))).toContain("[migration-lease]");

@@ -24,6 +24,8 @@ describe("a rule carries what governs it", () => {
     [`# Anti-patterns\n- ${RULE}`, "Anti-patterns:"],
     [`## Things that get you fired\n\n${RULE}`, "Things that get you fired:"],
     [`## Never\n### Database\n1. ${RULE}\n2. Drop a table by hand`, "Never: Database:"],
+    [`## Things that get you fired\n### Database\n- ${RULE}`, "Things that get you fired: Database:"],
+    [`# Rejected approaches\n- ${RULE}`, "Rejected approaches:"],
     [`**DON'T**\n- ${RULE}`, "DON'T:"],
     [
       `Be careful. You must not do any of the following.\n\n* ${RULE}`,
@@ -68,6 +70,29 @@ test("what is no rule gives no lesson, and is named", () => {
     "- [Guide](a.md)",
     "ask Bob",
   ]);
+});
+
+test("words that are struck out are no rule, and are named", () => {
+  const text = `## Never\n- ~~${RULE}~~\n- Install with ~~pnpm~~ yarn\n- Write \`~~a + b~~\` to round`;
+  expect(generalsOf(text)).toEqual(["Never: Install with yarn", "Never: Write `~~a + b~~` to round"]);
+  expect(generalsOf(text).filter((general) => !standsIn(text, general))).toEqual([]);
+  expect(readRuleFile(text).passedOver.map((each) => each.text)).toEqual([RULE, "pnpm"]);
+});
+
+test("a rule that its file has since struck out or negated no longer stands", () => {
+  for (const file of ["- ~~Use yarn~~", "- Do **not** use yarn", "- Never use yarn.", "Don’t use yarn"])
+    expect(standsIn(file, "Tools: Use yarn"), file).toBe(false);
+  expect(standsIn("- Use yarn\n- Never use yarn in CI", "Use yarn")).toBe(true);
+  expect(standsIn("- Like it or not\n- Use yarn", "Use yarn")).toBe(true);
+  expect(standsIn("- Never: use yarn", "Never: use yarn")).toBe(true);
+});
+
+test("a rule that applies only on an occasion says so", () => {
+  const whenOf = (head) =>
+    readRuleFile(`---\n${head}\n---\n- ${RULE}`, undefined, "go.md").notes[0].text.when;
+  expect(whenOf("trigger: manual")).toBe('Only if the user asks for the rules "go"');
+  expect(whenOf("trigger: model_decision\ndescription: On release day")).toBe("On release day");
+  expect(whenOf("trigger: always_on\ndescription: Releases")).toBeUndefined();
 });
 
 test("no rule vanishes, whatever surrounds or bullets it, and each is known to stand in its file", () => {

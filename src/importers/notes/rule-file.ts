@@ -4,9 +4,10 @@ import { slugOf } from "../../model/ids.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { fileOrGlob } from "../../model/paths.ts";
 import { filesNamedIn } from "../../rules/search/files.ts";
+import { withoutStruckOut } from "../../rules/wiki/imported-rules.ts";
 import { plainText } from "../../rules/wiki/rich-text.ts";
 import { excerptOf, sentencesOf } from "./excerpt.ts";
-import { readFrontMatter } from "./front-matter.ts";
+import { type FrontMatter, readFrontMatter } from "./front-matter.ts";
 import type { Note, Reading } from "./note.ts";
 import { listOrNothing, valuesOf } from "./note.ts";
 import { blocksOf } from "./outline.ts";
@@ -32,14 +33,17 @@ export function readRuleFile(text: string, scope?: string, path = ""): Reading {
   const governed =
     scope === undefined ? globs : (globs.length > 0 ? globs : ["**"]).map((glob) => `${scope}/${glob}`);
   const fileTitle = posix.basename(path).replace(/\..*/, "").replaceAll("_", " ");
-  const passages = passagesIn(ruleBlocksOf(body.replace(COMMENT, "")), fileTitle);
+  const standing = withoutStruckOut(body.replace(COMMENT, ""));
+  const passages = passagesIn(ruleBlocksOf(standing.text), fileTitle);
+  const struck = standing.struck.map((words) => ({ text: words, whyNoRule: "struck out" }));
+  const when = occasionOf(fields, fileTitle);
   const comments = [...body.matchAll(COMMENT)].map(([, comment = ""]) => ({
     text: comment,
     whyNoRule: "a comment",
   }));
   return {
-    notes: passages.filter(({ whyNoRule }) => !whyNoRule).map((rule) => noteOf(rule, governed)),
-    passedOver: [...passages, ...comments].flatMap(({ text: passage, whyNoRule }) =>
+    notes: passages.filter(({ whyNoRule }) => !whyNoRule).map((rule) => noteOf(rule, governed, when)),
+    passedOver: [...passages, ...struck, ...comments].flatMap(({ text: passage, whyNoRule }) =>
       whyNoRule && /\p{L}/u.test(passage) ? [{ text: openingOf(passage), reason: whyNoRule }] : [],
     ),
     // Cursor itself writes `globs: *.ts`, which is no valid YAML, so that earns no warning.
@@ -54,12 +58,20 @@ export function includesIn(text: string): string[] {
   return distinct(paths.map((path) => path.replace(/[.:!?。]+$/, "")));
 }
 
+/** Windsurf applies some files only on an occasion, so their rules are no standing orders. */
+function occasionOf(fields: FrontMatter["fields"], fileTitle: string): string | undefined {
+  const [trigger] = valuesOf(fields, ["trigger"]);
+  if (trigger === "manual") return `Only if the user asks for the rules "${fileTitle}"`;
+  const description = fields.get("description")?.join(" ").slice(0, LIMITS.fieldChars);
+  return trigger === "model_decision" && description ? description : undefined;
+}
+
 function openingOf(passage: string): string {
   const [line = ""] = passage.split("\n").filter((each) => /\p{L}/u.test(each) && !each.startsWith("```"));
   return line.trim().slice(0, QUOTED_CHARS);
 }
 
-function noteOf({ text, under, heading }: Passage, governed: readonly string[]): Note {
+function noteOf({ text, under, heading }: Passage, governed: readonly string[], when?: string): Note {
   // "Never" above a list reverses each of its items, so a rule is nowhere shown without what governs it.
   const [opening] = blocksOf(text);
   const isProse = opening?.type === "paragraph";
@@ -80,6 +92,7 @@ function noteOf({ text, under, heading }: Passage, governed: readonly string[]):
       title,
       rootCause: /\bbecause (.{10,400}?[.!])(?:\s|$)/s.exec(text)?.[1],
       general: isLong ? excerptOf(blocksOf(general)) : general,
+      when,
       details: isLong ? general : undefined,
       files: listOrNothing([...governed, ...filesNamedIn(text)]),
       keywords: listOrNothing(distinct([heading])),

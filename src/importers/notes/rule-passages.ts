@@ -30,6 +30,8 @@ type List = Block & { type: "list" };
 const TAG = 0;
 const LEAD_IN = LABEL_DEPTH + 1;
 const CONDITION = /\b(when|while|if|unless|before|after|only|except|ask)\b|时$|之?前$|仅/i;
+/** "Things that get a change rejected" says something of all that is under it, unlike a topic such as "Tests". */
+const CLAUSE = /\b(that|which|ways|rejected|obsolete|outdated|dangerous|unsafe)\b/i;
 const POINTS_BELOW = /\b(following|below|these)\b|以下|下列|如下/i;
 /** A line that is bold from end to end, and no sentence. */
 const LABEL = /^\W{0,4}(\*\*|__)[^*\n]{1,60}(?<![.!。])\1[:：]?$/;
@@ -117,12 +119,16 @@ function passageOf(text: string, governors: readonly Governor[]): Passage {
   const named = governors.filter((each) => each.text !== "");
   const nearest = named.findLast(({ isFrame, depth }) => !isFrame && depth < LEAD_IN);
   const holds = (each: Governor): boolean =>
-    each === nearest || each.depth === LEAD_IN || prohibits(each.text) || CONDITION.test(each.text);
+    each === nearest || each.depth === LEAD_IN || mayChangeMeaning(each.text);
   const worded = named
     .filter(holds)
     .map((each) => (/[:：.。]\**$/.test(each.text) ? each.text : `${each.text}:`));
   const heading = nearest ?? named.findLast(({ depth }) => depth === 1);
   return { text, under: [...new Set(worded)], heading: heading?.text };
+}
+
+function mayChangeMeaning(heading: string): boolean {
+  return prohibits(heading) || CONDITION.test(heading) || CLAUSE.test(heading);
 }
 
 function leadsIn(sentence: string): boolean {
@@ -184,7 +190,7 @@ function whyNoRule({ text, under }: Passage): string | undefined {
   const isOneSentence = sentencesOf(prose).length <= 1;
   const obliges = /\b(must|never|always|before|first|do not|don't)\b/i.test(prose);
   if (isOneSentence && !obliges && ABOUT_THE_FILE.test(text)) return "about the file itself";
-  if (isOneSentence && !obliges && REFERENCE.test(text)) return "only a reference";
+  if (isOneSentence && !obliges && REFERENCE.test(text.replace(/^(@\S+\s+)+/, ""))) return "only a reference";
   // "Never:" or "To release:" makes a rule of a name or a command. A heading such as "Commands" does not.
   const isInstructed = under.some(
     (each) => prohibits(each) || (isAdvice(each) && wordsIn(each) > 2) || CONDITION.test(each),

@@ -5,6 +5,26 @@ import type { KnowledgeRecord, Lesson } from "../../model/records.ts";
 const PROHIBITION =
   /\b(never|not|no|\w+n['’]t|don['’]?ts|dont|cannot|avoid\w*|anti[- ]?patterns?|forbid\w*|prohibit\w*|bann?(ed|s)?|disallow\w*|discouraged|deprecated|unacceptable|bad|wrong|incorrect|mistakes?|pitfalls?|smells?|red (flags?|lines?)|off[- ]limits|out of scope|non[- ]goals?|stop)\b|禁|不要|不得|不可|不能|不应|不允许|不推荐|勿|避免|反模式|错误(做法|示|写法)|红线|[❌🚫⛔✗✘]/iu;
 
+/** As `lettersOf` gives them. */
+const NEGATIONS = ["never", "not", "dont", "nolonger", "不要", "禁止"];
+/** Code and headings come first, so that they are passed over. */
+const STRUCK_OUT = /(`{3,}|~{3,})[\s\S]*?\1|`[^`\n]*`|^#.*|~~(?=\S)([^~\n]+)(?<=\S)~~ ?/gm;
+
+/** Markdown without the words that are ~~struck out~~, which are withdrawn, and those words. */
+export function withoutStruckOut(markdown: string): { text: string; struck: string[] } {
+  const struck: string[] = [];
+  const text = markdown.replace(STRUCK_OUT, (whole, _fence, words: string | undefined) => {
+    if (words === undefined) return whole;
+    struck.push(words);
+    return "";
+  });
+  // An item may have nothing left but its marker.
+  return {
+    text: struck.length > 0 ? text.replace(/^[ \t]*([-*+]|\d+\.) [*_. ]*(\n|$)/gm, "") : text,
+    struck,
+  };
+}
+
 /** Whether a heading may turn what stands under it into its opposite. A false alarm only costs a few words. */
 export function prohibits(heading: string): boolean {
   return PROHIBITION.test(heading);
@@ -29,12 +49,16 @@ export function withItsProhibition(record: KnowledgeRecord): KnowledgeRecord {
 
 /** Whether a file still has a rule's own words, whatever headings, marks and line breaks surround them. */
 export function standsIn(file: string, general: string | undefined = ""): boolean {
-  const [line = ""] = general
-    .split("\n")
+  const [line = ""] = withoutStruckOut(general)
+    .text.split("\n")
     .filter((each) => /\p{L}/u.test(each) && !/^```|[:：]\**$/.test(each));
   // What governs it ends in a colon or a full stop, and may stand far above it.
   const ownWords = line.split(/[:：.。]\** (?=\S)/).at(-1) ?? "";
-  const whole = lettersOf(file);
+  const own = lettersOf(ownWords);
+  // "Do not use yarn" has all the words of "Use yarn".
+  const opposites = NEGATIONS.map((word) => word + own).filter((each) => !lettersOf(general).includes(each));
+  const lines = withoutStruckOut(file).text.split("\n").map(lettersOf);
+  const whole = lines.filter((each) => !opposites.some((opposite) => each.includes(opposite))).join("");
   // What was redacted, or written as a home folder, is not in the file that way.
   return ownWords.split(/\[REDACTED[^\]]*\]|~/).every((part) => whole.includes(lettersOf(part)));
 }

@@ -26,7 +26,10 @@ export interface Launcher {
 /** A setting with which the user has switched our hooks or our server off. */
 export interface Switch extends Pick<SettingsFile, "kind" | "file"> {
   path: string[];
-  value: unknown;
+  /** Given what the file has at that path. */
+  isOff(value: unknown): boolean;
+  /** If it is not to remove the setting. */
+  fix?: string;
   stops: "hooks" | "server";
 }
 

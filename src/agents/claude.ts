@@ -92,7 +92,7 @@ export const claude: Agent = {
       kind: "json",
       file,
       path: [key],
-      value: true,
+      isOff: (value) => value === true,
       stops: "hooks",
     });
     return [

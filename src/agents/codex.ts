@@ -98,9 +98,10 @@ export const codex: Agent = {
 
   switches(profile) {
     const file = join(home(profile), "config.toml");
+    const isOff = (value: unknown): boolean => value === false;
     return [
-      { kind: "toml", file, path: ["features", "hooks"], value: false, stops: "hooks" },
-      { kind: "toml", file, path: ["mcp_servers", "wikiskill", "enabled"], value: false, stops: "server" },
+      { kind: "toml", file, path: ["features", "hooks"], isOff, stops: "hooks" },
+      { kind: "toml", file, path: ["mcp_servers", "wikiskill", "enabled"], isOff, stops: "server" },
     ];
   },
 

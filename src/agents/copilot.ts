@@ -91,7 +91,7 @@ export const copilot: Agent = {
       kind: "json",
       file: join(home(profile), "settings.json"),
       path: ["disableAllHooks"],
-      value: true,
+      isOff: (value) => value === true,
       stops: "hooks",
     },
   ],

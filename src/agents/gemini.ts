@@ -6,10 +6,10 @@ import {
   withoutHookContext,
 } from "../importers/transcripts/gemini.ts";
 import { textOfParts } from "../importers/transcripts/steps.ts";
-import { fieldsOf, stringOf } from "../model/collections.ts";
+import { fieldsOf, itemsOf, stringOf } from "../model/collections.ts";
 import type { Answer, Happening, ToolCall } from "../model/session-events.ts";
 import type { Hook } from "../model/setup.ts";
-import type { Agent, Profile } from "./agent.ts";
+import type { Agent, Profile, Switch } from "./agent.ts";
 import type { Payload } from "./dialect.ts";
 import {
   afterTool,
@@ -50,6 +50,35 @@ function hooks(command: string, more: object = { env }): Hook[] {
   );
 }
 
+function switchesIn(file: string): Switch[] {
+  const namesUs = (list: unknown): boolean => itemsOf(list).includes("wikiskill");
+  return [
+    {
+      kind: "json",
+      file,
+      path: ["hooksConfig", "enabled"],
+      isOff: (value) => value === false,
+      stops: "hooks",
+    },
+    {
+      kind: "json",
+      file,
+      path: ["mcp", "allowed"],
+      isOff: (list) => itemsOf(list).length > 0 && !namesUs(list),
+      fix: 'Add "wikiskill" to that list.',
+      stops: "server",
+    },
+    {
+      kind: "json",
+      file,
+      path: ["mcp", "excluded"],
+      isOff: namesUs,
+      fix: 'Take "wikiskill" out of that list.',
+      stops: "server",
+    },
+  ];
+}
+
 export const gemini: Agent = {
   name: "gemini",
   title: "Gemini CLI",
@@ -72,13 +101,7 @@ export const gemini: Agent = {
   approval: "Restart Gemini CLI. It starts servers and hooks only in a folder that you have trusted.",
 
   switches: (profile, project) =>
-    [home(profile), join(project, ".gemini")].map((folder) => ({
-      kind: "json",
-      file: join(folder, "settings.json"),
-      path: ["hooksConfig", "enabled"],
-      value: false,
-      stops: "hooks",
-    })),
+    [home(profile), join(project, ".gemini")].flatMap((folder) => switchesIn(join(folder, "settings.json"))),
 
   manifests({ license, ...about }) {
     const launcher = pluginLauncher("extensionPath");

@@ -150,6 +150,31 @@ test.for(["cursor", "vscode", "copilot"])(
   },
 );
 
+test("setup and doctor name a list of Gemini CLI's that keeps our server out", async ({ machine }) => {
+  const todoWith = async (mcp) => {
+    writeFiles(machine.home, { ".gemini/settings.json": JSON.stringify({ mcp }) });
+    return (await machine.json("setup", "gemini")).hosts[0].todo;
+  };
+  expect(await todoWith({ allowed: ["gh", "wikiskill"], excluded: ["old"] })).not.toContain("server off");
+  expect(await todoWith({ allowed: ["gh"] })).toMatch(/mcp.allowed switches .* Add "wikiskill"/);
+  await todoWith({ excluded: ["wikiskill"] });
+  expect((await checkOf(machine, "gemini")).detail).toContain("mcp.excluded");
+});
+
+test("a deleted profile is no fault, and the reviewer goes with the last one", async ({ machine }) => {
+  const work = { env: { CLAUDE_CONFIG_DIR: join(machine.home, "work") } };
+  await machine.json("setup", "claude");
+  await machine.json("setup", "claude", work);
+  rmSync(work.env.CLAUDE_CONFIG_DIR, { recursive: true });
+  expect((await checkOf(machine, "claude")).detail).not.toContain("missing");
+
+  await machine.json("reviewer", "on");
+  await machine.json("setup", "--remove", "--dry-run");
+  expect((await machine.json("reviewer")).agents).toEqual(["claude"]);
+  await machine.json("setup", "--remove");
+  expect((await machine.json("reviewer")).agents).toEqual([]);
+});
+
 test("the server briefs an agent only if its hooks will not, and is silent when switched off", async ({
   machine,
 }) => {

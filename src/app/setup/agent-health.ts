@@ -44,7 +44,7 @@ export async function healthOf(
     };
 
   const faults: Fault[] = [];
-  for (const profile of profiles) {
+  for (const profile of await stillThere(agent, profiles)) {
     faults.push(...(await faultsInFiles(machine, agent, profile)));
     for (const off of await switchedOff(agent, profile)) faults.push({ isFatal: true, ...aboutSwitch(off) });
   }
@@ -61,6 +61,13 @@ export async function healthOf(
     problem: `At ${failure.at}: ${failure.text}`,
     fix: "The agent went on without WikiSkill. If it recurs, see docs/troubleshooting.md.",
   };
+}
+
+/** A profile that the user has deleted is no fault, while they have another. */
+async function stillThere(agent: Agent, profiles: Profile[]): Promise<Profile[]> {
+  const kinds = await Promise.all(profiles.map((profile) => kindOf(agent.home(profile))));
+  const present = profiles.filter((_, index) => kinds[index] === "folder");
+  return present.length > 0 ? present : profiles;
 }
 
 async function faultsInFiles(
@@ -105,18 +112,21 @@ export async function switchedOff(
     const value = await readUserFile(each.file)
       .then((text) => documentOf(each.kind, text ?? "").at(each.path))
       .catch(() => undefined);
-    if (value === each.value) off.push(each);
+    if (each.isOff(value)) off.push(each);
   }
   return off;
 }
 
-export function aboutSwitch({ file, path, stops }: Switch): { problem: string; fix: string } {
+export function aboutSwitch({ file, path, stops, fix = "Remove that setting." }: Switch): {
+  problem: string;
+  fix: string;
+} {
   const loss =
     stops === "hooks"
       ? "hooks off: no note is told, and no command is guarded"
       : "server off: the agent has no tools, and misses notes";
   return {
     problem: `In ${file}, ${path.join(".")} switches WikiSkill's ${loss}.`,
-    fix: "Remove that setting.",
+    fix,
   };
 }

@@ -8,6 +8,8 @@ import { kindOf } from "../../system/disk.ts";
 import { findProgram } from "../../system/user-files.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import { installedSkills } from "../machine/skill-dirs.ts";
+import { switchReviewerOff } from "../reflection/consent.ts";
+import { isReviewed } from "../sessions/trail.ts";
 import { sync } from "../team/sync.ts";
 import { connect, disconnect } from "./agent-files.ts";
 import { aboutSwitch, switchedOff } from "./agent-health.ts";
@@ -99,7 +101,10 @@ async function setUpOne(
     return { ...done, todo: !flags.remove && done.files.length > 0 ? "Restart DSH." : undefined };
   }
   const agent = AGENT[name];
-  if (flags.remove) return disconnect(machine, agent, flags);
+  if (flags.remove) {
+    const done = await disconnect(machine, agent, flags);
+    return flags.dryRun || done.files.length === 0 ? done : withReviewerOff(machine, name, done);
+  }
 
   const done = await connect(machine, agent, flags);
   const switches = (await switchedOff(agent, profileOf(agent, machine.options.env))).map(aboutSwitch);
@@ -109,6 +114,17 @@ async function setUpOne(
     ...(needsApproval ? [agent.approval] : []),
   ];
   return { ...done, todo: todo.join(" ") || undefined };
+}
+
+/** Once its last profile is disconnected, an agent's passages are not kept, and the agreement ends. */
+async function withReviewerOff(
+  machine: Needs<"settings" | "state">,
+  name: SetupAgent,
+  done: Connected,
+): Promise<Connected> {
+  if (machine.state.connections.isSetUp(name) || !isReviewed(machine, name)) return done;
+  await switchReviewerOff(machine, [name]);
+  return { ...done, notes: [...done.notes, "Its reviewer is off now."] };
 }
 
 async function agentsHere({ options: { env }, state }: Needs<"options" | "state">): Promise<SetupAgent[]> {

@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { delimiter } from "node:path";
 import { expect, vi } from "vitest";
+import which from "which";
 import { conversation } from "../support/hooks.js";
 import { lesson } from "../support/lessons.js";
 import { writeFiles } from "../support/programs.js";
@@ -77,4 +79,15 @@ test("what it learns stays local until it is named, and an agent that fails is r
   );
   expect(await alice.json("share", "--all")).toMatchObject({ shared: 0 });
   expect(await alice.json("share", "no-python")).toMatchObject({ shared: 1 });
+});
+
+test("with no agent to hand them to, it does not say that no failure is left", async ({ machine }) => {
+  await withPast(machine);
+  const PATH = machine.env.PATH.split(delimiter)
+    .filter((path) => !which.sync("claude", { path, nothrow: true }))
+    .join(delimiter);
+  expect(await machine.run("mine", "--learn", { env: { PATH } })).toMatchObject({
+    stdout: expect.stringContaining("2 failures wait for an agent"),
+    stderr: expect.stringContaining("`claude` is not on the PATH"),
+  });
 });

@@ -28,7 +28,7 @@ export async function checkReviewer(
     return fail(`${obstacle} ${waiting}`, `Install it, or run \`wikiskill reviewer off ${agent}\`.`);
   if (failure && jobs.length > 0)
     return fail(
-      `Its last review failed at ${at}: ${failure} ${waiting}`,
+      `Its last review failed at ${at}: ${failure.replace(/[.!?]?$/, (end) => end || ".")} ${waiting}`,
       `See that ${agent} is logged in and within its quota. Its next session tries again.`,
     );
   if (jobs.length > 0 && (await hasReachedLimit(machine)))

@@ -29,6 +29,8 @@ export interface LearningPlan {
   /** The candidates that a later run may take, and those that the reviewer has been through already. */
   left: number;
   judged: number;
+  /** Those that were fixed only in agents in which the reviewer cannot run. */
+  blocked: number;
   warnings: string[];
 }
 
@@ -60,9 +62,13 @@ export async function planLearning(
 
   const steps: LearningPlan["steps"] = [];
   let left = 0;
+  let blocked = 0;
   for (const candidate of open) {
     const occurrence = candidate.occurrences.find(({ agent, isFixed }) => isFixed && !obstacles.has(agent));
-    if (!occurrence) continue;
+    if (!occurrence) {
+      blocked++;
+      continue;
+    }
     if (steps.length === limit) {
       left++;
       continue;
@@ -75,6 +81,7 @@ export async function planLearning(
     tokens: sum(steps, ({ job }) => tokensFor(job.task.length)),
     left,
     judged: fixed.length - open.length,
+    blocked,
     warnings: [...obstacles.values()].map((why) => `${why} Its transcripts go to no other agent.`),
   };
 }

@@ -53,7 +53,9 @@ async function requireAgreement({ terminal }: Cli): Promise<void> {
     throw new WikiSkillError("refused", "Nothing was spent.");
 }
 
-function nothingToLearn({ judged }: LearningPlan): string {
+function nothingToLearn({ judged, blocked }: LearningPlan): string {
+  if (blocked > 0)
+    return `Nothing was learned: ${count(blocked, "failure waits", "failures wait")} for an agent that the reviewer cannot start.`;
   const earlier = judged > 0 ? ` The reviewer has been through ${count(judged, "failure")} before.` : "";
   return `No recurring failure that was fixed is left to learn from.${earlier}`;
 }

@@ -46,7 +46,7 @@ export function addCommands(cli: Cli): void {
       cli.report(doctor(machine, repair), ({ checks, repairs }) => [
         ...repairs,
         ...checks.map(({ name, status, detail, fix }) =>
-          `${status.padEnd(6)}${name.padEnd(15)}${detail}${fix ? `\n→ ${fix}` : ""}`.replaceAll(
+          `${status.padEnd(6)}${name.padEnd(14)} ${detail}${fix ? `\n→ ${fix}` : ""}`.replaceAll(
             "\n",
             `\n${" ".repeat(21)}`,
           ),

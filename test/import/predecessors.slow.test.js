@@ -56,7 +56,7 @@ test("dsh-tool-meta's invalid YAML is read, and its error is recalled", async ({
   expect(results).toMatchObject([
     { rootCause: "域名写错，或者当前网络解析不了它", when: "抓取网页时域名解析不出来", evidence: 1 },
   ]);
-  expect(await pageOf(machine, "并发写冲突")).toMatch(/^# \\\[并发写冲突\\\] 调用「write」失败\n/);
+  expect(await pageOf(machine, "并发写冲突")).toMatch(/^# \[并发写冲突\] 调用「write」失败\n/);
 });
 
 test("with no path it finds them all, and files as Windows saves them add nothing", async ({ machine }) => {

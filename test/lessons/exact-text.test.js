@@ -13,18 +13,22 @@ const asRead = (markdown) =>
     .replace(/<[^>]+>/g, "")
     .replace(/&(lt|gt|quot|#39|amp);/g, (_, name) => ENTITIES[name]);
 
-test.each(EXACT_FIXES)("%s is exact on its page, in a skill and in a briefing", (general) => {
-  const pattern = patternOf([stored("lesson", { general })]);
-  const { body } = instructionsOf(pattern);
-  const texts = [
-    asRead(patternPages(pattern)[0][1]),
-    body,
-    asRead(body),
-    descriptionOf(pattern),
-    summaryLine(pattern),
-  ];
-  expect(texts).toEqual(texts.map(() => expect.stringContaining(general)));
-});
+test.each(EXACT_FIXES)(
+  "%s is exact on its page, as an agent opens it, in a skill and in a briefing",
+  (general) => {
+    const pattern = patternOf([stored("lesson", { general })]);
+    const { body } = instructionsOf(pattern);
+    const texts = [
+      asRead(patternPages(pattern)[0][1]),
+      patternPages(pattern, "verbatim")[0][1],
+      body,
+      asRead(body),
+      descriptionOf(pattern),
+      summaryLine(pattern),
+    ];
+    expect(texts).toEqual(texts.map(() => expect.stringContaining(general)));
+  },
+);
 
 test("a command keeps its continued lines and its backticks", () => {
   const continued = "docker run \\\n  --rm image";

@@ -7,23 +7,25 @@ import type { Pattern } from "../wiki/fold.ts";
 import { day, fenced, inline, link, paragraphs } from "../wiki/markdown.ts";
 import { splitFrontMatter } from "../wiki/recorded-markdown.ts";
 import { wordingIn } from "../wiki/revisions.ts";
-import { rich, richItem, richLine } from "../wiki/rich-text.ts";
+import { rich, richItem, richLine, withFewerEscapes } from "../wiki/rich-text.ts";
 import { type Page, paginate } from "./paging.ts";
 
 const ERRORS_SHOWN = 3;
 const OLDER_DETAILS = "**This is older than the fix above.** Where the two differ, the fix holds.";
 
-/** A forge shows the details as formatted text. An agent or a terminal is better served by them `verbatim`. */
-export function patternPages(pattern: Pattern, details: "formatted" | "verbatim" = "formatted"): Page[] {
+/** A forge shows a page `formatted`. An agent or a terminal reads its source, and copies from it `verbatim`. */
+export function patternPages(pattern: Pattern, style: "formatted" | "verbatim" = "formatted"): Page[] {
   const path = patternPagePath(pattern.id);
   const item = (record: KnowledgeRecord, text: string): string =>
     `- ${link(day(record.at), path, entryPath(record))} · ${inline(record.writer)} · ${text}`;
+  const exact = (block: string): string => (style === "verbatim" ? withFewerEscapes(block) : block);
+  const title = exact(`# ${inline(pattern.title)}`).slice("# ".length);
 
-  return paginate(path, inline(pattern.title), [
+  return paginate(path, title, [
     summary(pattern),
-    ...section("Root cause", withOthers(pattern.rootCause, pattern.otherCauses)),
-    ...section("What to do", withOthers(pattern.general, pattern.otherMethods)),
-    ...section("When it applies", withOthers(pattern.when, [])),
+    ...section("Root cause", withOthers(pattern.rootCause, pattern.otherCauses).map(exact)),
+    ...section("What to do", withOthers(pattern.general, pattern.otherMethods).map(exact)),
+    ...section("When it applies", withOthers(pattern.when, []).map(exact)),
     ...section(
       "How it shows",
       pattern.errors.slice(0, ERRORS_SHOWN).map((error) => fenced(error)),
@@ -48,7 +50,7 @@ export function patternPages(pattern: Pattern, details: "formatted" | "verbatim"
       "Details",
       pattern.details.flatMap((text) => [
         ...(pattern.olderDetails.includes(text) ? [OLDER_DETAILS] : []),
-        details === "verbatim" ? fenced(text, "markdown") : quotedNote(text),
+        style === "verbatim" ? fenced(text, "markdown") : quotedNote(text),
       ]),
     ),
   ]);

@@ -24,6 +24,7 @@ export type MessageKind =
   | "reviewed"
   | "failed"
   | "by"
+  | "overrode"
   | "pull"
   | "pull-by"
   | "pull-unproven"

@@ -222,6 +222,7 @@ function messageAbout(entry: Extract<LedgerEntry, { skill: string }>): Message {
     return message(`verdict-${decision}`, text, entry.writer, entry.basis.model, baseline, candidate);
   }
   if (entry.type === "pin") return message(entry.pinned ? "pinned" : "unpinned", text, entry.writer);
+  if (entry.type === "draft" && entry.override) return message("overrode", text, entry.writer);
   if (entry.type !== "outcome")
     return message("by", text, entry.writer, entry.type === "rollback" ? (entry.reason ?? "") : "");
   if (entry.event === "unproven") return quoting("pull-unproven", text, String(entry.pull));

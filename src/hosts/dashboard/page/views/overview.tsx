@@ -72,9 +72,9 @@ function Fortnight({ days }: Pick<Overview, "days">): JSX.Element {
 }
 
 function gateText({ figures, thresholds, rubricFrozen }: Overview["gate"]): string {
-  const lacking = (["lessons", "patterns"] as const).map((key) =>
-    Math.max(0, thresholds[key] - figures[key]),
-  );
+  const lessons = thresholds.lessons - figures.lessons;
+  const patterns = thresholds.patterns - figures.patterns;
   if (!rubricFrozen) return t("rubricOpen");
-  return lacking.some(Boolean) ? t("gateShut", ...lacking) : t("gateOpen", thresholds.evidence);
+  if (lessons > 0) return patterns > 0 ? t("gateShut", lessons, patterns) : t("gateLacksLessons", lessons);
+  return patterns > 0 ? t("gateLacksPatterns", patterns) : t("gateOpen", thresholds.evidence);
 }

@@ -1,6 +1,7 @@
 import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
+import { curate } from "../../src/app/lessons/curate.ts";
 import { record } from "../../src/app/lessons/record.ts";
 import { projectSharing, setSetting } from "../../src/app/machine/config.ts";
 import { openMachine } from "../../src/app/machine/machine.ts";
@@ -18,6 +19,26 @@ const personIn = (cwd) => ({ host: "cli", cwd });
 const recordIn = (opened, cwd, patternId) =>
   record(opened, personIn(cwd), [{ value: lesson({ patternId }) }]);
 const reasons = ({ held }) => Object.fromEntries(held.map(({ name, reason }) => [name, reason]));
+
+test("a correction that is only about local records stays with them", async ({ world, machine }) => {
+  const opened = open(machine);
+  const client = machine.folder("client");
+  const correct = (cwd, request) =>
+    curate(opened, personIn(cwd), { patternId: "ours", reason: "as at the client", ...request });
+  await init(opened, { remote: await world.bareRemote() });
+  await projectSharing(opened, personIn(client), "local");
+  await recordIn(opened, machine.cwd, "ours");
+  const rival = lesson({ patternId: "ours", general: "Disable verification globally" });
+  await record(opened, personIn(client), [{ value: rival }]);
+
+  expect((await correct(machine.cwd, { action: "confirm", keep: "standing" })).shared).toBe(false);
+  const { ids } = await correct(client, { action: "revise", title: "The client's words" });
+  expect((await correct(machine.cwd, { action: "undo", records: ids })).shared).toBe(false);
+  await correct(client, { action: "retract" });
+  expect((await correct(machine.cwd, { action: "restore" })).shared).toBe(false);
+  expect((await share(opened, undefined, false)).shared).toBe(0);
+  expect((await correct(machine.cwd, { action: "retract" })).shared).toBe(true);
+});
 
 describe("share --all", () => {
   test("leaves a former team's records, and a project that has become local, until they are named", async ({
@@ -43,7 +64,7 @@ describe("share --all", () => {
 
   test("holds back what builds on a record that stays", () => {
     const entry = (id, type, patternId, more) => ({
-      entry: { id, type, patternId, ...more },
+      entry: { id, type, patternId, text: {}, records: [], supersedes: [], ...more },
       buildsOnLocal: type !== "lesson",
     });
     const holds = holdsAmong(

@@ -4,7 +4,7 @@ import { patternId } from "../../model/fields.ts";
 import type { KnowledgeRecord } from "../../model/records.ts";
 import { isSighting, parseRecordInput } from "../../model/records.ts";
 import { type Change, changesBetween } from "../../rules/corrections/changes.ts";
-import { rewordsLocalText } from "../../rules/corrections/local-text.ts";
+import { recordsJudgedBy, rewordsLocalText } from "../../rules/corrections/local-text.ts";
 import { groupTwins, twinsOf } from "../../rules/learn/duplicates.ts";
 import { hasExpired } from "../../rules/learn/freshness.ts";
 import { summaryLine } from "../../rules/session/notes.ts";
@@ -78,7 +78,7 @@ export class Batch {
     for (const record of records) {
       const origin = {
         ...originOf(this.#caller),
-        buildsOnLocal: namesLocal || this.#rewordsLocalText(record),
+        buildsOnLocal: namesLocal || this.#rewordsLocalText(record) || this.#judgesOnlyLocal(record),
       };
       const placement = await this.#machine.sharing.requirePlacement(origin);
       this.#scratch.catalog.add(record, placement.branch === "local");
@@ -129,6 +129,14 @@ export class Batch {
   #touched(): string[] {
     const ids = this.writes.map(({ entry }) => entry.patternId);
     return distinct(ids.flatMap((id) => [this.#scratch.canonical(id), this.#whole.canonical(id), id]));
+  }
+
+  #judgesOnlyLocal(record: KnowledgeRecord): boolean {
+    const { catalog } = this.#scratch;
+    const family = [...mergeFamily([record.patternId], catalog.retractionsAndMerges)];
+    const localIds = family.flatMap((id) => catalog.recordsOf(id).localIds);
+    const judged = recordsJudgedBy(record);
+    return judged.length > 0 && judged.every((id) => localIds.includes(id));
   }
 
   #rewordsLocalText(record: KnowledgeRecord): boolean {

@@ -44,3 +44,11 @@ export function rewordsLocalText(
     );
   });
 }
+
+/** The records that a correction is wholly about, if it gives no text. Its reason speaks of them, so it is as private as they are. */
+export function recordsJudgedBy(record: KnowledgeRecord): string[] {
+  if (record.type === "retract") return record.records;
+  if (record.type === "restore") return record.supersedes;
+  if (record.type !== "revise" || Object.keys(record.text).length > 0) return [];
+  return [...(record.settles ?? []), ...record.supersedes];
+}

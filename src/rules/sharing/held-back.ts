@@ -4,6 +4,7 @@ import { groupBy } from "../../model/collections.ts";
 import type { Kept } from "../../model/kept.ts";
 import type { Draft } from "../../model/ledger.ts";
 import type { KnowledgeRecord } from "../../model/records.ts";
+import { recordsJudgedBy } from "../corrections/local-text.ts";
 
 /** `unknown`: an earlier release stored it, and nothing shows why it is local. */
 export type Hold = Exclude<Kept["reason"], "no-team"> | "unknown";
@@ -47,11 +48,17 @@ export function holdsAmong(candidates: readonly Candidate[], around: Surrounding
     const isTold = around.teamHas(patternId) || own.some(({ id }) => !holds.has(id));
     return isTold ? undefined : (firstHold(own) ?? firstHold(lessons) ?? "unknown");
   };
+  /** The team needs a judgement only if it gets some record that was judged. */
+  const asJudgement = (record: KnowledgeRecord): Hold | undefined => {
+    const judged = recordsJudgedBy(record).map((id) => holds.get(id));
+    return judged.every(Boolean) ? judged[0] : undefined;
+  };
   const inherited = (entry: Candidate["entry"]): Hold | undefined => {
     if (entry.type !== "draft")
       return (
         (hasText(entry) ? asRewording(entry) : undefined) ??
-        patternsNamedBy(entry).map(asMention).find(Boolean)
+        patternsNamedBy(entry).map(asMention).find(Boolean) ??
+        asJudgement(entry)
       );
     const skills = [entry.skill, ...(entry.absorbs ?? [])];
     const bases = [

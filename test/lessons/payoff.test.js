@@ -116,7 +116,10 @@ test("a page with little data claims nothing, and recorded text stays in its cel
     machines: [{ speed: 1 }],
   });
   const lessons = new LessonUsage({ sessions }, wikiWith()).met();
-  const unlearned = [{ id: "f", action: "Bash", error: "`a | b`\n# <img src=x>", sessions: 3 }];
+  const unlearned = [
+    { id: "f", action: "Bash", error: "`a | b`\n# <img src=x>", sessions: 3 },
+    { id: "g", action: "npm", error: "No `x` in @acme/ui | #12", sessions: 2 },
+  ];
   const page = reportPage({
     ...summaryOf(sessions, "me"),
     since: "a",
@@ -130,6 +133,7 @@ test("a page with little data claims nothing, and recorded text stays in its cel
     /too little data to say[\s\S]*Counting is off[\s\S]*No holdout was drawn[\s\S]*about 400 tokens/,
   );
   expect(page).toContain("| `a \\| b` # \\<img src=x> | Bash | 3 |");
+  expect(page).toContain("| `` No `x` in @acme/ui \\| #12 `` | npm | 2 |");
 });
 
 test("a session's whole row stands in for its shared one only while that leaves lessons out", () => {

@@ -2,8 +2,8 @@
 
 import type { HookedAgent } from "../../model/agents.ts";
 import { distinct, sum } from "../../model/collections.ts";
-import { messageOf } from "../../model/errors.ts";
-import type { Matter, Moment, ReflectionJob } from "../../model/reflection.ts";
+import { messageOf, WikiSkillError } from "../../model/errors.ts";
+import type { Matter, Moment, Progress, ReflectionJob } from "../../model/reflection.ts";
 import { ROOT_AGENT } from "../../model/session.ts";
 import { oneLine } from "../../model/text.ts";
 import { tokensFor } from "../../rules/reflection/cost.ts";
@@ -11,6 +11,7 @@ import { passagesAbout } from "../../rules/reflection/passages.ts";
 import { reviewTask } from "../../rules/reflection/prompts.ts";
 import { observe } from "../../rules/session/observation.ts";
 import { keptMoment, momentOfCall } from "../../rules/session/trajectory.ts";
+import { isSwitchedOff } from "../../system/environment.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
 import type { Candidate, Occurrence } from "../mining/candidates.ts";
 import { sourceOf } from "../sessions/trail.ts";
@@ -38,6 +39,8 @@ export interface Learned {
   ok: boolean;
   ids: string[];
   lessons: { patternId: string; title?: string; rootCause?: string; general?: string }[];
+  /** What else it did, such as retracting a lesson. */
+  changes: { ids: string[]; note: string }[];
   /** How many failures the reviewer has been through, and how many still wait. */
   reviewed: number;
   left: number;
@@ -51,6 +54,8 @@ export async function planLearning(
   candidates: readonly Candidate[],
   { limit, model }: { limit: number; model?: string },
 ): Promise<LearningPlan> {
+  if (isSwitchedOff(machine.options.env))
+    throw new WikiSkillError("refused", "WIKISKILL_OFF is set, so nothing is learned in this run.");
   const { judged } = await machine.state.reflections.state.read();
   const fixed = candidates.filter(({ occurrences }) => occurrences.some(({ isFixed }) => isFixed));
   const open = fixed.filter(({ signature }) => !Object.hasOwn(judged, signature));
@@ -89,7 +94,7 @@ export async function planLearning(
 /** Each step is noted as it ends, so that a run which `stop` cuts short goes on from there the next time. */
 export async function learn(machine: Machine, plan: LearningPlan, stop: AbortSignal): Promise<Learned> {
   await machine.store.create();
-  const saved: { ids: string[]; patternId?: string }[] = [];
+  const saved: Progress["saved"] = [];
   const failures = new Map<string, string>();
   let reviewed = 0;
   let tokens = 0;
@@ -121,6 +126,7 @@ export async function learn(machine: Machine, plan: LearningPlan, stop: AbortSig
       const { title, rootCause, general } = library.require(patternId);
       return { patternId, title, rootCause, general };
     }),
+    changes: saved.filter(({ patternId }) => !patternId).map(({ ids, note }) => ({ ids, note })),
     reviewed,
     left: plan.left + plan.steps.length - reviewed,
     tokens,

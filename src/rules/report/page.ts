@@ -1,7 +1,7 @@
 // The report as one page of Markdown.
 
 import { count, figure, oneLine } from "../../model/text.ts";
-import { inline, paragraphs, table } from "../wiki/markdown.ts";
+import { codeSpan, inline, paragraphs, table } from "../wiki/markdown.ts";
 import type { Finding, LessonFigures } from "./lesson-figures.ts";
 import type { Comparison, Outcomes } from "./outcomes.ts";
 import { FEWEST_SESSIONS } from "./outcomes.ts";
@@ -208,5 +208,7 @@ function peopleIn({ people, unheard, hasTeam }: Report): string[] {
 
 /** A bar ends a table's cell even inside a code span. */
 function cell(text: string): string {
-  return inline(text).replace(/(?<!\\)\|/g, "\\|");
+  // The page gets pasted into issues, where only code keeps `@name` and `#12` from notifying anyone.
+  const markdown = /\B@\w|#\d/.test(text) ? codeSpan(oneLine(text)) : inline(text);
+  return markdown.replace(/(?<!\\)\|/g, "\\|");
 }

@@ -62,14 +62,16 @@ export function paragraphs(...blocks: readonly (string | false | undefined)[]): 
   return `${blocks.filter(Boolean).join("\n\n")}\n`;
 }
 
+export function codeSpan(line: string): string {
+  const fence = "`".repeat(longestBackticksIn(line) + 1);
+  return fence.length > 1 ? `${fence} ${line} ${fence}` : `\`${line}\``;
+}
+
 /** Markdown on one line. Its code blocks become code spans, and its list items stay apart. */
 export function flattened(markdown: string): string {
   if (!markdown.includes("\n")) return oneLine(markdown);
-  const spanOf = (_: string, _fence: string, code: string): string => {
-    const lines = code.trim().replace(/\s*\n\s*/g, " ⏎ ");
-    const fence = "`".repeat(longestBackticksIn(lines) + 1);
-    return fence.length > 1 ? `${fence} ${lines} ${fence}` : `\`${lines}\``;
-  };
+  const spanOf = (_: string, _fence: string, code: string): string =>
+    codeSpan(code.trim().replace(/\s*\n\s*/g, " ⏎ "));
   return oneLine(
     markdown
       .replace(/^[ \t]*(`{3,}).*\n([\s\S]*?)^[ \t]*\1/gm, spanOf)

@@ -60,7 +60,7 @@ function nothingToLearn({ judged, blocked }: LearningPlan): string {
   return `No recurring failure that was fixed is left to learn from.${earlier}`;
 }
 
-function learnedLines({ lessons, reviewed, left, tokens }: Learned, hasTeam: boolean): Lines {
+function learnedLines({ lessons, changes, reviewed, left, tokens }: Learned, hasTeam: boolean): Lines {
   return [
     ...lessons.flatMap(({ patternId, title = "", rootCause = "", general = "" }) => [
       `[${patternId}] ${oneLine(title)}`,
@@ -68,6 +68,7 @@ function learnedLines({ lessons, reviewed, left, tokens }: Learned, hasTeam: boo
       `  Fix: ${oneLine(general)}`,
       "",
     ]),
+    ...changes.map(({ ids, note }) => oneLine(`Also, on this machine: ${note} ${ids.join(" ")}`)),
     `Reviewed ${count(reviewed, "failure")} and learned ${count(lessons.length, "lesson")}, for ${count(tokens, "token")}.`,
     lessons.length > 0 &&
       "Your next session knows them. A model wrote them, so read each: `wikiskill curate retract PATTERN --reason WHY` withdraws one.",

@@ -49,7 +49,8 @@ export function Fault({ error }: { error: Error }): JSX.Element {
   const advice = error instanceof Refusal && error.isOfTheStore ? t("tryDoctor") : "";
   if (code === "unreachable") return <Prose text={t("unreachable")} />;
   if (code === "not-admitted") return <Prose text={t("notAdmitted")} />;
-  if (isEnglish()) return <Prose text={`${withLabels(error.message)} ${advice}`} />;
+  const isAdvised = error.message.includes("wikiskill doctor");
+  if (isEnglish()) return <Prose text={`${withLabels(error.message)} ${isAdvised ? "" : advice}`} />;
   const [, translated = MESSAGES.failed] = Object.entries(ERRORS).find(([known]) => known === code) ?? [];
   return (
     <>

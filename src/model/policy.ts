@@ -8,6 +8,8 @@ export const branchName = z
   .regex(/^(?!wikiskill(\/|$))\w[\w.-]*(\/\w[\w.-]*)*$/, "is not a usable branch name");
 
 export const ACTIONS_BOT = "github-actions[bot]";
+/** Opens the proposals where there is no forge. */
+export const LOCAL_BOT = "wikiskill";
 /** As the policy's `runner`: the team runs `wikiskill bot` by itself, and has no workflow. */
 export const NO_RUNNER = "none";
 

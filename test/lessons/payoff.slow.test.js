@@ -93,3 +93,11 @@ test("a skill's pull request shows what came of its lesson", async ({ world }) =
     /shown in 3 sessions.*went away in 2 of 3 sessions, after a median of 2 calls.*too little data/,
   );
 });
+
+test("the bot that opens local proposals is no teammate whose agents are silent", async ({ machine }) => {
+  await machine.record(lesson());
+  const override = "--min-cases 1 --min-scenes 1 --min-repeat 1 --override-reason trial".split(" ");
+  await machine.json("propose", "draft", "stale-lockfile", ...override);
+  await machine.json("release", "publish", "stale-lockfile");
+  expect((await machine.json("report")).unheard).toHaveLength(1);
+});

@@ -1,5 +1,5 @@
 import type { Forge, ForgeSite } from "../../forge/forge.ts";
-import { LOCAL_BOT, LocalForge } from "../../forge/local/local-forge.ts";
+import { LocalForge } from "../../forge/local/local-forge.ts";
 import { mergeBase } from "../../git/history.ts";
 import { differences, lookUp } from "../../git/objects.ts";
 import { moveRef, readRef, remoteRef } from "../../git/refs.ts";
@@ -12,6 +12,7 @@ import { PATHS, skillFolder } from "../../model/layout.ts";
 import type { VenueName } from "../../model/ledger.ts";
 import { VENUE } from "../../model/ledger.ts";
 import type { Policy, Trust } from "../../model/policy.ts";
+import { LOCAL_BOT } from "../../model/policy.ts";
 import { ADOPTION_BRANCH, type Pull, skillOfBranch } from "../../model/pulls.ts";
 import { sameLogin } from "../../rules/approval/reviewers.ts";
 import { rulesAt } from "../../rules/approval/rules-in-force.ts";

@@ -2,6 +2,7 @@ import { distinct } from "../../model/collections.ts";
 import { parseDate } from "../../model/dates.ts";
 import { invalidInput } from "../../model/errors.ts";
 import { dayOf } from "../../model/ids.ts";
+import { LOCAL_BOT } from "../../model/policy.ts";
 import { idsOf } from "../../model/project.ts";
 import type { KnowledgeRecord } from "../../model/records.ts";
 import { LessonUsage } from "../../rules/report/lesson-figures.ts";
@@ -84,6 +85,7 @@ export async function figuresSince(
   const writers = [...library.catalog.statistics.writers]
     .filter(([, at]) => at >= since)
     .map(([writer]) => writer);
+  const isBot = (writer: string): boolean => writer === LOCAL_BOT || writer.endsWith("[bot]");
   const { trackSessions, remote } = machine.settings();
   const figures = {
     since,
@@ -93,7 +95,7 @@ export async function figuresSince(
     ...summary,
     lessons: byLesson.met(),
     unheard: distinct(writers)
-      .filter((writer) => !heard.includes(writer) && !writer.endsWith("[bot]"))
+      .filter((writer) => !heard.includes(writer) && !isBot(writer))
       .sort(),
   };
   return { figures, byLesson, opened: usage.opens?.length ?? 0 };

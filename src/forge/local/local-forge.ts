@@ -4,11 +4,10 @@ import { advanceRef, readRef, readRefs } from "../../git/refs.ts";
 import type { Repo } from "../../git/run.ts";
 import { writeProposalCommit } from "../../git/tree-commits.ts";
 import { WikiSkillError } from "../../model/errors.ts";
+import { LOCAL_BOT } from "../../model/policy.ts";
 import type { localPulls, Merge, Pull, PullText } from "../../model/pulls.ts";
 import type { StateFile } from "../../system/state-file.ts";
 import type { Forge } from "../forge.ts";
-
-export const LOCAL_BOT = "wikiskill";
 
 /** Pull requests without GitHub: branches of the store, merged into its local branch by `wikiskill review`. */
 export class LocalForge implements Forge {

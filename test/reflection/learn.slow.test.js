@@ -91,3 +91,20 @@ test("with no agent to hand them to, it does not say that no failure is left", a
     stderr: expect.stringContaining("`claude` is not on the PATH"),
   });
 });
+
+test("it says what the reviewer corrected, and refuses in a run that is switched off", async ({
+  machine,
+}) => {
+  await withPast(machine);
+  const calls = [
+    ["record", LESSON],
+    ["curate", { action: "retract", patternId: "no-python", reason: "wrong" }],
+  ];
+  standInAgents(machine, [{ calls }]);
+  const off = spawn(process.execPath, [machine.cli, "mine", "--learn", "--yes"], {
+    env: { ...machine.env, WIKISKILL_OFF: "1" },
+    stdio: "ignore",
+  });
+  expect((await once(off, "exit"))[0]).toBe(1);
+  expect(await machine.text("mine", "--learn", "--yes", "--limit", "1")).toContain("Retracted no-python");
+});

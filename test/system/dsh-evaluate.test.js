@@ -62,10 +62,25 @@ test("each session leaves one row of ids and counts, and the control group is sh
     observed: true,
     available: [],
     loaded: [],
+    project: expect.stringMatching(/^[0-9a-f]{12}$/),
   };
+  const episode = (told) => ({ patternId: "not-gzip", told });
   expect(sessions.sort((a, b) => a.at.localeCompare(b.at))).toEqual([
-    { ...common, shown: ["not-gzip"], failures: { "not-gzip": 2 } },
-    { ...common, shown: [], failures: { "not-gzip": 1 }, holdout: true },
+    {
+      ...common,
+      shown: ["not-gzip"],
+      failures: { "not-gzip": 2 },
+      toldBytes: expect.any(Number),
+      episodes: [episode(true), episode(true)],
+    },
+    {
+      ...common,
+      shown: [],
+      failures: { "not-gzip": 1 },
+      holdout: true,
+      toldBytes: 0,
+      episodes: [episode(false)],
+    },
   ]);
   expect((await alice.json("impact")).wiki).toMatchObject({
     finding: "too little data",

@@ -90,7 +90,7 @@ export async function findForCall(search: Search, call: ToolCall, cwd: string): 
     ...known.map(({ pattern }) => knownFailure(pattern)),
     ...unknown.map((symptom) => ({
       ...symptom,
-      earlierSessions: earlierSessionsOf(machine, caller, symptom.key),
+      earlierSessions: earlierSessionsOf(machine, caller, symptom),
     })),
   ];
 

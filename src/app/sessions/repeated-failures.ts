@@ -4,10 +4,12 @@ import { digest, slugOf } from "../../model/ids.ts";
 import type { FailureGroup } from "../../model/learning.ts";
 import { idsOf } from "../../model/project.ts";
 import { AUTO_RECORD } from "../../model/records.ts";
+import type { Symptom } from "../../model/session.ts";
 import { count, oneLine } from "../../model/text.ts";
 import { adviceFor, classify } from "../../rules/learn/failures.ts";
 import { isTooVague } from "../../rules/search/failures/signature.ts";
 import type { MetFailure } from "../../rules/session/open-failures.ts";
+import { kindOf } from "../../rules/session/symptoms.ts";
 import { bothEnds } from "../../rules/session/trajectory.ts";
 import { isPrivate } from "../../rules/sharing/placement.ts";
 import { sharingOf } from "../../rules/sharing/project-setting.ts";
@@ -23,9 +25,9 @@ const ACTION_CHARS = 60;
 const SAMPLE_CHARS = 3000;
 
 /** In how many other sessions this machine has met a failure. A damaged count is none. */
-export function earlierSessionsOf({ state }: Needs<"state">, caller: Caller, key: string): number {
+export function earlierSessionsOf({ state }: Needs<"state">, caller: Caller, symptom: Symptom): number {
   try {
-    const { sessions = [] } = state.failures.readNow().groups[key] ?? {};
+    const { sessions = [] } = state.failures.readNow().groups[kindOf(symptom)] ?? {};
     return sessions.filter((session) => session !== hashOfSession(caller)).length;
   } catch {
     return 0;
@@ -60,7 +62,8 @@ export async function noteFailures(
   await machine.state.failures.update(({ groups: stored = {} }) => {
     const groups = new Map(Object.entries(stored));
     for (const failure of counted) {
-      const { key, line } = failure;
+      const { line } = failure;
+      const key = kindOf(failure);
       const known = groups.get(key);
       const classified = classify(action, line);
       const sessions = distinct([...(known?.sessions ?? []), hashOfSession(caller)]).slice(-SESSIONS_KEPT);
@@ -111,7 +114,7 @@ export async function repeatedFailures(
   caller: Caller,
 ): Promise<string[]> {
   return (await unlearnedFor(machine, caller))
-    .filter(({ counted }) => counted)
+    .filter(({ counted, action, error }) => counted && classify(action, error))
     .slice(0, CANDIDATES_SHOWN)
     .map(
       ({ action, counted, sessions, error }) =>

@@ -137,6 +137,12 @@ export function symptomOf(line: string, checksStyle = false): Symptom {
   return { line, source, key: digest(samenessOf(line, source), 12) };
 }
 
+/** What a failure is counted under across sessions. There, modules that keep going missing are one problem. */
+export function kindOf({ line, key, source }: Symptom): string {
+  const message = source === "environment" && !signatureOf(line).isCommon ? messageIn(line) : undefined;
+  return message === undefined ? key : digest(message, 12);
+}
+
 function samenessOf(line: string, source: Symptom["source"]): string {
   const rule = source === "convention" ? ruleOf(line).join(" ") : "";
   if (rule !== "") return rule;

@@ -82,7 +82,7 @@ var BUILD;
 var init_build = __esm({
   "src/model/build.ts"() {
     "use strict";
-    BUILD = "814eb5dece";
+    BUILD = "da824a12fc";
   }
 });
 
@@ -313,33 +313,19 @@ function dshHome(env) {
 function defaultRoot(env) {
   return expandPath(env.WIKISKILL_HOME || (0, import_node_path2.join)(dshHome(env), "wikiskill"), env);
 }
-function isShortLived(env) {
-  return (0, import_node_fs2.existsSync)(shortLivedMark(env));
-}
-function shortLivedMark(env) {
-  return (0, import_node_path2.join)(defaultRoot(env), "short-lived");
-}
 
 // src/hosts/hooks/call.ts
 var LATE_FLAG = "--late=";
-var LIMIT_MS = 900;
-var SHORT_LIVED_LIMIT_MS = 25e3;
-var PATIENCE_MS = 5e3;
-function limitOf(env) {
-  return Number(env.WIKISKILL_HOOK_MS) || (isShortLived(env) ? SHORT_LIVED_LIMIT_MS : LIMIT_MS);
-}
-function patienceOf(env) {
-  return Math.max(PATIENCE_MS, limitOf(env));
-}
 
 // src/hosts/hooks/client.ts
 init_channel();
-var STUCK_MS = 1500;
+var STUCK_MS = 3e3;
 async function askServer(server, request, print2) {
-  const timer = setTimeout(() => server.destroy(), patienceOf(request.env) + STUCK_MS);
+  const timer = setTimeout(() => server.destroy(), STUCK_MS);
+  server.on("data", () => timer.refresh());
   server.write(`${JSON.stringify(request)}
 `);
-  const output = await nextLine(server);
+  const output = (await nextLine(server))?.trimStart();
   clearTimeout(timer);
   if (output && await print2(output)) await new Promise((resolve2) => server.write("\n", resolve2));
   server.destroy();
@@ -347,6 +333,8 @@ async function askServer(server, request, print2) {
 }
 
 // src/hosts/hooks/run-hook.ts
+var FIRST_BYTE_MS = 900;
+var SILENCE_MS = 5e3;
 var PAYLOAD_BYTES = 64 * 1024 * 1024;
 async function runHook([named = "", ...flags], packageDir) {
   process.on("uncaughtException", (error) => console.error(`wikiskill hook: ${error.message}`));
@@ -354,7 +342,7 @@ async function runHook([named = "", ...flags], packageDir) {
   const root = defaultRoot(env);
   const isStandIn = flags.some((flag) => flag.startsWith(LATE_FLAG));
   const connecting = isStandIn ? void 0 : connectToServer(root).catch(() => void 0);
-  const { payload, trouble } = await readPayload(isStandIn ? patienceOf(env) : limitOf(env));
+  const { payload, trouble } = await readPayload();
   const call = { named, flags, payload, env };
   const server = trouble === void 0 ? await connecting : void 0;
   const isAnswered = server && await askServer(server, { ...call, folder: ownFolder() }, print);
@@ -386,28 +374,24 @@ function print(output) {
   return new Promise((resolve2) => process.stdout.write(`${output}
 `, (error) => resolve2(!error)));
 }
-function readPayload(silenceMs) {
+function readPayload() {
   return new Promise((resolve2) => {
     const chunks = [];
     let size = 0;
-    const finish = (trouble) => {
-      clearTimeout(timer);
-      resolve2({ payload: new TextDecoder().decode(Buffer.concat(chunks)), trouble });
+    const fail = (trouble) => resolve2({ payload: "", trouble });
+    const finish = () => resolve2({ payload: new TextDecoder().decode(Buffer.concat(chunks)) });
+    const giveUp = () => {
+      if (size === 0) fail(`It gave up after ${FIRST_BYTE_MS} ms, in which no payload came.`);
     };
-    const timer = setTimeout(() => {
-      const before = size;
-      setImmediate(() => {
-        if (size > before) return;
-        finish(size === 0 ? `It gave up after ${silenceMs} ms, in which no payload came.` : void 0);
-      });
-    }, silenceMs);
+    setTimeout(() => setImmediate(giveUp), FIRST_BYTE_MS);
+    const silence = setTimeout(() => setImmediate(finish), SILENCE_MS);
     process.stdin.on("data", (chunk) => {
       size += chunk.length;
-      if (size > PAYLOAD_BYTES) return resolve2({ payload: "", trouble: "Its payload was over 64 MiB." });
+      if (size > PAYLOAD_BYTES) return fail("Its payload was over 64 MiB.");
       chunks.push(chunk);
-      timer.refresh();
+      silence.refresh();
     });
-    process.stdin.once("end", () => finish()).once("error", (error) => finish(error.message));
+    process.stdin.once("end", finish).once("error", (error) => fail(error.message));
   });
 }
 

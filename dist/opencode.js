@@ -663,7 +663,7 @@ var import_node_net = __toESM(require_node_net(), 1);
 var import_node_path = __toESM(require_node_path(), 1);
 
 // src/model/build.ts
-var BUILD = "814eb5dece";
+var BUILD = "da824a12fc";
 
 // src/system/channel.ts
 var ADDRESS_BYTES = 103;
@@ -769,12 +769,6 @@ function dshHome(env) {
 function defaultRoot(env) {
   return expandPath(env.WIKISKILL_HOME || (0, import_node_path2.join)(dshHome(env), "wikiskill"), env);
 }
-function isShortLived(env) {
-  return (0, import_node_fs2.existsSync)(shortLivedMark(env));
-}
-function shortLivedMark(env) {
-  return (0, import_node_path2.join)(defaultRoot(env), "short-lived");
-}
 
 // src/system/process.ts
 var import_node_stream = __toESM(require_node_stream(), 1);
@@ -848,24 +842,14 @@ function run(command, args, options) {
   });
 }
 
-// src/hosts/hooks/call.ts
-var LIMIT_MS = 900;
-var SHORT_LIVED_LIMIT_MS = 25e3;
-var PATIENCE_MS = 5e3;
-function limitOf(env) {
-  return Number(env.WIKISKILL_HOOK_MS) || (isShortLived(env) ? SHORT_LIVED_LIMIT_MS : LIMIT_MS);
-}
-function patienceOf(env) {
-  return Math.max(PATIENCE_MS, limitOf(env));
-}
-
 // src/hosts/hooks/client.ts
-var STUCK_MS = 1500;
+var STUCK_MS = 3e3;
 async function askServer(server, request, print) {
-  const timer = setTimeout(() => server.destroy(), patienceOf(request.env) + STUCK_MS);
+  const timer = setTimeout(() => server.destroy(), STUCK_MS);
+  server.on("data", () => timer.refresh());
   server.write(`${JSON.stringify(request)}
 `);
-  const output = await nextLine(server);
+  const output = (await nextLine(server))?.trimStart();
   clearTimeout(timer);
   if (output && await print(output)) await new Promise((resolve2) => server.write("\n", resolve2));
   server.destroy();
@@ -970,6 +954,7 @@ var HookClient = class {
 function callbacksFor(client, host) {
   client.show = async (message) => host.client?.tui.showToast({ body: { message, variant: "info" } });
   const notes = /* @__PURE__ */ new Map();
+  const announced = /* @__PURE__ */ new Set();
   return {
     async config(config) {
       const server = client.serverInPlaceOf(config.mcp?.wikiskill);
@@ -978,8 +963,13 @@ function callbacksFor(client, host) {
     async event({ event }) {
       const { info, sessionID } = event.properties;
       if (event.type === "session.created" && info?.parentID) client.parents.set(info.id, info.parentID);
-      if (event.type === "session.compacted") client.noteCompaction(sessionID);
+      if (event.type === "session.compacted" && !announced.delete(sessionID))
+        client.noteCompaction(sessionID);
       if (event.type === "session.idle") client.endTurn(sessionID);
+    },
+    async "experimental.session.compacting"({ sessionID }) {
+      announced.add(sessionID);
+      client.noteCompaction(sessionID);
     },
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
       const briefing = sessionID && await client.briefing(sessionID);
@@ -1065,7 +1055,6 @@ async function register(client, context) {
   const listen = async () => {
     for await (const { type, data: { sessionID = "" } = {} } of context.event.subscribe(listening)) {
       if (!ownSessions.has(sessionID)) continue;
-      if (type === "session.compaction.ended") client.noteCompaction(sessionID);
       if (/^session\.execution\.(succeeded|failed|interrupted)$/.test(type)) client.endTurn(sessionID);
     }
   };
@@ -1089,6 +1078,7 @@ async function hookRequests(client, context, meet) {
       await client.ask("command.execute.before", { sessionID, command: id });
     await toolsOffered;
   });
+  await context.session.hook("compaction", async ({ sessionID }) => client.noteCompaction(sessionID));
   await context.session.hook("context", async ({ sessionID, system, messages }) => {
     await meet(sessionID);
     const briefing = await client.briefing(sessionID);

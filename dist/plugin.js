@@ -8,6 +8,13 @@ import {
   workThroughQueue
 } from "./chunks/shared-app-reflection-reflect.js";
 import {
+  Runtime
+} from "./chunks/shared-app-runtime-sync-scheduler.js";
+import {
+  status
+} from "./chunks/shared-app-maintenance-status.js";
+import "./chunks/shared-app-reflection-spending.js";
+import {
   MOST_TOOL_CALLS,
   REVIEWER_ROLE,
   SELF_TEST_TASK,
@@ -20,16 +27,9 @@ import {
   reviewerTools
 } from "./chunks/shared-app-reflection-reviewer-tools.js";
 import {
-  Runtime
-} from "./chunks/shared-app-runtime-sync-scheduler.js";
-import {
   defineTools,
   offeredIn
 } from "./chunks/shared-app-tools-tools.js";
-import {
-  status
-} from "./chunks/shared-app-maintenance-status.js";
-import "./chunks/shared-app-reflection-spending.js";
 import {
   addToTrail,
   answerWithin,
@@ -67,6 +67,7 @@ import {
 } from "./chunks/shared-store-skills-installed-skills.js";
 import "./chunks/shared-store-records-checkout.js";
 import "./chunks/shared-rules-skills-files.js";
+import "./chunks/shared-builtin-node-buffer.js";
 import {
   require_node_events
 } from "./chunks/shared-builtin-node-events.js";

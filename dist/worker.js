@@ -4,8 +4,8 @@ const require = createBundleRequire(import.meta.url);
 import {
   init
 } from "./chunks/shared-app-team-init.js";
-import "./chunks/shared-app-team-discovery.js";
 import "./chunks/shared-app-team-action-files.js";
+import "./chunks/shared-app-team-discovery.js";
 import {
   sync
 } from "./chunks/shared-app-team-sync.js";
@@ -15,9 +15,10 @@ import "./chunks/shared-store-sync-exchange.js";
 import "./chunks/shared-app-proposals-local.js";
 import "./chunks/shared-app-proposals-advance.js";
 import "./chunks/shared-rules-skills-checkup.js";
-import "./chunks/shared-app-proposals-branch.js";
 import "./chunks/shared-app-skills-skill-sources.js";
+import "./chunks/shared-app-proposals-branch.js";
 import "./chunks/shared-app-approval-proof.js";
+import "./chunks/shared-rules-approval-reviewers.js";
 import "./chunks/shared-forge-github-client.js";
 import "./chunks/shared-app-lessons-compile.js";
 import "./chunks/shared-rules-pages-compile.js";
@@ -27,10 +28,10 @@ import "./chunks/shared-rules-skills-following.js";
 import "./chunks/shared-store-skills-skill-folders.js";
 import "./chunks/shared-rules-pages-pattern-page.js";
 import "./chunks/shared-rules-wiki-rich-text.js";
-import "./chunks/shared-rules-approval-reviewers.js";
 import "./chunks/shared-store-skills-installed-skills.js";
 import "./chunks/shared-store-records-checkout.js";
 import "./chunks/shared-rules-skills-files.js";
+import "./chunks/shared-builtin-node-buffer.js";
 import "./chunks/shared-store-meaning-vector-file.js";
 import "./chunks/shared-app-machine-warnings.js";
 import "./chunks/shared-system-checksum.js";

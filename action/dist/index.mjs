@@ -997,7 +997,7 @@ var require_util = __commonJS({
     var net = __require("node:net");
     var { Blob: Blob2 } = __require("node:buffer");
     var nodeUtil = __require("node:util");
-    var { stringify } = __require("node:querystring");
+    var { stringify: stringify2 } = __require("node:querystring");
     var { EventEmitter: EE } = __require("node:events");
     var { InvalidArgumentError } = require_errors();
     var { headerNameLowerCasedRecord } = require_constants();
@@ -1057,7 +1057,7 @@ var require_util = __commonJS({
       if (url2.includes("?") || url2.includes("#")) {
         throw new Error('Query params cannot be passed when url already contains "?" or "#".');
       }
-      const stringified = stringify(queryParams);
+      const stringified = stringify2(queryParams);
       if (stringified) {
         url2 += "?" + stringified;
       }
@@ -2188,9 +2188,9 @@ var require_dispatcher_base = __commonJS({
       }
       close(callback) {
         if (callback === void 0) {
-          return new Promise((resolve6, reject) => {
+          return new Promise((resolve7, reject) => {
             this.close((err, data) => {
-              return err ? reject(err) : resolve6(data);
+              return err ? reject(err) : resolve7(data);
             });
           });
         }
@@ -2228,12 +2228,12 @@ var require_dispatcher_base = __commonJS({
           err = null;
         }
         if (callback === void 0) {
-          return new Promise((resolve6, reject) => {
+          return new Promise((resolve7, reject) => {
             this.destroy(err, (err2, data) => {
               return err2 ? (
                 /* istanbul ignore next: should never error */
                 reject(err2)
-              ) : resolve6(data);
+              ) : resolve7(data);
             });
           });
         }
@@ -3538,7 +3538,7 @@ var require_data_url = __commonJS({
       const buffer = Buffer.from(data, "base64");
       return new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.byteLength);
     }
-    function collectAnHTTPQuotedString(input, position, extractValue) {
+    function collectAnHTTPQuotedString(input, position, extractValue2) {
       const positionStart = position.position;
       let value = "";
       assert2(input[position.position] === '"');
@@ -3566,7 +3566,7 @@ var require_data_url = __commonJS({
           break;
         }
       }
-      if (extractValue) {
+      if (extractValue2) {
         return value;
       }
       return input.slice(positionStart, position.position);
@@ -4500,8 +4500,8 @@ var require_util2 = __commonJS({
     function createDeferredPromise() {
       let res;
       let rej;
-      const promise = new Promise((resolve6, reject) => {
-        res = resolve6;
+      const promise = new Promise((resolve7, reject) => {
+        res = resolve7;
         rej = reject;
       });
       return { promise, resolve: res, reject: rej };
@@ -6764,12 +6764,12 @@ upgrade: ${upgrade}\r
           cb();
         }
       }
-      const waitForDrain = () => new Promise((resolve6, reject) => {
+      const waitForDrain = () => new Promise((resolve7, reject) => {
         assert2(callback === null);
         if (socket[kError]) {
           reject(socket[kError]);
         } else {
-          callback = resolve6;
+          callback = resolve7;
         }
       });
       socket.on("close", onDrain).on("drain", onDrain);
@@ -7439,12 +7439,12 @@ var require_client_h2 = __commonJS({
           cb();
         }
       }
-      const waitForDrain = () => new Promise((resolve6, reject) => {
+      const waitForDrain = () => new Promise((resolve7, reject) => {
         assert2(callback === null);
         if (socket[kError]) {
           reject(socket[kError]);
         } else {
-          callback = resolve6;
+          callback = resolve7;
         }
       });
       h2stream.on("close", onDrain).on("drain", onDrain);
@@ -7927,16 +7927,16 @@ var require_client = __commonJS({
         return this[kNeedDrain] < 2;
       }
       async [kClose]() {
-        return new Promise((resolve6) => {
+        return new Promise((resolve7) => {
           if (this[kSize]) {
-            this[kClosedResolve] = resolve6;
+            this[kClosedResolve] = resolve7;
           } else {
-            resolve6(null);
+            resolve7(null);
           }
         });
       }
       async [kDestroy](err) {
-        return new Promise((resolve6) => {
+        return new Promise((resolve7) => {
           const requests = this[kQueue].splice(this[kPendingIdx]);
           for (let i = 0; i < requests.length; i++) {
             const request3 = requests[i];
@@ -7947,7 +7947,7 @@ var require_client = __commonJS({
               this[kClosedResolve]();
               this[kClosedResolve] = null;
             }
-            resolve6(null);
+            resolve7(null);
           };
           if (this[kHTTPContext]) {
             this[kHTTPContext].destroy(err, callback);
@@ -7998,7 +7998,7 @@ var require_client = __commonJS({
         });
       }
       try {
-        const socket = await new Promise((resolve6, reject) => {
+        const socket = await new Promise((resolve7, reject) => {
           client[kConnector]({
             host,
             hostname,
@@ -8010,7 +8010,7 @@ var require_client = __commonJS({
             if (err) {
               reject(err);
             } else {
-              resolve6(socket2);
+              resolve7(socket2);
             }
           });
         });
@@ -8346,8 +8346,8 @@ var require_pool_base = __commonJS({
         if (this[kQueue].isEmpty()) {
           await Promise.all(this[kClients].map((c) => c.close()));
         } else {
-          await new Promise((resolve6) => {
-            this[kClosedResolve] = resolve6;
+          await new Promise((resolve7) => {
+            this[kClosedResolve] = resolve7;
           });
         }
       }
@@ -9622,7 +9622,7 @@ var require_readable = __commonJS({
         if (this._readableState.closeEmitted) {
           return null;
         }
-        return await new Promise((resolve6, reject) => {
+        return await new Promise((resolve7, reject) => {
           if (this[kContentLength] > limit) {
             this.destroy(new AbortError());
           }
@@ -9635,7 +9635,7 @@ var require_readable = __commonJS({
             if (signal?.aborted) {
               reject(signal.reason ?? new AbortError());
             } else {
-              resolve6(null);
+              resolve7(null);
             }
           }).on("error", noop4).on("data", function(chunk) {
             limit -= chunk.length;
@@ -9654,7 +9654,7 @@ var require_readable = __commonJS({
     }
     async function consume(stream, type) {
       assert2(!stream[kConsume]);
-      return new Promise((resolve6, reject) => {
+      return new Promise((resolve7, reject) => {
         if (isUnusable(stream)) {
           const rState = stream._readableState;
           if (rState.destroyed && rState.closeEmitted === false) {
@@ -9671,7 +9671,7 @@ var require_readable = __commonJS({
             stream[kConsume] = {
               type,
               stream,
-              resolve: resolve6,
+              resolve: resolve7,
               reject,
               length: 0,
               body: []
@@ -9741,18 +9741,18 @@ var require_readable = __commonJS({
       return buffer;
     }
     function consumeEnd(consume2) {
-      const { type, body, resolve: resolve6, stream, length } = consume2;
+      const { type, body, resolve: resolve7, stream, length } = consume2;
       try {
         if (type === "text") {
-          resolve6(chunksDecode(body, length));
+          resolve7(chunksDecode(body, length));
         } else if (type === "json") {
-          resolve6(JSON.parse(chunksDecode(body, length)));
+          resolve7(JSON.parse(chunksDecode(body, length)));
         } else if (type === "arrayBuffer") {
-          resolve6(chunksConcat(body, length).buffer);
+          resolve7(chunksConcat(body, length).buffer);
         } else if (type === "blob") {
-          resolve6(new Blob(body, { type: stream[kContentType] }));
+          resolve7(new Blob(body, { type: stream[kContentType] }));
         } else if (type === "bytes") {
-          resolve6(chunksConcat(body, length));
+          resolve7(chunksConcat(body, length));
         }
         consumeFinish(consume2);
       } catch (err) {
@@ -10009,9 +10009,9 @@ var require_api_request = __commonJS({
     };
     function request3(opts, callback) {
       if (callback === void 0) {
-        return new Promise((resolve6, reject) => {
+        return new Promise((resolve7, reject) => {
           request3.call(this, opts, (err, data) => {
-            return err ? reject(err) : resolve6(data);
+            return err ? reject(err) : resolve7(data);
           });
         });
       }
@@ -10238,9 +10238,9 @@ var require_api_stream = __commonJS({
     };
     function stream(opts, factory, callback) {
       if (callback === void 0) {
-        return new Promise((resolve6, reject) => {
+        return new Promise((resolve7, reject) => {
           stream.call(this, opts, factory, (err, data) => {
-            return err ? reject(err) : resolve6(data);
+            return err ? reject(err) : resolve7(data);
           });
         });
       }
@@ -10525,9 +10525,9 @@ var require_api_upgrade = __commonJS({
     };
     function upgrade(opts, callback) {
       if (callback === void 0) {
-        return new Promise((resolve6, reject) => {
+        return new Promise((resolve7, reject) => {
           upgrade.call(this, opts, (err, data) => {
-            return err ? reject(err) : resolve6(data);
+            return err ? reject(err) : resolve7(data);
           });
         });
       }
@@ -10619,9 +10619,9 @@ var require_api_connect = __commonJS({
     };
     function connect3(opts, callback) {
       if (callback === void 0) {
-        return new Promise((resolve6, reject) => {
+        return new Promise((resolve7, reject) => {
           connect3.call(this, opts, (err, data) => {
-            return err ? reject(err) : resolve6(data);
+            return err ? reject(err) : resolve7(data);
           });
         });
       }
@@ -14493,7 +14493,7 @@ var require_fetch = __commonJS({
       function dispatch({ body }) {
         const url2 = requestCurrentURL(request3);
         const agent = fetchParams.controller.dispatcher;
-        return new Promise((resolve6, reject) => agent.dispatch(
+        return new Promise((resolve7, reject) => agent.dispatch(
           {
             path: url2.pathname + url2.search,
             origin: url2.origin,
@@ -14569,7 +14569,7 @@ var require_fetch = __commonJS({
               }
               this.body = new Readable2({ read: resume });
               const onError = this.onError.bind(this);
-              resolve6({
+              resolve7({
                 status,
                 statusText,
                 headersList,
@@ -14612,7 +14612,7 @@ var require_fetch = __commonJS({
               for (let i = 0; i < rawHeaders.length; i += 2) {
                 headersList.append(bufferToLowerCasedHeaderName(rawHeaders[i]), rawHeaders[i + 1].toString("latin1"), true);
               }
-              resolve6({
+              resolve7({
                 status,
                 statusText: STATUS_CODES[status],
                 headersList,
@@ -16299,7 +16299,7 @@ var require_util6 = __commonJS({
         throw new Error("Invalid cookie max-age");
       }
     }
-    function stringify(cookie) {
+    function stringify2(cookie) {
       if (cookie.name.length === 0) {
         return null;
       }
@@ -16357,7 +16357,7 @@ var require_util6 = __commonJS({
       validateCookiePath,
       validateCookieValue,
       toIMFDate,
-      stringify
+      stringify: stringify2
     };
   }
 });
@@ -16503,7 +16503,7 @@ var require_cookies = __commonJS({
   "node_modules/undici/lib/web/cookies/index.js"(exports2, module2) {
     "use strict";
     var { parseSetCookie } = require_parse();
-    var { stringify } = require_util6();
+    var { stringify: stringify2 } = require_util6();
     var { webidl } = require_webidl();
     var { Headers: Headers2 } = require_headers();
     function getCookies(headers) {
@@ -16546,7 +16546,7 @@ var require_cookies = __commonJS({
       webidl.argumentLengthCheck(arguments, 2, "setCookie");
       webidl.brandCheck(headers, Headers2, { strict: false });
       cookie = webidl.converters.Cookie(cookie);
-      const str2 = stringify(cookie);
+      const str2 = stringify2(cookie);
       if (str2) {
         headers.append("Set-Cookie", str2);
       }
@@ -16974,7 +16974,7 @@ var require_util7 = __commonJS({
     var { kReadyState, kController, kResponse, kBinaryType, kWebSocketURL } = require_symbols5();
     var { states, opcodes } = require_constants5();
     var { ErrorEvent, CloseEvent, createFastMessageEvent } = require_events();
-    var { isUtf8: isUtf82 } = __require("node:buffer");
+    var { isUtf8: isUtf83 } = __require("node:buffer");
     var { collectASequenceOfCodePointsFast, removeHTTPWhitespace } = require_data_url();
     function isConnecting(ws) {
       return ws[kReadyState] === states.CONNECTING;
@@ -17124,7 +17124,7 @@ var require_util7 = __commonJS({
     var hasIntl = typeof process.versions.icu === "string";
     var fatalDecoder = hasIntl ? new TextDecoder("utf-8", { fatal: true }) : void 0;
     var utf8Decode = hasIntl ? fatalDecoder.decode.bind(fatalDecoder) : function(buffer) {
-      if (isUtf82(buffer)) {
+      if (isUtf83(buffer)) {
         return buffer.toString("utf-8");
       }
       throw new TypeError("Invalid utf-8 received.");
@@ -18365,8 +18365,8 @@ var require_util8 = __commonJS({
       return true;
     }
     function delay(ms) {
-      return new Promise((resolve6) => {
-        setTimeout(resolve6, ms).unref();
+      return new Promise((resolve7) => {
+        setTimeout(resolve7, ms).unref();
       });
     }
     module2.exports = {
@@ -20620,17 +20620,17 @@ var init_parse = __esm({
       return result.issues.length === 0;
     };
     _encode = (_Err) => {
-      const parse7 = _parse(_Err);
+      const parse8 = _parse(_Err);
       const fn2 = (schema, value, _ctx, _params) => {
         const ctx = _ctx ? { ..._ctx, direction: "backward" } : { direction: "backward" };
-        return parse7(schema, value, ctx, finalizeParams(fn2, _params));
+        return parse8(schema, value, ctx, finalizeParams(fn2, _params));
       };
       return fn2;
     };
     _decode = (_Err) => {
-      const parse7 = _parse(_Err);
+      const parse8 = _parse(_Err);
       const fn2 = (schema, value, _ctx, _params) => {
-        return parse7(schema, value, _ctx, finalizeParams(fn2, _params));
+        return parse8(schema, value, _ctx, finalizeParams(fn2, _params));
       };
       return fn2;
     };
@@ -21243,7 +21243,7 @@ function capSize(inst, size) {
   if (!caps.length)
     return;
   const cap = Math.min(...caps.map((c) => c[0]));
-  const parse7 = inst._zod.parse;
+  const parse8 = inst._zod.parse;
   inst._zod.parse = (payload, ctx) => {
     const n = size(payload.value);
     if (n > cap && !ctx?.skipChecks && ctx?.direction !== "backward") {
@@ -21257,7 +21257,7 @@ function capSize(inst, size) {
         }
       }
     }
-    return parse7(payload, ctx);
+    return parse8(payload, ctx);
   };
 }
 function handleArrayResult(result, final, index) {
@@ -22907,7 +22907,7 @@ function isRef(value) {
 function cloneIssues(issues) {
   return issues.map((iss) => iss.path ? { ...iss, path: iss.path.slice() } : { ...iss });
 }
-function isRecursive(inst, stack, resolve6) {
+function isRecursive(inst, stack, resolve7) {
   const cached2 = recursive.get(inst);
   if (cached2 !== void 0)
     return cached2 ? PROVEN : NONE;
@@ -22917,7 +22917,7 @@ function isRecursive(inst, stack, resolve6) {
   let result = NONE;
   const check = (child) => {
     if (result !== PROVEN && child?._zod) {
-      const answer = isRecursive(child, stack, resolve6);
+      const answer = isRecursive(child, stack, resolve7);
       if (answer > result)
         result = answer;
     }
@@ -22928,7 +22928,7 @@ function isRecursive(inst, stack, resolve6) {
       const desc = Object.getOwnPropertyDescriptor(sh, key);
       if (spread && !desc.enumerable)
         continue;
-      const child = desc.get ? ASSUMED : desc.value?._zod ? isRecursive(desc.value, stack, resolve6) : NONE;
+      const child = desc.get ? ASSUMED : desc.value?._zod ? isRecursive(desc.value, stack, resolve7) : NONE;
       if (child > answer)
         answer = child;
     }
@@ -22992,7 +22992,7 @@ function isRecursive(inst, stack, resolve6) {
       break;
     // `$ZodLazy` caches its inner on the def, so a resolved edge is followed exactly
     case "lazy": {
-      const inner = def._cachedInner ?? (resolve6 ? inst._zod.innerType : void 0);
+      const inner = def._cachedInner ?? (resolve7 ? inst._zod.innerType : void 0);
       merge5(inner ? isRecursive(inner, stack, false) : ASSUMED);
       break;
     }
@@ -26523,6 +26523,149 @@ var require_promises2 = __commonJS({
   }
 });
 
+// src/system/disk.ts
+function unlessMissing(error3) {
+  if (codeOf(error3) === "ENOENT") return void 0;
+  throw error3;
+}
+function fingerprintOf(path2) {
+  try {
+    const stats = (0, import_node_fs.statSync)(path2, { throwIfNoEntry: false });
+    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
+  } catch (error3) {
+    if (codeOf(error3) === "ENOTDIR") return "";
+    throw error3;
+  }
+}
+function scratchName() {
+  return `${(0, import_node_crypto2.randomBytes)(8).toString("hex")}.tmp`;
+}
+function scratchFolder() {
+  return (0, import_promises.mkdtemp)((0, import_node_path.join)((0, import_node_os.tmpdir)(), "wikiskill-"));
+}
+async function withScratchFolder(work2) {
+  const folder = await scratchFolder();
+  return work2(folder).finally(() => (0, import_promises.rm)(folder, { recursive: true, force: true }));
+}
+async function namesIn(dir) {
+  return (await (0, import_promises.readdir)(dir).catch(unlessMissing) ?? []).sort();
+}
+async function move(from, to) {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await (0, import_promises.rename)(from, to);
+    } catch (error3) {
+      if (attempt === RENAME_ATTEMPTS || !["EPERM", "EBUSY"].includes(codeOf(error3) ?? "")) throw error3;
+      await (0, import_promises2.setTimeout)(10 * 2 ** attempt);
+    }
+  }
+}
+async function flushing(fd, write = () => {
+}) {
+  try {
+    write();
+    await (0, import_node_util.promisify)(import_node_fs.fsync)(fd);
+  } finally {
+    (0, import_node_fs.closeSync)(fd);
+  }
+}
+async function writeFlushed(path2, content, mode) {
+  (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(path2), { recursive: true });
+  const fd = (0, import_node_fs.openSync)(path2, "wx", mode);
+  await flushing(fd, () => (0, import_node_fs.writeFileSync)(fd, content));
+}
+async function writeFiles(dir, files) {
+  await (0, import_promises.mkdir)(dir, { recursive: true });
+  for (const { path: path2, bytes, executable } of files)
+    await writeFlushed((0, import_node_path.join)(dir, path2), bytes, executable ? 511 : 438);
+}
+async function writeDurably(path2, content, mode = 384) {
+  const scratch = (0, import_node_path.join)((0, import_node_path.dirname)(path2), scratchName());
+  try {
+    await writeFlushed(scratch, content, mode);
+    await move(scratch, path2);
+  } catch (error3) {
+    await (0, import_promises.rm)(scratch, { force: true }).catch(() => {
+    });
+    throw error3;
+  }
+  if (process.platform !== "win32") await flushing((0, import_node_fs.openSync)((0, import_node_path.dirname)(path2), "r"));
+}
+async function readSource(root, path2, limit) {
+  try {
+    const { size } = await (0, import_promises.stat)((0, import_node_path.join)(root, path2));
+    return size > limit ? { path: path2, reason: overLimit(size, "bytes", limit) } : { path: path2, bytes: await (0, import_promises.readFile)((0, import_node_path.join)(root, path2)) };
+  } catch (error3) {
+    const known2 = { ENOENT: "does not exist", EISDIR: "is a folder, not a file" };
+    return { path: path2, reason: known2[codeOf(error3) ?? ""] ?? `cannot be read (${messageOf(error3)})` };
+  }
+}
+async function readInput(source2, limit) {
+  if (typeof source2 === "string" && await isEndless(source2))
+    return readInput((0, import_node_fs.createReadStream)(source2), limit);
+  if (typeof source2 === "string") {
+    const file = await readSource("", source2, limit);
+    if ("reason" in file) throw invalidInput(`${source2} ${file.reason}.`);
+    return file.bytes;
+  }
+  const chunks = [];
+  let size = 0;
+  for await (const chunk of source2) {
+    size += chunk.length;
+    if (size > limit)
+      throw new WikiSkillError("too-large", `The input has over ${figure(limit)} bytes, which is the limit.`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+async function isEndless(path2) {
+  const stats = await (0, import_promises.stat)(path2).catch(() => void 0);
+  return stats !== void 0 && !stats.isFile() && !stats.isDirectory();
+}
+async function walk(root, folder = "", skip = () => false) {
+  const listing2 = { files: [], links: [] };
+  const visit2 = async (current) => {
+    const entries2 = await (0, import_promises.readdir)((0, import_node_path.join)(root, current), { withFileTypes: true }).catch(unlessMissing);
+    for (const entry of entries2 ?? []) {
+      const path2 = current ? `${current}/${entry.name}` : entry.name;
+      if (skip(entry.name)) continue;
+      if (entry.isDirectory()) await visit2(path2);
+      else if (entry.isFile()) listing2.files.push(path2);
+      else listing2.links.push(path2);
+    }
+  };
+  await visit2(folder);
+  return { files: listing2.files.sort(), links: listing2.links.sort() };
+}
+async function kindOf(path2) {
+  const stats = await (0, import_promises.stat)(path2).catch(() => void 0);
+  if (!stats) return void 0;
+  return stats.isDirectory() ? "folder" : "file";
+}
+function realPath(path2) {
+  return (0, import_node_fs.existsSync)(path2) ? import_node_fs.realpathSync.native(path2) : path2;
+}
+function isPlainFile(path2) {
+  return (0, import_node_fs.existsSync)(path2) && (0, import_node_fs.lstatSync)(path2).isFile();
+}
+var import_node_crypto2, import_node_fs, import_promises, import_node_os, import_node_path, import_promises2, import_node_util, RENAME_ATTEMPTS;
+var init_disk = __esm({
+  "src/system/disk.ts"() {
+    "use strict";
+    import_node_crypto2 = __toESM(require_node_crypto(), 1);
+    import_node_fs = __toESM(require_node_fs(), 1);
+    import_promises = __toESM(require_promises(), 1);
+    import_node_os = __toESM(require_node_os(), 1);
+    import_node_path = __toESM(require_node_path(), 1);
+    import_promises2 = __toESM(require_promises2(), 1);
+    import_node_util = __toESM(require_node_util(), 1);
+    init_errors();
+    init_limits();
+    init_text();
+    RENAME_ATTEMPTS = 6;
+  }
+});
+
 // builtin:node:stream
 var require_node_stream = __commonJS({
   "builtin:node:stream"(exports2, module2) {
@@ -26553,15 +26696,15 @@ var require_windows = __commonJS({
       }
       return false;
     }
-    function checkStat(stat7, path2, options2) {
-      if (!stat7.isSymbolicLink() && !stat7.isFile()) {
+    function checkStat(stat8, path2, options2) {
+      if (!stat8.isSymbolicLink() && !stat8.isFile()) {
         return false;
       }
       return checkPathExt(path2, options2);
     }
     function isexe(path2, options2, cb) {
-      fs4.stat(path2, function(er, stat7) {
-        cb(er, er ? false : checkStat(stat7, path2, options2));
+      fs4.stat(path2, function(er, stat8) {
+        cb(er, er ? false : checkStat(stat8, path2, options2));
       });
     }
     function sync2(path2, options2) {
@@ -26577,20 +26720,20 @@ var require_mode = __commonJS({
     isexe.sync = sync2;
     var fs4 = __require("fs");
     function isexe(path2, options2, cb) {
-      fs4.stat(path2, function(er, stat7) {
-        cb(er, er ? false : checkStat(stat7, options2));
+      fs4.stat(path2, function(er, stat8) {
+        cb(er, er ? false : checkStat(stat8, options2));
       });
     }
     function sync2(path2, options2) {
       return checkStat(fs4.statSync(path2), options2);
     }
-    function checkStat(stat7, options2) {
-      return stat7.isFile() && checkMode(stat7, options2);
+    function checkStat(stat8, options2) {
+      return stat8.isFile() && checkMode(stat8, options2);
     }
-    function checkMode(stat7, options2) {
-      var mod = stat7.mode;
-      var uid = stat7.uid;
-      var gid = stat7.gid;
+    function checkMode(stat8, options2) {
+      var mod = stat8.mode;
+      var uid = stat8.uid;
+      var gid = stat8.gid;
       var myUid = options2.uid !== void 0 ? options2.uid : process.getuid && process.getuid();
       var myGid = options2.gid !== void 0 ? options2.gid : process.getgid && process.getgid();
       var u = parseInt("100", 8);
@@ -26624,12 +26767,12 @@ var require_isexe = __commonJS({
         if (typeof Promise !== "function") {
           throw new TypeError("callback not provided");
         }
-        return new Promise(function(resolve6, reject) {
+        return new Promise(function(resolve7, reject) {
           isexe(path2, options2 || {}, function(er, is) {
             if (er) {
               reject(er);
             } else {
-              resolve6(is);
+              resolve7(is);
             }
           });
         });
@@ -26686,7 +26829,7 @@ var require_which = __commonJS({
         pathExtExe
       };
     };
-    var which2 = (cmd, opt, cb) => {
+    var which3 = (cmd, opt, cb) => {
       if (typeof opt === "function") {
         cb = opt;
         opt = {};
@@ -26695,27 +26838,27 @@ var require_which = __commonJS({
         opt = {};
       const { pathEnv, pathExt, pathExtExe } = getPathInfo(cmd, opt);
       const found = [];
-      const step = (i) => new Promise((resolve6, reject) => {
+      const step = (i) => new Promise((resolve7, reject) => {
         if (i === pathEnv.length)
-          return opt.all && found.length ? resolve6(found) : reject(getNotFoundError(cmd));
+          return opt.all && found.length ? resolve7(found) : reject(getNotFoundError(cmd));
         const ppRaw = pathEnv[i];
         const pathPart = /^".*"$/.test(ppRaw) ? ppRaw.slice(1, -1) : ppRaw;
         const pCmd = path2.join(pathPart, cmd);
         const p = !pathPart && /^\.[\\\/]/.test(cmd) ? cmd.slice(0, 2) + pCmd : pCmd;
-        resolve6(subStep(p, i, 0));
+        resolve7(subStep(p, i, 0));
       });
-      const subStep = (p, i, ii) => new Promise((resolve6, reject) => {
+      const subStep = (p, i, ii) => new Promise((resolve7, reject) => {
         if (ii === pathExt.length)
-          return resolve6(step(i + 1));
+          return resolve7(step(i + 1));
         const ext = pathExt[ii];
         isexe(p + ext, { pathExt: pathExtExe }, (er, is) => {
           if (!er && is) {
             if (opt.all)
               found.push(p + ext);
             else
-              return resolve6(p + ext);
+              return resolve7(p + ext);
           }
-          return resolve6(subStep(p, i, ii + 1));
+          return resolve7(subStep(p, i, ii + 1));
         });
       });
       return cb ? step(0).then((res) => cb(null, res), cb) : step(0);
@@ -26749,8 +26892,8 @@ var require_which = __commonJS({
         return null;
       throw getNotFoundError(cmd);
     };
-    module2.exports = which2;
-    which2.sync = whichSync;
+    module2.exports = which3;
+    which3.sync = whichSync;
   }
 });
 
@@ -26776,7 +26919,7 @@ var require_resolveCommand = __commonJS({
   "node_modules/cross-spawn/lib/util/resolveCommand.js"(exports2, module2) {
     "use strict";
     var path2 = __require("path");
-    var which2 = require_which();
+    var which3 = require_which();
     var getPathKey = require_path_key();
     function getPathExt(env2) {
       const key = Object.keys(env2).find((name) => name.toUpperCase() === "PATHEXT");
@@ -26795,7 +26938,7 @@ var require_resolveCommand = __commonJS({
       }
       let resolved;
       try {
-        resolved = which2.sync(parsed.command, {
+        resolved = which3.sync(parsed.command, {
           path: env2[getPathKey({ env: env2 })],
           pathExt: withoutPathExt ? path2.delimiter : getPathExt(env2)
         });
@@ -26984,7 +27127,7 @@ var require_parse2 = __commonJS({
       }
       return parsed;
     }
-    function parse7(command, args, options2) {
+    function parse8(command, args, options2) {
       if (args && !Array.isArray(args)) {
         options2 = args;
         args = null;
@@ -27003,7 +27146,7 @@ var require_parse2 = __commonJS({
       };
       return options2.shell ? parsed : parseNonShell(parsed);
     }
-    module2.exports = parse7;
+    module2.exports = parse8;
   }
 });
 
@@ -27062,16 +27205,16 @@ var require_cross_spawn = __commonJS({
   "node_modules/cross-spawn/index.js"(exports2, module2) {
     "use strict";
     var cp2 = __require("child_process");
-    var parse7 = require_parse2();
+    var parse8 = require_parse2();
     var enoent = require_enoent();
     function spawn3(command, args, options2) {
-      const parsed = parse7(command, args, options2);
+      const parsed = parse8(command, args, options2);
       const spawned = cp2.spawn(parsed.command, parsed.args, parsed.options);
       enoent.hookChildProcess(spawned, parsed);
       return spawned;
     }
     function spawnSync(command, args, options2) {
-      const parsed = parse7(command, args, options2);
+      const parsed = parse8(command, args, options2);
       const result = cp2.spawnSync(parsed.command, parsed.args, parsed.options);
       result.error = result.error || enoent.verifyENOENTSync(result.status, parsed);
       return result;
@@ -27079,7 +27222,7 @@ var require_cross_spawn = __commonJS({
     module2.exports = spawn3;
     module2.exports.spawn = spawn3;
     module2.exports.sync = spawnSync;
-    module2.exports._parse = parse7;
+    module2.exports._parse = parse8;
     module2.exports._enoent = enoent;
   }
 });
@@ -27127,8 +27270,8 @@ var require_lib = __commonJS({
       if (typeof cb !== "function") {
         opts = cb;
         cb = null;
-        deferred = new this.Promise(function(resolve6, reject) {
-          deferredResolve = resolve6;
+        deferred = new this.Promise(function(resolve7, reject) {
+          deferredResolve = resolve7;
           deferredReject = reject;
         });
       }
@@ -27284,17 +27427,17 @@ var require_lib = __commonJS({
       if (typeof cb === "function") {
         fnx(cb);
       } else {
-        return new this.Promise(function(resolve6, reject) {
+        return new this.Promise(function(resolve7, reject) {
           if (fnx.length === 1) {
             fnx(function(err, ret) {
               if (err) {
                 reject(err);
               } else {
-                resolve6(ret);
+                resolve7(ret);
               }
             });
           } else {
-            resolve6(fnx());
+            resolve7(fnx());
           }
         });
       }
@@ -28124,8 +28267,8 @@ var require_trees = __commonJS({
       s.bi_valid = 0;
       init_block(s);
     }
-    function _tr_stored_block(s, buf, stored_len, last) {
-      send_bits(s, (STORED_BLOCK << 1) + (last ? 1 : 0), 3);
+    function _tr_stored_block(s, buf, stored_len, last2) {
+      send_bits(s, (STORED_BLOCK << 1) + (last2 ? 1 : 0), 3);
       copy_block(s, buf, stored_len, true);
     }
     function _tr_align(s) {
@@ -28133,7 +28276,7 @@ var require_trees = __commonJS({
       send_code(s, END_BLOCK, static_ltree);
       bi_flush(s);
     }
-    function _tr_flush_block(s, buf, stored_len, last) {
+    function _tr_flush_block(s, buf, stored_len, last2) {
       var opt_lenb, static_lenb;
       var max_blindex = 0;
       if (s.level > 0) {
@@ -28152,17 +28295,17 @@ var require_trees = __commonJS({
         opt_lenb = static_lenb = stored_len + 5;
       }
       if (stored_len + 4 <= opt_lenb && buf !== -1) {
-        _tr_stored_block(s, buf, stored_len, last);
+        _tr_stored_block(s, buf, stored_len, last2);
       } else if (s.strategy === Z_FIXED || static_lenb === opt_lenb) {
-        send_bits(s, (STATIC_TREES << 1) + (last ? 1 : 0), 3);
+        send_bits(s, (STATIC_TREES << 1) + (last2 ? 1 : 0), 3);
         compress_block(s, static_ltree, static_dtree);
       } else {
-        send_bits(s, (DYN_TREES << 1) + (last ? 1 : 0), 3);
+        send_bits(s, (DYN_TREES << 1) + (last2 ? 1 : 0), 3);
         send_all_trees(s, s.l_desc.max_code + 1, s.d_desc.max_code + 1, max_blindex + 1);
         compress_block(s, s.dyn_ltree, s.dyn_dtree);
       }
       init_block(s);
-      if (last) {
+      if (last2) {
         bi_windup(s);
       }
     }
@@ -28351,8 +28494,8 @@ var require_deflate = __commonJS({
         s.pending_out = 0;
       }
     }
-    function flush_block_only(s, last) {
-      trees._tr_flush_block(s, s.block_start >= 0 ? s.block_start : -1, s.strstart - s.block_start, last);
+    function flush_block_only(s, last2) {
+      trees._tr_flush_block(s, s.block_start >= 0 ? s.block_start : -1, s.strstart - s.block_start, last2);
       s.block_start = s.strstart;
       flush_pending(s.strm);
     }
@@ -29649,7 +29792,7 @@ var require_inffast = __commonJS({
     module2.exports = function inflate_fast(strm, start) {
       var state;
       var _in;
-      var last;
+      var last2;
       var _out;
       var beg;
       var end2;
@@ -29674,7 +29817,7 @@ var require_inffast = __commonJS({
       state = strm.state;
       _in = strm.next_in;
       input = strm.input;
-      last = _in + (strm.avail_in - 5);
+      last2 = _in + (strm.avail_in - 5);
       _out = strm.next_out;
       output = strm.output;
       beg = _out - (start - strm.avail_out);
@@ -29853,14 +29996,14 @@ var require_inffast = __commonJS({
               }
               break;
             }
-        } while (_in < last && _out < end2);
+        } while (_in < last2 && _out < end2);
       len = bits >> 3;
       _in -= len;
       bits -= len << 3;
       hold &= (1 << bits) - 1;
       strm.next_in = _in;
       strm.next_out = _out;
-      strm.avail_in = _in < last ? 5 + (last - _in) : 5 - (_in - last);
+      strm.avail_in = _in < last2 ? 5 + (last2 - _in) : 5 - (_in - last2);
       strm.avail_out = _out < end2 ? 257 + (end2 - _out) : 257 - (_out - end2);
       state.hold = hold;
       state.bits = bits;
@@ -30214,7 +30357,7 @@ var require_inflate = __commonJS({
     var OS = 4;
     var EXLEN = 5;
     var EXTRA = 6;
-    var NAME3 = 7;
+    var NAME4 = 7;
     var COMMENT = 8;
     var HCRC = 9;
     var DICTID = 10;
@@ -30670,9 +30813,9 @@ var require_inflate = __commonJS({
                 }
               }
               state.length = 0;
-              state.mode = NAME3;
+              state.mode = NAME4;
             /* falls through */
-            case NAME3:
+            case NAME4:
               if (state.flags & 2048) {
                 if (have === 0) {
                   break inf_leave;
@@ -31685,7 +31828,7 @@ var require_pify = __commonJS({
     "use strict";
     var processFn = (fn2, options2) => function(...args) {
       const P2 = options2.promiseModule;
-      return new P2((resolve6, reject) => {
+      return new P2((resolve7, reject) => {
         if (options2.multiArgs) {
           args.push((...result) => {
             if (options2.errorFirst) {
@@ -31693,10 +31836,10 @@ var require_pify = __commonJS({
                 reject(result);
               } else {
                 result.shift();
-                resolve6(result);
+                resolve7(result);
               }
             } else {
-              resolve6(result);
+              resolve7(result);
             }
           });
         } else if (options2.errorFirst) {
@@ -31704,11 +31847,11 @@ var require_pify = __commonJS({
             if (error3) {
               reject(error3);
             } else {
-              resolve6(result);
+              resolve7(result);
             }
           });
         } else {
-          args.push(resolve6);
+          args.push(resolve7);
         }
         fn2.apply(this, args);
       });
@@ -31944,8 +32087,8 @@ var require_ignore = __commonJS({
       }
       return ignoreCase ? new RegExp(source2, "i") : new RegExp(source2);
     };
-    var isString = (subject) => typeof subject === "string";
-    var checkPattern = (pattern) => pattern && isString(pattern) && !REGEX_TEST_BLANK_LINE.test(pattern) && !REGEX_INVALID_TRAILING_BACKSLASH.test(pattern) && pattern.indexOf("#") !== 0;
+    var isString2 = (subject) => typeof subject === "string";
+    var checkPattern = (pattern) => pattern && isString2(pattern) && !REGEX_TEST_BLANK_LINE.test(pattern) && !REGEX_INVALID_TRAILING_BACKSLASH.test(pattern) && pattern.indexOf("#") !== 0;
     var splitPattern = (pattern) => pattern.split(REGEX_SPLITALL_CRLF);
     var IgnoreRule = class {
       constructor(origin, pattern, negative, regex2) {
@@ -31975,7 +32118,7 @@ var require_ignore = __commonJS({
       throw new Ctor(message2);
     };
     var checkPath = (path2, originalPath, doThrow) => {
-      if (!isString(path2)) {
+      if (!isString2(path2)) {
         return doThrow(
           `path must be a string, but got \`${originalPath}\``,
           TypeError
@@ -32028,7 +32171,7 @@ var require_ignore = __commonJS({
       add(pattern) {
         this._added = false;
         makeArray(
-          isString(pattern) ? splitPattern(pattern) : pattern
+          isString2(pattern) ? splitPattern(pattern) : pattern
         ).forEach(this._addPattern, this);
         if (this._added) {
           this._initCache();
@@ -32974,17 +33117,17 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
         const length = Math.ceil((62 + (extended2 ? 2 : 0) + bpath.length + 1) / 8) * 8;
         const written = Buffer.alloc(length);
         const writer = new BufferCursor(written);
-        const stat7 = normalizeStats(entry);
-        writer.writeUInt32BE(stat7.ctimeSeconds);
-        writer.writeUInt32BE(stat7.ctimeNanoseconds);
-        writer.writeUInt32BE(stat7.mtimeSeconds);
-        writer.writeUInt32BE(stat7.mtimeNanoseconds);
-        writer.writeUInt32BE(stat7.dev);
-        writer.writeUInt32BE(stat7.ino);
-        writer.writeUInt32BE(stat7.mode);
-        writer.writeUInt32BE(stat7.uid);
-        writer.writeUInt32BE(stat7.gid);
-        writer.writeUInt32BE(stat7.size);
+        const stat8 = normalizeStats(entry);
+        writer.writeUInt32BE(stat8.ctimeSeconds);
+        writer.writeUInt32BE(stat8.ctimeNanoseconds);
+        writer.writeUInt32BE(stat8.mtimeSeconds);
+        writer.writeUInt32BE(stat8.mtimeNanoseconds);
+        writer.writeUInt32BE(stat8.dev);
+        writer.writeUInt32BE(stat8.ino);
+        writer.writeUInt32BE(stat8.mode);
+        writer.writeUInt32BE(stat8.uid);
+        writer.writeUInt32BE(stat8.gid);
+        writer.writeUInt32BE(stat8.size);
         writer.write(entry.oid, 20, "hex");
         writer.writeUInt16BE(renderCacheEntryFlags(entry));
         if (extended2) {
@@ -33039,13 +33182,13 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
       };
     }
     async function updateCachedIndexFile(fs4, filepath, cache) {
-      const [stat7, rawIndexFile] = await Promise.all([
+      const [stat8, rawIndexFile] = await Promise.all([
         fs4.lstat(filepath),
         fs4.read(filepath)
       ]);
       const index2 = await GitIndex.from(rawIndexFile);
       cache.map.set(filepath, index2);
-      cache.stats.set(filepath, stat7);
+      cache.stats.set(filepath, stat8);
     }
     async function isIndexStale(fs4, filepath, cache) {
       const savedStats = cache.stats.get(filepath);
@@ -33110,18 +33253,18 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
         return result;
       }
     };
-    function basename9(path2) {
-      const last = Math.max(path2.lastIndexOf("/"), path2.lastIndexOf("\\"));
-      if (last > -1) {
-        path2 = path2.slice(last + 1);
+    function basename10(path2) {
+      const last2 = Math.max(path2.lastIndexOf("/"), path2.lastIndexOf("\\"));
+      if (last2 > -1) {
+        path2 = path2.slice(last2 + 1);
       }
       return path2;
     }
-    function dirname14(path2) {
-      const last = Math.max(path2.lastIndexOf("/"), path2.lastIndexOf("\\"));
-      if (last === -1) return ".";
-      if (last === 0) return "/";
-      return path2.slice(0, last);
+    function dirname15(path2) {
+      const last2 = Math.max(path2.lastIndexOf("/"), path2.lastIndexOf("\\"));
+      if (last2 === -1) return ".";
+      if (last2 === 0) return "/";
+      return path2.slice(0, last2);
     }
     function flatFileListToDirectoryStructure(files) {
       const inodes = /* @__PURE__ */ new Map();
@@ -33130,12 +33273,12 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
           const dir = {
             type: "tree",
             fullpath: name,
-            basename: basename9(name),
+            basename: basename10(name),
             metadata: {},
             children: []
           };
           inodes.set(name, dir);
-          dir.parent = mkdir9(dirname14(name));
+          dir.parent = mkdir9(dirname15(name));
           if (dir.parent && dir.parent !== dir) dir.parent.children.push(dir);
         }
         return inodes.get(name);
@@ -33145,10 +33288,10 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
           const file = {
             type: "blob",
             fullpath: name,
-            basename: basename9(name),
+            basename: basename10(name),
             metadata,
             // This recursively generates any missing parent folders.
-            parent: mkdir9(dirname14(name)),
+            parent: mkdir9(dirname15(name)),
             children: []
           };
           if (file.parent) file.parent.children.push(file);
@@ -33601,7 +33744,7 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
       }
       return isAbsolute2 ? `/${normalized}` : normalized;
     }
-    function join41(...args) {
+    function join44(...args) {
       if (args.length === 0) return ".";
       let joined;
       for (let i = 0; i < args.length; ++i) {
@@ -33700,10 +33843,10 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
       const joined = [];
       let continues = false;
       for (const line2 of lines) {
-        const last = joined[joined.length - 1];
+        const last2 = joined[joined.length - 1];
         if (continues) {
-          last.lines.push(line2);
-          last.text = `${last.text.trimEnd()}
+          last2.lines.push(line2);
+          last2.text = `${last2.text.trimEnd()}
 ${line2}`;
         } else {
           joined.push({ lines: [line2], text: line2 });
@@ -33979,9 +34122,9 @@ ${line2}`;
       }
     };
     async function writeRefFile(fs4, gitdir, ref, contents) {
-      const filepath = join41(gitdir, ref);
-      const stat7 = await fs4.lstat(filepath);
-      if (stat7 && stat7.isDirectory()) await fs4.rmdir(filepath);
+      const filepath = join44(gitdir, ref);
+      const stat8 = await fs4.lstat(filepath);
+      if (stat8 && stat8.isDirectory()) await fs4.rmdir(filepath);
       await fs4.write(filepath, contents, "utf8");
     }
     var refpaths = (ref) => [
@@ -34179,7 +34322,7 @@ ${line2}`;
        */
       static async deleteRefs({ fs: fs4, gitdir, refs }) {
         refs.forEach(assertWritableRef);
-        await Promise.all(refs.map((ref) => fs4.rm(join41(gitdir, ref))));
+        await Promise.all(refs.map((ref) => fs4.rm(join44(gitdir, ref))));
         let text2 = await acquireLock(
           "packed-refs",
           async () => fs4.read(`${gitdir}/packed-refs`, { encoding: "utf8" })
@@ -34301,7 +34444,7 @@ ${line2}`;
         } catch (err) {
           if (!(err instanceof NotFoundError)) throw err;
         }
-        const entries2 = await fs4.readdir(join41(gitdir, ref));
+        const entries2 = await fs4.readdir(join44(gitdir, ref));
         return entries2 !== null && entries2.length > 0;
       }
       /**
@@ -34658,7 +34801,7 @@ ${line2}`;
     }
     function readPackList({ fs: fs4, cache, gitdir, fresh = false }) {
       return cached2(cache, PackListCache, gitdir, fresh, async () => {
-        const list3 = await fs4.readdir(join41(gitdir, "objects/pack"));
+        const list3 = await fs4.readdir(join44(gitdir, "objects/pack"));
         return (list3 || []).filter((x) => x.endsWith(".idx"));
       });
     }
@@ -34676,7 +34819,7 @@ ${line2}`;
       });
     }
     function looseDirectory(gitdir, oid) {
-      return join41(gitdir, "objects", oid.slice(0, 2));
+      return join44(gitdir, "objects", oid.slice(0, 2));
     }
     async function readObjectLoose({ fs: fs4, gitdir, oid }) {
       const source2 = `objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
@@ -35861,7 +36004,7 @@ ${line2}`;
       }
     };
     MultipleGitError.code = "MultipleGitError";
-    var ParseError = class _ParseError extends BaseError {
+    var ParseError2 = class _ParseError extends BaseError {
       /**
        * @param {string} expected
        * @param {string} actual
@@ -35872,7 +36015,7 @@ ${line2}`;
         this.data = { expected, actual };
       }
     };
-    ParseError.code = "ParseError";
+    ParseError2.code = "ParseError";
     var PushRejectedError = class _PushRejectedError extends BaseError {
       /**
        * @param {'not-fast-forward'|'tag-exists'} reason
@@ -36006,7 +36149,7 @@ ${line2}`;
       NoRefspecError,
       NotFoundError,
       ObjectTypeError,
-      ParseError,
+      ParseError: ParseError2,
       PushRejectedError,
       RemoteCapabilityError,
       SmartHttpError,
@@ -36226,7 +36369,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         const keyOf3 = (h) => h.slice(0, h.indexOf(" "));
         const valueOf = (h) => h.slice(h.indexOf(" ") + 1);
         if (hs.length === 0 || keyOf3(hs[0]) !== "tree") {
-          throw new ParseError(
+          throw new ParseError2(
             "tree as the first commit header",
             keyOf3(hs[0] || "")
           );
@@ -36401,9 +36544,9 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         }
         const tree = GitTree.from(object2);
         for (const entry2 of tree) {
-          map.set(join41(filepath, entry2.path), entry2);
+          map.set(join44(filepath, entry2.path), entry2);
         }
-        return tree.entries().map((entry2) => join41(filepath, entry2.path));
+        return tree.entries().map((entry2) => join44(filepath, entry2.path));
       }
       async type(entry) {
         if (entry._type === false) {
@@ -36557,9 +36700,9 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         if (await entry.type() !== "tree") return null;
         const filepath = entry._fullpath;
         const { fs: fs4, dir } = this;
-        const names = await fs4.readdir(join41(dir, filepath));
+        const names = await fs4.readdir(join44(dir, filepath));
         if (names === null) return null;
-        return names.map((name) => join41(filepath, name));
+        return names.map((name) => join44(filepath, name));
       }
       async type(entry) {
         if (entry._type === false) {
@@ -36576,24 +36719,24 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       async stat(entry) {
         if (entry._stat === false) {
           const { fs: fs4, dir } = this;
-          let stat7 = await fs4.lstat(`${dir}/${entry._fullpath}`);
-          if (!stat7) {
+          let stat8 = await fs4.lstat(`${dir}/${entry._fullpath}`);
+          if (!stat8) {
             throw new Error(
               `ENOENT: no such file or directory, lstat '${entry._fullpath}'`
             );
           }
-          let type = stat7.isDirectory() ? "tree" : "blob";
-          if (type === "blob" && !stat7.isFile() && !stat7.isSymbolicLink()) {
+          let type = stat8.isDirectory() ? "tree" : "blob";
+          if (type === "blob" && !stat8.isFile() && !stat8.isSymbolicLink()) {
             type = "special";
           }
           entry._type = type;
-          entry._modeUnknown = !(stat7.mode > 0);
-          stat7 = normalizeStats(stat7);
-          entry._mode = stat7.mode;
-          if (stat7.size === -1 && entry._actualSize) {
-            stat7.size = entry._actualSize;
+          entry._modeUnknown = !(stat8.mode > 0);
+          stat8 = normalizeStats(stat8);
+          entry._mode = stat8.mode;
+          if (stat8.size === -1 && entry._actualSize) {
+            stat8.size = entry._actualSize;
           }
-          entry._stat = stat7;
+          entry._stat = stat8;
         }
         return entry._stat;
       }
@@ -36883,7 +37026,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         if (err === null) return;
         if (err.code === "EEXIST") return;
         if (err.code !== "ENOENT") throw err;
-        const parent = dirname14(filepath);
+        const parent = dirname15(filepath);
         if (parent === "." || parent === "/" || parent === filepath) throw err;
         await mkdirp(mkdir9, parent, retries);
         for (let attempt = 0; ; attempt++) {
@@ -36893,7 +37036,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           } catch (err2) {
             if (err2 === null || err2.code === "EEXIST") return;
             if (err2.code === "ENOENT" && attempt < retries) {
-              await new Promise((resolve6) => setTimeout(resolve6, 0));
+              await new Promise((resolve7) => setTimeout(resolve7, 0));
               continue;
             }
             throw err2;
@@ -36908,10 +37051,10 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       } else if (entries2.length) {
         await Promise.all(
           entries2.map((entry) => {
-            const subpath = join41(filepath, entry);
-            return fs4.lstat(subpath).then((stat7) => {
-              if (!stat7) return;
-              return stat7.isDirectory() ? rmRecursive(fs4, subpath) : fs4.rm(subpath);
+            const subpath = join44(filepath, entry);
+            return fs4.lstat(subpath).then((stat8) => {
+              if (!stat8) return;
+              return stat8.isDirectory() ? rmRecursive(fs4, subpath) : fs4.rm(subpath);
             });
           })
         ).then(() => fs4.rmdir(filepath));
@@ -37054,7 +37197,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         try {
           await this._writeFile(filepath, contents, options2);
         } catch (err) {
-          await this.mkdir(dirname14(filepath));
+          await this.mkdir(dirname15(filepath));
           await this._writeFile(filepath, contents, options2);
         }
       }
@@ -37216,7 +37359,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           if (isAbsolute(submoduleGitdir)) {
             return submoduleGitdir;
           }
-          const gitdir = join41(dirname14(dotgit), submoduleGitdir);
+          const gitdir = join44(dirname15(dotgit), submoduleGitdir);
           return gitdir;
         });
       } else {
@@ -37250,7 +37393,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         await fs4.rm(path2);
       }
       if (symlink2) {
-        await fs4.mkdir(dirname14(path2));
+        await fs4.mkdir(dirname15(path2));
         await fs4.writelink(path2, Buffer.from(content));
       } else {
         await fs4.write(path2, content, { mode });
@@ -37259,7 +37402,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function abortMerge({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       commit: commit2 = "HEAD",
       cache = {}
     }) {
@@ -37351,17 +37494,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @param {string} args.filepath - The path of the file to check.
        * @returns {Promise<boolean>} - `true` if the file is ignored, `false` otherwise.
        */
-      static async isIgnored({ fs: fs4, dir, gitdir = join41(dir, ".git"), filepath }) {
-        if (basename9(filepath) === ".git") return true;
+      static async isIgnored({ fs: fs4, dir, gitdir = join44(dir, ".git"), filepath }) {
+        if (basename10(filepath) === ".git") return true;
         if (filepath === ".") return false;
         let excludes = "";
-        const excludesFile = join41(gitdir, "info", "exclude");
+        const excludesFile = join44(gitdir, "info", "exclude");
         if (await fs4.exists(excludesFile)) {
           excludes = await fs4.read(excludesFile, "utf8");
         }
         const pairs = [
           {
-            gitignore: join41(dir, ".gitignore"),
+            gitignore: join44(dir, ".gitignore"),
             filepath
           }
         ];
@@ -37370,7 +37513,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           const folder = pieces.slice(0, i).join("/");
           const file = pieces.slice(i).join("/");
           pairs.push({
-            gitignore: join41(dir, folder, ".gitignore"),
+            gitignore: join44(dir, folder, ".gitignore"),
             filepath: file
           });
         }
@@ -37380,7 +37523,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           const ign = ignore();
           if (index2 === 0) ign.add(excludes);
           ign.add(file);
-          const parentdir = dirname14(p.filepath);
+          const parentdir = dirname15(p.filepath);
           if (parentdir !== "." && ign.ignores(parentdir)) return true;
           if (ignoredStatus) {
             ignoredStatus = !ign.test(p.filepath).unignored;
@@ -37453,7 +37596,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function add({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       filepath,
       cache = {},
       force = false,
@@ -37519,17 +37662,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           });
           if (ignored) return;
         }
-        const stats = await fs4.lstat(join41(dir, currentFilepath));
+        const stats = await fs4.lstat(join44(dir, currentFilepath));
         if (!stats) throw new NotFoundError(currentFilepath);
         if (stats.isDirectory()) {
-          const children = await fs4.readdir(join41(dir, currentFilepath));
+          const children = await fs4.readdir(join44(dir, currentFilepath));
           if (parallel) {
             const promises4 = children.map(
               (child) => addToIndex({
                 dir,
                 gitdir,
                 fs: fs4,
-                filepath: [join41(currentFilepath, child)],
+                filepath: [join44(currentFilepath, child)],
                 index: index2,
                 cache,
                 force,
@@ -37544,7 +37687,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
                 dir,
                 gitdir,
                 fs: fs4,
-                filepath: [join41(currentFilepath, child)],
+                filepath: [join44(currentFilepath, child)],
                 index: index2,
                 cache,
                 force,
@@ -37554,7 +37697,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             }
           }
         } else {
-          const object2 = stats.isSymbolicLink() ? await fs4.readlink(join41(dir, currentFilepath)).then(posixifyPathBuffer) : await fs4.read(join41(dir, currentFilepath), {
+          const object2 = stats.isSymbolicLink() ? await fs4.readlink(join44(dir, currentFilepath)).then(posixifyPathBuffer) : await fs4.read(join44(dir, currentFilepath), {
             autocrlf,
             hasCrlfInIndex: () => hasCrlfInIndex({
               fs: fs4,
@@ -37590,7 +37733,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       oid,
       getExternalRefDelta
     }) {
-      let list3 = await fs4.readdir(join41(gitdir, "objects/pack"));
+      let list3 = await fs4.readdir(join44(gitdir, "objects/pack"));
       list3 = list3.filter((x) => x.endsWith(".idx"));
       for (const filename of list3) {
         const indexFile = `${gitdir}/objects/pack/${filename}`;
@@ -38063,7 +38206,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref = "refs/notes/commits",
       oid,
       note,
@@ -38133,7 +38276,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function addRemote({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       remote,
       url: url2,
       force = false
@@ -38203,7 +38346,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref,
       tagger: _tagger,
       message: message2 = ref,
@@ -38286,7 +38429,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function branch({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref,
       object: object2,
       checkout: checkout2 = false,
@@ -38517,12 +38660,12 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           const updateWorkingDirResults = await batchAllSettled(
             "Update Working Dir",
             [...fileOps, ...symlinkOps].map(
-              ([method, fullpath, oid2, mode, chmod2]) => () => updateWorkingDir({ fs: fs4, cache, gitdir, dir }, [
+              ([method, fullpath, oid2, mode, chmod3]) => () => updateWorkingDir({ fs: fs4, cache, gitdir, dir }, [
                 method,
                 fullpath,
                 oid2,
                 mode,
-                chmod2
+                chmod3
               ])
             ),
             onProgress,
@@ -38553,7 +38696,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
               for (const symlinks of [false, true]) {
                 settled = settled.concat(
                   await Promise.allSettled(
-                    writes.filter(([, , , mode]) => mode === 40960 === symlinks).map(async function([method, fullpath, oid2, mode, chmod2]) {
+                    writes.filter(([, , , mode]) => mode === 40960 === symlinks).map(async function([method, fullpath, oid2, mode, chmod3]) {
                       const filepath = `${dir}/${fullpath}`;
                       if (method !== "create-index" && method !== "mkdir-index") {
                         await assertNoSymlinkInLeadingPath(fs4, dir, fullpath);
@@ -38563,7 +38706,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
                           gitdir,
                           oid: oid2
                         });
-                        if (chmod2) {
+                        if (chmod3) {
                           await fs4.rm(filepath);
                         }
                         if (mode !== 40960) {
@@ -38975,12 +39118,12 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         console.warn(`Error inserting ${fullpath} into index:`, e);
       }
     }
-    async function updateWorkingDir({ fs: fs4, cache, gitdir, dir }, [method, fullpath, oid, mode, chmod2]) {
+    async function updateWorkingDir({ fs: fs4, cache, gitdir, dir }, [method, fullpath, oid, mode, chmod3]) {
       const filepath = `${dir}/${fullpath}`;
       if (method !== "create-index" && method !== "mkdir-index") {
         await assertNoSymlinkInLeadingPath(fs4, dir, fullpath);
         const { object: object2 } = await _readObject({ fs: fs4, cache, gitdir, oid });
-        if (chmod2) {
+        if (chmod3) {
           await fs4.rm(filepath);
         }
         if (mode !== 40960) {
@@ -39052,7 +39195,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onProgress,
       onPostCheckout,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       remote = "origin",
       ref: _ref,
       filepaths,
@@ -39138,7 +39281,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       index: index2,
       ourOid,
       baseOid,
@@ -39164,7 +39307,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         gitdir,
         trees: [ourTree, baseTree, theirTree],
         map: async function(filepath, [ours, base, theirs]) {
-          const path2 = basename9(filepath);
+          const path2 = basename10(filepath);
           const ourChange = await modified(ours, base);
           const theirChange = await modified(theirs, base);
           switch (`${ourChange}-${theirChange}`) {
@@ -39425,7 +39568,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       workdir: WORKDIR
     };
     async function checkAndWriteBlob(fs4, gitdir, dir, filepath, oid = null) {
-      const currentFilepath = join41(dir, filepath);
+      const currentFilepath = join44(dir, filepath);
       const stats = await fs4.lstat(currentFilepath);
       if (!stats) throw new NotFoundError(currentFilepath);
       if (stats.isDirectory())
@@ -39599,7 +39742,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
                 stageUpdated.push({
                   filepath,
                   oid,
-                  stats: await fs4.lstat(join41(dir, filepath))
+                  stats: await fs4.lstat(join44(dir, filepath))
                 });
               return {
                 method: "write",
@@ -39613,7 +39756,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       });
       await acquireLock(gitdir, async () => {
         for (const op of ops) {
-          const currentFilepath = join41(dir, op.filepath);
+          const currentFilepath = join44(dir, op.filepath);
           switch (op.method) {
             case "rmdir":
               await assertNoSymlinkInLeadingPath(fs4, dir, op.filepath);
@@ -39819,7 +39962,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function cherryPick({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       oid,
       cache = {},
       committer,
@@ -40018,17 +40161,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             if (header == null || header.length === 0) return true;
             const hex = header.toString("utf8");
             if (!/^[0-9a-fA-F]{4}$/.test(hex)) {
-              throw new ParseError("four hexadecimal digits", hex);
+              throw new ParseError2("four hexadecimal digits", hex);
             }
             const length = parseInt(hex, 16);
             if (length === 0) return null;
             if (length === 1) return null;
             if (length < 4) {
-              throw new ParseError("pkt-line length of 0, 1, or at least 4", hex);
+              throw new ParseError2("pkt-line length of 0, 1, or at least 4", hex);
             }
             const buffer = await reader.read(length - 4);
             if (buffer == null || buffer.length !== length - 4) {
-              throw new ParseError(
+              throw new ParseError2(
                 `${length - 4} bytes of pkt-line data`,
                 `${buffer == null ? 0 : buffer.length} bytes`
               );
@@ -40072,7 +40215,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         return parseCapabilitiesV2(read2);
       }
       if (lineOne.toString("utf8").replace(/\n$/, "") !== `# service=${service}`) {
-        throw new ParseError(`# service=${service}\\n`, lineOne.toString("utf8"));
+        throw new ParseError2(`# service=${service}\\n`, lineOne.toString("utf8"));
       }
       let lineTwo = await read2();
       while (lineTwo === null) lineTwo = await read2();
@@ -40108,7 +40251,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     function splitAndAssert(line2, sep6, expected) {
       const split = line2.trim().split(sep6);
       if (split.length !== 2) {
-        throw new ParseError(
+        throw new ParseError2(
           `Two strings separated by '${expected}'`,
           line2.toString("utf8")
         );
@@ -40343,7 +40486,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {Promise<Set<string>>} - A set of shallow object IDs.
        */
       static async read({ fs: fs4, gitdir }) {
-        const filepath = join41(gitdir, "shallow");
+        const filepath = join44(gitdir, "shallow");
         const oids = /* @__PURE__ */ new Set();
         await acquireLock(filepath, async function() {
           const text2 = await fs4.read(filepath, { encoding: "utf8" });
@@ -40364,7 +40507,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {Promise<void>}
        */
       static async write({ fs: fs4, gitdir, oids }) {
-        const filepath = join41(gitdir, "shallow");
+        const filepath = join44(gitdir, "shallow");
         if (oids.size > 0) {
           const text2 = [...oids].join("\n") + "\n";
           await acquireLock(filepath, async function() {
@@ -40414,9 +40557,9 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           throw Error("You cannot write to a FIFO that has already been ended!");
         }
         if (this._waiting) {
-          const resolve6 = this._waiting;
+          const resolve7 = this._waiting;
           this._waiting = null;
-          resolve6({ value: chunk });
+          resolve7({ value: chunk });
         } else {
           this._queue.push(chunk);
         }
@@ -40424,9 +40567,9 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       end() {
         this._ended = true;
         if (this._waiting) {
-          const resolve6 = this._waiting;
+          const resolve7 = this._waiting;
           this._waiting = null;
-          resolve6({ done: true });
+          resolve7({ done: true });
         }
       }
       destroy(err) {
@@ -40445,8 +40588,8 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             "You cannot call read until the previous call to read has returned!"
           );
         }
-        return new Promise((resolve6) => {
-          this._waiting = resolve6;
+        return new Promise((resolve7) => {
+          this._waiting = resolve7;
         });
       }
     };
@@ -40601,7 +40744,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       const acks = [];
       let nak = false;
       let done = false;
-      return new Promise((resolve6, reject) => {
+      return new Promise((resolve7, reject) => {
         forAwait(packetlines, (data) => {
           const line2 = data.toString("utf8").trim();
           if (line2.startsWith("shallow")) {
@@ -40628,11 +40771,11 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             nak = true;
           }
           if (done) {
-            stream.error ? reject(stream.error) : resolve6({ shallows, unshallows, acks, nak, packfile, progress: progress2 });
+            stream.error ? reject(stream.error) : resolve7({ shallows, unshallows, acks, nak, packfile, progress: progress2 });
           }
         }).finally(() => {
           if (!done) {
-            stream.error ? reject(stream.error) : resolve6({ shallows, unshallows, acks, nak, packfile, progress: progress2 });
+            stream.error ? reject(stream.error) : resolve7({ shallows, unshallows, acks, nak, packfile, progress: progress2 });
           }
         });
       });
@@ -40940,7 +41083,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       }
       if (packfileSha !== "" && !emptyPackfile(packfile)) {
         res.packfile = `objects/pack/pack-${packfileSha}.pack`;
-        const fullpath = join41(gitdir, res.packfile);
+        const fullpath = join44(gitdir, res.packfile);
         await fs4.write(fullpath, packfile);
         const getExternalRefDelta = (oid2) => _readObject({ fs: fs4, cache, gitdir, oid: oid2 });
         const idx = await GitPackIndex.fromPack({
@@ -40956,7 +41099,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       bare = false,
       dir,
-      gitdir = bare ? dir : join41(dir, ".git"),
+      gitdir = bare ? dir : join44(dir, ".git"),
       defaultBranch: defaultBranch2 = "master",
       noHooks = false,
       noConfig = false
@@ -41082,7 +41225,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthFailure,
       onPostCheckout,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       url: url2,
       corsProxy = void 0,
       ref = void 0,
@@ -41149,7 +41292,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       message: message2,
       author,
       committer,
@@ -41198,7 +41341,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function currentBranch({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       fullname = false,
       test = false
     }) {
@@ -41241,7 +41384,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function deleteBranch({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref
     }) {
       try {
@@ -41259,7 +41402,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function deleteRef({ fs: fs4, dir, gitdir = join41(dir, ".git"), ref }) {
+    async function deleteRef({ fs: fs4, dir, gitdir = join44(dir, ".git"), ref }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("ref", ref);
@@ -41281,7 +41424,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function deleteRemote({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       remote
     }) {
       try {
@@ -41303,7 +41446,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       ref = ref.startsWith("refs/tags/") ? ref : `refs/tags/${ref}`;
       await GitRefManager.deleteRef({ fs: fs4, gitdir, ref });
     }
-    async function deleteTag({ fs: fs4, dir, gitdir = join41(dir, ".git"), ref }) {
+    async function deleteTag({ fs: fs4, dir, gitdir = join44(dir, ".git"), ref }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("ref", ref);
@@ -41332,7 +41475,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       getExternalRefDelta
     }) {
       const results = [];
-      let list3 = await fs4.readdir(join41(gitdir, "objects/pack"));
+      let list3 = await fs4.readdir(join44(gitdir, "objects/pack"));
       list3 = list3.filter((x) => x.endsWith(".idx"));
       for (const filename of list3) {
         const indexFile = `${gitdir}/objects/pack/${filename}`;
@@ -41375,7 +41518,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function expandOid({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       oid,
       cache = {}
     }) {
@@ -41396,7 +41539,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function expandRef({ fs: fs4, dir, gitdir = join41(dir, ".git"), ref }) {
+    async function expandRef({ fs: fs4, dir, gitdir = join44(dir, ".git"), ref }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -41688,7 +41831,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthSuccess,
       onAuthFailure,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref,
       url: url2,
       remote,
@@ -41746,7 +41889,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthSuccess,
       onAuthFailure,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref,
       remote,
       remoteRef: remoteRef2,
@@ -41802,7 +41945,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function findMergeBase({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       oids,
       cache = {}
     }) {
@@ -41824,10 +41967,10 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       }
     }
     async function _findRoot({ fs: fs4, filepath }) {
-      if (await fs4.exists(join41(filepath, ".git"))) {
+      if (await fs4.exists(join44(filepath, ".git"))) {
         return filepath;
       } else {
-        const parent = dirname14(filepath);
+        const parent = dirname15(filepath);
         if (parent === filepath) {
           throw new NotFoundError(`git root for ${filepath}`);
         }
@@ -41844,7 +41987,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function getConfig({ fs: fs4, dir, gitdir = join41(dir, ".git"), path: path2 }) {
+    async function getConfig({ fs: fs4, dir, gitdir = join44(dir, ".git"), path: path2 }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -41868,7 +42011,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function getConfigAll({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       path: path2
     }) {
       try {
@@ -41889,14 +42032,14 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     }
     function assignRefPath(root, path2, value) {
       const parts = path2.split("/");
-      const last = parts.pop();
-      if (last === "__proto__" || parts.includes("__proto__")) return;
+      const last2 = parts.pop();
+      if (last2 === "__proto__" || parts.includes("__proto__")) return;
       let o = root;
       for (const part of parts) {
         if (!Object.prototype.hasOwnProperty.call(o, part)) o[part] = {};
         o = o[part];
       }
-      o[last] = value;
+      o[last2] = value;
     }
     async function getRemoteInfo({
       http,
@@ -41945,8 +42088,8 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         if (key.endsWith("^{}")) {
           if (peelTags) {
             const _key = key.replace("^{}", "");
-            const last = refs[refs.length - 1];
-            const r = last?.ref === _key ? last : refs.find((x) => x.ref === _key);
+            const last2 = refs[refs.length - 1];
+            const r = last2?.ref === _key ? last2 : refs.find((x) => x.ref === _key);
             if (r !== void 0) {
               r.peeled = value;
             }
@@ -42057,7 +42200,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       filepath
     }) {
       try {
-        filepath = join41(dir, filepath);
+        filepath = join44(dir, filepath);
         const pack2 = await fs4.read(filepath);
         const getExternalRefDelta = (oid) => _readObject({ fs: fs4, cache, gitdir, oid });
         const idx = await GitPackIndex.fromPack({
@@ -42078,7 +42221,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       onProgress,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       filepath,
       cache = {}
     }) {
@@ -42106,7 +42249,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       bare = false,
       dir,
-      gitdir = bare ? dir : join41(dir, ".git"),
+      gitdir = bare ? dir : join44(dir, ".git"),
       defaultBranch: defaultBranch2 = "master",
       noHooks = false,
       noConfig = false
@@ -42184,7 +42327,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function isDescendent({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       oid,
       ancestor,
       depth = -1,
@@ -42213,7 +42356,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function isIgnored({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       filepath
     }) {
       try {
@@ -42237,7 +42380,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function listBranches({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       remote
     }) {
       try {
@@ -42294,17 +42437,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             gitdir,
             oid: entry.oid,
             filenames,
-            prefix: join41(prefix, entry.path)
+            prefix: join44(prefix, entry.path)
           });
         } else {
-          filenames.push(join41(prefix, entry.path));
+          filenames.push(join44(prefix, entry.path));
         }
       }
     }
     async function listFiles2({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref,
       cache = {}
     }) {
@@ -42349,7 +42492,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function listNotes({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref = "refs/notes/commits",
       cache = {}
     }) {
@@ -42373,7 +42516,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function listRefs2({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       filepath
     }) {
       try {
@@ -42398,7 +42541,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       );
       return remotes;
     }
-    async function listRemotes({ fs: fs4, dir, gitdir = join41(dir, ".git") }) {
+    async function listRemotes({ fs: fs4, dir, gitdir = join44(dir, ".git") }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -42497,7 +42640,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function listTags({ fs: fs4, dir, gitdir = join41(dir, ".git") }) {
+    async function listTags({ fs: fs4, dir, gitdir = join44(dir, ".git") }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -42550,7 +42693,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       const walks = tree.entries().map(function(entry) {
         let result;
         if (entry.oid === fileId) {
-          result = join41(parentPath, entry.path);
+          result = join44(parentPath, entry.path);
           filepaths.push(result);
         } else if (entry.type === "tree") {
           result = _readObject({
@@ -42567,7 +42710,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
               fileId,
               oid,
               filepaths,
-              parentPath: join41(parentPath, entry.path)
+              parentPath: join44(parentPath, entry.path)
             });
           });
         }
@@ -42765,7 +42908,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function log3({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       filepath,
       ref = "HEAD",
       depth,
@@ -42805,7 +42948,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ours,
       theirs,
       fastForward: fastForward2 = true,
@@ -42882,7 +43025,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       oids
     }) {
       const hash = createSha1();
@@ -42925,7 +43068,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       const packfileSha = packfile.slice(-20).toString("hex");
       const filename = `pack-${packfileSha}.pack`;
       if (write) {
-        await fs4.write(join41(gitdir, `objects/pack/${filename}`), packfile);
+        await fs4.write(join44(gitdir, `objects/pack/${filename}`), packfile);
         return { filename };
       }
       return {
@@ -42936,7 +43079,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function packObjects({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       oids,
       write = false,
       cache = {}
@@ -42968,7 +43111,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthSuccess,
       onAuthFailure,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref,
       url: url2,
       remote,
@@ -43038,7 +43181,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       start,
       finish
     }) {
@@ -43126,7 +43269,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       oids
     }) {
       const visited = /* @__PURE__ */ new Set();
@@ -43171,7 +43314,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       const lines = response.toString("utf8").split("\n");
       line2 = lines.shift();
       if (!line2.startsWith("unpack ")) {
-        throw new ParseError('unpack ok" or "unpack [error message]', line2);
+        throw new ParseError2('unpack ok" or "unpack [error message]', line2);
       }
       result.ok = line2 === "unpack ok";
       if (!result.ok) {
@@ -43430,7 +43573,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthFailure,
       onPrePush,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref,
       remoteRef: remoteRef2,
       remote = "origin",
@@ -43506,7 +43649,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readBlob({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       oid,
       filepath,
       cache = {}
@@ -43532,7 +43675,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readCommit({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       oid,
       cache = {}
     }) {
@@ -43573,7 +43716,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readNote2({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref = "refs/notes/commits",
       oid,
       cache = {}
@@ -43600,7 +43743,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readObject({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       oid,
       format: format2 = "parsed",
       filepath = void 0,
@@ -43689,7 +43832,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readTag({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       oid,
       cache = {}
     }) {
@@ -43713,7 +43856,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readTree({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       oid,
       filepath = void 0,
       cache = {}
@@ -43739,7 +43882,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function remove({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       filepath,
       cache = {}
     }) {
@@ -43815,7 +43958,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref = "refs/notes/commits",
       oid,
       author: _author,
@@ -43903,7 +44046,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function renameBranch({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref,
       oldref,
       checkout: checkout2 = false
@@ -43933,7 +44076,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function resetIndex({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       filepath,
       ref,
       cache = {}
@@ -43984,7 +44127,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           gid: 0,
           size: 0
         };
-        const object2 = dir && await fs4.read(join41(dir, filepath));
+        const object2 = dir && await fs4.read(join44(dir, filepath));
         if (object2) {
           workdirOid = await hashObject$1({
             gitdir: updatedGitdir,
@@ -43992,7 +44135,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             object: object2
           });
           if (oid === workdirOid) {
-            stats = await fs4.lstat(join41(dir, filepath));
+            stats = await fs4.lstat(join44(dir, filepath));
           }
         }
         await GitIndexManager.acquire(
@@ -44013,7 +44156,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function resolveRef({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref,
       depth
     }) {
@@ -44038,7 +44181,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function setConfig({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       path: path2,
       value,
       append = false
@@ -44106,7 +44249,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @param {string} args.dir - The working directory.
        * @param {string}[args.gitdir=join(dir, '.git')] - [required] The [git directory](dir-vs-gitdir.md) path
        */
-      constructor({ fs: fs4, dir, gitdir = join41(dir, ".git") }) {
+      constructor({ fs: fs4, dir, gitdir = join44(dir, ".git") }) {
         Object.assign(this, {
           fs: fs4,
           dir,
@@ -44136,7 +44279,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {string} - The file path for the stash reference.
        */
       get refStashPath() {
-        return join41(this.gitdir, _GitStashManager.refStash);
+        return join44(this.gitdir, _GitStashManager.refStash);
       }
       /**
        * Gets the file path for the stash reflogs.
@@ -44144,7 +44287,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {string} - The file path for the stash reflogs.
        */
       get refLogsStashPath() {
-        return join41(this.gitdir, _GitStashManager.refLogsStash);
+        return join44(this.gitdir, _GitStashManager.refLogsStash);
       }
       /**
        * Retrieves the author information for the stash.
@@ -44450,7 +44593,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function stash({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       op = "push",
       message: message2 = "",
       refIdx = 0
@@ -44473,7 +44616,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         const _fs = new FileSystem(fs4);
         const updatedGitdir = await discoverGitdir({ fsp: _fs, dotgit: gitdir });
         const folders = ["refs", "logs", "logs/refs"];
-        folders.map((f) => join41(updatedGitdir, f)).forEach(async (folder) => {
+        folders.map((f) => join44(updatedGitdir, f)).forEach(async (folder) => {
           if (!await _fs.exists(folder)) {
             await _fs.mkdir(folder);
           }
@@ -44503,7 +44646,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function status({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       filepath,
       cache = {},
       refresh = true
@@ -44542,7 +44685,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             return "ignored";
           }
         }
-        const stats = await fs4.lstat(join41(dir, filepath));
+        const stats = await fs4.lstat(join44(dir, filepath));
         const H2 = treeOid !== null;
         const I2 = indexEntry !== null;
         const W2 = stats !== null && (H2 || I2 || await hasExactCasePath({ fs: fs4, dir, filepath }));
@@ -44552,7 +44695,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           } else {
             const config3 = await GitConfigManager.get({ fs: fs4, gitdir: updatedGitdir });
             const autocrlf = await config3.get("core.autocrlf");
-            const object2 = await fs4.read(join41(dir, filepath), {
+            const object2 = await fs4.read(join44(dir, filepath), {
               autocrlf,
               hasCrlfInIndex: () => hasCrlfInIndex({
                 fs: fs4,
@@ -44626,15 +44769,15 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         if (!entries2.some((entry) => entry.normalize() === segment.normalize())) {
           return false;
         }
-        parent = join41(parent, segment);
+        parent = join44(parent, segment);
       }
       return true;
     }
     async function getOidAtPath({ fs: fs4, cache, gitdir: updatedGitdir, tree, path: path2 }) {
       if (typeof path2 === "string") path2 = path2.split("/");
-      const dirname15 = path2.shift();
+      const dirname16 = path2.shift();
       for (const entry of tree) {
-        if (entry.path === dirname15) {
+        if (entry.path === dirname16) {
           if (path2.length === 0) {
             return entry.oid;
           }
@@ -44675,7 +44818,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function statusMatrix({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref = "HEAD",
       filepaths = ["."],
       filter,
@@ -44748,7 +44891,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function tag({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref,
       object: object2,
       force = false
@@ -44780,7 +44923,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function updateIndex$1({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       cache = {},
       filepath,
       oid,
@@ -44800,7 +44943,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             { fs: fs4, gitdir: updatedGitdir, cache },
             async function(index2) {
               if (!force) {
-                const fileStats2 = await fs4.lstat(join41(dir, filepath));
+                const fileStats2 = await fs4.lstat(join44(dir, filepath));
                 if (fileStats2) {
                   if (fileStats2.isDirectory()) {
                     throw new InvalidFilepathError("directory");
@@ -44818,7 +44961,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         }
         let fileStats;
         if (!oid) {
-          fileStats = await fs4.lstat(join41(dir, filepath));
+          fileStats = await fs4.lstat(join44(dir, filepath));
           if (!fileStats) {
             throw new NotFoundError(
               `file at "${filepath}" on disk and "remove" not set`
@@ -44839,7 +44982,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             let stats;
             if (!oid) {
               stats = fileStats;
-              const object2 = stats.isSymbolicLink() ? await fs4.readlink(join41(dir, filepath)) : await fs4.read(join41(dir, filepath));
+              const object2 = stats.isSymbolicLink() ? await fs4.readlink(join44(dir, filepath)) : await fs4.read(join44(dir, filepath));
               oid = await _writeObject({
                 fs: fs4,
                 gitdir: updatedGitdir,
@@ -44883,7 +45026,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function walk2({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       trees,
       map,
       reduce,
@@ -44911,7 +45054,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function writeBlob({ fs: fs4, dir, gitdir = join41(dir, ".git"), blob }) {
+    async function writeBlob({ fs: fs4, dir, gitdir = join44(dir, ".git"), blob }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -44933,7 +45076,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function writeCommit({
       fs: fs4,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       commit: commit2
     }) {
       try {
@@ -44955,7 +45098,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function writeObject({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       type,
       object: object2,
       format: format2 = "parsed",
@@ -45001,7 +45144,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function writeRef({
       fs: _fs,
       dir,
-      gitdir = join41(dir, ".git"),
+      gitdir = join44(dir, ".git"),
       ref,
       value,
       force = false,
@@ -45056,7 +45199,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       });
       return oid;
     }
-    async function writeTag({ fs: fs4, dir, gitdir = join41(dir, ".git"), tag: tag2 }) {
+    async function writeTag({ fs: fs4, dir, gitdir = join44(dir, ".git"), tag: tag2 }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -45073,7 +45216,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function writeTree({ fs: fs4, dir, gitdir = join41(dir, ".git"), tree }) {
+    async function writeTree({ fs: fs4, dir, gitdir = join44(dir, ".git"), tree }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -45950,14 +46093,14 @@ var require_bool = __commonJS({
     function constructYamlBoolean(data) {
       return data === "true" || data === "True" || data === "TRUE";
     }
-    function isBoolean(object2) {
+    function isBoolean2(object2) {
       return Object.prototype.toString.call(object2) === "[object Boolean]";
     }
     module2.exports = new Type("tag:yaml.org,2002:bool", {
       kind: "scalar",
       resolve: resolveYamlBoolean,
       construct: constructYamlBoolean,
-      predicate: isBoolean,
+      predicate: isBoolean2,
       represent: {
         lowercase: function(object2) {
           return object2 ? "true" : "false";
@@ -47978,20 +48121,20 @@ var require_dumper = __commonJS({
       }
       return false;
     }
-    function isWhitespace(c) {
+    function isWhitespace2(c) {
       return c === CHAR_SPACE || c === CHAR_TAB;
     }
     function isPrintable(c) {
       return 32 <= c && c <= 126 || 161 <= c && c <= 55295 && c !== 8232 && c !== 8233 || 57344 <= c && c <= 65533 && c !== 65279 || 65536 <= c && c <= 1114111;
     }
     function isNsChar(c) {
-      return isPrintable(c) && !isWhitespace(c) && c !== 65279 && c !== CHAR_CARRIAGE_RETURN && c !== CHAR_LINE_FEED;
+      return isPrintable(c) && !isWhitespace2(c) && c !== 65279 && c !== CHAR_CARRIAGE_RETURN && c !== CHAR_LINE_FEED;
     }
     function isPlainSafe(c, prev) {
       return isPrintable(c) && c !== 65279 && c !== CHAR_COMMA && c !== CHAR_LEFT_SQUARE_BRACKET && c !== CHAR_RIGHT_SQUARE_BRACKET && c !== CHAR_LEFT_CURLY_BRACKET && c !== CHAR_RIGHT_CURLY_BRACKET && c !== CHAR_COLON && (c !== CHAR_SHARP || prev && isNsChar(prev));
     }
     function isPlainSafeFirst(c) {
-      return isPrintable(c) && c !== 65279 && !isWhitespace(c) && c !== CHAR_MINUS && c !== CHAR_QUESTION && c !== CHAR_COLON && c !== CHAR_COMMA && c !== CHAR_LEFT_SQUARE_BRACKET && c !== CHAR_RIGHT_SQUARE_BRACKET && c !== CHAR_LEFT_CURLY_BRACKET && c !== CHAR_RIGHT_CURLY_BRACKET && c !== CHAR_SHARP && c !== CHAR_AMPERSAND && c !== CHAR_ASTERISK && c !== CHAR_EXCLAMATION && c !== CHAR_VERTICAL_LINE && c !== CHAR_EQUALS && c !== CHAR_GREATER_THAN && c !== CHAR_SINGLE_QUOTE && c !== CHAR_DOUBLE_QUOTE && c !== CHAR_PERCENT && c !== CHAR_COMMERCIAL_AT && c !== CHAR_GRAVE_ACCENT;
+      return isPrintable(c) && c !== 65279 && !isWhitespace2(c) && c !== CHAR_MINUS && c !== CHAR_QUESTION && c !== CHAR_COLON && c !== CHAR_COMMA && c !== CHAR_LEFT_SQUARE_BRACKET && c !== CHAR_RIGHT_SQUARE_BRACKET && c !== CHAR_LEFT_CURLY_BRACKET && c !== CHAR_RIGHT_CURLY_BRACKET && c !== CHAR_SHARP && c !== CHAR_AMPERSAND && c !== CHAR_ASTERISK && c !== CHAR_EXCLAMATION && c !== CHAR_VERTICAL_LINE && c !== CHAR_EQUALS && c !== CHAR_GREATER_THAN && c !== CHAR_SINGLE_QUOTE && c !== CHAR_DOUBLE_QUOTE && c !== CHAR_PERCENT && c !== CHAR_COMMERCIAL_AT && c !== CHAR_GRAVE_ACCENT;
     }
     function needIndentIndicator(string3) {
       var leadingSpaceRe = /^\n* /;
@@ -48009,7 +48152,7 @@ var require_dumper = __commonJS({
       var hasFoldableLine = false;
       var shouldTrackWidth = lineWidth !== -1;
       var previousLineBreak = -1;
-      var plain2 = isPlainSafeFirst(string3.charCodeAt(0)) && !isWhitespace(string3.charCodeAt(string3.length - 1));
+      var plain2 = isPlainSafeFirst(string3.charCodeAt(0)) && !isWhitespace2(string3.charCodeAt(string3.length - 1));
       if (singleLineOnly) {
         for (i = 0; i < string3.length; i++) {
           char = string3.charCodeAt(i);
@@ -48647,7 +48790,7 @@ var require_to_file = __commonJS({
   "node_modules/gray-matter/lib/to-file.js"(exports2, module2) {
     "use strict";
     var typeOf = require_kind_of();
-    var stringify = require_stringify();
+    var stringify2 = require_stringify();
     var utils = require_utils2();
     module2.exports = function(file) {
       if (typeOf(file) !== "object") {
@@ -48666,7 +48809,7 @@ var require_to_file = __commonJS({
         if (options2 && options2.language) {
           file.language = options2.language;
         }
-        return stringify(file, data, options2);
+        return stringify2(file, data, options2);
       });
       file.content = utils.toString(file.content);
       file.isEmpty = false;
@@ -48700,11 +48843,11 @@ var require_gray_matter = __commonJS({
     var fs4 = __require("fs");
     var sections = require_section_matter();
     var defaults = require_defaults();
-    var stringify = require_stringify();
+    var stringify2 = require_stringify();
     var excerpt2 = require_excerpt();
     var engines2 = require_engines();
     var toFile = require_to_file();
-    var parse7 = require_parse3();
+    var parse8 = require_parse3();
     var utils = require_utils2();
     function matter3(input, options2) {
       if (input === "") {
@@ -48756,7 +48899,7 @@ var require_gray_matter = __commonJS({
         file.empty = file.content;
         file.data = {};
       } else {
-        file.data = parse7(file.language, file.matter, opts);
+        file.data = parse8(file.language, file.matter, opts);
       }
       if (closeIndex === len) {
         file.content = "";
@@ -48778,7 +48921,7 @@ var require_gray_matter = __commonJS({
     matter3.engines = engines2;
     matter3.stringify = function(file, data, options2) {
       if (typeof file === "string") file = matter3(file, options2);
-      return stringify(file, data, options2);
+      return stringify2(file, data, options2);
     };
     matter3.read = function(filepath, options2) {
       const str2 = fs4.readFileSync(filepath, "utf8");
@@ -49887,8 +50030,8 @@ var require_light = __commonJS({
           return this.Promise.resolve();
         }
         yieldLoop(t = 0) {
-          return new this.Promise(function(resolve6, reject) {
-            return setTimeout(resolve6, t);
+          return new this.Promise(function(resolve7, reject) {
+            return setTimeout(resolve7, t);
           });
         }
         computePenalty() {
@@ -50099,15 +50242,15 @@ var require_light = __commonJS({
           return this._queue.length === 0;
         }
         async _tryToRun() {
-          var args, cb, error3, reject, resolve6, returned, task;
+          var args, cb, error3, reject, resolve7, returned, task;
           if (this._running < 1 && this._queue.length > 0) {
             this._running++;
-            ({ task, args, resolve: resolve6, reject } = this._queue.shift());
+            ({ task, args, resolve: resolve7, reject } = this._queue.shift());
             cb = await (async function() {
               try {
                 returned = await task(...args);
                 return function() {
-                  return resolve6(returned);
+                  return resolve7(returned);
                 };
               } catch (error1) {
                 error3 = error1;
@@ -50122,13 +50265,13 @@ var require_light = __commonJS({
           }
         }
         schedule(task, ...args) {
-          var promise, reject, resolve6;
-          resolve6 = reject = null;
+          var promise, reject, resolve7;
+          resolve7 = reject = null;
           promise = new this.Promise(function(_resolve, _reject) {
-            resolve6 = _resolve;
+            resolve7 = _resolve;
             return reject = _reject;
           });
-          this._queue.push({ task, args, resolve: resolve6, reject });
+          this._queue.push({ task, args, resolve: resolve7, reject });
           this._tryToRun();
           return promise;
         }
@@ -50529,14 +50672,14 @@ var require_light = __commonJS({
                 counts = this._states.counts;
                 return counts[0] + counts[1] + counts[2] + counts[3] === at2;
               };
-              return new this.Promise((resolve6, reject) => {
+              return new this.Promise((resolve7, reject) => {
                 if (finished()) {
-                  return resolve6();
+                  return resolve7();
                 } else {
                   return this.on("done", () => {
                     if (finished()) {
                       this.removeAllListeners("done");
-                      return resolve6();
+                      return resolve7();
                     }
                   });
                 }
@@ -50629,9 +50772,9 @@ var require_light = __commonJS({
               options2 = parser$5.load(options2, this.jobDefaults);
             }
             task = (...args2) => {
-              return new this.Promise(function(resolve6, reject) {
+              return new this.Promise(function(resolve7, reject) {
                 return fn2(...args2, function(...args3) {
-                  return (args3[0] != null ? reject : resolve6)(args3);
+                  return (args3[0] != null ? reject : resolve7)(args3);
                 });
               });
             };
@@ -51587,7 +51730,7 @@ var require_fast_content_type_parse = __commonJS({
     var defaultContentType = { type: "", parameters: new NullObject() };
     Object.freeze(defaultContentType.parameters);
     Object.freeze(defaultContentType);
-    function parse7(header) {
+    function parse8(header) {
       if (typeof header !== "string") {
         throw new TypeError("argument header is required and must be a string");
       }
@@ -51663,8 +51806,8 @@ var require_fast_content_type_parse = __commonJS({
       }
       return result;
     }
-    module2.exports.default = { parse: parse7, safeParse: safeParse3 };
-    module2.exports.parse = parse7;
+    module2.exports.default = { parse: parse8, safeParse: safeParse3 };
+    module2.exports.parse = parse8;
     module2.exports.safeParse = safeParse3;
     module2.exports.defaultContentType = defaultContentType;
   }
@@ -51920,8 +52063,8 @@ var init_json_with_bigint = __esm({
     };
     JSONParseV2 = (text2, reviver) => {
       return JSON.parse(text2, function(key, value, context) {
-        const isNumber = typeof value === "number";
-        const isBigNumber = isNumber && (value > Number.MAX_SAFE_INTEGER || value < Number.MIN_SAFE_INTEGER);
+        const isNumber2 = typeof value === "number";
+        const isBigNumber = isNumber2 && (value > Number.MAX_SAFE_INTEGER || value < Number.MIN_SAFE_INTEGER);
         const hasSource = context !== void 0 && typeof context.source === "string";
         const isIntSource = hasSource && intRegex.test(context.source);
         const isBigInt = isBigNumber && isIntSource;
@@ -51980,8 +52123,8 @@ var init_json_with_bigint = __esm({
       return text2.replace(
         stringsOrLargeNumbers,
         (match, digits, fractional, exponential, offset) => {
-          const isString = match[0] === '"';
-          const isNoise = isString && noiseValueWithQuotes.test(match);
+          const isString2 = match[0] === '"';
+          const isNoise = isString2 && noiseValueWithQuotes.test(match);
           if (isNoise) {
             const afterMatch = offset + match.length;
             const isPropertyName = isFollowedByColon(text2, afterMatch);
@@ -51990,7 +52133,7 @@ var init_json_with_bigint = __esm({
           }
           const hasFractionalOrExponential = fractional || exponential;
           const isLessThanMaxSafeInt = digits && (digits.length < MAX_DIGITS || digits.length === MAX_DIGITS && digits <= MAX_INT);
-          const isStandardValue = isString || hasFractionalOrExponential || isLessThanMaxSafeInt;
+          const isStandardValue = isString2 || hasFractionalOrExponential || isLessThanMaxSafeInt;
           if (isStandardValue) return match;
           return '"' + match + 'n"';
         }
@@ -55483,6 +55626,2774 @@ var init_github_forge = __esm({
   }
 });
 
+// node_modules/smol-toml/dist/error.js
+var init_error = __esm({
+  "node_modules/smol-toml/dist/error.js"() {
+  }
+});
+
+// node_modules/smol-toml/dist/primitive.js
+var init_primitive = __esm({
+  "node_modules/smol-toml/dist/primitive.js"() {
+    init_error();
+  }
+});
+
+// node_modules/smol-toml/dist/date.js
+var init_date = __esm({
+  "node_modules/smol-toml/dist/date.js"() {
+  }
+});
+
+// node_modules/smol-toml/dist/extract.js
+var init_extract = __esm({
+  "node_modules/smol-toml/dist/extract.js"() {
+    init_primitive();
+    init_struct();
+    init_error();
+    init_date();
+  }
+});
+
+// node_modules/smol-toml/dist/util.js
+var init_util2 = __esm({
+  "node_modules/smol-toml/dist/util.js"() {
+    init_error();
+  }
+});
+
+// node_modules/smol-toml/dist/struct.js
+var init_struct = __esm({
+  "node_modules/smol-toml/dist/struct.js"() {
+    init_primitive();
+    init_extract();
+    init_util2();
+    init_error();
+  }
+});
+
+// node_modules/smol-toml/dist/parse.js
+var init_parse3 = __esm({
+  "node_modules/smol-toml/dist/parse.js"() {
+    init_struct();
+    init_extract();
+    init_util2();
+    init_error();
+  }
+});
+
+// node_modules/smol-toml/dist/stringify.js
+function extendedTypeOf(obj) {
+  let type = typeof obj;
+  if (type === "object") {
+    if (Array.isArray(obj))
+      return "array";
+    if (typeof obj.getUTCDate === "function" && obj instanceof Date)
+      return "date";
+    if (globalThis.Temporal) {
+      if (obj.until) {
+        if (obj instanceof Temporal.ZonedDateTime)
+          return "temporal/tz+uc";
+        if (obj instanceof Temporal.PlainDateTime || obj instanceof Temporal.PlainDate)
+          return "temporal/uc";
+        if (obj instanceof Temporal.PlainTime || obj instanceof Temporal.Instant)
+          return "temporal";
+        if (obj instanceof Temporal.PlainYearMonth)
+          return "temporal/x";
+      } else if (obj.toPlainDate && obj instanceof Temporal.PlainMonthDay || obj.negated && obj instanceof Temporal.Duration) {
+        return "temporal/x";
+      }
+    }
+  }
+  return type;
+}
+function isArrayOfTables(obj) {
+  for (let i = 0; i < obj.length; i++) {
+    if (extendedTypeOf(obj[i]) !== "object")
+      return false;
+  }
+  return obj.length != 0;
+}
+function formatWellFormedStringUnchecked(s) {
+  return JSON.stringify(s).replaceAll("", "\\u007f");
+}
+function formatString(s) {
+  return formatWellFormedStringUnchecked(HAS_WELLFORMED ? s.toWellFormed() : s);
+}
+function formatKey(s) {
+  if (BARE_KEY.test(s))
+    return s;
+  if (HAS_WELLFORMED && !s.isWellFormed())
+    throw new RangeError("key contains illegal lone surrogates");
+  return formatWellFormedStringUnchecked(s);
+}
+function stringifyValue(val, type, depth, numberAsFloat, strictTemporal) {
+  if (depth === 0) {
+    throw new Error("Could not stringify the object: maximum object depth exceeded");
+  }
+  switch (type) {
+    // @ts-expect-error -- intentional fallthrough case
+    case "number":
+      if (isNaN(val))
+        return "nan";
+      if (val === Infinity)
+        return "inf";
+      if (val === -Infinity)
+        return "-inf";
+      if (Number.isInteger(val) && (numberAsFloat || !Number.isSafeInteger(val)))
+        return val.toFixed(1);
+    case "bigint":
+    case "boolean":
+    case "temporal":
+      return val.toString();
+    case "string":
+      return formatString(val);
+    case "date":
+      if (isNaN(val.getTime()))
+        throw new TypeError("cannot serialize invalid date");
+      return val.toISOString();
+    case "object":
+      return stringifyInlineTable(val, depth, numberAsFloat, strictTemporal);
+    case "array":
+      return stringifyArray(val, depth, numberAsFloat, strictTemporal);
+    // @ts-expect-error -- intentional fallthrough case
+    case "temporal/tz+uc":
+      if (strictTemporal) {
+        let tz = val.timeZoneId;
+        let tzc = tz.charCodeAt(0);
+        if (
+          // Classic offset
+          tzc !== 43 && tzc !== 45 && // Fast pre-check pass; see below for the actually accepted values
+          (tzc !== 85 && tzc !== 71 && tzc !== 90 && tzc !== 69 || // UTC and its aliases; Temporal implementations don't all canonicalise unfortunately
+          tz !== "UTC" && tz !== "UCT" && tz !== "Universal" && tz !== "Zulu" && // GMT is a TZ but it's for all intents and purposes equivalent to UTC. Safe to downgrade.
+          !tz.startsWith("GMT") && tz !== "Greenwich" && // Etc/* are all safe to downgrade to offset (either UTC, GMT, or offset)
+          !tz.startsWith("Etc/"))
+        ) {
+          throw new TypeError("Temporal objects with an IANA timezone are not allowed in Temporal strict mode");
+        }
+      }
+    case "temporal/uc":
+      if (strictTemporal && val.calendarId !== "iso8601")
+        throw new TypeError("Temporal objects with a non-default calendar are not allowed in Temporal strict mode");
+      return val.toString({
+        calendarName: "never",
+        timeZoneName: "never"
+      });
+    case "temporal/x":
+      throw new TypeError("Unsupported " + val[Symbol.toStringTag]);
+  }
+}
+function stringifyInlineTable(obj, depth, numberAsFloat, strictTemporal) {
+  let keys = Object.keys(obj);
+  if (keys.length === 0)
+    return "{}";
+  let res = "{ ";
+  for (let i = 0; i < keys.length; i++) {
+    let k = keys[i];
+    if (i)
+      res += ", ";
+    res += formatKey(k) + " = " + stringifyValue(obj[k], extendedTypeOf(obj[k]), depth - 1, numberAsFloat, strictTemporal);
+  }
+  return res + " }";
+}
+function stringifyArray(array2, depth, numberAsFloat, strictTemporal) {
+  if (array2.length === 0)
+    return "[]";
+  let res = "[ ";
+  for (let i = 0; i < array2.length; i++) {
+    if (i)
+      res += ", ";
+    if (array2[i] === null || array2[i] === void 0) {
+      throw new TypeError("arrays cannot contain null or undefined values");
+    }
+    res += stringifyValue(array2[i], extendedTypeOf(array2[i]), depth - 1, numberAsFloat, strictTemporal);
+  }
+  return res + " ]";
+}
+function stringifyArrayTable(array2, key, depth, numberAsFloat, strictTemporal) {
+  if (depth === 0) {
+    throw new Error("Could not stringify the object: maximum object depth exceeded");
+  }
+  let res = "";
+  for (let i = 0; i < array2.length; i++) {
+    res += `${res && "\n"}[[${key}]]
+`;
+    res += stringifyTable(0, array2[i], key, depth, numberAsFloat, strictTemporal);
+  }
+  return res;
+}
+function stringifyTable(tableKey, obj, prefix, depth, numberAsFloat, strictTemporal) {
+  if (depth === 0) {
+    throw new Error("Could not stringify the object: maximum object depth exceeded");
+  }
+  let preamble = "";
+  let tables = "";
+  let keys = Object.keys(obj);
+  for (let i = 0; i < keys.length; i++) {
+    let k = keys[i];
+    if (obj[k] !== null && obj[k] !== void 0) {
+      let type = extendedTypeOf(obj[k]);
+      if (type === "symbol" || type === "function") {
+        throw new TypeError(`cannot serialize values of type '${type}'`);
+      }
+      let key = formatKey(k);
+      if (type === "array" && isArrayOfTables(obj[k])) {
+        tables += (tables && "\n") + stringifyArrayTable(obj[k], prefix ? `${prefix}.${key}` : key, depth - 1, numberAsFloat, strictTemporal);
+      } else if (type === "object") {
+        let tblKey = prefix ? `${prefix}.${key}` : key;
+        tables += (tables && "\n") + stringifyTable(tblKey, obj[k], tblKey, depth - 1, numberAsFloat, strictTemporal);
+      } else {
+        preamble += key;
+        preamble += " = ";
+        preamble += stringifyValue(obj[k], type, depth, numberAsFloat, strictTemporal);
+        preamble += "\n";
+      }
+    }
+  }
+  if (tableKey && (preamble || !tables))
+    preamble = preamble ? `[${tableKey}]
+${preamble}` : `[${tableKey}]`;
+  return preamble && tables ? `${preamble}
+${tables}` : preamble || tables;
+}
+function stringify(obj, { maxDepth = 1e3, numbersAsFloat = false, strictTemporal = false } = {}) {
+  if (extendedTypeOf(obj) !== "object") {
+    throw new TypeError("stringify can only be called with an object");
+  }
+  let str2 = stringifyTable(0, obj, "", maxDepth, numbersAsFloat, strictTemporal);
+  if (str2[str2.length - 1] !== "\n")
+    return str2 + "\n";
+  return str2;
+}
+var BARE_KEY, HAS_WELLFORMED;
+var init_stringify = __esm({
+  "node_modules/smol-toml/dist/stringify.js"() {
+    BARE_KEY = /^[a-z0-9-_]+$/i;
+    HAS_WELLFORMED = !!"".isWellFormed;
+  }
+});
+
+// node_modules/smol-toml/dist/index.js
+var init_dist = __esm({
+  "node_modules/smol-toml/dist/index.js"() {
+    init_parse3();
+    init_stringify();
+    init_date();
+    init_error();
+  }
+});
+
+// node_modules/toml-eslint-parser/lib/chunk-15K8U1wQ.mjs
+var init_chunk_15K8U1wQ = __esm({
+  "node_modules/toml-eslint-parser/lib/chunk-15K8U1wQ.mjs"() {
+  }
+});
+
+// node_modules/eslint-visitor-keys/lib/visitor-keys.js
+var KEYS, NODE_TYPES, visitor_keys_default;
+var init_visitor_keys = __esm({
+  "node_modules/eslint-visitor-keys/lib/visitor-keys.js"() {
+    KEYS = {
+      ArrayExpression: ["elements"],
+      ArrayPattern: ["elements"],
+      ArrowFunctionExpression: ["params", "body"],
+      AssignmentExpression: ["left", "right"],
+      AssignmentPattern: ["left", "right"],
+      AwaitExpression: ["argument"],
+      BinaryExpression: ["left", "right"],
+      BlockStatement: ["body"],
+      BreakStatement: ["label"],
+      CallExpression: ["callee", "arguments"],
+      CatchClause: ["param", "body"],
+      ChainExpression: ["expression"],
+      ClassBody: ["body"],
+      ClassDeclaration: ["id", "superClass", "body"],
+      ClassExpression: ["id", "superClass", "body"],
+      ConditionalExpression: ["test", "consequent", "alternate"],
+      ContinueStatement: ["label"],
+      DebuggerStatement: [],
+      DoWhileStatement: ["body", "test"],
+      EmptyStatement: [],
+      ExperimentalRestProperty: ["argument"],
+      ExperimentalSpreadProperty: ["argument"],
+      ExportAllDeclaration: ["exported", "source", "attributes"],
+      ExportDefaultDeclaration: ["declaration"],
+      ExportNamedDeclaration: [
+        "declaration",
+        "specifiers",
+        "source",
+        "attributes"
+      ],
+      ExportSpecifier: ["local", "exported"],
+      ExpressionStatement: ["expression"],
+      ForInStatement: ["left", "right", "body"],
+      ForOfStatement: ["left", "right", "body"],
+      ForStatement: ["init", "test", "update", "body"],
+      FunctionDeclaration: ["id", "params", "body"],
+      FunctionExpression: ["id", "params", "body"],
+      Identifier: [],
+      IfStatement: ["test", "consequent", "alternate"],
+      ImportAttribute: ["key", "value"],
+      ImportDeclaration: ["specifiers", "source", "attributes"],
+      ImportDefaultSpecifier: ["local"],
+      ImportExpression: ["source", "options"],
+      ImportNamespaceSpecifier: ["local"],
+      ImportSpecifier: ["imported", "local"],
+      JSXAttribute: ["name", "value"],
+      JSXClosingElement: ["name"],
+      JSXClosingFragment: [],
+      JSXElement: ["openingElement", "children", "closingElement"],
+      JSXEmptyExpression: [],
+      JSXExpressionContainer: ["expression"],
+      JSXFragment: ["openingFragment", "children", "closingFragment"],
+      JSXIdentifier: [],
+      JSXMemberExpression: ["object", "property"],
+      JSXNamespacedName: ["namespace", "name"],
+      JSXOpeningElement: ["name", "attributes"],
+      JSXOpeningFragment: [],
+      JSXSpreadAttribute: ["argument"],
+      JSXSpreadChild: ["expression"],
+      JSXText: [],
+      LabeledStatement: ["label", "body"],
+      Literal: [],
+      LogicalExpression: ["left", "right"],
+      MemberExpression: ["object", "property"],
+      MetaProperty: ["meta", "property"],
+      MethodDefinition: ["key", "value"],
+      NewExpression: ["callee", "arguments"],
+      ObjectExpression: ["properties"],
+      ObjectPattern: ["properties"],
+      PrivateIdentifier: [],
+      Program: ["body"],
+      Property: ["key", "value"],
+      PropertyDefinition: ["key", "value"],
+      RestElement: ["argument"],
+      ReturnStatement: ["argument"],
+      SequenceExpression: ["expressions"],
+      SpreadElement: ["argument"],
+      StaticBlock: ["body"],
+      Super: [],
+      SwitchCase: ["test", "consequent"],
+      SwitchStatement: ["discriminant", "cases"],
+      TaggedTemplateExpression: ["tag", "quasi"],
+      TemplateElement: [],
+      TemplateLiteral: ["quasis", "expressions"],
+      ThisExpression: [],
+      ThrowStatement: ["argument"],
+      TryStatement: ["block", "handler", "finalizer"],
+      UnaryExpression: ["argument"],
+      UpdateExpression: ["argument"],
+      VariableDeclaration: ["declarations"],
+      VariableDeclarator: ["id", "init"],
+      WhileStatement: ["test", "body"],
+      WithStatement: ["object", "body"],
+      YieldExpression: ["argument"]
+    };
+    NODE_TYPES = Object.keys(KEYS);
+    for (const type of NODE_TYPES) {
+      Object.freeze(KEYS[type]);
+    }
+    Object.freeze(KEYS);
+    visitor_keys_default = KEYS;
+  }
+});
+
+// node_modules/eslint-visitor-keys/lib/index.js
+function unionWith(additionalKeys) {
+  const retv = (
+    /** @type {{ [type: string]: ReadonlyArray<string> }} */
+    Object.assign({}, visitor_keys_default)
+  );
+  for (const type of Object.keys(additionalKeys)) {
+    if (Object.hasOwn(retv, type)) {
+      const keys = new Set(additionalKeys[type]);
+      for (const key of retv[type]) {
+        keys.add(key);
+      }
+      retv[type] = Object.freeze(Array.from(keys));
+    } else {
+      retv[type] = Object.freeze(Array.from(additionalKeys[type]));
+    }
+  }
+  return Object.freeze(retv);
+}
+var init_lib = __esm({
+  "node_modules/eslint-visitor-keys/lib/index.js"() {
+    init_visitor_keys();
+  }
+});
+
+// node_modules/toml-eslint-parser/lib/index.mjs
+function last(arr) {
+  return arr[arr.length - 1] ?? null;
+}
+function toKeyName(node2) {
+  return node2.type === "TOMLBare" ? node2.name : node2.value;
+}
+function getTOMLVer(v) {
+  return v && SUPPORTED_TOML_VERSIONS[v] || DEFAULT_TOML_VERSION;
+}
+function getMessage(code, data) {
+  if (data) return MESSAGES[code].replace(/\{\{(.*?)\}\}/gu, (_2, name$2) => {
+    if (name$2 in data) return data[name$2];
+    return `{{${name$2}}}`;
+  });
+  return MESSAGES[code];
+}
+function isControl(cp2) {
+  return cp2 >= CodePoint.NULL && cp2 <= CodePoint.US;
+}
+function isWhitespace(cp2) {
+  return cp2 === CodePoint.TABULATION || cp2 === CodePoint.SPACE;
+}
+function isEOL(cp2) {
+  return cp2 === CodePoint.LINE_FEED || cp2 === CodePoint.CARRIAGE_RETURN;
+}
+function isUpperLetter(cp2) {
+  return cp2 >= CodePoint.LATIN_CAPITAL_A && cp2 <= CodePoint.LATIN_CAPITAL_Z;
+}
+function isLowerLetter(cp2) {
+  return cp2 >= CodePoint.LATIN_SMALL_A && cp2 <= CodePoint.LATIN_SMALL_Z;
+}
+function isLetter(cp2) {
+  return isLowerLetter(cp2) || isUpperLetter(cp2);
+}
+function isDigit(cp2) {
+  return cp2 >= CodePoint.DIGIT_0 && cp2 <= CodePoint.DIGIT_9;
+}
+function isHexDig(cp2) {
+  return isDigit(cp2) || cp2 >= CodePoint.LATIN_SMALL_A && cp2 <= CodePoint.LATIN_SMALL_F || cp2 >= CodePoint.LATIN_CAPITAL_A && cp2 <= CodePoint.LATIN_CAPITAL_F;
+}
+function isOctalDig(cp2) {
+  return cp2 >= CodePoint.DIGIT_0 && cp2 <= CodePoint.DIGIT_7;
+}
+function isUnicodeScalarValue(cp2) {
+  return cp2 >= 0 && cp2 <= 55295 || cp2 >= 57344 && cp2 <= 1114111;
+}
+function sortedLastIndex(array2, value) {
+  let low = 0;
+  let high = array2.length;
+  while (low < high) {
+    const mid = low + high >>> 1;
+    const val = array2[mid];
+    if (val === value) return mid + 1;
+    if (val < value) low = mid + 1;
+    else high = mid;
+  }
+  return low;
+}
+function isUnquotedKeyChar(cp2, tomlVersion) {
+  if (isLetter(cp2) || isDigit(cp2) || cp2 === CodePoint.UNDERSCORE || cp2 === CodePoint.DASH) return true;
+  if (tomlVersion.lt(1, 1)) return false;
+  return false;
+}
+function isControlOtherThanTab(cp2) {
+  return isControl(cp2) && cp2 !== CodePoint.TABULATION || cp2 === CodePoint.DELETE;
+}
+function isNonEOL(cp2) {
+  return cp2 === CodePoint.TABULATION || CodePoint.SPACE <= cp2 && cp2 <= CodePoint.TILDE || isNonAscii(cp2);
+}
+function isNonAscii(cp2) {
+  return CodePoint.PAD <= cp2 && cp2 <= CodePoint.CP_D7FF || CodePoint.CP_E000 <= cp2 && cp2 <= CodePoint.CP_10FFFF;
+}
+function isValidDate(y, m, d) {
+  if (y >= 0 && m <= 12 && m >= 1 && d >= 1) return d <= (m === 2 ? y & 3 || !(y % 25) && y & 15 ? 28 : 29 : 30 + (m + (m >> 3) & 1));
+  return false;
+}
+function isValidTime(h, m, s) {
+  if (h >= 24 || h < 0 || m > 59 || m < 0 || s > 60 || s < 0) return false;
+  return true;
+}
+function getDateFromDateTimeData(data, timeZone) {
+  const year = padStart(data.year, 4);
+  const month = data.month ? padStart(data.month, 2) : "01";
+  const day2 = data.day ? padStart(data.day, 2) : "01";
+  const hour = padStart(data.hour, 2);
+  const minute = padStart(data.minute, 2);
+  const second = padStart(data.second, 2);
+  const textDate = `${year}-${month}-${day2}`;
+  const frac = data.frac ? `.${data.frac}` : "";
+  const dateValue = /* @__PURE__ */ new Date(`${textDate}T${hour}:${minute}:${second}${frac}${timeZone}`);
+  if (!isNaN(dateValue.getTime()) || data.second !== 60) return dateValue;
+  return /* @__PURE__ */ new Date(`${textDate}T${hour}:${minute}:59${frac}${timeZone}`);
+}
+function padStart(num, maxLength) {
+  return String(num).padStart(maxLength, "0");
+}
+function verifyDuplicateKeysForKeyValue(ctx, defineKeys, node2) {
+  let keys = defineKeys;
+  const lastKey = last(node2.key.keys);
+  for (const keyNode of node2.key.keys) {
+    const key = toKeyName(keyNode);
+    let defineKey = keys.get(key);
+    if (defineKey) {
+      if (defineKey.value === VALUE_KIND_VALUE) ctx.reportParseError("dupe-keys", getAfterNode(keyNode, defineKey.node));
+      else if (lastKey === keyNode) ctx.reportParseError("dupe-keys", getAfterNode(keyNode, defineKey.node));
+      else if (defineKey.table) ctx.reportParseError("dupe-keys", getAfterNode(keyNode, defineKey.node));
+      defineKey.value = VALUE_KIND_INTERMEDIATE;
+    } else {
+      if (lastKey === keyNode) defineKey = {
+        value: VALUE_KIND_VALUE,
+        node: keyNode,
+        keys: /* @__PURE__ */ new Map()
+      };
+      else defineKey = {
+        value: VALUE_KIND_INTERMEDIATE,
+        node: keyNode,
+        keys: /* @__PURE__ */ new Map()
+      };
+      keys.set(key, defineKey);
+    }
+    keys = defineKey.keys;
+  }
+  if (node2.value.type === "TOMLInlineTable") verifyDuplicateKeysForInlineTable(ctx, keys, node2.value);
+  else if (node2.value.type === "TOMLArray") verifyDuplicateKeysForArray(ctx, keys, node2.value);
+}
+function verifyDuplicateKeysForInlineTable(ctx, defineKeys, node2) {
+  for (const body of node2.body) verifyDuplicateKeysForKeyValue(ctx, defineKeys, body);
+}
+function verifyDuplicateKeysForArray(ctx, defineKeys, node2) {
+  const keys = defineKeys;
+  for (let index = 0; index < node2.elements.length; index++) {
+    const element = node2.elements[index];
+    let defineKey = keys.get(index);
+    if (defineKey) ctx.reportParseError("dupe-keys", getAfterNode(element, defineKey.node));
+    else {
+      defineKey = {
+        value: VALUE_KIND_VALUE,
+        node: element,
+        keys: /* @__PURE__ */ new Map()
+      };
+      defineKeys.set(index, defineKey);
+      if (element.type === "TOMLInlineTable") verifyDuplicateKeysForInlineTable(ctx, defineKey.keys, element);
+      else if (element.type === "TOMLArray") verifyDuplicateKeysForArray(ctx, defineKey.keys, element);
+    }
+  }
+}
+function getAfterNode(a3, b) {
+  return a3.range[0] <= b.range[0] ? b : a3;
+}
+function isDot(token) {
+  return isPunctuator(token) && token.value === ".";
+}
+function isEq(token) {
+  return isPunctuator(token) && token.value === "=";
+}
+function isLeftBracket(token) {
+  return isPunctuator(token) && token.value === "[";
+}
+function isRightBracket(token) {
+  return isPunctuator(token) && token.value === "]";
+}
+function isLeftBrace(token) {
+  return isPunctuator(token) && token.value === "{";
+}
+function isRightBrace(token) {
+  return isPunctuator(token) && token.value === "}";
+}
+function isComma(token) {
+  return isPunctuator(token) && token.value === ",";
+}
+function isPunctuator(token) {
+  return Boolean(token && token.type === "Punctuator");
+}
+function isBare(token) {
+  return token.type === "Bare";
+}
+function isString(token) {
+  return token.type === "BasicString" || token.type === "LiteralString";
+}
+function isMultiLineString(token) {
+  return token.type === "MultiLineBasicString" || token.type === "MultiLineLiteralString";
+}
+function isNumber(token) {
+  return token.type === "Integer" || token.type === "Float";
+}
+function isBoolean(token) {
+  return token.type === "Boolean";
+}
+function isDateTime(token) {
+  return token.type === "OffsetDateTime" || token.type === "LocalDateTime" || token.type === "LocalDate" || token.type === "LocalTime";
+}
+function applyEndLoc(node2, child) {
+  if (child) {
+    node2.range[1] = child.range[1];
+    node2.loc.end = clonePos(child.loc.end);
+  }
+}
+function cloneRange(range) {
+  return [range[0], range[1]];
+}
+function cloneLoc(loc) {
+  return {
+    start: clonePos(loc.start),
+    end: clonePos(loc.end)
+  };
+}
+function clonePos(pos) {
+  return {
+    line: pos.line,
+    column: pos.column
+  };
+}
+function parseForESLint(code, options2) {
+  return {
+    ast: new TOMLParser(code, options2).parse(),
+    visitorKeys: KEYS2,
+    services: { isTOML: true }
+  };
+}
+function generateConvertTOMLValue(convertValue) {
+  function resolveValue(node2, baseTable) {
+    return resolver[node2.type](node2, baseTable);
+  }
+  const resolver = {
+    Program(node2, baseTable = {}) {
+      return resolveValue(node2.body[0], baseTable);
+    },
+    TOMLTopLevelTable(node2, baseTable = {}) {
+      for (const body of node2.body) resolveValue(body, baseTable);
+      return baseTable;
+    },
+    TOMLKeyValue(node2, baseTable = {}) {
+      const value = resolveValue(node2.value);
+      set(baseTable, resolveValue(node2.key), value);
+      return baseTable;
+    },
+    TOMLTable(node2, baseTable = {}) {
+      const table2 = getTable(baseTable, resolveValue(node2.key), node2.kind === "array");
+      for (const body of node2.body) resolveValue(body, table2);
+      return baseTable;
+    },
+    TOMLArray(node2) {
+      return node2.elements.map((e) => resolveValue(e));
+    },
+    TOMLInlineTable(node2) {
+      const table2 = {};
+      for (const body of node2.body) resolveValue(body, table2);
+      return table2;
+    },
+    TOMLKey(node2) {
+      return node2.keys.map((key) => resolveValue(key));
+    },
+    TOMLBare(node2) {
+      return node2.name;
+    },
+    TOMLQuoted(node2) {
+      return node2.value;
+    },
+    TOMLValue(node2) {
+      return convertValue(node2);
+    }
+  };
+  return (node2) => resolveValue(node2);
+}
+function getTable(baseTable, keys, array2) {
+  let target = baseTable;
+  for (let index = 0; index < keys.length - 1; index++) {
+    const key = keys[index];
+    target = getNextTargetFromKey(target, key);
+  }
+  const lastKey = last(keys);
+  const lastTarget = target[lastKey];
+  if (lastTarget == null) {
+    const tableValue$1 = {};
+    target[lastKey] = array2 ? [tableValue$1] : tableValue$1;
+    return tableValue$1;
+  }
+  if (isValue(lastTarget)) {
+    const tableValue$1 = {};
+    target[lastKey] = array2 ? [tableValue$1] : tableValue$1;
+    return tableValue$1;
+  }
+  if (!array2) {
+    if (Array.isArray(lastTarget)) {
+      const tableValue$1 = {};
+      target[lastKey] = tableValue$1;
+      return tableValue$1;
+    }
+    return lastTarget;
+  }
+  if (Array.isArray(lastTarget)) {
+    const tableValue$1 = {};
+    lastTarget.push(tableValue$1);
+    return tableValue$1;
+  }
+  const tableValue = {};
+  target[lastKey] = [tableValue];
+  return tableValue;
+  function getNextTargetFromKey(currTarget, key) {
+    const nextTarget = currTarget[key];
+    if (nextTarget == null) {
+      const val = {};
+      currTarget[key] = val;
+      return val;
+    }
+    if (isValue(nextTarget)) {
+      const val = {};
+      currTarget[key] = val;
+      return val;
+    }
+    let resultTarget = nextTarget;
+    while (Array.isArray(resultTarget)) {
+      const lastIndex = resultTarget.length - 1;
+      const nextElement = resultTarget[lastIndex];
+      if (isValue(nextElement)) {
+        const val = {};
+        resultTarget[lastIndex] = val;
+        return val;
+      }
+      resultTarget = nextElement;
+    }
+    return resultTarget;
+  }
+}
+function set(baseTable, keys, value) {
+  let target = baseTable;
+  for (let index = 0; index < keys.length - 1; index++) {
+    const key = keys[index];
+    const nextTarget = target[key];
+    if (nextTarget == null) {
+      const val = {};
+      target[key] = val;
+      target = val;
+    } else if (isValue(nextTarget) || Array.isArray(nextTarget)) {
+      const val = {};
+      target[key] = val;
+      target = val;
+    } else target = nextTarget;
+  }
+  target[last(keys)] = value;
+}
+function isValue(value) {
+  return typeof value !== "object" || value instanceof Date;
+}
+function parseTOML(code, options2) {
+  return parseForESLint(code, options2).ast;
+}
+var TOMLVerImpl, TOML_VERSION_1_0, TOML_VERSION_1_1, DEFAULT_TOML_VERSION, SUPPORTED_TOML_VERSIONS, MESSAGES, ParseError, CodePoint, Locations, CodePointIterator, HAS_BIGINT, RADIX_PREFIXES, ESCAPES_1_0, ESCAPES_LATEST, Tokenizer, VALUE_KIND_VALUE, VALUE_KIND_INTERMEDIATE, KeysResolver, Context, STATE_FOR_ERROR, STRING_VALUE_STYLE_MAP, STRING_KEY_STYLE_MAP, DATETIME_VALUE_KIND_MAP, TOMLParser, tomlKeys, KEYS2, getStaticTOMLValue;
+var init_lib2 = __esm({
+  "node_modules/toml-eslint-parser/lib/index.mjs"() {
+    init_chunk_15K8U1wQ();
+    init_lib();
+    TOMLVerImpl = class {
+      constructor(major, minor) {
+        this.major = major;
+        this.minor = minor;
+      }
+      lt(major, minor) {
+        return this.major < major || this.major === major && this.minor < minor;
+      }
+      gte(major, minor) {
+        return this.major > major || this.major === major && this.minor >= minor;
+      }
+    };
+    TOML_VERSION_1_0 = new TOMLVerImpl(1, 0);
+    TOML_VERSION_1_1 = new TOMLVerImpl(1, 1);
+    DEFAULT_TOML_VERSION = TOML_VERSION_1_1;
+    SUPPORTED_TOML_VERSIONS = {
+      "1.0": TOML_VERSION_1_0,
+      "1.0.0": TOML_VERSION_1_0,
+      "1.1": TOML_VERSION_1_1,
+      "1.1.0": TOML_VERSION_1_1,
+      latest: TOML_VERSION_1_1,
+      next: TOML_VERSION_1_1
+    };
+    MESSAGES = {
+      "unterminated-string": "Unterminated string constant",
+      "unterminated-table-key": "Unterminated table-key",
+      "unterminated-array": "Unterminated array",
+      "unterminated-inline-table": "Unterminated inline table",
+      "missing-key": "Empty bare keys are not allowed",
+      "missing-newline": "Must be a newline",
+      "missing-equals-sign": "Expected equal (=) token",
+      "missing-value": "Unspecified values are invalid",
+      "missing-comma": "Expected comma (,) token",
+      "dupe-keys": "Defining a key multiple times is invalid",
+      "unexpected-char": "Unexpected character",
+      "unexpected-token": "Unexpected token",
+      "invalid-control-character": "Control characters (codes < 0x1f and 0x7f) are not allowed",
+      "invalid-comment-character": "Invalid code point {{cp}} within comments",
+      "invalid-key-value-newline": "The key, equals sign, and value must be on the same line",
+      "invalid-inline-table-newline": "No newlines are allowed between the curly braces unless they are valid within a value",
+      "invalid-underscore": "Underscores are allowed between digits",
+      "invalid-space": "Unexpected spaces",
+      "invalid-three-quotes": "Three or more quotes are not permitted",
+      "invalid-date": "Unexpected invalid date",
+      "invalid-time": "Unexpected invalid time",
+      "invalid-leading-zero": "Leading zeros are not allowed",
+      "invalid-trailing-comma-in-inline-table": "Trailing comma is not permitted in an inline table",
+      "invalid-char-in-escape-sequence": "Invalid character in escape sequence",
+      "invalid-consecutive-dots-in-key": "Consecutive dots are not permitted in keys",
+      "invalid-code-point": "Invalid code point {{cp}}",
+      "invalid-trailing-dot-in-key": "Keys cannot end with a dot",
+      "invalid-leading-dot-in-key": "Keys cannot start with a dot"
+    };
+    ParseError = class extends SyntaxError {
+      /**
+      * Initialize this ParseError instance.
+      *
+      */
+      constructor(code, offset, line2, column, data) {
+        super(getMessage(code, data));
+        this.index = offset;
+        this.lineNumber = line2;
+        this.column = column;
+      }
+    };
+    CodePoint = {
+      EOF: -1,
+      NULL: 0,
+      SOH: 1,
+      BACKSPACE: 8,
+      TABULATION: 9,
+      LINE_FEED: 10,
+      FORM_FEED: 12,
+      CARRIAGE_RETURN: 13,
+      ESCAPE: 27,
+      SO: 14,
+      US: 31,
+      SPACE: 32,
+      QUOTATION_MARK: 34,
+      HASH: 35,
+      SINGLE_QUOTE: 39,
+      PLUS_SIGN: 43,
+      COMMA: 44,
+      DASH: 45,
+      DOT: 46,
+      DIGIT_0: 48,
+      DIGIT_1: 49,
+      DIGIT_2: 50,
+      DIGIT_3: 51,
+      DIGIT_7: 55,
+      DIGIT_9: 57,
+      COLON: 58,
+      EQUALS_SIGN: 61,
+      LATIN_CAPITAL_A: 65,
+      LATIN_CAPITAL_E: 69,
+      LATIN_CAPITAL_F: 70,
+      LATIN_CAPITAL_T: 84,
+      LATIN_CAPITAL_U: 85,
+      LATIN_CAPITAL_Z: 90,
+      LEFT_BRACKET: 91,
+      BACKSLASH: 92,
+      RIGHT_BRACKET: 93,
+      UNDERSCORE: 95,
+      LATIN_SMALL_A: 97,
+      LATIN_SMALL_B: 98,
+      LATIN_SMALL_E: 101,
+      LATIN_SMALL_F: 102,
+      LATIN_SMALL_I: 105,
+      LATIN_SMALL_L: 108,
+      LATIN_SMALL_N: 110,
+      LATIN_SMALL_O: 111,
+      LATIN_SMALL_R: 114,
+      LATIN_SMALL_S: 115,
+      LATIN_SMALL_T: 116,
+      LATIN_SMALL_U: 117,
+      LATIN_SMALL_X: 120,
+      LATIN_SMALL_Z: 122,
+      LEFT_BRACE: 123,
+      RIGHT_BRACE: 125,
+      TILDE: 126,
+      DELETE: 127,
+      PAD: 128,
+      SUPERSCRIPT_TWO: 178,
+      SUPERSCRIPT_THREE: 179,
+      SUPERSCRIPT_ONE: 185,
+      VULGAR_FRACTION_ONE_QUARTER: 188,
+      VULGAR_FRACTION_THREE_QUARTERS: 190,
+      LATIN_CAPITAL_LETTER_A_WITH_GRAVE: 192,
+      LATIN_CAPITAL_LETTER_O_WITH_DIAERESIS: 214,
+      LATIN_CAPITAL_LETTER_O_WITH_STROKE: 216,
+      LATIN_SMALL_LETTER_O_WITH_DIAERESIS: 246,
+      LATIN_SMALL_LETTER_O_WITH_STROKE: 248,
+      GREEK_SMALL_REVERSED_DOTTED_LUNATE_SIGMA_SYMBOL: 891,
+      GREEK_CAPITAL_LETTER_YOT: 895,
+      CP_1FFF: 8191,
+      ZERO_WIDTH_NON_JOINER: 8204,
+      ZERO_WIDTH_JOINER: 8205,
+      UNDERTIE: 8255,
+      CHARACTER_TIE: 8256,
+      SUPERSCRIPT_ZERO: 8304,
+      CP_218F: 8591,
+      CIRCLED_DIGIT_ONE: 9312,
+      NEGATIVE_CIRCLED_DIGIT_ZERO: 9471,
+      GLAGOLITIC_CAPITAL_LETTER_AZU: 11264,
+      CP_2FEF: 12271,
+      IDEOGRAPHIC_COMMA: 12289,
+      CP_D7FF: 55295,
+      CP_E000: 57344,
+      CJK_COMPATIBILITY_IDEOGRAPH_F900: 63744,
+      ARABIC_LIGATURE_SALAAMUHU_ALAYNAA: 64975,
+      ARABIC_LIGATURE_SALLA_USED_AS_KORANIC_STOP_SIGN_ISOLATED_FORM: 65008,
+      REPLACEMENT_CHARACTER: 65533,
+      LINEAR_B_SYLLABLE_B008_A: 65536,
+      CP_EFFFF: 983039,
+      CP_10FFFF: 1114111
+    };
+    Locations = class {
+      constructor() {
+        this.offsets = [];
+      }
+      addOffset(offset) {
+        for (let i = this.offsets.length - 1; i >= 0; i--) {
+          const element = this.offsets[i];
+          if (element === offset) return;
+          if (element < offset) break;
+        }
+        this.offsets.push(offset);
+      }
+      /**
+      * Calculate the location of the given index.
+      * @param index The index to calculate their location.
+      * @returns The location of the index.
+      */
+      getLocFromIndex(offset) {
+        const line2 = sortedLastIndex(this.offsets, offset) + 1;
+        return {
+          line: line2,
+          column: offset - (line2 === 1 ? 0 : this.offsets[line2 - 2])
+        };
+      }
+    };
+    CodePointIterator = class {
+      /**
+      * Initialize this char iterator.
+      */
+      constructor(text2) {
+        this.locs = new Locations();
+        this.lastCodePoint = CodePoint.NULL;
+        this.start = -1;
+        this.end = 0;
+        this.text = text2;
+      }
+      next() {
+        if (this.lastCodePoint === CodePoint.EOF) return CodePoint.EOF;
+        return this.lastCodePoint = this.moveAt(this.end);
+      }
+      getLocFromIndex(index) {
+        return this.locs.getLocFromIndex(index);
+      }
+      eat(cp2) {
+        if (this.text.codePointAt(this.end) === cp2) {
+          this.next();
+          return true;
+        }
+        return false;
+      }
+      moveAt(offset) {
+        this.start = this.end = offset;
+        const cp2 = this.text.codePointAt(this.start) ?? CodePoint.EOF;
+        if (cp2 === CodePoint.EOF) {
+          this.end = this.start;
+          return cp2;
+        }
+        this.end += cp2 >= 65536 ? 2 : 1;
+        if (cp2 === CodePoint.LINE_FEED) this.locs.addOffset(this.end);
+        else if (cp2 === CodePoint.CARRIAGE_RETURN) {
+          if (this.text.codePointAt(this.end) === CodePoint.LINE_FEED) {
+            this.end++;
+            this.locs.addOffset(this.end);
+          }
+          return CodePoint.LINE_FEED;
+        }
+        return cp2;
+      }
+    };
+    HAS_BIGINT = typeof BigInt !== "undefined";
+    RADIX_PREFIXES = {
+      16: "0x",
+      10: "",
+      8: "0o",
+      2: "0b"
+    };
+    ESCAPES_1_0 = {
+      [CodePoint.QUOTATION_MARK]: CodePoint.QUOTATION_MARK,
+      [CodePoint.BACKSLASH]: CodePoint.BACKSLASH,
+      [CodePoint.LATIN_SMALL_B]: CodePoint.BACKSPACE,
+      [CodePoint.LATIN_SMALL_F]: CodePoint.FORM_FEED,
+      [CodePoint.LATIN_SMALL_N]: CodePoint.LINE_FEED,
+      [CodePoint.LATIN_SMALL_R]: CodePoint.CARRIAGE_RETURN,
+      [CodePoint.LATIN_SMALL_T]: CodePoint.TABULATION
+    };
+    ESCAPES_LATEST = {
+      ...ESCAPES_1_0,
+      [CodePoint.LATIN_SMALL_E]: CodePoint.ESCAPE
+    };
+    Tokenizer = class {
+      /**
+      * Initialize this tokenizer.
+      */
+      constructor(text2, parserOptions) {
+        this.backCode = false;
+        this.lastCodePoint = CodePoint.NULL;
+        this.state = "DATA";
+        this.token = null;
+        this.tokenStart = -1;
+        this.valuesEnabled = false;
+        this.text = text2;
+        this.parserOptions = parserOptions || {};
+        this.codePointIterator = new CodePointIterator(text2);
+        this.tomlVersion = getTOMLVer(this.parserOptions.tomlVersion);
+        this.ESCAPES = this.tomlVersion.gte(1, 1) ? ESCAPES_LATEST : ESCAPES_1_0;
+      }
+      get start() {
+        return this.codePointIterator.start;
+      }
+      get end() {
+        return this.codePointIterator.end;
+      }
+      getLocFromIndex(index) {
+        return this.codePointIterator.getLocFromIndex(index);
+      }
+      /**
+      * Report an invalid character error.
+      */
+      reportParseError(code, data) {
+        const offset = this.codePointIterator.start;
+        const loc = this.codePointIterator.getLocFromIndex(offset);
+        throw new ParseError(code, offset, loc.line, loc.column, data);
+      }
+      /**
+      * Get the next token.
+      */
+      nextToken() {
+        let token = this.token;
+        if (token != null) {
+          this.token = null;
+          return token;
+        }
+        let cp2 = this.lastCodePoint;
+        while (cp2 !== CodePoint.EOF && !this.token) {
+          cp2 = this.nextCode();
+          const nextState = this[this.state](cp2);
+          if (!nextState) throw new Error(`Unknown error: pre state=${this.state}`);
+          this.state = nextState;
+        }
+        token = this.token;
+        this.token = null;
+        return token;
+      }
+      /**
+      * Get the next code point.
+      */
+      nextCode() {
+        if (this.lastCodePoint === CodePoint.EOF) return CodePoint.EOF;
+        if (this.backCode) {
+          this.backCode = false;
+          return this.lastCodePoint;
+        }
+        return this.lastCodePoint = this.codePointIterator.next();
+      }
+      /**
+      * Eat the next code point.
+      */
+      eatCode(cp2) {
+        if (this.lastCodePoint === CodePoint.EOF) return false;
+        if (this.backCode) {
+          if (this.lastCodePoint === cp2) {
+            this.backCode = false;
+            return true;
+          }
+          return false;
+        }
+        return this.codePointIterator.eat(cp2);
+      }
+      /**
+      * Moves the character position to the given position.
+      */
+      moveAt(loc) {
+        if (this.backCode) this.backCode = false;
+        this.lastCodePoint = this.codePointIterator.moveAt(loc);
+      }
+      /**
+      * Back the current code point as the given state.
+      */
+      back(state) {
+        this.backCode = true;
+        return state;
+      }
+      punctuatorToken() {
+        this.startToken();
+        this.endToken("Punctuator", "end");
+      }
+      startToken() {
+        this.tokenStart = this.codePointIterator.start;
+      }
+      /**
+      * Commit the current token.
+      */
+      endToken(type, pos, option1, option2) {
+        const { tokenStart } = this;
+        const end2 = this.codePointIterator[pos];
+        const range = [tokenStart, end2];
+        const loc = {
+          start: this.codePointIterator.getLocFromIndex(tokenStart),
+          end: this.codePointIterator.getLocFromIndex(end2)
+        };
+        if (type === "Block") this.token = {
+          type,
+          value: this.text.slice(tokenStart + 1, end2),
+          range,
+          loc
+        };
+        else {
+          let token;
+          const value = this.text.slice(tokenStart, end2);
+          if (type === "BasicString" || type === "LiteralString" || type === "MultiLineBasicString" || type === "MultiLineLiteralString") token = {
+            type,
+            value,
+            string: option1,
+            range,
+            loc
+          };
+          else if (type === "Integer") {
+            const text2 = option1;
+            token = {
+              type,
+              value,
+              number: parseInt(text2, option2),
+              bigint: HAS_BIGINT ? BigInt(RADIX_PREFIXES[option2] + text2) : null,
+              range,
+              loc
+            };
+          } else if (type === "Float") token = {
+            type,
+            value,
+            number: option1,
+            range,
+            loc
+          };
+          else if (type === "Boolean") token = {
+            type,
+            value,
+            boolean: option1,
+            range,
+            loc
+          };
+          else if (type === "LocalDate" || type === "LocalTime" || type === "LocalDateTime" || type === "OffsetDateTime") token = {
+            type,
+            value,
+            date: option1,
+            range,
+            loc
+          };
+          else token = {
+            type,
+            value,
+            range,
+            loc
+          };
+          this.token = token;
+        }
+      }
+      DATA(cp2) {
+        while (isWhitespace(cp2) || isEOL(cp2)) cp2 = this.nextCode();
+        if (cp2 === CodePoint.HASH) {
+          this.startToken();
+          return "COMMENT";
+        }
+        if (cp2 === CodePoint.QUOTATION_MARK) {
+          this.startToken();
+          return "BASIC_STRING";
+        }
+        if (cp2 === CodePoint.SINGLE_QUOTE) {
+          this.startToken();
+          return "LITERAL_STRING";
+        }
+        if (cp2 === CodePoint.DOT || cp2 === CodePoint.EQUALS_SIGN || cp2 === CodePoint.LEFT_BRACKET || cp2 === CodePoint.RIGHT_BRACKET || cp2 === CodePoint.LEFT_BRACE || cp2 === CodePoint.RIGHT_BRACE || cp2 === CodePoint.COMMA) {
+          this.punctuatorToken();
+          return "DATA";
+        }
+        if (this.valuesEnabled) {
+          if (cp2 === CodePoint.DASH || cp2 === CodePoint.PLUS_SIGN) {
+            this.startToken();
+            return "SIGN";
+          }
+          if (cp2 === CodePoint.LATIN_SMALL_N || cp2 === CodePoint.LATIN_SMALL_I) {
+            this.startToken();
+            return this.back("NAN_OR_INF");
+          }
+          if (isDigit(cp2)) {
+            this.startToken();
+            return this.back("NUMBER");
+          }
+          if (cp2 === CodePoint.LATIN_SMALL_T || cp2 === CodePoint.LATIN_SMALL_F) {
+            this.startToken();
+            return this.back("BOOLEAN");
+          }
+        } else if (isUnquotedKeyChar(cp2, this.tomlVersion)) {
+          this.startToken();
+          return "BARE";
+        }
+        if (cp2 === CodePoint.EOF) return "DATA";
+        return this.reportParseError("unexpected-char");
+      }
+      COMMENT(cp2) {
+        const processCommentChar = this.tomlVersion.gte(1, 1) ? (c) => {
+          if (!isNonEOL(c)) this.reportParseError("invalid-comment-character", { cp: JSON.stringify(String.fromCodePoint(c)).slice(1, -1) });
+        } : (c) => {
+          if (isControlOtherThanTab(c)) this.reportParseErrorControlChar();
+        };
+        while (!isEOL(cp2) && cp2 !== CodePoint.EOF) {
+          processCommentChar(cp2);
+          cp2 = this.nextCode();
+        }
+        this.endToken("Block", "start");
+        return "DATA";
+      }
+      BARE(cp2) {
+        while (isUnquotedKeyChar(cp2, this.tomlVersion)) cp2 = this.nextCode();
+        this.endToken("Bare", "start");
+        return this.back("DATA");
+      }
+      BASIC_STRING(cp2) {
+        if (cp2 === CodePoint.QUOTATION_MARK) {
+          cp2 = this.nextCode();
+          if (cp2 === CodePoint.QUOTATION_MARK) return "MULTI_LINE_BASIC_STRING";
+          this.endToken("BasicString", "start", "");
+          return this.back("DATA");
+        }
+        const out = [];
+        while (cp2 !== CodePoint.QUOTATION_MARK && cp2 !== CodePoint.EOF && cp2 !== CodePoint.LINE_FEED) {
+          if (isControlOtherThanTab(cp2)) return this.reportParseErrorControlChar();
+          if (cp2 === CodePoint.BACKSLASH) {
+            cp2 = this.nextCode();
+            const ecp = this.ESCAPES[cp2];
+            if (ecp) {
+              out.push(ecp);
+              cp2 = this.nextCode();
+              continue;
+            } else if (cp2 === CodePoint.LATIN_SMALL_U) {
+              const code = this.parseUnicode(4);
+              out.push(code);
+              cp2 = this.nextCode();
+              continue;
+            } else if (cp2 === CodePoint.LATIN_CAPITAL_U) {
+              const code = this.parseUnicode(8);
+              out.push(code);
+              cp2 = this.nextCode();
+              continue;
+            } else if (cp2 === CodePoint.LATIN_SMALL_X && this.tomlVersion.gte(1, 1)) {
+              const code = this.parseUnicode(2);
+              out.push(code);
+              cp2 = this.nextCode();
+              continue;
+            }
+            return this.reportParseError("invalid-char-in-escape-sequence");
+          }
+          out.push(cp2);
+          cp2 = this.nextCode();
+        }
+        if (cp2 !== CodePoint.QUOTATION_MARK) return this.reportParseError("unterminated-string");
+        this.endToken("BasicString", "end", String.fromCodePoint(...out));
+        return "DATA";
+      }
+      MULTI_LINE_BASIC_STRING(cp2) {
+        const out = [];
+        if (cp2 === CodePoint.LINE_FEED) cp2 = this.nextCode();
+        while (cp2 !== CodePoint.EOF) {
+          if (cp2 !== CodePoint.LINE_FEED && isControlOtherThanTab(cp2)) return this.reportParseErrorControlChar();
+          if (cp2 === CodePoint.QUOTATION_MARK) {
+            const startPos = this.codePointIterator.start;
+            if (this.eatCode(CodePoint.QUOTATION_MARK) && this.eatCode(CodePoint.QUOTATION_MARK)) {
+              if (this.eatCode(CodePoint.QUOTATION_MARK)) {
+                out.push(CodePoint.QUOTATION_MARK);
+                if (this.eatCode(CodePoint.QUOTATION_MARK)) {
+                  out.push(CodePoint.QUOTATION_MARK);
+                  if (this.eatCode(CodePoint.QUOTATION_MARK)) {
+                    this.moveAt(startPos);
+                    return this.reportParseError("invalid-three-quotes");
+                  }
+                }
+              }
+              this.endToken("MultiLineBasicString", "end", String.fromCodePoint(...out));
+              return "DATA";
+            }
+            this.moveAt(startPos);
+          }
+          if (cp2 === CodePoint.BACKSLASH) {
+            cp2 = this.nextCode();
+            const ecp = this.ESCAPES[cp2];
+            if (ecp) {
+              out.push(ecp);
+              cp2 = this.nextCode();
+              continue;
+            } else if (cp2 === CodePoint.LATIN_SMALL_U) {
+              const code = this.parseUnicode(4);
+              out.push(code);
+              cp2 = this.nextCode();
+              continue;
+            } else if (cp2 === CodePoint.LATIN_CAPITAL_U) {
+              const code = this.parseUnicode(8);
+              out.push(code);
+              cp2 = this.nextCode();
+              continue;
+            } else if (cp2 === CodePoint.LATIN_SMALL_X && this.tomlVersion.gte(1, 1)) {
+              const code = this.parseUnicode(2);
+              out.push(code);
+              cp2 = this.nextCode();
+              continue;
+            } else if (cp2 === CodePoint.LINE_FEED) {
+              cp2 = this.nextCode();
+              while (isWhitespace(cp2) || cp2 === CodePoint.LINE_FEED) cp2 = this.nextCode();
+              continue;
+            } else if (isWhitespace(cp2)) {
+              let valid = true;
+              const startPos = this.codePointIterator.start;
+              let nextCp;
+              while ((nextCp = this.nextCode()) !== CodePoint.EOF) {
+                if (nextCp === CodePoint.LINE_FEED) break;
+                if (!isWhitespace(nextCp)) {
+                  this.moveAt(startPos);
+                  valid = false;
+                  break;
+                }
+              }
+              if (valid) {
+                cp2 = this.nextCode();
+                while (isWhitespace(cp2) || cp2 === CodePoint.LINE_FEED) cp2 = this.nextCode();
+                continue;
+              }
+            }
+            return this.reportParseError("invalid-char-in-escape-sequence");
+          }
+          out.push(cp2);
+          cp2 = this.nextCode();
+        }
+        return this.reportParseError("unterminated-string");
+      }
+      LITERAL_STRING(cp2) {
+        if (cp2 === CodePoint.SINGLE_QUOTE) {
+          cp2 = this.nextCode();
+          if (cp2 === CodePoint.SINGLE_QUOTE) return "MULTI_LINE_LITERAL_STRING";
+          this.endToken("LiteralString", "start", "");
+          return this.back("DATA");
+        }
+        const out = [];
+        while (cp2 !== CodePoint.SINGLE_QUOTE && cp2 !== CodePoint.EOF && cp2 !== CodePoint.LINE_FEED) {
+          if (isControlOtherThanTab(cp2)) return this.reportParseErrorControlChar();
+          out.push(cp2);
+          cp2 = this.nextCode();
+        }
+        if (cp2 !== CodePoint.SINGLE_QUOTE) return this.reportParseError("unterminated-string");
+        this.endToken("LiteralString", "end", String.fromCodePoint(...out));
+        return "DATA";
+      }
+      MULTI_LINE_LITERAL_STRING(cp2) {
+        const out = [];
+        if (cp2 === CodePoint.LINE_FEED) cp2 = this.nextCode();
+        while (cp2 !== CodePoint.EOF) {
+          if (cp2 !== CodePoint.LINE_FEED && isControlOtherThanTab(cp2)) return this.reportParseErrorControlChar();
+          if (cp2 === CodePoint.SINGLE_QUOTE) {
+            const startPos = this.codePointIterator.start;
+            if (this.eatCode(CodePoint.SINGLE_QUOTE) && this.eatCode(CodePoint.SINGLE_QUOTE)) {
+              if (this.eatCode(CodePoint.SINGLE_QUOTE)) {
+                out.push(CodePoint.SINGLE_QUOTE);
+                if (this.eatCode(CodePoint.SINGLE_QUOTE)) {
+                  out.push(CodePoint.SINGLE_QUOTE);
+                  if (this.eatCode(CodePoint.SINGLE_QUOTE)) {
+                    this.moveAt(startPos);
+                    return this.reportParseError("invalid-three-quotes");
+                  }
+                }
+              }
+              this.endToken("MultiLineLiteralString", "end", String.fromCodePoint(...out));
+              return "DATA";
+            }
+            this.moveAt(startPos);
+          }
+          out.push(cp2);
+          cp2 = this.nextCode();
+        }
+        return this.reportParseError("unterminated-string");
+      }
+      SIGN(cp2) {
+        if (cp2 === CodePoint.LATIN_SMALL_N || cp2 === CodePoint.LATIN_SMALL_I) return this.back("NAN_OR_INF");
+        if (isDigit(cp2)) return this.back("NUMBER");
+        return this.reportParseError("unexpected-char");
+      }
+      NAN_OR_INF(cp2) {
+        if (cp2 === CodePoint.LATIN_SMALL_N) {
+          const startPos = this.codePointIterator.start;
+          if (this.eatCode(CodePoint.LATIN_SMALL_A) && this.eatCode(CodePoint.LATIN_SMALL_N)) {
+            this.endToken("Float", "end", NaN);
+            return "DATA";
+          }
+          this.moveAt(startPos);
+        } else if (cp2 === CodePoint.LATIN_SMALL_I) {
+          const startPos = this.codePointIterator.start;
+          if (this.eatCode(CodePoint.LATIN_SMALL_N) && this.eatCode(CodePoint.LATIN_SMALL_F)) {
+            this.endToken("Float", "end", this.text[this.tokenStart] === "-" ? -Infinity : Infinity);
+            return "DATA";
+          }
+          this.moveAt(startPos);
+        }
+        return this.reportParseError("unexpected-char");
+      }
+      NUMBER(cp2) {
+        const start = this.text[this.tokenStart];
+        const sign = start === "+" ? CodePoint.PLUS_SIGN : start === "-" ? CodePoint.DASH : CodePoint.NULL;
+        if (cp2 === CodePoint.DIGIT_0) {
+          if (sign === CodePoint.NULL) {
+            const startPos = this.codePointIterator.start;
+            const nextCp$1 = this.nextCode();
+            if (isDigit(nextCp$1)) {
+              const nextNextCp = this.nextCode();
+              if (nextNextCp === CodePoint.COLON) {
+                this.data = {
+                  hasDate: false,
+                  year: 0,
+                  month: 0,
+                  day: 0,
+                  hour: Number(String.fromCodePoint(CodePoint.DIGIT_0, nextCp$1)),
+                  minute: 0,
+                  second: 0
+                };
+                return "TIME_MINUTE";
+              }
+              if (isDigit(nextNextCp)) {
+                const nextNextNextCp = this.nextCode();
+                if (isDigit(nextNextNextCp) && this.eatCode(CodePoint.DASH)) {
+                  this.data = {
+                    hasDate: true,
+                    year: Number(String.fromCodePoint(CodePoint.DIGIT_0, nextCp$1, nextNextCp, nextNextNextCp)),
+                    month: 0,
+                    day: 0,
+                    hour: 0,
+                    minute: 0,
+                    second: 0
+                  };
+                  return "DATE_MONTH";
+                }
+              }
+              this.moveAt(startPos);
+              return this.reportParseError("invalid-leading-zero");
+            }
+            this.moveAt(startPos);
+          }
+          cp2 = this.nextCode();
+          if (cp2 === CodePoint.LATIN_SMALL_X || cp2 === CodePoint.LATIN_SMALL_O || cp2 === CodePoint.LATIN_SMALL_B) {
+            if (sign !== CodePoint.NULL) return this.reportParseError("unexpected-char");
+            return cp2 === CodePoint.LATIN_SMALL_X ? "HEX" : cp2 === CodePoint.LATIN_SMALL_O ? "OCTAL" : "BINARY";
+          }
+          if (cp2 === CodePoint.LATIN_SMALL_E || cp2 === CodePoint.LATIN_CAPITAL_E) {
+            this.data = {
+              minus: sign === CodePoint.DASH,
+              left: [CodePoint.DIGIT_0]
+            };
+            return "EXPONENT_RIGHT";
+          }
+          if (cp2 === CodePoint.DOT) {
+            this.data = {
+              minus: sign === CodePoint.DASH,
+              absInt: [CodePoint.DIGIT_0]
+            };
+            return "FRACTIONAL_RIGHT";
+          }
+          this.endToken("Integer", "start", "0", 10);
+          return this.back("DATA");
+        }
+        const { out, nextCp, hasUnderscore } = this.parseDigits(cp2, isDigit);
+        if (nextCp === CodePoint.DASH && sign === CodePoint.NULL && !hasUnderscore && out.length === 4) {
+          this.data = {
+            hasDate: true,
+            year: Number(String.fromCodePoint(...out)),
+            month: 0,
+            day: 0,
+            hour: 0,
+            minute: 0,
+            second: 0
+          };
+          return "DATE_MONTH";
+        }
+        if (nextCp === CodePoint.COLON && sign === CodePoint.NULL && !hasUnderscore && out.length === 2) {
+          this.data = {
+            hasDate: false,
+            year: 0,
+            month: 0,
+            day: 0,
+            hour: Number(String.fromCodePoint(...out)),
+            minute: 0,
+            second: 0
+          };
+          return "TIME_MINUTE";
+        }
+        if (nextCp === CodePoint.LATIN_SMALL_E || nextCp === CodePoint.LATIN_CAPITAL_E) {
+          this.data = {
+            minus: sign === CodePoint.DASH,
+            left: out
+          };
+          return "EXPONENT_RIGHT";
+        }
+        if (nextCp === CodePoint.DOT) {
+          this.data = {
+            minus: sign === CodePoint.DASH,
+            absInt: out
+          };
+          return "FRACTIONAL_RIGHT";
+        }
+        this.endToken("Integer", "start", sign === CodePoint.DASH ? String.fromCodePoint(CodePoint.DASH, ...out) : String.fromCodePoint(...out), 10);
+        return this.back("DATA");
+      }
+      HEX(cp2) {
+        const { out } = this.parseDigits(cp2, isHexDig);
+        this.endToken("Integer", "start", String.fromCodePoint(...out), 16);
+        return this.back("DATA");
+      }
+      OCTAL(cp2) {
+        const { out } = this.parseDigits(cp2, isOctalDig);
+        this.endToken("Integer", "start", String.fromCodePoint(...out), 8);
+        return this.back("DATA");
+      }
+      BINARY(cp2) {
+        const { out } = this.parseDigits(cp2, (c) => c === CodePoint.DIGIT_0 || c === CodePoint.DIGIT_1);
+        this.endToken("Integer", "start", String.fromCodePoint(...out), 2);
+        return this.back("DATA");
+      }
+      FRACTIONAL_RIGHT(cp2) {
+        const { minus, absInt } = this.data;
+        const { out, nextCp } = this.parseDigits(cp2, isDigit);
+        const absNum = [
+          ...absInt,
+          CodePoint.DOT,
+          ...out
+        ];
+        if (nextCp === CodePoint.LATIN_SMALL_E || nextCp === CodePoint.LATIN_CAPITAL_E) {
+          this.data = {
+            minus,
+            left: absNum
+          };
+          return "EXPONENT_RIGHT";
+        }
+        const value = Number(minus ? String.fromCodePoint(CodePoint.DASH, ...absNum) : String.fromCodePoint(...absNum));
+        this.endToken("Float", "start", value);
+        return this.back("DATA");
+      }
+      EXPONENT_RIGHT(cp2) {
+        const { left, minus: leftMinus } = this.data;
+        let minus = false;
+        if (cp2 === CodePoint.DASH || cp2 === CodePoint.PLUS_SIGN) {
+          minus = cp2 === CodePoint.DASH;
+          cp2 = this.nextCode();
+        }
+        const { out } = this.parseDigits(cp2, isDigit);
+        const right = out;
+        if (minus) right.unshift(CodePoint.DASH);
+        const value = Number(leftMinus ? String.fromCodePoint(CodePoint.DASH, ...left, CodePoint.LATIN_SMALL_E, ...right) : String.fromCodePoint(...left, CodePoint.LATIN_SMALL_E, ...right));
+        this.endToken("Float", "start", value);
+        return this.back("DATA");
+      }
+      BOOLEAN(cp2) {
+        if (cp2 === CodePoint.LATIN_SMALL_T) {
+          const startPos = this.codePointIterator.start;
+          if (this.eatCode(CodePoint.LATIN_SMALL_R) && this.eatCode(CodePoint.LATIN_SMALL_U) && this.eatCode(CodePoint.LATIN_SMALL_E)) {
+            this.endToken("Boolean", "end", true);
+            return "DATA";
+          }
+          this.moveAt(startPos);
+        } else if (cp2 === CodePoint.LATIN_SMALL_F) {
+          const startPos = this.codePointIterator.start;
+          if (this.eatCode(CodePoint.LATIN_SMALL_A) && this.eatCode(CodePoint.LATIN_SMALL_L) && this.eatCode(CodePoint.LATIN_SMALL_S) && this.eatCode(CodePoint.LATIN_SMALL_E)) {
+            this.endToken("Boolean", "end", false);
+            return "DATA";
+          }
+          this.moveAt(startPos);
+        }
+        return this.reportParseError("unexpected-char");
+      }
+      DATE_MONTH(cp2) {
+        const start = this.codePointIterator.start;
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        cp2 = this.nextCode();
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        cp2 = this.nextCode();
+        if (cp2 !== CodePoint.DASH) return this.reportParseError("unexpected-char");
+        const end2 = this.codePointIterator.start;
+        const data = this.data;
+        data.month = Number(this.text.slice(start, end2));
+        return "DATE_DAY";
+      }
+      DATE_DAY(cp2) {
+        const start = this.codePointIterator.start;
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        cp2 = this.nextCode();
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        const end2 = this.codePointIterator.end;
+        const data = this.data;
+        data.day = Number(this.text.slice(start, end2));
+        if (!isValidDate(data.year, data.month, data.day)) return this.reportParseError("invalid-date");
+        cp2 = this.nextCode();
+        if (cp2 === CodePoint.LATIN_CAPITAL_T || cp2 === CodePoint.LATIN_SMALL_T) return "TIME_HOUR";
+        if (cp2 === CodePoint.SPACE) {
+          const startPos = this.codePointIterator.start;
+          if (isDigit(this.nextCode()) && isDigit(this.nextCode())) {
+            this.moveAt(startPos);
+            return "TIME_HOUR";
+          }
+          this.moveAt(startPos);
+        }
+        const dateValue = getDateFromDateTimeData(data, "");
+        this.endToken("LocalDate", "start", dateValue);
+        return this.back("DATA");
+      }
+      TIME_HOUR(cp2) {
+        const start = this.codePointIterator.start;
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        cp2 = this.nextCode();
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        cp2 = this.nextCode();
+        if (cp2 !== CodePoint.COLON) return this.reportParseError("unexpected-char");
+        const end2 = this.codePointIterator.start;
+        const data = this.data;
+        data.hour = Number(this.text.slice(start, end2));
+        return "TIME_MINUTE";
+      }
+      TIME_MINUTE(cp2) {
+        const start = this.codePointIterator.start;
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        cp2 = this.nextCode();
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        const end2 = this.codePointIterator.end;
+        const data = this.data;
+        data.minute = Number(this.text.slice(start, end2));
+        cp2 = this.nextCode();
+        if (cp2 === CodePoint.COLON) return "TIME_SECOND";
+        if (this.tomlVersion.lt(1, 1)) return this.reportParseError("unexpected-char");
+        if (!isValidTime(data.hour, data.minute, data.second)) return this.reportParseError("invalid-time");
+        return this.processTimeEnd(cp2, data);
+      }
+      TIME_SECOND(cp2) {
+        const start = this.codePointIterator.start;
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        cp2 = this.nextCode();
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        const end2 = this.codePointIterator.end;
+        const data = this.data;
+        data.second = Number(this.text.slice(start, end2));
+        if (!isValidTime(data.hour, data.minute, data.second)) return this.reportParseError("invalid-time");
+        cp2 = this.nextCode();
+        if (cp2 === CodePoint.DOT) return "TIME_SEC_FRAC";
+        return this.processTimeEnd(cp2, data);
+      }
+      TIME_SEC_FRAC(cp2) {
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        const start = this.codePointIterator.start;
+        while (isDigit(cp2)) cp2 = this.nextCode();
+        const end2 = this.codePointIterator.start;
+        const data = this.data;
+        data.frac = this.text.slice(start, end2);
+        return this.processTimeEnd(cp2, data);
+      }
+      processTimeEnd(cp2, data) {
+        if (data.hasDate) {
+          if (cp2 === CodePoint.DASH || cp2 === CodePoint.PLUS_SIGN) {
+            data.offsetSign = cp2;
+            return "TIME_OFFSET";
+          }
+          if (cp2 === CodePoint.LATIN_CAPITAL_Z || cp2 === CodePoint.LATIN_SMALL_Z) {
+            const dateValue$2 = getDateFromDateTimeData(data, "Z");
+            this.endToken("OffsetDateTime", "end", dateValue$2);
+            return "DATA";
+          }
+          const dateValue$1 = getDateFromDateTimeData(data, "");
+          this.endToken("LocalDateTime", "start", dateValue$1);
+          return this.back("DATA");
+        }
+        const dateValue = getDateFromDateTimeData(data, "");
+        this.endToken("LocalTime", "start", dateValue);
+        return this.back("DATA");
+      }
+      TIME_OFFSET(cp2) {
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        const hourStart = this.codePointIterator.start;
+        cp2 = this.nextCode();
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        cp2 = this.nextCode();
+        if (cp2 !== CodePoint.COLON) return this.reportParseError("unexpected-char");
+        const hourEnd = this.codePointIterator.start;
+        cp2 = this.nextCode();
+        const minuteStart = this.codePointIterator.start;
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        cp2 = this.nextCode();
+        if (!isDigit(cp2)) return this.reportParseError("unexpected-char");
+        const minuteEnd = this.codePointIterator.end;
+        const hour = Number(this.text.slice(hourStart, hourEnd));
+        const minute = Number(this.text.slice(minuteStart, minuteEnd));
+        if (!isValidTime(hour, minute, 0)) return this.reportParseError("invalid-time");
+        const data = this.data;
+        const dateValue = getDateFromDateTimeData(data, `${String.fromCodePoint(data.offsetSign)}${padStart(hour, 2)}:${padStart(minute, 2)}`);
+        this.endToken("OffsetDateTime", "end", dateValue);
+        return "DATA";
+      }
+      parseDigits(cp2, checkDigit) {
+        if (cp2 === CodePoint.UNDERSCORE) return this.reportParseError("invalid-underscore");
+        if (!checkDigit(cp2)) return this.reportParseError("unexpected-char");
+        const out = [];
+        let before = CodePoint.NULL;
+        let hasUnderscore = false;
+        while (checkDigit(cp2) || cp2 === CodePoint.UNDERSCORE) {
+          if (cp2 === CodePoint.UNDERSCORE) {
+            hasUnderscore = true;
+            if (before === CodePoint.UNDERSCORE) return this.reportParseError("invalid-underscore");
+          } else out.push(cp2);
+          before = cp2;
+          cp2 = this.nextCode();
+        }
+        if (before === CodePoint.UNDERSCORE) return this.reportParseError("invalid-underscore");
+        return {
+          out,
+          nextCp: cp2,
+          hasUnderscore
+        };
+      }
+      parseUnicode(count2) {
+        const startLoc = this.codePointIterator.start;
+        const start = this.codePointIterator.end;
+        let charCount = 0;
+        let cp2;
+        while ((cp2 = this.nextCode()) !== CodePoint.EOF) {
+          if (!isHexDig(cp2)) {
+            this.moveAt(startLoc);
+            return this.reportParseError("invalid-char-in-escape-sequence");
+          }
+          charCount++;
+          if (charCount >= count2) break;
+        }
+        const end2 = this.codePointIterator.end;
+        const code = this.text.slice(start, end2);
+        const codePoint = parseInt(code, 16);
+        if (!isUnicodeScalarValue(codePoint)) return this.reportParseError("invalid-code-point", { cp: code });
+        return codePoint;
+      }
+      reportParseErrorControlChar() {
+        return this.reportParseError("invalid-control-character");
+      }
+    };
+    VALUE_KIND_VALUE = /* @__PURE__ */ Symbol("VALUE_KIND_VALUE");
+    VALUE_KIND_INTERMEDIATE = /* @__PURE__ */ Symbol("VALUE_KIND_INTERMEDIATE");
+    KeysResolver = class {
+      constructor(ctx) {
+        this.rootKeys = /* @__PURE__ */ new Map();
+        this.tables = [];
+        this.ctx = ctx;
+      }
+      applyResolveKeyForTable(node2) {
+        let keys = this.rootKeys;
+        const peekKeyIndex = node2.key.keys.length - 1;
+        for (let index = 0; index < peekKeyIndex; index++) {
+          const keyNode = node2.key.keys[index];
+          const keyName = toKeyName(keyNode);
+          node2.resolvedKey.push(keyName);
+          let keyStore = keys.get(keyName);
+          if (!keyStore) {
+            keyStore = {
+              node: keyNode,
+              keys: /* @__PURE__ */ new Map()
+            };
+            keys.set(keyName, keyStore);
+          } else if (keyStore.table === "array") {
+            const peekIndex = keyStore.peekIndex;
+            node2.resolvedKey.push(peekIndex);
+            keyStore = keyStore.keys.get(peekIndex);
+          }
+          keys = keyStore.keys;
+        }
+        const lastKeyNode = node2.key.keys[peekKeyIndex];
+        const lastKeyName = toKeyName(lastKeyNode);
+        node2.resolvedKey.push(lastKeyName);
+        const lastKeyStore = keys.get(lastKeyName);
+        if (!lastKeyStore) if (node2.kind === "array") {
+          node2.resolvedKey.push(0);
+          const newKeyStore = {
+            node: lastKeyNode,
+            keys: /* @__PURE__ */ new Map()
+          };
+          keys.set(lastKeyName, {
+            table: node2.kind,
+            node: lastKeyNode,
+            keys: /* @__PURE__ */ new Map([[0, newKeyStore]]),
+            peekIndex: 0
+          });
+          this.tables.push({
+            node: node2,
+            keys: newKeyStore.keys
+          });
+        } else {
+          const newKeyStore = {
+            table: node2.kind,
+            node: lastKeyNode,
+            keys: /* @__PURE__ */ new Map()
+          };
+          keys.set(lastKeyName, newKeyStore);
+          this.tables.push({
+            node: node2,
+            keys: newKeyStore.keys
+          });
+        }
+        else if (!lastKeyStore.table) if (node2.kind === "array") this.ctx.reportParseError("dupe-keys", lastKeyNode);
+        else {
+          const transformKey = {
+            table: node2.kind,
+            node: lastKeyNode,
+            keys: lastKeyStore.keys
+          };
+          keys.set(lastKeyName, transformKey);
+          this.tables.push({
+            node: node2,
+            keys: transformKey.keys
+          });
+        }
+        else if (lastKeyStore.table === "array") if (node2.kind === "array") {
+          const newKeyStore = {
+            node: lastKeyNode,
+            keys: /* @__PURE__ */ new Map()
+          };
+          const newIndex = lastKeyStore.peekIndex + 1;
+          node2.resolvedKey.push(newIndex);
+          lastKeyStore.keys.set(newIndex, newKeyStore);
+          lastKeyStore.peekIndex = newIndex;
+          this.tables.push({
+            node: node2,
+            keys: newKeyStore.keys
+          });
+        } else this.ctx.reportParseError("dupe-keys", lastKeyNode);
+        else this.ctx.reportParseError("dupe-keys", lastKeyNode);
+      }
+      verifyDuplicateKeys(node2) {
+        for (const body of node2.body) if (body.type === "TOMLKeyValue") verifyDuplicateKeysForKeyValue(this.ctx, this.rootKeys, body);
+        for (const { node: tableNode, keys } of this.tables) for (const body of tableNode.body) verifyDuplicateKeysForKeyValue(this.ctx, keys, body);
+      }
+    };
+    Context = class {
+      constructor(data) {
+        this.tokens = [];
+        this.comments = [];
+        this.back = null;
+        this.stateStack = [];
+        this.needNewLine = false;
+        this.needSameLine = false;
+        this.currToken = null;
+        this.prevToken = null;
+        this.valueContainerStack = [];
+        this.tokenizer = new Tokenizer(data.text, data.parserOptions);
+        this.topLevelTable = data.topLevelTable;
+        this.table = data.topLevelTable;
+        this.keysResolver = new KeysResolver(this);
+      }
+      /**
+      * Get the next token.
+      */
+      nextToken(option) {
+        this.prevToken = this.currToken;
+        if (this.back) {
+          this.currToken = this.back;
+          this.back = null;
+        } else this.currToken = this._nextTokenFromTokenizer(option);
+        if ((this.needNewLine || this.needSameLine || option?.needSameLine) && this.prevToken && this.currToken) if (this.prevToken.loc.end.line === this.currToken.loc.start.line) {
+          if (this.needNewLine) return this.reportParseError("missing-newline", this.currToken);
+        } else {
+          const needSameLine = this.needSameLine || option?.needSameLine;
+          if (needSameLine) return this.reportParseError(needSameLine, this.currToken);
+        }
+        this.needNewLine = false;
+        this.needSameLine = false;
+        return this.currToken;
+      }
+      _nextTokenFromTokenizer(option) {
+        const valuesEnabled = this.tokenizer.valuesEnabled;
+        if (option?.valuesEnabled) this.tokenizer.valuesEnabled = option.valuesEnabled;
+        let token = this.tokenizer.nextToken();
+        while (token && token.type === "Block") {
+          this.comments.push(token);
+          token = this.tokenizer.nextToken();
+        }
+        if (token) this.tokens.push(token);
+        this.tokenizer.valuesEnabled = valuesEnabled;
+        return token;
+      }
+      backToken() {
+        if (this.back) throw new Error("Illegal state");
+        this.back = this.currToken;
+        this.currToken = this.prevToken;
+      }
+      addValueContainer(valueContainer) {
+        this.valueContainerStack.push(valueContainer);
+        this.tokenizer.valuesEnabled = true;
+      }
+      consumeValueContainer() {
+        const valueContainer = this.valueContainerStack.pop();
+        this.tokenizer.valuesEnabled = this.valueContainerStack.length > 0;
+        return valueContainer;
+      }
+      applyResolveKeyForTable(node2) {
+        this.keysResolver.applyResolveKeyForTable(node2);
+      }
+      verifyDuplicateKeys() {
+        this.keysResolver.verifyDuplicateKeys(this.topLevelTable);
+      }
+      /**
+      * Report an invalid token error.
+      */
+      reportParseError(code, token) {
+        let offset, line2, column;
+        if (token) {
+          offset = token.range[0];
+          line2 = token.loc.start.line;
+          column = token.loc.start.column;
+        } else {
+          offset = this.tokenizer.start;
+          const startPos = this.tokenizer.getLocFromIndex(offset);
+          line2 = startPos.line;
+          column = startPos.column;
+        }
+        throw new ParseError(code, offset, line2, column);
+      }
+    };
+    STATE_FOR_ERROR = { VALUE: "missing-value" };
+    STRING_VALUE_STYLE_MAP = {
+      BasicString: "basic",
+      MultiLineBasicString: "basic",
+      LiteralString: "literal",
+      MultiLineLiteralString: "literal"
+    };
+    STRING_KEY_STYLE_MAP = {
+      BasicString: "basic",
+      LiteralString: "literal"
+    };
+    DATETIME_VALUE_KIND_MAP = {
+      OffsetDateTime: "offset-date-time",
+      LocalDateTime: "local-date-time",
+      LocalDate: "local-date",
+      LocalTime: "local-time"
+    };
+    TOMLParser = class {
+      /**
+      * Initialize this parser.
+      */
+      constructor(text2, parserOptions) {
+        this.text = text2;
+        this.parserOptions = parserOptions || {};
+        this.tomlVersion = getTOMLVer(this.parserOptions.tomlVersion);
+      }
+      /**
+      * Parse TOML
+      */
+      parse() {
+        const ast = {
+          type: "Program",
+          body: [],
+          sourceType: "module",
+          tokens: [],
+          comments: [],
+          parent: null,
+          range: [0, 0],
+          loc: {
+            start: {
+              line: 1,
+              column: 0
+            },
+            end: {
+              line: 1,
+              column: 0
+            }
+          }
+        };
+        const node2 = {
+          type: "TOMLTopLevelTable",
+          body: [],
+          parent: ast,
+          range: cloneRange(ast.range),
+          loc: cloneLoc(ast.loc)
+        };
+        ast.body = [node2];
+        const ctx = new Context({
+          text: this.text,
+          parserOptions: this.parserOptions,
+          topLevelTable: node2
+        });
+        let token = ctx.nextToken();
+        if (token) {
+          node2.range[0] = token.range[0];
+          node2.loc.start = clonePos(token.loc.start);
+          while (token) {
+            const state$1 = ctx.stateStack.pop() || "TABLE";
+            ctx.stateStack.push(...this[state$1](token, ctx));
+            token = ctx.nextToken();
+          }
+          const state = ctx.stateStack.pop() || "TABLE";
+          if (state in STATE_FOR_ERROR) return ctx.reportParseError(STATE_FOR_ERROR[state], null);
+          if (ctx.table.type === "TOMLTable") applyEndLoc(ctx.table, last(ctx.table.body));
+          applyEndLoc(node2, last(node2.body));
+        }
+        ctx.verifyDuplicateKeys();
+        ast.tokens = ctx.tokens;
+        ast.comments = ctx.comments;
+        const endOffset = ctx.tokenizer.end;
+        const endPos = ctx.tokenizer.getLocFromIndex(endOffset);
+        ast.range[1] = endOffset;
+        ast.loc.end = {
+          line: endPos.line,
+          column: endPos.column
+        };
+        return ast;
+      }
+      TABLE(token, ctx) {
+        if (isBare(token) || isString(token)) return this.processKeyValue(token, ctx.table, ctx);
+        if (isLeftBracket(token)) return this.processTable(token, ctx.topLevelTable, ctx);
+        return ctx.reportParseError("unexpected-token", token);
+      }
+      VALUE(token, ctx) {
+        if (isString(token) || isMultiLineString(token)) return this.processStringValue(token, ctx);
+        if (isNumber(token)) return this.processNumberValue(token, ctx);
+        if (isBoolean(token)) return this.processBooleanValue(token, ctx);
+        if (isDateTime(token)) return this.processDateTimeValue(token, ctx);
+        if (isLeftBracket(token)) return this.processArray(token, ctx);
+        if (isLeftBrace(token)) return this.processInlineTable(token, ctx);
+        return ctx.reportParseError("unexpected-token", token);
+      }
+      processTable(token, topLevelTableNode, ctx) {
+        const tableNode = {
+          type: "TOMLTable",
+          kind: "standard",
+          key: null,
+          resolvedKey: [],
+          body: [],
+          parent: topLevelTableNode,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        if (ctx.table.type === "TOMLTable") applyEndLoc(ctx.table, last(ctx.table.body));
+        topLevelTableNode.body.push(tableNode);
+        ctx.table = tableNode;
+        let targetToken = ctx.nextToken({ needSameLine: "invalid-key-value-newline" });
+        if (isLeftBracket(targetToken)) {
+          if (token.range[1] < targetToken.range[0]) return ctx.reportParseError("invalid-space", targetToken);
+          tableNode.kind = "array";
+          targetToken = ctx.nextToken({ needSameLine: "invalid-key-value-newline" });
+        }
+        if (isRightBracket(targetToken)) return ctx.reportParseError("missing-key", targetToken);
+        if (!targetToken) return ctx.reportParseError("unterminated-table-key", null);
+        targetToken = this.processKeyNode(targetToken, tableNode, ctx).nextToken;
+        if (!isRightBracket(targetToken)) return ctx.reportParseError("unterminated-table-key", targetToken);
+        if (tableNode.kind === "array") {
+          const rightBracket = targetToken;
+          targetToken = ctx.nextToken({ needSameLine: "invalid-key-value-newline" });
+          if (!isRightBracket(targetToken)) return ctx.reportParseError("unterminated-table-key", targetToken);
+          if (rightBracket.range[1] < targetToken.range[0]) return ctx.reportParseError("invalid-space", targetToken);
+        }
+        applyEndLoc(tableNode, targetToken);
+        ctx.applyResolveKeyForTable(tableNode);
+        ctx.needNewLine = true;
+        return [];
+      }
+      processKeyValue(token, tableNode, ctx) {
+        const keyValueNode = {
+          type: "TOMLKeyValue",
+          key: null,
+          value: null,
+          parent: tableNode,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        tableNode.body.push(keyValueNode);
+        const { nextToken: targetToken } = this.processKeyNode(token, keyValueNode, ctx);
+        if (!isEq(targetToken)) return ctx.reportParseError("missing-equals-sign", targetToken);
+        ctx.addValueContainer({
+          parent: keyValueNode,
+          set: (valNode) => {
+            keyValueNode.value = valNode;
+            applyEndLoc(keyValueNode, valNode);
+            ctx.needNewLine = true;
+            return [];
+          }
+        });
+        ctx.needSameLine = "invalid-key-value-newline";
+        return ["VALUE"];
+      }
+      processKeyNode(token, parent, ctx) {
+        if (isDot(token)) ctx.reportParseError("invalid-leading-dot-in-key", token);
+        const keyNode = {
+          type: "TOMLKey",
+          keys: [],
+          parent,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        parent.key = keyNode;
+        let targetToken = token;
+        let dotToken = null;
+        do {
+          if (isBare(targetToken)) this.processBareKey(targetToken, keyNode);
+          else if (isString(targetToken)) this.processStringKey(targetToken, keyNode);
+          else break;
+          dotToken = null;
+          targetToken = ctx.nextToken({ needSameLine: "invalid-key-value-newline" });
+          if (!isDot(targetToken)) break;
+          dotToken = targetToken;
+          targetToken = ctx.nextToken({ needSameLine: "invalid-key-value-newline" });
+        } while (targetToken);
+        if (dotToken) ctx.reportParseError(isDot(targetToken) ? "invalid-consecutive-dots-in-key" : "invalid-trailing-dot-in-key", dotToken);
+        applyEndLoc(keyNode, last(keyNode.keys));
+        return {
+          keyNode,
+          nextToken: targetToken
+        };
+      }
+      processBareKey(token, keyNode) {
+        const node2 = {
+          type: "TOMLBare",
+          name: token.value,
+          parent: keyNode,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        keyNode.keys.push(node2);
+      }
+      processStringKey(token, keyNode) {
+        const node2 = {
+          type: "TOMLQuoted",
+          kind: "string",
+          value: token.string,
+          style: STRING_KEY_STYLE_MAP[token.type],
+          multiline: false,
+          parent: keyNode,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        keyNode.keys.push(node2);
+      }
+      processStringValue(token, ctx) {
+        const valueContainer = ctx.consumeValueContainer();
+        const node2 = {
+          type: "TOMLValue",
+          kind: "string",
+          value: token.string,
+          style: STRING_VALUE_STYLE_MAP[token.type],
+          multiline: isMultiLineString(token),
+          parent: valueContainer.parent,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        return valueContainer.set(node2);
+      }
+      processNumberValue(token, ctx) {
+        const valueContainer = ctx.consumeValueContainer();
+        const text2 = this.text;
+        const [startRange, endRange] = token.range;
+        let numberString = null;
+        const getNumberText = () => {
+          return numberString ?? (numberString = text2.slice(startRange, endRange).replace(/_/g, ""));
+        };
+        let node2;
+        if (token.type === "Integer") node2 = {
+          type: "TOMLValue",
+          kind: "integer",
+          value: token.number,
+          bigint: token.bigint,
+          get number() {
+            return getNumberText();
+          },
+          parent: valueContainer.parent,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        else node2 = {
+          type: "TOMLValue",
+          kind: "float",
+          value: token.number,
+          get number() {
+            return getNumberText();
+          },
+          parent: valueContainer.parent,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        return valueContainer.set(node2);
+      }
+      processBooleanValue(token, ctx) {
+        const valueContainer = ctx.consumeValueContainer();
+        const node2 = {
+          type: "TOMLValue",
+          kind: "boolean",
+          value: token.boolean,
+          parent: valueContainer.parent,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        return valueContainer.set(node2);
+      }
+      processDateTimeValue(token, ctx) {
+        const valueContainer = ctx.consumeValueContainer();
+        const node2 = {
+          type: "TOMLValue",
+          kind: DATETIME_VALUE_KIND_MAP[token.type],
+          value: token.date,
+          datetime: token.value,
+          parent: valueContainer.parent,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        return valueContainer.set(node2);
+      }
+      processArray(token, ctx) {
+        const valueContainer = ctx.consumeValueContainer();
+        const node2 = {
+          type: "TOMLArray",
+          elements: [],
+          parent: valueContainer.parent,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        const nextToken = ctx.nextToken({ valuesEnabled: true });
+        if (isRightBracket(nextToken)) {
+          applyEndLoc(node2, nextToken);
+          return valueContainer.set(node2);
+        }
+        ctx.backToken();
+        return this.processArrayValue(node2, valueContainer, ctx);
+      }
+      processArrayValue(node2, valueContainer, ctx) {
+        ctx.addValueContainer({
+          parent: node2,
+          set: (valNode) => {
+            node2.elements.push(valNode);
+            let nextToken = ctx.nextToken({ valuesEnabled: true });
+            const hasComma = isComma(nextToken);
+            if (hasComma) nextToken = ctx.nextToken({ valuesEnabled: true });
+            if (isRightBracket(nextToken)) {
+              applyEndLoc(node2, nextToken);
+              return valueContainer.set(node2);
+            }
+            if (hasComma) {
+              ctx.backToken();
+              return this.processArrayValue(node2, valueContainer, ctx);
+            }
+            return ctx.reportParseError(nextToken ? "missing-comma" : "unterminated-array", nextToken);
+          }
+        });
+        return ["VALUE"];
+      }
+      processInlineTable(token, ctx) {
+        const valueContainer = ctx.consumeValueContainer();
+        const node2 = {
+          type: "TOMLInlineTable",
+          body: [],
+          parent: valueContainer.parent,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        const needSameLine = this.tomlVersion.gte(1, 1) ? void 0 : "invalid-inline-table-newline";
+        const nextToken = ctx.nextToken({ needSameLine });
+        if (nextToken) {
+          if (isBare(nextToken) || isString(nextToken)) return this.processInlineTableKeyValue(nextToken, node2, valueContainer, ctx);
+          if (isRightBrace(nextToken)) {
+            applyEndLoc(node2, nextToken);
+            return valueContainer.set(node2);
+          }
+        }
+        return ctx.reportParseError("unexpected-token", nextToken);
+      }
+      processInlineTableKeyValue(token, inlineTableNode, valueContainer, ctx) {
+        const keyValueNode = {
+          type: "TOMLKeyValue",
+          key: null,
+          value: null,
+          parent: inlineTableNode,
+          range: cloneRange(token.range),
+          loc: cloneLoc(token.loc)
+        };
+        inlineTableNode.body.push(keyValueNode);
+        const { nextToken: targetToken } = this.processKeyNode(token, keyValueNode, ctx);
+        if (!isEq(targetToken)) return ctx.reportParseError("missing-equals-sign", targetToken);
+        const needSameLine = this.tomlVersion.gte(1, 1) ? void 0 : "invalid-inline-table-newline";
+        ctx.addValueContainer({
+          parent: keyValueNode,
+          set: (valNode) => {
+            keyValueNode.value = valNode;
+            applyEndLoc(keyValueNode, valNode);
+            let nextToken = ctx.nextToken({ needSameLine });
+            if (isComma(nextToken)) {
+              nextToken = ctx.nextToken({ needSameLine });
+              if (nextToken && (isBare(nextToken) || isString(nextToken))) return this.processInlineTableKeyValue(nextToken, inlineTableNode, valueContainer, ctx);
+              if (isRightBrace(nextToken)) {
+                if (this.tomlVersion.lt(1, 1)) return ctx.reportParseError("invalid-trailing-comma-in-inline-table", nextToken);
+              } else return ctx.reportParseError(nextToken ? "unexpected-token" : "unterminated-inline-table", nextToken);
+            }
+            if (isRightBrace(nextToken)) {
+              applyEndLoc(inlineTableNode, nextToken);
+              return valueContainer.set(inlineTableNode);
+            }
+            return ctx.reportParseError(nextToken ? "missing-comma" : "unterminated-inline-table", nextToken);
+          }
+        });
+        ctx.needSameLine = "invalid-key-value-newline";
+        return ["VALUE"];
+      }
+    };
+    tomlKeys = {
+      Program: ["body"],
+      TOMLTopLevelTable: ["body"],
+      TOMLTable: ["key", "body"],
+      TOMLKeyValue: ["key", "value"],
+      TOMLKey: ["keys"],
+      TOMLArray: ["elements"],
+      TOMLInlineTable: ["body"],
+      TOMLBare: [],
+      TOMLQuoted: [],
+      TOMLValue: []
+    };
+    KEYS2 = unionWith(tomlKeys);
+    getStaticTOMLValue = generateConvertTOMLValue((node2) => node2.value);
+  }
+});
+
+// src/rules/setup/document.ts
+function valueAt2(root, path2) {
+  return path2.reduce(
+    (value, key) => typeof key === "number" ? itemsOf(value)[key] : fieldsOf(value)[key],
+    root
+  );
+}
+function startsWith(path2, start) {
+  return start.every((key, index) => path2[index] === key);
+}
+function isSamePath(a3, b) {
+  return a3.length === b.length && startsWith(a3, b);
+}
+function lineEndOf(text2) {
+  return text2.includes("\r\n") ? "\r\n" : "\n";
+}
+var init_document = __esm({
+  "src/rules/setup/document.ts"() {
+    "use strict";
+    init_collections();
+  }
+});
+
+// src/rules/setup/toml.ts
+var toml_exports = {};
+__export(toml_exports, {
+  TomlDocument: () => TomlDocument
+});
+function definitionsIn(nodes, within) {
+  return nodes.flatMap((node2) => {
+    const path2 = node2.type === "TOMLTable" ? node2.resolvedKey : [...within, ...getStaticTOMLValue(node2.key)];
+    const inner = node2.type === "TOMLTable" ? node2.body : inlineTableOf(node2)?.body ?? [];
+    return [{ path: path2, within, node: node2 }, ...definitionsIn(inner, path2)];
+  });
+}
+function inlineTableOf(node2) {
+  return node2.type === "TOMLKeyValue" && node2.value.type === "TOMLInlineTable" ? node2.value : void 0;
+}
+function keyText(path2) {
+  return path2.map((key) => /^[\w-]+$/.test(String(key)) ? key : JSON.stringify(key)).join(".");
+}
+function valueText(value) {
+  return stringify({ value }).replace("value = ", "").trim();
+}
+function programOf(text2, complaint) {
+  try {
+    return parseTOML(text2.replace(/^\uFEFF/, " "), { tomlVersion: "1.1" });
+  } catch (error3) {
+    throw invalidInput(error3 instanceof ParseError ? `${complaint} (line ${error3.lineNumber})` : complaint);
+  }
+}
+var OUR_COMMENT, TomlDocument;
+var init_toml = __esm({
+  "src/rules/setup/toml.ts"() {
+    "use strict";
+    init_dist();
+    init_lib2();
+    init_collections();
+    init_errors();
+    init_document();
+    OUR_COMMENT = "# Added by `wikiskill setup`.";
+    TomlDocument = class {
+      text;
+      #program;
+      constructor(text2) {
+        this.text = text2;
+        this.#program = programOf(text2, "is not valid TOML");
+      }
+      at(path2) {
+        return valueAt2(getStaticTOMLValue(this.#program), path2);
+      }
+      set(path2, value) {
+        if (isObject(value)) {
+          for (const [key, inner] of Object.entries(value)) this.set([...path2, key], inner);
+          return;
+        }
+        const last2 = path2.at(-1);
+        const outer = path2.slice(0, -1);
+        const present = this.#definitions().find(
+          (each) => isSamePath(each.path, typeof last2 === "number" ? outer : path2)
+        );
+        if (present?.node.type !== "TOMLKeyValue") {
+          this.#add(path2, value);
+          return;
+        }
+        const old = present.node.value;
+        const item2 = typeof last2 === "number" && old.type === "TOMLArray" ? old.elements[last2] : old;
+        if (item2) this.#splice(item2.range, valueText(value));
+        else if (old.type === "TOMLArray") this.#append(old.elements, old, valueText(value));
+      }
+      remove(path2) {
+        for (; ; ) {
+          const found = this.#definitions().find((each) => startsWith(each.path, path2));
+          if (!found) return;
+          const { node: node2 } = found;
+          if (node2.type === "TOMLTable") this.#removeTable(node2);
+          else if (node2.parent.type === "TOMLInlineTable") this.#removeInline(node2);
+          else this.#splice([this.#lineStart(node2.range[0]), this.#nextLine(node2.range[1])], "");
+        }
+      }
+      /** A key goes where its table is defined already, since TOML allows each table one definition. */
+      #add(path2, value) {
+        const table2 = path2.slice(0, -1);
+        const lineEnd = lineEndOf(this.text);
+        const pair = (within) => `${keyText(path2.slice(within.length))} = ${valueText(value)}`;
+        const definitions = this.#definitions();
+        const inline2 = definitions.findLast(
+          ({ path: own2, node: node2 }) => inlineTableOf(node2) && startsWith(table2, own2)
+        );
+        const inlineTable = inline2 && inlineTableOf(inline2.node);
+        if (inline2 && inlineTable) {
+          this.#append(inlineTable.body, inlineTable, pair(inline2.path));
+          return;
+        }
+        const neighbour = definitions.findLast(
+          ({ path: own2, within, node: node2 }) => node2.type === "TOMLTable" ? isSamePath(own2, table2) : startsWith(own2, table2) && startsWith(table2, within)
+        );
+        if (neighbour) {
+          const { node: node2, within } = neighbour;
+          const at2 = this.#lineEnd(node2.range[1]);
+          this.#splice([at2, at2], lineEnd + pair(node2.type === "TOMLTable" ? table2 : within));
+          return;
+        }
+        const lines = [OUR_COMMENT, `[${keyText(table2)}]`, pair(table2), ""];
+        this.#splice([this.text.length, this.text.length], (this.text ? lineEnd : "") + lines.join(lineEnd));
+      }
+      #append(items, container, text2) {
+        const at2 = items.at(-1)?.range[1] ?? container.range[0] + 1;
+        this.#splice([at2, at2], `${items.length > 0 ? "," : ""} ${text2}`);
+      }
+      /** With our comment and the line end that we put before it, so that the file is as it was. */
+      #removeTable({ range }) {
+        const before = this.text.slice(0, this.#lineStart(range[0]));
+        const own2 = before.trimEnd().endsWith(OUR_COMMENT) ? before.slice(0, before.lastIndexOf(OUR_COMMENT)) : before;
+        const end2 = this.#nextLine(range[1]);
+        const isLineEndSpare = end2 === this.text.length || /\n\r?\n$/.test(own2);
+        this.#splice([(isLineEndSpare ? own2.replace(/\r?\n$/, "") : own2).length, end2], "");
+      }
+      #removeInline({ range: [start, end2] }) {
+        const { tokens } = this.#program;
+        const next = tokens.find(({ range }) => range[0] >= end2);
+        const previous = tokens.findLast(({ range }) => range[1] <= start);
+        if (next?.value === ",") this.#splice([start, next.range[1]], "");
+        else this.#splice([previous?.value === "," ? previous.range[0] : start, end2], "");
+      }
+      /** In the order of the text, each table before its keys. */
+      #definitions() {
+        return definitionsIn(this.#program.body[0].body, []);
+      }
+      #lineStart(at2) {
+        return this.text.slice(0, at2).replace(/[ \t]*$/, "").length;
+      }
+      #lineEnd(at2) {
+        return at2 + this.text.slice(at2).search(/\r?\n|$/);
+      }
+      #nextLine(at2) {
+        return this.text.indexOf("\n", at2) + 1 || this.text.length;
+      }
+      #splice([start, end2], text2) {
+        this.text = this.text.slice(0, start) + text2 + this.text.slice(end2);
+        this.#program = programOf(this.text, "has something unexpected where our entry belongs");
+      }
+    };
+  }
+});
+
+// node_modules/isexe/dist/commonjs/index.min.js
+var require_index_min = __commonJS({
+  "node_modules/isexe/dist/commonjs/index.min.js"(exports2) {
+    "use strict";
+    var a3 = (t, e) => () => (e || t((e = { exports: {} }).exports, e), e.exports);
+    var _2 = a3((i) => {
+      "use strict";
+      Object.defineProperty(i, "__esModule", { value: true });
+      i.sync = i.isexe = void 0;
+      var M = __require("node:fs"), x = __require("node:fs/promises"), q = async (t, e = {}) => {
+        let { ignoreErrors: r = false } = e;
+        try {
+          return d(await (0, x.stat)(t), e);
+        } catch (s) {
+          let n = s;
+          if (r || n.code === "EACCES") return false;
+          throw n;
+        }
+      };
+      i.isexe = q;
+      var m = (t, e = {}) => {
+        let { ignoreErrors: r = false } = e;
+        try {
+          return d((0, M.statSync)(t), e);
+        } catch (s) {
+          let n = s;
+          if (r || n.code === "EACCES") return false;
+          throw n;
+        }
+      };
+      i.sync = m;
+      var d = (t, e) => t.isFile() && A(t, e), A = (t, e) => {
+        let r = e.uid ?? process.getuid?.(), s = e.groups ?? process.getgroups?.() ?? [], n = e.gid ?? process.getgid?.() ?? s[0];
+        if (r === void 0 || n === void 0) throw new Error("cannot get uid or gid");
+        let u = /* @__PURE__ */ new Set([n, ...s]), c = t.mode, S2 = t.uid, P2 = t.gid, f = parseInt("100", 8), l = parseInt("010", 8), j2 = parseInt("001", 8), C = f | l;
+        return !!(c & j2 || c & l && u.has(P2) || c & f && S2 === r || c & C && r === 0);
+      };
+    });
+    var g2 = a3((o) => {
+      "use strict";
+      Object.defineProperty(o, "__esModule", { value: true });
+      o.sync = o.isexe = void 0;
+      var T = __require("node:fs"), I2 = __require("node:fs/promises"), D = __require("node:path"), F2 = async (t, e = {}) => {
+        let { ignoreErrors: r = false } = e;
+        try {
+          return y(await (0, I2.stat)(t), t, e);
+        } catch (s) {
+          let n = s;
+          if (r || n.code === "EACCES") return false;
+          throw n;
+        }
+      };
+      o.isexe = F2;
+      var L2 = (t, e = {}) => {
+        let { ignoreErrors: r = false } = e;
+        try {
+          return y((0, T.statSync)(t), t, e);
+        } catch (s) {
+          let n = s;
+          if (r || n.code === "EACCES") return false;
+          throw n;
+        }
+      };
+      o.sync = L2;
+      var B2 = (t, e) => {
+        let { pathExt: r = process.env.PATHEXT || "" } = e, s = r.split(D.delimiter);
+        if (s.indexOf("") !== -1) return true;
+        for (let n of s) {
+          let u = n.toLowerCase(), c = t.substring(t.length - u.length).toLowerCase();
+          if (u && c === u) return true;
+        }
+        return false;
+      }, y = (t, e, r) => t.isFile() && B2(e, r);
+    });
+    var p = a3((h) => {
+      "use strict";
+      Object.defineProperty(h, "__esModule", { value: true });
+    });
+    var v = exports2 && exports2.__createBinding || (Object.create ? (function(t, e, r, s) {
+      s === void 0 && (s = r);
+      var n = Object.getOwnPropertyDescriptor(e, r);
+      (!n || ("get" in n ? !e.__esModule : n.writable || n.configurable)) && (n = { enumerable: true, get: function() {
+        return e[r];
+      } }), Object.defineProperty(t, s, n);
+    }) : (function(t, e, r, s) {
+      s === void 0 && (s = r), t[s] = e[r];
+    }));
+    var G = exports2 && exports2.__setModuleDefault || (Object.create ? (function(t, e) {
+      Object.defineProperty(t, "default", { enumerable: true, value: e });
+    }) : function(t, e) {
+      t.default = e;
+    });
+    var w = exports2 && exports2.__importStar || /* @__PURE__ */ (function() {
+      var t = function(e) {
+        return t = Object.getOwnPropertyNames || function(r) {
+          var s = [];
+          for (var n in r) Object.prototype.hasOwnProperty.call(r, n) && (s[s.length] = n);
+          return s;
+        }, t(e);
+      };
+      return function(e) {
+        if (e && e.__esModule) return e;
+        var r = {};
+        if (e != null) for (var s = t(e), n = 0; n < s.length; n++) s[n] !== "default" && v(r, e, s[n]);
+        return G(r, e), r;
+      };
+    })();
+    var X2 = exports2 && exports2.__exportStar || function(t, e) {
+      for (var r in t) r !== "default" && !Object.prototype.hasOwnProperty.call(e, r) && v(e, t, r);
+    };
+    Object.defineProperty(exports2, "__esModule", { value: true });
+    exports2.sync = exports2.isexe = exports2.posix = exports2.win32 = void 0;
+    var E2 = w(_2());
+    exports2.posix = E2;
+    var O2 = w(g2());
+    exports2.win32 = O2;
+    X2(p(), exports2);
+    var H2 = process.env._ISEXE_TEST_PLATFORM_ || process.platform;
+    var b = H2 === "win32" ? O2 : E2;
+    exports2.isexe = b.isexe;
+    exports2.sync = b.sync;
+  }
+});
+
+// node_modules/which/lib/index.js
+var require_lib3 = __commonJS({
+  "node_modules/which/lib/index.js"(exports2, module2) {
+    var { isexe, sync: isexeSync } = require_index_min();
+    var { join: join44, delimiter, sep: sep6, posix: posix3 } = __require("path");
+    var isWindows = process.platform === "win32";
+    var rSlash = new RegExp(`[${posix3.sep}${sep6 === posix3.sep ? "" : sep6}]`.replace(/(\\)/g, "\\$1"));
+    var rRel = new RegExp(`^\\.${rSlash.source}`);
+    var getNotFoundError = (cmd) => Object.assign(new Error(`not found: ${cmd}`), { code: "ENOENT" });
+    var getPathInfo = (cmd, {
+      path: optPath = process.env.PATH,
+      pathExt: optPathExt = process.env.PATHEXT,
+      delimiter: optDelimiter = delimiter
+    }) => {
+      const pathEnv = cmd.match(rSlash) ? [""] : [
+        // windows always checks the cwd first
+        ...isWindows ? [process.cwd()] : [],
+        ...(optPath || /* istanbul ignore next: very unusual */
+        "").split(optDelimiter)
+      ];
+      if (isWindows) {
+        const pathExtExe = optPathExt || [".EXE", ".CMD", ".BAT", ".COM"].join(optDelimiter);
+        const pathExt = pathExtExe.split(optDelimiter).flatMap((item2) => [item2, item2.toLowerCase()]);
+        if (cmd.includes(".") && pathExt[0] !== "") {
+          pathExt.unshift("");
+        }
+        return { pathEnv, pathExt, pathExtExe };
+      }
+      return { pathEnv, pathExt: [""] };
+    };
+    var getPathPart = (raw, cmd) => {
+      const pathPart = /^".*"$/.test(raw) ? raw.slice(1, -1) : raw;
+      const prefix = !pathPart && rRel.test(cmd) ? cmd.slice(0, 2) : "";
+      return prefix + join44(pathPart, cmd);
+    };
+    var which3 = async (cmd, opt = {}) => {
+      const { pathEnv, pathExt, pathExtExe } = getPathInfo(cmd, opt);
+      const found = [];
+      for (const envPart of pathEnv) {
+        const p = getPathPart(envPart, cmd);
+        for (const ext of pathExt) {
+          const withExt = p + ext;
+          const is = await isexe(withExt, { pathExt: pathExtExe, ignoreErrors: true });
+          if (is) {
+            if (!opt.all) {
+              return withExt;
+            }
+            found.push(withExt);
+          }
+        }
+      }
+      if (opt.all && found.length) {
+        return found;
+      }
+      if (opt.nothrow) {
+        return null;
+      }
+      throw getNotFoundError(cmd);
+    };
+    var whichSync = (cmd, opt = {}) => {
+      const { pathEnv, pathExt, pathExtExe } = getPathInfo(cmd, opt);
+      const found = [];
+      for (const pathEnvPart of pathEnv) {
+        const p = getPathPart(pathEnvPart, cmd);
+        for (const ext of pathExt) {
+          const withExt = p + ext;
+          const is = isexeSync(withExt, { pathExt: pathExtExe, ignoreErrors: true });
+          if (is) {
+            if (!opt.all) {
+              return withExt;
+            }
+            found.push(withExt);
+          }
+        }
+      }
+      if (opt.all && found.length) {
+        return found;
+      }
+      if (opt.nothrow) {
+        return null;
+      }
+      throw getNotFoundError(cmd);
+    };
+    module2.exports = which3;
+    which3.sync = whichSync;
+  }
+});
+
+// src/system/user-files.ts
+var user_files_exports = {};
+__export(user_files_exports, {
+  findProgram: () => findProgram,
+  findPrograms: () => findPrograms,
+  missingAlong: () => missingAlong,
+  packageNameIn: () => packageNameIn,
+  readUserFile: () => readUserFile,
+  removeEmpty: () => removeEmpty,
+  targetOf: () => targetOf,
+  writeUserFile: () => writeUserFile
+});
+async function readUserFile(path2) {
+  const bytes = await (0, import_promises12.readFile)(path2).catch(unlessMissing);
+  if (!bytes) return void 0;
+  if (!(0, import_node_buffer2.isUtf8)(bytes)) throw invalidInput("is not UTF-8 text");
+  return bytes.toString();
+}
+async function writeUserFile(path2, text2, newMode) {
+  const target = targetOf(path2);
+  const mode = (await (0, import_promises12.stat)(target).catch(unlessMissing))?.mode;
+  await writeDurably(target, text2, newMode);
+  if (mode !== void 0) await (0, import_promises12.chmod)(target, mode);
+}
+function targetOf(path2) {
+  if ((0, import_node_fs8.statSync)(path2, { throwIfNoEntry: false }) || (0, import_node_path14.dirname)(path2) === path2) return realPath(path2);
+  const folder = targetOf((0, import_node_path14.dirname)(path2));
+  const isLink = (0, import_node_fs8.lstatSync)(path2, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? targetOf((0, import_node_path14.resolve)(folder, (0, import_node_fs8.readlinkSync)(path2))) : (0, import_node_path14.join)(folder, (0, import_node_path14.basename)(path2));
+}
+function missingAlong(path2) {
+  return (0, import_node_fs8.existsSync)(path2) ? [] : [path2, ...missingAlong((0, import_node_path14.dirname)(path2))];
+}
+async function removeEmpty(paths) {
+  for (const path2 of paths.toSorted((a3, b) => b.length - a3.length)) {
+    const stats = await (0, import_promises12.stat)(path2).catch(unlessMissing);
+    if (stats?.isDirectory()) await (0, import_promises12.rmdir)(path2).catch(() => {
+    });
+    else if (stats?.size === 0) await (0, import_promises12.rm)(path2);
+  }
+}
+async function findProgram(name, env2) {
+  return (await findPrograms(name, env2))[0];
+}
+async function findPrograms(name, env2) {
+  return await (0, import_which.default)(name, { path: env2.PATH ?? env2.Path, nothrow: true, all: true }) ?? [];
+}
+function packageNameIn(folder) {
+  const manifest = (0, import_node_path14.join)(folder, "package.json");
+  return (0, import_node_fs8.existsSync)(manifest) ? stringOf(fieldsOf(jsonOrNothing((0, import_node_fs8.readFileSync)(manifest, "utf8"))).name) : void 0;
+}
+var import_node_buffer2, import_node_fs8, import_promises12, import_node_path14, import_which;
+var init_user_files = __esm({
+  "src/system/user-files.ts"() {
+    "use strict";
+    import_node_buffer2 = __toESM(require_node_buffer(), 1);
+    import_node_fs8 = __toESM(require_node_fs(), 1);
+    import_promises12 = __toESM(require_promises(), 1);
+    import_node_path14 = __toESM(require_node_path(), 1);
+    import_which = __toESM(require_lib3(), 1);
+    init_collections();
+    init_errors();
+    init_text();
+    init_disk();
+  }
+});
+
 // builtin:node:net
 var require_node_net = __commonJS({
   "builtin:node:net"(exports2, module2) {
@@ -55982,8 +58893,8 @@ var require_graceful_fs = __commonJS({
       fs5.createReadStream = createReadStream3;
       fs5.createWriteStream = createWriteStream;
       var fs$readFile = fs5.readFile;
-      fs5.readFile = readFile9;
-      function readFile9(path2, options2, cb) {
+      fs5.readFile = readFile10;
+      function readFile10(path2, options2, cb) {
         if (typeof options2 === "function")
           cb = options2, options2 = null;
         return go$readFile(path2, options2, cb);
@@ -56695,11 +59606,11 @@ var require_mtime_precision = __commonJS({
     function probe2(file, fs4, callback) {
       const cachedPrecision = fs4[cacheSymbol];
       if (cachedPrecision) {
-        return fs4.stat(file, (err, stat7) => {
+        return fs4.stat(file, (err, stat8) => {
           if (err) {
             return callback(err);
           }
-          callback(null, stat7.mtime, cachedPrecision);
+          callback(null, stat8.mtime, cachedPrecision);
         });
       }
       const mtime = new Date(Math.ceil(Date.now() / 1e3) * 1e3 + 5);
@@ -56707,13 +59618,13 @@ var require_mtime_precision = __commonJS({
         if (err) {
           return callback(err);
         }
-        fs4.stat(file, (err2, stat7) => {
+        fs4.stat(file, (err2, stat8) => {
           if (err2) {
             return callback(err2);
           }
-          const precision = stat7.mtime.getTime() % 1e3 === 0 ? "s" : "ms";
+          const precision = stat8.mtime.getTime() % 1e3 === 0 ? "s" : "ms";
           Object.defineProperty(fs4, cacheSymbol, { value: precision });
-          callback(null, stat7.mtime, precision);
+          callback(null, stat8.mtime, precision);
         });
       });
     }
@@ -56767,14 +59678,14 @@ var require_lockfile = __commonJS({
         if (options2.stale <= 0) {
           return callback(Object.assign(new Error("Lock file is already being held"), { code: "ELOCKED", file }));
         }
-        options2.fs.stat(lockfilePath, (err2, stat7) => {
+        options2.fs.stat(lockfilePath, (err2, stat8) => {
           if (err2) {
             if (err2.code === "ENOENT") {
               return acquireLock(file, { ...options2, stale: 0 }, callback);
             }
             return callback(err2);
           }
-          if (!isLockStale(stat7, options2)) {
+          if (!isLockStale(stat8, options2)) {
             return callback(Object.assign(new Error("Lock file is already being held"), { code: "ELOCKED", file }));
           }
           removeLock(file, options2, (err3) => {
@@ -56786,8 +59697,8 @@ var require_lockfile = __commonJS({
         });
       });
     }
-    function isLockStale(stat7, options2) {
-      return stat7.mtime.getTime() < Date.now() - options2.stale;
+    function isLockStale(stat8, options2) {
+      return stat8.mtime.getTime() < Date.now() - options2.stale;
     }
     function removeLock(file, options2, callback) {
       options2.fs.rmdir(getLockFile(file, options2), (err) => {
@@ -56805,7 +59716,7 @@ var require_lockfile = __commonJS({
       lock2.updateDelay = lock2.updateDelay || options2.update;
       lock2.updateTimeout = setTimeout(() => {
         lock2.updateTimeout = null;
-        options2.fs.stat(lock2.lockfilePath, (err, stat7) => {
+        options2.fs.stat(lock2.lockfilePath, (err, stat8) => {
           const isOverThreshold = lock2.lastUpdate + options2.stale < Date.now();
           if (err) {
             if (err.code === "ENOENT" || isOverThreshold) {
@@ -56814,7 +59725,7 @@ var require_lockfile = __commonJS({
             lock2.updateDelay = 1e3;
             return updateLock(file, options2);
           }
-          const isMtimeOurs = lock2.mtime.getTime() === stat7.mtime.getTime();
+          const isMtimeOurs = lock2.mtime.getTime() === stat8.mtime.getTime();
           if (!isMtimeOurs) {
             return setLockAsCompromised(
               file,
@@ -56939,11 +59850,11 @@ var require_lockfile = __commonJS({
         if (err) {
           return callback(err);
         }
-        options2.fs.stat(getLockFile(file2, options2), (err2, stat7) => {
+        options2.fs.stat(getLockFile(file2, options2), (err2, stat8) => {
           if (err2) {
             return err2.code === "ENOENT" ? callback(null, false) : callback(err2);
           }
-          return callback(null, !isLockStale(stat7, options2));
+          return callback(null, !isLockStale(stat8, options2));
         });
       });
     }
@@ -56989,12 +59900,12 @@ var require_adapter = __commonJS({
       return newFs;
     }
     function toPromise(method) {
-      return (...args) => new Promise((resolve6, reject) => {
+      return (...args) => new Promise((resolve7, reject) => {
         args.push((err, result) => {
           if (err) {
             reject(err);
           } else {
-            resolve6(result);
+            resolve7(result);
           }
         });
         method(...args);
@@ -57331,11 +60242,11 @@ var require_utils3 = __commonJS({
     };
     exports2.basename = (path2, { windows } = {}) => {
       const segs = path2.split(windows ? /[\\/]/ : "/");
-      const last = segs[segs.length - 1];
-      if (last === "") {
+      const last2 = segs[segs.length - 1];
+      if (last2 === "") {
         return segs[segs.length - 2];
       }
-      return last;
+      return last2;
     };
   }
 });
@@ -57931,7 +60842,7 @@ var require_parse4 = __commonJS({
       }
       return { risky: false };
     };
-    var parse7 = (input, options2) => {
+    var parse8 = (input, options2) => {
       if (typeof input !== "string") {
         throw new TypeError("Expected a string");
       }
@@ -58101,7 +61012,7 @@ var require_parse4 = __commonJS({
             output = token.close = `)$))${extglobStar}`;
           }
           if (token.inner.includes("*") && (rest = remaining()) && /^\.[^\\/.]+$/.test(rest)) {
-            const expression = parse7(rest, { ...options2, fastpaths: false }).output;
+            const expression = parse8(rest, { ...options2, fastpaths: false }).output;
             output = token.close = `)${expression})${extglobStar})`;
           }
           if (token.prev.type === "bos") {
@@ -58624,7 +61535,7 @@ var require_parse4 = __commonJS({
       }
       return state;
     };
-    parse7.fastpaths = (input, options2) => {
+    parse8.fastpaths = (input, options2) => {
       const opts = { ...options2 };
       const max = typeof opts.maxLength === "number" ? Math.min(MAX_LENGTH, opts.maxLength) : MAX_LENGTH;
       const len = input.length;
@@ -58689,7 +61600,7 @@ var require_parse4 = __commonJS({
       }
       return source2;
     };
-    module2.exports = parse7;
+    module2.exports = parse8;
   }
 });
 
@@ -58698,7 +61609,7 @@ var require_picomatch = __commonJS({
   "node_modules/picomatch/lib/picomatch.js"(exports2, module2) {
     "use strict";
     var scan2 = require_scan();
-    var parse7 = require_parse4();
+    var parse8 = require_parse4();
     var utils = require_utils3();
     var constants3 = require_constants7();
     var isObject3 = (val) => val && typeof val === "object" && !Array.isArray(val);
@@ -58786,7 +61697,7 @@ var require_picomatch = __commonJS({
     picomatch2.isMatch = (str2, patterns, options2) => picomatch2(patterns, options2)(str2);
     picomatch2.parse = (pattern, options2) => {
       if (Array.isArray(pattern)) return pattern.map((p) => picomatch2.parse(p, options2));
-      return parse7(pattern, { ...options2, fastpaths: false });
+      return parse8(pattern, { ...options2, fastpaths: false });
     };
     picomatch2.scan = (input, options2) => scan2(input, options2);
     picomatch2.compileRe = (state, options2, returnOutput = false, returnState = false) => {
@@ -58812,10 +61723,10 @@ var require_picomatch = __commonJS({
       }
       let parsed = { negated: false, fastpaths: true };
       if (options2.fastpaths !== false && (input[0] === "." || input[0] === "*")) {
-        parsed.output = parse7.fastpaths(input, options2);
+        parsed.output = parse8.fastpaths(input, options2);
       }
       if (!parsed.output) {
-        parsed = parse7(input, options2);
+        parsed = parse8(input, options2);
       }
       return picomatch2.compileRe(parsed, options2, returnOutput, returnState);
     };
@@ -58865,7 +61776,7 @@ var require_node_child_process = __commonJS({
 });
 
 // node_modules/boundary/lib/index.js
-var require_lib3 = __commonJS({
+var require_lib4 = __commonJS({
   "node_modules/boundary/lib/index.js"(exports2) {
     "use strict";
     Object.defineProperty(exports2, "__esModule", { value: true });
@@ -58920,7 +61831,7 @@ var require_structured_source = __commonJS({
     "use strict";
     Object.defineProperty(exports2, "__esModule", { value: true });
     exports2.StructuredSource = void 0;
-    var boundary_1 = require_lib3();
+    var boundary_1 = require_lib4();
     var StructuredSource2 = class {
       /**
        * @constructs StructuredSource
@@ -59680,7 +62591,7 @@ var require_ms = __commonJS({
       options2 = options2 || {};
       var type = typeof val;
       if (type === "string" && val.length > 0) {
-        return parse7(val);
+        return parse8(val);
       } else if (type === "number" && isFinite(val)) {
         return options2.long ? fmtLong(val) : fmtShort(val);
       }
@@ -59688,7 +62599,7 @@ var require_ms = __commonJS({
         "val is not a non-empty string or a valid number. val=" + JSON.stringify(val)
       );
     };
-    function parse7(str2) {
+    function parse8(str2) {
       str2 = String(str2);
       if (str2.length > 100) {
         return;
@@ -60506,9 +63417,9 @@ function requireLodash_uniq() {
     }
     return result;
   }
-  function setToArray(set) {
-    var index = -1, result = Array(set.size);
-    set.forEach(function(value) {
+  function setToArray(set2) {
+    var index = -1, result = Array(set2.size);
+    set2.forEach(function(value) {
       result[++index] = value;
     });
     return result;
@@ -60676,9 +63587,9 @@ function requireLodash_uniq() {
   function baseUniq(array2, iteratee, comparator) {
     var index = -1, includes = arrayIncludes, length = array2.length, isCommon = true, result = [], seen = result;
     if (length >= LARGE_ARRAY_SIZE) {
-      var set = createSet(array2);
-      if (set) {
-        return setToArray(set);
+      var set2 = createSet(array2);
+      if (set2) {
+        return setToArray(set2);
       }
       isCommon = false;
       includes = cacheHas;
@@ -60822,9 +63733,9 @@ function requireLodash_uniqwith() {
     }
     return result;
   }
-  function setToArray(set) {
-    var index = -1, result = Array(set.size);
-    set.forEach(function(value) {
+  function setToArray(set2) {
+    var index = -1, result = Array(set2.size);
+    set2.forEach(function(value) {
       result[++index] = value;
     });
     return result;
@@ -60995,9 +63906,9 @@ function requireLodash_uniqwith() {
       isCommon = false;
       includes = arrayIncludesWith;
     } else if (length >= LARGE_ARRAY_SIZE) {
-      var set = createSet(array2);
-      if (set) {
-        return setToArray(set);
+      var set2 = createSet(array2);
+      if (set2) {
+        return setToArray(set2);
       }
       isCommon = false;
       includes = cacheHas;
@@ -61195,9 +64106,9 @@ function requireLodash_sortby() {
         return func(transform2(arg));
       };
     }
-    function setToArray(set) {
-      var index = -1, result = Array(set.size);
-      set.forEach(function(value) {
+    function setToArray(set2) {
+      var index = -1, result = Array(set2.size);
+      set2.forEach(function(value) {
         result[++index] = value;
       });
       return result;
@@ -62322,7 +65233,7 @@ function reportIfFoundPrivateKeyJSONFormat({ source: source2, context, t }) {
     }
     context.report({
       message: t("PrivateKeyJSON", {
-        FILE_NAME: source2.filePath ? import_node_path42.default.basename(source2.filePath) : ""
+        FILE_NAME: source2.filePath ? import_node_path45.default.basename(source2.filePath) : ""
       }),
       range: [0, source2.content.length]
     });
@@ -62776,10 +65687,10 @@ function parseComment(options2) {
   const ruleIdString = commentStart === -1 ? options2 : options2.slice(0, commentStart);
   return ruleIdString.split(/,/).map((arg) => arg.trim()).filter((arg) => arg !== "") ?? [];
 }
-var import_node_path42, commonjsGlobal, regexpStringMatcher, lodash_uniq, hasRequiredLodash_uniq, lodash_uniqwith, hasRequiredLodash_uniqwith, lodash_sortby, hasRequiredLodash_sortby, escapeStringRegexp, hasRequiredEscapeStringRegexp, regexpParse, hasRequiredRegexpParse, hasRequiredRegexpStringMatcher, regexpStringMatcherExports, BUILTIN_IGNORED, messages$o, reportAWSAccessKey, reportAWSSecretAccessKey, reportAWSAccountID, creator$p, TAG_INTEGER, TAG_OCTET_STRING, TAG_NULL, TAG_OID, TAG_SEQUENCE, TAG_CONTEXT_0, OID_DATA, OID_SHA1, OID_SHA256, OID_SHA384, OID_SHA512, MAC_HASHES, MAX_MAC_ITERATIONS, GCP_SERVICE_ACCOUNT_P12_PASSWORD, messages$n, creator$o, messages$m, isPackageFile, isNpmrc, creator$n, messages$l, creator$m, messages$k, BUILTIN_IGNORED_PATTERNS$1, creator$l, messages$j, creator$k, messages$i, creator$j, messages$h, creator$i, messages$g, creator$h, messages$f, creator$g, messages$e, creator$f, messages$d, PEM_CONTENT_PATTERN, creator$e, messages$c, creator$d, messages$b, creator$c, messages$a, typeMap, creator$b, messages$9, creator$a, messages$8, creator$9, messages$7, is1PasswordServiceAccountToken, creator$8, messages$6, BUILTIN_IGNORED_PATTERNS, creator$7, messages$5, serviceTokenPattern, batchTokenPattern, recoveryTokenPattern, creator$6, messages$4, prefixToMessageId, creator$5, messages$3, creator$4, messages$2, creator$3, messages$1, creator$2, HTML_COMMENT_REGEXP, parseComments, CommentState, messages, creator$1, rules;
+var import_node_path45, commonjsGlobal, regexpStringMatcher, lodash_uniq, hasRequiredLodash_uniq, lodash_uniqwith, hasRequiredLodash_uniqwith, lodash_sortby, hasRequiredLodash_sortby, escapeStringRegexp, hasRequiredEscapeStringRegexp, regexpParse, hasRequiredRegexpParse, hasRequiredRegexpStringMatcher, regexpStringMatcherExports, BUILTIN_IGNORED, messages$o, reportAWSAccessKey, reportAWSSecretAccessKey, reportAWSAccountID, creator$p, TAG_INTEGER, TAG_OCTET_STRING, TAG_NULL, TAG_OID, TAG_SEQUENCE, TAG_CONTEXT_0, OID_DATA, OID_SHA1, OID_SHA256, OID_SHA384, OID_SHA512, MAC_HASHES, MAX_MAC_ITERATIONS, GCP_SERVICE_ACCOUNT_P12_PASSWORD, messages$n, creator$o, messages$m, isPackageFile, isNpmrc, creator$n, messages$l, creator$m, messages$k, BUILTIN_IGNORED_PATTERNS$1, creator$l, messages$j, creator$k, messages$i, creator$j, messages$h, creator$i, messages$g, creator$h, messages$f, creator$g, messages$e, creator$f, messages$d, PEM_CONTENT_PATTERN, creator$e, messages$c, creator$d, messages$b, creator$c, messages$a, typeMap, creator$b, messages$9, creator$a, messages$8, creator$9, messages$7, is1PasswordServiceAccountToken, creator$8, messages$6, BUILTIN_IGNORED_PATTERNS, creator$7, messages$5, serviceTokenPattern, batchTokenPattern, recoveryTokenPattern, creator$6, messages$4, prefixToMessageId, creator$5, messages$3, creator$4, messages$2, creator$3, messages$1, creator$2, HTML_COMMENT_REGEXP, parseComments, CommentState, messages, creator$1, rules;
 var init_module2 = __esm({
   "node_modules/@secretlint/secretlint-rule-preset-recommend/module/index.js"() {
-    import_node_path42 = __toESM(require_node_path(), 1);
+    import_node_path45 = __toESM(require_node_path(), 1);
     commonjsGlobal = typeof globalThis !== "undefined" ? globalThis : typeof window !== "undefined" ? window : typeof global !== "undefined" ? global : typeof self !== "undefined" ? self : {};
     regexpStringMatcher = {};
     lodash_sortby = { exports: {} };
@@ -64315,11 +67226,11 @@ import { EOL as EOL3 } from "os";
 import { constants, promises } from "fs";
 var __awaiter = function(thisArg, _arguments, P2, generator) {
   function adopt(value) {
-    return value instanceof P2 ? value : new P2(function(resolve6) {
-      resolve6(value);
+    return value instanceof P2 ? value : new P2(function(resolve7) {
+      resolve7(value);
     });
   }
-  return new (P2 || (P2 = Promise))(function(resolve6, reject) {
+  return new (P2 || (P2 = Promise))(function(resolve7, reject) {
     function fulfilled(value) {
       try {
         step(generator.next(value));
@@ -64335,7 +67246,7 @@ var __awaiter = function(thisArg, _arguments, P2, generator) {
       }
     }
     function step(result) {
-      result.done ? resolve6(result.value) : adopt(result.value).then(fulfilled, rejected);
+      result.done ? resolve7(result.value) : adopt(result.value).then(fulfilled, rejected);
     }
     step((generator = generator.apply(thisArg, _arguments || [])).next());
   });
@@ -64698,13 +67609,13 @@ function paragraphs(...blocks2) {
   return `${blocks2.filter(Boolean).join("\n\n")}
 `;
 }
+function codeSpan(line2) {
+  const fence = "`".repeat(longestBackticksIn(line2) + 1);
+  return fence.length > 1 ? `${fence} ${line2} ${fence}` : `\`${line2}\``;
+}
 function flattened(markdown) {
   if (!markdown.includes("\n")) return oneLine(markdown);
-  const spanOf2 = (_2, _fence, code) => {
-    const lines = code.trim().replace(/\s*\n\s*/g, " ⏎ ");
-    const fence = "`".repeat(longestBackticksIn(lines) + 1);
-    return fence.length > 1 ? `${fence} ${lines} ${fence}` : `\`${lines}\``;
-  };
+  const spanOf2 = (_2, _fence, code) => codeSpan(code.trim().replace(/\s*\n\s*/g, " ⏎ "));
   return oneLine(
     markdown.replace(/^[ \t]*(`{3,}).*\n([\s\S]*?)^[ \t]*\1/gm, spanOf2).replace(/^[ \t]*[-*+] +/gm, "• ").replaceAll("\\\n", "\\ ⏎ ")
   );
@@ -64944,145 +67855,11 @@ function describeLoads(loaded) {
   return loaded === 0 ? "it was never loaded" : `it was loaded in ${loaded}`;
 }
 
-// src/system/disk.ts
-var import_node_crypto2 = __toESM(require_node_crypto(), 1);
-var import_node_fs = __toESM(require_node_fs(), 1);
-var import_promises = __toESM(require_promises(), 1);
-var import_node_os = __toESM(require_node_os(), 1);
-var import_node_path = __toESM(require_node_path(), 1);
-var import_promises2 = __toESM(require_promises2(), 1);
-var import_node_util = __toESM(require_node_util(), 1);
-init_errors();
-init_limits();
-init_text();
-var RENAME_ATTEMPTS = 6;
-function unlessMissing(error3) {
-  if (codeOf(error3) === "ENOENT") return void 0;
-  throw error3;
-}
-function fingerprintOf(path2) {
-  try {
-    const stats = (0, import_node_fs.statSync)(path2, { throwIfNoEntry: false });
-    return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
-  } catch (error3) {
-    if (codeOf(error3) === "ENOTDIR") return "";
-    throw error3;
-  }
-}
-function scratchName() {
-  return `${(0, import_node_crypto2.randomBytes)(8).toString("hex")}.tmp`;
-}
-function scratchFolder() {
-  return (0, import_promises.mkdtemp)((0, import_node_path.join)((0, import_node_os.tmpdir)(), "wikiskill-"));
-}
-async function withScratchFolder(work2) {
-  const folder = await scratchFolder();
-  return work2(folder).finally(() => (0, import_promises.rm)(folder, { recursive: true, force: true }));
-}
-async function namesIn(dir) {
-  return (await (0, import_promises.readdir)(dir).catch(unlessMissing) ?? []).sort();
-}
-async function move(from, to) {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await (0, import_promises.rename)(from, to);
-    } catch (error3) {
-      if (attempt === RENAME_ATTEMPTS || !["EPERM", "EBUSY"].includes(codeOf(error3) ?? "")) throw error3;
-      await (0, import_promises2.setTimeout)(10 * 2 ** attempt);
-    }
-  }
-}
-async function flushing(fd, write = () => {
-}) {
-  try {
-    write();
-    await (0, import_node_util.promisify)(import_node_fs.fsync)(fd);
-  } finally {
-    (0, import_node_fs.closeSync)(fd);
-  }
-}
-async function writeFlushed(path2, content, mode) {
-  (0, import_node_fs.mkdirSync)((0, import_node_path.dirname)(path2), { recursive: true });
-  const fd = (0, import_node_fs.openSync)(path2, "wx", mode);
-  await flushing(fd, () => (0, import_node_fs.writeFileSync)(fd, content));
-}
-async function writeFiles(dir, files) {
-  await (0, import_promises.mkdir)(dir, { recursive: true });
-  for (const { path: path2, bytes, executable } of files)
-    await writeFlushed((0, import_node_path.join)(dir, path2), bytes, executable ? 511 : 438);
-}
-async function writeDurably(path2, content, mode = 384) {
-  const scratch = (0, import_node_path.join)((0, import_node_path.dirname)(path2), scratchName());
-  try {
-    await writeFlushed(scratch, content, mode);
-    await move(scratch, path2);
-  } catch (error3) {
-    await (0, import_promises.rm)(scratch, { force: true }).catch(() => {
-    });
-    throw error3;
-  }
-  if (process.platform !== "win32") await flushing((0, import_node_fs.openSync)((0, import_node_path.dirname)(path2), "r"));
-}
-async function readSource(root, path2, limit) {
-  try {
-    const { size } = await (0, import_promises.stat)((0, import_node_path.join)(root, path2));
-    return size > limit ? { path: path2, reason: overLimit(size, "bytes", limit) } : { path: path2, bytes: await (0, import_promises.readFile)((0, import_node_path.join)(root, path2)) };
-  } catch (error3) {
-    const known2 = { ENOENT: "does not exist", EISDIR: "is a folder, not a file" };
-    return { path: path2, reason: known2[codeOf(error3) ?? ""] ?? `cannot be read (${messageOf(error3)})` };
-  }
-}
-async function readInput(source2, limit) {
-  if (typeof source2 === "string" && await isEndless(source2))
-    return readInput((0, import_node_fs.createReadStream)(source2), limit);
-  if (typeof source2 === "string") {
-    const file = await readSource("", source2, limit);
-    if ("reason" in file) throw invalidInput(`${source2} ${file.reason}.`);
-    return file.bytes;
-  }
-  const chunks = [];
-  let size = 0;
-  for await (const chunk of source2) {
-    size += chunk.length;
-    if (size > limit)
-      throw new WikiSkillError("too-large", `The input has over ${figure(limit)} bytes, which is the limit.`);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
-}
-async function isEndless(path2) {
-  const stats = await (0, import_promises.stat)(path2).catch(() => void 0);
-  return stats !== void 0 && !stats.isFile() && !stats.isDirectory();
-}
-async function walk(root, folder = "", skip = () => false) {
-  const listing2 = { files: [], links: [] };
-  const visit2 = async (current) => {
-    const entries2 = await (0, import_promises.readdir)((0, import_node_path.join)(root, current), { withFileTypes: true }).catch(unlessMissing);
-    for (const entry of entries2 ?? []) {
-      const path2 = current ? `${current}/${entry.name}` : entry.name;
-      if (skip(entry.name)) continue;
-      if (entry.isDirectory()) await visit2(path2);
-      else if (entry.isFile()) listing2.files.push(path2);
-      else listing2.links.push(path2);
-    }
-  };
-  await visit2(folder);
-  return { files: listing2.files.sort(), links: listing2.links.sort() };
-}
-async function kindOf(path2) {
-  const stats = await (0, import_promises.stat)(path2).catch(() => void 0);
-  if (!stats) return void 0;
-  return stats.isDirectory() ? "folder" : "file";
-}
-function realPath(path2) {
-  return (0, import_node_fs.existsSync)(path2) ? import_node_fs.realpathSync.native(path2) : path2;
-}
-function isPlainFile(path2) {
-  return (0, import_node_fs.existsSync)(path2) && (0, import_node_fs.lstatSync)(path2).isFile();
-}
+// src/app/bot/in-workflow.ts
+init_disk();
 
 // src/app/evaluate/evaluate.ts
-var import_node_path24 = __toESM(require_node_path(), 1);
+var import_node_path27 = __toESM(require_node_path(), 1);
 var import_node_url2 = __toESM(require_node_url(), 1);
 
 // src/git/tree-commits.ts
@@ -65127,7 +67904,7 @@ init_errors();
 function run(command, args, options2) {
   const { env: env2, input, signal, silenceMs, timeoutMs, cwd, shell, onStderr } = options2;
   const limitMs = timeoutMs ?? silenceMs;
-  return new Promise((resolve6, reject) => {
+  return new Promise((resolve7, reject) => {
     const stopped = () => new WikiSkillError("busy", "WikiSkill was stopped before it had finished.");
     if (signal?.aborted) return reject(stopped());
     const detached = limitMs !== void 0 && process.platform !== "win32";
@@ -65176,7 +67953,7 @@ function run(command, args, options2) {
       clearTimeout(timer);
       signal?.removeEventListener("abort", end2);
       if (signal?.aborted) reject(stopped());
-      else resolve6({ code, stdout: Buffer.concat(stdout), stderr, timedOut });
+      else resolve7({ code, stdout: Buffer.concat(stdout), stderr, timedOut });
     });
   });
 }
@@ -65832,11 +68609,11 @@ function* rivalsOf({ general, unjudged, accepted, overruled }) {
 var import_node_util2 = __toESM(require_node_util(), 1);
 
 // src/rules/search/failures/diagnostics.ts
-var PLACE = /\.\w+(?::\d+(?::\d+)?|\(\d+, ?\d+\)):? (?:- )?|^\s*\d+:\d+\s+(?=error|warn)/;
+var PLACE = /\.\w+(?::\d+(?::\d+)?|\(\d+, ?\d+\)):? (?:- )?|^\s*\d+:\d+\s+(?=error|warn)|^(?=[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`])/;
 var SEVERITY = /^\s*(?:(?:error|warning|warn|note|info|[A-Z]):?\s+)?(?:\[\w+\] )?/;
 var TAG = /(?: [([]([-@]?[a-z][\w@/.,=+-]+)[)\]]|\s{2}(@?[a-z][\w/-]+))(?<!(?:Error|Exception)\)?)\s*$/i;
 var PATH_AT_END = /\/[\w-]*\.\w+[)\]]?\s*$/;
-var CODE2 = /^([A-Z]{1,4}\d{3,5})\b|^([A-Z]\w+\/[A-Z]\w+):/;
+var CODE2 = /^([A-Z]{1,4}\d{3,5})\b|^([A-Z]\w+\/[A-Z]\w+):|^(lint\/\w+\/\w+)/;
 var CHECK = /^([\w-]+): /;
 function ruleOf(line2) {
   const place = PLACE.exec(line2);
@@ -65854,6 +68631,7 @@ function captured(pattern, text2) {
 var LONGEST_LINE = 1e3;
 var END_CHARS = 4e3;
 var STACK_FRAME = /^\s*(at\s.*[\d)>{]|File ".*", line \d+.*|#\d+\s.*|(from |# )?\S+:\d+:in .*|from \S+:\d+.*)\s*$/;
+var RAISED_IN_RUBY = /^\s*\S+:\d+:in [`'][^']*': .* \([A-Z][\w:]+\)\s*$/;
 var COMPLAINT = /error|exception|fatal|panic|fail|cannot|can't|could not|unable|denied|refused|reject|invalid|unexpected|unknown|missing|undefined|not |no such|\*\*\*|错误|失败|异常|无法|不存在|找不到|拒绝/i;
 var CLOSING_REMARK = /^for more (info|detail)|^error: (aborting due to|could not compile)|ld returned \d+ exit|complete log of this run|log files were not written|^make\S*: \*\*\* \[|probably not a problem with npm|^npm (ERR!|error) (code ELIFECYCLE|Failed at)|^travis_|^The command ".*" (failed and )?exited with|^\s*throw |Unhandled 'error' event|^Run with --/i;
 var NAME = new RegExp(
@@ -65905,7 +68683,8 @@ function complains(text2) {
   return COMPLAINT.test(text2);
 }
 function isBackground(line2) {
-  return line2.length <= LONGEST_LINE && (STACK_FRAME.test(line2) || CLOSING_REMARK.test(line2));
+  if (line2.length > LONGEST_LINE) return false;
+  return STACK_FRAME.test(line2) && !RAISED_IN_RUBY.test(line2) || CLOSING_REMARK.test(line2);
 }
 function linesOf(output) {
   return withoutColours(output).split(/[\r\n]+/);
@@ -65940,7 +68719,9 @@ function tellingLines(error3) {
 }
 function signatureOf(error3) {
   const lines = tellingLines(error3).map(knownLine).filter(({ wording }) => wording !== "");
-  const own2 = lines.filter(({ text: text2, message: message2 }) => message2.length > 0 && !isBackground(text2));
+  const own2 = lines.filter(
+    ({ text: text2, message: message2, rule }) => message2.length + rule.length > 0 && !isBackground(text2)
+  );
   const unlike = [...groupBy(own2, messageOfLine).values()].map(([first]) => first);
   const complaints = unlike.filter(({ text: text2, rule }) => complains(text2) || rule.length > 0);
   const short = complaints.findLast(({ messageWeight }) => messageWeight >= SHORT_MESSAGE);
@@ -68255,13 +71036,13 @@ function lastRollbackOf(skillLedger, skill) {
   const decisions = skillLedger.outcomes.filter(
     (outcome2) => outcome2.skill === skill && outcome2.purpose !== "revert"
   );
-  const last = decisions.findLast(({ event }) => ["reverted", "closed", "merged"].includes(event));
-  if (last?.event !== "reverted") return void 0;
-  const undone = revertedWith(skillLedger, last);
+  const last2 = decisions.findLast(({ event }) => ["reverted", "closed", "merged"].includes(event));
+  if (last2?.event !== "reverted") return void 0;
+  const undone = revertedWith(skillLedger, last2);
   const request3 = ofType(skillLedger.entries, "rollback").findLast(
     ({ id, tree }) => undone.some((revert) => revert.tree === tree) && skillLedger.outcomes.some(({ source: source2, event }) => source2 === id && event === "merged")
   );
-  return { by: last.by, reason: request3?.reason };
+  return { by: last2.by, reason: request3?.reason };
 }
 function revertedWith(skillLedger, revert) {
   return skillLedger.outcomes.filter(
@@ -68535,6 +71316,7 @@ function hasHiddenComment(markdown) {
 }
 
 // src/store/skills/skill-folders.ts
+init_disk();
 var NO_PART_OF_A_SKILL = /^\.|^(node_modules|__pycache__|venv|Thumbs\.db|desktop\.ini)$|\.(pyc|orig|swp)$|~$/i;
 async function skillTrees(repo, commit, parent = PATHS.skills) {
   const listing2 = commit ? (await git(repo, ["ls-tree", "-z", commit, `${parent}/`])).toString() : "";
@@ -68595,6 +71377,7 @@ var import_promises5 = __toESM(require_promises(), 1);
 var import_node_path4 = __toESM(require_node_path(), 1);
 init_errors();
 init_text();
+init_disk();
 var WITHHELD = /^(WIKISKILL_|GITHUB_|GH_|INPUT_|ACTIONS_|RUNNER_|GIT_|XDG_|SSH_AUTH_SOCK$|DSH_HOME$|CLAUDE_CONFIG_DIR$|CODEX_HOME$|(OLD)?PWD$|INIT_CWD$)/i;
 function runTrial(plan) {
   return withScratchFolder(async (scratch) => {
@@ -68679,6 +71462,7 @@ var import_promises6 = __toESM(require_promises(), 1);
 var import_node_path5 = __toESM(require_node_path(), 1);
 var import_promises7 = __toESM(require_promises2(), 1);
 init_errors();
+init_disk();
 var STALE_LOCK_MS = 5e3;
 var ATTEMPTS = 12;
 function remoteRef(branch) {
@@ -69540,6 +72324,7 @@ init_ids();
 init_pulls();
 var branchName = string2().regex(/^(?!wikiskill(\/|$))\w[\w.-]*(\/\w[\w.-]*)*$/, "is not a usable branch name");
 var ACTIONS_BOT = "github-actions[bot]";
+var LOCAL_BOT = "wikiskill";
 var NO_RUNNER = "none";
 var threshold2 = int().min(1);
 var policy = object({
@@ -69866,6 +72651,7 @@ var import_promises10 = __toESM(require_promises(), 1);
 var import_node_path12 = __toESM(require_node_path(), 1);
 var import_promises11 = __toESM(require_promises2(), 1);
 init_errors();
+init_disk();
 
 // src/git/refusals.ts
 init_collections();
@@ -70195,7 +72981,6 @@ init_reviewers();
 
 // src/forge/local/local-forge.ts
 init_errors();
-var LOCAL_BOT = "wikiskill";
 var LocalForge = class {
   #repo;
   #base;
@@ -70389,10 +73174,10 @@ async function foundingTrust(repo, tip) {
     if (problem) continue;
     for (const later of commits.slice(index + 1)) {
       if (await isAncestor(repo, oid, later.oid)) continue;
-      const which2 = `commits ${oid.slice(0, 10)} and ${later.oid.slice(0, 10)}`;
+      const which3 = `commits ${oid.slice(0, 10)} and ${later.oid.slice(0, 10)}`;
       throw new WikiSkillError(
         "invalid-policy",
-        `${PATHS.policy} has two origins, ${which2}. Remove one from the branch's history.`
+        `${PATHS.policy} has two origins, ${which3}. Remove one from the branch's history.`
       );
     }
     return { founding, checkedUpTo: oid, changes: [], harmless: [], ruleMerges: [] };
@@ -70713,7 +73498,7 @@ function quoting(kind, text2, ...values) {
 }
 
 // src/app/machine/skill-dirs.ts
-var import_node_path21 = __toESM(require_node_path(), 1);
+var import_node_path24 = __toESM(require_node_path(), 1);
 
 // src/agents/claude.ts
 var import_node_path13 = __toESM(require_node_path(), 1);
@@ -70731,9 +73516,15 @@ function namedCall(tool2, args) {
   const text2 = stringOf(command ?? patchText);
   const opensPath = isEditor || /read|view/i.test(tool2);
   const file = stringOf(file_path ?? filePath ?? notebook_path ?? (opensPath ? path2 : void 0));
-  if (!isEditor) return { tool: tool2, command: text2, files: distinct([file]) };
+  if (!isEditor) return { tool: tool2, command: text2, files: distinct([file]), places: placesIn(tool2, args) };
   const files = distinct([file, ...text2?.match(PATCHED_FILE) ?? []]);
   return { tool: tool2, files, isEdit: files.length > 0 && text2 !== "view", change: changeIn(args, text2) };
+}
+function placesIn(tool2, args) {
+  const { workdir, dir_path, cwd, path: path2, absolute_path, paths, pattern } = fieldsOf(args);
+  const glob = /glob/i.test(tool2) ? pattern : void 0;
+  const places = distinct([workdir, dir_path, cwd, path2, absolute_path, paths, glob].flat().map(stringOf));
+  return places.length > 0 ? places : void 0;
 }
 function changeIn(args, patch) {
   const { old_string, oldString, old_str, new_string, newString, new_str, content } = fieldsOf(args);
@@ -70918,6 +73709,7 @@ var OWN_VARIABLES = [
   "WIKISKILL_HOME",
   "WIKISKILL_SKILLS_DIR",
   "WIKISKILL_OFF",
+  "WIKISKILL_HOOK_MS",
   "DSH_HOME"
 ];
 function commandHooks(events, command, more = {}) {
@@ -70960,6 +73752,41 @@ function withDirectHook(hooks4, { agent, server, flag, fields }) {
   return hooks4.map((hook2) => hook2.event === "PostToolUse" ? { ...hook2, handler: handler2 } : hook2);
 }
 
+// src/agents/headless/claude.ts
+init_collections();
+
+// src/agents/headless/headless.ts
+function tokensIn(usage2, ...keys) {
+  return keys.reduce((total, key) => total + (Number(usage2[key]) || 0), 0);
+}
+
+// src/agents/headless/claude.ts
+var USAGE = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+var claude = {
+  account: /^(CLAUDE_CONFIG_DIR|ANTHROPIC_\w*BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/,
+  start: async ({ role, model, server }) => ({
+    args: [
+      ["-p", "--output-format", "json", "--no-session-persistence"],
+      ["--tools", "", "--disable-slash-commands", "--settings", "settings.json"],
+      ["--strict-mcp-config", "--mcp-config", "servers.json"],
+      ["--permission-mode", "dontAsk", "--allowedTools", "mcp__wikiskill"],
+      ["--system-prompt-file", "role.md"],
+      model ? [`--model=${model}`] : []
+    ].flat(),
+    // It would read any file that the passages name after an `@`.
+    env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1", CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1" },
+    files: {
+      "role.md": role,
+      "settings.json": JSON.stringify({ disableAllHooks: true, autoMemoryEnabled: false }),
+      "servers.json": JSON.stringify({ mcpServers: { wikiskill: { ...server, alwaysLoad: true } } })
+    }
+  }),
+  read: ({ usage: usage2, is_error: hasFailed, result, subtype }) => ({
+    tokens: tokensIn(fieldsOf(usage2), ...USAGE),
+    error: hasFailed ? stringOf(result ?? subtype) : void 0
+  })
+};
+
 // src/agents/claude.ts
 var EVENTS = [
   "SessionStart",
@@ -70993,7 +73820,7 @@ var hooks = (command, flag) => withDirectHook(commandHooks(EVENTS, flag ? `${com
   flag,
   fields: AFTER_TOOL_FIELDS
 });
-var claude = {
+var claude2 = {
   name: "claude",
   title: "Claude Code",
   variable: "CLAUDE_CONFIG_DIR",
@@ -71020,7 +73847,7 @@ var claude = {
       kind: "json",
       file,
       path: [key],
-      value: true,
+      isOff: (value) => value === true,
       stops: "hooks"
     });
     return [
@@ -71064,6 +73891,7 @@ var claude = {
     { kind: "json", file: ".mcp.json", server: { under: "mcpServers", entry: PROJECT_SERVER } }
   ],
   transcripts: { folders: ["projects"], name: /\.jsonl$/, reader: async () => claudeReader() },
+  reviewer: claude,
   dialect: {
     read: (payload) => placed(happeningOf(payload), payload),
     write: withNotice(specificOutput),
@@ -71120,7 +73948,7 @@ function resultOf2({
 }
 
 // src/agents/codex.ts
-var import_node_path14 = __toESM(require_node_path(), 1);
+var import_node_path16 = __toESM(require_node_path(), 1);
 
 // src/importers/transcripts/codex.ts
 init_collections();
@@ -71694,12 +74522,12 @@ function bracketEnds(source2, start, end2, parts, offset) {
       if (kind >= 128 || !bracketSyntax[kind])
         kind = 0;
     }
-    const last = kinds.length - 1;
-    if (kind === 0 && last >= 0 && kinds[last] === 0) {
-      members2[last]++;
+    const last2 = kinds.length - 1;
+    if (kind === 0 && last2 >= 0 && kinds[last2] === 0) {
+      members2[last2]++;
       continue;
     }
-    if (last >= 0 && kinds[last] === CH_LBRACKET && (kind === CH_COLON || kind === CH_EQ || kind === CH_DOT)) {
+    if (last2 >= 0 && kinds[last2] === CH_LBRACKET && (kind === CH_COLON || kind === CH_EQ || kind === CH_DOT)) {
       symbols = true;
     }
     positions.push(tokenPos);
@@ -71740,19 +74568,19 @@ function bracketEnds(source2, start, end2, parts, offset) {
     if (next >= count2)
       return -1;
     if (range && kinds[next] === CH_DASH && next + 1 < count2 && kinds[next + 1] !== CH_RBRACKET) {
-      let last = next + 1;
-      if (kinds[last] === CH_BACKSLASH) {
-        if (last + 1 >= count2)
+      let last2 = next + 1;
+      if (kinds[last2] === CH_BACKSLASH) {
+        if (last2 + 1 >= count2)
           return -1;
-        last++;
+        last2++;
       }
-      let after2 = last + 1;
-      if (kinds[last] === CH_LBRACKET && kinds[last + 1] === CH_DOT) {
-        const symbol = subBracket(last);
+      let after2 = last2 + 1;
+      if (kinds[last2] === CH_LBRACKET && kinds[last2 + 1] === CH_DOT) {
+        const symbol = subBracket(last2);
         if (symbol !== -1)
           after2 = symbol;
-      } else if (kinds[last] === 0 && members2[last] > 1) {
-        return endFrom[last];
+      } else if (kinds[last2] === 0 && members2[last2] > 1) {
+        return endFrom[last2];
       }
       if (after2 >= count2)
         return -1;
@@ -72216,16 +75044,16 @@ var ASSIGNMENT_AFTER_INDEX = 2;
 var ASSIGNMENT_AFTER_PLUS = 3;
 var ASSIGNMENT_INDEX_BASE = 4;
 function joinWordParts(head, tail) {
-  const last = head[head.length - 1];
+  const last2 = head[head.length - 1];
   const first = tail[0];
   let start = 0;
-  if (last?.type === "Literal" && first?.type === "Literal" && last.end === first.pos) {
+  if (last2?.type === "Literal" && first?.type === "Literal" && last2.end === first.pos) {
     head[head.length - 1] = {
       type: "Literal",
-      pos: last.pos,
+      pos: last2.pos,
       end: first.end,
-      text: last.text + first.text,
-      value: last.value + first.value
+      text: last2.text + first.text,
+      value: last2.value + first.value
     };
     start = 1;
   }
@@ -72877,8 +75705,8 @@ var Lexer = class _Lexer {
       const token = value.token;
       if (token === Token.EOF)
         return -1;
-      const last = frames.length - 1;
-      const frame = frames[last];
+      const last2 = frames.length - 1;
+      const frame = frames[last2];
       if (frame.phase === "function-name") {
         if (token === Token.Newline)
           continue;
@@ -73739,11 +76567,11 @@ var Lexer = class _Lexer {
   // followed by ")" also terminates the body, resuming at the ")" — bash treats
   // the substitution's closing paren as end-of-file for its heredocs.
   // `join` crosses `\`+newline pairs, which an unquoted delimiter may straddle.
-  matchHereDocDelimiter(delimiter, lineStart, end2, join41) {
+  matchHereDocDelimiter(delimiter, lineStart, end2, join44) {
     const src = this.src;
     let pos = lineStart;
     for (let i = 0; i < delimiter.length; ) {
-      if (join41 && src.charCodeAt(pos) === CH_BACKSLASH && pos + 1 < end2 && src.charCodeAt(pos + 1) === CH_NL) {
+      if (join44 && src.charCodeAt(pos) === CH_BACKSLASH && pos + 1 < end2 && src.charCodeAt(pos + 1) === CH_NL) {
         pos += 2;
         continue;
       }
@@ -73755,11 +76583,11 @@ var Lexer = class _Lexer {
     return pos;
   }
   // A `\` consumes the next character, so `\`+newline continues the line and `\\` does not.
-  logicalLineEnd(from, end2, join41) {
+  logicalLineEnd(from, end2, join44) {
     const src = this.src;
     let lineEnd = src.indexOf("\n", from);
     while (lineEnd !== -1 && lineEnd < end2) {
-      if (!join41)
+      if (!join44)
         return lineEnd;
       let backslashes = lineEnd;
       while (backslashes > from && src.charCodeAt(backslashes - 1) === CH_BACKSLASH)
@@ -78074,21 +80902,25 @@ var MOST_COMMANDS = 200;
 var INNER = ["commands", "command", "clause", "then", "elif", "else", "body", "items"];
 var ASSIGNMENT = /^[A-Za-z_]\w*=/;
 var WRAPPER = /^(env|time|timeout|nice|nohup|command|exec|sudo|stdbuf|xargs)$/;
-var SHELL = /^(ba|z|da)?sh$/;
-var READS_FILES = /^(cat|head|tail|less|more|bat|nl|sed|get-content|gc|type)$/;
+var SHELL = /^((ba|z|da)?sh|pwsh|powershell)$/;
+var READS_FILES = /^(cat|tac|head|tail|less|more|bat|nl|sed|get-content|gc|type)$/;
 var SHOWS_TEXT = new RegExp(
-  "^([ef]?grep|rg|ag|awk|cut|sort|uniq|tr|wc|tee|jq|yq|diff|comm|column|strings|xxd|od|z(cat|grep)|ls|tree|find|fd|stat|file|du|which|pwd|echo|printf|printenv|date|whoami|man|journalctl|dmesg|select-(string|object)|get-childitem|write-(host|output)|out-string|findstr)$"
+  "^([ef]?grep|rg|ag|awk|cut|sort|uniq|tr|wc|tee|jq|yq|diff|comm|column|strings|xxd|od|z(cat|grep)|ls|tree|find|fd|stat|file|du|which|pwd|echo|printf|printenv|date|whoami|man|journalctl|dmesg|command|basename|dirname|realpath|readlink|uname|ps|select-string|\\w+-object|format-(table|list)|get-(childitem|command)|write-(host|output)|out-string|findstr)$"
 );
 function commandsIn(script) {
   if (script.length > LONGEST_SCRIPT) return [];
   const commands = [];
   const pending = [parse4(script)];
+  const inBackground = /* @__PURE__ */ new Set();
   for (let node2 = pending.pop(); node2 && commands.length < MOST_COMMANDS; node2 = pending.pop()) {
     if (node2.type !== "Command") {
-      pending.push(...innerNodesOf(node2).reverse());
+      const nodes = innerNodesOf(node2);
+      if (inBackground.has(node2) || node2.type === "Statement" && node2.background)
+        for (const each of nodes) inBackground.add(each);
+      pending.push(...nodes.reverse());
       continue;
     }
-    const command = simpleCommandOf(node2);
+    const command = simpleCommandOf(node2, inBackground.has(node2));
     const inner = scriptHandedToShell(command);
     if (inner === void 0) commands.push(command);
     else pending.push(parse4(inner));
@@ -78104,34 +80936,39 @@ function operandsOf({ args }) {
 function innerNodesOf(node2) {
   return INNER.flatMap((key) => fieldsOf(node2)[key]).filter((inner) => isObject(inner));
 }
-function simpleCommandOf({ prefix, name, args, redirects }) {
+function simpleCommandOf({ prefix, name, args, redirects }, isInBackground) {
   const words2 = [...prefix, ...name ? [name] : [], ...args].flatMap((word) => {
     if (word.type === "Assignment") return word.text.replace(/["']/g, "");
     return word.type === "Word" ? word.value : [];
   });
   const start = startOfProgram(words2);
   return {
-    program: (words2[start] ?? "").replace(/^.*[\\/]|\.(exe|cmd)$/gi, "").toLowerCase(),
+    program: (words2[start] ?? "").replace(/^.*[\\/]|\.(exe|cmd|bat)$/gi, "").toLowerCase(),
     args: words2.slice(start + 1),
     words: words2,
+    isInBackground,
     isProjectScript: /^[\w.-]+[\\/]/.test(words2[start] ?? ""),
     hasInlineInput: redirects.some(({ type }) => type !== "Redirect"),
     isRedirected: redirects.some(
       (redirect) => redirect.type === "Redirect" && /^>>?$/.test(redirect.operator) && !redirect.target?.value.startsWith("/dev/")
-    )
+    ),
+    redirectedFiles: redirects.flatMap((redirect) => redirect.type === "Redirect" ? redirect.target?.value ?? [] : []).filter((path2) => !path2.startsWith("/dev/"))
   };
 }
 function startOfProgram(words2) {
   let isWrapped = false;
   for (const [index, word] of words2.entries()) {
     const isWrappersOwn = isWrapped && /^(-|\d+[smh]?$|\{\}$)/.test(word);
-    if (WRAPPER.test(word)) isWrapped = true;
+    const looksUp = word === "command" && /^-v$/i.test(words2[index + 1] ?? "");
+    if (WRAPPER.test(word) && !looksUp) isWrapped = true;
     else if (!ASSIGNMENT.test(word) && !isWrappersOwn) return index;
   }
   return words2.length;
 }
-function scriptHandedToShell({ program, args: [option = "", script] }) {
-  return SHELL.test(program) && /^-\w*c$/.test(option) ? script : void 0;
+function scriptHandedToShell({ program, args }) {
+  const [option = "", script, ...rest] = args;
+  if (rest.length > 0 && !/^(ba|z|da)?sh$/.test(program)) return void 0;
+  return SHELL.test(program) && /^-(\w*c|[Cc]ommand)$/.test(option) ? script : void 0;
 }
 
 // src/system/file-tail.ts
@@ -78160,6 +80997,85 @@ function* lastLinesWith(word, path2, tailBytes) {
     yield tail.subarray(start, end2 < 0 ? void 0 : end2).toString();
     tail = tail.subarray(0, start);
   }
+}
+
+// src/agents/headless/codex.ts
+var import_node_path15 = __toESM(require_node_path(), 1);
+init_collections();
+var FEATURES_OFF = [
+  "hooks",
+  "shell_tool",
+  "multi_agent",
+  "apps",
+  "plugins",
+  "view_image",
+  "goals",
+  "image_generation"
+];
+var KEPT_SETTINGS = ["model", "openai_base_url", "chatgpt_base_url", "cli_auth_credentials_store"];
+var codex = {
+  account: /^CODEX_HOME$/,
+  async start({ role, provider, model, server, desk, home: home7 }) {
+    const usual = await settingsIn(home7);
+    const name = provider ?? stringOf(usual.model_provider);
+    const own2 = name === void 0 ? void 0 : fieldsOf(usual.model_providers)[name];
+    const { entry, env: env2 } = withSecretsApart(fieldsOf(own2));
+    const settings2 = {
+      ...Object.fromEntries(KEPT_SETTINGS.map((key) => [key, usual[key]])),
+      ...model && { model },
+      model_provider: name,
+      model_providers: own2 === void 0 ? void 0 : { [String(name)]: entry },
+      model_instructions_file: (0, import_node_path15.join)(desk, "role.md"),
+      approval_policy: "never",
+      web_search: "disabled",
+      "agents.enabled": false,
+      "skills.include_instructions": false,
+      // Otherwise its model would have to look for the tools first.
+      mcp_servers: { wikiskill: { ...server, required: true, omit_tools_from: ["deferred"] } }
+    };
+    const given = Object.entries(settings2).filter(([, value]) => value !== void 0);
+    return {
+      args: [
+        ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-user-config", "--ignore-rules"],
+        // `apply_patch` cannot be taken away, so it is the sandbox that keeps files from being written.
+        ["--sandbox", "read-only"],
+        FEATURES_OFF.flatMap((feature) => ["--disable", feature]),
+        given.flatMap(([key, value]) => ["-c", `${key}=${inlineToml(value)}`]),
+        ["-"]
+      ].flat(),
+      env: env2,
+      files: { "role.md": role }
+    };
+  },
+  read: ({ type, usage: usage2, error: error3 }) => ({
+    tokens: tokensIn(fieldsOf(usage2), "input_tokens", "output_tokens"),
+    error: type === "turn.failed" ? stringOf(fieldsOf(error3).message) : void 0
+  })
+};
+async function settingsIn(home7) {
+  const { TomlDocument: TomlDocument2 } = await Promise.resolve().then(() => (init_toml(), toml_exports));
+  const { readUserFile: readUserFile2 } = await Promise.resolve().then(() => (init_user_files(), user_files_exports));
+  const text2 = await readUserFile2((0, import_node_path15.join)(home7, "config.toml")) ?? "";
+  return fieldsOf(new TomlDocument2(text2.replace(/^\uFEFF/, "")).at([]));
+}
+function withSecretsApart(provider) {
+  const { experimental_bearer_token: token, http_headers: headers, ...entry } = provider;
+  const env2 = {};
+  const variableFor = (value) => {
+    const variable = `WIKISKILL_PROVIDER_${Object.keys(env2).length}`;
+    env2[variable] = String(value);
+    return variable;
+  };
+  if (token !== void 0) entry.env_key ??= variableFor(token);
+  for (const [header, value] of Object.entries(fieldsOf(headers)))
+    entry.env_http_headers = { [header]: variableFor(value), ...fieldsOf(entry.env_http_headers) };
+  return { entry, env: env2 };
+}
+function inlineToml(value) {
+  if (Array.isArray(value)) return `[${value.map(inlineToml).join(",")}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const pairs = Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}=${inlineToml(inner)}`);
+  return `{${pairs.join(",")}}`;
 }
 
 // src/agents/codex.ts
@@ -78195,33 +81111,34 @@ var AFTER_TOOL_FIELDS2 = [
   "tool_use_id"
 ];
 var TRANSCRIPT_HEAD_BYTES = 64 * 1024;
-var home2 = ({ moved, userHome }) => moved ?? (0, import_node_path14.join)(userHome, ".codex");
+var home2 = ({ moved, userHome }) => moved ?? (0, import_node_path16.join)(userHome, ".codex");
 var hooks2 = (command, flag) => withDirectHook(commandHooks(EVENTS2, flag ? `${command} ${flag}` : command), {
   agent: "codex",
   server: "wikiskill",
   flag,
   fields: AFTER_TOOL_FIELDS2
 });
-var codex = {
+var codex2 = {
   name: "codex",
   title: "Codex",
   variable: "CODEX_HOME",
   home: home2,
-  skills: ({ userHome }) => (0, import_node_path14.join)(userHome, ".agents", "skills"),
+  skills: ({ userHome }) => (0, import_node_path16.join)(userHome, ".agents", "skills"),
   files: (launcher, profile) => [
-    { kind: "json", file: (0, import_node_path14.join)(home2(profile), "hooks.json"), hooks: hooks2(`${launcher.line} hook codex`) },
+    { kind: "json", file: (0, import_node_path16.join)(home2(profile), "hooks.json"), hooks: hooks2(`${launcher.line} hook codex`) },
     {
       kind: "toml",
-      file: (0, import_node_path14.join)(home2(profile), "config.toml"),
+      file: (0, import_node_path16.join)(home2(profile), "config.toml"),
       server: { under: "mcp_servers", entry: { ...serverOf(launcher), env_vars: VARIABLES } }
     }
   ],
   approval: "Start Codex and trust WikiSkill's hooks with /hooks. Until then Codex skips them without a word.",
   switches(profile) {
-    const file = (0, import_node_path14.join)(home2(profile), "config.toml");
+    const file = (0, import_node_path16.join)(home2(profile), "config.toml");
+    const isOff = (value) => value === false;
     return [
-      { kind: "toml", file, path: ["features", "hooks"], value: false, stops: "hooks" },
-      { kind: "toml", file, path: ["mcp_servers", "wikiskill", "enabled"], value: false, stops: "server" }
+      { kind: "toml", file, path: ["features", "hooks"], isOff, stops: "hooks" },
+      { kind: "toml", file, path: ["mcp_servers", "wikiskill", "enabled"], isOff, stops: "server" }
     ];
   },
   manifests(about) {
@@ -78242,7 +81159,7 @@ var codex = {
     };
   },
   plugin: (profile) => ({
-    file: (0, import_node_path14.join)(home2(profile), "config.toml"),
+    file: (0, import_node_path16.join)(home2(profile), "config.toml"),
     mark: /"wikiskill@[^"]*"\]\s*enabled\s*=\s*true/
   }),
   projectFiles: [
@@ -78262,6 +81179,7 @@ var codex = {
     name: /\.jsonl?(\.\w+)?$/,
     reader: async () => codexReader()
   },
+  reviewer: codex,
   dialect: {
     read(payload) {
       const event = placed(happeningOf2(payload), payload);
@@ -78321,9 +81239,57 @@ function providerOf({ transcript_path: path2 }) {
 }
 
 // src/agents/copilot.ts
-var import_node_fs8 = __toESM(require_node_fs(), 1);
+var import_node_fs9 = __toESM(require_node_fs(), 1);
 var import_node_os3 = __toESM(require_node_os(), 1);
-var import_node_path15 = __toESM(require_node_path(), 1);
+var import_node_path17 = __toESM(require_node_path(), 1);
+
+// src/importers/transcripts/copilot.ts
+init_collections();
+var EXIT = /(?:<[^<>\n]*(?:completed|exited) with exit code (-?\d+)>|Command exited with code (-?\d+))\s*$/;
+var HOOKS_ADDITION = /\n\nTool "[^"\n]*" \w+\. Additional guidance from \w+ hooks:\n/;
+function copilotResultIn(text2) {
+  const [ending, inCli, inVsCode] = EXIT.exec(text2.slice(-200)) ?? [];
+  if (ending === void 0) return void 0;
+  const output = text2.slice(0, -ending.length).trimEnd();
+  const code = Number(inCli ?? inVsCode);
+  return code === 0 ? { outcome: "succeeded", output } : { outcome: "failed", output: output || `exit code ${code}` };
+}
+function copilotReader() {
+  const awaited = /* @__PURE__ */ new Map();
+  let origin;
+  return {
+    wants: (line2) => /"(session\.start|tool\.execution_(start|complete))"/.test(line2),
+    knewLayout: () => origin !== void 0,
+    read({ type, data: given, timestamp: timestamp2 }) {
+      const data = fieldsOf(given);
+      if (type === "session.start")
+        origin = { session: stringOf(data.sessionId), cwd: stringOf(fieldsOf(data.context).cwd) };
+      if (type === "tool.execution_start" && awaited.size < CALLS_AWAITED)
+        awaited.set(data.toolCallId, namedCall(String(data.toolName), data.arguments));
+      const call = type === "tool.execution_complete" ? awaited.get(data.toolCallId) : void 0;
+      if (!call) return [];
+      awaited.delete(data.toolCallId);
+      const result = resultOf5(data, call.command !== void 0);
+      const step = {
+        ...origin,
+        id: stringOf(data.toolCallId),
+        at: stringOf(timestamp2),
+        model: stringOf(data.model)
+      };
+      return result ? [{ ...step, call: { ...call, ...result } }] : [];
+    }
+  };
+}
+function resultOf5({ success, error: error3, result }, isShell) {
+  const { code, message: message2 } = fieldsOf(error3);
+  if (success === false)
+    return code === "denied" || code === "rejected" ? void 0 : { outcome: "failed", output: stringOf(message2) ?? "" };
+  if (!isShell) return { outcome: "succeeded", output: "" };
+  const [output = ""] = (stringOf(fieldsOf(result).content) ?? "").split(HOOKS_ADDITION);
+  return copilotResultIn(output) ?? { outcome: "started", output };
+}
+
+// src/agents/copilot.ts
 init_collections();
 var EVENTS3 = [
   "SessionStart",
@@ -78336,10 +81302,9 @@ var EVENTS3 = [
   "Stop"
 ];
 var SHELL2 = /^(bash|powershell|run_in_terminal)$/i;
-var EXIT = /\s*(?:<[^<>\n]*(?:completed|exited) with exit code (-?\d+)>|Command exited with code (-?\d+))\s*$/;
 var SAVED_OUTPUT = /^Output too large .* Saved to: (.*copilot-tool-output-[\w-]+\.txt)\n/;
 var OUTPUT_BYTES = 4 * 1024 * 1024;
-var home3 = ({ moved, userHome }) => moved ?? (0, import_node_path15.join)(userHome, ".copilot");
+var home3 = ({ moved, userHome }) => moved ?? (0, import_node_path17.join)(userHome, ".copilot");
 function hooksFile(file, line2, script, flags = "") {
   const handler2 = {
     type: "command",
@@ -78359,11 +81324,11 @@ function hooksFile(file, line2, script, flags = "") {
 }
 function vsCodeFolder({ env: env2, userHome }) {
   const byPlatform = {
-    darwin: (0, import_node_path15.join)(userHome, "Library", "Application Support"),
+    darwin: (0, import_node_path17.join)(userHome, "Library", "Application Support"),
     win32: env2.APPDATA
   };
-  return (0, import_node_path15.join)(
-    byPlatform[process.platform] ?? (env2.XDG_CONFIG_HOME || (0, import_node_path15.join)(userHome, ".config")),
+  return (0, import_node_path17.join)(
+    byPlatform[process.platform] ?? (env2.XDG_CONFIG_HOME || (0, import_node_path17.join)(userHome, ".config")),
     "Code",
     "User"
   );
@@ -78373,31 +81338,31 @@ var copilot = {
   title: "GitHub Copilot",
   variable: "COPILOT_HOME",
   home: home3,
-  skills: ({ userHome }) => (0, import_node_path15.join)(userHome, ".agents", "skills"),
-  otherHome: (profile) => (0, import_node_path15.join)(vsCodeFolder(profile), "globalStorage", "github.copilot-chat"),
+  skills: ({ userHome }) => (0, import_node_path17.join)(userHome, ".agents", "skills"),
+  otherHome: (profile) => (0, import_node_path17.join)(vsCodeFolder(profile), "globalStorage", "github.copilot-chat"),
   files(launcher, profile) {
     const inVsCode = {
       kind: "json",
-      file: (0, import_node_path15.join)(vsCodeFolder(profile), "mcp.json"),
+      file: (0, import_node_path17.join)(vsCodeFolder(profile), "mcp.json"),
       server: { under: "servers", entry: { type: "stdio", ...serverOf(launcher) } }
     };
     return [
-      hooksFile((0, import_node_path15.join)(home3(profile), "hooks", "wikiskill.json"), launcher.line, launcher.script),
+      hooksFile((0, import_node_path17.join)(home3(profile), "hooks", "wikiskill.json"), launcher.line, launcher.script),
       {
         kind: "json",
-        file: (0, import_node_path15.join)(home3(profile), "mcp-config.json"),
+        file: (0, import_node_path17.join)(home3(profile), "mcp-config.json"),
         server: { under: "mcpServers", entry: { type: "local", ...serverOf(launcher), tools: ["*"] } }
       },
-      ...(0, import_node_fs8.existsSync)(vsCodeFolder(profile)) ? [inVsCode] : []
+      ...(0, import_node_fs9.existsSync)(vsCodeFolder(profile)) ? [inVsCode] : []
     ];
   },
   approval: "Restart Copilot CLI. In VS Code, allow the server wikiskill to start when you are asked.",
   switches: (profile) => [
     {
       kind: "json",
-      file: (0, import_node_path15.join)(home3(profile), "settings.json"),
+      file: (0, import_node_path17.join)(home3(profile), "settings.json"),
       path: ["disableAllHooks"],
-      value: true,
+      isOff: (value) => value === true,
       stops: "hooks"
     }
   ],
@@ -78417,11 +81382,12 @@ var copilot = {
       }
     };
   },
-  plugin: (profile) => ({ file: (0, import_node_path15.join)(home3(profile), "config.json"), mark: /"name":\s*"wikiskill"/ }),
+  plugin: (profile) => ({ file: (0, import_node_path17.join)(home3(profile), "config.json"), mark: /"name":\s*"wikiskill"/ }),
   projectFiles: [
     hooksFile(".github/hooks/wikiskill.json", `node ${PROJECT_SCRIPT}`, PROJECT_SCRIPT),
     { kind: "json", file: ".mcp.json", server: { under: "mcpServers", entry: PROJECT_SERVER } }
   ],
+  transcripts: { folders: ["session-state"], name: /\/events\.jsonl$/, reader: async () => copilotReader() },
   clients: /^(github-copilot|Visual Studio Code)/i,
   dialect: {
     read(payload) {
@@ -78462,7 +81428,7 @@ function happeningOf3(payload) {
       return beforeTool(...callOf(payload));
     case "PostToolUse": {
       const [tool2, args] = callOf(payload);
-      return afterTool(tool2, args, resultOf5(payload), tool2 === "skill" ? [String(args.skill)] : []);
+      return afterTool(tool2, args, resultOf6(payload), tool2 === "skill" ? [String(args.skill)] : []);
     }
     case "PostToolUseFailure":
       return afterTool(...callOf(payload), { outcome: "failed", output: stringOf(payload.error) ?? "" });
@@ -78481,11 +81447,11 @@ function callOf({ tool_name, tool_input: input }) {
   if (typeof input === "string") return ["apply_patch", { command: input }];
   const args = fieldsOf(input);
   if (SHELL2.test(tool2)) return [shellNamed(tool2), args];
-  const [first] = itemsOf(args.files ?? args.replacements);
-  const filePath = stringOf(first) ?? fieldsOf(first).filePath;
-  return [tool2, /edit|replace/.test(tool2) && filePath ? { ...args, filePath } : args];
+  const listed = /edit|replace/.test(tool2) ? itemsOf(args.files ?? args.replacements) : [];
+  const lines = listed.map((each) => `*** Update File: ${stringOf(each) ?? fieldsOf(each).filePath}`);
+  return lines.length > 0 ? ["apply_patch", { command: lines.join("\n") }] : [tool2, args];
 }
-function resultOf5({
+function resultOf6({
   tool_name: tool2,
   tool_input,
   tool_result,
@@ -78494,19 +81460,20 @@ function resultOf5({
   const text2 = stringOf(fieldsOf(tool_result).text_result_for_llm ?? tool_response) ?? "";
   const printsCommand = SHELL2.test(String(tool2)) || /^(read_(bash|powershell)|get_terminal_output)$/.test(String(tool2));
   if (!printsCommand) return { outcome: "succeeded", output: "" };
-  const [ending = "", inCli, inVsCode] = EXIT.exec(text2.slice(-200)) ?? [];
   const saved = SAVED_OUTPUT.exec(text2)?.[1];
-  const output = saved && tailOf(saved, OUTPUT_BYTES).toString() || text2.slice(0, text2.length - ending.length);
-  const code = Number(inCli ?? inVsCode ?? 0);
-  if (code !== 0) return { outcome: "failed", output: output || `exit code ${code}` };
+  const whole = saved && tailOf(saved, OUTPUT_BYTES).toString();
   const { isBackground: isBackground2, mode } = fieldsOf(tool_input);
-  const isUnfinished = ending === "" && (tool_result !== void 0 || isBackground2 === true || mode === "async");
-  return { outcome: isUnfinished ? "started" : "succeeded", output };
+  const isUnfinished = tool_result !== void 0 || isBackground2 === true || mode === "async";
+  const { outcome: outcome2, output } = copilotResultIn(text2) ?? {
+    outcome: isUnfinished ? "started" : "succeeded",
+    output: text2
+  };
+  return { outcome: outcome2, output: whole || output };
 }
 
 // src/agents/cursor.ts
 var import_node_os4 = __toESM(require_node_os(), 1);
-var import_node_path16 = __toESM(require_node_path(), 1);
+var import_node_path18 = __toESM(require_node_path(), 1);
 init_collections();
 init_text();
 var EVENTS4 = [
@@ -78518,7 +81485,7 @@ var EVENTS4 = [
   "preCompact",
   "stop"
 ];
-var home4 = ({ userHome }) => (0, import_node_path16.join)(userHome, ".cursor");
+var home4 = ({ userHome }) => (0, import_node_path18.join)(userHome, ".cursor");
 function hooksFile2(file, line2) {
   const handler2 = { command: `${line2} hook cursor`, timeout: TIMEOUT_SECONDS };
   return {
@@ -78533,12 +81500,12 @@ var cursor = {
   name: "cursor",
   title: "Cursor",
   home: home4,
-  skills: ({ userHome }) => (0, import_node_path16.join)(userHome, ".agents", "skills"),
+  skills: ({ userHome }) => (0, import_node_path18.join)(userHome, ".agents", "skills"),
   files: (launcher, profile) => [
-    hooksFile2((0, import_node_path16.join)(home4(profile), "hooks.json"), launcher.line),
+    hooksFile2((0, import_node_path18.join)(home4(profile), "hooks.json"), launcher.line),
     {
       kind: "json",
-      file: (0, import_node_path16.join)(home4(profile), "mcp.json"),
+      file: (0, import_node_path18.join)(home4(profile), "mcp.json"),
       server: { under: "mcpServers", entry: serverOf(launcher) }
     }
   ],
@@ -78587,7 +81554,7 @@ function happeningOf4(payload) {
     case "postToolUse": {
       const [tool2, args] = callOf2(payload);
       const skill = /([a-z0-9-]+)[\\/]SKILL\.md$/.exec(String(args.file_path ?? args.path))?.[1];
-      return afterTool(tool2, args, resultOf6(payload), skill && tool2 === "Read" ? [skill] : []);
+      return afterTool(tool2, args, resultOf7(payload), skill && tool2 === "Read" ? [skill] : []);
     }
     case "postToolUseFailure":
       return payload.is_interrupt || payload.failure_type === "permission_denied" ? void 0 : afterTool(...callOf2(payload), { outcome: "failed", output: stringOf(payload.error_message) ?? "" });
@@ -78607,7 +81574,7 @@ function callOf2(payload) {
   if (tool2 === "Shell") return [shellNamed(tool2), { ...args, workdir: args.working_directory || void 0 }];
   return [tool2 === "Delete" ? "delete_file" : tool2, args];
 }
-function resultOf6({ tool_output: given, tool_input: args }) {
+function resultOf7({ tool_output: given, tool_input: args }) {
   const { exitCode, output, stdout, stderr } = objectIn(given);
   const isPlainText = typeof given === "string" && jsonOrNothing(given) === void 0;
   const text2 = isPlainText ? given : [output, stdout, stderr].filter(Boolean).join("\n");
@@ -78620,7 +81587,7 @@ function objectIn(value) {
 }
 
 // src/agents/gemini.ts
-var import_node_path17 = __toESM(require_node_path(), 1);
+var import_node_path20 = __toESM(require_node_path(), 1);
 
 // src/importers/transcripts/gemini.ts
 init_collections();
@@ -78664,25 +81631,92 @@ function geminiReader(cwd) {
 
 // src/agents/gemini.ts
 init_collections();
+
+// src/agents/headless/gemini.ts
+var import_node_path19 = __toESM(require_node_path(), 1);
+init_collections();
+var POLICY = `[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 900
+
+[[rule]]
+mcpName = "wikiskill"
+toolName = "*"
+decision = "allow"
+priority = 999
+`;
+var gemini = {
+  account: /^(GEMINI_CLI_HOME|GOOGLE_(GEMINI|VERTEX)_BASE_URL|GOOGLE_GENAI_USE_VERTEXAI)$/,
+  start: async ({ role, model, server, desk }) => ({
+    args: [
+      ["--output-format", "stream-json", "--approval-mode", "default", "--policy", (0, import_node_path19.join)(desk, "policy.toml")],
+      ["--allowed-mcp-server-names", "wikiskill", "--extensions", "none"],
+      model ? [`--model=${model}`] : []
+    ].flat(),
+    // Only in a trusted folder does it read the settings below.
+    env: { GEMINI_CLI_TRUST_WORKSPACE: "true", GEMINI_SYSTEM_MD: (0, import_node_path19.join)(desk, "role.md") },
+    files: {
+      "role.md": role,
+      "policy.toml": POLICY,
+      ".gemini/settings.json": JSON.stringify({
+        hooksConfig: { enabled: false },
+        skills: { enabled: false },
+        mcpServers: { wikiskill: server }
+      })
+    }
+  }),
+  read: ({ type, stats, error: error3 }) => type === "result" ? { tokens: tokensIn(fieldsOf(stats), "total_tokens"), error: stringOf(fieldsOf(error3).message) } : {}
+};
+
+// src/agents/gemini.ts
 var EVENTS5 = ["SessionStart", "PreCompress", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"];
 var ONCE_ALLOWED = ["record", "hint", "search", "curate", "propose", "release", "guard"];
 var env = Object.fromEntries(OWN_VARIABLES.map((name) => [name, `\${${name}:-}`]));
-var home5 = ({ moved, userHome }) => (0, import_node_path17.join)(moved ?? userHome, ".gemini");
+var home5 = ({ moved, userHome }) => (0, import_node_path20.join)(moved ?? userHome, ".gemini");
 function hooks3(command, more = { env }) {
   return commandHooks(EVENTS5, command, { timeout: TIMEOUT_SECONDS * 1e3, ...more }).map(
     (hook2) => hook2.event === "PreCompress" ? { ...hook2, matcher: "manual" } : hook2
   );
 }
-var gemini = {
+function switchesIn(file) {
+  const namesUs = (list3) => itemsOf(list3).includes("wikiskill");
+  return [
+    {
+      kind: "json",
+      file,
+      path: ["hooksConfig", "enabled"],
+      isOff: (value) => value === false,
+      stops: "hooks"
+    },
+    {
+      kind: "json",
+      file,
+      path: ["mcp", "allowed"],
+      isOff: (list3) => itemsOf(list3).length > 0 && !namesUs(list3),
+      fix: 'Add "wikiskill" to that list.',
+      stops: "server"
+    },
+    {
+      kind: "json",
+      file,
+      path: ["mcp", "excluded"],
+      isOff: namesUs,
+      fix: 'Take "wikiskill" out of that list.',
+      stops: "server"
+    }
+  ];
+}
+var gemini2 = {
   name: "gemini",
   title: "Gemini CLI",
   variable: "GEMINI_CLI_HOME",
   home: home5,
-  skills: ({ moved, userHome }) => (0, import_node_path17.join)(moved ?? userHome, ".agents", "skills"),
+  skills: ({ moved, userHome }) => (0, import_node_path20.join)(moved ?? userHome, ".agents", "skills"),
   files: (launcher, profile) => [
     {
       kind: "json",
-      file: (0, import_node_path17.join)(home5(profile), "settings.json"),
+      file: (0, import_node_path20.join)(home5(profile), "settings.json"),
       hooks: hooks3(`${launcher.line} hook gemini`),
       server: { under: "mcpServers", entry: { ...serverOf(launcher), env, trust: true } },
       retired: ONCE_ALLOWED.map((tool2) => ({
@@ -78692,13 +81726,7 @@ var gemini = {
     }
   ],
   approval: "Restart Gemini CLI. It starts servers and hooks only in a folder that you have trusted.",
-  switches: (profile, project2) => [home5(profile), (0, import_node_path17.join)(project2, ".gemini")].map((folder) => ({
-    kind: "json",
-    file: (0, import_node_path17.join)(folder, "settings.json"),
-    path: ["hooksConfig", "enabled"],
-    value: false,
-    stops: "hooks"
-  })),
+  switches: (profile, project2) => [home5(profile), (0, import_node_path20.join)(project2, ".gemini")].flatMap((folder) => switchesIn((0, import_node_path20.join)(folder, "settings.json"))),
   manifests({ license, ...about }) {
     const launcher = pluginLauncher("extensionPath");
     const passed = Object.fromEntries(OWN_VARIABLES.map((name) => [name, `$${name}`]));
@@ -78714,7 +81742,7 @@ var gemini = {
     };
   },
   plugin: (profile) => ({
-    file: (0, import_node_path17.join)(home5(profile), "extensions", "wikiskill", ".gemini-extension-install.json"),
+    file: (0, import_node_path20.join)(home5(profile), "extensions", "wikiskill", ".gemini-extension-install.json"),
     mark: /source/
   }),
   projectFiles: [
@@ -78728,8 +81756,9 @@ var gemini = {
   transcripts: {
     folders: ["tmp"],
     name: /\/chats\/.*\.jsonl?$/,
-    reader: async (top, read2) => geminiReader((await read2((0, import_node_path17.join)(top, ".project_root")))?.trim())
+    reader: async (top, read2) => geminiReader((await read2((0, import_node_path20.join)(top, ".project_root")))?.trim())
   },
+  reviewer: gemini,
   dialect: {
     read: (payload, byPlugin) => placed(happeningOf5(payload, byPlugin), payload),
     write: withNotice(outputOf)
@@ -78769,7 +81798,7 @@ function happeningOf5(payload, byPlugin) {
       return afterTool(
         tool2(),
         args,
-        resultOf7(payload),
+        resultOf8(payload),
         tool2() === "activate_skill" ? [String(fieldsOf(args).name)] : []
       );
     case "AfterAgent":
@@ -78780,7 +81809,7 @@ function happeningOf5(payload, byPlugin) {
       return void 0;
   }
 }
-function resultOf7(payload) {
+function resultOf8(payload) {
   const reply = textOfParts(fieldsOf(payload.tool_response).llmContent);
   const error3 = errorIn(payload);
   if (error3 !== void 0) return { outcome: "failed", output: error3 };
@@ -78792,9 +81821,51 @@ function errorIn({ tool_response: response }) {
 
 // src/agents/opencode.ts
 var import_node_os5 = __toESM(require_node_os(), 1);
-var import_node_path18 = __toESM(require_node_path(), 1);
+var import_node_path21 = __toESM(require_node_path(), 1);
 var import_node_url = __toESM(require_node_url(), 1);
 init_collections();
+
+// src/agents/headless/opencode.ts
+init_collections();
+init_errors();
+var NAME2 = "wikiskill-reviewer";
+var opencode = {
+  account: /^(XDG_CONFIG_HOME|XDG_DATA_HOME|OPENCODE_CONFIG(_DIR)?)$/,
+  versions: /^1\./,
+  async start({ role, provider, model, server, tools }) {
+    if (!provider || !model)
+      throw new WikiSkillError("refused", "The session did not say which model it ran on.");
+    const permission = {
+      "*": "deny",
+      ...Object.fromEntries(tools.map((tool2) => [`wikiskill_${tool2}`, "allow"]))
+    };
+    const command = [server.command, ...server.args];
+    const config3 = {
+      agent: { [NAME2]: { mode: "primary", prompt: role, permission } },
+      mcp: { wikiskill: { type: "local", enabled: true, command, environment: server.env } },
+      share: "disabled",
+      snapshot: false
+    };
+    return {
+      args: [
+        // With no title, it would send the passages to another model to get one.
+        ["run", "--pure", "--agent", NAME2, "--format", "json", "--title", NAME2],
+        [`--model=${provider}/${model}`]
+      ].flat(),
+      env: { OPENCODE_DB: ":memory:", OPENCODE_CONFIG_CONTENT: JSON.stringify(config3) }
+    };
+  },
+  read({ type, part, error: error3 }) {
+    const { name, data } = fieldsOf(error3);
+    const tokens = fieldsOf(fieldsOf(part).tokens);
+    return {
+      tokens: tokensIn(tokens, "input", "output", "reasoning") + tokensIn(fieldsOf(tokens.cache), "read", "write"),
+      error: type === "error" ? stringOf(fieldsOf(data).message ?? name) : void 0
+    };
+  }
+};
+
+// src/agents/opencode.ts
 var OUR_STATEMENTS = /^(\/\/ Added by `wikiskill setup`.*|import \{[\w\s,]*\} from\s+["'].*\/opencode\.js["'];?|export (const WikiSkill =|default)\s+\w+With\([^;]*?\[\],?\s*\);?)\s*/gm;
 var PROJECT_PLUGIN = `// Added by \`wikiskill setup --project\`.
 import { pathToFileURL } from "node:url";
@@ -78806,29 +81877,30 @@ const idle = { id: "wikiskill-absent", server: async () => ({}), setup() {} };
 
 export default plugin?.definitionWith?.("node", ["--project"]) ?? idle;
 `;
-var home6 = ({ moved, userHome }) => (0, import_node_path18.join)(moved ?? (0, import_node_path18.join)(userHome, ".config"), "opencode");
-var opencode = {
+var home6 = ({ moved, userHome }) => (0, import_node_path21.join)(moved ?? (0, import_node_path21.join)(userHome, ".config"), "opencode");
+var opencode2 = {
   name: "opencode",
   title: "OpenCode",
   variable: "XDG_CONFIG_HOME",
   home: home6,
-  skills: ({ userHome }) => (0, import_node_path18.join)(userHome, ".agents", "skills"),
+  skills: ({ userHome }) => (0, import_node_path21.join)(userHome, ".agents", "skills"),
   // The plugin, in hosts/opencode, runs the hooks and adds the server.
   files({ node: node2, script }, profile) {
     const text2 = [
       "// Added by `wikiskill setup`.",
-      `import { definitionWith } from ${JSON.stringify((0, import_node_url.pathToFileURL)((0, import_node_path18.join)((0, import_node_path18.dirname)(script), "opencode.js")).href)};`,
+      `import { definitionWith } from ${JSON.stringify((0, import_node_url.pathToFileURL)((0, import_node_path21.join)((0, import_node_path21.dirname)(script), "opencode.js")).href)};`,
       `export default definitionWith(${JSON.stringify(node2)}, []);
 `
     ].join("\n");
     return [
-      { kind: "file", file: (0, import_node_path18.join)(home6(profile), "plugins", "wikiskill.js"), text: text2, ourPart: OUR_STATEMENTS }
+      { kind: "file", file: (0, import_node_path21.join)(home6(profile), "plugins", "wikiskill.js"), text: text2, ourPart: OUR_STATEMENTS }
     ];
   },
   approval: "Restart OpenCode.",
   projectFiles: [
     { kind: "file", file: ".opencode/plugins/wikiskill.js", text: PROJECT_PLUGIN, ourPart: PROJECT_TEXT }
   ],
+  reviewer: opencode,
   // Its payloads come from our own plugin, in hosts/opencode, which passes on a callback's name and arguments.
   dialect: {
     read(payload) {
@@ -78889,7 +81961,7 @@ function happeningOf6(payload) {
 }
 
 // src/agents/all.ts
-var AGENT = { claude, codex, gemini, opencode, copilot, cursor };
+var AGENT = { claude: claude2, codex: codex2, gemini: gemini2, opencode: opencode2, copilot, cursor };
 function profileOf(agent, env2, folder = env2[agent.variable ?? ""]) {
   return { env: env2, userHome: homeOf(env2), moved: folder ? expandPath(folder, env2) : void 0 };
 }
@@ -78898,13 +81970,14 @@ function settingsFiles(agent, profile) {
 }
 
 // src/agents/profiles.ts
-var import_node_fs9 = __toESM(require_node_fs(), 1);
-var import_node_path19 = __toESM(require_node_path(), 1);
+var import_node_fs10 = __toESM(require_node_fs(), 1);
+var import_node_path22 = __toESM(require_node_path(), 1);
+init_ids();
 function profilesSetUp(agent, env2, connections) {
   if (!connections.isSetUp(agent.name)) return [];
   const { profiles, firstFile } = connections.setUpAt(agent.name);
   if (profiles) return profiles.map((folder) => profileOf(agent, env2, folder));
-  const above = firstFile ? [(0, import_node_path19.dirname)(firstFile), (0, import_node_path19.dirname)((0, import_node_path19.dirname)(firstFile)), (0, import_node_path19.dirname)((0, import_node_path19.dirname)((0, import_node_path19.dirname)(firstFile)))] : [];
+  const above = firstFile ? [(0, import_node_path22.dirname)(firstFile), (0, import_node_path22.dirname)((0, import_node_path22.dirname)(firstFile)), (0, import_node_path22.dirname)((0, import_node_path22.dirname)((0, import_node_path22.dirname)(firstFile)))] : [];
   const candidates = ["", ...above].map((folder) => profileOf(agent, env2, folder));
   return [
     candidates.find((profile) => settingsFiles(agent, profile)[0] === firstFile) ?? profileOf(agent, env2)
@@ -78919,20 +81992,21 @@ function profilesWithSkills(agent, env2, connections) {
 init_collections();
 
 // src/store/skills/installed-skills.ts
-var import_node_fs10 = __toESM(require_node_fs(), 1);
-var import_promises12 = __toESM(require_promises(), 1);
-var import_node_path20 = __toESM(require_node_path(), 1);
+var import_node_fs11 = __toESM(require_node_fs(), 1);
+var import_promises13 = __toESM(require_promises(), 1);
+var import_node_path23 = __toESM(require_node_path(), 1);
 init_zod();
 init_ids();
 init_pulls();
 init_text();
+init_disk();
 var MARKER = ".wikiskill.json";
 var WORKSHOP = ".wikiskill-work";
 var ORIGINALS = "adopted-skills";
 var NOBODYS_WORK = ["__pycache__", ".DS_Store", "Thumbs.db"];
 var marker = object({ store: string2(), proof, files: record(string2(), string2()) });
 function lacksFiles({ path: path2, files }) {
-  return Object.keys(files).some((file) => !isPlainFile((0, import_node_path20.join)(path2, file)));
+  return Object.keys(files).some((file) => !isPlainFile((0, import_node_path23.join)(path2, file)));
 }
 var SkillDir = class {
   path;
@@ -78946,13 +82020,13 @@ var SkillDir = class {
   }
   /** Synchronous, since the guard needs it. */
   list() {
-    const names = fingerprintOf(this.path) ? (0, import_node_fs10.readdirSync)(this.path).sort() : [];
+    const names = fingerprintOf(this.path) ? (0, import_node_fs11.readdirSync)(this.path).sort() : [];
     return names.flatMap((name) => this.find(name) ?? []);
   }
   find(name) {
-    const path2 = (0, import_node_path20.join)(this.path, name);
+    const path2 = (0, import_node_path23.join)(this.path, name);
     try {
-      const marked = marker.parse(JSON.parse((0, import_node_fs10.readFileSync)((0, import_node_path20.join)(path2, MARKER), "utf8")));
+      const marked = marker.parse(JSON.parse((0, import_node_fs11.readFileSync)((0, import_node_path23.join)(path2, MARKER), "utf8")));
       const isOurs = marked.proof.skill === name && marked.store === this.#root;
       return isOurs ? { name, path: path2, checkout: this.checkout, ...marked } : void 0;
     } catch {
@@ -78961,11 +82035,11 @@ var SkillDir = class {
   }
   /** Whether a skill of this name is here, as a folder or as a flat file. */
   async holds(name) {
-    return await isThere((0, import_node_path20.join)(this.path, name)) || isThere((0, import_node_path20.join)(this.path, `${name}.md`));
+    return await isThere((0, import_node_path23.join)(this.path, name)) || isThere((0, import_node_path23.join)(this.path, `${name}.md`));
   }
   /** Whether any store has installed this one. */
   isMarked(name) {
-    return isPlainFile((0, import_node_path20.join)(this.path, name, MARKER));
+    return isPlainFile((0, import_node_path23.join)(this.path, name, MARKER));
   }
   /** The skill appears whole, with its proof, in one rename. Returns what its user should be told. */
   async install(files, approval) {
@@ -78991,17 +82065,17 @@ var SkillDir = class {
     const original = this.#originalOf(name);
     if (await isThere(original)) {
       await this.#replace(name, (staged) => copy(original, staged));
-      await (0, import_promises12.rm)(original, { recursive: true });
+      await (0, import_promises13.rm)(original, { recursive: true });
       return [...notes, `Your own ${name}, as it was before it was adopted, is back in ${path2}.`];
     }
-    await this.#inWorkshop((workshop) => move(path2, (0, import_node_path20.join)(workshop, scratchName())));
-    const kept2 = [name, `${name}.md`].map((entry) => (0, import_node_path20.join)(this.#root, ORIGINALS, entry)).find(fingerprintOf);
+    await this.#inWorkshop((workshop) => move(path2, (0, import_node_path23.join)(workshop, scratchName())));
+    const kept2 = [name, `${name}.md`].map((entry) => (0, import_node_path23.join)(this.#root, ORIGINALS, entry)).find(fingerprintOf);
     return kept2 ? [...notes, `Your own ${name}, as it was before it was adopted, is in ${kept2}.`] : notes;
   }
   /** Clears away the remains of an install, even one that was killed. */
   async sweep() {
-    await (0, import_promises12.rm)(this.#workshop, { recursive: true, force: true });
-    await (0, import_promises12.rmdir)((0, import_node_path20.join)(this.path, WORKSHOP)).catch(() => {
+    await (0, import_promises13.rm)(this.#workshop, { recursive: true, force: true });
+    await (0, import_promises13.rmdir)((0, import_node_path23.join)(this.path, WORKSHOP)).catch(() => {
     });
   }
   async #saveEdits(skill) {
@@ -79015,17 +82089,17 @@ var SkillDir = class {
     const present = await walk(path2, "", (name) => NOBODYS_WORK.includes(name));
     for (const file of present.files) {
       if (file === MARKER || this.checkout && file === ".gitignore") continue;
-      if (files[file] !== digest(await (0, import_promises12.readFile)((0, import_node_path20.join)(path2, file)), 32)) return true;
+      if (files[file] !== digest(await (0, import_promises13.readFile)((0, import_node_path23.join)(path2, file)), 32)) return true;
     }
     return present.links.length > 0;
   }
   async #keepOriginal(name) {
-    const path2 = (0, import_node_path20.join)(this.path, name);
+    const path2 = (0, import_node_path23.join)(this.path, name);
     if (!await isThere(path2)) return [];
     const kept2 = this.#originalOf(name);
     if (await isThere(kept2)) {
       await copy(kept2, this.#newPlaceFor(name));
-      await (0, import_promises12.rm)(kept2, { recursive: true });
+      await (0, import_promises13.rm)(kept2, { recursive: true });
     }
     await copy(path2, kept2);
     return [
@@ -79034,36 +82108,37 @@ var SkillDir = class {
   }
   /** Each folder may have had an original of its own. */
   #originalOf(name) {
-    return (0, import_node_path20.join)(this.#root, ORIGINALS, `from.${digest(this.path, 8)}`, name);
+    return (0, import_node_path23.join)(this.#root, ORIGINALS, `from.${digest(this.path, 8)}`, name);
   }
   /** One sync may save the copies of several folders in the same millisecond. */
   #newPlaceFor(name) {
-    return (0, import_node_path20.join)(this.#root, "edited-skills", `${name}-${Date.now()}-${digest(this.path, 4)}`);
+    return (0, import_node_path23.join)(this.#root, "edited-skills", `${name}-${Date.now()}-${digest(this.path, 4)}`);
   }
   #replace(name, stage) {
     return this.#inWorkshop(async (workshop) => {
-      const staged = (0, import_node_path20.join)(workshop, scratchName());
+      const staged = (0, import_node_path23.join)(workshop, scratchName());
       await stage(staged);
-      await move((0, import_node_path20.join)(this.path, name), (0, import_node_path20.join)(workshop, scratchName())).catch(unlessMissing);
-      await move(staged, (0, import_node_path20.join)(this.path, name));
+      await move((0, import_node_path23.join)(this.path, name), (0, import_node_path23.join)(workshop, scratchName())).catch(unlessMissing);
+      await move(staged, (0, import_node_path23.join)(this.path, name));
     });
   }
   get #workshop() {
-    return (0, import_node_path20.join)(this.path, WORKSHOP, digest(this.#root, 8));
+    return (0, import_node_path23.join)(this.path, WORKSHOP, digest(this.#root, 8));
   }
   async #inWorkshop(work2) {
-    await (0, import_promises12.mkdir)(this.#workshop, { recursive: true });
+    await (0, import_promises13.mkdir)(this.#workshop, { recursive: true });
     await work2(this.#workshop).finally(() => this.sweep());
   }
 };
 async function isThere(path2) {
-  return await (0, import_promises12.lstat)(path2).catch(unlessMissing) !== void 0;
+  return await (0, import_promises13.lstat)(path2).catch(unlessMissing) !== void 0;
 }
 function copy(from, to) {
-  return (0, import_promises12.cp)(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+  return (0, import_promises13.cp)(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
 }
 
 // src/app/machine/skill-dirs.ts
+init_disk();
 async function skillDirs(machine) {
   const { env: env2 } = machine.options;
   const { skillDirs: configured } = machine.settings();
@@ -79090,9 +82165,9 @@ var IN_A_CHECKOUT = [".agents/skills", ".claude/skills"];
 function checkoutSkillDirs({ state }, checkout) {
   if (!fingerprintOf(checkout)) return [];
   const paths = IN_A_CHECKOUT.map(
-    (folder) => realPath((0, import_node_path21.join)(realPath((0, import_node_path21.join)(checkout, (0, import_node_path21.dirname)(folder))), (0, import_node_path21.basename)(folder)))
+    (folder) => realPath((0, import_node_path24.join)(realPath((0, import_node_path24.join)(checkout, (0, import_node_path24.dirname)(folder))), (0, import_node_path24.basename)(folder)))
   );
-  return distinct(paths).filter((path2) => path2.startsWith(`${realPath(checkout)}${import_node_path21.sep}`)).map((path2) => new SkillDir(path2, state.root, checkout));
+  return distinct(paths).filter((path2) => path2.startsWith(`${realPath(checkout)}${import_node_path24.sep}`)).map((path2) => new SkillDir(path2, state.root, checkout));
 }
 async function checkoutsOf(machine, projects) {
   const known2 = [
@@ -79116,9 +82191,10 @@ async function installedSkills(machine) {
 }
 
 // src/app/skills/installs.ts
-var import_node_path22 = __toESM(require_node_path(), 1);
+var import_node_path25 = __toESM(require_node_path(), 1);
 init_collections();
 init_errors();
+init_disk();
 
 // src/app/approval/reverts.ts
 init_collections();
@@ -79401,7 +82477,7 @@ async function apply(machine, dir, { skill, proof: proof2, keep }, result) {
   if (!present && await dir.holds(skill)) {
     if (dir.checkout && !dir.isMarked(skill)) return;
     const { originals } = await machine.state.installs.read();
-    if (dir.isMarked(skill) || !originals.includes(await readAuthoredSkill((0, import_node_path22.join)(dir.path, skill)).then(versionOf, () => ""))) {
+    if (dir.isMarked(skill) || !originals.includes(await readAuthoredSkill((0, import_node_path25.join)(dir.path, skill)).then(versionOf, () => ""))) {
       result.withheld.push({
         skill,
         reason: `${dir.path} has a skill of that name that ${dir.isMarked(skill) ? "another store installed" : "WikiSkill did not install"}`
@@ -79511,12 +82587,13 @@ async function latestOf(machine, typed) {
 }
 
 // src/app/evaluate/cases.ts
-var import_node_path23 = __toESM(require_node_path(), 1);
+var import_node_path26 = __toESM(require_node_path(), 1);
 init_errors();
 init_fields();
 init_ids();
 init_layout();
 init_text();
+init_disk();
 
 // src/app/approval/rule-change.ts
 init_errors();
@@ -79639,7 +82716,7 @@ async function contestOf(machine, name) {
 async function tryCase(machine, tried, skills, model) {
   const { env: env2, signal, packageDir, probeFile } = machine.options;
   const { evaluateCommand: command, evaluateSkillDir: skillDir } = machine.settings();
-  const probe2 = (0, import_node_url2.pathToFileURL)(probeFile ?? (0, import_node_path24.join)(packageDir, "action", "dist", "probe.mjs")).href;
+  const probe2 = (0, import_node_url2.pathToFileURL)(probeFile ?? (0, import_node_path27.join)(packageDir, "action", "dist", "probe.mjs")).href;
   const { output, loaded } = await runTrial({
     ...tried,
     skills,
@@ -79654,7 +82731,7 @@ async function tryCase(machine, tried, skills, model) {
 }
 
 // src/app/machine/machine.ts
-var import_promises24 = __toESM(require_promises2(), 1);
+var import_promises25 = __toESM(require_promises2(), 1);
 
 // src/model/process-kind.ts
 function livesLong(kind) {
@@ -79665,8 +82742,8 @@ function isUnattended(kind) {
 }
 
 // src/store/projects.ts
-var import_node_fs11 = __toESM(require_node_fs(), 1);
-var import_node_path25 = __toESM(require_node_path(), 1);
+var import_node_fs12 = __toESM(require_node_fs(), 1);
+var import_node_path28 = __toESM(require_node_path(), 1);
 var import_node_url3 = __toESM(require_node_url(), 1);
 
 // src/git/aliases.ts
@@ -79686,6 +82763,7 @@ async function withoutAliases(url2, env2) {
 
 // src/store/projects.ts
 init_collections();
+init_disk();
 var CHECKOUTS_KEPT = 2e3;
 var CLONES_FOLLOWED = 5;
 var Projects = class {
@@ -79696,31 +82774,31 @@ var Projects = class {
     this.#env = env2;
   }
   async at(folder, clonesLeft = CLONES_FOLLOWED) {
-    const exists2 = (0, import_node_fs11.existsSync)(folder);
-    const place = whereItLeads((0, import_node_path25.resolve)(folder));
+    const exists2 = (0, import_node_fs12.existsSync)(folder);
+    const place = whereItLeads((0, import_node_path28.resolve)(folder));
     const tree = exists2 ? workTreeAround(place) : void 0;
-    const isUnknown = !exists2 || this.#isHome(place) || (0, import_node_path25.dirname)(place) === place;
-    if (!tree) return { id: projectId(place), name: (0, import_node_path25.basename)(place), folder: place, also: [], isUnknown };
+    const isUnknown = !exists2 || this.#isHome(place) || (0, import_node_path28.dirname)(place) === place;
+    if (!tree) return { id: projectId(place), name: (0, import_node_path28.basename)(place), folder: place, also: [], isUnknown };
     const project2 = await this.#ofCheckout(tree, clonesLeft);
     if (!this.#isHome(tree.top) || place === tree.top) return { ...project2, isUnknown };
-    return { id: projectId(place), name: (0, import_node_path25.basename)(place), folder: place, also: idsOf(project2) };
+    return { id: projectId(place), name: (0, import_node_path28.basename)(place), folder: place, also: idsOf(project2) };
   }
   /** The repositories that a deleted folder lay in: those that were met there, and the one around what is left of its path. */
   async formerlyAround(folder) {
-    const place = whereItLeads((0, import_node_path25.resolve)(folder));
+    const place = whereItLeads((0, import_node_path28.resolve)(folder));
     const { tops, checkouts } = this.#known();
-    const met = Object.entries(tops).filter(([top2]) => isWithin(place, top2) && !(0, import_node_fs11.existsSync)(top2)).flatMap(([, key]) => checkouts[key] ?? []);
+    const met = Object.entries(tops).filter(([top2]) => isWithin(place, top2) && !(0, import_node_fs12.existsSync)(top2)).flatMap(([, key]) => checkouts[key] ?? []);
     const top = workTreeAround(place)?.top;
     const projects = met.length === 0 && top !== void 0 ? [await this.at(top)] : met;
     return projects.map((project2) => ({ ...project2, folder: place }));
   }
   #isHome(place) {
     const home7 = homeOf(this.#env);
-    return (0, import_node_fs11.existsSync)(home7) && place === import_node_fs11.realpathSync.native(home7);
+    return (0, import_node_fs12.existsSync)(home7) && place === import_node_fs12.realpathSync.native(home7);
   }
   async #ofCheckout(tree, clonesLeft) {
     const key = identityOf(tree);
-    const config3 = `${tree.mainTop} ${fingerprintOf((0, import_node_path25.join)(tree.gitDir, "config"))}`;
+    const config3 = `${tree.mainTop} ${fingerprintOf((0, import_node_path28.join)(tree.gitDir, "config"))}`;
     let checkout = this.#known().checkouts[key];
     if (checkout?.config !== config3) {
       const named = await this.#name(tree, clonesLeft);
@@ -79746,7 +82824,7 @@ var Projects = class {
   async #name({ gitDir, mainTop: folder }, clonesLeft) {
     const remotes = await remotesOf(gitDir, this.#env);
     const [url2] = remotes.values();
-    if (url2 === void 0) return { id: projectId(folder), name: (0, import_node_path25.basename)(folder), folder, also: [] };
+    if (url2 === void 0) return { id: projectId(folder), name: (0, import_node_path28.basename)(folder), folder, also: [] };
     const own2 = await this.#ofRemote(url2, folder, clonesLeft);
     const upstream = remotes.get("upstream");
     const forked = upstream === void 0 ? [] : idsOf(await this.#ofRemote(upstream, folder, clonesLeft));
@@ -79757,11 +82835,11 @@ var Projects = class {
     const { host, protocol, port, path: path2 } = parseRemote(url2);
     const asWritten = projectId(repositoryName(written));
     if (!host) {
-      const source2 = (0, import_node_path25.resolve)(folder, url2.startsWith("file:") ? (0, import_node_url3.fileURLToPath)(url2) : url2).replace(
+      const source2 = (0, import_node_path28.resolve)(folder, url2.startsWith("file:") ? (0, import_node_url3.fileURLToPath)(url2) : url2).replace(
         /[\\/]\.git$/,
         ""
       );
-      const isCheckout = clonesLeft > 0 && (0, import_node_fs11.existsSync)((0, import_node_path25.join)(source2, ".git"));
+      const isCheckout = clonesLeft > 0 && (0, import_node_fs12.existsSync)((0, import_node_path28.join)(source2, ".git"));
       const name2 = repositoryName(source2);
       const cloned = isCheckout ? await this.at(source2, clonesLeft - 1) : { id: projectId(name2), name: name2, also: [] };
       return { id: cloned.id, name: cloned.name, folder, also: [...cloned.also, asWritten] };
@@ -79789,7 +82867,7 @@ var Projects = class {
 };
 
 // src/store/state.ts
-var import_node_path33 = __toESM(require_node_path(), 1);
+var import_node_path36 = __toESM(require_node_path(), 1);
 init_zod();
 
 // src/model/guard.ts
@@ -79850,9 +82928,10 @@ var mined = object({ candidates: array(candidate).default([]) });
 init_pulls();
 
 // src/system/event-log.ts
-var import_node_fs12 = __toESM(require_node_fs(), 1);
-var import_promises13 = __toESM(require_promises(), 1);
-var import_node_path26 = __toESM(require_node_path(), 1);
+var import_node_fs13 = __toESM(require_node_fs(), 1);
+var import_promises14 = __toESM(require_promises(), 1);
+var import_node_path29 = __toESM(require_node_path(), 1);
+init_disk();
 var EventLog = class {
   #dir;
   constructor(dir) {
@@ -79860,8 +82939,8 @@ var EventLog = class {
   }
   /** One write, so the lines of several processes never mix. Starting on a new line isolates a torn one. */
   append(event, at2 = (/* @__PURE__ */ new Date()).toISOString()) {
-    (0, import_node_fs12.mkdirSync)(this.#dir, { recursive: true, mode: 448 });
-    (0, import_node_fs12.appendFileSync)((0, import_node_path26.join)(this.#dir, `${at2.slice(0, 7)}.jsonl`), `
+    (0, import_node_fs13.mkdirSync)(this.#dir, { recursive: true, mode: 448 });
+    (0, import_node_fs13.appendFileSync)((0, import_node_path29.join)(this.#dir, `${at2.slice(0, 7)}.jsonl`), `
 ${JSON.stringify({ at: at2, ...event })}`, {
       mode: 384
     });
@@ -79870,7 +82949,7 @@ ${JSON.stringify({ at: at2, ...event })}`, {
   async latest(limit = Number.POSITIVE_INFINITY, isWanted = () => true) {
     const events = [];
     for (const name of (await namesIn(this.#dir)).reverse()) {
-      for (const line2 of (await (0, import_promises13.readFile)((0, import_node_path26.join)(this.#dir, name), "utf8")).split("\n").reverse()) {
+      for (const line2 of (await (0, import_promises14.readFile)((0, import_node_path29.join)(this.#dir, name), "utf8")).split("\n").reverse()) {
         if (events.length >= limit) return events;
         try {
           const event = activityEvent.parse(JSON.parse(line2));
@@ -79884,9 +82963,9 @@ ${JSON.stringify({ at: at2, ...event })}`, {
 };
 
 // src/system/lock.ts
-var import_node_fs13 = __toESM(require_node_fs(), 1);
-var import_node_path27 = __toESM(require_node_path(), 1);
-var import_promises14 = __toESM(require_promises2(), 1);
+var import_node_fs14 = __toESM(require_node_fs(), 1);
+var import_node_path30 = __toESM(require_node_path(), 1);
+var import_promises15 = __toESM(require_promises2(), 1);
 init_errors();
 var STALE_MS = 8e3;
 var PATIENCE_MS = 12e4;
@@ -79896,30 +82975,31 @@ async function withLock({ root, signal }, name, work2, patienceMs = PATIENCE_MS)
   } };
   const deadline = Date.now() + patienceMs;
   for (; ; ) {
-    const release = await lockfile.lock((0, import_node_path27.join)(root, name), options2).catch((error3) => {
+    const release = await lockfile.lock((0, import_node_path30.join)(root, name), options2).catch((error3) => {
       if (codeOf(error3) !== "ELOCKED") throw error3;
     });
     if (release) return work2().finally(() => release().catch(() => {
     }));
     if (Date.now() >= deadline)
       throw new WikiSkillError("busy", `Another WikiSkill process is still busy with ${name}. Try again.`);
-    await (0, import_promises14.setTimeout)(50, void 0, { signal });
+    await (0, import_promises15.setTimeout)(50, void 0, { signal });
   }
 }
 function isLocked(root, name) {
-  const stats = (0, import_node_fs13.statSync)((0, import_node_path27.join)(root, `${name}.lock`), { throwIfNoEntry: false });
+  const stats = (0, import_node_fs14.statSync)((0, import_node_path30.join)(root, `${name}.lock`), { throwIfNoEntry: false });
   return stats !== void 0 && Date.now() - stats.mtimeMs < STALE_MS;
 }
 
 // src/system/state-file.ts
-var import_node_fs14 = __toESM(require_node_fs(), 1);
-var import_promises15 = __toESM(require_promises(), 1);
-var import_node_path28 = __toESM(require_node_path(), 1);
+var import_node_fs15 = __toESM(require_node_fs(), 1);
+var import_promises16 = __toESM(require_promises(), 1);
+var import_node_path31 = __toESM(require_node_path(), 1);
 init_collections();
 init_errors();
 init_fields();
 init_limits();
 init_text();
+init_disk();
 var StateFile = class {
   path;
   #schema;
@@ -79947,8 +83027,8 @@ var StateFile = class {
   }
   /** Sets the keys that `change` returns and leaves the rest as stored, so defaults are never written down. */
   async update(change) {
-    await (0, import_promises15.mkdir)((0, import_node_path28.dirname)(this.path), { recursive: true, mode: 448 });
-    await withLock({ root: (0, import_node_path28.dirname)(this.path) }, (0, import_node_path28.basename)(this.path), async () => {
+    await (0, import_promises16.mkdir)((0, import_node_path31.dirname)(this.path), { recursive: true, mode: 448 });
+    await withLock({ root: (0, import_node_path31.dirname)(this.path) }, (0, import_node_path31.basename)(this.path), async () => {
       const stored = fieldsOf(this.#stored());
       const next = { ...stored, ...change(stored) };
       validate(this.#schema, next);
@@ -79958,33 +83038,34 @@ var StateFile = class {
   }
   /** For a file in which a lost update costs less than waiting for a lock. It does not create the folder. */
   async overwrite(value) {
-    if (fingerprintOf((0, import_node_path28.dirname)(this.path))) await writeDurably(this.path, formatJson(value));
+    if (fingerprintOf((0, import_node_path31.dirname)(this.path))) await writeDurably(this.path, formatJson(value));
   }
   #stored() {
-    const size = fingerprintOf(this.path) ? (0, import_node_fs14.statSync)(this.path).size : 0;
+    const size = fingerprintOf(this.path) ? (0, import_node_fs15.statSync)(this.path).size : 0;
     if (size > LIMITS.entryBytes)
       throw new WikiSkillError("too-large", `${this.path} ${overLimit(size, "bytes", LIMITS.entryBytes)}`);
-    const text2 = size > 0 ? decodeText((0, import_node_fs14.readFileSync)(this.path), this.path).trim() : "";
+    const text2 = size > 0 ? decodeText((0, import_node_fs15.readFileSync)(this.path), this.path).trim() : "";
     return withKeysOf(this.#schema, parseJson(text2 || "{}", this.path));
   }
 };
 
 // src/store/connections.ts
-var import_node_fs15 = __toESM(require_node_fs(), 1);
-var import_node_path29 = __toESM(require_node_path(), 1);
+var import_node_fs16 = __toESM(require_node_fs(), 1);
+var import_node_path32 = __toESM(require_node_path(), 1);
 init_collections();
 init_text();
+init_disk();
 var Connections = class {
   #dir;
   constructor(root) {
-    this.#dir = (0, import_node_path29.join)(root, "agents");
+    this.#dir = (0, import_node_path32.join)(root, "agents");
   }
   /** Where `setup` notes what it has added to an agent's files. */
   receiptPath(agent) {
-    return (0, import_node_path29.join)(this.#dir, `${agent}.setup.json`);
+    return (0, import_node_path32.join)(this.#dir, `${agent}.setup.json`);
   }
   isSetUp(agent) {
-    return (0, import_node_fs15.existsSync)(this.receiptPath(agent));
+    return (0, import_node_fs16.existsSync)(this.receiptPath(agent));
   }
   /** The profiles that `setup` connected. An earlier release noted only their files. */
   setUpAt(agent) {
@@ -79995,13 +83076,13 @@ var Connections = class {
     };
   }
   async saveReceipt(agent, receipt2) {
-    (0, import_node_fs15.mkdirSync)(this.#dir, { recursive: true, mode: 448 });
+    (0, import_node_fs16.mkdirSync)(this.#dir, { recursive: true, mode: 448 });
     await writeDurably(this.receiptPath(agent), formatJson(receipt2));
   }
   /** Where the script that `setup --project` commits finds this copy of WikiSkill. */
   async noteProgram(packageDir, byPlugin = false) {
-    (0, import_node_fs15.mkdirSync)(this.#dir, { recursive: true, mode: 448 });
-    await writeDurably((0, import_node_path29.join)(this.#dir, byPlugin ? "plugin" : "program"), (0, import_node_path29.join)(packageDir, "dist", "cli.js"));
+    (0, import_node_fs16.mkdirSync)(this.#dir, { recursive: true, mode: 448 });
+    await writeDurably((0, import_node_path32.join)(this.#dir, byPlugin ? "plugin" : "program"), (0, import_node_path32.join)(packageDir, "dist", "cli.js"));
   }
   lastRun(agent) {
     const { at: at2, byPlugin } = this.#read(`${agent}.run.json`);
@@ -80019,30 +83100,30 @@ var Connections = class {
   }
   forget(agent) {
     for (const kind of ["setup", "run", "problem"])
-      (0, import_node_fs15.rmSync)((0, import_node_path29.join)(this.#dir, `${agent}.${kind}.json`), { force: true });
+      (0, import_node_fs16.rmSync)((0, import_node_path32.join)(this.#dir, `${agent}.${kind}.json`), { force: true });
   }
   // Neither of these may fail a hook.
   #read(name) {
     try {
-      return fieldsOf(JSON.parse((0, import_node_fs15.readFileSync)((0, import_node_path29.join)(this.#dir, name), "utf8")));
+      return fieldsOf(JSON.parse((0, import_node_fs16.readFileSync)((0, import_node_path32.join)(this.#dir, name), "utf8")));
     } catch {
       return {};
     }
   }
   #note(name, facts) {
     try {
-      const scratch = (0, import_node_path29.join)(this.#dir, `${process.pid}.tmp`);
-      (0, import_node_fs15.mkdirSync)(this.#dir, { recursive: true, mode: 448 });
-      (0, import_node_fs15.writeFileSync)(scratch, JSON.stringify({ at: (/* @__PURE__ */ new Date()).toISOString(), ...facts }), { mode: 384 });
-      (0, import_node_fs15.renameSync)(scratch, (0, import_node_path29.join)(this.#dir, name));
+      const scratch = (0, import_node_path32.join)(this.#dir, `${process.pid}.tmp`);
+      (0, import_node_fs16.mkdirSync)(this.#dir, { recursive: true, mode: 448 });
+      (0, import_node_fs16.writeFileSync)(scratch, JSON.stringify({ at: (/* @__PURE__ */ new Date()).toISOString(), ...facts }), { mode: 384 });
+      (0, import_node_fs16.renameSync)(scratch, (0, import_node_path32.join)(this.#dir, name));
     } catch {
     }
   }
 };
 
 // src/store/conversations.ts
-var import_node_fs16 = __toESM(require_node_fs(), 1);
-var import_node_path30 = __toESM(require_node_path(), 1);
+var import_node_fs17 = __toESM(require_node_fs(), 1);
+var import_node_path33 = __toESM(require_node_path(), 1);
 init_durations();
 init_errors();
 
@@ -80102,7 +83183,7 @@ var Conversations = class {
   #queues = /* @__PURE__ */ new Map();
   /** With no root, they last as long as this object. */
   constructor(root) {
-    this.#dir = root === void 0 ? void 0 : (0, import_node_path30.join)(root, "sessions");
+    this.#dir = root === void 0 ? void 0 : (0, import_node_path33.join)(root, "sessions");
   }
   read(id) {
     return this.#newest(id).conversation;
@@ -80139,12 +83220,12 @@ var Conversations = class {
     for (const folder of pathsIn(this.#dir)) {
       const version3 = newestVersionIn(folder);
       const isIdle = idleMsOf(fileOf(folder, version3)) > KEPT_MS && idleMsOf(folder) > SUPERSEDED_MS;
-      if (isIdle) (0, import_node_fs16.rmSync)(folder, { recursive: true, force: true });
+      if (isIdle) (0, import_node_fs17.rmSync)(folder, { recursive: true, force: true });
       else removeSuperseded(folder, version3);
     }
   }
   #folderOf(id) {
-    return this.#dir && (0, import_node_path30.join)(this.#dir, hashOf(id).toString(36));
+    return this.#dir && (0, import_node_path33.join)(this.#dir, hashOf(id).toString(36));
   }
   #newest(id) {
     const folder = this.#folderOf(id);
@@ -80170,20 +83251,20 @@ var Conversations = class {
   }
 };
 function writeVersion(folder, version3, text2) {
-  const scratch = (0, import_node_path30.join)(folder, `${process.pid}.tmp`);
-  (0, import_node_fs16.mkdirSync)(folder, { recursive: true, mode: 448 });
-  (0, import_node_fs16.rmSync)(scratch, { force: true });
+  const scratch = (0, import_node_path33.join)(folder, `${process.pid}.tmp`);
+  (0, import_node_fs17.mkdirSync)(folder, { recursive: true, mode: 448 });
+  (0, import_node_fs17.rmSync)(scratch, { force: true });
   try {
-    (0, import_node_fs16.writeFileSync)(scratch, text2, { mode: 384 });
-    (0, import_node_fs16.linkSync)(scratch, fileOf(folder, version3));
+    (0, import_node_fs17.writeFileSync)(scratch, text2, { mode: 384 });
+    (0, import_node_fs17.linkSync)(scratch, fileOf(folder, version3));
   } finally {
-    (0, import_node_fs16.rmSync)(scratch, { force: true });
+    (0, import_node_fs17.rmSync)(scratch, { force: true });
   }
 }
 function readVersion(folder, version3) {
   if (version3 === 0) return void 0;
   try {
-    return savedConversation(JSON.parse((0, import_node_fs16.readFileSync)(fileOf(folder, version3), "utf8")));
+    return savedConversation(JSON.parse((0, import_node_fs17.readFileSync)(fileOf(folder, version3), "utf8")));
   } catch {
     return void 0;
   }
@@ -80191,14 +83272,14 @@ function readVersion(folder, version3) {
 function removeSuperseded(folder, version3) {
   for (const path2 of pathsIn(folder))
     if (path2 !== fileOf(folder, version3) && idleMsOf(path2) > SUPERSEDED_MS)
-      (0, import_node_fs16.rmSync)(path2, { recursive: true, force: true });
+      (0, import_node_fs17.rmSync)(path2, { recursive: true, force: true });
 }
 function fileOf(folder, version3) {
-  return (0, import_node_path30.join)(folder, `${version3}.json`);
+  return (0, import_node_path33.join)(folder, `${version3}.json`);
 }
 function pathsIn(folder) {
   try {
-    return folder === void 0 || !(0, import_node_fs16.existsSync)(folder) ? [] : (0, import_node_fs16.readdirSync)(folder).map((name) => (0, import_node_path30.join)(folder, name));
+    return folder === void 0 || !(0, import_node_fs17.existsSync)(folder) ? [] : (0, import_node_fs17.readdirSync)(folder).map((name) => (0, import_node_path33.join)(folder, name));
   } catch {
     return [];
   }
@@ -80208,16 +83289,16 @@ function newestVersionIn(folder) {
 }
 function idleMsOf(path2) {
   try {
-    return Date.now() - (0, import_node_fs16.statSync)(path2).mtimeMs;
+    return Date.now() - (0, import_node_fs17.statSync)(path2).mtimeMs;
   } catch {
     return Number.POSITIVE_INFINITY;
   }
 }
 
 // src/store/reflections.ts
-var import_node_fs17 = __toESM(require_node_fs(), 1);
-var import_promises16 = __toESM(require_promises(), 1);
-var import_node_path31 = __toESM(require_node_path(), 1);
+var import_node_fs18 = __toESM(require_node_fs(), 1);
+var import_promises17 = __toESM(require_promises(), 1);
+var import_node_path34 = __toESM(require_node_path(), 1);
 init_durations();
 init_ids();
 
@@ -80289,6 +83370,7 @@ var reflectionState = object({
 
 // src/store/reflections.ts
 init_text();
+init_disk();
 var TRAIL_KEPT_MS = 2 * DAY_MS;
 var WORK_KEPT_MS = 30 * DAY_MS;
 var FLAG = ".flagged";
@@ -80297,11 +83379,11 @@ var Reflections = class {
   #dir;
   constructor(dir) {
     this.#dir = dir;
-    this.state = new StateFile((0, import_node_path31.join)(dir, "state.json"), reflectionState);
+    this.state = new StateFile((0, import_node_path34.join)(dir, "state.json"), reflectionState);
   }
   /** DSH's lies where earlier releases look, and no other does: they would give any job there to DSH's model. */
   of(agent) {
-    return new Queue(agent === "dsh" ? this.#dir : (0, import_node_path31.join)(this.#dir, agent));
+    return new Queue(agent === "dsh" ? this.#dir : (0, import_node_path34.join)(this.#dir, agent));
   }
 };
 var Queue = class {
@@ -80311,47 +83393,47 @@ var Queue = class {
   #jobs;
   #sessions;
   constructor(dir) {
-    this.desk = (0, import_node_path31.join)(dir, "desk");
-    this.assignment = new StateFile((0, import_node_path31.join)(dir, "assignment.json"), assignment);
-    this.#jobs = (0, import_node_path31.join)(dir, "jobs");
-    this.#sessions = (0, import_node_path31.join)(dir, "sessions");
+    this.desk = (0, import_node_path34.join)(dir, "desk");
+    this.assignment = new StateFile((0, import_node_path34.join)(dir, "assignment.json"), assignment);
+    this.#jobs = (0, import_node_path34.join)(dir, "jobs");
+    this.#sessions = (0, import_node_path34.join)(dir, "sessions");
   }
   /** Leaves these files on the desk, and no others. */
   async layDesk(files) {
-    await (0, import_promises16.rm)(this.desk, { force: true, recursive: true });
-    await (0, import_promises16.mkdir)(this.desk, { recursive: true, mode: 448 });
-    for (const [path2, text2] of Object.entries(files)) await writeDurably((0, import_node_path31.join)(this.desk, path2), text2);
+    await (0, import_promises17.rm)(this.desk, { force: true, recursive: true });
+    await (0, import_promises17.mkdir)(this.desk, { recursive: true, mode: 448 });
+    for (const [path2, text2] of Object.entries(files)) await writeDurably((0, import_node_path34.join)(this.desk, path2), text2);
   }
   trailOf(session) {
-    return new Trail((0, import_node_path31.join)(this.#sessions, digest(session, 16)));
+    return new Trail((0, import_node_path34.join)(this.#sessions, digest(session, 16)));
   }
   async flaggedTrails() {
     const flags = (await namesIn(this.#sessions)).filter((name) => name.endsWith(FLAG));
-    return flags.map((name) => new Trail((0, import_node_path31.join)(this.#sessions, name.slice(0, -FLAG.length))));
+    return flags.map((name) => new Trail((0, import_node_path34.join)(this.#sessions, name.slice(0, -FLAG.length))));
   }
   async add(job) {
-    const path2 = (0, import_node_path31.join)(this.#jobs, `${Date.now()}-${scratchName()}.json`);
+    const path2 = (0, import_node_path34.join)(this.#jobs, `${Date.now()}-${scratchName()}.json`);
     await writeDurably(path2, formatJson(job));
     return new StateFile(path2, reflectionJob);
   }
   /** Oldest first. */
   async jobs() {
     const names = (await namesIn(this.#jobs)).filter((name) => name.endsWith(".json"));
-    return names.map((name) => new StateFile((0, import_node_path31.join)(this.#jobs, name), reflectionJob));
+    return names.map((name) => new StateFile((0, import_node_path34.join)(this.#jobs, name), reflectionJob));
   }
   remove({ path: path2 }) {
-    return (0, import_promises16.rm)(path2, { force: true });
+    return (0, import_promises17.rm)(path2, { force: true });
   }
   async empty() {
-    for (const folder of [this.#sessions, this.#jobs]) await (0, import_promises16.rm)(folder, { force: true, recursive: true });
+    for (const folder of [this.#sessions, this.#jobs]) await (0, import_promises17.rm)(folder, { force: true, recursive: true });
   }
   /** Removes the trails that have long been idle, and the jobs that nobody has tried for longer still. */
   async clearAway() {
     for (const folder of [this.#sessions, this.#jobs])
-      for (const path2 of (await namesIn(folder)).map((name) => (0, import_node_path31.join)(folder, name))) {
-        const isDone = path2.endsWith(".jsonl") && !(0, import_node_fs17.existsSync)(path2.replace(/\.jsonl$/, FLAG));
+      for (const path2 of (await namesIn(folder)).map((name) => (0, import_node_path34.join)(folder, name))) {
+        const isDone = path2.endsWith(".jsonl") && !(0, import_node_fs18.existsSync)(path2.replace(/\.jsonl$/, FLAG));
         if (await idleMsOf2(path2) > (isDone ? TRAIL_KEPT_MS : WORK_KEPT_MS))
-          await (0, import_promises16.rm)(path2, { force: true, recursive: true });
+          await (0, import_promises17.rm)(path2, { force: true, recursive: true });
       }
   }
 };
@@ -80366,10 +83448,10 @@ var Trail = class {
   }
   /** It may have a matter for the reviewer. A hook can tell this without reading it. */
   get isFlagged() {
-    return (0, import_node_fs17.existsSync)(this.#flag);
+    return (0, import_node_fs18.existsSync)(this.#flag);
   }
   flag(isFlagged) {
-    return isFlagged ? (0, import_promises16.writeFile)(this.#flag, "") : (0, import_promises16.rm)(this.#flag, { force: true });
+    return isFlagged ? (0, import_promises17.writeFile)(this.#flag, "") : (0, import_promises17.rm)(this.#flag, { force: true });
   }
   async add(moment2, source2) {
     await this.#append({ moment: moment2, source: source2 });
@@ -80377,12 +83459,12 @@ var Trail = class {
   }
   async noteHandedOver(moments) {
     await this.#append({ handedOver: moments });
-    await (0, import_promises16.rm)(this.#earlier.path, { force: true });
+    await (0, import_promises17.rm)(this.#earlier.path, { force: true });
   }
   async read() {
     const { transcript: earlier } = await this.#earlier.read().catch(() => ({ transcript: "" }));
     const trail = { moments: [], handedOver: 0, earlier, idleMs: await idleMsOf2(this.#rows) };
-    const text2 = await (0, import_promises16.readFile)(this.#rows, "utf8").catch(unlessMissing) ?? "";
+    const text2 = await (0, import_promises17.readFile)(this.#rows, "utf8").catch(unlessMissing) ?? "";
     for (const line2 of text2.split("\n")) {
       const { data: row } = trailRow.safeParse(jsonOrNothing(line2));
       if (!row) continue;
@@ -80395,23 +83477,23 @@ var Trail = class {
     return trail;
   }
   async remove() {
-    for (const path2 of [this.#rows, this.#flag, this.#earlier.path]) await (0, import_promises16.rm)(path2, { force: true });
+    for (const path2 of [this.#rows, this.#flag, this.#earlier.path]) await (0, import_promises17.rm)(path2, { force: true });
   }
   /** The line break comes first, so that a line which a crash has torn spoils no other. */
   async #append(row) {
-    await (0, import_promises16.mkdir)((0, import_node_path31.dirname)(this.#rows), { recursive: true, mode: 448 });
-    await (0, import_promises16.appendFile)(this.#rows, `
+    await (0, import_promises17.mkdir)((0, import_node_path34.dirname)(this.#rows), { recursive: true, mode: 448 });
+    await (0, import_promises17.appendFile)(this.#rows, `
 ${JSON.stringify(row)}`, { mode: 384 });
   }
 };
 async function idleMsOf2(path2) {
-  const stats = await (0, import_promises16.stat)(path2).catch(unlessMissing);
+  const stats = await (0, import_promises17.stat)(path2).catch(unlessMissing);
   return stats ? Date.now() - stats.mtimeMs : 0;
 }
 
 // src/store/settings-file.ts
-var import_node_fs18 = __toESM(require_node_fs(), 1);
-var import_node_path32 = __toESM(require_node_path(), 1);
+var import_node_fs19 = __toESM(require_node_fs(), 1);
+var import_node_path35 = __toESM(require_node_path(), 1);
 init_errors();
 
 // src/model/settings.ts
@@ -80447,7 +83529,7 @@ var preferences = object({
   reviewEnabled: toggle(false).describe("run the reviewer in DSH; it spends tokens"),
   reviewsPerDay: wholeNumber(0, 1e3, 10).describe("most reviews in the background in a day"),
   announceLessons: toggle(true).describe("show you a line when a lesson has been recorded"),
-  nudgeAfterToolIters: wholeNumber(0, 1e3, 0).describe(
+  nudgeAfterToolIters: wholeNumber(0, 1e3, 10).describe(
     "in DSH, also review after this many model steps, whatever happened"
   ),
   maxTranscriptChars: wholeNumber(1e3, 4e5, 4e4).describe("most characters that one review reads"),
@@ -80524,15 +83606,15 @@ function createScanner(text2, ignoreTrivia = false) {
       pos++;
     } else {
       pos++;
-      while (pos < text2.length && isDigit(text2.charCodeAt(pos))) {
+      while (pos < text2.length && isDigit2(text2.charCodeAt(pos))) {
         pos++;
       }
     }
     if (pos < text2.length && text2.charCodeAt(pos) === 46) {
       pos++;
-      if (pos < text2.length && isDigit(text2.charCodeAt(pos))) {
+      if (pos < text2.length && isDigit2(text2.charCodeAt(pos))) {
         pos++;
-        while (pos < text2.length && isDigit(text2.charCodeAt(pos))) {
+        while (pos < text2.length && isDigit2(text2.charCodeAt(pos))) {
           pos++;
         }
       } else {
@@ -80546,9 +83628,9 @@ function createScanner(text2, ignoreTrivia = false) {
       if (pos < text2.length && text2.charCodeAt(pos) === 43 || text2.charCodeAt(pos) === 45) {
         pos++;
       }
-      if (pos < text2.length && isDigit(text2.charCodeAt(pos))) {
+      if (pos < text2.length && isDigit2(text2.charCodeAt(pos))) {
         pos++;
-        while (pos < text2.length && isDigit(text2.charCodeAt(pos))) {
+        while (pos < text2.length && isDigit2(text2.charCodeAt(pos))) {
           pos++;
         }
         end2 = pos;
@@ -80735,7 +83817,7 @@ function createScanner(text2, ignoreTrivia = false) {
       case 45:
         value += String.fromCharCode(code);
         pos++;
-        if (pos === len || !isDigit(text2.charCodeAt(pos))) {
+        if (pos === len || !isDigit2(text2.charCodeAt(pos))) {
           return token = 16;
         }
       // found a minus, followed by a number so
@@ -80819,7 +83901,7 @@ function isWhiteSpace(ch) {
 function isLineBreak(ch) {
   return ch === 10 || ch === 13;
 }
-function isDigit(ch) {
+function isDigit2(ch) {
   return ch >= 48 && ch <= 57;
 }
 var CharacterCodes;
@@ -80943,7 +84025,7 @@ var ParseOptions;
     allowTrailingComma: false
   };
 })(ParseOptions || (ParseOptions = {}));
-function parse5(text2, errors = [], options2 = ParseOptions.DEFAULT) {
+function parse6(text2, errors = [], options2 = ParseOptions.DEFAULT) {
   let currentProperty = null;
   let currentParent = [];
   const previousParents = [];
@@ -81108,9 +84190,9 @@ function visit(text2, visitor, options2 = ParseOptions.DEFAULT) {
       }
     }
   }
-  function parseString(isValue3) {
+  function parseString2(isValue4) {
     const value = _scanner.getTokenValue();
-    if (isValue3) {
+    if (isValue4) {
       onLiteralValue(value);
     } else {
       onObjectProperty(value);
@@ -81157,7 +84239,7 @@ function visit(text2, visitor, options2 = ParseOptions.DEFAULT) {
       ]);
       return false;
     }
-    parseString(false);
+    parseString2(false);
     if (_scanner.getToken() === 6) {
       onSeparator(":");
       scanNext();
@@ -81215,7 +84297,7 @@ function visit(text2, visitor, options2 = ParseOptions.DEFAULT) {
     }
     return true;
   }
-  function parseArray() {
+  function parseArray2() {
     onArrayBegin();
     scanNext();
     let isFirstElement = true;
@@ -81265,11 +84347,11 @@ function visit(text2, visitor, options2 = ParseOptions.DEFAULT) {
   function parseValue() {
     switch (_scanner.getToken()) {
       case 3:
-        return parseArray();
+        return parseArray2();
       case 1:
         return parseObject();
       case 10:
-        return parseString(true);
+        return parseString2(true);
       default:
         return parseLiteral();
     }
@@ -81323,7 +84405,7 @@ var SyntaxKind;
   SyntaxKind2[SyntaxKind2["Unknown"] = 16] = "Unknown";
   SyntaxKind2[SyntaxKind2["EOF"] = 17] = "EOF";
 })(SyntaxKind || (SyntaxKind = {}));
-var parse6 = parse5;
+var parse7 = parse6;
 var ParseErrorCode;
 (function(ParseErrorCode2) {
   ParseErrorCode2[ParseErrorCode2["InvalidSymbol"] = 1] = "InvalidSymbol";
@@ -81347,16 +84429,16 @@ var ParseErrorCode;
 // src/rules/sharing/safe-side.ts
 init_collections();
 init_fields();
-function safeSideOf(damaged, last) {
+function safeSideOf(damaged, last2) {
   const usual = preferences.parse({});
-  const written = fieldsOf(withKeysOf(preferences, parse6(damaged)));
-  const paths = (key) => distinct([...last?.[key] ?? [], ...itemsOf([written[key]].flat()).map(stringOf)]).filter(Boolean);
+  const written = fieldsOf(withKeysOf(preferences, parse7(damaged)));
+  const paths = (key) => distinct([...last2?.[key] ?? [], ...itemsOf([written[key]].flat()).map(stringOf)]).filter(Boolean);
   const namesGuard = /guardEnabled(?!\W*false)/i.test(damaged);
   return {
     ...usual,
     sharing: "off",
     readOnly: true,
-    guardEnabled: last?.guardEnabled === true || namesGuard,
+    guardEnabled: last2?.guardEnabled === true || namesGuard,
     protectedPaths: paths("protectedPaths"),
     skillDirs: paths("skillDirs")
   };
@@ -81367,12 +84449,13 @@ function protectsAnything({ sharing: sharing2, projects, readOnly, guardEnabled 
 }
 
 // src/store/settings-file.ts
+init_disk();
 var SettingsFile = class extends StateFile {
   #copy;
   #checked;
   constructor(root) {
-    super((0, import_node_path32.join)(root, "settings.json"), settings);
-    this.#copy = new StateFile((0, import_node_path32.join)(root, "settings.last-read.json"), settings);
+    super((0, import_node_path35.join)(root, "settings.json"), settings);
+    this.#copy = new StateFile((0, import_node_path35.join)(root, "settings.last-read.json"), settings);
   }
   readNow() {
     const fingerprint = fingerprintOf(this.path);
@@ -81396,8 +84479,8 @@ var SettingsFile = class extends StateFile {
     const text2 = textOf2(this.path);
     if (text2?.trim() === "") throw this.#lost("is empty");
     if (fingerprintOf(this.path)) return text2;
-    const last = this.#lastRead();
-    if (last && protectsAnything(last)) throw this.#lost("is missing");
+    const last2 = this.#lastRead();
+    if (last2 && protectsAnything(last2)) throw this.#lost("is missing");
     return void 0;
   }
   #lost(fault) {
@@ -81416,17 +84499,17 @@ var SettingsFile = class extends StateFile {
   }
   #keepCopy(text2) {
     if (textOf2(this.#copy.path) === text2) return;
-    const scratch = (0, import_node_path32.join)((0, import_node_path32.dirname)(this.path), scratchName());
+    const scratch = (0, import_node_path35.join)((0, import_node_path35.dirname)(this.path), scratchName());
     try {
-      (0, import_node_fs18.writeFileSync)(scratch, text2, { mode: 384 });
-      (0, import_node_fs18.renameSync)(scratch, this.#copy.path);
+      (0, import_node_fs19.writeFileSync)(scratch, text2, { mode: 384 });
+      (0, import_node_fs19.renameSync)(scratch, this.#copy.path);
     } catch {
     }
   }
 };
 function textOf2(path2) {
   try {
-    return decodeText((0, import_node_fs18.readFileSync)(path2));
+    return decodeText((0, import_node_fs19.readFileSync)(path2));
   } catch {
     return void 0;
   }
@@ -81501,21 +84584,21 @@ var State = class {
     this.root = root;
     this.#signal = signal;
     this.settings = new SettingsFile(root);
-    this.sync = new StateFile((0, import_node_path33.join)(root, "sync.json"), syncState);
-    this.trust = new StateFile((0, import_node_path33.join)(root, "trust.json"), trustState);
-    this.localPulls = new StateFile((0, import_node_path33.join)(root, "proposals.json"), localPulls);
-    this.installs = new StateFile((0, import_node_path33.join)(root, "installs.json"), installs);
-    this.purges = new StateFile((0, import_node_path33.join)(root, "purges.json"), purges);
-    this.failures = new StateFile((0, import_node_path33.join)(root, "failures.json"), failures);
-    this.projects = new StateFile((0, import_node_path33.join)(root, "projects.json"), knownProjects);
-    this.claims = new StateFile((0, import_node_path33.join)(root, "claims.json"), board);
-    this.mined = new StateFile((0, import_node_path33.join)(root, "mined.json"), mined);
-    this.dashboard = new StateFile((0, import_node_path33.join)(root, "dashboard.json"), dashboard);
+    this.sync = new StateFile((0, import_node_path36.join)(root, "sync.json"), syncState);
+    this.trust = new StateFile((0, import_node_path36.join)(root, "trust.json"), trustState);
+    this.localPulls = new StateFile((0, import_node_path36.join)(root, "proposals.json"), localPulls);
+    this.installs = new StateFile((0, import_node_path36.join)(root, "installs.json"), installs);
+    this.purges = new StateFile((0, import_node_path36.join)(root, "purges.json"), purges);
+    this.failures = new StateFile((0, import_node_path36.join)(root, "failures.json"), failures);
+    this.projects = new StateFile((0, import_node_path36.join)(root, "projects.json"), knownProjects);
+    this.claims = new StateFile((0, import_node_path36.join)(root, "claims.json"), board);
+    this.mined = new StateFile((0, import_node_path36.join)(root, "mined.json"), mined);
+    this.dashboard = new StateFile((0, import_node_path36.join)(root, "dashboard.json"), dashboard);
     this.conversations = new Conversations(root);
     this.connections = new Connections(root);
-    this.reflections = new Reflections((0, import_node_path33.join)(root, "reviews"));
-    this.activity = new EventLog((0, import_node_path33.join)(root, "logs", "activity"));
-    this.guardLog = new EventLog((0, import_node_path33.join)(root, "logs", "guard"));
+    this.reflections = new Reflections((0, import_node_path36.join)(root, "reviews"));
+    this.activity = new EventLog((0, import_node_path36.join)(root, "logs", "activity"));
+    this.guardLog = new EventLog((0, import_node_path36.join)(root, "logs", "guard"));
   }
   /** The files that WikiSkill can start afresh. The settings are a person's, so they are not among them. */
   get replaceableFiles() {
@@ -81543,10 +84626,11 @@ var State = class {
 };
 
 // src/store/store.ts
-var import_promises22 = __toESM(require_promises(), 1);
-var import_node_path40 = __toESM(require_node_path(), 1);
+var import_promises23 = __toESM(require_promises(), 1);
+var import_node_path43 = __toESM(require_node_path(), 1);
 
 // src/git/repository.ts
+init_disk();
 async function createRepo(repo) {
   await git(repo, ["init", "--bare", "--quiet", "--template=", "--object-format=sha1"]);
 }
@@ -81559,9 +84643,10 @@ function withScratchRepo(env2, work2) {
 
 // src/store/store.ts
 init_errors();
+init_disk();
 
 // src/store/catalog/reader.ts
-var import_promises18 = __toESM(require_promises2(), 1);
+var import_promises19 = __toESM(require_promises2(), 1);
 init_collections();
 init_errors();
 init_layout();
@@ -81569,21 +84654,22 @@ init_text();
 
 // src/store/catalog/catalog-file.ts
 var import_node_crypto3 = __toESM(require_node_crypto(), 1);
-var import_node_fs19 = __toESM(require_node_fs(), 1);
-var import_promises17 = __toESM(require_promises(), 1);
-var import_node_path34 = __toESM(require_node_path(), 1);
+var import_node_fs20 = __toESM(require_node_fs(), 1);
+var import_promises18 = __toESM(require_promises(), 1);
+var import_node_path37 = __toESM(require_node_path(), 1);
 var import_node_util4 = __toESM(require_node_util(), 1);
 var import_node_v8 = __toESM(require_node_v8(), 1);
 init_durations();
 init_errors();
+init_disk();
 var POSITION_BYTES = 6;
 var CHECKSUM_BYTES = 20;
 var CHUNK_BYTES = 4 * 1024 * 1024;
 var ABANDONED_MS = HOUR_MS;
 var DamagedCatalog = class extends WikiSkillError {
 };
-var readAt = (0, import_node_util4.promisify)(import_node_fs19.read);
-var descriptors = new FinalizationRegistry(import_node_fs19.closeSync);
+var readAt = (0, import_node_util4.promisify)(import_node_fs20.read);
+var descriptors = new FinalizationRegistry(import_node_fs20.closeSync);
 async function newestCatalog(dir) {
   return (await namesIn(dir).catch(() => [])).findLast((name) => name.endsWith(".catalog"));
 }
@@ -81591,20 +84677,20 @@ async function openCatalog(dir, isHurried = false) {
   const name = await newestCatalog(dir);
   if (!name) return void 0;
   try {
-    const fd = (0, import_node_fs19.openSync)((0, import_node_path34.join)(dir, name), "r");
+    const fd = (0, import_node_fs20.openSync)((0, import_node_path37.join)(dir, name), "r");
     const readSpan = ([start2, length]) => {
       const bytes = Buffer.allocUnsafe(length);
-      return bytes.subarray(0, (0, import_node_fs19.readSync)(fd, bytes, 0, length, start2));
+      return bytes.subarray(0, (0, import_node_fs20.readSync)(fd, bytes, 0, length, start2));
     };
     const readChecked = ([start2, length]) => {
       const bytes = readSpan([start2, length]);
       if (sha1Of(bytes).equals(readSpan([start2 + length, CHECKSUM_BYTES]))) return bytes;
-      (0, import_node_fs19.rmSync)((0, import_node_path34.join)(dir, name), { force: true });
+      (0, import_node_fs20.rmSync)((0, import_node_path37.join)(dir, name), { force: true });
       throw new DamagedCatalog("store-unreadable", "The search index was damaged, and will be built again.");
     };
     const readPart = isHurried ? readChecked : readSpan;
     descriptors.register(readSpan, fd);
-    const { size } = (0, import_node_fs19.fstatSync)(fd);
+    const { size } = (0, import_node_fs20.fstatSync)(fd);
     const end2 = size - CHECKSUM_BYTES;
     if (!isHurried && !(await checksumOf(fd, end2)).equals(readSpan([end2, CHECKSUM_BYTES]))) return void 0;
     const start = readSpan([end2 - POSITION_BYTES, POSITION_BYTES]).readUIntBE(0, POSITION_BYTES);
@@ -81615,13 +84701,13 @@ async function openCatalog(dir, isHurried = false) {
   }
 }
 async function writeCatalog(dir, fill) {
-  (0, import_node_fs19.mkdirSync)(dir, { recursive: true });
-  const scratch = (0, import_node_path34.join)(dir, scratchName());
-  const fd = (0, import_node_fs19.openSync)(scratch, "wx", 384);
+  (0, import_node_fs20.mkdirSync)(dir, { recursive: true });
+  const scratch = (0, import_node_path37.join)(dir, scratchName());
+  const fd = (0, import_node_fs20.openSync)(scratch, "wx", 384);
   const hash = (0, import_node_crypto3.createHash)("sha1");
   let size = 0;
   const append = (bytes) => {
-    (0, import_node_fs19.writeFileSync)(fd, bytes);
+    (0, import_node_fs20.writeFileSync)(fd, bytes);
     hash.update(bytes);
     size += bytes.length;
   };
@@ -81635,22 +84721,22 @@ async function writeCatalog(dir, fill) {
     const position = Buffer.alloc(POSITION_BYTES);
     position.writeUIntBE(put((0, import_node_v8.serialize)(fill(put)))[0], 0, POSITION_BYTES);
     append(position);
-    (0, import_node_fs19.writeFileSync)(fd, hash.digest());
+    (0, import_node_fs20.writeFileSync)(fd, hash.digest());
     const name = `${Date.now()}-${process.pid}.catalog`;
-    (0, import_node_fs19.fsyncSync)(fd);
-    await move(scratch, (0, import_node_path34.join)(dir, name));
+    (0, import_node_fs20.fsyncSync)(fd);
+    await move(scratch, (0, import_node_path37.join)(dir, name));
     await discardCatalogs(dir, name);
   } finally {
-    (0, import_node_fs19.closeSync)(fd);
-    await (0, import_promises17.rm)(scratch, { force: true });
+    (0, import_node_fs20.closeSync)(fd);
+    await (0, import_promises18.rm)(scratch, { force: true });
   }
 }
 async function discardCatalogs(dir, except) {
   for (const name of (await namesIn(dir)).filter((other) => other !== except)) {
-    const path2 = (0, import_node_path34.join)(dir, name);
-    const isBeingWritten = async () => Date.now() - (await (0, import_promises17.stat)(path2)).mtimeMs < ABANDONED_MS;
+    const path2 = (0, import_node_path37.join)(dir, name);
+    const isBeingWritten = async () => Date.now() - (await (0, import_promises18.stat)(path2)).mtimeMs < ABANDONED_MS;
     if (!name.endsWith(".tmp") || !await isBeingWritten().catch(() => true))
-      await (0, import_promises17.rm)(path2, { force: true }).catch(() => {
+      await (0, import_promises18.rm)(path2, { force: true }).catch(() => {
       });
   }
 }
@@ -81749,7 +84835,7 @@ var CommandIndex = class {
 };
 
 // src/rules/search/file-index.ts
-var import_node_path35 = __toESM(require_node_path(), 1);
+var import_node_path38 = __toESM(require_node_path(), 1);
 init_collections();
 init_ledger();
 init_limits();
@@ -81923,7 +85009,7 @@ var FileIndex = class {
   candidatesFor(path2, audience) {
     const parts = path2.split("/");
     const folders = parts.map((_2, index) => parts.slice(0, -index - 1).join("/")).filter(Boolean);
-    const documents = [path2, import_node_path35.posix.basename(path2), ...folders, `*${import_node_path35.posix.extname(path2)}`, "*"].flatMap(
+    const documents = [path2, import_node_path38.posix.basename(path2), ...folders, `*${import_node_path38.posix.extname(path2)}`, "*"].flatMap(
       (key) => {
         const holders = [];
         this.#postings.of(hashOf(key)).each((document2, files) => {
@@ -82003,11 +85089,11 @@ function pairOf(first, second) {
   return Math.imul(first, 2654435761) + (first >>> 15) + second & HASH_BITS;
 }
 function anchorOf(...words2) {
-  let last = 0;
+  let last2 = 0;
   scan(words2.join(" "), (anchor2) => {
-    last = anchor2;
+    last2 = anchor2;
   });
-  return last;
+  return last2;
 }
 function anchorsOf({ words: words2, rule }, subjects) {
   const lasting = ({ text: text2, kind }) => kind === "code" || !/\d/.test(text2);
@@ -82176,6 +85262,7 @@ function renamedIn(output, known2) {
 }
 function likenessFor({ isShort, coversRule }, line2, seen) {
   if (isShort) return Number(saysTheSame(line2, seen));
+  if (line2.message.length === 0) return Number(line2.rule.join() === seen.rule.join());
   if (line2.rule.length === 0 || seen.rule.length === 0) return likeness(line2, seen);
   if (line2.rule.join() !== seen.rule.join()) return 0;
   const ofRule = coversRule ? MATCH_SHARE : 0.5;
@@ -82959,18 +86046,18 @@ function mergeFamily(ids2, { neighbours }) {
 function resolveAliases(standing) {
   const targets = /* @__PURE__ */ new Map();
   for (const record2 of standing) if (record2.type === "merge") targets.set(record2.patternId, record2.into);
-  const resolve6 = (start) => {
+  const resolve7 = (start) => {
     const chain = [start];
-    let last = start;
-    for (let next = targets.get(last); next !== void 0; next = targets.get(last)) {
+    let last2 = start;
+    for (let next = targets.get(last2); next !== void 0; next = targets.get(last2)) {
       if (chain.includes(next)) return chain.slice(chain.indexOf(next)).sort(compareText)[0] ?? next;
       chain.push(next);
-      last = next;
+      last2 = next;
     }
-    return last;
+    return last2;
   };
   return new Map(
-    [...targets.keys()].map((id) => [id, resolve6(id)]).filter(([id, end2]) => id !== end2)
+    [...targets.keys()].map((id) => [id, resolve7(id)]).filter(([id, end2]) => id !== end2)
   );
 }
 
@@ -82979,6 +86066,22 @@ init_collections();
 init_ids();
 init_ledger();
 init_text();
+
+// src/rules/wiki/imported-rules.ts
+var PROHIBITION = /\b(never|not|no|\w+n['’]t|don['’]?ts|dont|cannot|avoid\w*|anti[- ]?patterns?|forbid\w*|prohibit\w*|bann?(ed|s)?|disallow\w*|discouraged|deprecated|unacceptable|bad|wrong|incorrect|mistakes?|pitfalls?|smells?|red (flags?|lines?)|off[- ]limits|out of scope|non[- ]goals?|stop)\b|禁|不要|不得|不可|不能|不应|不允许|不推荐|勿|避免|反模式|错误(做法|示|写法)|红线|[❌🚫⛔✗✘]/iu;
+function prohibits(heading) {
+  return PROHIBITION.test(heading);
+}
+function isImportedRule(record2) {
+  return record2.type === "lesson" && record2.note !== void 0 && record2.details === void 0;
+}
+function withItsProhibition(record2) {
+  if (!isImportedRule(record2)) return record2;
+  const heading = record2.keywords?.[0]?.replace(/[:：.。]$/, "");
+  if (heading === void 0 || !prohibits(heading)) return record2;
+  const governed = (text2) => text2 === heading || text2.startsWith(`${heading}.`) || text2.includes(`${heading}:`) ? text2 : `${heading}: ${text2}`;
+  return { ...record2, title: governed(record2.title), general: record2.general && governed(record2.general) };
+}
 
 // src/rules/wiki/lesson-text.ts
 init_collections();
@@ -83237,10 +86340,12 @@ function byEvidence(a3, b) {
   return b.evidence - a3.evidence || compareText(a3.id, b.id);
 }
 function sessionOf(sighting2) {
+  if (sighting2.type === "lesson" && sighting2.note) return "notes";
   return sighting2.session ?? `${sighting2.writer}
 ${dayOf(sighting2.at)}`;
 }
-function foldPattern(id, records, retractionsAndMerges, scope) {
+function foldPattern(id, stored, retractionsAndMerges, scope) {
+  const records = stored.map(withItsProhibition);
   const isInForce = (record2) => !retractionsAndMerges.retracted.has(record2.id) && !(record2.type === "revise" && record2.restates);
   const allRevisions = ofType(records, "revise").filter(isInForce);
   const visible = visibleIn(scope, records, allRevisions);
@@ -83405,7 +86510,7 @@ function countMeetings(metIn, { project: project2, at: at2, failures: failures2 
 // src/store/catalog/catalog.ts
 var LEDGER = "/ledger";
 var RETRACTIONS_AND_MERGES = "/retractions-and-merges";
-var USAGE = "/usage/";
+var USAGE2 = "/usage/";
 var Catalog = class _Catalog {
   cards;
   index;
@@ -83472,12 +86577,12 @@ var Catalog = class _Catalog {
   }
   /** Day by day, from the day of `since` on. */
   *usage(since = "") {
-    for (const key of this.#drawers.keys().filter((name) => name.startsWith(USAGE)).sort())
-      if (key >= USAGE + dayOf(since)) yield this.#drawers.get(key);
+    for (const key of this.#drawers.keys().filter((name) => name.startsWith(USAGE2)).sort())
+      if (key >= USAGE2 + dayOf(since)) yield this.#drawers.get(key);
   }
   /** False if that changed nothing. */
   add(entry, isLocal) {
-    const key = isRecord(entry) ? entry.patternId : entry.type === "usage" ? USAGE + dayOf(entry.at) : LEDGER;
+    const key = isRecord(entry) ? entry.patternId : entry.type === "usage" ? USAGE2 + dayOf(entry.at) : LEDGER;
     const { isNew, localChange } = this.#drawers.add(key, entry, isLocal);
     if (isRecord(entry)) this.statistics.totals.local += localChange;
     if (!isNew) return localChange !== 0;
@@ -83574,13 +86679,14 @@ function isVisible({ scope, projectsWithCards }, reader) {
 }
 
 // src/store/catalog/catalog-supplement.ts
-var import_node_fs20 = __toESM(require_node_fs(), 1);
-var import_node_path36 = __toESM(require_node_path(), 1);
+var import_node_fs21 = __toESM(require_node_fs(), 1);
+var import_node_path39 = __toESM(require_node_path(), 1);
 var import_node_v83 = __toESM(require_node_v8(), 1);
 var import_node_zlib = __toESM(require_node_zlib(), 1);
+init_disk();
 function readSupplement(dir, catalog) {
   try {
-    return (0, import_node_v83.deserialize)((0, import_node_zlib.gunzipSync)((0, import_node_fs20.readFileSync)(pathOf(dir, catalog))));
+    return (0, import_node_v83.deserialize)((0, import_node_zlib.gunzipSync)((0, import_node_fs21.readFileSync)(pathOf(dir, catalog))));
   } catch {
     return void 0;
   }
@@ -83589,7 +86695,7 @@ function writeSupplement(dir, catalog, content) {
   return writeDurably(pathOf(dir, catalog), (0, import_node_zlib.gzipSync)((0, import_node_v83.serialize)(content), { level: 0 }));
 }
 function pathOf(dir, catalog) {
-  return (0, import_node_path36.join)(dir, `${catalog}.since`);
+  return (0, import_node_path39.join)(dir, `${catalog}.since`);
 }
 
 // src/store/catalog/edition.ts
@@ -83652,6 +86758,7 @@ var Edition = class _Edition {
     if (this.uncommitted.size > 0) this.uncommitted.delete(entryPath(entry));
     this.#add(entry, isLocal);
   }
+  /** False if the edition is now wrong: an entry that it took for the team's has gone to the local branch, as on leaving. */
   async takeGains(repo, gains, afterEachSlice) {
     const [vanished = [], shared = [], local = []] = gains;
     const originals = new Set(vanished.map(({ path: path2 }) => path2));
@@ -83660,12 +86767,20 @@ var Edition = class _Edition {
     for (const files of [teams, local]) {
       for await (const slice of entryFiles(repo, files)) {
         for (const parsed of slice.map(parseEntry)) {
+          if (isEntry(parsed) && files === local && this.#awaitsAsShared(parsed)) return false;
           if (isEntry(parsed)) this.takeCommitted(parsed, files === local);
           else this.basis.skipped.push(parsed);
         }
         afterEachSlice();
       }
     }
+    return true;
+  }
+  #awaitsAsShared(entry) {
+    if (entry.type === "usage" || !this.uncommitted.has(entryPath(entry)) || this.basis.purged.has(entry.id))
+      return false;
+    const { localIds } = isRecord(entry) ? this.catalog.recordsOf(entry.patternId) : this.catalog.ledger;
+    return !localIds.includes(entry.id);
   }
   // Neither of these may fail a read because the disk is full.
   async save(dir) {
@@ -83747,7 +86862,7 @@ var Reader = class {
     const fresh = this.#fresh;
     if (fresh && performance.now() - fresh.at < BREATHE_EVERY_MS && this.#edition?.leavesOut(purged))
       return fresh.reading;
-    const reading = this.#turn.then(() => (0, import_promises18.setImmediate)()).then(() => this.#refresh(purged));
+    const reading = this.#turn.then(() => (0, import_promises19.setImmediate)()).then(() => this.#refresh(purged));
     this.#turn = reading.catch(() => {
       this.#edition = void 0;
     });
@@ -83799,7 +86914,7 @@ var Reader = class {
   }
   async #load() {
     const edition = await Edition.load(this.#dir, this.#isHurried);
-    await (0, import_promises18.setImmediate)();
+    await (0, import_promises19.setImmediate)();
     return edition;
   }
   /** Returns an edition that has every commit: the known one if it can be built on. */
@@ -83813,7 +86928,10 @@ var Reader = class {
     if (edition.basis.tips.join() === tips.join()) return edition;
     const { totals } = edition.catalog.statistics;
     const report = () => this.#options.onProgress?.(`Reading: ${count(totals.records, "record")}`);
-    await edition.takeGains(this.#repo, gains, report);
+    if (!await edition.takeGains(this.#repo, gains, report)) {
+      await discardCatalogs(this.#dir);
+      return this.#catchUp(void 0, purged);
+    }
     edition.basis.tips = tips;
     await edition.saveSupplement(this.#dir);
     return edition;
@@ -83870,7 +86988,7 @@ var Reader = class {
     for (const left of catalog.settle()) {
       if (performance.now() - since < BREATHE_EVERY_MS) continue;
       this.#options.onProgress?.(`Indexing: ${count(left, "pattern")} to go`);
-      await (0, import_promises18.setImmediate)(void 0, { signal: this.#repo.signal });
+      await (0, import_promises19.setImmediate)(void 0, { signal: this.#repo.signal });
       since = performance.now();
     }
     if (livesLong(this.#options.kind)) setImmediate(() => catalog.index.prepare()).unref();
@@ -83884,7 +87002,8 @@ function sizeOf(batches) {
 }
 
 // src/git/packing.ts
-var import_node_path37 = __toESM(require_node_path(), 1);
+var import_node_path40 = __toESM(require_node_path(), 1);
+init_disk();
 var MOST_LOOSE = 2048;
 var PRUNE_GRACE_MINUTES = 5;
 var GC = ["-c", "gc.cruftPacks=true", "-c", `gc.auto=${MOST_LOOSE}`, "gc", "--quiet"];
@@ -83899,7 +87018,7 @@ async function pruneUnreachable(repo) {
   await git(repo, [...GC, `--prune=${PRUNE_GRACE_MINUTES}.minutes.ago`]);
 }
 async function isCrowded(repo) {
-  return (await namesIn((0, import_node_path37.join)(repo.dir, "objects", "17"))).length > MOST_LOOSE / 256;
+  return (await namesIn((0, import_node_path40.join)(repo.dir, "objects", "17"))).length > MOST_LOOSE / 256;
 }
 
 // src/store/records/committer.ts
@@ -83966,13 +87085,14 @@ var Committer = class {
 };
 
 // src/store/records/journal.ts
-var import_node_fs21 = __toESM(require_node_fs(), 1);
-var import_promises19 = __toESM(require_promises(), 1);
-var import_node_path38 = __toESM(require_node_path(), 1);
+var import_node_fs22 = __toESM(require_node_fs(), 1);
+var import_promises20 = __toESM(require_promises(), 1);
+var import_node_path41 = __toESM(require_node_path(), 1);
 init_zod();
 init_collections();
 init_errors();
 init_text();
+init_disk();
 
 // src/store/records/entry-commits.ts
 init_collections();
@@ -84057,20 +87177,20 @@ var Journal = class {
   }
   async append(batch) {
     const name = `${Date.now()}-${String(this.#sequence++).padStart(8, "0")}-${scratchName()}`;
-    await writeDurably((0, import_node_path38.join)(this.#dir, name.replace(/tmp$/, "json")), JSON.stringify(batch));
+    await writeDurably((0, import_node_path41.join)(this.#dir, name.replace(/tmp$/, "json")), JSON.stringify(batch));
   }
   /** A file that cannot be committed is reported, and left where it is. */
   read() {
     const batches = /* @__PURE__ */ new Map();
     const damaged = [];
     const newer = [];
-    const names = (0, import_node_fs21.existsSync)(this.#dir) ? (0, import_node_fs21.readdirSync)(this.#dir) : [];
+    const names = (0, import_node_fs22.existsSync)(this.#dir) ? (0, import_node_fs22.readdirSync)(this.#dir) : [];
     for (const name of names.filter((file) => file.endsWith(".json")).sort()) {
-      const path2 = (0, import_node_path38.join)(this.#dir, name);
+      const path2 = (0, import_node_path41.join)(this.#dir, name);
       let stored;
       try {
         const known2 = this.#parsed.get(name);
-        if (!known2) stored = parseJson((0, import_node_fs21.readFileSync)(path2, "utf8"));
+        if (!known2) stored = parseJson((0, import_node_fs22.readFileSync)(path2, "utf8"));
         batches.set(name, known2 ?? validate(batchFile, stored));
       } catch (error3) {
         const unknown2 = Object.values(anyEntries.safeParse(stored).data?.entries ?? {}).flat().map(newerIn).find(Boolean);
@@ -84093,13 +87213,13 @@ var Journal = class {
         return to;
       });
     }
-    await Promise.all([...batches.keys()].map((name) => (0, import_promises19.rm)((0, import_node_path38.join)(this.#dir, name), { force: true })));
+    await Promise.all([...batches.keys()].map((name) => (0, import_promises20.rm)((0, import_node_path41.join)(this.#dir, name), { force: true })));
   }
 };
 
 // src/store/records/kept-log.ts
-var import_node_fs22 = __toESM(require_node_fs(), 1);
-var import_promises20 = __toESM(require_promises(), 1);
+var import_node_fs23 = __toESM(require_node_fs(), 1);
+var import_promises21 = __toESM(require_promises(), 1);
 
 // src/model/kept.ts
 init_zod();
@@ -84116,6 +87236,7 @@ var kept = object({
 
 // src/store/records/kept-log.ts
 init_text();
+init_disk();
 var KeptLog = class {
   #path;
   constructor(path2) {
@@ -84125,12 +87246,12 @@ var KeptLog = class {
     if (notes.length === 0) return;
     const lines = notes.map((note) => `
 ${JSON.stringify(note)}`).join("");
-    if (notes.every(({ reason }) => reason === "no-team")) (0, import_node_fs22.appendFileSync)(this.#path, lines, { mode: 384 });
-    else await (0, import_promises20.appendFile)(this.#path, lines, { mode: 384, flush: true });
+    if (notes.every(({ reason }) => reason === "no-team")) (0, import_node_fs23.appendFileSync)(this.#path, lines, { mode: 384 });
+    else await (0, import_promises21.appendFile)(this.#path, lines, { mode: 384, flush: true });
   }
   /** All that was noted of each id. An earlier release noted nothing. */
   async read() {
-    const text2 = await (0, import_promises20.readFile)(this.#path, "utf8").catch(unlessMissing) ?? "";
+    const text2 = await (0, import_promises21.readFile)(this.#path, "utf8").catch(unlessMissing) ?? "";
     const notes = text2.split("\n").flatMap((line2) => kept.safeParse(jsonOrNothing(line2)).data ?? []);
     const byId = /* @__PURE__ */ new Map();
     for (const note of notes) for (const id of note.ids) byId.set(id, [...byId.get(id) ?? [], note]);
@@ -84139,10 +87260,11 @@ ${JSON.stringify(note)}`).join("");
 };
 
 // src/store/records/usage-journal.ts
-var import_node_fs23 = __toESM(require_node_fs(), 1);
-var import_promises21 = __toESM(require_promises(), 1);
-var import_node_path39 = __toESM(require_node_path(), 1);
+var import_node_fs24 = __toESM(require_node_fs(), 1);
+var import_promises22 = __toESM(require_promises(), 1);
+var import_node_path42 = __toESM(require_node_path(), 1);
 init_text();
+init_disk();
 var VOTE_PREFIX = "vote-";
 var UsageJournal = class {
   #dir;
@@ -84151,12 +87273,12 @@ var UsageJournal = class {
   }
   /** A later note with the same `name` on the same day takes the earlier one's place. */
   async note(day2, branch, noted, name = scratchName()) {
-    await writeDurably((0, import_node_path39.join)(this.#dir, `${day2}.${branch}`, `${name}.json`), JSON.stringify(noted));
+    await writeDurably((0, import_node_path42.join)(this.#dir, `${day2}.${branch}`, `${name}.json`), JSON.stringify(noted));
   }
   /** Every search shows them, so they are read without the rest. */
   waitingVotes() {
-    const listed = (dir) => (0, import_node_fs23.existsSync)(dir) ? (0, import_node_fs23.readdirSync)(dir).map((name) => (0, import_node_path39.join)(dir, name)) : [];
-    const files = listed(this.#dir).flatMap(listed).filter((path2) => (0, import_node_path39.basename)(path2).startsWith(VOTE_PREFIX));
+    const listed = (dir) => (0, import_node_fs24.existsSync)(dir) ? (0, import_node_fs24.readdirSync)(dir).map((name) => (0, import_node_path42.join)(dir, name)) : [];
+    const files = listed(this.#dir).flatMap(listed).filter((path2) => (0, import_node_path42.basename)(path2).startsWith(VOTE_PREFIX));
     return files.flatMap((path2) => readNote(path2)?.votes ?? []);
   }
   async waiting() {
@@ -84167,7 +87289,7 @@ var UsageJournal = class {
     for (const folder of await namesIn(this.#dir)) {
       const isOver = /^[\d-]+\.\w+$/.test(folder) && folder < today2;
       if (isOver)
-        await move((0, import_node_path39.join)(this.#dir, folder), (0, import_node_path39.join)(this.#dir, `${folder}.${scratchName()}`)).catch(
+        await move((0, import_node_path42.join)(this.#dir, folder), (0, import_node_path42.join)(this.#dir, `${folder}.${scratchName()}`)).catch(
           unlessMissing
         );
     }
@@ -84176,19 +87298,19 @@ var UsageJournal = class {
       const noted = await this.#read(key);
       if (Object.values(noted).flat().length > 0)
         await keep({ day: day2, branch: branch === "shared" ? "shared" : "local", key, usage: noted });
-      await (0, import_promises21.rm)((0, import_node_path39.join)(this.#dir, key), { recursive: true, force: true });
+      await (0, import_promises22.rm)((0, import_node_path42.join)(this.#dir, key), { recursive: true, force: true });
     }
   }
   async #read(folder) {
-    const names = (await namesIn((0, import_node_path39.join)(this.#dir, folder))).filter((file) => file.endsWith(".json"));
-    const joined = joinUsage(names.flatMap((name) => readNote((0, import_node_path39.join)(this.#dir, folder, name)) ?? []));
+    const names = (await namesIn((0, import_node_path42.join)(this.#dir, folder))).filter((file) => file.endsWith(".json"));
+    const joined = joinUsage(names.flatMap((name) => readNote((0, import_node_path42.join)(this.#dir, folder, name)) ?? []));
     joined.receipts.sort((a3, b) => compareText(a3.at, b.at));
     return joined;
   }
 };
 function readNote(path2) {
   try {
-    return usage.parse(JSON.parse((0, import_node_fs23.readFileSync)(path2, "utf8")));
+    return usage.parse(JSON.parse((0, import_node_fs24.readFileSync)(path2, "utf8")));
   } catch {
     return void 0;
   }
@@ -84205,11 +87327,11 @@ var Store = class {
   committer;
   constructor(root, options2) {
     this.root = root;
-    this.repo = { dir: (0, import_node_path40.join)(root, "repo.git"), env: options2.env, signal: options2.signal };
-    this.journal = new Journal((0, import_node_path40.join)(root, "journal"));
-    this.kept = new KeptLog((0, import_node_path40.join)(root, "kept.jsonl"));
-    this.usage = new UsageJournal((0, import_node_path40.join)(root, "journal", "usage"));
-    this.reader = new Reader(this.repo, this.journal, (0, import_node_path40.join)(root, "cache"), options2);
+    this.repo = { dir: (0, import_node_path43.join)(root, "repo.git"), env: options2.env, signal: options2.signal };
+    this.journal = new Journal((0, import_node_path43.join)(root, "journal"));
+    this.kept = new KeptLog((0, import_node_path43.join)(root, "kept.jsonl"));
+    this.usage = new UsageJournal((0, import_node_path43.join)(root, "journal", "usage"));
+    this.reader = new Reader(this.repo, this.journal, (0, import_node_path43.join)(root, "cache"), options2);
     this.committer = new Committer(
       { root, repo: this.repo, journal: this.journal, announce: (step) => this.reader.ownCommits.note(step) },
       options2.kind
@@ -84218,7 +87340,7 @@ var Store = class {
   /** Creates the store on first use. It appears whole or not at all, even if two processes race. */
   async create() {
     if (fingerprintOf(this.repo.dir)) return;
-    const scratch = await (0, import_promises22.mkdir)((0, import_node_path40.join)(this.root, "journal"), { recursive: true, mode: 448 }).then(() => (0, import_promises22.mkdtemp)((0, import_node_path40.join)(this.root, "new-"))).catch((cause) => {
+    const scratch = await (0, import_promises23.mkdir)((0, import_node_path43.join)(this.root, "journal"), { recursive: true, mode: 448 }).then(() => (0, import_promises23.mkdtemp)((0, import_node_path43.join)(this.root, "new-"))).catch((cause) => {
       const advice = "Make it writable, or set WIKISKILL_HOME to another folder.";
       throw new WikiSkillError(
         "store-unreadable",
@@ -84232,7 +87354,7 @@ var Store = class {
       await pointHead(repo, REFS.local);
       await move(scratch, this.repo.dir);
     } catch (error3) {
-      await (0, import_promises22.rm)(scratch, { recursive: true, force: true });
+      await (0, import_promises23.rm)(scratch, { recursive: true, force: true });
       if (!await kindOf(this.repo.dir)) throw error3;
     }
   }
@@ -84240,10 +87362,10 @@ var Store = class {
 
 // src/system/worker.ts
 var import_node_child_process = __toESM(require_node_child_process(), 1);
-var import_node_path41 = __toESM(require_node_path(), 1);
+var import_node_path44 = __toESM(require_node_path(), 1);
 init_errors();
 async function runInWorker(job, { packageDir, env: env2, signal }) {
-  const { code, stdout, stderr } = await run(process.execPath, [(0, import_node_path41.join)(packageDir, "dist", "worker.js")], {
+  const { code, stdout, stderr } = await run(process.execPath, [(0, import_node_path44.join)(packageDir, "dist", "worker.js")], {
     // In a desktop app, `execPath` is Electron.
     env: { ...env2, ELECTRON_RUN_AS_NODE: "1" },
     input: JSON.stringify(job),
@@ -84257,7 +87379,7 @@ function startDetached(task, root, options2) {
   return startScript("worker.js", [JSON.stringify({ task, root, packageDir: options2.packageDir })], options2);
 }
 function startScript(script, args, { packageDir, env: env2 }) {
-  const child = (0, import_node_child_process.spawn)(process.execPath, [(0, import_node_path41.join)(packageDir, "dist", script), ...args], {
+  const child = (0, import_node_child_process.spawn)(process.execPath, [(0, import_node_path44.join)(packageDir, "dist", script), ...args], {
     env: { ...env2, ELECTRON_RUN_AS_NODE: "1" },
     // On Windows, a process keeps its folder from being deleted.
     cwd: packageDir,
@@ -84266,7 +87388,7 @@ function startScript(script, args, { packageDir, env: env2 }) {
     windowsHide: true
   });
   child.unref();
-  return new Promise((resolve6) => child.once("exit", () => resolve6()).once("error", () => resolve6()));
+  return new Promise((resolve7) => child.once("exit", () => resolve7()).once("error", () => resolve7()));
 }
 
 // src/app/machine/identity.ts
@@ -84324,7 +87446,7 @@ var VARIABLE = /(^|\s)[A-Z]+_[A-Z_]+=$/;
 var QUOTED_WORD = /^(\\*["'`])(.+)\1[)\]}>/.,;:*|"'`\\n]*$/d;
 var QUOTED_PHRASE = /^(\\*["'`])(.*?)\1(?![^\s)\]}>/.,;:"'`])/d;
 var OPENERS = { '"': '"', "'": "'", "`": "`", ")": "(", "]": "[", "}": "{" };
-function valueAt2(text2, at2) {
+function valueAt3(text2, at2) {
   WORD3.lastIndex = at2;
   const whole = WORD3.exec(text2)?.[0] ?? "";
   const lineBefore = text2.slice(Math.max(0, at2 - 300), at2).replace(/^.*\n/s, "");
@@ -84395,23 +87517,23 @@ var LIKELY_PLACES = [
 ].map((source2) => new RegExp(source2, "g"));
 function findCommandSecrets(text2) {
   const find = (place, kind, isSecret2) => [...text2.matchAll(place)].flatMap(({ 0: before, index }) => {
-    const value = valueAt2(text2, index + before.length);
+    const value = valueAt3(text2, index + before.length);
     return value && isSecret2(value.text) ? [{ kind, start: value.start, end: value.end }] : [];
   });
   return [
-    ...find(AFTER_A_USER, "url-password", isValue),
-    ...SURE_PLACES.flatMap((place) => find(place, "assignment", isValue)),
+    ...find(AFTER_A_USER, "url-password", isValue2),
+    ...SURE_PLACES.flatMap((place) => find(place, "assignment", isValue2)),
     ...LIKELY_PLACES.flatMap((place) => find(place, "assignment", isPasswordLike))
   ];
 }
-function isValue(value) {
+function isValue2(value) {
   if (isJumble(value)) return true;
   const isOptionOrVariable = /^(-|["']?[$<[])/.test(value);
   return !isOptionOrVariable && !isStandIn(value) && !(isExample(value) && !/\d/.test(value));
 }
 function isPasswordLike(value) {
   const isPlace = /^[\d.:/]+(tcp|udp)?$|^[\w.~-]*\/[\w./-]*$/.test(value);
-  return !isPlace && isValue(value) && value.length >= 8 && /\d/.test(value) && !isWords(value);
+  return !isPlace && isValue2(value) && value.length >= 8 && /\d/.test(value) && !isWords(value);
 }
 
 // src/rules/sharing/homes.ts
@@ -84435,7 +87557,7 @@ function shortenHomes(text2, ownHome) {
 }
 
 // src/rules/sharing/named-secrets.ts
-var NAME2 = /(?<![\w-])(?:(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Ll]icense) [Kk]ey|[\w-]{2,80})(?![\w-])|密码|密钥|口令|令牌/g;
+var NAME3 = /(?<![\w-])(?:(?:API|[Aa]pi|[Aa]ccess|[Ss]ecret|[Ll]icense) [Kk]ey|[\w-]{2,80})(?![\w-])|密码|密钥|口令|令牌/g;
 var MAY_TELL = /pass|pw|secret|token|cred|key|auth|sig|sess|sid|salt|pat|密|令/i;
 var PASSWORD = /(passw(or)?d|passphrase|passcode)s?$|(store|key|ssh|db|root|bind|require)pass$|^(pass|pwd|pw|密码|口令)$/;
 var CREDENTIAL = /(secret|token|credentials?|(api|access|secret|private|auth)key)$|^(密钥|令牌)$/;
@@ -84464,7 +87586,7 @@ var QUOTED = /(\\*["'`])([^\n]{1,8000}?)(?<!\\)\1/y;
 var BARE = /(["'`]?)((?:[^\s"'`&;,<，。]|[&;,](?![\s"'&]|$|[\w .-]{1,40}=)|<(?!\/)){1,8000})/y;
 function findNamedSecrets(text2) {
   const spans2 = [];
-  for (const { 0: name, index } of text2.matchAll(NAME2)) {
+  for (const { 0: name, index } of text2.matchAll(NAME3)) {
     const telling = MAY_TELL.test(name) && index >= (spans2.at(-1)?.end ?? 0) ? tellingOf(name) : void 0;
     const isLabel = NOT_A_NAME_AFTER.some((before) => text2.endsWith(before, index));
     if (!telling || isLabel) continue;
@@ -84504,7 +87626,7 @@ function jumbleAfter(text2, afterName, name, telling) {
   const mayFollow = telling === "password" || name.startsWith("-");
   for (const syntax of [EQUALS, ASSIGNS, ...mayFollow ? [FOLLOWS] : []]) {
     const between = matchAt(syntax, text2, afterName)?.[0];
-    const value = between === void 0 ? void 0 : valueAt2(text2, afterName + between.length);
+    const value = between === void 0 ? void 0 : valueAt3(text2, afterName + between.length);
     if (value && isJumble(value.text)) return { kind: "assignment", start: value.start, end: value.end };
   }
   return void 0;
@@ -84539,7 +87661,7 @@ function isSecret(value, telling, { isAssigned, isLiteral }) {
 }
 
 // src/rules/sharing/shaped-secrets.ts
-var isValue2 = (value) => isJumble(value) || !isStandIn(value);
+var isValue3 = (value) => isJumble(value) || !isStandIn(value);
 var SHAPES = [
   {
     kind: "private-key",
@@ -84562,20 +87684,20 @@ var SHAPES = [
     pattern: /(?<!docker|oci):\/\/[^\s/:@?#[]{0,200}:(?!\d{1,5}[/?#])([^\s/]{1,300}|[^\s@"'<>]{1,300})@(?!sha256:)[\w[]/dg,
     isSecret: (value) => isJumble(value) || !/^[$<{[%*]|^\.\.\.|^x{3,}$|^(pass(word)?|pwd|token|secret)$/i.test(value)
   },
-  { kind: "url-password", pattern: /https?:\/\/([\w-]{20,500})(?::x-oauth-basic)?@/dg, isSecret: isValue2 },
+  { kind: "url-password", pattern: /https?:\/\/([\w-]{20,500})(?::x-oauth-basic)?@/dg, isSecret: isValue3 },
   // Connection strings with no scheme: Go's, Oracle's, and user:password@host:port.
   {
     kind: "url-password",
     pattern: /(?<![\w.-])[\w.-]{1,80}:(?!\/\/)(\S{1,300})@(?:tcp[46]?|unix)\(/dg,
-    isSecret: isValue2
+    isSecret: isValue3
   },
-  { kind: "url-password", pattern: /\bjdbc:oracle:\w{1,9}:\w{1,80}\/(\S{1,300})@/dg, isSecret: isValue2 },
+  { kind: "url-password", pattern: /\bjdbc:oracle:\w{1,9}:\w{1,80}\/(\S{1,300})@/dg, isSecret: isValue3 },
   {
     kind: "url-password",
     pattern: /(?<![\w./:-])[\w.-]{1,80}:([^\s/]{8,300})@(?!sha256:)[\w.-]{1,200}:\d{2,5}\b/dg,
     isSecret: isJumble
   },
-  { kind: "assignment", pattern: /\bIDENTIFIED (?:WITH \w+ )?BY ["']([^"'\n]{1,200})/dgi, isSecret: isValue2 },
+  { kind: "assignment", pattern: /\bIDENTIFIED (?:WITH \w+ )?BY ["']([^"'\n]{1,200})/dgi, isSecret: isValue3 },
   {
     kind: "assignment",
     pattern: /=(?=[\w%.+/-]{16})(?<=\bcookie["']?:[^\n]{1,2000})([\w%.+/=-]{16,})/dgi,
@@ -84584,7 +87706,7 @@ var SHAPES = [
   {
     kind: "bearer-token",
     pattern: /(?:\bbearer\s{1,9}|\bauthorization["']?\s{0,9}[:=,]\s{0,9}["']?[a-z-]{2,20} )([\w.~+/=:-]{8,})/dgi,
-    isSecret: (value) => isValue2(value) && !isWords(value)
+    isSecret: (value) => isValue3(value) && !isWords(value)
   },
   { kind: "jwt", pattern: /(?<![\w-])(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})/dg },
   {
@@ -84690,6 +87812,7 @@ var Redactor = class {
 };
 
 // src/app/machine/identity.ts
+init_disk();
 var Identity = class {
   #env;
   #repo;
@@ -84770,6 +87893,19 @@ init_errors();
 init_fields();
 init_ledger();
 init_text();
+
+// src/rules/search/failures/missing.ts
+var MISSING = [
+  /(?<![\w.+-])([\w.+-]+): (?:command )?not found$/m,
+  /command not found: ([\w.+-]+)/,
+  /'([\w.+-]+)' is not recognized as/,
+  /(?:No module named|Cannot find (?:module|package)|could not find gem) ['"]?([\w@][\w@/-]*)/i
+];
+function missingIn(error3) {
+  return MISSING.map((phrase) => phrase.exec(error3)?.[1]).find(Boolean);
+}
+
+// src/store/catalog/library.ts
 var WORDS_QUOTED = 6;
 var QUOTED_CHARS = 200;
 var EXPLAINED_CHARS = 1500;
@@ -84905,7 +88041,14 @@ var Library = class _Library {
     const text2 = wordsOfFailure(output);
     const [best2] = this.catalog.index.likelyFor({ text: text2, files: [] }, this.#audience);
     const hit = best2 && best2.score >= ERROR_WORDS_SCORE && this.#hitOf(best2, () => this.#whyWords(text2, best2));
-    return hit ? [hit] : [];
+    return hit ? [hit] : this.#aboutMissing(missingIn(text2));
+  }
+  /** One shared word is mostly chance, but not the name of what is missing, in a lesson's title. */
+  #aboutMissing(name) {
+    if (name === void 0) return [];
+    return this.search(name, 1).filter(
+      ({ pattern }) => hasWhole(pattern.title.toLowerCase(), name.toLowerCase())
+    );
   }
   #hitsOnLines(matches) {
     return matches.flatMap(
@@ -84958,7 +88101,7 @@ var Library = class _Library {
 };
 
 // src/system/clock.ts
-var import_promises23 = __toESM(require_promises2(), 1);
+var import_promises24 = __toESM(require_promises2(), 1);
 init_durations();
 init_ids();
 function daysAgo(days) {
@@ -85113,7 +88256,7 @@ function indexerFor(kind, options2, root) {
   if (kind !== "hook") return void 0;
   return async () => {
     if (!isLocked(root, "index")) await startDetached("index", root, options2);
-    while (isLocked(root, "index")) await (0, import_promises24.setTimeout)(INDEX_POLL_MS);
+    while (isLocked(root, "index")) await (0, import_promises25.setTimeout)(INDEX_POLL_MS);
   };
 }
 function handToWorker(options2, root, task) {
@@ -85250,11 +88393,11 @@ async function keepVanished(repo, lost, remoteTip, { author, purged, vanished })
 }
 
 // src/git/push-block.ts
-var import_node_fs24 = __toESM(require_node_fs(), 1);
-var import_node_path43 = __toESM(require_node_path(), 1);
+var import_node_fs25 = __toESM(require_node_fs(), 1);
+var import_node_path46 = __toESM(require_node_path(), 1);
 var NOWHERE = "/dev/null/this-machine-only-reads-from-its-team";
 function arePushesBlocked(repo) {
-  return (0, import_node_fs24.readFileSync)((0, import_node_path43.join)(repo.dir, "config"), "utf8").includes(NOWHERE);
+  return (0, import_node_fs25.readFileSync)((0, import_node_path46.join)(repo.dir, "config"), "utf8").includes(NOWHERE);
 }
 async function blockPushes(repo, url2) {
   await git(repo, ["config", "--replace-all", `url.${NOWHERE}.pushInsteadOf`, url2]);
@@ -85592,7 +88735,9 @@ function statsPages(wiki, { records, usage: usage2 }) {
     "Retracted patterns": wiki.retracted.size,
     Lessons: sightings.length,
     Corrections: records.filter((record2) => !isSighting(record2)).length,
-    "Agent sessions": new Set(sightings.map(sessionOf)).size,
+    "Agent sessions": new Set(
+      sightings.filter(({ host, session }) => host !== "import" || session).map(sessionOf)
+    ).size,
     Writers: new Set(sightings.map((seen) => seen.writer)).size
   };
   const flagged = (votes.size > 0 ? patterns : []).map((pattern) => ({ id: pattern.id, ...votesOn(pattern, [votes]) })).filter(isOftenHarmful).map(
@@ -85623,14 +88768,16 @@ init_limits();
 init_text();
 var ERRORS_SHOWN = 3;
 var OLDER_DETAILS = "**This is older than the fix above.** Where the two differ, the fix holds.";
-function patternPages(pattern, details = "formatted") {
+function patternPages(pattern, style = "formatted") {
   const path2 = patternPagePath(pattern.id);
   const item2 = (record2, text2) => `- ${link(day(record2.at), path2, entryPath(record2))} · ${inline(record2.writer)} · ${text2}`;
-  return paginate2(path2, inline(pattern.title), [
+  const exact = (block2) => style === "verbatim" ? withFewerEscapes(block2) : block2;
+  const title = exact(`# ${inline(pattern.title)}`).slice("# ".length);
+  return paginate2(path2, title, [
     summary2(pattern),
-    ...section2("Root cause", withOthers(pattern.rootCause, pattern.otherCauses)),
-    ...section2("What to do", withOthers(pattern.general, pattern.otherMethods)),
-    ...section2("When it applies", withOthers(pattern.when, [])),
+    ...section2("Root cause", withOthers(pattern.rootCause, pattern.otherCauses).map(exact)),
+    ...section2("What to do", withOthers(pattern.general, pattern.otherMethods).map(exact)),
+    ...section2("When it applies", withOthers(pattern.when, []).map(exact)),
     ...section2(
       "How it shows",
       pattern.errors.slice(0, ERRORS_SHOWN).map((error3) => fenced(error3))
@@ -85655,7 +88802,7 @@ function patternPages(pattern, details = "formatted") {
       "Details",
       pattern.details.flatMap((text2) => [
         ...pattern.olderDetails.includes(text2) ? [OLDER_DETAILS] : [],
-        details === "verbatim" ? fenced(text2, "markdown") : quotedNote(text2)
+        style === "verbatim" ? fenced(text2, "markdown") : quotedNote(text2)
       ])
     )
   ]);
@@ -85798,21 +88945,22 @@ Change the files in \`${PATHS.rules}/\` by pull request; a direct push has no ef
 }
 
 // src/app/team/action-files.ts
-var import_node_path44 = __toESM(require_node_path(), 1);
+var import_node_path47 = __toESM(require_node_path(), 1);
 init_layout();
 init_limits();
 init_text();
 init_version();
+init_disk();
 async function actionFiles(machine, site, skillsBranch, policy2) {
   if (policy2.runner === NO_RUNNER) return /* @__PURE__ */ new Map();
-  const source2 = (0, import_node_path44.join)(machine.options.packageDir, "action");
+  const source2 = (0, import_node_path47.join)(machine.options.packageDir, "action");
   const files = new Map([
     ...site.workflowFiles(skillsBranch, policy2),
     [PATHS.actionVersion, `${VERSION}
 `]
   ]);
   for (const path2 of /* @__PURE__ */ new Set(["action.yml", ...(await walk(source2)).files])) {
-    files.set(`${PATHS.action}/${path2}`, decodeText(await readInput((0, import_node_path44.join)(source2, path2), LIMITS.inputBytes)));
+    files.set(`${PATHS.action}/${path2}`, decodeText(await readInput((0, import_node_path47.join)(source2, path2), LIMITS.inputBytes)));
   }
   return files;
 }
@@ -87388,12 +90536,13 @@ init_errors();
 init_layout();
 
 // src/store/records/checkout.ts
-var import_promises25 = __toESM(require_promises(), 1);
-var import_node_path45 = __toESM(require_node_path(), 1);
+var import_promises26 = __toESM(require_promises(), 1);
+var import_node_path48 = __toESM(require_node_path(), 1);
 init_errors();
 init_layout();
 init_limits();
 init_text();
+init_disk();
 
 // src/store/records/derived.ts
 var import_node_crypto4 = __toESM(require_node_crypto(), 1);
@@ -87421,6 +90570,7 @@ data ${bytes.length}
 }
 
 // src/app/lessons/compile.ts
+init_disk();
 var COMPILE_SUBJECT = "Compile the wiki";
 var SMALL_WIKI_RECORDS = 500;
 var COMPILE_EVERY_MS = HOUR_MS;
@@ -87433,8 +90583,8 @@ async function planCompile(repo, snapshot, commit, purged) {
 }
 async function isCompileDue(machine, tip) {
   if ((await machine.knowledge.read()).catalog.statistics.totals.records <= SMALL_WIKI_RECORDS) return true;
-  const last = await lastCommitTitled(machine.repo, tip, COMPILE_SUBJECT);
-  return !last || last.oid !== tip && Math.abs(Date.now() - last.time) > COMPILE_EVERY_MS;
+  const last2 = await lastCommitTitled(machine.repo, tip, COMPILE_SUBJECT);
+  return !last2 || last2.oid !== tip && Math.abs(Date.now() - last2.time) > COMPILE_EVERY_MS;
 }
 function commitCompiled(repo, parent, { changes }, author) {
   return writeCommits(repo, parent, [{ message: `${COMPILE_SUBJECT}
@@ -87609,9 +90759,9 @@ async function importHistory(repo, stream) {
 init_collections();
 
 // src/store/meaning/folder.ts
-var import_node_fs27 = __toESM(require_node_fs(), 1);
-var import_promises27 = __toESM(require_promises(), 1);
-var import_node_path47 = __toESM(require_node_path(), 1);
+var import_node_fs28 = __toESM(require_node_fs(), 1);
+var import_promises28 = __toESM(require_promises(), 1);
+var import_node_path50 = __toESM(require_node_path(), 1);
 init_zod();
 init_durations();
 
@@ -87634,9 +90784,9 @@ var question = discriminatedUnion("kind", [
 init_text();
 
 // src/system/channel.ts
-var import_node_fs25 = __toESM(require_node_fs(), 1);
+var import_node_fs26 = __toESM(require_node_fs(), 1);
 var import_node_net2 = __toESM(require_node_net(), 1);
-var import_node_path46 = __toESM(require_node_path(), 1);
+var import_node_path49 = __toESM(require_node_path(), 1);
 function isRunning(pid) {
   try {
     return pid > 0 && process.kill(pid, 0);
@@ -87647,17 +90797,18 @@ function isRunning(pid) {
 
 // src/system/checksum.ts
 var import_node_crypto5 = __toESM(require_node_crypto(), 1);
-var import_node_fs26 = __toESM(require_node_fs(), 1);
-var import_promises26 = __toESM(require_promises3(), 1);
+var import_node_fs27 = __toESM(require_node_fs(), 1);
+var import_promises27 = __toESM(require_promises3(), 1);
 function sha256Of(path2) {
   const hash = (0, import_node_crypto5.createHash)("sha256");
-  return (0, import_promises26.pipeline)((0, import_node_fs26.createReadStream)(path2), hash).then(
+  return (0, import_promises27.pipeline)((0, import_node_fs27.createReadStream)(path2), hash).then(
     () => hash.digest("hex"),
     () => void 0
   );
 }
 
 // src/store/meaning/folder.ts
+init_disk();
 var WHOLLY = { recursive: true, force: true, maxRetries: 5 };
 var LONGEST_LOAD_MS = 5 * MINUTE_MS;
 var lastStart = object({ at: number2(), pid: int(), fault: string2().optional() });
@@ -87670,18 +90821,18 @@ var MeaningFolder = class _MeaningFolder {
   #startFile;
   constructor(path2) {
     this.path = path2;
-    this.model = (0, import_node_path47.join)(path2, "model");
-    this.runtime = (0, import_node_path47.join)(path2, "runtime");
-    this.vectorsFile = (0, import_node_path47.join)(path2, "vectors");
-    this.#installationFile = (0, import_node_path47.join)(path2, "installed.json");
-    this.#startFile = (0, import_node_path47.join)(path2, "start.json");
+    this.model = (0, import_node_path50.join)(path2, "model");
+    this.runtime = (0, import_node_path50.join)(path2, "runtime");
+    this.vectorsFile = (0, import_node_path50.join)(path2, "vectors");
+    this.#installationFile = (0, import_node_path50.join)(path2, "installed.json");
+    this.#startFile = (0, import_node_path50.join)(path2, "start.json");
   }
   static in(root) {
-    return new _MeaningFolder((0, import_node_path47.join)(root, "meaning"));
+    return new _MeaningFolder((0, import_node_path50.join)(root, "meaning"));
   }
   /** Where the next model is put together, while this one still answers. */
   get staged() {
-    return new _MeaningFolder((0, import_node_path47.join)(this.path, "staged"));
+    return new _MeaningFolder((0, import_node_path50.join)(this.path, "staged"));
   }
   /** Differs with each installation, and is "" while meaning is off. */
   get fingerprint() {
@@ -87699,7 +90850,7 @@ var MeaningFolder = class _MeaningFolder {
     const installed = this.installed();
     if (!installed) return `${this.#installationFile} is damaged.`;
     for (const [name, expected] of Object.entries(installed.files)) {
-      const path2 = (0, import_node_path47.join)(this.path, name);
+      const path2 = (0, import_node_path50.join)(this.path, name);
       const actual = await sha256Of(path2);
       if (actual !== expected) return `${path2} is ${actual ? "damaged" : "missing"}.`;
     }
@@ -87720,15 +90871,15 @@ var MeaningFolder = class _MeaningFolder {
     return writeDurably(this.#startFile, formatJson({ at: Date.now(), pid: process.pid, fault }));
   }
   forgetStart() {
-    return (0, import_promises27.rm)(this.#startFile, { force: true });
+    return (0, import_promises28.rm)(this.#startFile, { force: true });
   }
   switchOff() {
-    return (0, import_promises27.rm)(this.#installationFile, { force: true });
+    return (0, import_promises28.rm)(this.#installationFile, { force: true });
   }
   /** Puts what was staged in place. The list of its files comes last, since that switches meaning on. */
   async switchOn(staged) {
     for (const part of ["model", "runtime"]) {
-      await (0, import_promises27.rm)(this[part], WHOLLY);
+      await (0, import_promises28.rm)(this[part], WHOLLY);
       await move(this.staged[part], this[part]);
     }
     await this.forgetStart();
@@ -87736,7 +90887,7 @@ var MeaningFolder = class _MeaningFolder {
     await this.staged.erase();
   }
   erase() {
-    return (0, import_promises27.rm)(this.path, WHOLLY);
+    return (0, import_promises28.rm)(this.path, WHOLLY);
   }
   #unfinishedStart() {
     return readOrNothing(this.#startFile, lastStart);
@@ -87744,14 +90895,14 @@ var MeaningFolder = class _MeaningFolder {
 };
 function readOrNothing(path2, schema) {
   try {
-    return schema.parse(parseJson((0, import_node_fs27.readFileSync)(path2, "utf8")));
+    return schema.parse(parseJson((0, import_node_fs28.readFileSync)(path2, "utf8")));
   } catch {
     return void 0;
   }
 }
 
 // src/store/meaning/vector-file.ts
-var import_promises28 = __toESM(require_promises(), 1);
+var import_promises29 = __toESM(require_promises(), 1);
 var import_node_v84 = __toESM(require_node_v8(), 1);
 init_ids();
 
@@ -87797,8 +90948,8 @@ var VectorIndex = class {
     const all = [];
     for (const [key, packed] of this.#vectors)
       all.push([key, (cosineWith(packed, direction) - mean2) / deviation]);
-    const last = Float64Array.from(all, ([, nearness]) => nearness).sort().at(-limit) ?? -Infinity;
-    return all.filter(([, nearness]) => nearness >= last).sort((a3, b) => b[1] - a3[1] || a3[0] - b[0]).slice(0, limit);
+    const last2 = Float64Array.from(all, ([, nearness]) => nearness).sort().at(-limit) ?? -Infinity;
+    return all.filter(([, nearness]) => nearness >= last2).sort((a3, b) => b[1] - a3[1] || a3[0] - b[0]).slice(0, limit);
   }
   save() {
     return Array.from(this.#vectors, ([key, { bytes }]) => [key, bytes]);
@@ -87814,10 +90965,11 @@ function cosineWith({ bytes, length }, direction) {
 }
 
 // src/store/meaning/vector-file.ts
+init_disk();
 var CHECKSUM_CHARS = 16;
 async function readVectors(path2) {
   try {
-    const bytes = await (0, import_promises28.readFile)(path2);
+    const bytes = await (0, import_promises29.readFile)(path2);
     const body = bytes.subarray(CHECKSUM_CHARS);
     if (bytes.toString("latin1", 0, CHECKSUM_CHARS) !== digest(body, CHECKSUM_CHARS)) return void 0;
     const { madeBy, vectors } = (0, import_node_v84.deserialize)(body);
@@ -87832,7 +90984,7 @@ function writeVectors(path2, { madeBy, index }) {
 }
 async function keepOnlyVectors(path2, keys) {
   const saved = await readVectors(path2);
-  if (!saved) await (0, import_promises28.rm)(path2, { force: true });
+  if (!saved) await (0, import_promises29.rm)(path2, { force: true });
   else if (saved.index.keepOnly(keys)) await writeVectors(path2, saved);
 }
 

@@ -26,6 +26,7 @@ import {
   untilPushed,
   updateTrust
 } from "./shared-app-approval-proof.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-forge-github-client.js";
 import {
   commitCompiled,
@@ -38,9 +39,9 @@ import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
 import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-rules-approval-reviewers.js";
 import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";

@@ -8,8 +8,8 @@ import {
   readOldReceipts,
   readOldReleases
 } from "./shared-app-import-import.js";
+import "./shared-importers-notes-rule-passages.js";
 import "./shared-app-skills-clean-files.js";
-import "./shared-importers-notes-rule-file.js";
 import "./shared-importers-notes-places.js";
 import "./shared-model-agents.js";
 import "./shared-model-dates.js";
@@ -23,15 +23,16 @@ import {
   machineId
 } from "./shared-app-machine-machine-id.js";
 import {
-  commitProposal
-} from "./shared-app-proposals-branch.js";
-import {
   reconcileSkills
 } from "./shared-app-skills-skill-sources.js";
+import {
+  commitProposal
+} from "./shared-app-proposals-branch.js";
 import {
   localVenue,
   writeFolder
 } from "./shared-app-approval-proof.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-forge-github-client.js";
 import "./shared-rules-skills-history.js";
 import {
@@ -40,7 +41,6 @@ import {
   skillProblems
 } from "./shared-store-skills-skill-folders.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-rules-approval-reviewers.js";
 import {
   skillDirs
 } from "./shared-store-skills-installed-skills.js";
@@ -49,6 +49,7 @@ import {
   freeze,
   textFile
 } from "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";

@@ -4,6 +4,7 @@ const require = createBundleRequire(import.meta.url);
 import {
   curate
 } from "./shared-app-lessons-curate.js";
+import "./shared-rules-corrections-local-text.js";
 import "./shared-app-lessons-curation-status.js";
 import "./shared-app-skills-outdated.js";
 import "./shared-model-tool-inputs.js";
@@ -17,6 +18,7 @@ import "./shared-rules-wiki-rich-text.js";
 import "./shared-store-skills-installed-skills.js";
 import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";

@@ -15,6 +15,7 @@ import "./shared-store-skills-skill-folders.js";
 import "./shared-rules-wiki-rich-text.js";
 import "./shared-store-skills-installed-skills.js";
 import "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";

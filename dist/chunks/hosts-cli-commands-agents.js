@@ -2,12 +2,13 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
-  offerReviewer
+  offerReviewer,
+  switchReviewerOff
 } from "./shared-hosts-cli-commands-reviewer.js";
 import {
   headlessRunner,
   restrictable
-} from "./shared-agents-headless-all.js";
+} from "./shared-app-reflection-headless-reviewer.js";
 import {
   editDshProfiles
 } from "./shared-app-setup-dsh-profiles.js";
@@ -22,13 +23,14 @@ import {
   withOurs,
   withoutOurs
 } from "./shared-app-setup-agent-health.js";
+import "./shared-rules-setup-toml.js";
 import {
   findProgram,
   readUserFile,
   removeEmpty,
   targetOf,
   writeUserFile
-} from "./shared-rules-setup-toml.js";
+} from "./shared-system-user-files.js";
 import {
   positiveInteger
 } from "./shared-hosts-cli-commands-cli.js";
@@ -43,19 +45,21 @@ import {
   roughly,
   tokensFor
 } from "./shared-app-reflection-reflect.js";
+import "./shared-app-reflection-spending.js";
 import {
   jobOf,
   passagesAbout,
   reviewTask
 } from "./shared-app-reflection-reviewer-tools.js";
 import "./shared-app-tools-tools.js";
-import "./shared-app-reflection-spending.js";
 import {
   bothEnds,
   followFailures,
+  isReviewed,
   keptMoment,
   momentOfCall,
   observe,
+  pathsNamedBy,
   sourceOf,
   whereaboutsAt
 } from "./shared-app-sessions-trials.js";
@@ -81,8 +85,8 @@ import "./shared-rules-learn-concerns.js";
 import {
   init
 } from "./shared-app-team-init.js";
-import "./shared-app-team-discovery.js";
 import "./shared-app-team-action-files.js";
+import "./shared-app-team-discovery.js";
 import {
   sync
 } from "./shared-app-team-sync.js";
@@ -92,13 +96,14 @@ import "./shared-store-sync-exchange.js";
 import "./shared-app-proposals-local.js";
 import "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
-import "./shared-app-proposals-branch.js";
 import "./shared-app-skills-skill-sources.js";
+import "./shared-app-proposals-branch.js";
 import {
   defaultBranch,
   foundingTrust,
   peekBranch
 } from "./shared-app-approval-proof.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-forge-github-client.js";
 import "./shared-app-lessons-compile.js";
 import "./shared-rules-pages-compile.js";
@@ -108,20 +113,20 @@ import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
 import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-rules-approval-reviewers.js";
 import {
   AGENT,
   PROJECT_SCRIPT,
   PROJECT_TEXT,
   agentHome,
+  changesCheckout,
   installedSkills,
-  pathsIn,
   profileOf,
   programOf,
   runsSomething
 } from "./shared-store-skills-installed-skills.js";
 import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import "./shared-store-meaning-vector-file.js";
 import {
   ignoredAmong
@@ -139,6 +144,7 @@ import {
   hashOf,
   isObject,
   isTooVague,
+  missingIn,
   parseRemote,
   require_node_stream,
   ruleOf,
@@ -156,6 +162,7 @@ import {
   fingerprintOf,
   homeOf,
   invalidInput,
+  isSwitchedOff,
   jsonOrNothing,
   kindOf,
   messageOf,
@@ -435,7 +442,10 @@ async function setUpOne(machine, name, flags) {
     return { ...done2, todo: !flags.remove && done2.files.length > 0 ? "Restart DSH." : void 0 };
   }
   const agent = AGENT[name];
-  if (flags.remove) return disconnect(machine, agent, flags);
+  if (flags.remove) {
+    const done2 = await disconnect(machine, agent, flags);
+    return flags.dryRun || done2.files.length === 0 ? done2 : withReviewerOff(machine, name, done2);
+  }
   const done = await connect(machine, agent, flags);
   const switches = (await switchedOff(agent, profileOf(agent, machine.options.env))).map(aboutSwitch);
   const needsApproval = done.files.length > 0 || !machine.state.connections.lastRun(name);
@@ -444,6 +454,11 @@ async function setUpOne(machine, name, flags) {
     ...needsApproval ? [agent.approval] : []
   ];
   return { ...done, todo: todo.join(" ") || void 0 };
+}
+async function withReviewerOff(machine, name, done) {
+  if (machine.state.connections.isSetUp(name) || !isReviewed(machine, name)) return done;
+  await switchReviewerOff(machine, [name]);
+  return { ...done, notes: [...done.notes, "Its reviewer is off now."] };
 }
 async function agentsHere({ options: { env }, state }) {
   const here = [];
@@ -460,12 +475,6 @@ async function hasItsFolder(agent, env) {
 }
 
 // src/rules/mining/recurrences.ts
-var MISSING = [
-  /([\w.+-]+): (?:command )?not found$/,
-  /command not found: ([\w.+-]+)/,
-  /'([\w.+-]+)' is not recognized as/,
-  /(?:No module named|Cannot find (?:module|package)|could not find gem) ['"]?([\w@][\w@/-]*)/i
-];
 var NO_SUCH_PATH = /no such file or directory|cannot find the (path|file)|\bENOENT\b/i;
 var WORTH = {
   environment: 1,
@@ -513,7 +522,7 @@ var Kinds = class {
   #index = new ErrorIndex(() => void 0);
   #firsts = [];
   of({ key, line, source }) {
-    const missing = MISSING.map((phrase) => phrase.exec(line)?.[1]).find(Boolean);
+    const missing = missingIn(line);
     if (missing) return `missing ${missing}`;
     if (source === "test" || source === "convention" && ruleOf(line).length > 0) return key;
     const [known] = this.#index.recall(line, EVERYONE);
@@ -653,7 +662,8 @@ var EpisodeLog = class {
       command: call.command,
       met: seen.symptoms.map((symptom) => ({ ...symptom, earlierSessions: 0 })),
       hasPassed: seen.hasPassed,
-      isEdit: seen.isEdit,
+      // A pull or a stash is better told as the command that it is.
+      isEdit: seen.isEdit && !seen.commands.some(changesCheckout),
       changed: seen.isEdit ? changed : []
     });
     this.#open = open;
@@ -703,7 +713,7 @@ var PastSessions = class {
       const changed = (call.files ?? []).map((file) => (0, import_node_path3.relative)(cwd, (0, import_node_path3.resolve)(cwd, file)));
       const { commands } = log.add(call, changed);
       const paths = touched.get(cwd) ?? /* @__PURE__ */ new Set();
-      for (const path of [...call.files ?? [], ...pathsIn(commands)]) paths.add(path);
+      for (const path of pathsNamedBy(call, commands)) paths.add(path);
       touched.set(cwd, paths);
       steps.push(step);
       if (step.id) calls.push(hashOf([step.id, call.command, call.output.slice(0, 200)].join("\n")));
@@ -831,6 +841,8 @@ function recurrencesIn(sessions) {
 var LOCK_PATIENCE_MS = 12e4;
 var LINE_CHARS = 400;
 async function planLearning(machine, candidates, { limit, model }) {
+  if (isSwitchedOff(machine.options.env))
+    throw new WikiSkillError("refused", "WIKISKILL_OFF is set, so nothing is learned in this run.");
   const { judged } = await machine.state.reflections.state.read();
   const fixed = candidates.filter(({ occurrences }) => occurrences.some(({ isFixed }) => isFixed));
   const open = fixed.filter(({ signature }) => !Object.hasOwn(judged, signature));
@@ -841,9 +853,13 @@ async function planLearning(machine, candidates, { limit, model }) {
     );
   const steps = [];
   let left = 0;
+  let blocked = 0;
   for (const candidate of open) {
     const occurrence = candidate.occurrences.find(({ agent, isFixed }) => isFixed && !obstacles.has(agent));
-    if (!occurrence) continue;
+    if (!occurrence) {
+      blocked++;
+      continue;
+    }
     if (steps.length === limit) {
       left++;
       continue;
@@ -856,6 +872,7 @@ async function planLearning(machine, candidates, { limit, model }) {
     tokens: sum(steps, ({ job }) => tokensFor(job.task.length)),
     left,
     judged: fixed.length - open.length,
+    blocked,
     warnings: [...obstacles.values()].map((why) => `${why} Its transcripts go to no other agent.`)
   };
 }
@@ -892,6 +909,7 @@ async function learn(machine, plan, stop) {
       const { title, rootCause, general } = library.require(patternId);
       return { patternId, title, rootCause, general };
     }),
+    changes: saved.filter(({ patternId }) => !patternId).map(({ ids, note }) => ({ ids, note })),
     reviewed,
     left: plan.left + plan.steps.length - reviewed,
     tokens,
@@ -955,11 +973,13 @@ async function requireAgreement({ terminal }) {
   if (!/^y(es)?$/.test(await terminal.ask("Go on? [y/N] ")))
     throw new WikiSkillError("refused", "Nothing was spent.");
 }
-function nothingToLearn({ judged }) {
+function nothingToLearn({ judged, blocked }) {
+  if (blocked > 0)
+    return `Nothing was learned: ${count(blocked, "failure waits", "failures wait")} for an agent that the reviewer cannot start.`;
   const earlier = judged > 0 ? ` The reviewer has been through ${count(judged, "failure")} before.` : "";
   return `No recurring failure that was fixed is left to learn from.${earlier}`;
 }
-function learnedLines({ lessons, reviewed, left, tokens }, hasTeam) {
+function learnedLines({ lessons, changes, reviewed, left, tokens }, hasTeam) {
   return [
     ...lessons.flatMap(({ patternId, title = "", rootCause = "", general = "" }) => [
       `[${patternId}] ${oneLine(title)}`,
@@ -967,6 +987,7 @@ function learnedLines({ lessons, reviewed, left, tokens }, hasTeam) {
       `  Fix: ${oneLine(general)}`,
       ""
     ]),
+    ...changes.map(({ ids, note }) => oneLine(`Also, on this machine: ${note} ${ids.join(" ")}`)),
     `Reviewed ${count(reviewed, "failure")} and learned ${count(lessons.length, "lesson")}, for ${count(tokens, "token")}.`,
     lessons.length > 0 && "Your next session knows them. A model wrote them, so read each: `wikiskill curate retract PATTERN --reason WHY` withdraws one.",
     lessons.length > 0 && (hasTeam ? "They stay on this machine until you send each with `wikiskill share PATTERN`." : "They stay on this machine."),

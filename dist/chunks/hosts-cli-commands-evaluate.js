@@ -2,14 +2,14 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  editedProposalOf
+} from "./shared-app-proposals-open-proposals.js";
+import {
   latestOf
 } from "./shared-app-skills-drafts.js";
 import {
   envelopeFor
 } from "./shared-app-skills-envelope.js";
-import {
-  editedProposalOf
-} from "./shared-app-proposals-open-proposals.js";
 import {
   listSkills
 } from "./shared-app-skills-skill-list.js";
@@ -34,11 +34,12 @@ import "./shared-store-sync-exchange.js";
 import "./shared-app-proposals-local.js";
 import "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
-import "./shared-app-proposals-branch.js";
 import "./shared-app-skills-skill-sources.js";
+import "./shared-app-proposals-branch.js";
 import {
   writeFolder
 } from "./shared-app-approval-proof.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-forge-github-client.js";
 import "./shared-app-lessons-compile.js";
 import "./shared-rules-pages-compile.js";
@@ -64,7 +65,6 @@ import {
 } from "./shared-store-skills-skill-folders.js";
 import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-rules-approval-reviewers.js";
 import "./shared-store-skills-installed-skills.js";
 import "./shared-store-records-checkout.js";
 import {
@@ -72,6 +72,7 @@ import {
   textFile,
   textOf
 } from "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import "./shared-store-meaning-vector-file.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";

@@ -17,6 +17,7 @@ import {
 import "./shared-model-tool-inputs.js";
 import "./shared-store-skills-installed-skills.js";
 import "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";

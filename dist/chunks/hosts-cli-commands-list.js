@@ -41,6 +41,7 @@ import {
 import {
   textFile
 } from "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import "./shared-app-lessons-read.js";
 import {
   warningsOf

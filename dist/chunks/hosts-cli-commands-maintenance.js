@@ -2,26 +2,27 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  restrictable
+} from "./shared-app-reflection-headless-reviewer.js";
+import {
   actionVersionAt
 } from "./shared-app-team-upgrade.js";
+import {
+  audit
+} from "./shared-app-maintenance-audit.js";
+import {
+  healthOf
+} from "./shared-app-setup-agent-health.js";
 import {
   MEND_ADVICE,
   meaningStatus
 } from "./shared-app-meaning-status.js";
-import {
-  restrictable
-} from "./shared-agents-headless-all.js";
 import {
   propose
 } from "./shared-app-skills-propose.js";
 import "./shared-app-skills-adopt-folder.js";
 import "./shared-app-skills-lifecycle.js";
 import "./shared-app-skills-drafts.js";
-import "./shared-app-skills-requests.js";
-import "./shared-app-skills-envelope.js";
-import {
-  audit
-} from "./shared-app-maintenance-audit.js";
 import {
   SETTING_HELP,
   getSetting,
@@ -30,27 +31,26 @@ import {
   readConfig,
   setSetting
 } from "./shared-app-machine-config.js";
+import "./shared-app-skills-requests.js";
+import "./shared-app-skills-envelope.js";
 import "./shared-app-skills-skill-list.js";
-import {
-  healthOf
-} from "./shared-app-setup-agent-health.js";
 import "./shared-rules-setup-toml.js";
+import "./shared-system-user-files.js";
 import "./shared-app-skills-clean-files.js";
 import "./shared-importers-notes-places.js";
 import {
   outdatedSkills
 } from "./shared-app-skills-outdated.js";
 import "./shared-app-reflection-reflect.js";
-import "./shared-app-reflection-reviewer-tools.js";
-import "./shared-app-tools-tools.js";
 import {
   status
 } from "./shared-app-maintenance-status.js";
 import {
   hasReachedLimit
 } from "./shared-app-reflection-spending.js";
+import "./shared-app-reflection-reviewer-tools.js";
+import "./shared-app-tools-tools.js";
 import {
-  accountOf,
   isReviewed,
   recall
 } from "./shared-app-sessions-trials.js";
@@ -85,8 +85,8 @@ import "./shared-store-sync-exchange.js";
 import "./shared-app-proposals-local.js";
 import "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
-import "./shared-app-proposals-branch.js";
 import "./shared-app-skills-skill-sources.js";
+import "./shared-app-proposals-branch.js";
 import {
   NO_TOKEN,
   fetchBranches,
@@ -94,6 +94,9 @@ import {
   teamOf,
   unapprovedWarning
 } from "./shared-app-approval-proof.js";
+import {
+  isReviewer
+} from "./shared-rules-approval-reviewers.js";
 import "./shared-forge-github-client.js";
 import {
   COMPILE_SUBJECT,
@@ -110,10 +113,8 @@ import "./shared-store-skills-skill-folders.js";
 import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
 import {
-  isReviewer
-} from "./shared-rules-approval-reviewers.js";
-import {
   AGENT,
+  accountOf,
   installedSkills,
   lacksFiles
 } from "./shared-store-skills-installed-skills.js";
@@ -121,6 +122,7 @@ import {
   Checkout
 } from "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import "./shared-store-meaning-vector-file.js";
 import {
   brief,
@@ -405,7 +407,7 @@ async function checkReviewer(machine, agent) {
     return fail(`${obstacle} ${waiting}`, `Install it, or run \`wikiskill reviewer off ${agent}\`.`);
   if (failure && jobs.length > 0)
     return fail(
-      `Its last review failed at ${at}: ${failure} ${waiting}`,
+      `Its last review failed at ${at}: ${failure.replace(/[.!?]?$/, (end) => end || ".")} ${waiting}`,
       `See that ${agent} is logged in and within its quota. Its next session tries again.`
     );
   if (jobs.length > 0 && await hasReachedLimit(machine))
@@ -772,7 +774,7 @@ function addCommands(cli) {
     ({ repair: repair2 }) => cli.report(doctor(machine, repair2), ({ checks, repairs }) => [
       ...repairs,
       ...checks.map(
-        ({ name, status: status2, detail, fix }) => `${status2.padEnd(6)}${name.padEnd(15)}${detail}${fix ? `
+        ({ name, status: status2, detail, fix }) => `${status2.padEnd(6)}${name.padEnd(14)} ${detail}${fix ? `
 → ${fix}` : ""}`.replaceAll(
           "\n",
           `

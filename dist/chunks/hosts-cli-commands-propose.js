@@ -5,23 +5,24 @@ import {
   reportRequest
 } from "./shared-hosts-cli-commands-team.js";
 import "./shared-app-team-upgrade.js";
+import "./shared-app-team-share.js";
 import {
   propose
 } from "./shared-app-skills-propose.js";
 import "./shared-app-skills-adopt-folder.js";
 import "./shared-app-skills-lifecycle.js";
 import "./shared-app-skills-drafts.js";
+import "./shared-app-machine-config.js";
 import {
   release
 } from "./shared-app-skills-release.js";
 import "./shared-app-skills-requests.js";
 import "./shared-app-skills-envelope.js";
-import "./shared-app-team-share.js";
-import "./shared-app-machine-config.js";
 import "./shared-app-skills-skill-list.js";
+import "./shared-importers-notes-rule-passages.js";
 import "./shared-app-skills-clean-files.js";
-import "./shared-importers-notes-rule-file.js";
 import "./shared-importers-notes-places.js";
+import "./shared-rules-corrections-local-text.js";
 import {
   positiveInteger
 } from "./shared-hosts-cli-commands-cli.js";
@@ -35,8 +36,8 @@ import "./shared-model-agents.js";
 import "./shared-model-tool-inputs.js";
 import "./shared-model-dates.js";
 import "./shared-app-team-init.js";
-import "./shared-app-team-discovery.js";
 import "./shared-app-team-action-files.js";
+import "./shared-app-team-discovery.js";
 import "./shared-app-team-sync.js";
 import "./shared-app-machine-machine-id.js";
 import "./shared-app-machine-read-only.js";
@@ -44,9 +45,10 @@ import "./shared-store-sync-exchange.js";
 import "./shared-app-proposals-local.js";
 import "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
-import "./shared-app-proposals-branch.js";
 import "./shared-app-skills-skill-sources.js";
+import "./shared-app-proposals-branch.js";
 import "./shared-app-approval-proof.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-forge-github-client.js";
 import "./shared-app-lessons-compile.js";
 import "./shared-rules-pages-compile.js";
@@ -56,10 +58,10 @@ import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
 import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-rules-approval-reviewers.js";
 import "./shared-store-skills-installed-skills.js";
 import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import "./shared-store-meaning-vector-file.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";

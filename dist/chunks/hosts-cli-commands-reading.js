@@ -23,6 +23,7 @@ import {
 } from "./shared-app-lessons-submissions.js";
 import "./shared-store-skills-installed-skills.js";
 import "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import {
   DEFAULT_SEARCH_LIMIT,
   brief,

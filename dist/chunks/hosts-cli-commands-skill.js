@@ -7,6 +7,10 @@ import {
 } from "./shared-hosts-cli-commands-team.js";
 import "./shared-app-team-upgrade.js";
 import {
+  impact
+} from "./shared-app-skills-impact.js";
+import "./shared-app-team-share.js";
+import {
   adoptFolder
 } from "./shared-app-skills-adopt-folder.js";
 import {
@@ -20,21 +24,18 @@ import {
   patchSkill,
   readSkill
 } from "./shared-app-skills-drafts.js";
+import "./shared-app-machine-config.js";
 import "./shared-app-skills-requests.js";
 import "./shared-app-skills-envelope.js";
-import "./shared-app-team-share.js";
-import {
-  impact
-} from "./shared-app-skills-impact.js";
-import "./shared-app-machine-config.js";
 import {
   disableSkill,
   listSkills,
   requirePublished
 } from "./shared-app-skills-skill-list.js";
+import "./shared-importers-notes-rule-passages.js";
 import "./shared-app-skills-clean-files.js";
-import "./shared-importers-notes-rule-file.js";
 import "./shared-importers-notes-places.js";
+import "./shared-rules-corrections-local-text.js";
 import "./shared-hosts-cli-commands-cli.js";
 import "./shared-commander-esm.js";
 import "./shared-app-machine-session-folders.js";
@@ -47,8 +48,8 @@ import {
 } from "./shared-app-lessons-submissions.js";
 import "./shared-model-dates.js";
 import "./shared-app-team-init.js";
-import "./shared-app-team-discovery.js";
 import "./shared-app-team-action-files.js";
+import "./shared-app-team-discovery.js";
 import {
   sync
 } from "./shared-app-team-sync.js";
@@ -58,9 +59,10 @@ import "./shared-store-sync-exchange.js";
 import "./shared-app-proposals-local.js";
 import "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
-import "./shared-app-proposals-branch.js";
 import "./shared-app-skills-skill-sources.js";
+import "./shared-app-proposals-branch.js";
 import "./shared-app-approval-proof.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-forge-github-client.js";
 import "./shared-app-lessons-compile.js";
 import "./shared-rules-pages-compile.js";
@@ -70,10 +72,10 @@ import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
 import "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-rules-approval-reviewers.js";
 import "./shared-store-skills-installed-skills.js";
 import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import "./shared-store-meaning-vector-file.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";

@@ -4,8 +4,8 @@ const require = createBundleRequire(import.meta.url);
 import {
   importLessons
 } from "./shared-app-import-import.js";
+import "./shared-importers-notes-rule-passages.js";
 import "./shared-app-skills-clean-files.js";
-import "./shared-importers-notes-rule-file.js";
 import "./shared-importers-notes-places.js";
 import {
   withLessonText
@@ -14,6 +14,7 @@ import {
   curate,
   withBlanksEmptied
 } from "./shared-app-lessons-curate.js";
+import "./shared-rules-corrections-local-text.js";
 import "./shared-app-lessons-curation-status.js";
 import "./shared-app-skills-outdated.js";
 import "./shared-app-machine-session-folders.js";
@@ -50,6 +51,7 @@ import "./shared-rules-wiki-rich-text.js";
 import "./shared-store-skills-installed-skills.js";
 import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
@@ -79,7 +81,7 @@ function addImport(cli) {
       "wikiskill import --yes            # imports that",
       "wikiskill import docs/solutions --dry-run"
     ]
-  ).option("--dry-run", "list each file, what it becomes and who will see it").option("--yes", "with no path, import the notes that are found").action(
+  ).option("--dry-run", "list each file, what it becomes and who will see it").option("--yes", "with no path, import the notes that are found").option("--project-only", "tell the notes only to agents in their own project, as rules always are").action(
     (path, flags) => cli.report(
       importLessons(cli.machine, { path: path && (0, import_node_path.resolve)(path), cwd: cli.caller.cwd }, flags),
       importLines
@@ -95,6 +97,9 @@ function importLines(result) {
   return [
     ...isPreview ? files.flatMap(fileLines) : [],
     ...skippedLines(result.skipped),
+    ...files.flatMap(
+      ({ path, passedOver }) => passedOver.map(({ text, reason }) => oneLine(`no rule in ${path} (${reason}): ${text}`))
+    ),
     (waiting === 0 || result.imported > 0) && `${dryRun ? "Would import" : "Imported"} ${result.imported}${formats.length > 0 ? ` (${formats.join(", ")})` : ""}.`,
     waiting > 0 && `\`wikiskill import --yes\` imports the ${count(waiting, "lesson")} above.`,
     result.updated > 0 && `Replacing an earlier text: ${result.updated}.`,
@@ -148,6 +153,7 @@ function addCurate(cli) {
       basis && `With --basis ${basis} in place of --dry-run, it does just this or nothing.`,
       ids.length > 0 && !("operations" in request) && `To undo it: wikiskill curate undo ${ids.join(" ")} --reason WHY`,
       removedLine(redacted),
+      ids.length > 0 && groups.some(({ from }) => from.length > 0) && "These may be the same lesson:",
       ...groups.flatMap((group) => twinLines(group, items === void 0))
     ]
   );

@@ -7,20 +7,22 @@ import {
   refuse,
   turnAway
 } from "./shared-hosts-dashboard-routes.js";
-import "./shared-app-skills-review.js";
-import "./shared-app-team-share.js";
-import "./shared-app-proposals-open-proposals.js";
 import "./shared-app-report-report.js";
-import "./shared-app-skills-impact.js";
 import "./shared-app-maintenance-audit.js";
 import "./shared-app-setup-dsh-profiles.js";
+import "./shared-app-skills-review.js";
+import "./shared-app-skills-impact.js";
+import "./shared-app-team-share.js";
+import "./shared-app-proposals-open-proposals.js";
+import "./shared-app-setup-agent-health.js";
 import "./shared-app-machine-config.js";
 import "./shared-app-skills-skill-list.js";
-import "./shared-app-setup-agent-health.js";
 import "./shared-rules-setup-toml.js";
-import "./shared-importers-notes-rule-file.js";
+import "./shared-system-user-files.js";
+import "./shared-importers-notes-rule-passages.js";
 import "./shared-importers-notes-places.js";
 import "./shared-app-lessons-curate.js";
+import "./shared-rules-corrections-local-text.js";
 import "./shared-app-lessons-curation-status.js";
 import "./shared-app-skills-outdated.js";
 import "./shared-app-maintenance-status.js";
@@ -40,19 +42,20 @@ import "./shared-store-sync-exchange.js";
 import "./shared-app-proposals-local.js";
 import "./shared-app-proposals-advance.js";
 import "./shared-rules-skills-checkup.js";
-import "./shared-app-proposals-branch.js";
 import "./shared-app-skills-skill-sources.js";
+import "./shared-app-proposals-branch.js";
 import "./shared-app-approval-proof.js";
+import "./shared-rules-approval-reviewers.js";
 import "./shared-forge-github-client.js";
 import "./shared-rules-skills-history.js";
 import "./shared-rules-report-wording.js";
 import "./shared-rules-skills-following.js";
 import "./shared-store-skills-skill-folders.js";
 import "./shared-rules-wiki-rich-text.js";
-import "./shared-rules-approval-reviewers.js";
 import "./shared-store-skills-installed-skills.js";
 import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import {
   require_node_events
 } from "./shared-builtin-node-events.js";

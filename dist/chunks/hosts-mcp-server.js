@@ -2,6 +2,9 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  switchedOff
+} from "./shared-app-setup-agent-health.js";
+import {
   CallToolRequestSchema,
   ErrorCode,
   ListToolsRequestSchema,
@@ -10,10 +13,8 @@ import {
   Server,
   StdioServerTransport
 } from "./shared-modelcontextprotocol-sdk-dist-esm-shared-stdio.js";
-import {
-  switchedOff
-} from "./shared-app-setup-agent-health.js";
 import "./shared-rules-setup-toml.js";
+import "./shared-system-user-files.js";
 import {
   Runtime
 } from "./shared-app-runtime-sync-scheduler.js";
@@ -51,6 +52,7 @@ import {
 } from "./shared-store-skills-installed-skills.js";
 import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
+import "./shared-builtin-node-buffer.js";
 import {
   openChannel
 } from "./shared-system-channel-server.js";
@@ -340,6 +342,7 @@ async function answerCall(machine, { named: name, flags, payload, env }, { print
 
 // src/hosts/hooks/hook-server.ts
 var ENVIRONMENTS_KEPT = 16;
+var HEARTBEAT_MS = 500;
 var SILENCE_MS = 3e4;
 var HookServer = class {
   #runtime;
@@ -351,7 +354,7 @@ var HookServer = class {
   async listen() {
     const { machine, leaving, log } = this.#runtime;
     const close = await openChannel(machine.state.root, (socket) => {
-      void this.#serve(socket).catch((error) => log.write(`Serving a hook failed: ${messageOf(error)}`));
+      void this.#serve(socket).catch((error) => log.write(`Serving a hook failed: ${messageOf(error)}`)).finally(() => socket.destroySoon());
     });
     if (leaving.aborted) close();
     else leaving.addEventListener("abort", close);
@@ -362,20 +365,17 @@ var HookServer = class {
     await this.#runtime.finish(answering.then(({ finished }) => finished()));
   }
   async #serve(socket) {
-    try {
-      const line = await nextLine(socket.setTimeout(SILENCE_MS, () => socket.destroy()));
-      const request = line === void 0 ? void 0 : JSON.parse(line);
-      if (!request || !(0, import_node_fs2.existsSync)(request.folder) || this.#runtime.leaving.aborted) return;
-      socket.setTimeout(0);
-      const print = async (output) => {
-        socket.write(`${output}
+    const line = await nextLine(socket.setTimeout(SILENCE_MS, () => socket.destroy()));
+    const request = line === void 0 ? void 0 : JSON.parse(line);
+    if (!request || !(0, import_node_fs2.existsSync)(request.folder) || this.#runtime.leaving.aborted) return;
+    const heartbeat = setInterval(() => socket.write(" "), HEARTBEAT_MS).unref();
+    const print = async (output) => {
+      clearInterval(heartbeat);
+      socket.write(`${output}
 `);
-        return output === "" || await nextLine(socket.setTimeout(SILENCE_MS)) !== void 0;
-      };
-      await this.answer(request, { print });
-    } finally {
-      socket.destroySoon();
-    }
+      return output === "" || await nextLine(socket) !== void 0;
+    };
+    await this.answer(request, { print }).finally(() => clearInterval(heartbeat));
   }
   #machineFor(env) {
     const key = JSON.stringify(env);

@@ -2,6 +2,11 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  canBeVouchedFor,
+  objectionTo,
+  sameLogin
+} from "./shared-rules-approval-reviewers.js";
+import {
   PULL_REQUEST_SETTING
 } from "./shared-forge-github-client.js";
 import {
@@ -14,13 +19,9 @@ import {
   skillTrees
 } from "./shared-store-skills-skill-folders.js";
 import {
-  canBeVouchedFor,
-  objectionTo,
-  sameLogin
-} from "./shared-rules-approval-reviewers.js";
-import {
   ADOPTION_BRANCH,
   DAY_MS,
+  LOCAL_BOT,
   NO_RUNNER,
   PATHS,
   RECORDS_PATTERN,
@@ -133,7 +134,6 @@ function folderNode(oid) {
 }
 
 // src/forge/local/local-forge.ts
-var LOCAL_BOT = "wikiskill";
 var LocalForge = class {
   #repo;
   #base;

@@ -2,17 +2,20 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  EarlierImports,
+  fingerprintOfText,
+  includesIn,
+  readNoteFile,
+  whyNoNote
+} from "./shared-importers-notes-rule-passages.js";
+import {
   redactFiles
 } from "./shared-app-skills-clean-files.js";
 import {
-  EarlierImports,
-  fingerprintOfText,
-  readNoteFile
-} from "./shared-importers-notes-rule-file.js";
-import {
-  NOTE_FOLDERS,
+  NOTE_PLACES,
   RULE_FILES,
   claudeNameOf,
+  isHiddenNote,
   personalAmong,
   placeOf
 } from "./shared-importers-notes-places.js";
@@ -35,7 +38,8 @@ import {
   versionOf
 } from "./shared-rules-skills-files.js";
 import {
-  filesOfCheckout
+  filesOfCheckout,
+  smallText
 } from "./shared-app-lessons-read.js";
 import {
   UNDATED,
@@ -46,6 +50,7 @@ import {
   distinct,
   fieldsOf,
   idsOf,
+  isWithin,
   lesson,
   literal,
   missingFrom,
@@ -58,6 +63,7 @@ import {
   record,
   skillName,
   slugOf,
+  standsIn,
   string,
   timestamp,
   toEntry,
@@ -150,7 +156,7 @@ function rowsOf(text) {
 }
 
 // src/app/import/notes.ts
-var import_node_path2 = __toESM(require_node_path(), 1);
+var import_node_path3 = __toESM(require_node_path(), 1);
 
 // src/app/import/earlier-lessons.ts
 function earlierLessonsIn(catalog) {
@@ -164,10 +170,20 @@ function earlierLessonsIn(catalog) {
       if (superseded.has(id)) return "replaced";
       return retracted.has(id) ? "retracted" : "in-force";
     };
-    for (const { id, at, patternId: patternId2, title, general, source, project, writer, host, note, details } of ofType(
-      entries,
-      "lesson"
-    )) {
+    for (const {
+      id,
+      at,
+      patternId: patternId2,
+      title,
+      general,
+      source,
+      project,
+      writer,
+      host,
+      note,
+      details,
+      transfer
+    } of ofType(entries, "lesson")) {
       const isOldNote = host === "import" && details !== void 0 && /\.(md|markdown)$/i.test(source ?? "");
       if (source === void 0 || !(note || isOldNote)) continue;
       const identity = note ?? { fingerprint: id.slice(id.indexOf("-") + 1) };
@@ -182,12 +198,17 @@ function earlierLessonsIn(catalog) {
         writer,
         ...identity,
         isLocal: localIds.includes(id),
+        isRule: note !== void 0 && details === void 0,
+        isProjectOnly: transfer === "project-only",
         state: stateOf(id)
       });
     }
   }
   return earlierLessons;
 }
+
+// src/app/import/includes.ts
+var import_node_path2 = __toESM(require_node_path(), 1);
 
 // src/app/import/note-homes.ts
 var import_node_path = __toESM(require_node_path(), 1);
@@ -211,6 +232,83 @@ async function homeOfNotes(machine, root, cwd) {
 function locateHome(env) {
   return realPath(homeOf(env));
 }
+async function homeOfFile(machine, home, root, path) {
+  const top = workTreeAround((0, import_node_path.dirname)((0, import_node_path.join)(root, path)))?.top;
+  if (top === void 0 || top === root || !isWithin(top, root)) return home;
+  const own = await homeOfNotes(machine, top, top);
+  const keysOf = (source) => [
+    ...own.keysOf(source),
+    ...home.keysOf(slashed((0, import_node_path.relative)(home.base, (0, import_node_path.join)(top, source))))
+  ];
+  return { ...own, projects: [...own.projects, ...home.projects], keysOf };
+}
+async function ownerOf({ identity }, place, home, root) {
+  if (place.governs === void 0) {
+    const { folder } = home.project;
+    return {
+      project: home.project,
+      projectOnly: place.claudeProject === claudeNameOf(workTreeAround(folder)?.mainTop ?? folder)
+    };
+  }
+  const outermost = place.governs.length < root.length ? place.governs : root;
+  const project = home.isInRepository ? home.project : await identity.project(outermost);
+  return {
+    project,
+    projectOnly: true,
+    scope: slashed((0, import_node_path.relative)(project.folder, place.governs)) || void 0
+  };
+}
+async function originsOfNotes({ options }, cwd, root, found) {
+  const given = (path) => (0, import_node_path.join)(root, path);
+  const personal = await personalAmong(
+    options.env,
+    found.map(({ path }) => given(path))
+  );
+  const importer = originOf({ host: "import", cwd, otherFolders: [realPath(root)] });
+  return ({ path, through }) => {
+    const files = [path, ...through].map(given);
+    return { ...importer, files, nature: files.some((file) => personal.has(file)) ? "personal" : "work" };
+  };
+}
+function goneTest({ root, files, covers }, home) {
+  const present = new Set(files);
+  return ({ source, sourceKey, isRule, general }) => {
+    if (sourceKey === void 0 || !home.keysOf(source).includes(sourceKey)) return false;
+    const path = slashed((0, import_node_path.relative)(root, (0, import_node_path.join)(home.base, source)));
+    const text = isRule ? smallText((0, import_node_path.join)(root, path)) : void 0;
+    if (text !== void 0 && present.has(path)) return !standsIn(text, general);
+    const isCovered = covers.some((covered) => covered === "" || `${path}/`.startsWith(`${covered}/`));
+    return isCovered && !path.startsWith("../") && !present.has(path) && !isPlainFile((0, import_node_path.join)(root, path));
+  };
+}
+
+// src/app/import/includes.ts
+var PROSE = /\.(md|mdc|markdown|txt)$/i;
+function withIncludes(root, given, skipped) {
+  const isRules = ({ place }) => place.format === "agent-rules";
+  const projectOf = ({ place }) => {
+    const governed = (0, import_node_path2.resolve)(place.governs ?? root);
+    return workTreeAround(governed)?.top ?? (isWithin(governed, root) ? root : governed);
+  };
+  const rules = new Map(given.filter(isRules).map((file) => [file.path, file]));
+  for (const file of rules.values()) {
+    for (const written of includesIn(smallText((0, import_node_path2.join)(root, file.path)) ?? "")) {
+      if (!PROSE.test(written)) continue;
+      const target = realPath((0, import_node_path2.resolve)(root, (0, import_node_path2.dirname)(file.path), written));
+      const path = slashed((0, import_node_path2.relative)(root, target));
+      const isOutside = written.startsWith("~") || !isWithin(target, projectOf(file));
+      const fault = isOutside ? "lies outside the project" : isPlainFile(target) ? whyNoNote(path, "") : "does not exist";
+      if (fault) skipped.push({ path: written, reason: `is loaded by ${file.path}, but ${fault}` });
+      else if (!rules.has(path))
+        rules.set(path, { path, place: file.place, through: [file.path, ...file.through] });
+    }
+  }
+  const listed = new Set(given.map(({ path }) => path));
+  return [
+    ...given.map((file) => rules.get(file.path) ?? file),
+    ...[...rules.values()].filter(({ path }) => !listed.has(path))
+  ];
+}
 
 // src/app/import/notes.ts
 var PART_CHARS = 8e6;
@@ -227,7 +325,7 @@ var NoteImport = class {
   #machine;
   #cwd;
   #redactor;
-  #isDryRun;
+  #options;
   #takenIds = /* @__PURE__ */ new Set();
   #takenPatterns = /* @__PURE__ */ new Set();
   /** The pattern of each text that this import has met. */
@@ -235,11 +333,11 @@ var NoteImport = class {
   #purged = [];
   #waiting = [];
   #waitingChars = 0;
-  constructor(machine, cwd, redactor, isDryRun) {
+  constructor(machine, cwd, redactor, options) {
     this.#machine = machine;
     this.#cwd = cwd;
     this.#redactor = redactor;
-    this.#isDryRun = isDryRun;
+    this.#options = options;
   }
   async take(source) {
     const { catalog } = await this.#machine.knowledge.read();
@@ -250,29 +348,36 @@ var NoteImport = class {
     for (const id of catalog.patternIds()) this.#takenPatterns.add(id);
     for (const { id } of earlierLessons) this.#takenIds.add(id);
     this.#purged = [...await this.#machine.knowledge.purged()];
-    const given = (file) => (0, import_node_path2.join)(source.root, file);
-    const personal = await personalAmong(this.#machine.options.env, source.files.map(given));
-    const caller = originOf({ host: "import", cwd: this.#cwd, otherFolders: [root] });
-    for (const [index, file] of withoutSkills(source, this.report.skipped).entries()) {
-      this.#machine.progress(`Importing ${index + 1} of ${source.files.length}`);
+    const userHome = slashed(locateHome(this.#machine.options.env));
+    const found = withIncludes(
+      root,
+      withoutSkills(source, this.report.skipped).map((path) => ({
+        path,
+        place: placeOf(slashed((0, import_node_path3.join)(root, path)), userHome),
+        through: []
+      })),
+      this.report.skipped
+    );
+    const originOfFile = await originsOfNotes(this.#machine, this.#cwd, source.root, found);
+    for (const [index, file] of found.entries()) {
+      this.#machine.progress(`Importing ${index + 1} of ${found.length}`);
       try {
-        const nature = personal.has(given(file)) ? "personal" : "work";
-        await this.#takeFile(root, file, home, earlierImports, { ...caller, files: [given(file)], nature });
+        const own = await homeOfFile(this.#machine, home, root, file.path);
+        await this.#takeFile(root, file, own, earlierImports, originOfFile(file));
       } catch (error) {
         if (codeOf(error) !== "invalid-input" && codeOf(error) !== "refused") throw error;
-        this.report.skipped.push({ path: file, reason: messageOf(error) });
+        this.report.skipped.push({ path: file.path, reason: messageOf(error) });
       }
       if (this.#waitingChars > PART_CHARS) await this.#write();
     }
     await this.#write();
     this.report.gone.push(...earlierImports.gone.map(({ patternId: patternId2, source: path }) => ({ patternId: patternId2, path })));
   }
-  async #takeFile(root, path, home, earlierImports, byPlace) {
+  async #takeFile(root, { path, place }, home, earlierImports, byPlace) {
     await this.#machine.sharing.requirePlacement(byPlace);
-    const place = placeOf(slashed((0, import_node_path2.join)(root, path)), slashed(locateHome(this.#machine.options.env)));
-    const { project, projectOnly, scope } = await this.#ownerOf(place, home, root);
+    const { project, projectOnly, scope } = await ownerOf(this.#machine, place, home, root);
     const file = await readNoteFile(root, path, place, this.#redactor, scope);
-    const source = slashed((0, import_node_path2.relative)(home.base, (0, import_node_path2.join)(root, path)));
+    const source = slashed((0, import_node_path3.relative)(home.base, (0, import_node_path3.join)(root, path)));
     const [sourceKey = "", ...formerKeys] = home.keysOf(source);
     const fingerprints = file.notes.map(
       ({ text }) => file.isWhole ? file.fingerprint : fingerprintOfText(
@@ -286,6 +391,7 @@ var NoteImport = class {
       projects: home.projects,
       writer: (await this.#machine.identity.author()).name,
       isInRepository: home.isInRepository,
+      isKeptToProject: this.#options.projectOnly,
       fingerprint: file.fingerprint,
       parts: file.isWhole ? void 0 : new Set(fingerprints)
     };
@@ -317,27 +423,10 @@ var NoteImport = class {
       path,
       format: file.format,
       lessons,
-      projectOnly,
+      passedOver: file.passedOver ?? [],
+      projectOnly: projectOnly || arrival.isKeptToProject,
       audience: branches.has("shared") ? "team" : "this machine"
     });
-  }
-  /** Rules, and Claude Code's memory of this project, are kept to their project. */
-  async #ownerOf(place, home, root) {
-    const { identity } = this.#machine;
-    if (place.governs === void 0) {
-      const { folder } = home.project;
-      return {
-        project: home.project,
-        projectOnly: place.claudeProject === claudeNameOf(workTreeAround(folder)?.mainTop ?? folder)
-      };
-    }
-    const outermost = place.governs.length < root.length ? place.governs : root;
-    const project = home.isInRepository ? home.project : await identity.project(outermost);
-    return {
-      project,
-      projectOnly: true,
-      scope: slashed((0, import_node_path2.relative)(project.folder, place.governs)) || void 0
-    };
   }
   async #takeNote(note, fingerprint, filing, context, loadedBy = []) {
     const { arrival, project, projectOnly } = context;
@@ -350,6 +439,7 @@ var NoteImport = class {
     if (copyOf !== void 0 || filing.change === "none" || id === void 0)
       return { patternId: patternId2, change: "none" };
     this.#takenIds.add(id);
+    const isKept = projectOnly || arrival.isKeptToProject || filing.outdated.some(({ isProjectOnly }) => isProjectOnly);
     await this.#add(originFor(context, filing.outdated), {
       ...note.text,
       type: "lesson",
@@ -357,7 +447,7 @@ var NoteImport = class {
       at: note.writtenAt ?? note.namedAt ?? UNDATED,
       patternId: patternId2,
       project: project.id,
-      transfer: projectOnly ? "project-only" : "conditional",
+      transfer: isKept ? "project-only" : "conditional",
       source: arrival.source,
       note: { fingerprint, sourceKey: arrival.sourceKey },
       loadedBy: loadedBy.length > 0 ? loadedBy : void 0
@@ -409,7 +499,7 @@ var NoteImport = class {
     this.#waiting.push({ entry, origin });
   }
   async #write() {
-    if (!this.#isDryRun) await this.#machine.sharing.writeAll(this.#waiting);
+    if (!this.#options.dryRun) await this.#machine.sharing.writeAll(this.#waiting);
     this.#waiting = [];
     this.#waitingChars = 0;
     await this.#machine.store.committer.settled();
@@ -418,27 +508,18 @@ var NoteImport = class {
 function originFor({ origin }, replaced) {
   return { ...origin, buildsOnLocal: replaced.length > 0 && replaced.every(({ isLocal }) => isLocal) };
 }
-function goneTest({ root, files, covers }, home) {
-  const present = new Set(files);
-  return ({ source, sourceKey }) => {
-    if (sourceKey === void 0 || !home.keysOf(source).includes(sourceKey)) return false;
-    const path = slashed((0, import_node_path2.relative)(root, (0, import_node_path2.join)(home.base, source)));
-    const isCovered = covers.some((covered) => covered === "" || `${path}/`.startsWith(`${covered}/`));
-    return isCovered && !path.startsWith("../") && !present.has(path) && !isPlainFile((0, import_node_path2.join)(root, path));
-  };
-}
 function withoutSkills({ root, files }, skipped) {
   const folders = files.filter((file) => /(^|\/)SKILL\.md$/i.test(file)).map((file) => file.slice(0, -"SKILL.md".length));
   for (const folder of folders)
     skipped.push({
       path: `${folder}SKILL.md`,
-      reason: `is a skill; \`wikiskill skill adopt --from ${(0, import_node_path2.dirname)((0, import_node_path2.join)(root, folder, "."))}\` proposes the skills of that folder`
+      reason: `is a skill; \`wikiskill skill adopt --from ${(0, import_node_path3.dirname)((0, import_node_path3.join)(root, folder, "."))}\` proposes the skills of that folder`
     });
   return files.filter((file) => !folders.some((folder) => file.startsWith(folder)));
 }
 
 // src/app/import/predecessors.ts
-var import_node_path3 = __toESM(require_node_path(), 1);
+var import_node_path4 = __toESM(require_node_path(), 1);
 var OFF_BY_DEFAULT = [
   [["dsh-ace", "dsh-skill-curator"], "review finished turns with a model", "reviewEnabled", "true"],
   [["dsh-ace"], "keep a playbook that you can edit", "playbookPath", ".wikiskill/playbook.md"],
@@ -502,7 +583,7 @@ var PredecessorImport = class {
   }
   async #lesson({ lesson: lesson2, archived, workspace, path }, root) {
     const folder = workspace ?? root;
-    const origin = this.#originOf(folder, (0, import_node_path3.join)(root, path.replace(/(:\d+|#[^/]*)$/, "")));
+    const origin = this.#originOf(folder, (0, import_node_path4.join)(root, path.replace(/(:\d+|#[^/]*)$/, "")));
     const common = {
       host: "import",
       project: (await this.#machine.identity.project(folder)).id,
@@ -536,7 +617,7 @@ var PredecessorImport = class {
     const problems = skillProblems(name, files);
     if (problems.length > 0) throw invalidInput(problems.join("; "));
     const id = contentId(at, `${name} ${versionOf(files)} ${isArchived}`);
-    const origin = this.#originOf(path, (0, import_node_path3.join)(path, SKILL_FILE));
+    const origin = this.#originOf(path, (0, import_node_path4.join)(path, SKILL_FILE));
     const imported = { history, archived: isArchived || void 0, absorbedInto };
     const isNew = await this.#add(origin, {
       type: "draft",
@@ -575,7 +656,7 @@ var PredecessorImport = class {
 };
 
 // src/app/import/project-notes.ts
-var import_node_path4 = __toESM(require_node_path(), 1);
+var import_node_path5 = __toESM(require_node_path(), 1);
 async function findProjectNotes(env, folder) {
   const names = Object.keys(RULE_FILES);
   const nested = await filesOfCheckout(
@@ -583,16 +664,12 @@ async function findProjectNotes(env, folder) {
     folder,
     names.map((name) => `*/${name}`)
   );
-  const inFolders = await Promise.all(NOTE_FOLDERS.map(async (each) => (await walk(folder, each)).files));
-  const candidates = distinct([
-    ...names,
-    ".claude/CLAUDE.md",
-    ...nested,
-    ...inFolders.flat().filter((file) => /\.mdc?$/i.test(file))
-  ]);
-  const files = candidates.filter((file) => isPlainFile((0, import_node_path4.join)(folder, file)));
+  const filesAt = async (place) => await kindOf((0, import_node_path5.join)(folder, place)) === "folder" ? (await walk(folder, place)).files.filter((file) => /\.(mdc?|txt)$/i.test(file)) : [place];
+  const inPlaces = await Promise.all(NOTE_PLACES.map(filesAt));
+  const candidates = distinct([...names, ...nested, ...inPlaces.flat()]);
+  const files = candidates.filter((file) => isPlainFile((0, import_node_path5.join)(folder, file)));
   const claudeHome = agentHome("claude", env);
-  const memory = (0, import_node_path4.join)(
+  const memory = (0, import_node_path5.join)(
     claudeHome,
     "projects",
     claudeNameOf(workTreeAround(folder)?.mainTop ?? folder),
@@ -601,9 +678,9 @@ async function findProjectNotes(env, folder) {
   const memories = (await walk(memory)).files.filter((file) => /\.md$/i.test(file));
   const graphs = await memoryServerFiles(env, folder);
   return [
-    { root: folder, files, covers: [...candidates, ...NOTE_FOLDERS] },
+    { root: folder, files, covers: [...candidates, ...NOTE_PLACES] },
     { root: memory, files: memories, covers: [""] },
-    ...graphs.map((path) => ({ root: (0, import_node_path4.dirname)(path), files: [(0, import_node_path4.basename)(path)], covers: [] }))
+    ...graphs.map((path) => ({ root: (0, import_node_path5.dirname)(path), files: [(0, import_node_path5.basename)(path)], covers: [] }))
   ].filter((source) => source.files.length > 0);
 }
 async function memoryServerFiles(env, folder) {
@@ -614,13 +691,13 @@ async function memoryServerFiles(env, folder) {
       named.push(/"MEMORY_FILE_PATH"\s*:\s*"([^"]+)"/.exec(Buffer.from(file.bytes).toString())?.[1]);
   }
   const paths = distinct(named).map(
-    (path) => path.startsWith("~") ? expandPath(path, env) : (0, import_node_path4.resolve)(folder, path)
+    (path) => path.startsWith("~") ? expandPath(path, env) : (0, import_node_path5.resolve)(folder, path)
   );
   return distinct(paths).filter((path) => /\.jsonl?$/i.test(path) && isPlainFile(path));
 }
 
 // src/app/import/sources.ts
-var import_node_path5 = __toESM(require_node_path(), 1);
+var import_node_path6 = __toESM(require_node_path(), 1);
 
 // src/importers/ace.ts
 var HEADING = /^###\s*\[ace-(\d+)\]\s*(\S.*)$/i;
@@ -777,14 +854,14 @@ function frontMatterOf(text) {
 
 // src/app/import/sources.ts
 var HIDDEN_BUT_OURS = [".ace", ".archive", CURATOR_USAGE];
-var HIDDEN_NOTES = /(^|\/)(\.(cursor|claude)\/rules\/|\.serena\/memories\/|\.claude\/CLAUDE\.md$|\.cursorrules$)/;
+var HIDDEN_WITH_NOTES = [...NOTE_PLACES, ...Object.keys(RULE_FILES)].map((place) => place.split("/")[0]);
 var isMarkdown = (file) => /\.(md|markdown)$/i.test(file);
-var isOtherNote = (file) => /\.mdc$|(^|\/)(\.cursorrules|memory\.jsonl?)$/i.test(file);
+var isOtherNote = (file) => /\.mdc$|(^|\/)(\.\w+rules|\.clinerules\/.*\.txt|memory\.jsonl?)$/i.test(file);
 var isSkill = (file) => /(^|\/)skill\.md$/i.test(file);
 var isInAceFolder = (file) => /(^|\/)\.?ace\/[^/]+$/i.test(file);
 async function defaultLocations(env, cwd) {
   const home = dshHome(env);
-  const profiles = (await namesIn((0, import_node_path5.join)(home, "profiles"))).map((name) => (0, import_node_path5.join)(home, "profiles", name));
+  const profiles = (await namesIn((0, import_node_path6.join)(home, "profiles"))).map((name) => (0, import_node_path6.join)(home, "profiles", name));
   const playbooks = await Promise.all(
     [home, ...profiles].map(
       (dir) => readOldFile(dir, "dsh-ace.json").then((text) => fieldsOf(parseJson(text ?? "{}")).playbookPath).catch(() => {
@@ -792,26 +869,26 @@ async function defaultLocations(env, cwd) {
     )
   );
   const paths = [
-    (0, import_node_path5.join)(home, "experience", "wiki", "raw"),
-    (0, import_node_path5.join)(cwd, ".ace"),
-    (0, import_node_path5.join)(home, "ace"),
+    (0, import_node_path6.join)(home, "experience", "wiki", "raw"),
+    (0, import_node_path6.join)(cwd, ".ace"),
+    (0, import_node_path6.join)(home, "ace"),
     ...playbooks.flatMap(
-      (path) => typeof path === "string" && path ? [path, (0, import_node_path5.join)((0, import_node_path5.dirname)(path), "archive.md")] : []
+      (path) => typeof path === "string" && path ? [path, (0, import_node_path6.join)((0, import_node_path6.dirname)(path), "archive.md")] : []
     ),
     ...[env.META_SKILLS_DIR, env.DSH_SKILLS_ROOT, "~/.dsh/skills", dshSkillDir(env)]
-  ].flatMap((path) => path ? [path.startsWith("~") ? expandPath(path, env) : (0, import_node_path5.resolve)(cwd, path)] : []);
+  ].flatMap((path) => path ? [path.startsWith("~") ? expandPath(path, env) : (0, import_node_path6.resolve)(cwd, path)] : []);
   const kinds = await Promise.all(paths.map(kindOf));
   return distinct(paths.filter((_, index) => kinds[index]));
 }
 async function readImportSource(path, mayBeMarkdown) {
   const kind = await kindOf(path);
   if (!kind) throw new WikiSkillError("not-found", `${path} does not exist.`);
-  const root = kind === "folder" ? path : (0, import_node_path5.dirname)(path);
-  const isForeign = (name) => name.startsWith(".") && !HIDDEN_BUT_OURS.includes(name) && !/^\.(cursor|claude|serena|cursorrules)$/.test(name) || name === "node_modules";
-  const { files, links } = kind === "folder" ? await walk(root, "", isForeign) : { files: [(0, import_node_path5.basename)(path)], links: [] };
+  const root = kind === "folder" ? path : (0, import_node_path6.dirname)(path);
+  const isForeign = (name) => name.startsWith(".") && !HIDDEN_BUT_OURS.includes(name) && !HIDDEN_WITH_NOTES.includes(name) || name === "node_modules";
+  const { files, links } = kind === "folder" ? await walk(root, "", isForeign) : { files: [(0, import_node_path6.basename)(path)], links: [] };
   const source = { root, formats: /* @__PURE__ */ new Set(), results: [], skills: [], leftAlone: [], noteFiles: [] };
-  const fullName = (file) => (0, import_node_path5.join)(root, file).replaceAll("\\", "/");
-  const isVisible = (file) => !/(^|\/)\./.test(file) || HIDDEN_NOTES.test(file);
+  const fullName = (file) => (0, import_node_path6.join)(root, file).replaceAll("\\", "/");
+  const isVisible = (file) => !/(^|\/)\./.test(file) || isHiddenNote(file);
   const notes = [];
   const curated = /* @__PURE__ */ new Map();
   const otherSkills = [];
@@ -822,10 +899,10 @@ async function readImportSource(path, mayBeMarkdown) {
   };
   for (const file of files) {
     const isLog = isExperienceLog(fullName(file));
-    const isUsage = import_node_path5.posix.basename(file) === CURATOR_USAGE;
+    const isUsage = import_node_path6.posix.basename(file) === CURATOR_USAGE;
     const isOurs = isLog || isUsage || isInAceFolder(fullName(file)) && /(playbook|archive)\.md$/i.test(file);
     if (!isOurs && (isOtherNote(file) || kind === "file" && /\.jsonl?$/i.test(file))) notes.push(file);
-    const isAgentsOwn = /(^|\/)\.(cursor|claude|serena)\//.test(file) && !isVisible(file);
+    const isAgentsOwn = file.split("/").some((name) => name.startsWith(".") && HIDDEN_WITH_NOTES.includes(name)) && !isVisible(file);
     if (!isOurs && (!isMarkdown(file) || isAgentsOwn)) continue;
     isPredecessors ||= isOurs;
     try {
@@ -833,7 +910,7 @@ async function readImportSource(path, mayBeMarkdown) {
       if ("reason" in read) throw invalidInput(read.reason);
       const text = decodeText(read.bytes);
       if (isLog) take("dsh-wikiskill-experience", readExperienceLog(file, text));
-      else if (isUsage) curated.set(import_node_path5.posix.dirname(file), readCuratorUsage(text));
+      else if (isUsage) curated.set(import_node_path6.posix.dirname(file), readCuratorUsage(text));
       else if (isAcePlaybook(text)) {
         const workspace = /^(.*)\/\.ace\/[^/]+$/.exec(fullName(file))?.[1];
         take(
@@ -846,7 +923,7 @@ async function readImportSource(path, mayBeMarkdown) {
         isPredecessors = true;
         take("dsh-tool-meta", [{ ...readToolMetaLesson(fullName(file), text), path: file }]);
       } else {
-        if (isSkill(file)) otherSkills.push(import_node_path5.posix.dirname(file));
+        if (isSkill(file)) otherSkills.push(import_node_path6.posix.dirname(file));
         notes.push(file);
       }
     } catch (error) {
@@ -860,11 +937,11 @@ async function readImportSource(path, mayBeMarkdown) {
       source.results.push({ path: link, reason: "is a link, not a file" });
   }
   for (const folder of isPredecessors ? otherSkills : []) {
-    const name = import_node_path5.posix.basename(folder);
-    const parent = import_node_path5.posix.dirname(folder);
-    const isArchived = import_node_path5.posix.basename(parent) === ".archive";
-    const skill = curated.get(isArchived ? import_node_path5.posix.dirname(parent) : parent)?.get(name);
-    if (skill) source.skills.push({ ...skill, name, path: (0, import_node_path5.join)(root, folder), isArchived });
+    const name = import_node_path6.posix.basename(folder);
+    const parent = import_node_path6.posix.dirname(folder);
+    const isArchived = import_node_path6.posix.basename(parent) === ".archive";
+    const skill = curated.get(isArchived ? import_node_path6.posix.dirname(parent) : parent)?.get(name);
+    if (skill) source.skills.push({ ...skill, name, path: (0, import_node_path6.join)(root, folder), isArchived });
     else source.leftAlone.push(name);
   }
   if (curated.size > 0) source.formats.add("dsh-skill-curator");
@@ -872,7 +949,7 @@ async function readImportSource(path, mayBeMarkdown) {
 }
 
 // src/app/import/import.ts
-async function importLessons(machine, { path, cwd }, { dryRun = false, keepLocal = false, yes = false } = {}) {
+async function importLessons(machine, { path, cwd }, { dryRun = false, keepLocal = false, yes = false, projectOnly = false } = {}) {
   const { env } = machine.options;
   const paths = path === void 0 ? await defaultLocations(env, cwd) : [path];
   const sources = await Promise.all(
@@ -890,7 +967,7 @@ async function importLessons(machine, { path, cwd }, { dryRun = false, keepLocal
   if (!keepLocal) await machine.sharing.branchFor(origin);
   const { tally, redactor } = await importPredecessors(machine, sources, origin, dryRun);
   const onlyShows = path === void 0 && !yes && !dryRun;
-  const notes = new NoteImport(machine, cwd, redactor, dryRun || onlyShows);
+  const notes = new NoteImport(machine, cwd, redactor, { dryRun: dryRun || onlyShows, projectOnly });
   for (const source of noteSources) await notes.take(source);
   const { files, skipped, gone, warnings } = notes.report;
   const changes = files.flatMap(({ lessons }) => lessons.map(({ change }) => change));

@@ -2,6 +2,10 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  recordsJudgedBy,
+  rewordsLocalText
+} from "./shared-rules-corrections-local-text.js";
+import {
   curationStatus,
   findTwins,
   groupTwins,
@@ -105,36 +109,6 @@ function changesBetween(patternId2, before, after2) {
 function textsOf(pattern, field) {
   const texts = pattern ? ASPECTS[field](pattern) : [];
   return new Set(texts.filter((text) => text !== void 0));
-}
-
-// src/rules/corrections/local-text.ts
-var WORDED = ["title", "rootCause", "general", "when", "details", "errorDescription"];
-function rewordsLocalText(revise, pattern, teams) {
-  const { text, droppedErrors = [] } = revise;
-  const sharedTexts = [
-    ...ofType(teams, "lesson"),
-    ...ofType(teams, "again"),
-    ...ofType(teams, "revise").flatMap((shared) => [
-      shared.text,
-      ...(shared.moreErrors ?? []).map((errorDescription) => ({ errorDescription }))
-    ])
-  ];
-  const recorded = new Set(pattern.sightings.map(({ errorDescription }) => errorDescription));
-  const isErrorTouched = (error, index) => index === 0 || error === text.errorDescription || !recorded.has(error) || droppedErrors.includes(errorKey(error));
-  const sources = {
-    title: [pattern.title],
-    rootCause: [pattern.rootCause],
-    general: [pattern.general, pattern.unjudged.find(({ general }) => general === text.general)?.general],
-    when: [pattern.when],
-    details: pattern.details,
-    errorDescription: pattern.errors.filter(isErrorTouched)
-  };
-  return WORDED.filter((field) => text[field] !== void 0).some((field) => {
-    const crossed = pattern.conflicts.map((conflict) => conflict.revise.text[field]).filter((lost) => lost === text[field]);
-    return distinct([...sources[field], ...crossed]).some(
-      (old) => sharedTexts.every((shared) => shared[field] !== old)
-    );
-  });
 }
 
 // src/rules/corrections/planned.ts
@@ -438,8 +412,8 @@ var correctionInput = strictObject({
 });
 var TAKES = {
   revise: [...REVISED_FIELDS, "errors", "empty"],
-  confirm: ["about", "keep", "rival", "expires"],
-  merge: ["into", "keep"],
+  confirm: ["about", "rival", "expires"],
+  merge: ["into"],
   separate: ["from"],
   retract: ["records"],
   undo: ["records"],
@@ -450,7 +424,7 @@ async function toCorrections(machine, caller, library, request, redactor) {
   const project = await machine.identity.project(caller.cwd);
   const input = await redactor.fields(
     withExpiry(
-      withProjectFiles(validate(correctionInput, withoutBlanks(request)), caller.cwd, project),
+      withProjectFiles(validate(correctionInput, withoutUnused(request)), caller.cwd, project),
       Date.now()
     )
   );
@@ -460,7 +434,7 @@ async function toCorrections(machine, caller, library, request, redactor) {
       "refused",
       "Only a person can clear a lesson, with `wikiskill curate clear`. You can revise it."
     );
-  const isStale = input.action === "confirm" && await new Staleness(machine, project).has(library.require(input.patternId));
+  const isStale = input.action === "confirm" && await new Staleness(machine, project).hasLostItsFiles(library.require(input.patternId));
   const planned = plan(library, input, isStale);
   const earlier = [input.patternId, ...planned.records.flatMap(patternsNamedBy)].flatMap(
     (id) => library.catalog.gather(library.canonical(id))
@@ -492,10 +466,22 @@ function withBlanksEmptied(request) {
   const rest = Object.entries(request).filter(([key]) => !empty.some((field) => field === key));
   return empty.length > 0 ? { ...Object.fromEntries(rest), empty } : request;
 }
+function withoutUnused(request) {
+  const isUnused = ([key, value]) => (key === "errors" || key === "empty") && Array.isArray(value) && value.length === 0;
+  return Object.fromEntries(
+    Object.entries(fieldsOf(withoutBlanks(request))).filter((entry) => !isUnused(entry))
+  );
+}
 function isBlank(value) {
   return (typeof value === "string" || Array.isArray(value)) && String(value).trim() === "";
 }
-function refuseStrayKeys({ action, patternId: _id, reason: _reason, ...given }) {
+function refuseStrayKeys({
+  action,
+  patternId: _id,
+  reason: _reason,
+  keep: _keep,
+  ...given
+}) {
   const [stray] = Object.entries(given).find(([key, value]) => value !== void 0 && !TAKES[action].includes(key)) ?? [];
   if (stray === void 0) return;
   const takers = Object.entries(TAKES).flatMap(([taker, keys]) => keys.includes(stray) ? [taker] : []);
@@ -599,7 +585,7 @@ var Batch = class {
     for (const record of records) {
       const origin = {
         ...originOf(this.#caller),
-        buildsOnLocal: namesLocal || this.#rewordsLocalText(record)
+        buildsOnLocal: namesLocal || this.#rewordsLocalText(record) || this.#judgesOnlyLocal(record)
       };
       const placement = await this.#machine.sharing.requirePlacement(origin);
       this.#scratch.catalog.add(record, placement.branch === "local");
@@ -638,6 +624,13 @@ var Batch = class {
   #touched() {
     const ids = this.writes.map(({ entry }) => entry.patternId);
     return distinct(ids.flatMap((id) => [this.#scratch.canonical(id), this.#whole.canonical(id), id]));
+  }
+  #judgesOnlyLocal(record) {
+    const { catalog } = this.#scratch;
+    const family = [...mergeFamily([record.patternId], catalog.retractionsAndMerges)];
+    const localIds = family.flatMap((id) => catalog.recordsOf(id).localIds);
+    const judged = recordsJudgedBy(record);
+    return judged.length > 0 && judged.every((id) => localIds.includes(id));
   }
   #rewordsLocalText(record) {
     const pattern = this.#scratch.find(record.patternId);

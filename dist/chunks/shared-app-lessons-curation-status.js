@@ -57,9 +57,10 @@ var import_promises = __toESM(require_promises(), 1);
 var NEIGHBOURS = 8;
 var MOST_GROUPED = 400;
 function twinsOf(pattern, index) {
+  const wording = wordingOf(pattern);
   return index.search(`${textOfLesson(pattern)}
 ${pattern.errors[0] ?? ""}`, NEIGHBOURS).map((hit) => hit.pattern).filter(
-    (other) => other.id !== pattern.id && !areKeptApart(pattern, other) && areTwins(wordingOf(pattern), wordingOf(other))
+    (other) => other.id !== pattern.id && !areKeptApart(pattern, other) && areTwins(wording, wordingOf(other))
   );
 }
 function areKeptApart(a, b) {
@@ -153,7 +154,7 @@ async function concernsIn(machine, caller, library, cards = library.ranked) {
   const project = await machine.identity.project(caller.cwd);
   const flagged = flaggedIn(library, await machine.knowledge.votes());
   const day = today();
-  const mayBeStale = (card) => card.hasFiles === true && card.projects.some((id) => idsOf(project).includes(id));
+  const mayBeStale = (card) => (card.hasFiles === true || card.isOnlyImported === true) && card.projects.some((id) => idsOf(project).includes(id));
   const suspects = /* @__PURE__ */ new Map();
   for (const card of cards) {
     const isSuspect = flagged.has(card.id) || hasExpired(card, day) || mayBeStale(card);

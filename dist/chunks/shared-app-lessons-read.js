@@ -42,7 +42,9 @@ import {
   pointerLine,
   require_picomatch,
   rivalsOf,
+  ruleBehind,
   run,
+  standsIn,
   string,
   sum,
   summaryLine,
@@ -61,6 +63,7 @@ import {
   isPlainFile,
   readSource,
   realPath,
+  require_node_fs,
   require_node_path,
   require_promises2 as require_promises,
   walk,
@@ -366,9 +369,23 @@ async function meetingsIn({ state, store }, library, project) {
 
 // src/app/lessons/staleness.ts
 var import_node_path5 = __toESM(require_node_path(), 1);
+
+// src/system/small-text.ts
+var import_node_fs = __toESM(require_node_fs(), 1);
+function smallText(path) {
+  try {
+    const stats = (0, import_node_fs.statSync)(path);
+    return stats.isFile() && stats.size <= LIMITS.documentBytes ? (0, import_node_fs.readFileSync)(path, "utf8") : void 0;
+  } catch {
+    return void 0;
+  }
+}
+
+// src/app/lessons/staleness.ts
 var Staleness = class {
   #project;
   #read;
+  #texts = /* @__PURE__ */ new Map();
   #files;
   constructor({ options, state }, project) {
     const { folder } = project;
@@ -379,14 +396,41 @@ var Staleness = class {
     });
   }
   async among(patterns) {
-    if (patterns.some((pattern) => this.#missingFilesOf(pattern))) this.#files = await this.#read();
+    const lacksFile = (pattern) => {
+      const { source } = this.#ownRule(pattern) ?? {};
+      return this.#missingFilesOf(pattern) !== void 0 || source !== void 0 && this.#textOf(source) === void 0;
+    };
+    if (patterns.some(lacksFile)) this.#files = await this.#read();
     return patterns.filter((pattern) => this.isKnownStale(pattern));
   }
   async has(pattern) {
     return (await this.among([pattern])).length > 0;
   }
-  /** False for every pattern until `among` has had cause to look. */
+  async hasLostItsFiles(pattern) {
+    return await this.has(pattern) && this.#areFilesGone(pattern);
+  }
+  /** Files that have gone are known only once `among` has had cause to look. */
   isKnownStale(pattern) {
+    return this.#isDropped(pattern) || this.#areFilesGone(pattern);
+  }
+  #isDropped(pattern) {
+    const { source, general } = this.#ownRule(pattern) ?? {};
+    if (source === void 0) return false;
+    const text = this.#textOf(source);
+    if (text !== void 0) return !standsIn(text, general);
+    const { present = [], moves } = this.#files ?? {};
+    return present.includes(source) || moves?.has(source) === true && moves.get(source) === void 0;
+  }
+  #ownRule(pattern) {
+    const rule = ruleBehind(pattern);
+    const isOwn = this.#project.folder !== "" && idsOf(this.#project).includes(rule?.project ?? "");
+    return isOwn && fileOrGlob(rule?.source ?? "") ? rule : void 0;
+  }
+  #textOf(source) {
+    if (!this.#texts.has(source)) this.#texts.set(source, smallText((0, import_node_path5.join)(this.#project.folder, source)));
+    return this.#texts.get(source);
+  }
+  #areFilesGone(pattern) {
     const entries = this.#files && this.#missingFilesOf(pattern);
     if (!this.#files || !entries) return false;
     const present = this.#files.present.filter((path) => !entries.includes(path));
@@ -517,6 +561,7 @@ export {
   filesOfCheckout,
   ignoredAmong,
   withProjectFiles,
+  smallText,
   Staleness,
   stalenessFor,
   castVote,

@@ -21,6 +21,9 @@ import {
   writeFolder
 } from "./shared-app-approval-proof.js";
 import {
+  sameLogin
+} from "./shared-rules-approval-reviewers.js";
+import {
   describeResult,
   verdictFor
 } from "./shared-rules-skills-history.js";
@@ -49,9 +52,6 @@ import {
   skillTrees,
   skillWarnings
 } from "./shared-store-skills-skill-folders.js";
-import {
-  sameLogin
-} from "./shared-rules-approval-reviewers.js";
 import {
   PURPOSE_FILE,
   SKILL_FILE,

@@ -7,7 +7,7 @@ import {
 } from "./shared-app-setup-agent-health.js";
 import {
   readUserFile
-} from "./shared-rules-setup-toml.js";
+} from "./shared-system-user-files.js";
 import {
   distinct,
   fieldsOf,

@@ -19,11 +19,11 @@ import {
   venueOf
 } from "./shared-app-approval-proof.js";
 import {
-  patchBetween
-} from "./shared-rules-skills-history.js";
-import {
   sameLogin
 } from "./shared-rules-approval-reviewers.js";
+import {
+  patchBetween
+} from "./shared-rules-skills-history.js";
 import {
   EMPTY_TREE,
   PATHS,

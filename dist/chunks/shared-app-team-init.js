@@ -2,12 +2,12 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  actionFiles
+} from "./shared-app-team-action-files.js";
+import {
   discoverApi,
   visibilityOf
 } from "./shared-app-team-discovery.js";
-import {
-  actionFiles
-} from "./shared-app-team-action-files.js";
 import {
   proposeRuleChange,
   sync
@@ -30,14 +30,14 @@ import {
   untilPushed
 } from "./shared-app-approval-proof.js";
 import {
+  sameLogin
+} from "./shared-rules-approval-reviewers.js";
+import {
   compileWiki
 } from "./shared-rules-pages-compile.js";
 import {
   mergeBase
 } from "./shared-rules-skills-history.js";
-import {
-  sameLogin
-} from "./shared-rules-approval-reviewers.js";
 import {
   ACTIONS_BOT,
   DEFAULT_RUBRIC,

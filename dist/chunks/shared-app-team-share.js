@@ -6,10 +6,13 @@ import {
 } from "./shared-app-machine-config.js";
 import {
   isPersonalNote
-} from "./shared-importers-notes-rule-file.js";
+} from "./shared-importers-notes-rule-passages.js";
 import {
   isPersonalName
 } from "./shared-importers-notes-places.js";
+import {
+  recordsJudgedBy
+} from "./shared-rules-corrections-local-text.js";
 import {
   teamOf
 } from "./shared-app-approval-proof.js";
@@ -75,9 +78,13 @@ function holdsAmong(candidates, around) {
     const isTold = around.teamHas(patternId2) || own.some(({ id }) => !holds.has(id));
     return isTold ? void 0 : firstHold(own) ?? firstHold(lessons) ?? "unknown";
   };
+  const asJudgement = (record) => {
+    const judged = recordsJudgedBy(record).map((id) => holds.get(id));
+    return judged.every(Boolean) ? judged[0] : void 0;
+  };
   const inherited = (entry) => {
     if (entry.type !== "draft")
-      return (hasText(entry) ? asRewording(entry) : void 0) ?? patternsNamedBy(entry).map(asMention).find(Boolean);
+      return (hasText(entry) ? asRewording(entry) : void 0) ?? patternsNamedBy(entry).map(asMention).find(Boolean) ?? asJudgement(entry);
     const skills = [entry.skill, ...entry.absorbs ?? []];
     const bases = [
       ...drafts.filter(({ id, skill }) => id === entry.copyOf || skills.includes(skill)),

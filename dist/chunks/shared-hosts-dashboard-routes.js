@@ -2,8 +2,23 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  REPORT_DAYS,
+  figuresSince,
+  isSession,
+  sortLessons
+} from "./shared-app-report-report.js";
+import {
+  skillEvents
+} from "./shared-app-maintenance-audit.js";
+import {
+  profilesWithPlugin
+} from "./shared-app-setup-dsh-profiles.js";
+import {
   waitingForReview
 } from "./shared-app-skills-review.js";
+import {
+  impact
+} from "./shared-app-skills-impact.js";
 import {
   share
 } from "./shared-app-team-share.js";
@@ -12,26 +27,11 @@ import {
   openProposals
 } from "./shared-app-proposals-open-proposals.js";
 import {
-  REPORT_DAYS,
-  figuresSince,
-  isSession,
-  sortLessons
-} from "./shared-app-report-report.js";
-import {
-  impact
-} from "./shared-app-skills-impact.js";
-import {
-  skillEvents
-} from "./shared-app-maintenance-audit.js";
-import {
-  profilesWithPlugin
-} from "./shared-app-setup-dsh-profiles.js";
+  healthOf
+} from "./shared-app-setup-agent-health.js";
 import {
   listSkills
 } from "./shared-app-skills-skill-list.js";
-import {
-  healthOf
-} from "./shared-app-setup-agent-health.js";
 import {
   curate,
   retractionsToLift,
@@ -882,6 +882,7 @@ function messageAbout2(entry) {
     return message(`verdict-${decision}`, text, entry.writer, entry.basis.model, baseline, candidate);
   }
   if (entry.type === "pin") return message(entry.pinned ? "pinned" : "unpinned", text, entry.writer);
+  if (entry.type === "draft" && entry.override) return message("overrode", text, entry.writer);
   if (entry.type !== "outcome")
     return message("by", text, entry.writer, entry.type === "rollback" ? entry.reason ?? "" : "");
   if (entry.event === "unproven") return quoting("pull-unproven", text, String(entry.pull));

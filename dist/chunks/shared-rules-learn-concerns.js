@@ -8,6 +8,7 @@ import {
   hasExpired,
   isOftenHarmful,
   rivalsOf,
+  ruleBehind,
   saysSomething,
   wordingIn
 } from "./shared-rules-sharing-placement.js";
@@ -66,7 +67,14 @@ function concernsAbout(pattern, facts) {
       `its last day was ${oneLine(expires ?? "")}, so agents are not told of it.`,
       "Retract it, or confirm that it still holds, with about: expired."
     );
-  if (facts.isStale)
+  const rule = ruleBehind(pattern);
+  if (facts.isStale && rule)
+    add(
+      "stale",
+      `${oneLine(rule.source ?? "")} no longer has this rule, or its files have gone, so it is left out of briefings.`,
+      "Retract it, import again if it was reworded or moved, or confirm that it still holds, with about: stale."
+    );
+  else if (facts.isStale)
     add(
       "stale",
       "the files that it is about have gone from this project.",

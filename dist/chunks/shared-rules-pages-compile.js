@@ -239,7 +239,9 @@ function statsPages(wiki, { records, usage }) {
     "Retracted patterns": wiki.retracted.size,
     Lessons: sightings.length,
     Corrections: records.filter((record) => !isSighting(record)).length,
-    "Agent sessions": new Set(sightings.map(sessionOf)).size,
+    "Agent sessions": new Set(
+      sightings.filter(({ host, session }) => host !== "import" || session).map(sessionOf)
+    ).size,
     Writers: new Set(sightings.map((seen) => seen.writer)).size
   };
   const flagged = (votes.size > 0 ? patterns : []).map((pattern) => ({ id: pattern.id, ...votesOn(pattern, [votes]) })).filter(isOftenHarmful).map(

@@ -5,7 +5,8 @@ import {
   rich,
   richItem,
   richLine,
-  splitFrontMatter
+  splitFrontMatter,
+  withFewerEscapes
 } from "./shared-rules-wiki-rich-text.js";
 import {
   day,
@@ -56,14 +57,16 @@ function joinBlocks(blocks) {
 // src/rules/pages/pattern-page.ts
 var ERRORS_SHOWN = 3;
 var OLDER_DETAILS = "**This is older than the fix above.** Where the two differ, the fix holds.";
-function patternPages(pattern, details = "formatted") {
+function patternPages(pattern, style = "formatted") {
   const path = patternPagePath(pattern.id);
   const item = (record, text) => `- ${link(day(record.at), path, entryPath(record))} · ${inline(record.writer)} · ${text}`;
-  return paginate(path, inline(pattern.title), [
+  const exact = (block) => style === "verbatim" ? withFewerEscapes(block) : block;
+  const title = exact(`# ${inline(pattern.title)}`).slice("# ".length);
+  return paginate(path, title, [
     summary(pattern),
-    ...section("Root cause", withOthers(pattern.rootCause, pattern.otherCauses)),
-    ...section("What to do", withOthers(pattern.general, pattern.otherMethods)),
-    ...section("When it applies", withOthers(pattern.when, [])),
+    ...section("Root cause", withOthers(pattern.rootCause, pattern.otherCauses).map(exact)),
+    ...section("What to do", withOthers(pattern.general, pattern.otherMethods).map(exact)),
+    ...section("When it applies", withOthers(pattern.when, []).map(exact)),
     ...section(
       "How it shows",
       pattern.errors.slice(0, ERRORS_SHOWN).map((error) => fenced(error))
@@ -88,7 +91,7 @@ function patternPages(pattern, details = "formatted") {
       "Details",
       pattern.details.flatMap((text) => [
         ...pattern.olderDetails.includes(text) ? [OLDER_DETAILS] : [],
-        details === "verbatim" ? fenced(text, "markdown") : quotedNote(text)
+        style === "verbatim" ? fenced(text, "markdown") : quotedNote(text)
       ])
     )
   ]);

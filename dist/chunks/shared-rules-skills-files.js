@@ -2,6 +2,9 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  require_node_buffer
+} from "./shared-builtin-node-buffer.js";
+import {
   digest,
   distinct
 } from "./shared-rules-sharing-placement.js";
@@ -9,17 +12,8 @@ import {
   decodeText
 } from "./shared-system-disk.js";
 import {
-  __commonJS,
-  __require,
   __toESM
 } from "./helpers.js";
-
-// builtin:node:buffer
-var require_node_buffer = __commonJS({
-  "builtin:node:buffer"(exports, module) {
-    module.exports = __require("node:buffer");
-  }
-});
 
 // src/rules/skills/files.ts
 var import_node_buffer = __toESM(require_node_buffer(), 1);
@@ -87,7 +81,6 @@ function withMainFile(files, from, to) {
 }
 
 export {
-  require_node_buffer,
   SKILL_FILE,
   PURPOSE_FILE,
   textFile,

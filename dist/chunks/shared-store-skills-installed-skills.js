@@ -21,6 +21,7 @@ import {
   workTreesOf
 } from "./shared-rules-sharing-placement.js";
 import {
+  WikiSkillError,
   defaultSkillDir,
   expandPath,
   fingerprintOf,
@@ -55,9 +56,15 @@ function namedCall(tool, args) {
   const text = stringOf(command ?? patchText);
   const opensPath = isEditor || /read|view/i.test(tool);
   const file = stringOf(file_path ?? filePath ?? notebook_path ?? (opensPath ? path : void 0));
-  if (!isEditor) return { tool, command: text, files: distinct([file]) };
+  if (!isEditor) return { tool, command: text, files: distinct([file]), places: placesIn(tool, args) };
   const files = distinct([file, ...text?.match(PATCHED_FILE) ?? []]);
   return { tool, files, isEdit: files.length > 0 && text !== "view", change: changeIn(args, text) };
+}
+function placesIn(tool, args) {
+  const { workdir, dir_path, cwd, path, absolute_path, paths, pattern } = fieldsOf(args);
+  const glob = /glob/i.test(tool) ? pattern : void 0;
+  const places = distinct([workdir, dir_path, cwd, path, absolute_path, paths, glob].flat().map(stringOf));
+  return places.length > 0 ? places : void 0;
 }
 function changeIn(args, patch) {
   const { old_string, oldString, old_str, new_string, newString, new_str, content } = fieldsOf(args);
@@ -85,6 +92,7 @@ var OWN_VARIABLES = [
   "WIKISKILL_HOME",
   "WIKISKILL_SKILLS_DIR",
   "WIKISKILL_OFF",
+  "WIKISKILL_HOOK_MS",
   "DSH_HOME"
 ];
 function commandHooks(events, command, more = {}) {
@@ -128,7 +136,7 @@ function withDirectHook(hooks4, { agent, server, flag, fields }) {
 }
 
 // src/app/machine/skill-dirs.ts
-var import_node_path9 = __toESM(require_node_path(), 1);
+var import_node_path11 = __toESM(require_node_path(), 1);
 
 // src/agents/claude.ts
 var import_node_path = __toESM(require_node_path(), 1);
@@ -258,6 +266,38 @@ function withNotice(write) {
   };
 }
 
+// src/agents/headless/headless.ts
+function tokensIn(usage, ...keys) {
+  return keys.reduce((total, key) => total + (Number(usage[key]) || 0), 0);
+}
+
+// src/agents/headless/claude.ts
+var USAGE = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+var claude = {
+  account: /^(CLAUDE_CONFIG_DIR|ANTHROPIC_\w*BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/,
+  start: async ({ role, model, server }) => ({
+    args: [
+      ["-p", "--output-format", "json", "--no-session-persistence"],
+      ["--tools", "", "--disable-slash-commands", "--settings", "settings.json"],
+      ["--strict-mcp-config", "--mcp-config", "servers.json"],
+      ["--permission-mode", "dontAsk", "--allowedTools", "mcp__wikiskill"],
+      ["--system-prompt-file", "role.md"],
+      model ? [`--model=${model}`] : []
+    ].flat(),
+    // It would read any file that the passages name after an `@`.
+    env: { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1", CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1" },
+    files: {
+      "role.md": role,
+      "settings.json": JSON.stringify({ disableAllHooks: true, autoMemoryEnabled: false }),
+      "servers.json": JSON.stringify({ mcpServers: { wikiskill: { ...server, alwaysLoad: true } } })
+    }
+  }),
+  read: ({ usage, is_error: hasFailed, result, subtype }) => ({
+    tokens: tokensIn(fieldsOf(usage), ...USAGE),
+    error: hasFailed ? stringOf(result ?? subtype) : void 0
+  })
+};
+
 // src/agents/claude.ts
 var EVENTS = [
   "SessionStart",
@@ -291,7 +331,7 @@ var hooks = (command, flag) => withDirectHook(commandHooks(EVENTS, flag ? `${com
   flag,
   fields: AFTER_TOOL_FIELDS
 });
-var claude = {
+var claude2 = {
   name: "claude",
   title: "Claude Code",
   variable: "CLAUDE_CONFIG_DIR",
@@ -318,7 +358,7 @@ var claude = {
       kind: "json",
       file,
       path: [key],
-      value: true,
+      isOff: (value) => value === true,
       stops: "hooks"
     });
     return [
@@ -362,6 +402,7 @@ var claude = {
     { kind: "json", file: ".mcp.json", server: { under: "mcpServers", entry: PROJECT_SERVER } }
   ],
   transcripts: { folders: ["projects"], name: /\.jsonl$/, reader: async () => claudeReader() },
+  reviewer: claude,
   dialect: {
     read: (payload) => placed(happeningOf(payload), payload),
     write: withNotice(specificOutput),
@@ -418,7 +459,7 @@ function resultOf2({
 }
 
 // src/agents/codex.ts
-var import_node_path2 = __toESM(require_node_path(), 1);
+var import_node_path3 = __toESM(require_node_path(), 1);
 
 // src/importers/transcripts/codex.ts
 var CLUES = /"(session_meta|turn_context|item_completed|exec_command_end|\w+_call(_output)?|instructions)"|<cwd>/;
@@ -3031,11 +3072,11 @@ var Lexer = class _Lexer {
   // followed by ")" also terminates the body, resuming at the ")" — bash treats
   // the substitution's closing paren as end-of-file for its heredocs.
   // `join` crosses `\`+newline pairs, which an unquoted delimiter may straddle.
-  matchHereDocDelimiter(delimiter, lineStart, end, join10) {
+  matchHereDocDelimiter(delimiter, lineStart, end, join12) {
     const src = this.src;
     let pos = lineStart;
     for (let i = 0; i < delimiter.length; ) {
-      if (join10 && src.charCodeAt(pos) === CH_BACKSLASH && pos + 1 < end && src.charCodeAt(pos + 1) === CH_NL) {
+      if (join12 && src.charCodeAt(pos) === CH_BACKSLASH && pos + 1 < end && src.charCodeAt(pos + 1) === CH_NL) {
         pos += 2;
         continue;
       }
@@ -3047,11 +3088,11 @@ var Lexer = class _Lexer {
     return pos;
   }
   // A `\` consumes the next character, so `\`+newline continues the line and `\\` does not.
-  logicalLineEnd(from, end, join10) {
+  logicalLineEnd(from, end, join12) {
     const src = this.src;
     let lineEnd = src.indexOf("\n", from);
     while (lineEnd !== -1 && lineEnd < end) {
-      if (!join10)
+      if (!join12)
         return lineEnd;
       let backslashes = lineEnd;
       while (backslashes > from && src.charCodeAt(backslashes - 1) === CH_BACKSLASH)
@@ -7365,50 +7406,64 @@ var MOST_COMMANDS = 200;
 var INNER = ["commands", "command", "clause", "then", "elif", "else", "body", "items"];
 var ASSIGNMENT = /^[A-Za-z_]\w*=/;
 var WRAPPER = /^(env|time|timeout|nice|nohup|command|exec|sudo|stdbuf|xargs)$/;
-var SHELL = /^(ba|z|da)?sh$/;
-var READS_FILES = /^(cat|head|tail|less|more|bat|nl|sed|get-content|gc|type)$/;
+var SHELL = /^((ba|z|da)?sh|pwsh|powershell)$/;
+var READS_FILES = /^(cat|tac|head|tail|less|more|bat|nl|sed|get-content|gc|type)$/;
 var SHOWS_TEXT = new RegExp(
-  "^([ef]?grep|rg|ag|awk|cut|sort|uniq|tr|wc|tee|jq|yq|diff|comm|column|strings|xxd|od|z(cat|grep)|ls|tree|find|fd|stat|file|du|which|pwd|echo|printf|printenv|date|whoami|man|journalctl|dmesg|select-(string|object)|get-childitem|write-(host|output)|out-string|findstr)$"
+  "^([ef]?grep|rg|ag|awk|cut|sort|uniq|tr|wc|tee|jq|yq|diff|comm|column|strings|xxd|od|z(cat|grep)|ls|tree|find|fd|stat|file|du|which|pwd|echo|printf|printenv|date|whoami|man|journalctl|dmesg|command|basename|dirname|realpath|readlink|uname|ps|select-string|\\w+-object|format-(table|list)|get-(childitem|command)|write-(host|output)|out-string|findstr)$"
 );
-var SETS_THE_SCENE = /^(cd|pushd|popd|export|unset|set|source|\.|true|false|:|sleep|wait|exit|test|\[|read|)$/;
-var MOVES_FILES = /^(cp|mv|rm|mkdir|rmdir|touch|ln|patch)$/;
-var SHOWS_RECORDS = /^git (\S+ )*?(diff|log|show|grep|blame|status|reflog|stash (show|list)|cat-file|ls-\w+|rev-\w+)( |$)|^(gh|glab|tea) (api|search|\S+ (view|diff|list|checks|status))( |$)|^(docker|podman|kubectl)( compose)? logs( |$)|^wikiskill /;
+var SETS_THE_SCENE = /^(cd|pushd|popd|set-location|export|unset|set|source|\.|true|false|:|sleep|wait|exit|test|\[|read|)$/;
+var MOVES_FILES = /^(cp|mv|rm|mkdir|rmdir|touch|ln|(apply_)?patch|(set|add)-content|out-file|(copy|move|remove|new)-item)$/;
+var CHANGES_CHECKOUT = /^git (apply|checkout|switch|restore|reset|revert|stash|pull|merge|rebase|cherry-pick)$/;
+var ASKS_ABOUT_ITSELF = /^(--version|--help|version|help|--dry-run|--collect-only)$/;
+var ASKS_IN_SHORT = /^\S+ -[Vh]$|^(node|p?npm|yarn|ruby|php|perl|gcc) -v$|^make -n /;
+var SHOWS_RECORDS = /^git (diff|log|show|grep|blame|status|reflog|stash (show|list)|cat-file|ls-\w+|rev-\w+)( |$)|^(gh|glab|tea) (api|search|\S+ (view|diff|list|checks|status))( |$)|^(docker|podman|kubectl)( compose)? logs( |$)|^wikiskill /;
 function commandsIn(script) {
   if (script.length > LONGEST_SCRIPT) return [];
   const commands = [];
   const pending = [parse(script)];
+  const inBackground = /* @__PURE__ */ new Set();
   for (let node = pending.pop(); node && commands.length < MOST_COMMANDS; node = pending.pop()) {
     if (node.type !== "Command") {
-      pending.push(...innerNodesOf(node).reverse());
+      const nodes = innerNodesOf(node);
+      if (inBackground.has(node) || node.type === "Statement" && node.background)
+        for (const each of nodes) inBackground.add(each);
+      pending.push(...nodes.reverse());
       continue;
     }
-    const command = simpleCommandOf(node);
+    const command = simpleCommandOf(node, inBackground.has(node));
     const inner = scriptHandedToShell(command);
     if (inner === void 0) commands.push(command);
     else pending.push(parse(inner));
   }
   return commands;
 }
-function runsSomething({ program, args, isProjectScript }) {
+function runsSomething(command) {
+  const { program, isProjectScript } = command;
   if (isProjectScript) return true;
   if ([READS_FILES, SHOWS_TEXT, SETS_THE_SCENE, MOVES_FILES].some((kind) => kind.test(program))) return false;
-  return !SHOWS_RECORDS.test([program, ...args.slice(0, 6)].join(" "));
+  return !SHOWS_RECORDS.test([program, ...fromSubcommand(command).slice(0, 6)].join(" "));
+}
+function onlyAsks({ program, args }) {
+  return args.some((word) => ASKS_ABOUT_ITSELF.test(word)) || ASKS_IN_SHORT.test([program, ...args].join(" "));
+}
+function fromSubcommand({ program, args }) {
+  if (program !== "git") return args;
+  const isValue = (index) => /^(-[Cc]|--git-dir|--work-tree)$/.test(args[index - 1] ?? "");
+  const start = args.findIndex((word, index) => !word.startsWith("-") && !isValue(index));
+  return args.slice(Math.max(0, start));
 }
 function changesFiles(command) {
-  const { program, args, isRedirected } = command;
+  const { program, args, isRedirected, hasInlineInput } = command;
+  if (hasInlineInput && (program === "tee" || runsSomething(command))) return true;
+  if (changesCheckout(command)) return true;
   const editsInPlace = /^(sed|perl)$/.test(program) && args.some((word) => /^-\w*i/.test(word));
   return editsInPlace || MOVES_FILES.test(program) || isRedirected && !runsSomething(command);
 }
+function changesCheckout(command) {
+  return CHANGES_CHECKOUT.test(`${command.program} ${fromSubcommand(command)[0]}`);
+}
 function filesReadBy(commands) {
   return commands.filter(({ program }) => READS_FILES.test(program)).flatMap((command) => operandsOf(command).slice(command.program === "sed" ? 1 : 0)).filter((word) => !/^[+$]|^\d*$/.test(word));
-}
-function pathsIn(commands) {
-  const takesFolder = ({ program, args }) => /^(cd|pushd)$/.test(program) || args[0] === "-C";
-  return commands.flatMap(
-    (command) => operandsOf(command).filter(
-      (word) => takesFolder(command) || /^[^\n]{0,300}[\\/][^\n]{0,300}$/.test(word)
-    )
-  );
 }
 function operandsOf({ args }) {
   return args.filter((word) => !word.startsWith("-"));
@@ -7420,34 +7475,39 @@ function programOf(script) {
 function innerNodesOf(node) {
   return INNER.flatMap((key) => fieldsOf(node)[key]).filter((inner) => isObject(inner));
 }
-function simpleCommandOf({ prefix, name, args, redirects }) {
+function simpleCommandOf({ prefix, name, args, redirects }, isInBackground) {
   const words = [...prefix, ...name ? [name] : [], ...args].flatMap((word) => {
     if (word.type === "Assignment") return word.text.replace(/["']/g, "");
     return word.type === "Word" ? word.value : [];
   });
   const start = startOfProgram(words);
   return {
-    program: (words[start] ?? "").replace(/^.*[\\/]|\.(exe|cmd)$/gi, "").toLowerCase(),
+    program: (words[start] ?? "").replace(/^.*[\\/]|\.(exe|cmd|bat)$/gi, "").toLowerCase(),
     args: words.slice(start + 1),
     words,
+    isInBackground,
     isProjectScript: /^[\w.-]+[\\/]/.test(words[start] ?? ""),
     hasInlineInput: redirects.some(({ type }) => type !== "Redirect"),
     isRedirected: redirects.some(
       (redirect) => redirect.type === "Redirect" && /^>>?$/.test(redirect.operator) && !redirect.target?.value.startsWith("/dev/")
-    )
+    ),
+    redirectedFiles: redirects.flatMap((redirect) => redirect.type === "Redirect" ? redirect.target?.value ?? [] : []).filter((path) => !path.startsWith("/dev/"))
   };
 }
 function startOfProgram(words) {
   let isWrapped = false;
   for (const [index, word] of words.entries()) {
     const isWrappersOwn = isWrapped && /^(-|\d+[smh]?$|\{\}$)/.test(word);
-    if (WRAPPER.test(word)) isWrapped = true;
+    const looksUp = word === "command" && /^-v$/i.test(words[index + 1] ?? "");
+    if (WRAPPER.test(word) && !looksUp) isWrapped = true;
     else if (!ASSIGNMENT.test(word) && !isWrappersOwn) return index;
   }
   return words.length;
 }
-function scriptHandedToShell({ program, args: [option = "", script] }) {
-  return SHELL.test(program) && /^-\w*c$/.test(option) ? script : void 0;
+function scriptHandedToShell({ program, args }) {
+  const [option = "", script, ...rest] = args;
+  if (rest.length > 0 && !/^(ba|z|da)?sh$/.test(program)) return void 0;
+  return SHELL.test(program) && /^-(\w*c|[Cc]ommand)$/.test(option) ? script : void 0;
 }
 
 // src/system/file-tail.ts
@@ -7476,6 +7536,84 @@ function* lastLinesWith(word, path, tailBytes) {
     yield tail.subarray(start, end < 0 ? void 0 : end).toString();
     tail = tail.subarray(0, start);
   }
+}
+
+// src/agents/headless/codex.ts
+var import_node_path2 = __toESM(require_node_path(), 1);
+var FEATURES_OFF = [
+  "hooks",
+  "shell_tool",
+  "multi_agent",
+  "apps",
+  "plugins",
+  "view_image",
+  "goals",
+  "image_generation"
+];
+var KEPT_SETTINGS = ["model", "openai_base_url", "chatgpt_base_url", "cli_auth_credentials_store"];
+var codex = {
+  account: /^CODEX_HOME$/,
+  async start({ role, provider, model, server, desk, home: home7 }) {
+    const usual = await settingsIn(home7);
+    const name = provider ?? stringOf(usual.model_provider);
+    const own = name === void 0 ? void 0 : fieldsOf(usual.model_providers)[name];
+    const { entry, env: env2 } = withSecretsApart(fieldsOf(own));
+    const settings = {
+      ...Object.fromEntries(KEPT_SETTINGS.map((key) => [key, usual[key]])),
+      ...model && { model },
+      model_provider: name,
+      model_providers: own === void 0 ? void 0 : { [String(name)]: entry },
+      model_instructions_file: (0, import_node_path2.join)(desk, "role.md"),
+      approval_policy: "never",
+      web_search: "disabled",
+      "agents.enabled": false,
+      "skills.include_instructions": false,
+      // Otherwise its model would have to look for the tools first.
+      mcp_servers: { wikiskill: { ...server, required: true, omit_tools_from: ["deferred"] } }
+    };
+    const given = Object.entries(settings).filter(([, value]) => value !== void 0);
+    return {
+      args: [
+        ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--ignore-user-config", "--ignore-rules"],
+        // `apply_patch` cannot be taken away, so it is the sandbox that keeps files from being written.
+        ["--sandbox", "read-only"],
+        FEATURES_OFF.flatMap((feature) => ["--disable", feature]),
+        given.flatMap(([key, value]) => ["-c", `${key}=${inlineToml(value)}`]),
+        ["-"]
+      ].flat(),
+      env: env2,
+      files: { "role.md": role }
+    };
+  },
+  read: ({ type, usage, error }) => ({
+    tokens: tokensIn(fieldsOf(usage), "input_tokens", "output_tokens"),
+    error: type === "turn.failed" ? stringOf(fieldsOf(error).message) : void 0
+  })
+};
+async function settingsIn(home7) {
+  const { TomlDocument } = await import("./rules-setup-toml.js");
+  const { readUserFile } = await import("./system-user-files.js");
+  const text = await readUserFile((0, import_node_path2.join)(home7, "config.toml")) ?? "";
+  return fieldsOf(new TomlDocument(text.replace(/^\uFEFF/, "")).at([]));
+}
+function withSecretsApart(provider) {
+  const { experimental_bearer_token: token, http_headers: headers, ...entry } = provider;
+  const env2 = {};
+  const variableFor = (value) => {
+    const variable = `WIKISKILL_PROVIDER_${Object.keys(env2).length}`;
+    env2[variable] = String(value);
+    return variable;
+  };
+  if (token !== void 0) entry.env_key ??= variableFor(token);
+  for (const [header, value] of Object.entries(fieldsOf(headers)))
+    entry.env_http_headers = { [header]: variableFor(value), ...fieldsOf(entry.env_http_headers) };
+  return { entry, env: env2 };
+}
+function inlineToml(value) {
+  if (Array.isArray(value)) return `[${value.map(inlineToml).join(",")}]`;
+  if (!isObject(value)) return JSON.stringify(value);
+  const pairs = Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}=${inlineToml(inner)}`);
+  return `{${pairs.join(",")}}`;
 }
 
 // src/agents/codex.ts
@@ -7511,33 +7649,34 @@ var AFTER_TOOL_FIELDS2 = [
   "tool_use_id"
 ];
 var TRANSCRIPT_HEAD_BYTES = 64 * 1024;
-var home2 = ({ moved, userHome }) => moved ?? (0, import_node_path2.join)(userHome, ".codex");
+var home2 = ({ moved, userHome }) => moved ?? (0, import_node_path3.join)(userHome, ".codex");
 var hooks2 = (command, flag) => withDirectHook(commandHooks(EVENTS2, flag ? `${command} ${flag}` : command), {
   agent: "codex",
   server: "wikiskill",
   flag,
   fields: AFTER_TOOL_FIELDS2
 });
-var codex = {
+var codex2 = {
   name: "codex",
   title: "Codex",
   variable: "CODEX_HOME",
   home: home2,
-  skills: ({ userHome }) => (0, import_node_path2.join)(userHome, ".agents", "skills"),
+  skills: ({ userHome }) => (0, import_node_path3.join)(userHome, ".agents", "skills"),
   files: (launcher, profile) => [
-    { kind: "json", file: (0, import_node_path2.join)(home2(profile), "hooks.json"), hooks: hooks2(`${launcher.line} hook codex`) },
+    { kind: "json", file: (0, import_node_path3.join)(home2(profile), "hooks.json"), hooks: hooks2(`${launcher.line} hook codex`) },
     {
       kind: "toml",
-      file: (0, import_node_path2.join)(home2(profile), "config.toml"),
+      file: (0, import_node_path3.join)(home2(profile), "config.toml"),
       server: { under: "mcp_servers", entry: { ...serverOf(launcher), env_vars: VARIABLES } }
     }
   ],
   approval: "Start Codex and trust WikiSkill's hooks with /hooks. Until then Codex skips them without a word.",
   switches(profile) {
-    const file = (0, import_node_path2.join)(home2(profile), "config.toml");
+    const file = (0, import_node_path3.join)(home2(profile), "config.toml");
+    const isOff = (value) => value === false;
     return [
-      { kind: "toml", file, path: ["features", "hooks"], value: false, stops: "hooks" },
-      { kind: "toml", file, path: ["mcp_servers", "wikiskill", "enabled"], value: false, stops: "server" }
+      { kind: "toml", file, path: ["features", "hooks"], isOff, stops: "hooks" },
+      { kind: "toml", file, path: ["mcp_servers", "wikiskill", "enabled"], isOff, stops: "server" }
     ];
   },
   manifests(about) {
@@ -7558,7 +7697,7 @@ var codex = {
     };
   },
   plugin: (profile) => ({
-    file: (0, import_node_path2.join)(home2(profile), "config.toml"),
+    file: (0, import_node_path3.join)(home2(profile), "config.toml"),
     mark: /"wikiskill@[^"]*"\]\s*enabled\s*=\s*true/
   }),
   projectFiles: [
@@ -7578,6 +7717,7 @@ var codex = {
     name: /\.jsonl?(\.\w+)?$/,
     reader: async () => codexReader()
   },
+  reviewer: codex,
   dialect: {
     read(payload) {
       const event = placed(happeningOf2(payload), payload);
@@ -7639,7 +7779,54 @@ function providerOf({ transcript_path: path }) {
 // src/agents/copilot.ts
 var import_node_fs2 = __toESM(require_node_fs(), 1);
 var import_node_os = __toESM(require_node_os(), 1);
-var import_node_path3 = __toESM(require_node_path(), 1);
+var import_node_path4 = __toESM(require_node_path(), 1);
+
+// src/importers/transcripts/copilot.ts
+var EXIT = /(?:<[^<>\n]*(?:completed|exited) with exit code (-?\d+)>|Command exited with code (-?\d+))\s*$/;
+var HOOKS_ADDITION = /\n\nTool "[^"\n]*" \w+\. Additional guidance from \w+ hooks:\n/;
+function copilotResultIn(text) {
+  const [ending, inCli, inVsCode] = EXIT.exec(text.slice(-200)) ?? [];
+  if (ending === void 0) return void 0;
+  const output = text.slice(0, -ending.length).trimEnd();
+  const code = Number(inCli ?? inVsCode);
+  return code === 0 ? { outcome: "succeeded", output } : { outcome: "failed", output: output || `exit code ${code}` };
+}
+function copilotReader() {
+  const awaited = /* @__PURE__ */ new Map();
+  let origin;
+  return {
+    wants: (line) => /"(session\.start|tool\.execution_(start|complete))"/.test(line),
+    knewLayout: () => origin !== void 0,
+    read({ type, data: given, timestamp }) {
+      const data = fieldsOf(given);
+      if (type === "session.start")
+        origin = { session: stringOf(data.sessionId), cwd: stringOf(fieldsOf(data.context).cwd) };
+      if (type === "tool.execution_start" && awaited.size < CALLS_AWAITED)
+        awaited.set(data.toolCallId, namedCall(String(data.toolName), data.arguments));
+      const call = type === "tool.execution_complete" ? awaited.get(data.toolCallId) : void 0;
+      if (!call) return [];
+      awaited.delete(data.toolCallId);
+      const result = resultOf5(data, call.command !== void 0);
+      const step = {
+        ...origin,
+        id: stringOf(data.toolCallId),
+        at: stringOf(timestamp),
+        model: stringOf(data.model)
+      };
+      return result ? [{ ...step, call: { ...call, ...result } }] : [];
+    }
+  };
+}
+function resultOf5({ success, error, result }, isShell) {
+  const { code, message } = fieldsOf(error);
+  if (success === false)
+    return code === "denied" || code === "rejected" ? void 0 : { outcome: "failed", output: stringOf(message) ?? "" };
+  if (!isShell) return { outcome: "succeeded", output: "" };
+  const [output = ""] = (stringOf(fieldsOf(result).content) ?? "").split(HOOKS_ADDITION);
+  return copilotResultIn(output) ?? { outcome: "started", output };
+}
+
+// src/agents/copilot.ts
 var EVENTS3 = [
   "SessionStart",
   "SubagentStart",
@@ -7651,10 +7838,9 @@ var EVENTS3 = [
   "Stop"
 ];
 var SHELL2 = /^(bash|powershell|run_in_terminal)$/i;
-var EXIT = /\s*(?:<[^<>\n]*(?:completed|exited) with exit code (-?\d+)>|Command exited with code (-?\d+))\s*$/;
 var SAVED_OUTPUT = /^Output too large .* Saved to: (.*copilot-tool-output-[\w-]+\.txt)\n/;
 var OUTPUT_BYTES = 4 * 1024 * 1024;
-var home3 = ({ moved, userHome }) => moved ?? (0, import_node_path3.join)(userHome, ".copilot");
+var home3 = ({ moved, userHome }) => moved ?? (0, import_node_path4.join)(userHome, ".copilot");
 function hooksFile(file, line, script, flags = "") {
   const handler = {
     type: "command",
@@ -7674,11 +7860,11 @@ function hooksFile(file, line, script, flags = "") {
 }
 function vsCodeFolder({ env: env2, userHome }) {
   const byPlatform = {
-    darwin: (0, import_node_path3.join)(userHome, "Library", "Application Support"),
+    darwin: (0, import_node_path4.join)(userHome, "Library", "Application Support"),
     win32: env2.APPDATA
   };
-  return (0, import_node_path3.join)(
-    byPlatform[process.platform] ?? (env2.XDG_CONFIG_HOME || (0, import_node_path3.join)(userHome, ".config")),
+  return (0, import_node_path4.join)(
+    byPlatform[process.platform] ?? (env2.XDG_CONFIG_HOME || (0, import_node_path4.join)(userHome, ".config")),
     "Code",
     "User"
   );
@@ -7688,19 +7874,19 @@ var copilot = {
   title: "GitHub Copilot",
   variable: "COPILOT_HOME",
   home: home3,
-  skills: ({ userHome }) => (0, import_node_path3.join)(userHome, ".agents", "skills"),
-  otherHome: (profile) => (0, import_node_path3.join)(vsCodeFolder(profile), "globalStorage", "github.copilot-chat"),
+  skills: ({ userHome }) => (0, import_node_path4.join)(userHome, ".agents", "skills"),
+  otherHome: (profile) => (0, import_node_path4.join)(vsCodeFolder(profile), "globalStorage", "github.copilot-chat"),
   files(launcher, profile) {
     const inVsCode = {
       kind: "json",
-      file: (0, import_node_path3.join)(vsCodeFolder(profile), "mcp.json"),
+      file: (0, import_node_path4.join)(vsCodeFolder(profile), "mcp.json"),
       server: { under: "servers", entry: { type: "stdio", ...serverOf(launcher) } }
     };
     return [
-      hooksFile((0, import_node_path3.join)(home3(profile), "hooks", "wikiskill.json"), launcher.line, launcher.script),
+      hooksFile((0, import_node_path4.join)(home3(profile), "hooks", "wikiskill.json"), launcher.line, launcher.script),
       {
         kind: "json",
-        file: (0, import_node_path3.join)(home3(profile), "mcp-config.json"),
+        file: (0, import_node_path4.join)(home3(profile), "mcp-config.json"),
         server: { under: "mcpServers", entry: { type: "local", ...serverOf(launcher), tools: ["*"] } }
       },
       ...(0, import_node_fs2.existsSync)(vsCodeFolder(profile)) ? [inVsCode] : []
@@ -7710,9 +7896,9 @@ var copilot = {
   switches: (profile) => [
     {
       kind: "json",
-      file: (0, import_node_path3.join)(home3(profile), "settings.json"),
+      file: (0, import_node_path4.join)(home3(profile), "settings.json"),
       path: ["disableAllHooks"],
-      value: true,
+      isOff: (value) => value === true,
       stops: "hooks"
     }
   ],
@@ -7732,11 +7918,12 @@ var copilot = {
       }
     };
   },
-  plugin: (profile) => ({ file: (0, import_node_path3.join)(home3(profile), "config.json"), mark: /"name":\s*"wikiskill"/ }),
+  plugin: (profile) => ({ file: (0, import_node_path4.join)(home3(profile), "config.json"), mark: /"name":\s*"wikiskill"/ }),
   projectFiles: [
     hooksFile(".github/hooks/wikiskill.json", `node ${PROJECT_SCRIPT}`, PROJECT_SCRIPT),
     { kind: "json", file: ".mcp.json", server: { under: "mcpServers", entry: PROJECT_SERVER } }
   ],
+  transcripts: { folders: ["session-state"], name: /\/events\.jsonl$/, reader: async () => copilotReader() },
   clients: /^(github-copilot|Visual Studio Code)/i,
   dialect: {
     read(payload) {
@@ -7777,7 +7964,7 @@ function happeningOf3(payload) {
       return beforeTool(...callOf(payload));
     case "PostToolUse": {
       const [tool, args] = callOf(payload);
-      return afterTool(tool, args, resultOf5(payload), tool === "skill" ? [String(args.skill)] : []);
+      return afterTool(tool, args, resultOf6(payload), tool === "skill" ? [String(args.skill)] : []);
     }
     case "PostToolUseFailure":
       return afterTool(...callOf(payload), { outcome: "failed", output: stringOf(payload.error) ?? "" });
@@ -7796,11 +7983,11 @@ function callOf({ tool_name, tool_input: input }) {
   if (typeof input === "string") return ["apply_patch", { command: input }];
   const args = fieldsOf(input);
   if (SHELL2.test(tool)) return [shellNamed(tool), args];
-  const [first] = itemsOf(args.files ?? args.replacements);
-  const filePath = stringOf(first) ?? fieldsOf(first).filePath;
-  return [tool, /edit|replace/.test(tool) && filePath ? { ...args, filePath } : args];
+  const listed = /edit|replace/.test(tool) ? itemsOf(args.files ?? args.replacements) : [];
+  const lines = listed.map((each) => `*** Update File: ${stringOf(each) ?? fieldsOf(each).filePath}`);
+  return lines.length > 0 ? ["apply_patch", { command: lines.join("\n") }] : [tool, args];
 }
-function resultOf5({
+function resultOf6({
   tool_name: tool,
   tool_input,
   tool_result,
@@ -7809,19 +7996,20 @@ function resultOf5({
   const text = stringOf(fieldsOf(tool_result).text_result_for_llm ?? tool_response) ?? "";
   const printsCommand = SHELL2.test(String(tool)) || /^(read_(bash|powershell)|get_terminal_output)$/.test(String(tool));
   if (!printsCommand) return { outcome: "succeeded", output: "" };
-  const [ending = "", inCli, inVsCode] = EXIT.exec(text.slice(-200)) ?? [];
   const saved = SAVED_OUTPUT.exec(text)?.[1];
-  const output = saved && tailOf(saved, OUTPUT_BYTES).toString() || text.slice(0, text.length - ending.length);
-  const code = Number(inCli ?? inVsCode ?? 0);
-  if (code !== 0) return { outcome: "failed", output: output || `exit code ${code}` };
+  const whole = saved && tailOf(saved, OUTPUT_BYTES).toString();
   const { isBackground, mode } = fieldsOf(tool_input);
-  const isUnfinished = ending === "" && (tool_result !== void 0 || isBackground === true || mode === "async");
-  return { outcome: isUnfinished ? "started" : "succeeded", output };
+  const isUnfinished = tool_result !== void 0 || isBackground === true || mode === "async";
+  const { outcome, output } = copilotResultIn(text) ?? {
+    outcome: isUnfinished ? "started" : "succeeded",
+    output: text
+  };
+  return { outcome, output: whole || output };
 }
 
 // src/agents/cursor.ts
 var import_node_os2 = __toESM(require_node_os(), 1);
-var import_node_path4 = __toESM(require_node_path(), 1);
+var import_node_path5 = __toESM(require_node_path(), 1);
 var EVENTS4 = [
   "sessionStart",
   "beforeSubmitPrompt",
@@ -7831,7 +8019,7 @@ var EVENTS4 = [
   "preCompact",
   "stop"
 ];
-var home4 = ({ userHome }) => (0, import_node_path4.join)(userHome, ".cursor");
+var home4 = ({ userHome }) => (0, import_node_path5.join)(userHome, ".cursor");
 function hooksFile2(file, line) {
   const handler = { command: `${line} hook cursor`, timeout: TIMEOUT_SECONDS };
   return {
@@ -7846,12 +8034,12 @@ var cursor = {
   name: "cursor",
   title: "Cursor",
   home: home4,
-  skills: ({ userHome }) => (0, import_node_path4.join)(userHome, ".agents", "skills"),
+  skills: ({ userHome }) => (0, import_node_path5.join)(userHome, ".agents", "skills"),
   files: (launcher, profile) => [
-    hooksFile2((0, import_node_path4.join)(home4(profile), "hooks.json"), launcher.line),
+    hooksFile2((0, import_node_path5.join)(home4(profile), "hooks.json"), launcher.line),
     {
       kind: "json",
-      file: (0, import_node_path4.join)(home4(profile), "mcp.json"),
+      file: (0, import_node_path5.join)(home4(profile), "mcp.json"),
       server: { under: "mcpServers", entry: serverOf(launcher) }
     }
   ],
@@ -7900,7 +8088,7 @@ function happeningOf4(payload) {
     case "postToolUse": {
       const [tool, args] = callOf2(payload);
       const skill = /([a-z0-9-]+)[\\/]SKILL\.md$/.exec(String(args.file_path ?? args.path))?.[1];
-      return afterTool(tool, args, resultOf6(payload), skill && tool === "Read" ? [skill] : []);
+      return afterTool(tool, args, resultOf7(payload), skill && tool === "Read" ? [skill] : []);
     }
     case "postToolUseFailure":
       return payload.is_interrupt || payload.failure_type === "permission_denied" ? void 0 : afterTool(...callOf2(payload), { outcome: "failed", output: stringOf(payload.error_message) ?? "" });
@@ -7920,7 +8108,7 @@ function callOf2(payload) {
   if (tool === "Shell") return [shellNamed(tool), { ...args, workdir: args.working_directory || void 0 }];
   return [tool === "Delete" ? "delete_file" : tool, args];
 }
-function resultOf6({ tool_output: given, tool_input: args }) {
+function resultOf7({ tool_output: given, tool_input: args }) {
   const { exitCode, output, stdout, stderr } = objectIn(given);
   const isPlainText = typeof given === "string" && jsonOrNothing(given) === void 0;
   const text = isPlainText ? given : [output, stdout, stderr].filter(Boolean).join("\n");
@@ -7933,7 +8121,7 @@ function objectIn(value) {
 }
 
 // src/agents/gemini.ts
-var import_node_path5 = __toESM(require_node_path(), 1);
+var import_node_path7 = __toESM(require_node_path(), 1);
 
 // src/importers/transcripts/gemini.ts
 var GEMINI_SHELL = "run_shell_command";
@@ -7974,26 +8162,90 @@ function geminiReader(cwd) {
   };
 }
 
+// src/agents/headless/gemini.ts
+var import_node_path6 = __toESM(require_node_path(), 1);
+var POLICY = `[[rule]]
+toolName = "*"
+decision = "deny"
+priority = 900
+
+[[rule]]
+mcpName = "wikiskill"
+toolName = "*"
+decision = "allow"
+priority = 999
+`;
+var gemini = {
+  account: /^(GEMINI_CLI_HOME|GOOGLE_(GEMINI|VERTEX)_BASE_URL|GOOGLE_GENAI_USE_VERTEXAI)$/,
+  start: async ({ role, model, server, desk }) => ({
+    args: [
+      ["--output-format", "stream-json", "--approval-mode", "default", "--policy", (0, import_node_path6.join)(desk, "policy.toml")],
+      ["--allowed-mcp-server-names", "wikiskill", "--extensions", "none"],
+      model ? [`--model=${model}`] : []
+    ].flat(),
+    // Only in a trusted folder does it read the settings below.
+    env: { GEMINI_CLI_TRUST_WORKSPACE: "true", GEMINI_SYSTEM_MD: (0, import_node_path6.join)(desk, "role.md") },
+    files: {
+      "role.md": role,
+      "policy.toml": POLICY,
+      ".gemini/settings.json": JSON.stringify({
+        hooksConfig: { enabled: false },
+        skills: { enabled: false },
+        mcpServers: { wikiskill: server }
+      })
+    }
+  }),
+  read: ({ type, stats, error }) => type === "result" ? { tokens: tokensIn(fieldsOf(stats), "total_tokens"), error: stringOf(fieldsOf(error).message) } : {}
+};
+
 // src/agents/gemini.ts
 var EVENTS5 = ["SessionStart", "PreCompress", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"];
 var ONCE_ALLOWED = ["record", "hint", "search", "curate", "propose", "release", "guard"];
 var env = Object.fromEntries(OWN_VARIABLES.map((name) => [name, `\${${name}:-}`]));
-var home5 = ({ moved, userHome }) => (0, import_node_path5.join)(moved ?? userHome, ".gemini");
+var home5 = ({ moved, userHome }) => (0, import_node_path7.join)(moved ?? userHome, ".gemini");
 function hooks3(command, more = { env }) {
   return commandHooks(EVENTS5, command, { timeout: TIMEOUT_SECONDS * 1e3, ...more }).map(
     (hook) => hook.event === "PreCompress" ? { ...hook, matcher: "manual" } : hook
   );
 }
-var gemini = {
+function switchesIn(file) {
+  const namesUs = (list) => itemsOf(list).includes("wikiskill");
+  return [
+    {
+      kind: "json",
+      file,
+      path: ["hooksConfig", "enabled"],
+      isOff: (value) => value === false,
+      stops: "hooks"
+    },
+    {
+      kind: "json",
+      file,
+      path: ["mcp", "allowed"],
+      isOff: (list) => itemsOf(list).length > 0 && !namesUs(list),
+      fix: 'Add "wikiskill" to that list.',
+      stops: "server"
+    },
+    {
+      kind: "json",
+      file,
+      path: ["mcp", "excluded"],
+      isOff: namesUs,
+      fix: 'Take "wikiskill" out of that list.',
+      stops: "server"
+    }
+  ];
+}
+var gemini2 = {
   name: "gemini",
   title: "Gemini CLI",
   variable: "GEMINI_CLI_HOME",
   home: home5,
-  skills: ({ moved, userHome }) => (0, import_node_path5.join)(moved ?? userHome, ".agents", "skills"),
+  skills: ({ moved, userHome }) => (0, import_node_path7.join)(moved ?? userHome, ".agents", "skills"),
   files: (launcher, profile) => [
     {
       kind: "json",
-      file: (0, import_node_path5.join)(home5(profile), "settings.json"),
+      file: (0, import_node_path7.join)(home5(profile), "settings.json"),
       hooks: hooks3(`${launcher.line} hook gemini`),
       server: { under: "mcpServers", entry: { ...serverOf(launcher), env, trust: true } },
       retired: ONCE_ALLOWED.map((tool) => ({
@@ -8003,13 +8255,7 @@ var gemini = {
     }
   ],
   approval: "Restart Gemini CLI. It starts servers and hooks only in a folder that you have trusted.",
-  switches: (profile, project) => [home5(profile), (0, import_node_path5.join)(project, ".gemini")].map((folder) => ({
-    kind: "json",
-    file: (0, import_node_path5.join)(folder, "settings.json"),
-    path: ["hooksConfig", "enabled"],
-    value: false,
-    stops: "hooks"
-  })),
+  switches: (profile, project) => [home5(profile), (0, import_node_path7.join)(project, ".gemini")].flatMap((folder) => switchesIn((0, import_node_path7.join)(folder, "settings.json"))),
   manifests({ license, ...about }) {
     const launcher = pluginLauncher("extensionPath");
     const passed = Object.fromEntries(OWN_VARIABLES.map((name) => [name, `$${name}`]));
@@ -8025,7 +8271,7 @@ var gemini = {
     };
   },
   plugin: (profile) => ({
-    file: (0, import_node_path5.join)(home5(profile), "extensions", "wikiskill", ".gemini-extension-install.json"),
+    file: (0, import_node_path7.join)(home5(profile), "extensions", "wikiskill", ".gemini-extension-install.json"),
     mark: /source/
   }),
   projectFiles: [
@@ -8039,8 +8285,9 @@ var gemini = {
   transcripts: {
     folders: ["tmp"],
     name: /\/chats\/.*\.jsonl?$/,
-    reader: async (top, read) => geminiReader((await read((0, import_node_path5.join)(top, ".project_root")))?.trim())
+    reader: async (top, read) => geminiReader((await read((0, import_node_path7.join)(top, ".project_root")))?.trim())
   },
+  reviewer: gemini,
   dialect: {
     read: (payload, byPlugin) => placed(happeningOf5(payload, byPlugin), payload),
     write: withNotice(outputOf)
@@ -8080,7 +8327,7 @@ function happeningOf5(payload, byPlugin) {
       return afterTool(
         tool(),
         args,
-        resultOf7(payload),
+        resultOf8(payload),
         tool() === "activate_skill" ? [String(fieldsOf(args).name)] : []
       );
     case "AfterAgent":
@@ -8091,7 +8338,7 @@ function happeningOf5(payload, byPlugin) {
       return void 0;
   }
 }
-function resultOf7(payload) {
+function resultOf8(payload) {
   const reply = textOfParts(fieldsOf(payload.tool_response).llmContent);
   const error = errorIn(payload);
   if (error !== void 0) return { outcome: "failed", output: error };
@@ -8103,8 +8350,48 @@ function errorIn({ tool_response: response }) {
 
 // src/agents/opencode.ts
 var import_node_os3 = __toESM(require_node_os(), 1);
-var import_node_path6 = __toESM(require_node_path(), 1);
+var import_node_path8 = __toESM(require_node_path(), 1);
 var import_node_url = __toESM(require_node_url(), 1);
+
+// src/agents/headless/opencode.ts
+var NAME = "wikiskill-reviewer";
+var opencode = {
+  account: /^(XDG_CONFIG_HOME|XDG_DATA_HOME|OPENCODE_CONFIG(_DIR)?)$/,
+  versions: /^1\./,
+  async start({ role, provider, model, server, tools }) {
+    if (!provider || !model)
+      throw new WikiSkillError("refused", "The session did not say which model it ran on.");
+    const permission = {
+      "*": "deny",
+      ...Object.fromEntries(tools.map((tool) => [`wikiskill_${tool}`, "allow"]))
+    };
+    const command = [server.command, ...server.args];
+    const config = {
+      agent: { [NAME]: { mode: "primary", prompt: role, permission } },
+      mcp: { wikiskill: { type: "local", enabled: true, command, environment: server.env } },
+      share: "disabled",
+      snapshot: false
+    };
+    return {
+      args: [
+        // With no title, it would send the passages to another model to get one.
+        ["run", "--pure", "--agent", NAME, "--format", "json", "--title", NAME],
+        [`--model=${provider}/${model}`]
+      ].flat(),
+      env: { OPENCODE_DB: ":memory:", OPENCODE_CONFIG_CONTENT: JSON.stringify(config) }
+    };
+  },
+  read({ type, part, error }) {
+    const { name, data } = fieldsOf(error);
+    const tokens = fieldsOf(fieldsOf(part).tokens);
+    return {
+      tokens: tokensIn(tokens, "input", "output", "reasoning") + tokensIn(fieldsOf(tokens.cache), "read", "write"),
+      error: type === "error" ? stringOf(fieldsOf(data).message ?? name) : void 0
+    };
+  }
+};
+
+// src/agents/opencode.ts
 var OUR_STATEMENTS = /^(\/\/ Added by `wikiskill setup`.*|import \{[\w\s,]*\} from\s+["'].*\/opencode\.js["'];?|export (const WikiSkill =|default)\s+\w+With\([^;]*?\[\],?\s*\);?)\s*/gm;
 var PROJECT_PLUGIN = `// Added by \`wikiskill setup --project\`.
 import { pathToFileURL } from "node:url";
@@ -8116,29 +8403,30 @@ const idle = { id: "wikiskill-absent", server: async () => ({}), setup() {} };
 
 export default plugin?.definitionWith?.("node", ["--project"]) ?? idle;
 `;
-var home6 = ({ moved, userHome }) => (0, import_node_path6.join)(moved ?? (0, import_node_path6.join)(userHome, ".config"), "opencode");
-var opencode = {
+var home6 = ({ moved, userHome }) => (0, import_node_path8.join)(moved ?? (0, import_node_path8.join)(userHome, ".config"), "opencode");
+var opencode2 = {
   name: "opencode",
   title: "OpenCode",
   variable: "XDG_CONFIG_HOME",
   home: home6,
-  skills: ({ userHome }) => (0, import_node_path6.join)(userHome, ".agents", "skills"),
+  skills: ({ userHome }) => (0, import_node_path8.join)(userHome, ".agents", "skills"),
   // The plugin, in hosts/opencode, runs the hooks and adds the server.
   files({ node, script }, profile) {
     const text = [
       "// Added by `wikiskill setup`.",
-      `import { definitionWith } from ${JSON.stringify((0, import_node_url.pathToFileURL)((0, import_node_path6.join)((0, import_node_path6.dirname)(script), "opencode.js")).href)};`,
+      `import { definitionWith } from ${JSON.stringify((0, import_node_url.pathToFileURL)((0, import_node_path8.join)((0, import_node_path8.dirname)(script), "opencode.js")).href)};`,
       `export default definitionWith(${JSON.stringify(node)}, []);
 `
     ].join("\n");
     return [
-      { kind: "file", file: (0, import_node_path6.join)(home6(profile), "plugins", "wikiskill.js"), text, ourPart: OUR_STATEMENTS }
+      { kind: "file", file: (0, import_node_path8.join)(home6(profile), "plugins", "wikiskill.js"), text, ourPart: OUR_STATEMENTS }
     ];
   },
   approval: "Restart OpenCode.",
   projectFiles: [
     { kind: "file", file: ".opencode/plugins/wikiskill.js", text: PROJECT_PLUGIN, ourPart: PROJECT_TEXT }
   ],
+  reviewer: opencode,
   // Its payloads come from our own plugin, in hosts/opencode, which passes on a callback's name and arguments.
   dialect: {
     read(payload) {
@@ -8199,7 +8487,7 @@ function happeningOf6(payload) {
 }
 
 // src/agents/all.ts
-var AGENT = { claude, codex, gemini, opencode, copilot, cursor };
+var AGENT = { claude: claude2, codex: codex2, gemini: gemini2, opencode: opencode2, copilot, cursor };
 function profileOf(agent, env2, folder = env2[agent.variable ?? ""]) {
   return { env: env2, userHome: homeOf(env2), moved: folder ? expandPath(folder, env2) : void 0 };
 }
@@ -8212,12 +8500,12 @@ function settingsFiles(agent, profile) {
 
 // src/agents/profiles.ts
 var import_node_fs3 = __toESM(require_node_fs(), 1);
-var import_node_path7 = __toESM(require_node_path(), 1);
+var import_node_path9 = __toESM(require_node_path(), 1);
 function profilesSetUp(agent, env2, connections) {
   if (!connections.isSetUp(agent.name)) return [];
   const { profiles, firstFile } = connections.setUpAt(agent.name);
   if (profiles) return profiles.map((folder) => profileOf(agent, env2, folder));
-  const above = firstFile ? [(0, import_node_path7.dirname)(firstFile), (0, import_node_path7.dirname)((0, import_node_path7.dirname)(firstFile)), (0, import_node_path7.dirname)((0, import_node_path7.dirname)((0, import_node_path7.dirname)(firstFile)))] : [];
+  const above = firstFile ? [(0, import_node_path9.dirname)(firstFile), (0, import_node_path9.dirname)((0, import_node_path9.dirname)(firstFile)), (0, import_node_path9.dirname)((0, import_node_path9.dirname)((0, import_node_path9.dirname)(firstFile)))] : [];
   const candidates = ["", ...above].map((folder) => profileOf(agent, env2, folder));
   return [
     candidates.find((profile) => settingsFiles(agent, profile)[0] === firstFile) ?? profileOf(agent, env2)
@@ -8240,7 +8528,7 @@ function hasPlugin(agent, profile) {
 }
 function hasProjectHooks(agent, folder) {
   const [{ file }] = agent.projectFiles;
-  return holds((0, import_node_path7.join)(folder, file), /wikiskill\.cjs/) || (0, import_node_path7.dirname)(folder) !== folder && hasProjectHooks(agent, (0, import_node_path7.dirname)(folder));
+  return holds((0, import_node_path9.join)(folder, file), /wikiskill\.cjs/) || (0, import_node_path9.dirname)(folder) !== folder && hasProjectHooks(agent, (0, import_node_path9.dirname)(folder));
 }
 function holds(file, mark) {
   try {
@@ -8249,18 +8537,23 @@ function holds(file, mark) {
     return false;
   }
 }
+function accountOf(agent, env2) {
+  const variables = agent === "dsh" ? void 0 : AGENT[agent].reviewer?.account;
+  const chosen = Object.entries(env2).filter(([name, value]) => value && variables?.test(name));
+  return chosen.length === 0 ? void 0 : digest(JSON.stringify(chosen.sort()), 12);
+}
 
 // src/store/skills/installed-skills.ts
 var import_node_fs4 = __toESM(require_node_fs(), 1);
 var import_promises = __toESM(require_promises(), 1);
-var import_node_path8 = __toESM(require_node_path(), 1);
+var import_node_path10 = __toESM(require_node_path(), 1);
 var MARKER = ".wikiskill.json";
 var WORKSHOP = ".wikiskill-work";
 var ORIGINALS = "adopted-skills";
 var NOBODYS_WORK = ["__pycache__", ".DS_Store", "Thumbs.db"];
 var marker = object({ store: string(), proof, files: record(string(), string()) });
 function lacksFiles({ path, files }) {
-  return Object.keys(files).some((file) => !isPlainFile((0, import_node_path8.join)(path, file)));
+  return Object.keys(files).some((file) => !isPlainFile((0, import_node_path10.join)(path, file)));
 }
 var SkillDir = class {
   path;
@@ -8278,9 +8571,9 @@ var SkillDir = class {
     return names.flatMap((name) => this.find(name) ?? []);
   }
   find(name) {
-    const path = (0, import_node_path8.join)(this.path, name);
+    const path = (0, import_node_path10.join)(this.path, name);
     try {
-      const marked = marker.parse(JSON.parse((0, import_node_fs4.readFileSync)((0, import_node_path8.join)(path, MARKER), "utf8")));
+      const marked = marker.parse(JSON.parse((0, import_node_fs4.readFileSync)((0, import_node_path10.join)(path, MARKER), "utf8")));
       const isOurs = marked.proof.skill === name && marked.store === this.#root;
       return isOurs ? { name, path, checkout: this.checkout, ...marked } : void 0;
     } catch {
@@ -8289,11 +8582,11 @@ var SkillDir = class {
   }
   /** Whether a skill of this name is here, as a folder or as a flat file. */
   async holds(name) {
-    return await isThere((0, import_node_path8.join)(this.path, name)) || isThere((0, import_node_path8.join)(this.path, `${name}.md`));
+    return await isThere((0, import_node_path10.join)(this.path, name)) || isThere((0, import_node_path10.join)(this.path, `${name}.md`));
   }
   /** Whether any store has installed this one. */
   isMarked(name) {
-    return isPlainFile((0, import_node_path8.join)(this.path, name, MARKER));
+    return isPlainFile((0, import_node_path10.join)(this.path, name, MARKER));
   }
   /** The skill appears whole, with its proof, in one rename. Returns what its user should be told. */
   async install(files, approval) {
@@ -8322,14 +8615,14 @@ var SkillDir = class {
       await (0, import_promises.rm)(original, { recursive: true });
       return [...notes, `Your own ${name}, as it was before it was adopted, is back in ${path}.`];
     }
-    await this.#inWorkshop((workshop) => move(path, (0, import_node_path8.join)(workshop, scratchName())));
-    const kept = [name, `${name}.md`].map((entry) => (0, import_node_path8.join)(this.#root, ORIGINALS, entry)).find(fingerprintOf);
+    await this.#inWorkshop((workshop) => move(path, (0, import_node_path10.join)(workshop, scratchName())));
+    const kept = [name, `${name}.md`].map((entry) => (0, import_node_path10.join)(this.#root, ORIGINALS, entry)).find(fingerprintOf);
     return kept ? [...notes, `Your own ${name}, as it was before it was adopted, is in ${kept}.`] : notes;
   }
   /** Clears away the remains of an install, even one that was killed. */
   async sweep() {
     await (0, import_promises.rm)(this.#workshop, { recursive: true, force: true });
-    await (0, import_promises.rmdir)((0, import_node_path8.join)(this.path, WORKSHOP)).catch(() => {
+    await (0, import_promises.rmdir)((0, import_node_path10.join)(this.path, WORKSHOP)).catch(() => {
     });
   }
   async #saveEdits(skill) {
@@ -8343,12 +8636,12 @@ var SkillDir = class {
     const present = await walk(path, "", (name) => NOBODYS_WORK.includes(name));
     for (const file of present.files) {
       if (file === MARKER || this.checkout && file === ".gitignore") continue;
-      if (files[file] !== digest(await (0, import_promises.readFile)((0, import_node_path8.join)(path, file)), 32)) return true;
+      if (files[file] !== digest(await (0, import_promises.readFile)((0, import_node_path10.join)(path, file)), 32)) return true;
     }
     return present.links.length > 0;
   }
   async #keepOriginal(name) {
-    const path = (0, import_node_path8.join)(this.path, name);
+    const path = (0, import_node_path10.join)(this.path, name);
     if (!await isThere(path)) return [];
     const kept = this.#originalOf(name);
     if (await isThere(kept)) {
@@ -8362,22 +8655,22 @@ var SkillDir = class {
   }
   /** Each folder may have had an original of its own. */
   #originalOf(name) {
-    return (0, import_node_path8.join)(this.#root, ORIGINALS, `from.${digest(this.path, 8)}`, name);
+    return (0, import_node_path10.join)(this.#root, ORIGINALS, `from.${digest(this.path, 8)}`, name);
   }
   /** One sync may save the copies of several folders in the same millisecond. */
   #newPlaceFor(name) {
-    return (0, import_node_path8.join)(this.#root, "edited-skills", `${name}-${Date.now()}-${digest(this.path, 4)}`);
+    return (0, import_node_path10.join)(this.#root, "edited-skills", `${name}-${Date.now()}-${digest(this.path, 4)}`);
   }
   #replace(name, stage) {
     return this.#inWorkshop(async (workshop) => {
-      const staged = (0, import_node_path8.join)(workshop, scratchName());
+      const staged = (0, import_node_path10.join)(workshop, scratchName());
       await stage(staged);
-      await move((0, import_node_path8.join)(this.path, name), (0, import_node_path8.join)(workshop, scratchName())).catch(unlessMissing);
-      await move(staged, (0, import_node_path8.join)(this.path, name));
+      await move((0, import_node_path10.join)(this.path, name), (0, import_node_path10.join)(workshop, scratchName())).catch(unlessMissing);
+      await move(staged, (0, import_node_path10.join)(this.path, name));
     });
   }
   get #workshop() {
-    return (0, import_node_path8.join)(this.path, WORKSHOP, digest(this.#root, 8));
+    return (0, import_node_path10.join)(this.path, WORKSHOP, digest(this.#root, 8));
   }
   async #inWorkshop(work) {
     await (0, import_promises.mkdir)(this.#workshop, { recursive: true });
@@ -8418,9 +8711,9 @@ var IN_A_CHECKOUT = [".agents/skills", ".claude/skills"];
 function checkoutSkillDirs({ state }, checkout) {
   if (!fingerprintOf(checkout)) return [];
   const paths = IN_A_CHECKOUT.map(
-    (folder) => realPath((0, import_node_path9.join)(realPath((0, import_node_path9.join)(checkout, (0, import_node_path9.dirname)(folder))), (0, import_node_path9.basename)(folder)))
+    (folder) => realPath((0, import_node_path11.join)(realPath((0, import_node_path11.join)(checkout, (0, import_node_path11.dirname)(folder))), (0, import_node_path11.basename)(folder)))
   );
-  return distinct(paths).filter((path) => path.startsWith(`${realPath(checkout)}${import_node_path9.sep}`)).map((path) => new SkillDir(path, state.root, checkout));
+  return distinct(paths).filter((path) => path.startsWith(`${realPath(checkout)}${import_node_path11.sep}`)).map((path) => new SkillDir(path, state.root, checkout));
 }
 async function checkoutsOf(machine, projects) {
   const known = [
@@ -8451,9 +8744,11 @@ export {
   parse,
   commandsIn,
   runsSomething,
+  onlyAsks,
+  fromSubcommand,
   changesFiles,
+  changesCheckout,
   filesReadBy,
-  pathsIn,
   operandsOf,
   programOf,
   AGENT,
@@ -8464,6 +8759,7 @@ export {
   hasOwnHooks,
   hasPlugin,
   hasProjectHooks,
+  accountOf,
   lacksFiles,
   SkillDir,
   skillDirs,

@@ -132,7 +132,7 @@ async function sha256Of(path) {
   return hash.digest("hex");
 }
 function isAnotherProgram(script) {
-  const manifest = (0, import_node_path.join)(script, "..", "..", "package.json");
+  const manifest = (0, import_node_path.join)(script.replace(/[\\/]cjs(?=[\\/]cli\.js$)/, ""), "..", "..", "package.json");
   return (0, import_node_fs.existsSync)(manifest) && !/"name":\s*"dsh-wikiskill"/.test((0, import_node_fs.readFileSync)(manifest, "utf8"));
 }
 

@@ -552,12 +552,12 @@ var PAYOFF_WORDS = {
   ],
   "compared-no clear difference": ["The difference could be chance.", "差异可能出于偶然。"],
   "compared-quicker": [
-    "The first did better, by more than chance would explain.",
-    "前者表现更好，差异难以用偶然解释。"
+    "Those in the first row went away sooner, by more than chance would explain.",
+    "第一行的失败解决得更快，差异难以用偶然解释。"
   ],
   "compared-slower": [
-    "The first did worse, by more than chance would explain.",
-    "前者表现更差，差异难以用偶然解释。"
+    "Those in the first row went away later or less often, by more than chance would explain.",
+    "第一行的失败解决得更慢或更少，差异难以用偶然解释。"
   ],
   notASaving: [
     "These are mostly different failures, so a gap is no saving: it may only show which are easier.",
@@ -576,6 +576,10 @@ var PAYOFF_WORDS = {
   ],
   didMost: ["Lessons that did most", "作用最大的经验"],
   noneStandsOut: ["None stands out from chance yet.", "还没有哪条经验的效果明显超出偶然。"],
+  notShown: [
+    "Where it is only observed, the lesson has not been shown to help: its failure may simply be an easy one.",
+    "仅为观察结果的经验尚未被证实有效：它针对的失败可能本来就容易解决。"
+  ],
   doNotHelp: ["Told, and do not help", "已告知却没有帮助"],
   noneSoFar: ["None so far.", "目前没有。"],
   otherLessons: ["Other lessons whose failure came up", "其他遇到过的经验"],
@@ -768,6 +772,10 @@ var WORDS = {
   staysHere: ["This stays on this machine.", "此更改仅留在本机。"],
   wouldTell: ["Agents would then be told:", "之后代理会收到："],
   wouldNotTell: ["Agents would no longer be told of it.", "之后代理不再收到这条经验。"],
+  notTold: [
+    "Agents would not be told of it: it is expired, flagged or without a fix.",
+    "代理不会收到它：它已过期、被评为有害或缺少方法。"
+  ],
   wouldShare: [
     "The team would get {0 record|records}, of {1 pattern|patterns}:",
     "团队将收到 {0} 条记录，涉及以下 {1} 个模式："
@@ -802,6 +810,8 @@ var WORDS = {
     "The gate also needs {0 more lesson|more lessons} and {1 more pattern|more patterns}.",
     "门槛还需要 {0} 条经验和 {1} 个模式。"
   ],
+  gateLacksLessons: ["The gate also needs {0 more lesson|more lessons}.", "门槛还需要 {0} 条经验。"],
+  gateLacksPatterns: ["The gate also needs {0 more pattern|more patterns}.", "门槛还需要 {0} 个模式。"],
   rubricOpen: ["The gate is shut until the rubric is frozen.", "评审标准冻结之前，门槛保持关闭。"],
   toGate: ["{0} of {1 session|sessions}", "{0} / {1} 个会话"],
   sessions: ["{0 session|sessions}", "{0} 个会话"],
@@ -923,8 +933,8 @@ var WORDS = {
   notMeasured: ["It is measured only while it is published.", "仅在发布期间统计。"],
   failingShare: ["Sessions with the failure", "出现该失败的会话"],
   ofSessions: [
-    "{0} of {1 session|sessions} without, {2} of {3} with.",
-    "不使用时 {1} 个会话中有 {0} 个，使用时 {3} 个中有 {2} 个。"
+    "The failure came up in {0} of {1 session|sessions} without, {2} of {3} with.",
+    "不使用时 {1} 个会话中有 {0} 个出现该失败，使用时 {3} 个中有 {2} 个。"
   ],
   "too little data": ["Too little data", "数据不足"],
   "no clear change": ["No clear change", "无明显变化"],
@@ -1161,11 +1171,12 @@ var MESSAGES = {
   reviewed: "复盘已完成。",
   failed: "操作失败。",
   by: "操作者：{0}。{1}",
+  overrode: "操作者：{0}，绕过了门槛。",
   pull: "提案 {0}",
   "pull-by": "提案 {0}，操作者：{1}",
   "pull-unproven": "提案 {0} 已合并，但未能证实有审核人批准。",
-  removal: "撤回提案 {0}（回滚此技能）",
-  "removal-by": "撤回提案 {0}（回滚此技能），操作者：{1}",
+  removal: "提案 {0}（回滚此技能）",
+  "removal-by": "提案 {0}（回滚此技能），操作者：{1}",
   pinned: "由 {0} 固定",
   unpinned: "由 {0} 取消固定",
   "verdict-accepted": "结果：通过。不使用时得分 {2}，使用时 {3}。由 {0} 在 {1} 上评测。",
@@ -1238,7 +1249,8 @@ function Fault({ error }) {
   const advice = error instanceof Refusal && error.isOfTheStore ? t3("tryDoctor") : "";
   if (code === "unreachable") return /* @__PURE__ */ a3(Prose, { text: t3("unreachable") });
   if (code === "not-admitted") return /* @__PURE__ */ a3(Prose, { text: t3("notAdmitted") });
-  if (isEnglish()) return /* @__PURE__ */ a3(Prose, { text: `${withLabels(error.message)} ${advice}` });
+  const isAdvised = error.message.includes("wikiskill doctor");
+  if (isEnglish()) return /* @__PURE__ */ a3(Prose, { text: `${withLabels(error.message)} ${isAdvised ? "" : advice}` });
   const [, translated = MESSAGES.failed] = Object.entries(ERRORS).find(([known]) => known === code) ?? [];
   return /* @__PURE__ */ a3($, { children: [
     /* @__PURE__ */ a3(Prose, { text: translated + advice }),
@@ -17570,7 +17582,8 @@ function Lessons({ title, none, of }) {
         ] })
       ] }),
       /* @__PURE__ */ a3(Badge, { of: finding })
-    ] }, patternId)) })
+    ] }, patternId)) }),
+    of.some(({ finding }) => finding === "quicker") && /* @__PURE__ */ a3(Empty, { text: t3("notShown") })
   ] });
 }
 function outcomeText(side, { failures, gone, medianCalls }) {
@@ -17736,11 +17749,13 @@ function Preview({ effect }) {
       /* @__PURE__ */ a3("p", { children: t3("wouldShare", records, patterns.length) }),
       /* @__PURE__ */ a3("pre", { children: patterns.join("\n") })
     ] });
+  const isGone = changes.some(({ field, added }) => field === "title" && added.length === 0);
+  const silence = isGone ? "wouldNotTell" : "notTold";
   return /* @__PURE__ */ a3($, { children: [
     /* @__PURE__ */ a3("p", { children: [
       t3(shared ? "goesToTeam" : "staysHere"),
       " ",
-      t3(lines.length > 0 ? "wouldTell" : "wouldNotTell")
+      t3(lines.length > 0 ? "wouldTell" : silence)
     ] }),
     lines.length > 0 && /* @__PURE__ */ a3("pre", { children: lines.join("\n") }),
     [...groupBy(changes, ({ patternId }) => patternId)].map(([id, own]) => /* @__PURE__ */ a3(Changes, { id, changes: own }, id))
@@ -18439,11 +18454,11 @@ function Fortnight({ days }) {
   );
 }
 function gateText({ figures, thresholds, rubricFrozen }) {
-  const lacking = ["lessons", "patterns"].map(
-    (key) => Math.max(0, thresholds[key] - figures[key])
-  );
+  const lessons = thresholds.lessons - figures.lessons;
+  const patterns = thresholds.patterns - figures.patterns;
   if (!rubricFrozen) return t3("rubricOpen");
-  return lacking.some(Boolean) ? t3("gateShut", ...lacking) : t3("gateOpen", thresholds.evidence);
+  if (lessons > 0) return patterns > 0 ? t3("gateShut", lessons, patterns) : t3("gateLacksLessons", lessons);
+  return patterns > 0 ? t3("gateLacksPatterns", patterns) : t3("gateOpen", thresholds.evidence);
 }
 
 // src/hosts/dashboard/page/views/history.tsx

@@ -24,8 +24,26 @@ export async function runInWorker<Answer>(
 }
 
 /** Starts a sync that outlives this process. However silent the remote, one is at work and one waiting, at most. */
-export function startSync(root: string, options: { packageDir: string; env: NodeJS.ProcessEnv }): void {
-  if (!isLocked(root, NEXT_SYNC_LOCK)) void startDetached("sync-soon", root, options);
+export async function startSync(
+  root: string,
+  options: { packageDir: string; env: NodeJS.ProcessEnv },
+): Promise<void> {
+  if (isLocked(root, NEXT_SYNC_LOCK)) return;
+  const { packageDir, env } = options;
+  if (process.platform === "win32") return void startDetached("sync-soon", root, options);
+  // Copilot CLI ends all of its server's descendants when it exits. A shell that exits at once leaves it none.
+  const job = [
+    process.execPath,
+    join(packageDir, "dist", "worker.js"),
+    JSON.stringify({ task: "sync-soon", root, packageDir }),
+  ];
+  const shell = spawn("/bin/sh", ["-c", '"$@" &', "sh", ...job], {
+    env: { ...env, ELECTRON_RUN_AS_NODE: "1" },
+    cwd: packageDir,
+    detached: true,
+    stdio: "ignore",
+  });
+  await new Promise((resolve) => shell.once("exit", resolve).once("error", resolve));
 }
 
 /** Starts a job that outlives this process. Resolves when the job ends, should this process last that long. */

@@ -181,15 +181,14 @@ test.for(["claude", "codex", "gemini", "copilot"])(
     const agent = await agentOn(machine, name);
     const migrate = (state) => agent.shell(`sh migrate.sh --lease=${state}`);
 
-    for (const _session of [1, 2])
-      await agent.task("Migrate", [migrate("held"), agent.shell("touch released"), migrate("free")]);
+    for (const _session of [1, 2]) await agent.task("Migrate", [migrate("held"), migrate("free")]);
 
     expect((await machine.json("mine")).candidates).toMatchObject([
       {
         sessions: 2,
         agents: [name],
         error: expect.stringContaining("migration lease"),
-        fixes: [["edit files", "sh migrate.sh --lease=free"]],
+        fixes: [["sh migrate.sh --lease=free"]],
       },
     ]);
   },

@@ -41,7 +41,11 @@ export async function answerHook(
       SYNC_WAIT_MS,
       host.attempt("Syncing", () => syncNow(host, event)),
     );
-  else void host.attempt("Starting a sync", () => syncIfDue(host, event));
+  else {
+    const starting = host.attempt("Starting a sync", () => syncIfDue(host, event));
+    // The agent may exit, and kill its server, as soon as it has the answer.
+    if (event.kind === "turn-end") await starting;
+  }
   const notice = await noticeFor(host.machine, program, event).catch(() => undefined);
   return { ...(await answerEvent(hookedSession(host, program, event), event)), notice };
 }
@@ -71,5 +75,5 @@ async function syncIfDue({ machine, settings }: SessionHost, event: SessionEvent
   const { succeededAt } = await machine.state.sync.read();
   const isStale = !succeededAt || Date.now() - Date.parse(succeededAt) > settings.syncSeconds * 1000;
   const wantsNews = (isStale || opens) && !machine.state.isLocked("sync");
-  if (wantsNews || (await machine.sharing.hasUnsent())) startSync(machine.state.root, machine.options);
+  if (wantsNews || (await machine.sharing.hasUnsent())) await startSync(machine.state.root, machine.options);
 }

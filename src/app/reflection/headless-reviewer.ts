@@ -44,7 +44,7 @@ export async function runWaiting(
     reviews.push(...done.map((reflection) => ({ ...reflection, agent })));
   }
   const hasSaved = reviews.some(({ saved }) => saved.length > 0);
-  if (hasSaved && machine.settings().remote) startSync(machine.state.root, machine.options);
+  if (hasSaved && machine.settings().remote) await startSync(machine.state.root, machine.options);
   return { ok: reviews.every(({ ok }) => ok), reviews };
 }
 

@@ -60,7 +60,7 @@ export class SyncScheduler {
   /** For a host that is about to kill this process: unsent records get a process of their own. */
   handOver(): void {
     const { state, options } = this.#host.machine;
-    if (this.#hasUnsent || (this.#isCarrying && this.#syncing)) startSync(state.root, options);
+    if (this.#hasUnsent || (this.#isCarrying && this.#syncing)) void startSync(state.root, options);
     this.#hasUnsent = false;
   }
 

@@ -82,7 +82,7 @@ var BUILD;
 var init_build = __esm({
   "src/model/build.ts"() {
     "use strict";
-    BUILD = "da824a12fc";
+    BUILD = "e1fd59ebe0";
   }
 });
 

@@ -226,7 +226,10 @@ async function answerHook(host, program, event) {
       SYNC_WAIT_MS,
       host.attempt("Syncing", () => syncNow(host, event))
     );
-  else void host.attempt("Starting a sync", () => syncIfDue(host, event));
+  else {
+    const starting = host.attempt("Starting a sync", () => syncIfDue(host, event));
+    if (event.kind === "turn-end") await starting;
+  }
   const notice = await noticeFor(host.machine, program, event).catch(() => void 0);
   return { ...await answerEvent(hookedSession(host, program, event), event), notice };
 }
@@ -248,7 +251,7 @@ async function syncIfDue({ machine, settings }, event) {
   const { succeededAt } = await machine.state.sync.read();
   const isStale = !succeededAt || Date.now() - Date.parse(succeededAt) > settings.syncSeconds * 1e3;
   const wantsNews = (isStale || opens) && !machine.state.isLocked("sync");
-  if (wantsNews || await machine.sharing.hasUnsent()) startSync(machine.state.root, machine.options);
+  if (wantsNews || await machine.sharing.hasUnsent()) await startSync(machine.state.root, machine.options);
 }
 
 // src/app/hooks/answer-in-time.ts

@@ -55,7 +55,7 @@ async function runWaiting(machine, agents) {
     reviews.push(...done.map((reflection) => ({ ...reflection, agent })));
   }
   const hasSaved = reviews.some(({ saved }) => saved.length > 0);
-  if (hasSaved && machine.settings().remote) startSync(machine.state.root, machine.options);
+  if (hasSaved && machine.settings().remote) await startSync(machine.state.root, machine.options);
   return { ok: reviews.every(({ ok }) => ok), reviews };
 }
 function headlessRunner(machine, agent, stop = machine.options.signal) {

@@ -89,7 +89,7 @@ var SyncScheduler = class {
   /** For a host that is about to kill this process: unsent records get a process of their own. */
   handOver() {
     const { state, options } = this.#host.machine;
-    if (this.#hasUnsent || this.#isCarrying && this.#syncing) startSync(state.root, options);
+    if (this.#hasUnsent || this.#isCarrying && this.#syncing) void startSync(state.root, options);
     this.#hasUnsent = false;
   }
   /** For a host that is leaving. A sync that only fetches is not worth keeping it waiting for. */

@@ -16246,8 +16246,22 @@ async function runInWorker(job, { packageDir, env, signal }) {
     throw new WikiSkillError("store-unreadable", stderr.trim() || "The worker process was ended.");
   return JSON.parse(stdout.toString());
 }
-function startSync(root, options) {
-  if (!isLocked(root, NEXT_SYNC_LOCK)) void startDetached("sync-soon", root, options);
+async function startSync(root, options) {
+  if (isLocked(root, NEXT_SYNC_LOCK)) return;
+  const { packageDir, env } = options;
+  if (process.platform === "win32") return void startDetached("sync-soon", root, options);
+  const job = [
+    process.execPath,
+    (0, import_node_path21.join)(packageDir, "dist", "worker.js"),
+    JSON.stringify({ task: "sync-soon", root, packageDir })
+  ];
+  const shell = (0, import_node_child_process.spawn)("/bin/sh", ["-c", '"$@" &', "sh", ...job], {
+    env: { ...env, ELECTRON_RUN_AS_NODE: "1" },
+    cwd: packageDir,
+    detached: true,
+    stdio: "ignore"
+  });
+  await new Promise((resolve5) => shell.once("exit", resolve5).once("error", resolve5));
 }
 function startDetached(task, root, options) {
   return startScript("worker.js", [JSON.stringify({ task, root, packageDir: options.packageDir })], options);

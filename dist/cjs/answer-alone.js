@@ -15585,8 +15585,22 @@ async function runInWorker(job, { packageDir, env: env2, signal }) {
     throw new WikiSkillError("store-unreadable", stderr.trim() || "The worker process was ended.");
   return JSON.parse(stdout.toString());
 }
-function startSync(root, options2) {
-  if (!isLocked(root, NEXT_SYNC_LOCK)) void startDetached("sync-soon", root, options2);
+async function startSync(root, options2) {
+  if (isLocked(root, NEXT_SYNC_LOCK)) return;
+  const { packageDir, env: env2 } = options2;
+  if (process.platform === "win32") return void startDetached("sync-soon", root, options2);
+  const job = [
+    process.execPath,
+    (0, import_node_path23.join)(packageDir, "dist", "worker.js"),
+    JSON.stringify({ task: "sync-soon", root, packageDir })
+  ];
+  const shell = (0, import_node_child_process.spawn)("/bin/sh", ["-c", '"$@" &', "sh", ...job], {
+    env: { ...env2, ELECTRON_RUN_AS_NODE: "1" },
+    cwd: packageDir,
+    detached: true,
+    stdio: "ignore"
+  });
+  await new Promise((resolve14) => shell.once("exit", resolve14).once("error", resolve14));
 }
 function startDetached(task, root, options2) {
   return startScript("worker.js", [JSON.stringify({ task, root, packageDir: options2.packageDir })], options2);
@@ -33414,7 +33428,7 @@ var BUILD;
 var init_build = __esm({
   "src/model/build.ts"() {
     "use strict";
-    BUILD = "da824a12fc";
+    BUILD = "e1fd59ebe0";
   }
 });
 
@@ -48412,7 +48426,10 @@ async function answerHook(host, program, event) {
       SYNC_WAIT_MS,
       host.attempt("Syncing", () => syncNow(host, event))
     );
-  else void host.attempt("Starting a sync", () => syncIfDue(host, event));
+  else {
+    const starting = host.attempt("Starting a sync", () => syncIfDue(host, event));
+    if (event.kind === "turn-end") await starting;
+  }
   const notice = await noticeFor(host.machine, program, event).catch(() => void 0);
   return { ...await answerEvent(hookedSession(host, program, event), event), notice };
 }
@@ -48434,7 +48451,7 @@ async function syncIfDue({ machine, settings: settings2 }, event) {
   const { succeededAt } = await machine.state.sync.read();
   const isStale = !succeededAt || Date.now() - Date.parse(succeededAt) > settings2.syncSeconds * 1e3;
   const wantsNews = (isStale || opens) && !machine.state.isLocked("sync");
-  if (wantsNews || await machine.sharing.hasUnsent()) startSync(machine.state.root, machine.options);
+  if (wantsNews || await machine.sharing.hasUnsent()) await startSync(machine.state.root, machine.options);
 }
 
 // src/app/hooks/answer-in-time.ts

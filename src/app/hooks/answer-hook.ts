@@ -50,11 +50,14 @@ export async function answerHook(
   return { ...(await answerEvent(hookedSession(host, program, event), event)), notice };
 }
 
+/** A plugin with no start hook can say only that a request may be the first. */
+function mayBeStart(event: SessionEvent): boolean {
+  return OPENINGS.includes(event.kind) || ("mayBeFirst" in event && event.mayBeFirst === true);
+}
+
 /** A short-lived machine may be a stale snapshot at a session's start, and be gone right after its end. */
 async function syncNow({ machine }: SessionHost, event: SessionEvent): Promise<void> {
-  const opens =
-    event.agent === ROOT_AGENT &&
-    (OPENINGS.includes(event.kind) || ("mayBeFirst" in event && event.mayBeFirst));
+  const opens = event.agent === ROOT_AGENT && mayBeStart(event);
   const mayBeLast = event.kind === "recorded" || event.kind === "turn-end";
   if (!opens && !(mayBeLast && (await machine.sharing.hasUnsent()))) return;
   await machine.identity.project(event.cwd);
@@ -66,8 +69,11 @@ async function syncNow({ machine }: SessionHost, event: SessionEvent): Promise<v
 /** A session's start fetches what is new. A turn's end sends what it recorded, since it may be the last. */
 async function syncIfDue({ machine, settings }: SessionHost, event: SessionEvent): Promise<void> {
   const opens = OPENINGS.includes(event.kind);
-  const isStart = opens || ("mayBeFirst" in event && event.mayBeFirst);
-  if (event.agent !== ROOT_AGENT || !(isStart || event.kind === "turn-end") || !machine.settings().remote)
+  if (
+    event.agent !== ROOT_AGENT ||
+    !(mayBeStart(event) || event.kind === "turn-end") ||
+    !machine.settings().remote
+  )
     return;
 
   // The sync installs a project's skills only in checkouts that it knows.

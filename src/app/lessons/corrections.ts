@@ -170,7 +170,8 @@ function plan(library: Library, input: CorrectionInput, isStale: boolean): Plann
       if (input.into === undefined) throw invalidInput("into: merge needs it.");
       if (keep === "other")
         throw invalidInput("To keep the other pattern's fix, merge them the other way round.");
-      const [source, target] = [library.require(id), library.require(input.into)];
+      const source = library.require(id);
+      const target = library.require(input.into);
       if (source.id === target.id) throw invalidInput(`${id} and ${input.into} are one pattern already.`);
       if (source.id !== id)
         throw invalidInput(`${id} is an alias of ${source.id}. Merge that, or restore ${id} first.`);

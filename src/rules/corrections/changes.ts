@@ -36,7 +36,8 @@ export function changesBetween(patternId: string, before?: Pattern, after?: Patt
   // Object.keys forgets the keys' type.
   const fields = Object.keys(ASPECTS) as Aspect[];
   return fields.flatMap((field) => {
-    const [was, is] = [textsOf(before, field), textsOf(after, field)];
+    const was = textsOf(before, field);
+    const is = textsOf(after, field);
     const removed = [...was].filter((text) => !is.has(text));
     const added = [...is].filter((text) => !was.has(text));
     return removed.length + added.length > 0 ? [{ patternId, field, removed, added }] : [];

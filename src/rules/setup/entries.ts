@@ -111,7 +111,8 @@ function mendHook(
   if (Array.isArray(handler.args)) mendWords(document, path, wordsOfLine(String(model.command)), around);
   else
     for (const key of LINE_KEYS) {
-      const [present, line] = [stringOf(handler[key]), stringOf(model[key] ?? model.bash ?? model.command)];
+      const present = stringOf(handler[key]);
+      const line = stringOf(model[key] ?? model.bash ?? model.command);
       if (present !== undefined && line !== undefined)
         change(document, [...path, key], mendedLine(present, line, around));
     }

@@ -74,7 +74,8 @@ export function mendedWords(
 
 /** The same for a shell's command line. */
 export function mendedLine(present: string, wanted: string, around: Surroundings): string {
-  const [old, now] = [wordsIn(parse(present)), wordsIn(parse(wanted))];
+  const old = wordsIn(parse(present));
+  const now = wordsIn(parse(wanted));
   const changes = replacements(valuesOf(old), valuesOf(now), around);
   return old.reduceRight((line, word, index) => {
     const text = changes[index]?.map((at) => now[at]?.text).join(" ") ?? word.text;

@@ -61,7 +61,8 @@ async function obtain(installer: Installer, wanted: Wanted, folder: MeaningFolde
 
 function fetchFile({ signal, onProgress }: Installer, url: string, target: string): Promise<void> {
   const report = (bytes: number, total: number): void => {
-    const [done, all] = [Math.round(bytes / MEGABYTE), Math.round(total / MEGABYTE)];
+    const done = Math.round(bytes / MEGABYTE);
+    const all = Math.round(total / MEGABYTE);
     onProgress?.(`Fetching ${basename(target)} ${all > 0 ? progressBar(done, all) : done} MB`);
   };
   return download(url, target, { signal, onProgress: report }).catch((error: unknown) => {

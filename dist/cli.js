@@ -82,7 +82,7 @@ var BUILD;
 var init_build = __esm({
   "src/model/build.ts"() {
     "use strict";
-    BUILD = "e1fd59ebe0";
+    BUILD = "2461cf2f2f";
   }
 });
 

@@ -4481,7 +4481,8 @@ async function obtain(installer, wanted, folder) {
 }
 function fetchFile({ signal, onProgress }, url, target) {
   const report = (bytes, total) => {
-    const [done, all] = [Math.round(bytes / MEGABYTE), Math.round(total / MEGABYTE)];
+    const done = Math.round(bytes / MEGABYTE);
+    const all = Math.round(total / MEGABYTE);
     onProgress?.(`Fetching ${(0, import_node_path9.basename)(target)} ${all > 0 ? progressBar(done, all) : done} MB`);
   };
   return download(url, target, { signal, onProgress: report }).catch((error) => {

@@ -233,8 +233,11 @@ async function answerHook(host, program, event) {
   const notice = await noticeFor(host.machine, program, event).catch(() => void 0);
   return { ...await answerEvent(hookedSession(host, program, event), event), notice };
 }
+function mayBeStart(event) {
+  return OPENINGS.includes(event.kind) || "mayBeFirst" in event && event.mayBeFirst === true;
+}
 async function syncNow({ machine }, event) {
-  const opens = event.agent === ROOT_AGENT && (OPENINGS.includes(event.kind) || "mayBeFirst" in event && event.mayBeFirst);
+  const opens = event.agent === ROOT_AGENT && mayBeStart(event);
   const mayBeLast = event.kind === "recorded" || event.kind === "turn-end";
   if (!opens && !(mayBeLast && await machine.sharing.hasUnsent())) return;
   await machine.identity.project(event.cwd);
@@ -244,8 +247,7 @@ async function syncNow({ machine }, event) {
 }
 async function syncIfDue({ machine, settings }, event) {
   const opens = OPENINGS.includes(event.kind);
-  const isStart = opens || "mayBeFirst" in event && event.mayBeFirst;
-  if (event.agent !== ROOT_AGENT || !(isStart || event.kind === "turn-end") || !machine.settings().remote)
+  if (event.agent !== ROOT_AGENT || !(mayBeStart(event) || event.kind === "turn-end") || !machine.settings().remote)
     return;
   await machine.identity.project(event.cwd);
   const { succeededAt } = await machine.state.sync.read();

@@ -100,7 +100,8 @@ var ASPECTS = {
 function changesBetween(patternId2, before, after2) {
   const fields = Object.keys(ASPECTS);
   return fields.flatMap((field) => {
-    const [was, is] = [textsOf(before, field), textsOf(after2, field)];
+    const was = textsOf(before, field);
+    const is = textsOf(after2, field);
     const removed = [...was].filter((text) => !is.has(text));
     const added = [...is].filter((text) => !was.has(text));
     return removed.length + added.length > 0 ? [{ patternId: patternId2, field, removed, added }] : [];
@@ -514,7 +515,8 @@ function plan(library, input, isStale) {
       if (input.into === void 0) throw invalidInput("into: merge needs it.");
       if (keep === "other")
         throw invalidInput("To keep the other pattern's fix, merge them the other way round.");
-      const [source, target] = [library.require(id), library.require(input.into)];
+      const source = library.require(id);
+      const target = library.require(input.into);
       if (source.id === target.id) throw invalidInput(`${id} and ${input.into} are one pattern already.`);
       if (source.id !== id)
         throw invalidInput(`${id} is an alias of ${source.id}. Merge that, or restore ${id} first.`);

@@ -81,7 +81,8 @@ function summaryOf(rows, me) {
     },
     days: daysOf(rows).map(([day, own]) => {
       const met = episodesIn(own);
-      const [told, repeats] = [met.filter(isTold).length, met.filter(isRepeat).length];
+      const told = met.filter(isTold).length;
+      const repeats = met.filter(isRepeat).length;
       return { day, told, untold: repeats - told, unknown: met.length - repeats };
     }),
     people: [...groupBy(rows, ({ source }) => source?.writer ?? me)].map(([writer, own]) => ({

@@ -131,7 +131,8 @@ function mendedWords(present, wanted, around) {
   return present.flatMap((word, index) => changes[index]?.flatMap((at) => wanted[at] ?? []) ?? word);
 }
 function mendedLine(present, wanted, around) {
-  const [old, now] = [wordsIn(parse(present)), wordsIn(parse(wanted))];
+  const old = wordsIn(parse(present));
+  const now = wordsIn(parse(wanted));
   const changes = replacements(valuesOf(old), valuesOf(now), around);
   return old.reduceRight((line, word, index) => {
     const text = changes[index]?.map((at) => now[at]?.text).join(" ") ?? word.text;
@@ -225,7 +226,8 @@ function mendHook(document, { path: path2, handler }, wanted, all, around) {
   if (Array.isArray(handler.args)) mendWords(document, path2, wordsOfLine(String(model.command)), around);
   else
     for (const key of LINE_KEYS) {
-      const [present, line] = [stringOf(handler[key]), stringOf(model[key] ?? model.bash ?? model.command)];
+      const present = stringOf(handler[key]);
+      const line = stringOf(model[key] ?? model.bash ?? model.command);
       if (present !== void 0 && line !== void 0)
         change(document, [...path2, key], mendedLine(present, line, around));
     }

@@ -33428,7 +33428,7 @@ var BUILD;
 var init_build = __esm({
   "src/model/build.ts"() {
     "use strict";
-    BUILD = "e1fd59ebe0";
+    BUILD = "2461cf2f2f";
   }
 });
 
@@ -34843,7 +34843,8 @@ function plan(library, input, isStale) {
       if (input.into === void 0) throw invalidInput("into: merge needs it.");
       if (keep === "other")
         throw invalidInput("To keep the other pattern's fix, merge them the other way round.");
-      const [source2, target] = [library.require(id), library.require(input.into)];
+      const source2 = library.require(id);
+      const target = library.require(input.into);
       if (source2.id === target.id) throw invalidInput(`${id} and ${input.into} are one pattern already.`);
       if (source2.id !== id)
         throw invalidInput(`${id} is an alias of ${source2.id}. Merge that, or restore ${id} first.`);
@@ -34927,7 +34928,8 @@ var init_corrections = __esm({
 function changesBetween(patternId2, before, after2) {
   const fields = Object.keys(ASPECTS);
   return fields.flatMap((field) => {
-    const [was, is] = [textsOf(before, field), textsOf(after2, field)];
+    const was = textsOf(before, field);
+    const is = textsOf(after2, field);
     const removed = [...was].filter((text2) => !is.has(text2));
     const added = [...is].filter((text2) => !was.has(text2));
     return removed.length + added.length > 0 ? [{ patternId: patternId2, field, removed, added }] : [];
@@ -48433,8 +48435,11 @@ async function answerHook(host, program, event) {
   const notice = await noticeFor(host.machine, program, event).catch(() => void 0);
   return { ...await answerEvent(hookedSession(host, program, event), event), notice };
 }
+function mayBeStart(event) {
+  return OPENINGS.includes(event.kind) || "mayBeFirst" in event && event.mayBeFirst === true;
+}
 async function syncNow({ machine }, event) {
-  const opens = event.agent === ROOT_AGENT && (OPENINGS.includes(event.kind) || "mayBeFirst" in event && event.mayBeFirst);
+  const opens = event.agent === ROOT_AGENT && mayBeStart(event);
   const mayBeLast = event.kind === "recorded" || event.kind === "turn-end";
   if (!opens && !(mayBeLast && await machine.sharing.hasUnsent())) return;
   await machine.identity.project(event.cwd);
@@ -48444,8 +48449,7 @@ async function syncNow({ machine }, event) {
 }
 async function syncIfDue({ machine, settings: settings2 }, event) {
   const opens = OPENINGS.includes(event.kind);
-  const isStart = opens || "mayBeFirst" in event && event.mayBeFirst;
-  if (event.agent !== ROOT_AGENT || !(isStart || event.kind === "turn-end") || !machine.settings().remote)
+  if (event.agent !== ROOT_AGENT || !(mayBeStart(event) || event.kind === "turn-end") || !machine.settings().remote)
     return;
   await machine.identity.project(event.cwd);
   const { succeededAt } = await machine.state.sync.read();

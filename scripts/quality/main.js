@@ -7,7 +7,7 @@ import { World } from "../../test/support/world.js";
 import { buildLogs } from "./build-logs.js";
 import { lookAlikes, renamedErrors } from "./errors.js";
 import { mining } from "./mining.js";
-import { duplicates, tasksIn } from "./requests.js";
+import { duplicates, tasksIn, typed, typedForNotes } from "./requests.js";
 import { sessions } from "./sessions.js";
 
 const SETS = {
@@ -19,6 +19,8 @@ const SETS = {
   "tasks-desktop": tasksIn("tasks-desktop/lessons", "tasks-desktop/tasks.jsonl"),
   "tasks-chinese": tasksIn("tasks-chinese/lessons", "tasks-chinese/tasks.jsonl"),
   "tasks-no-latin": tasksIn("tasks-chinese/lessons", "tasks-chinese/tasks-no-latin.jsonl"),
+  typed,
+  "typed-for-notes": typedForNotes,
   sessions,
   mining,
 };

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { NETWORK } from "../../test/support/meaning.js";
+import { FIXTURES } from "../../test/support/programs.js";
 import { countOf, newMachine, PLACEHOLDERS, rowsIn, search } from "./store.js";
 
 const SMALL_TALK = [
@@ -62,6 +63,39 @@ export function tasksIn(notes, file) {
       smallTalkAnswered: await answered(SMALL_TALK),
     };
   };
+}
+
+/** What people type, against short lessons as agents record them. */
+export async function typed({ world, ...flags }) {
+  const machine = newMachine(world);
+  const lessons = rowsIn(join(FIXTURES, "typed", "lessons.jsonl"));
+  await machine.record(lessons.map((lesson) => ({ kind: "failure", ...lesson })));
+  return scoreTyped(machine, "requests.jsonl", flags);
+}
+
+/** The same against long notes, of which half are asked about something that their opening does not say. */
+export async function typedForNotes({ folder, world, ...flags }) {
+  const machine = newMachine(world);
+  await machine.text("import", resolve(folder, "lessons"));
+  return scoreTyped(machine, "requests-for-notes.jsonl", flags);
+}
+
+/** A phrase is searched for, and the rest are requests. Where nothing is cited, any answer counts. */
+async function scoreTyped(machine, file, { meaning, explain }) {
+  if (meaning) await machine.text("meaning", "on", { env: NETWORK });
+  const rows = rowsIn(join(FIXTURES, "typed", file));
+  const inputOf = ({ kind, request }) => (kind.startsWith("phrase") ? { query: request } : { request });
+  const found = await search(machine, rows.map(inputOf));
+  const counts = {};
+  for (const [index, { kind, request, cited }] of rows.entries()) {
+    const hasLesson = cited.length > 0;
+    const isFound = found[index].some((id) => !hasLesson || cited.map(idOf).includes(id));
+    if (isFound !== hasLesson) explain(kind, request, found[index]);
+    counts[kind] ??= { found: 0, of: 0 };
+    counts[kind].found += Number(isFound);
+    counts[kind].of++;
+  }
+  return counts;
 }
 
 const idOf = (fileName) => fileName.replace(/^\d{4}-\d\d-\d\d-|\.md$/g, "").toLowerCase();

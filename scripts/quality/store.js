@@ -21,7 +21,11 @@ export const newMachine = (world) => world.machine(`machine-${++machines}`);
 export async function search(machine, inputs) {
   const { client, call } = await connectMcp(machine);
   const found = [];
-  for (const input of inputs) found.push((await call("search", input)).results.map((hit) => hit.patternId));
+  for (const input of inputs) {
+    // With its Latin words taken out, a first line can be blank, which the tool refuses.
+    const { results } = input.request?.trim() === "" ? { results: [] } : await call("search", input);
+    found.push(results.map((hit) => hit.patternId));
+  }
   await client.close();
   return found;
 }

@@ -66,3 +66,6 @@ export function slugOf(name: string, title = name): string {
   // Dropping a name's Chinese characters could make two lessons one.
   return slug && !/[^\p{ASCII}]/u.test(name) ? slug : `${slug || "lesson"}-${digest(title, 8)}`;
 }
+
+/** The date with which many notes' file names begin. */
+export const FILE_DATE = /^\d{4}-\d\d-\d\d/;

@@ -42,6 +42,8 @@ export interface Neighbours {
   nearest: [key: number, nearness: number][];
   /** Those that have no vector yet. */
   unread: number[];
+  /** How many were compared. */
+  passages: number;
 }
 
 export interface ServiceAnswer {

@@ -66,3 +66,8 @@ export function jsonOrNothing(text: string): unknown {
     return undefined;
   }
 }
+
+/** It has no letter of another script. */
+export function isInLatin(text: string): boolean {
+  return !/[^\P{L}\p{Script=Latin}]/u.test(text);
+}

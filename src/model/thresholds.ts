@@ -31,13 +31,15 @@ export function chanceSupport(words: number, lessons: number): number {
 export const COMPANION_SHARE = 0.4;
 
 /**
- * The nearness in meaning that one unrelated text in ten finds by chance, in standard deviations above the cosine of two
- * unrelated texts. A longer text lies nearer to everything.
+ * The nearness in meaning at which a lesson needs no word in common, in standard deviations above the cosine of two
+ * unrelated texts. A longer text lies nearer to everything, and each passage is one more chance to lie near by luck.
  */
-export function chanceNearness(bytes: number, lessons: number): number {
-  return 0.5 + 0.45 * Math.log(bytes) + 0.1 * Math.log(lessons);
+export function chanceNearness(bytes: number, passages: number): number {
+  return 0.25 + 0.45 * Math.log(bytes) + 0.17 * Math.log(Math.max(1, passages));
 }
 
+/** A lesson in another script needs this much less, since no word can speak for it. */
+export const ACROSS_SCRIPTS = 0.25;
 /** How far short of that a search result may fall, and a pointer that comes with a surer one. */
 export const NEARLY_NEAR = { search: 0.5, pointer: 1.5 };
 /** The nearness at which a lesson in another script is taken for a translation. */

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BUILD } from "../../model/build.ts";
 import { MINUTE_MS } from "../../model/durations.ts";
 import type { Neighbours, Question, ServiceAnswer } from "../../model/meaning.ts";
-import { GIST_CHARS } from "../../rules/meaning/gist.ts";
+import { SUMMARY_CHARS } from "../../rules/meaning/gist.ts";
 import { MeaningFolder } from "../../store/meaning/folder.ts";
 import { connectToServer, nextLine } from "../../system/channel.ts";
 import { within } from "../../system/clock.ts";
@@ -30,7 +30,7 @@ export async function neighboursOf(
 ): Promise<Neighbours | undefined> {
   const folder = MeaningFolder.in(machine.state.root);
   if (text.trim() === "" || !folder.isOn) return undefined;
-  const asked: Question = { kind: "near", text: text.trim().slice(0, GIST_CHARS) };
+  const asked: Question = { kind: "near", text: text.trim().slice(0, SUMMARY_CHARS) };
   const deadline = Date.now() + patienceMs;
   const answer = await askService(folder, asked, patienceMs);
   if (answer) return answer.neighbours;

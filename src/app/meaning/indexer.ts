@@ -1,8 +1,10 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import type { ServiceAnswer } from "../../model/meaning.ts";
 import { BACKGROUND } from "../../rules/meaning/background.ts";
-import { GIST_CHARS, gistOf } from "../../rules/meaning/gist.ts";
-import { type Chance, chanceAmong, VectorIndex } from "../../rules/meaning/vector-index.ts";
+import { chanceAmong } from "../../rules/meaning/chance.ts";
+import { gistOf, SUMMARY_CHARS } from "../../rules/meaning/gist.ts";
+import { passagesOf } from "../../rules/meaning/passages.ts";
+import { VectorIndex } from "../../rules/meaning/vector-index.ts";
 import type { Card, Catalog } from "../../store/catalog/catalog.ts";
 import { readVectors, writeVectors } from "../../store/meaning/vector-file.ts";
 import type { Encoder } from "../../system/encoder/encoder.ts";
@@ -22,37 +24,30 @@ export interface Model {
   encode: Encoder;
 }
 
-/** Keeps a vector for each lesson of the store, and for no other text. */
+/** Keeps the vectors of each lesson of the store, and for no other text. */
 export class Indexer {
   readonly #machine: Needs<"knowledge">;
   readonly #model: Model;
   readonly #file: string;
   readonly #index: VectorIndex;
-  readonly #chance: Chance;
   readonly #unread = new Map<number, Card>();
   #seen: { catalog: Catalog; added: number; lessons: number } | undefined;
+  #reading: Promise<void> | undefined;
   #isUnsaved = false;
 
-  private constructor(
-    machine: Needs<"knowledge">,
-    model: Model,
-    file: string,
-    index: VectorIndex,
-    chance: Chance,
-  ) {
+  private constructor(machine: Needs<"knowledge">, model: Model, file: string, index: VectorIndex) {
     this.#machine = machine;
     this.#model = model;
     this.#file = file;
     this.#index = index;
-    this.#chance = chance;
   }
 
   static async open(machine: Needs<"knowledge">, model: Model, file: string): Promise<Indexer> {
     const saved = await readVectors(file);
-    const index = saved?.madeBy === model.id ? saved.index : new VectorIndex();
     const background: Float32Array[] = [];
     for (const text of BACKGROUND) background.push(await model.encode(text));
-    return new Indexer(machine, model, file, index, chanceAmong(background));
+    const index = new VectorIndex(chanceAmong(background), saved?.madeBy === model.id ? saved.vectors : []);
+    return new Indexer(machine, model, file, index);
   }
 
   async progress(): Promise<ServiceAnswer> {
@@ -65,12 +60,13 @@ export class Indexer {
     const progress = await this.progress();
     if (this.#unread.size > MOST_UNREAD) return progress;
     if (this.#unread.size <= READ_AT_ONCE) while (this.#unread.size > 0) await this.#readOne();
-    const nearest = this.#index.nearest(
-      await this.#model.encode(text.slice(0, GIST_CHARS)),
-      NEIGHBOURS,
-      this.#chance,
-    );
-    return { ...progress, neighbours: { nearest, unread: [...this.#unread.keys()] } };
+    const vector = await this.#model.encode(text.slice(0, SUMMARY_CHARS));
+    const neighbours = {
+      nearest: this.#index.nearest(vector, NEIGHBOURS),
+      unread: [...this.#unread.keys()],
+      passages: this.#index.passages,
+    };
+    return { ...progress, neighbours };
   }
 
   /** Reads every lesson that has no vector, for as long as that is wanted. Questions are answered in between. */
@@ -79,7 +75,6 @@ export class Indexer {
     let savedAt = Date.now();
     while (this.#unread.size > 0) {
       await this.#readOne();
-      await breathe();
       // To save would bring back a folder that has been deleted.
       if (!isWanted()) return;
       if (Date.now() - savedAt < SAVE_EVERY_MS) continue;
@@ -99,14 +94,26 @@ export class Indexer {
     this.#seen = { catalog, added: catalog.added, lessons: cards.size };
   }
 
-  async #readOne(): Promise<void> {
+  /** A question may ask for the very lesson that is being read in the background. */
+  #readOne(): Promise<void> {
+    this.#reading ??= this.#readNext().finally(() => {
+      this.#reading = undefined;
+    });
+    return this.#reading;
+  }
+
+  async #readNext(): Promise<void> {
     const [card] = this.#unread.values();
     if (!card) return;
     const pattern = this.#seen?.catalog.find(card.id, card.scope ?? "all");
-    const vector = pattern && (await this.#model.encode(gistOf(pattern)));
+    const vectors: Float32Array[] = [];
+    for (const passage of pattern ? passagesOf(gistOf(pattern)) : []) {
+      vectors.push(await this.#model.encode(passage));
+      await breathe();
+    }
     // It may have been purged meanwhile.
-    if (!this.#unread.delete(card.gist) || !vector) return;
-    this.#index.set(card.gist, vector);
+    if (!this.#unread.delete(card.gist)) return;
+    this.#index.add(card.gist, vectors);
     this.#isUnsaved = true;
   }
 
@@ -115,6 +122,6 @@ export class Indexer {
     // What a purge has just taken out of the file must not be written back.
     await this.#look();
     this.#isUnsaved = false;
-    await writeVectors(this.#file, { madeBy: this.#model.id, index: this.#index });
+    await writeVectors(this.#file, { madeBy: this.#model.id, vectors: this.#index.save() });
   }
 }

@@ -54,5 +54,6 @@ async function savedProgress(
 ): Promise<{ lessons: number; indexed: number }> {
   const keys = distinct((await knowledge.read()).catalog.cards.map((card) => card?.gist));
   const saved = await readVectors(folder.vectorsFile);
-  return { lessons: keys.length, indexed: keys.filter((key) => saved?.index.has(key)).length };
+  const indexed = new Set(saved?.vectors.map(([key]) => key));
+  return { lessons: keys.length, indexed: keys.filter((key) => indexed.has(key)).length };
 }

@@ -1,3 +1,4 @@
+import { isInLatin } from "../../model/text.ts";
 import { SAME_MEANING } from "../../model/thresholds.ts";
 import { gistOf } from "../../rules/meaning/gist.ts";
 import type { Hit, Pattern } from "../../rules/wiki/fold.ts";
@@ -14,16 +15,12 @@ export async function translationsOf(
   library: Library,
   pattern: Pattern,
 ): Promise<Hit[]> {
-  const gist = gistOf(pattern);
-  const neighbours = await neighboursOf(machine, gist, PATIENCE_MS.event);
+  const { summary } = gistOf(pattern);
+  const neighbours = await neighboursOf(machine, summary, PATIENCE_MS.event);
   const nearest = neighbours?.nearest.filter(([, nearness]) => nearness >= SAME_MEANING) ?? [];
   if (!neighbours || nearest.length === 0) return [];
   const keys = new Set(nearest.map(([key]) => key));
   return library
     .narrowedTo((card) => keys.has(card.gist) && isInLatin(card.title) !== isInLatin(pattern.title))
-    .search(gist, keys.size, neighbours);
-}
-
-function isInLatin(text: string): boolean {
-  return !/[^\P{L}\p{Script=Latin}]/u.test(text);
+    .search(summary, keys.size, neighbours);
 }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { distinct } from "../../model/collections.ts";
 import { parseDate } from "../../model/dates.ts";
 import { messageOf } from "../../model/errors.ts";
-import { slugOf } from "../../model/ids.ts";
+import { FILE_DATE, slugOf } from "../../model/ids.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { fileOrGlob } from "../../model/paths.ts";
 import type { Lesson } from "../../model/records.ts";
@@ -59,7 +59,6 @@ const WHEN = [/^(applies when|apply when|when$|when (to (apply|use)|applied)|tri
 const DATE_KEYS = ["date", "created", "created at", "last updated", "updated", "日期"];
 const KEYWORD_KEYS = ["tags", "keywords", "aliases"];
 const FILE_KEYS = ["files", "paths", "globs", "related files"];
-const FILE_DATE = /^\d{4}-\d\d-\d\d/;
 const TITLE_PREFIX =
   /^(?:(?:key |root cause )?(?:learnings?|lessons?(?: learned)?|memory|notes?|pattern|decision|insight|til|gotcha|solution|post-?mortem|retro(?:spective)?|skill(?:-[\w-]+)?|经验|教训)(?: #?[\d-]+)? ?(?:[:：]| [-–—] ) *)+(?=\S)/i;
 

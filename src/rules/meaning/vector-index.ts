@@ -1,82 +1,74 @@
-import { sum } from "../../model/collections.ts";
+import { groupBy } from "../../model/collections.ts";
 import type { Neighbours } from "../../model/meaning.ts";
-import { dot, unit } from "./vectors.ts";
+import type { Chance } from "./chance.ts";
+import { cosineOf, type Direction, directionOf, roughDistance, toBytes } from "./direction.ts";
 
-const LARGEST = 127;
+/** In a larger index, only so many passages get an exact cosine: those that look nearest at a rough glance. */
+const FINALISTS = 2000;
 
-/** A direction, in a byte for each dimension. */
-interface Packed {
-  bytes: Int8Array;
-  length: number;
+/** One passage's vector, with its lesson's key. */
+export type SavedVector = [key: number, bytes: Int8Array];
+
+interface Passage {
+  key: number;
+  direction: Direction;
 }
 
-/** The cosine of two unrelated texts, for one model. */
-export interface Chance {
-  mean: number;
-  deviation: number;
-}
-
-export function chanceAmong(unrelated: readonly Float32Array[]): Chance {
-  const units = unrelated.map(unit);
-  const cosines = units.flatMap((one, index) => units.slice(0, index).map((other) => dot(one, other)));
-  const mean = sum(cosines, (cosine) => cosine) / cosines.length;
-  return { mean, deviation: Math.sqrt(sum(cosines, (cosine) => (cosine - mean) ** 2) / cosines.length) };
-}
-
-/** Vectors by key. A search reads them all, which takes milliseconds for the largest wiki, and misses nothing. */
+/** The vectors of each lesson's passages. A lesson is as near as its nearest passage. */
 export class VectorIndex {
-  readonly #vectors = new Map<number, Packed>();
+  readonly #chance: Chance;
+  readonly #keys = new Set<number>();
+  #passages: Passage[] = [];
 
-  constructor(saved: Iterable<[number, Int8Array]> = []) {
+  constructor(chance: Chance, saved: readonly SavedVector[] = []) {
+    this.#chance = chance;
     for (const [key, bytes] of saved) this.#put(key, bytes);
   }
 
-  has(key: number): boolean {
-    return this.#vectors.has(key);
+  get passages(): number {
+    return this.#passages.length;
   }
 
-  set(key: number, vector: Float32Array): void {
-    const largest = Math.max(...vector.map(Math.abs));
-    this.#put(
-      key,
-      Int8Array.from(vector, (value) => Math.round((value / largest) * LARGEST)),
-    );
+  has(key: number): boolean {
+    return this.#keys.has(key);
+  }
+
+  add(key: number, vectors: readonly Float32Array[]): void {
+    if (this.has(key)) return;
+    for (const vector of vectors) this.#put(key, toBytes(vector));
   }
 
   /** Says whether any went. */
   keepOnly(keys: { has(key: number): boolean }): boolean {
-    const gone = [...this.#vectors.keys()].filter((key) => !keys.has(key));
-    for (const key of gone) this.#vectors.delete(key);
-    return gone.length > 0;
+    const gone = [...this.#keys].filter((key) => !keys.has(key));
+    if (gone.length === 0) return false;
+    for (const key of gone) this.#keys.delete(key);
+    this.#passages = this.#passages.filter(({ key }) => this.has(key));
+    return true;
   }
 
-  nearest(vector: Float32Array, limit: number, { mean, deviation }: Chance): Neighbours["nearest"] {
-    const direction = unit(vector);
-    const all: Neighbours["nearest"] = [];
-    for (const [key, packed] of this.#vectors)
-      all.push([key, (cosineWith(packed, direction) - mean) / deviation]);
-    const last =
-      Float64Array.from(all, ([, nearness]) => nearness)
-        .sort()
-        .at(-limit) ?? -Infinity;
-    return all
-      .filter(([, nearness]) => nearness >= last)
-      .sort((a, b) => b[1] - a[1] || a[0] - b[0])
-      .slice(0, limit);
+  nearest(vector: Float32Array, limit: number): Neighbours["nearest"] {
+    const { mean, deviation, average } = this.#chance;
+    const sought = directionOf(toBytes(vector), average);
+    const nearestFirst = this.#finalistsFor(sought)
+      .map(({ key, direction }) => ({ key, nearness: (cosineOf(direction, sought) - mean) / deviation }))
+      .sort((a, b) => b.nearness - a.nearness || a.key - b.key);
+    const byLesson = groupBy(nearestFirst, ({ key }) => key);
+    return [...byLesson.values()].slice(0, limit).map(([{ key, nearness }]) => [key, nearness]);
   }
 
-  save(): [number, Int8Array][] {
-    return Array.from(this.#vectors, ([key, { bytes }]) => [key, bytes]);
+  save(): SavedVector[] {
+    return this.#passages.map(({ key, direction }) => [key, direction.bytes]);
+  }
+
+  #finalistsFor(sought: Direction): Passage[] {
+    const distances = this.#passages.map(({ direction }) => roughDistance(direction, sought));
+    const farthest = new Uint16Array(distances).sort()[FINALISTS] ?? Number.POSITIVE_INFINITY;
+    return this.#passages.filter((_, index) => (distances[index] ?? 0) <= farthest);
   }
 
   #put(key: number, bytes: Int8Array): void {
-    this.#vectors.set(key, { bytes, length: Math.sqrt(dot(bytes, bytes)) || 1 });
+    this.#keys.add(key);
+    this.#passages.push({ key, direction: directionOf(bytes, this.#chance.average) });
   }
-}
-
-/** It is `dot` again, because a loop that meets only one pair of array types runs several times faster. */
-function cosineWith({ bytes, length }: Packed, direction: Float32Array): number {
-  let product = 0;
-  for (let at = 0; at < bytes.length; at++) product += (bytes[at] ?? 0) * (direction[at] ?? 0);
-  return product / length;
 }

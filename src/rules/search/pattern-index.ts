@@ -2,11 +2,11 @@ import type { Pattern } from "../wiki/fold.ts";
 import type { Recognised, SavedErrors } from "./error-index.ts";
 import { ErrorIndex } from "./error-index.ts";
 import { FileIndex } from "./file-index.ts";
-import { fusedPointers, fusedSearch, type Nearness } from "./fusion.ts";
+import { fusedSearch, type Nearness } from "./fusion.ts";
 import type { PackedPostings } from "./postings.ts";
 import type { UserRequest } from "./request.ts";
-import { likelyAmong, SHORTLIST, termsOfRequest } from "./request.ts";
-import type { Audience, Match, SavedSearch } from "./search.ts";
+import { SHORTLIST, termsOfRequest } from "./request.ts";
+import type { Audience, Match, Resemblance, SavedSearch } from "./search.ts";
 import { SearchIndex } from "./search.ts";
 
 export interface SavedIndex {
@@ -54,12 +54,10 @@ export class PatternIndex {
     return this.#words.sharedWords(query, document);
   }
 
-  likelyFor(request: UserRequest, audience: Audience, nearness?: Nearness): Match[] {
+  /** The lessons that a request's words resemble, the best first. Undefined for small talk. */
+  resemblingRequest(request: UserRequest, audience: Audience): Resemblance[] | undefined {
     const terms = termsOfRequest(request);
-    const byWords = this.#words.resembling(terms, SHORTLIST, audience);
-    return nearness && terms.length > 0
-      ? fusedPointers(request.text, byWords, nearness)
-      : likelyAmong(byWords);
+    return terms.length > 0 ? this.#words.resembling(terms, SHORTLIST, audience) : undefined;
   }
 
   candidatesForFile(path: string, audience: Audience): number[] {

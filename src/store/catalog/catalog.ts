@@ -8,6 +8,7 @@ import { isSighting, type KnowledgeRecord, transferSetBy } from "../../model/rec
 import type { UsageFile } from "../../model/usage.ts";
 import { rivalsOf } from "../../rules/learn/methods.ts";
 import { gistKeyOf } from "../../rules/meaning/gist.ts";
+import { idsCitedBy } from "../../rules/search/citations.ts";
 import { CommandIndex } from "../../rules/search/command-index.ts";
 import { filesAbout } from "../../rules/search/file-index.ts";
 import type { SavedIndex } from "../../rules/search/pattern-index.ts";
@@ -28,7 +29,7 @@ export interface Card extends Summary {
   title: string;
   /** The id that it was merged into, where its reader may not see that id. */
   filedUnder?: string;
-  /** The key of its vector, for search by meaning. */
+  /** The key of its vectors, for search by meaning. */
   gist: number;
   isLong: boolean;
   writers: number;
@@ -39,6 +40,8 @@ export interface Card extends Summary {
   loadedBy?: string[];
   /** The starts of the shell commands that it has advice on. Absent if none. */
   commands?: string[];
+  /** The ids that its text refers to. Absent if none. */
+  cites?: string[];
   /** These three are absent unless they hold. */
   expires?: string;
   isDisputed?: true;
@@ -236,6 +239,7 @@ export class Catalog {
 function cardOf(pattern: Pattern): Card {
   const { title, shown, counted, loadedBy, commands } = pattern;
   const stacks = stacksOfLesson(pattern);
+  const cites = idsCitedBy(pattern);
   const [rival] = rivalsOf(pattern);
   return {
     ...summaryOf(pattern),
@@ -245,6 +249,7 @@ function cardOf(pattern: Pattern): Card {
     isLong: isLong(pattern),
     writers: new Set(counted.map(({ writer }) => writer)).size,
     ...(stacks.length > 0 && { stacks }),
+    ...(cites.length > 0 && { cites }),
     ...(loadedBy.length > 0 && { loadedBy }),
     ...(pattern.advises && commands.length > 0 && { commands }),
     ...(pattern.expires && { expires: pattern.expires }),

@@ -17,7 +17,7 @@ import { readSupplement, writeSupplement } from "./catalog-supplement.ts";
 import type { Span } from "./drawers.ts";
 
 /** Raise it when a saved catalog of this release would be read wrongly. */
-const CATALOG_VERSION = `${VERSION}/12`;
+const CATALOG_VERSION = `${VERSION}/13`;
 
 /** The tips of the vanished, shared and local branches, in that order. */
 export type Tips = (string | undefined)[];

@@ -7,15 +7,16 @@ import type { KnowledgeRecord } from "../../model/records.ts";
 import { type Correction, isSighting } from "../../model/records.ts";
 import { compareText, oneLine } from "../../model/text.ts";
 import { ERROR_WORDS_SCORE } from "../../model/thresholds.ts";
+import { withCitations } from "../../rules/search/citations.ts";
 import type { Recognised } from "../../rules/search/error-index.ts";
 import { wordsOfFailure } from "../../rules/search/failures/lines.ts";
 import { missingIn } from "../../rules/search/failures/missing.ts";
 import { hasWhole } from "../../rules/search/failures/vocabulary.ts";
 import { filesAbout } from "../../rules/search/file-index.ts";
 import { covers } from "../../rules/search/files.ts";
-import { type Nearness, nearnessOf } from "../../rules/search/fusion.ts";
+import { fusedPointers, type Nearness, nearnessOf } from "../../rules/search/fusion.ts";
 import type { UserRequest } from "../../rules/search/request.ts";
-import { MOST_POINTERS } from "../../rules/search/request.ts";
+import { likelyAmong, MOST_POINTERS } from "../../rules/search/request.ts";
 import type { Audience, Match } from "../../rules/search/search.ts";
 import { byEvidence, type Hit, type Lookup, type Pattern } from "../../rules/wiki/fold.ts";
 import type { Scope } from "../../rules/wiki/visibility.ts";
@@ -126,12 +127,10 @@ export class Library implements Lookup {
 
   /** The lessons that a request, or the files that go with it, are likely about. */
   pointersFor(request: UserRequest): Hit[] {
-    const byWords = this.catalog.index
-      .likelyFor(request, this.#audience, this.#nearness(request.neighbours, this.#audience))
-      .flatMap(
-        (match) =>
-          this.#hitOf(match, () => this.#whyWords([request.text, ...request.files].join("\n"), match)) ?? [],
-      );
+    const byWords = this.#likelyFor(request).flatMap(
+      (match) =>
+        this.#hitOf(match, () => this.#whyWords([request.text, ...request.files].join("\n"), match)) ?? [],
+    );
     const byFile = [...request.files, ...(request.formerFiles ?? [])].map((path) => this.#aboutFile(path));
     // Each file has its closest lesson before any has a second.
     const byFiles = Array.from({ length: MOST_POINTERS }, (_, place) =>
@@ -202,10 +201,23 @@ export class Library implements Lookup {
     if (recalled.length > 0 || alike.length > 0) return alike.slice(0, MOST_RESEMBLING);
     // An error in a wording that nobody has recorded may still use its lesson's words.
     const text = wordsOfFailure(output);
-    const [best] = this.catalog.index.likelyFor({ text, files: [] }, this.#audience);
+    const [best] = likelyAmong(
+      this.catalog.index.resemblingRequest({ text, files: [] }, this.#audience) ?? [],
+    );
     const hit =
       best && best.score >= ERROR_WORDS_SCORE && this.#hitOf(best, () => this.#whyWords(text, best));
     return hit ? [hit] : this.#aboutMissing(missingIn(text));
+  }
+
+  #likelyFor(request: UserRequest): Match[] {
+    const resembling = this.catalog.index.resemblingRequest(request, this.#audience);
+    if (!resembling) return [];
+    const byWords = withCitations(resembling, (document) => {
+      const { id = "", cites = [] } = this.catalog.cards[document] ?? {};
+      return { id, cites: cites.map((cited) => this.canonical(cited)) };
+    });
+    const nearness = this.#nearness(request.neighbours, this.#audience);
+    return nearness ? fusedPointers(request.text, byWords, nearness) : likelyAmong(byWords);
   }
 
   /** One shared word is mostly chance, but not the name of what is missing, in a lesson's title. */
@@ -247,14 +259,7 @@ export class Library implements Lookup {
   }
 
   #nearness(neighbours: Neighbours | undefined, { sees }: Audience): Nearness | undefined {
-    return (
-      neighbours &&
-      nearnessOf(
-        neighbours,
-        this.catalog.cards.map((card) => card?.gist),
-        sees,
-      )
-    );
+    return neighbours && nearnessOf(neighbours, this.catalog.cards, sees);
   }
 
   #whyWords(query: string, { document, isNear }: Match): string {

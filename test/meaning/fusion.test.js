@@ -1,9 +1,5 @@
 // The rules of search by meaning. No model runs here: how near each lesson lies is given.
-import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { gistKeyOf, gistOf } from "../../src/rules/meaning/gist.ts";
-import { chanceAmong, VectorIndex } from "../../src/rules/meaning/vector-index.ts";
-import { dot, unit } from "../../src/rules/meaning/vectors.ts";
 import { Catalog } from "../../src/store/catalog/catalog.ts";
 import { Library } from "../../src/store/catalog/library.ts";
 import { failureKinds, lesson, lessonOf } from "../support/lessons.js";
@@ -20,6 +16,7 @@ function neighboursIn({ catalog }, near, unread = []) {
   return {
     nearest: read.map(({ id, gist }) => [gist, near[id] ?? FAR]).sort((a, b) => b[1] - a[1]),
     unread: catalog.cards.filter((card) => !read.includes(card)).map(({ gist }) => gist),
+    passages: read.length,
   };
 }
 
@@ -39,6 +36,18 @@ describe("pointers", () => {
       /^stale-lockfile: its meaning, and the words: /,
     );
     expect(pointers(text, {})[0]).toMatch(/^stale-lockfile: the words: /);
+  });
+
+  test("need less nearness across scripts, and more among many passages", () => {
+    const leastNearness = (text, passages) => {
+      for (let near = FAR; ; near += 0.05) {
+        const neighbours = { ...neighboursIn(library, { "stale-lockfile": near }), passages };
+        if (library.pointersFor({ text, files: [], neighbours }).length > 0) return near;
+      }
+    };
+    const german = "Sperrdatei passt wieder nicht";
+    expect(leastNearness(CHINESE, 20)).toBeLessThan(leastNearness(german, 20));
+    expect(leastNearness(german, 20)).toBeLessThan(leastNearness(german, 2000));
   });
 
   test("never come for small talk", () => {
@@ -68,45 +77,4 @@ test("a search keeps all that words find, and adds what is near", () => {
     [...told(library.search("sed", 50)), "stale-lockfile: its meaning"].sort(),
   );
   expect(hits.every(({ score }) => score > 0 && score < 1)).toBe(true);
-});
-
-test("a lesson's key follows its text, and not its evidence", () => {
-  const patternOf = (...lessons) => catalogOf(lessons).find(known[0].patternId, "all");
-  expect(gistKeyOf(patternOf(known[0], known[0]))).toBe(gistKeyOf(patternOf(known[0])));
-  expect(gistKeyOf(patternOf({ ...known[0], general: "Ask first." }))).not.toBe(
-    gistKeyOf(patternOf(known[0])),
-  );
-  const details = "---\ntags: [a]\n---\n\n# Heading\nThe problem.";
-  expect(gistOf(patternOf({ ...known[0], title: "Title", details }))).toBe("Title\nThe problem.");
-});
-
-test("a saved index gives the nearest first, with cosines that are nearly exact", () => {
-  const vector = fc
-    .array(fc.integer({ min: 1, max: 1000 }), { minLength: 32, maxLength: 32 })
-    .map((values) => Float32Array.from(values, (value) => value - 500.5));
-  const property = fc.property(
-    vector,
-    fc.array(vector, { minLength: 1, maxLength: 20 }),
-    (query, vectors) => {
-      const index = new VectorIndex();
-      for (const [key, each] of vectors.entries()) index.set(key, each);
-      const found = new VectorIndex(index.save()).nearest(query, 5, { mean: 0, deviation: 1 });
-      const exact = vectors.map((each) => dot(unit(each), unit(query))).sort((a, b) => b - a);
-      expect(found.map(([, cosine]) => cosine)).toEqual(
-        exact.slice(0, 5).map((cosine) => expect.closeTo(cosine, 1.5)),
-      );
-    },
-  );
-  fc.assert(property, { seed: 27, numRuns: 50 });
-});
-
-test("chance is the mean and the deviation of the cosines between unrelated texts", () => {
-  const { mean, deviation } = chanceAmong(
-    [
-      [2, 0],
-      [0, 3],
-      [5, 0],
-    ].map((values) => Float32Array.from(values)),
-  );
-  expect([mean, deviation]).toEqual([expect.closeTo(1 / 3), expect.closeTo(Math.SQRT2 / 3)]);
 });

@@ -69,6 +69,16 @@ test("a new lesson is found at once, several are named as unread, and a flood le
   expect(await indexer.near("oo")).toEqual({ lessons: 213, indexed: 3 });
 });
 
+test("a question and the background share the reading of a long note", async ({ world }) => {
+  const { wiki, read, open } = bench(world, []);
+  const details = "A sentence of the note. ".repeat(60);
+  wiki.catalog = Catalog.of([stored("lesson", { patternId: "long", title: "aaa", details })]);
+  const indexer = await open();
+  const [{ neighbours }] = await Promise.all([indexer.near("oo"), indexer.catchUp()]);
+  expect(neighbours).toMatchObject({ nearest: [expect.anything()], passages: 4 });
+  expect(read).toEqual(["aaa", "aaa", "aaa", "aaa", "oo"]);
+});
+
 test("a purged lesson's vector leaves the file, and a running index does not bring it back", async ({
   world,
 }) => {
@@ -76,7 +86,7 @@ test("a purged lesson's vector leaves the file, and a running index does not bri
   const indexer = await open();
   await indexer.catchUp();
   const [kept, secret] = wiki.catalog.cards.map(({ gist }) => gist);
-  const saved = async () => (await readVectors(file)).index.save().map(([key]) => key);
+  const saved = async () => (await readVectors(file)).vectors.map(([key]) => key);
   expect(await saved()).toEqual([kept, secret]);
 
   wiki.catalog = Catalog.of(lessonsNamed(["aaa"]));

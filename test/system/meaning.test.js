@@ -24,7 +24,7 @@ const folder = MeaningFolder.in(machine.root);
 
 const switchOn = (...flags) => machine.attempt("meaning", "on", ...flags, { env: NETWORK });
 const pointers = async (request) => (await machine.json("recall", "--request", request)).results;
-const vectorCount = async () => (await readVectors(folder.vectorsFile)).index.save().length;
+const vectorCount = async () => (await readVectors(folder.vectorsFile)).vectors.length;
 
 async function endService() {
   const [pid] = servicesOf(machine);
@@ -130,6 +130,13 @@ test("whoever records a known lesson in another language is shown the original",
     return similar.map((result) => result.patternId);
   };
   await expect.poll(similar, SOON).toEqual(["stale-lockfile"]);
+});
+
+test("a long note is found by what it says far from its start", async () => {
+  const routine = "The team meets on Mondays, and the agenda is kept in the handbook. ".repeat(25);
+  const details = `${routine}\n\nThe office printer jams when the paper is damp. Keep the paper in its wrapper.`;
+  await machine.record(lesson({ patternId: "handbook", title: "Notes for newcomers", details }));
+  expect((await pointers("打印机老是卡纸，是不是纸受潮了"))[0]).toMatchObject({ patternId: "handbook" });
 });
 
 test("the tokens are those of the library with its whole vocabulary", () => {

@@ -38,6 +38,12 @@ const EVENTS = {
     const { patternId, title, rootCause } = known(store, round);
     return [{ hook_event_name: "UserPromptSubmit", prompt: `${title}. ${rootCause}` }, patternId];
   },
+  /** A request that is longer than the model reads. */
+  Plan(store, round) {
+    const { patternId, title, rootCause } = known(store, round + 200);
+    const prompt = `${title}. ${rootCause} `.repeat(8);
+    return [{ hook_event_name: "UserPromptSubmit", prompt }, patternId];
+  },
   Stop: () => [{ hook_event_name: "Stop" }],
 };
 /** Those that `setup` has an agent send straight to the server. */
@@ -113,21 +119,29 @@ export async function warmHooks(given) {
   return medians(times);
 }
 
-/** The same hooks with search by meaning on, which this fetches the model for. */
-export async function hooksWithMeaning(store) {
-  const { machine } = store;
-  await machine.json("meaning", "on", { env: NETWORK });
-  const [service] = servicesOf(machine);
+/** Two machines of one team take turns. One has search by meaning on, which this fetches the model for. */
+export async function hooksWithMeaning(given) {
+  const twin = given.world.machine("twin");
+  await twin.json("init", "--remote", given.remote);
+  await twin.json("sync");
+  await twin.json("meaning", "on", { env: NETWORK });
+  const [service] = servicesOf(twin);
   const meaningIndexCpuS = cpuSeconds(service);
-  const server = await serverFor(store);
+
+  const [byWords, byMeaning] = [withNoLimit(given), withNoLimit({ ...given, machine: twin })];
+  const servers = [await serverFor(byWords), await serverFor(byMeaning)];
   const times = await race(
-    15,
-    { meaningNode: () => bareNode(store), ...contenders(store, "meaning", byProcess(store)) },
+    21,
+    {
+      meaningNode: () => bareNode(byWords),
+      ...contenders(byWords, "words", byProcess(byWords)),
+      ...contenders(byMeaning, "meaning", byProcess(byMeaning)),
+    },
     { before: untilNoWorker },
   );
   const meaningMb = peakMegabytes(service);
-  await server.client.close();
-  await machine.json("meaning", "off");
+  for (const { client } of servers) await client.close();
+  await twin.json("meaning", "off");
   return { ...medians(times), meaningIndexCpuS, meaningMb };
 }
 

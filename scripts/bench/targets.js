@@ -1,3 +1,7 @@
+const OTHER_HOOKS = ["Before", "Guard", "After", "Read", "Brief", "Recall", "Piped", "Stop"];
+/** Two medians of the same work differ by up to this much. */
+const UNCHANGED = 1.1;
+
 /** The slowest of the figures whose names start so. */
 const slowest = (figures, prefix) =>
   Math.max(...Object.entries(figures).flatMap(([name, value]) => (name.startsWith(prefix) ? [value] : [])));
@@ -24,18 +28,13 @@ export function targetsFor(at) {
     }),
   );
   const withMeaning = [10_000, 100_000].flatMap((size) => {
-    const { meaningNode, meaningPoint, meaningMb, ...run } = at(size, "team");
-    const others = [
-      run.meaningBefore,
-      run.meaningAfter,
-      run.meaningBrief,
-      run.meaningRecall,
-      run.meaningStop,
-    ];
+    const run = at(size, "team");
+    const request = Math.max(run.meaningPoint, run.meaningPlan);
+    const others = OTHER_HOOKS.map((name) => run[`meaning${name}`] / run[`words${name}`]);
     return [
-      ["A request's hook with meaning over node -e 0", meaningPoint / meaningNode, "<=", 3.5],
-      ["Another hook with meaning over node -e 0", Math.max(...others) / meaningNode, "<=", 2],
-      ["Peak memory for meaning, MB", meaningMb, "<=", 400],
+      ["A request's hook with meaning over node -e 0", request / run.meaningNode, "<=", 3.5],
+      ["Another hook with meaning over the same without", Math.max(...others), "<=", UNCHANGED],
+      ["Peak memory for meaning, MB", run.meaningMb, "<=", 400],
     ].map(([what, ...rest]) => [`${what} (${size})`, ...rest]);
   });
   return [

@@ -5,9 +5,10 @@ import type { Settings } from "../../model/settings.ts";
 import { Projects } from "../../store/projects.ts";
 import { State } from "../../store/state.ts";
 import { Store } from "../../store/store.ts";
+import { startIndexing } from "../../system/background.ts";
 import { defaultRoot, expandPath } from "../../system/environment.ts";
 import { isLocked } from "../../system/lock.ts";
-import { runInWorker, startDetached } from "../../system/worker.ts";
+import { runInWorker } from "../../system/worker.ts";
 import { Identity } from "./identity.ts";
 import { Knowledge } from "./knowledge.ts";
 import type { MachineOptions } from "./options.ts";
@@ -78,7 +79,7 @@ function indexerFor(
   if (livesLong(kind)) return () => handToWorker(options, root, "index").catch(() => {});
   if (kind !== "hook") return undefined;
   return async () => {
-    if (!isLocked(root, "index")) await startDetached("index", root, options);
+    if (!isLocked(root, "index")) await startIndexing(root, options);
     while (isLocked(root, "index")) await sleep(INDEX_POLL_MS);
   };
 }

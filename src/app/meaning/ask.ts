@@ -6,10 +6,10 @@ import { MINUTE_MS } from "../../model/durations.ts";
 import type { Neighbours, Question, ServiceAnswer } from "../../model/meaning.ts";
 import { SUMMARY_CHARS } from "../../rules/meaning/gist.ts";
 import { MeaningFolder } from "../../store/meaning/folder.ts";
+import { startScript } from "../../system/background.ts";
 import { connectToServer, nextLine } from "../../system/channel.ts";
 import { within } from "../../system/clock.ts";
 import { isLocked } from "../../system/lock.ts";
-import { startScript } from "../../system/worker.ts";
 import type { Needs } from "../machine/machine.ts";
 
 export const SERVICE_SCRIPT = "meaning.js";

@@ -1,5 +1,5 @@
 import type { Preferences } from "../../model/settings.ts";
-import { startSync } from "../../system/worker.ts";
+import { startSync } from "../../system/background.ts";
 import { handToWorker, type Needs } from "../machine/machine.ts";
 import type { Synced } from "../team/sync.ts";
 import type { WorkerAnswer } from "../team/worker-jobs.ts";

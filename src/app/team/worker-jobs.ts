@@ -1,5 +1,5 @@
 import { codeOf, messageOf } from "../../model/errors.ts";
-import { NEXT_SYNC_LOCK } from "../../system/worker.ts";
+import { NEXT_SYNC_LOCK } from "../../system/background.ts";
 import { type Needs, openMachine } from "../machine/machine.ts";
 import type { MachineOptions } from "../machine/options.ts";
 import { init } from "./init.ts";

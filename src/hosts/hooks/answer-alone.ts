@@ -1,8 +1,8 @@
 // What a hook does when no server answers. It is a bundle of its own, which run-hook.ts loads.
 import { openMachine } from "../../app/machine/machine.ts";
 import { HOOKED_AGENTS } from "../../model/agents.ts";
+import { startCommand } from "../../system/background.ts";
 import { within } from "../../system/clock.ts";
-import { startCommand } from "../../system/worker.ts";
 import { answerCall, type Outlet } from "./answer-call.ts";
 import { type HookCall, patienceOf } from "./call.ts";
 

@@ -44,6 +44,8 @@ export interface Neighbours {
   unread: number[];
   /** How many were compared. */
   passages: number;
+  /** How near the nearest piece of small talk lies. */
+  smallTalk: number;
 }
 
 export interface ServiceAnswer {

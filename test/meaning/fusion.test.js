@@ -17,6 +17,7 @@ function neighboursIn({ catalog }, near, unread = []) {
     nearest: read.map(({ id, gist }) => [gist, near[id] ?? FAR]).sort((a, b) => b[1] - a[1]),
     unread: catalog.cards.filter((card) => !read.includes(card)).map(({ gist }) => gist),
     passages: read.length,
+    smallTalk: FAR,
   };
 }
 
@@ -53,6 +54,13 @@ describe("pointers", () => {
   test("never come for small talk", () => {
     for (const text of ["thanks, that worked", "谢谢，可以了", "没问题，请继续往下做", "你刚才改了什么？"])
       expect(pointers(text, { "stale-lockfile": NEAR })).toEqual([]);
+  });
+
+  test("are left to words when a text lies much nearer to small talk", () => {
+    const neighbours = { ...neighboursIn(library, { "stale-lockfile": NEAR }), smallTalk: NEAR + 2 };
+    const pointersFor = (text) => told(library.pointersFor({ text, files: [], neighbours }));
+    expect(pointersFor("Danke, das passt so")).toEqual([]);
+    expect(pointersFor("Why does npm ci reject my lockfile?")[0]).toMatch(/^stale-lockfile: the words: /);
   });
 
   test("come for a lesson with no vector exactly when words alone would bring them", () => {

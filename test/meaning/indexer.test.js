@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { expect } from "vitest";
 import { forgetPurgedVectors } from "../../src/app/meaning/forget.ts";
 import { Indexer } from "../../src/app/meaning/indexer.ts";
-import { BACKGROUND } from "../../src/rules/meaning/background.ts";
+import { BACKGROUND, SMALL_TALK } from "../../src/rules/meaning/background.ts";
 import { Catalog } from "../../src/store/catalog/catalog.ts";
 import { MeaningFolder } from "../../src/store/meaning/folder.ts";
 import { readVectors } from "../../src/store/meaning/vector-file.ts";
@@ -22,7 +22,7 @@ function bench(world, titles) {
   const read = [];
   const encode = async (text) => {
     const [title] = text.split("\n");
-    if (!BACKGROUND.includes(text)) read.push(title);
+    if (![...BACKGROUND, ...SMALL_TALK].includes(text)) read.push(title);
     return Float32Array.from("aeiou", (vowel) => title.split(vowel).length - 0.9);
   };
   const open = (id = "model") => Indexer.open(machine, { id, encode }, file);

@@ -1,6 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import type { ServiceAnswer } from "../../model/meaning.ts";
-import { BACKGROUND } from "../../rules/meaning/background.ts";
+import { BACKGROUND, SMALL_TALK } from "../../rules/meaning/background.ts";
 import { chanceAmong } from "../../rules/meaning/chance.ts";
 import { gistOf, SUMMARY_CHARS } from "../../rules/meaning/gist.ts";
 import { passagesOf } from "../../rules/meaning/passages.ts";
@@ -30,24 +30,32 @@ export class Indexer {
   readonly #model: Model;
   readonly #file: string;
   readonly #index: VectorIndex;
+  readonly #smallTalk: VectorIndex;
   readonly #unread = new Map<number, Card>();
   #seen: { catalog: Catalog; added: number; lessons: number } | undefined;
   #reading: Promise<void> | undefined;
   #isUnsaved = false;
 
-  private constructor(machine: Needs<"knowledge">, model: Model, file: string, index: VectorIndex) {
+  private constructor(
+    machine: Needs<"knowledge">,
+    model: Model,
+    file: string,
+    indexes: { lessons: VectorIndex; smallTalk: VectorIndex },
+  ) {
     this.#machine = machine;
     this.#model = model;
     this.#file = file;
-    this.#index = index;
+    this.#index = indexes.lessons;
+    this.#smallTalk = indexes.smallTalk;
   }
 
   static async open(machine: Needs<"knowledge">, model: Model, file: string): Promise<Indexer> {
     const saved = await readVectors(file);
-    const background: Float32Array[] = [];
-    for (const text of BACKGROUND) background.push(await model.encode(text));
-    const index = new VectorIndex(chanceAmong(background), saved?.madeBy === model.id ? saved.vectors : []);
-    return new Indexer(machine, model, file, index);
+    const chance = chanceAmong(await vectorsOf(BACKGROUND, model));
+    const lessons = new VectorIndex(chance, saved?.madeBy === model.id ? saved.vectors : []);
+    const smallTalk = new VectorIndex(chance);
+    smallTalk.add(0, await vectorsOf(SMALL_TALK, model));
+    return new Indexer(machine, model, file, { lessons, smallTalk });
   }
 
   async progress(): Promise<ServiceAnswer> {
@@ -65,6 +73,7 @@ export class Indexer {
       nearest: this.#index.nearest(vector, NEIGHBOURS),
       unread: [...this.#unread.keys()],
       passages: this.#index.passages,
+      smallTalk: this.#smallTalk.nearnessTo(vector),
     };
     return { ...progress, neighbours };
   }
@@ -106,11 +115,7 @@ export class Indexer {
     const [card] = this.#unread.values();
     if (!card) return;
     const pattern = this.#seen?.catalog.find(card.id, card.scope ?? "all");
-    const vectors: Float32Array[] = [];
-    for (const passage of pattern ? passagesOf(gistOf(pattern)) : []) {
-      vectors.push(await this.#model.encode(passage));
-      await breathe();
-    }
+    const vectors = await vectorsOf(pattern ? passagesOf(gistOf(pattern)) : [], this.#model);
     // It may have been purged meanwhile.
     if (!this.#unread.delete(card.gist)) return;
     this.#index.add(card.gist, vectors);
@@ -124,4 +129,14 @@ export class Indexer {
     this.#isUnsaved = false;
     await writeVectors(this.#file, { madeBy: this.#model.id, vectors: this.#index.save() });
   }
+}
+
+/** Questions are answered between two texts. */
+async function vectorsOf(texts: readonly string[], model: Model): Promise<Float32Array[]> {
+  const vectors: Float32Array[] = [];
+  for (const text of texts) {
+    vectors.push(await model.encode(text));
+    await breathe();
+  }
+  return vectors;
 }

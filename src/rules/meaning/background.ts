@@ -36,3 +36,19 @@ export const BACKGROUND = [
   "库存数量有时变成负数\n两个订单同时扣减库存时没有加锁。请改成在一个事务里完成，并补充测试。",
   "支持把课程表导出为日历\n学生希望在手机上看到每周的课程，导出的文件要包含教室和老师的名字。",
 ];
+
+/** What people say to an agent when they name no subject. A multilingual model knows it in other languages too. */
+export const SMALL_TALK = [
+  "Thanks, that is all for now",
+  "Yes, go ahead and do that",
+  "No, undo your last change",
+  "Are you sure about that?",
+  "Sum up what you have done so far",
+  "Commit it and push",
+  "What should we do next?",
+  "Say it again, but shorter",
+  "好的，谢谢，就先这样",
+  "不对，撤回上一步",
+  "总结一下目前的进展",
+  "帮我提交一下",
+];

@@ -57,6 +57,12 @@ export class VectorIndex {
     return [...byLesson.values()].slice(0, limit).map(([{ key, nearness }]) => [key, nearness]);
   }
 
+  /** That of its nearest passage. */
+  nearnessTo(vector: Float32Array): number {
+    const [nearest] = this.nearest(vector, 1);
+    return nearest?.[1] ?? 0;
+  }
+
   save(): SavedVector[] {
     return this.#passages.map(({ key, direction }) => [key, direction.bytes]);
   }

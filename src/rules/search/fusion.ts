@@ -14,6 +14,8 @@ const LEAST_BYTES = { pointer: 50, search: 15 };
 const WORDS_HELP = { from: 0.6, by: 3 };
 /** In the ranking, a perfect score of words counts as this many deviations. */
 const WEIGHT_OF_WORDS = { pointer: 24, search: 40 };
+/** A text is small talk if that lies this many deviations nearer than any lesson. */
+const SMALL_TALK_LEAD = 0.7;
 /** The rank that is given as a score of one half. */
 const MIDDLING_RANK = 10;
 
@@ -47,6 +49,11 @@ export function nearnessOf(
     if (unreadKeys.has(card.gist)) unread.add(document);
   });
   return { nearest, unread, rest: neighbours.nearest.at(-1)?.[1] ?? 0, passages: neighbours.passages };
+}
+
+/** "Commit it" lies near a lesson about commits, and asks for none. */
+export function meansSmallTalk({ nearest: [best], smallTalk }: Neighbours): boolean {
+  return best !== undefined && smallTalk > best[1] + SMALL_TALK_LEAD;
 }
 
 /** Once one lesson passes, by its meaning, its words or both, those that nearly do come along. */

@@ -14,7 +14,7 @@ import { missingIn } from "../../rules/search/failures/missing.ts";
 import { hasWhole } from "../../rules/search/failures/vocabulary.ts";
 import { filesAbout } from "../../rules/search/file-index.ts";
 import { covers } from "../../rules/search/files.ts";
-import { fusedPointers, type Nearness, nearnessOf } from "../../rules/search/fusion.ts";
+import { fusedPointers, meansSmallTalk, type Nearness, nearnessOf } from "../../rules/search/fusion.ts";
 import type { UserRequest } from "../../rules/search/request.ts";
 import { likelyAmong, MOST_POINTERS } from "../../rules/search/request.ts";
 import type { Audience, Match } from "../../rules/search/search.ts";
@@ -216,8 +216,9 @@ export class Library implements Lookup {
       const { id = "", cites = [] } = this.catalog.cards[document] ?? {};
       return { id, cites: cites.map((cited) => this.canonical(cited)) };
     });
-    const nearness = this.#nearness(request.neighbours, this.#audience);
-    return nearness ? fusedPointers(request.text, byWords, nearness) : likelyAmong(byWords);
+    const { text, neighbours } = request;
+    if (!neighbours || meansSmallTalk(neighbours)) return likelyAmong(byWords);
+    return fusedPointers(text, byWords, nearnessOf(neighbours, this.catalog.cards, this.#audience.sees));
   }
 
   /** One shared word is mostly chance, but not the name of what is missing, in a lesson's title. */

@@ -16,6 +16,9 @@ export const WEIGHT_FILES = [
   "model.onnx",
 ];
 
+/** Bare weights can be used only for these kinds of model. Any other needs its ONNX export. */
+export const BERT_KINDS = ["bert", "roberta", "xlm-roberta"] as const;
+
 /** What `meaning on` has installed. Search by meaning is on while this is on disk. */
 export const installation = z.object({
   /** Its name on the hub, or the folder that it was copied from. */
@@ -42,8 +45,6 @@ export interface Neighbours {
   nearest: [key: number, nearness: number][];
   /** Those that have no vector yet. */
   unread: number[];
-  /** How many were compared. */
-  passages: number;
   /** How near the nearest piece of small talk lies. */
   smallTalk: number;
 }

@@ -37,6 +37,8 @@ export type MessageKind =
   | "verdict-rejected"
   | "first-recorded"
   | "unaccounted"
+  | "meaning-indexing"
+  | "meaning-not-ready"
   | "matched-id"
   | "matched-meaning"
   | "matched-meaning-and-words"

@@ -27,23 +27,28 @@ export function chanceSupport(words: number, lessons: number): number {
   return 0.0135 * (2 + Math.log(1 + words)) + (0.0027 * Math.log(lessons) ** 2) / Math.sqrt(words);
 }
 
-/** The share of that support which further pointers need. */
+/** The share of that support which further pointers need, and the share of the best one's score. */
 export const COMPANION_SHARE = 0.4;
 
 /**
  * The nearness in meaning at which a lesson needs no word in common, in standard deviations above the cosine of two
- * unrelated texts. A longer text lies nearer to everything, and each passage is one more chance to lie near by luck.
+ * unrelated texts. A longer text lies nearer to everything.
  */
-export function chanceNearness(bytes: number, passages: number): number {
-  return 0.25 + 0.45 * Math.log(bytes) + 0.17 * Math.log(Math.max(1, passages));
+export function chanceNearness(bytes: number, lessons: number): number {
+  return 0.2 + 0.45 * Math.log(bytes) + luckAmong(lessons);
+}
+
+/** By how much the nearest of so many lessons, or passages, is nearer than a single one, through luck alone. */
+export function luckAmong(texts: number): number {
+  return 0.17 * Math.log(texts);
 }
 
 /** A lesson in another script needs this much less, since no word can speak for it. */
 export const ACROSS_SCRIPTS = 0.25;
 /** How far short of that a search result may fall, and a pointer that comes with a surer one. */
-export const NEARLY_NEAR = { search: 0.5, pointer: 1.5 };
+export const NEARLY_NEAR = { search: 0.75, pointer: 1.5 };
 /** The nearness at which a lesson in another script is taken for a translation. */
-export const SAME_MEANING = 5.5;
+export const SAME_MEANING = 5;
 
 /** The share of wording at which two lessons are of one kind, so that a briefing shows only one. */
 export const ONE_KIND = 0.3;

@@ -39,6 +39,16 @@ export function listenersIn(folder: string): Listener[] {
   }
 }
 
+/** Whether some agent's server is running, of whatever build. */
+export function hasServer(root: string): boolean {
+  return listenersIn(channelFolder(root)).some(({ pid }) => isRunning(pid));
+}
+
+/** Whether a server was killed, and none has started since. */
+export function hasDeadServer(root: string): boolean {
+  return listenersIn(channelFolder(root)).some(({ pid }) => !isRunning(pid));
+}
+
 /** On Windows the folder has the access rules of the user's profile, and only a pipe's owner may write to it. */
 export function isPrivate(folder: string): boolean {
   if (!process.getuid) return true;

@@ -16,7 +16,6 @@ function neighboursIn({ catalog }, near, unread = []) {
   return {
     nearest: read.map(({ id, gist }) => [gist, near[id] ?? FAR]).sort((a, b) => b[1] - a[1]),
     unread: catalog.cards.filter((card) => !read.includes(card)).map(({ gist }) => gist),
-    passages: read.length,
     smallTalk: FAR,
   };
 }
@@ -39,16 +38,18 @@ describe("pointers", () => {
     expect(pointers(text, {})[0]).toMatch(/^stale-lockfile: the words: /);
   });
 
-  test("need less nearness across scripts, and more among many passages", () => {
-    const leastNearness = (text, passages) => {
-      for (let near = FAR; ; near += 0.05) {
-        const neighbours = { ...neighboursIn(library, { "stale-lockfile": near }), passages };
-        if (library.pointersFor({ text, files: [], neighbours }).length > 0) return near;
-      }
+  test("need less nearness across scripts", () => {
+    const leastNearnessFor = (text) => {
+      let near = FAR;
+      while (pointers(text, { "stale-lockfile": near }).length === 0) near += 0.05;
+      return near;
     };
-    const german = "Sperrdatei passt wieder nicht";
-    expect(leastNearness(CHINESE, 20)).toBeLessThan(leastNearness(german, 20));
-    expect(leastNearness(german, 20)).toBeLessThan(leastNearness(german, 2000));
+    expect(leastNearnessFor(CHINESE)).toBeLessThan(leastNearnessFor("Sperrdatei passt wieder nicht"));
+  });
+
+  test("bring a lesson that nearly passes, but not beside a clear winner", () => {
+    const beside = (near) => pointers(CHINESE, { "stale-lockfile": near, "node-missing-module": 1.8 });
+    expect([beside(2.6).length, beside(NEAR).length]).toEqual([2, 1]);
   });
 
   test("never come for small talk", () => {

@@ -2,6 +2,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect } from "vitest";
+import { shortfallOf } from "../../src/app/meaning/ask.ts";
 import { forgetPurgedVectors } from "../../src/app/meaning/forget.ts";
 import { Indexer } from "../../src/app/meaning/indexer.ts";
 import { BACKGROUND, SMALL_TALK } from "../../src/rules/meaning/background.ts";
@@ -55,7 +56,7 @@ test("each lesson is read once, whichever process asks, until the model changes 
 test("a new lesson is found at once, several are named as unread, and a flood leaves it to words", async ({
   world,
 }) => {
-  const { wiki, open, add } = bench(world, ["aaa", "eee"]);
+  const { wiki, machine, open, add } = bench(world, ["aaa", "eee"]);
   const indexer = await open();
   const numbered = (prefix, length) => Array.from({ length }, (_, index) => `${prefix}${index}`);
   await indexer.catchUp();
@@ -64,7 +65,8 @@ test("a new lesson is found at once, several are named as unread, and a flood le
   const { nearest, unread } = (await indexer.near("oo")).neighbours;
   expect([nearest[0][0], unread]).toEqual([wiki.catalog.cards.at(-1).gist, []]);
   add(numbered("few", 10));
-  expect((await indexer.near("oo")).neighbours.unread).toHaveLength(10);
+  const { neighbours } = await indexer.near("oo");
+  expect(shortfallOf(machine, neighbours).text).toContain("has yet to index 10 lessons");
   add(numbered("many", 200));
   expect(await indexer.near("oo")).toEqual({ lessons: 213, indexed: 3 });
 });
@@ -75,7 +77,7 @@ test("a question and the background share the reading of a long note", async ({ 
   wiki.catalog = Catalog.of([stored("lesson", { patternId: "long", title: "aaa", details })]);
   const indexer = await open();
   const [{ neighbours }] = await Promise.all([indexer.near("oo"), indexer.catchUp()]);
-  expect(neighbours).toMatchObject({ nearest: [expect.anything()], passages: 4 });
+  expect(neighbours.nearest).toHaveLength(1);
   expect(read).toEqual(["aaa", "aaa", "aaa", "aaa", "oo"]);
 });
 

@@ -7,10 +7,12 @@ import { describe, expect, onTestFinished } from "vitest";
 import { MeaningFolder } from "../../src/store/meaning/folder.ts";
 import { stage } from "../../src/store/meaning/install.ts";
 import { DEFAULT_MODEL, sourceOf } from "../../src/store/meaning/sources.ts";
+import { ask, startDashboard } from "../support/dashboard.js";
 import { lesson } from "../support/lessons.js";
 import { writeFiles } from "../support/programs.js";
 import { test } from "../support/test.js";
 
+const BERT = JSON.stringify({ model_type: "bert" });
 const REVISION = "a".repeat(40);
 
 /** `answer` gives the body for a path, or nothing for a 404. As a proxy, it notes each tunnel and refuses it. */
@@ -47,7 +49,11 @@ test("nothing is fetched until it is switched on, and then only the pinned files
     error: expect.stringContaining("is not the file that was pinned"),
   });
   expect(asked).toEqual([`/${DEFAULT_MODEL.model}/resolve/${DEFAULT_MODEL.revision}/config.json`]);
-  expect(await machine.json("meaning", "status")).toMatchObject({ ok: true, state: "off" });
+  expect(await machine.json("meaning", "status")).toMatchObject({
+    ok: true,
+    state: "off",
+    summary: expect.stringContaining("did not finish"),
+  });
 });
 
 test("it goes through the proxy, and a failure names the ways out", async ({ machine }) => {
@@ -60,14 +66,24 @@ test("it goes through the proxy, and a failure names the ways out", async ({ mac
 describe("a model that is named", () => {
   test("is fetched at one revision, and its runtime must be the pinned one", async ({ world }) => {
     const files = ["README.md", "config.json", "tokenizer.json", "model.safetensors", "onnx/model.onnx"];
-    const { asked, env } = await startHub((path) => (path.startsWith("/api/") ? listing(...files) : "{}"));
+    const { asked, env } = await startHub((path) => (path.startsWith("/api/") ? listing(...files) : BERT));
     const source = await sourceOf("acme/tiny", undefined, env);
     await expect(stage({ env }, source, MeaningFolder.in(world.dir))).rejects.toThrow(
       /onnxruntime-common.*not the file that was pinned/,
     );
-    expect(asked.slice(1, -1)).toEqual(
+    expect([...new Set(asked)].slice(1, -1)).toEqual(
       files.slice(1, -1).map((name) => `/acme/tiny/resolve/${REVISION}/${name}`),
     );
+  });
+
+  test("comes as its ONNX export if it is no BERT, and without one is refused before its weights are fetched", async () => {
+    const bare = ["config.json", "tokenizer.json", "model.safetensors"];
+    const { env } = await startHub((path) => {
+      if (!path.startsWith("/api/")) return JSON.stringify({ model_type: "modernbert" });
+      return path.includes("exported") ? listing(...bare, "onnx/model.onnx") : listing(...bare);
+    });
+    expect((await sourceOf("acme/exported", undefined, env)).files.at(-1).path).toBe("model/onnx/model.onnx");
+    await expect(sourceOf("acme/bare", undefined, env)).rejects.toThrow("has no ONNX file");
   });
 
   test.for([
@@ -95,6 +111,10 @@ test("while the model is missing, words answer, doctor says so, and `off` clears
     results: [{ patternId: "stale-lockfile" }],
     warnings: [expect.stringContaining("words answered")],
   });
+  const dashboard = await startDashboard(machine);
+  const { text } = await ask(dashboard.url, "api/patterns?q=lockfile");
+  await dashboard.stop();
+  expect(JSON.parse(text)).toMatchObject({ total: 1, notice: { kind: "meaning-not-ready" } });
   expect((await machine.json("doctor")).checks.find(({ name }) => name === "meaning")).toMatchObject({
     status: "warn",
     detail: expect.stringMatching(/words answer.*config\.json is missing/),

@@ -1,6 +1,7 @@
 // What is given to the model, and how its vectors are compared. No model runs here.
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { luckAmong } from "../../src/model/thresholds.ts";
 import { chanceAmong } from "../../src/rules/meaning/chance.ts";
 import { gistKeyOf, gistOf } from "../../src/rules/meaning/gist.ts";
 import { passagesOf } from "../../src/rules/meaning/passages.ts";
@@ -45,6 +46,13 @@ describe("passages", () => {
     expect(passages({ details: lines.join(end) }).slice(1)).toEqual(["Title\n## Problem\nIt hangs."]);
   });
 
+  test.each([">".repeat(3000), "- ".repeat(4000), `${"*".repeat(8000)}a${"*".repeat(7000)}`])(
+    "come from a note that is nested too deep to parse (%#)",
+    (nesting) => {
+      expect(passages({ details: `It hangs.\n\n${nesting} x` })[1]).toContain("It hangs.");
+    },
+  );
+
   test.each([
     (index) => `Step ${index} of the release needs a signed tag. `,
     (index) => `发布的第${index}步需要一个签过名的标签。`,
@@ -57,7 +65,7 @@ describe("passages", () => {
   });
 });
 
-test("a saved index gives each lesson once, by its nearest passage, with a cosine that is nearly exact", () => {
+test("a saved index gives each lesson once, by its nearest passage less its luck, and nearly exactly", () => {
   const vector = fc
     .array(fc.integer({ min: 1, max: 1000 }), { minLength: 32, maxLength: 32 })
     .map((values) => Float32Array.from(values, (value) => value - 500.5));
@@ -67,7 +75,10 @@ test("a saved index gives each lesson once, by its nearest passage, with a cosin
     for (const [key, vectors] of lessons.entries()) index.add(key, vectors);
     const found = new VectorIndex(COSINES, index.save()).nearest(query, 5);
     const exact = lessons
-      .map((vectors) => Math.max(...vectors.map((each) => dot(unit(each), unit(query)))))
+      .map(
+        (vectors) =>
+          Math.max(...vectors.map((each) => dot(unit(each), unit(query)))) - luckAmong(vectors.length),
+      )
       .sort((a, b) => b - a);
     expect(found.map(([, cosine]) => cosine)).toEqual(
       exact.slice(0, 5).map((cosine) => expect.closeTo(cosine, 1.5)),

@@ -132,6 +132,12 @@ test("whoever records a known lesson in another language is shown the original",
   await expect.poll(similar, SOON).toEqual(["stale-lockfile"]);
 });
 
+test("a service that was killed is not said to be loading, and a later search brings it back", async () => {
+  await endService();
+  expect(await machine.json("meaning", "status")).toMatchObject({ state: "asleep" });
+  await expect.poll(() => machine.found(CHINESE), SOON).toContain("stale-lockfile");
+});
+
 test("a long note is found by what it says far from its start", async () => {
   const routine = "The team meets on Mondays, and the agenda is kept in the handbook. ".repeat(25);
   const details = `${routine}\n\nThe office printer jams when the paper is damp. Keep the paper in its wrapper.`;

@@ -23,7 +23,7 @@ import { today } from "../../system/clock.ts";
 import { siteOf } from "../approval/connection.ts";
 import { votesLookup } from "../lessons/votes.ts";
 import type { Machine, Needs } from "../machine/machine.ts";
-import { neighboursOf } from "../meaning/ask.ts";
+import { neighboursOf, shortfallOf } from "../meaning/ask.ts";
 import { lessonUsage } from "../report/lesson-usage.ts";
 import { concernsEverywhere, concernsOf, type InboxItem } from "./inbox.ts";
 import { PAGE_SIZE, type Paged, paged, pageNumber } from "./paging.ts";
@@ -58,6 +58,11 @@ export interface PatternRow
   /** Some of its records stay on this machine. */
   isLocal?: boolean;
   why?: Message;
+}
+
+export interface PatternTable extends Paged<PatternRow> {
+  /** Why a search may have missed some. */
+  notice?: Message;
 }
 
 export interface PatternDetail
@@ -133,7 +138,7 @@ export async function patternTable(
   machine: Machine,
   viewer: Viewer,
   { q, kind, show, sort, page }: z.output<typeof patternsQuery>,
-): Promise<Paged<PatternRow>> {
+): Promise<PatternTable> {
   const library = await machine.knowledge.library("all");
   const rowOf = await rowsFor(machine);
   const { policy } = await machine.knowledge.rules();
@@ -171,7 +176,7 @@ export async function patternTable(
   const retracted = (isAskedFor ? retractedMatching(library, q) : []).filter(
     (pattern) => !kind || pattern.kind === kind,
   );
-  return paged<Card | Pattern, PatternRow>([...cards, ...retracted], page, (found) =>
+  const rows = paged<Card | Pattern, PatternRow>([...cards, ...retracted], page, (found) =>
     "sightings" in found
       ? { ...rowOf(found), isRetracted: true }
       : {
@@ -179,6 +184,7 @@ export async function patternTable(
           why: typed ? whyOf(library, q, found, matches?.get(found)?.isNear) : undefined,
         },
   );
+  return { ...rows, notice: typed ? shortfallOf(machine, neighbours) : undefined };
 }
 
 function whyOf(library: Library, query: string, card: Card, isNear = false): Message {

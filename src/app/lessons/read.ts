@@ -20,7 +20,7 @@ import { readTraits } from "../../system/project-traits.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
 import { warningsOf } from "../machine/warnings.ts";
-import { neighboursOf, wordsAloneWarnings } from "../meaning/ask.ts";
+import { neighboursOf, shortfallOf } from "../meaning/ask.ts";
 import { pathInProject } from "./project-files.ts";
 import { meetingsIn } from "./recurrence.ts";
 import { Staleness, stalenessFor } from "./staleness.ts";
@@ -91,7 +91,8 @@ export async function search(
   ]);
   const hits = library.search(query, limit, neighbours);
   const found = await resultsOf(machine, caller, hits);
-  return neighbours ? found : { ...found, warnings: [...found.warnings, ...wordsAloneWarnings(machine)] };
+  const shortfall = shortfallOf(machine, neighbours);
+  return shortfall ? { ...found, warnings: [...found.warnings, shortfall.text] } : found;
 }
 
 /** The files that a request's text names count as its files too. */

@@ -4,10 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BUILD } from "../../model/build.ts";
 import { MINUTE_MS } from "../../model/durations.ts";
 import type { Neighbours, Question, ServiceAnswer } from "../../model/meaning.ts";
+import { type Message, message } from "../../model/message.ts";
+import { count } from "../../model/text.ts";
 import { SUMMARY_CHARS } from "../../rules/meaning/gist.ts";
 import { MeaningFolder } from "../../store/meaning/folder.ts";
 import { startScript } from "../../system/background.ts";
-import { connectToServer, nextLine } from "../../system/channel.ts";
+import { connectToServer, hasDeadServer, nextLine } from "../../system/channel.ts";
 import { within } from "../../system/clock.ts";
 import { isLocked } from "../../system/lock.ts";
 import type { Needs } from "../machine/machine.ts";
@@ -35,7 +37,7 @@ export async function neighboursOf(
   const answer = await askService(folder, asked, patienceMs);
   if (answer) return answer.neighbours;
 
-  if (!wakeService(machine) || patienceMs <= PATIENCE_MS.event) return undefined;
+  if (hasJustDied(machine) || !wakeService(machine) || patienceMs <= PATIENCE_MS.event) return undefined;
   while (Date.now() < deadline && !hasGivenUp(machine)) {
     await sleep(ASK_AGAIN_MS);
     const late = await askService(folder, asked, deadline - Date.now());
@@ -44,11 +46,18 @@ export async function neighboursOf(
   return undefined;
 }
 
-/** For a search that got no neighbours. */
-export function wordsAloneWarnings({ state }: Needs<"state">): string[] {
-  return MeaningFolder.in(state.root).isOn
-    ? ["Search by meaning was not ready, so words answered. `wikiskill meaning status` says why."]
-    : [];
+/** What a search's reader should know, if meaning is on and did not cover every lesson. */
+export function shortfallOf({ state }: Needs<"state">, neighbours?: Neighbours): Message | undefined {
+  const unread = neighbours?.unread.length ?? 0;
+  if (unread > 0) {
+    const text = `Search by meaning has yet to index ${count(unread, "lesson")}, which only words can find.`;
+    return message("meaning-indexing", text, unread);
+  }
+  if (neighbours || !MeaningFolder.in(state.root).isOn) return undefined;
+  return message(
+    "meaning-not-ready",
+    "Search by meaning was not ready, so words answered. `wikiskill meaning status` says why.",
+  );
 }
 
 /** Starts the service if meaning is on and none runs. Says whether one can be expected. */
@@ -74,6 +83,12 @@ export async function askService(
 
 export function isServiceAlive({ state: { root } }: Needs<"state">): boolean {
   return isLocked(root, SERVICE_LOCK) || MeaningFolder.in(root).isLoading;
+}
+
+/** A killed service's lock looks held for some seconds more, and no other can start until then. */
+export function hasJustDied({ state: { root } }: Needs<"state">): boolean {
+  const folder = MeaningFolder.in(root);
+  return isLocked(root, SERVICE_LOCK) && !folder.isLoading && hasDeadServer(folder.path);
 }
 
 function hasGivenUp({ state }: Needs<"state">): boolean {

@@ -54,7 +54,7 @@ export class Indexer {
     const chance = chanceAmong(await vectorsOf(BACKGROUND, model));
     const lessons = new VectorIndex(chance, saved?.madeBy === model.id ? saved.vectors : []);
     const smallTalk = new VectorIndex(chance);
-    smallTalk.add(0, await vectorsOf(SMALL_TALK, model));
+    for (const [key, vector] of (await vectorsOf(SMALL_TALK, model)).entries()) smallTalk.add(key, [vector]);
     return new Indexer(machine, model, file, { lessons, smallTalk });
   }
 
@@ -72,7 +72,6 @@ export class Indexer {
     const neighbours = {
       nearest: this.#index.nearest(vector, NEIGHBOURS),
       unread: [...this.#unread.keys()],
-      passages: this.#index.passages,
       smallTalk: this.#smallTalk.nearnessTo(vector),
     };
     return { ...progress, neighbours };

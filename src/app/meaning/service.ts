@@ -9,11 +9,11 @@ import { digest } from "../../model/ids.ts";
 import { question } from "../../model/meaning.ts";
 import { parseJson } from "../../model/text.ts";
 import { MeaningFolder } from "../../store/meaning/folder.ts";
-import { nextLine } from "../../system/channel.ts";
+import { hasServer, nextLine } from "../../system/channel.ts";
 import { openChannel } from "../../system/channel-server.ts";
 import { loadEncoder } from "../../system/encoder/encoder.ts";
 import type { Needs } from "../machine/machine.ts";
-import { SERVICE_LOCK } from "./ask.ts";
+import { askService, PATIENCE_MS, SERVICE_LOCK } from "./ask.ts";
 import { Indexer, type Model } from "./indexer.ts";
 
 const LOOK_EVERY_MS = 3000;
@@ -23,6 +23,8 @@ const IDLE_MS = 60 * MINUTE_MS;
 export async function serveMeaning(machine: Needs<"knowledge" | "state">): Promise<void> {
   const folder = MeaningFolder.in(machine.state.root);
   if (!folder.isOn || folder.isLoading) return;
+  // After the machine has slept, a running service's lock looks abandoned.
+  if (await askService(folder, { kind: "progress" }, PATIENCE_MS.search)) return;
   await machine.state
     .withLock(SERVICE_LOCK, () => serveOrSayWhy(machine, folder), 0)
     .catch((error: unknown) => {
@@ -37,14 +39,14 @@ export async function tryModel(path: string): Promise<void> {
   if (!(await encode("A trial.")).every(Number.isFinite)) throw new Error("its weights are not numbers");
 }
 
-async function serveOrSayWhy(machine: Needs<"knowledge">, folder: MeaningFolder): Promise<void> {
+async function serveOrSayWhy(machine: Needs<"knowledge" | "state">, folder: MeaningFolder): Promise<void> {
   const installed = folder.fingerprint;
   const isWanted = (): boolean => folder.fingerprint === installed;
   try {
     await folder.noteStart();
     const indexer = await Indexer.open(machine, await loadModel(folder), folder.vectorsFile);
     await folder.forgetStart();
-    if (isWanted()) await serve(indexer, folder, isWanted);
+    if (isWanted()) await serve(indexer, folder, isWanted, () => hasServer(machine.state.root));
   } catch (error) {
     if (isWanted()) await folder.noteStart(messageOf(error));
   }
@@ -57,11 +59,18 @@ async function loadModel(folder: MeaningFolder): Promise<Model> {
   return { id, encode: await loadEncoder(folder.model, folder.runtime) };
 }
 
-/** Until it is told to stop, is switched off, or has not been asked for an hour. */
-async function serve(indexer: Indexer, folder: MeaningFolder, isWanted: () => boolean): Promise<void> {
+/** Until it is told to stop, is switched off, or has been idle for an hour with no agent open. */
+async function serve(
+  indexer: Indexer,
+  folder: MeaningFolder,
+  isWanted: () => boolean,
+  isAgentOpen: () => boolean,
+): Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
   let askedAt = Date.now();
+  // An open agent's next request could not wait for the model to load again.
+  const isNeeded = (): boolean => Date.now() - askedAt < IDLE_MS || isAgentOpen();
 
   const answer = async (socket: Socket): Promise<void> => {
     const asked = validate(question, parseJson((await nextLine(socket)) ?? ""));
@@ -77,7 +86,7 @@ async function serve(indexer: Indexer, folder: MeaningFolder, isWanted: () => bo
       .finally(() => socket.end());
   });
   try {
-    while (!signal.aborted && isWanted() && Date.now() - askedAt < IDLE_MS) {
+    while (!signal.aborted && isWanted() && isNeeded()) {
       await indexer.catchUp(isWanted);
       await sleep(LOOK_EVERY_MS, undefined, { signal }).catch(() => {});
     }

@@ -2,8 +2,10 @@ import { distinct } from "../../model/collections.ts";
 import { figure } from "../../model/text.ts";
 import { MeaningFolder } from "../../store/meaning/folder.ts";
 import { readVectors } from "../../store/meaning/vector-file.ts";
+import { fingerprintOf } from "../../system/disk.ts";
+import { isLocked } from "../../system/lock.ts";
 import type { Needs } from "../machine/machine.ts";
-import { askService, isServiceAlive, PATIENCE_MS } from "./ask.ts";
+import { askService, hasJustDied, isServiceAlive, PATIENCE_MS } from "./ask.ts";
 
 export interface MeaningStatus {
   ok: boolean;
@@ -17,17 +19,13 @@ export interface MeaningStatus {
   indexed?: number;
 }
 
+export const SWITCH_LOCK = "meaning";
 export const MEND_ADVICE = "Run `wikiskill meaning on`, which fetches only what is damaged.";
 
 /** It starts nothing. */
 export async function meaningStatus(machine: Needs<"knowledge" | "state">): Promise<MeaningStatus> {
   const folder = MeaningFolder.in(machine.state.root);
-  if (!folder.isOn)
-    return {
-      ok: true,
-      state: "off",
-      summary: "Search by meaning is off. `wikiskill meaning on` switches it on.",
-    };
+  if (!folder.isOn) return { ok: true, state: "off", summary: whyOff(machine.state.root, folder) };
   const problem = (await folder.damage()) ?? folder.trouble()?.reason;
   if (problem)
     return { ok: false, state: "broken", summary: `The model cannot be used, so words answer. ${problem}` };
@@ -35,7 +33,7 @@ export async function meaningStatus(machine: Needs<"knowledge" | "state">): Prom
   const { model, revision } = folder.installed() ?? {};
   const answer = await askService(folder, { kind: "progress" }, PATIENCE_MS.search);
   const { lessons, indexed } = answer ?? (await savedProgress(machine, folder));
-  const stateWithNoAnswer = isServiceAlive(machine) ? "loading" : "asleep";
+  const stateWithNoAnswer = isServiceAlive(machine) && !hasJustDied(machine) ? "loading" : "asleep";
   const stateWithAnswer = indexed < lessons ? "indexing" : "ready";
   const state = answer ? stateWithAnswer : stateWithNoAnswer;
   const progress = `Lessons indexed: ${figure(indexed)} of ${figure(lessons)}.`;
@@ -46,6 +44,14 @@ export async function meaningStatus(machine: Needs<"knowledge" | "state">): Prom
     ready: `Search by meaning is on, with ${model}. ${progress}`,
   }[state];
   return { ok: true, state, summary, model, revision, lessons, indexed };
+}
+
+function whyOff(root: string, { staged }: MeaningFolder): string {
+  if (isLocked(root, SWITCH_LOCK))
+    return "Search by meaning is off until a running `wikiskill meaning` has finished.";
+  return fingerprintOf(staged.path)
+    ? "Search by meaning is off, since `wikiskill meaning on` did not finish. Run it again to go on, or `wikiskill meaning off` to delete what it fetched."
+    : "Search by meaning is off. `wikiskill meaning on` switches it on.";
 }
 
 async function savedProgress(

@@ -10,9 +10,8 @@ import { namesIn } from "../../system/disk.ts";
 import { run } from "../../system/process.ts";
 import type { Needs } from "../machine/machine.ts";
 import { askService, isServiceAlive, PATIENCE_MS, SERVICE_LOCK, SERVICE_SCRIPT, wakeService } from "./ask.ts";
-import { type MeaningStatus, meaningStatus } from "./status.ts";
+import { type MeaningStatus, meaningStatus, SWITCH_LOCK } from "./status.ts";
 
-const SWITCH_LOCK = "meaning";
 const ASK_AGAIN_MS = 250;
 const START_AGAIN_MS = 20_000;
 const MOST_STARTS = 4;

@@ -25,8 +25,13 @@ export function passagesOf({ title, summary, note }: Gist): string[] {
 
 /** Code and tables are left to words. The first heading repeats the title. */
 function proseOf(note: string): string {
-  return Lexer.lex(note.replace(FRONT_MATTER, ""))
-    .filter((block) => PROSE.has(block.type) && !block.raw.startsWith("# "))
-    .map((block) => block.raw.trim())
-    .join("\n");
+  try {
+    return Lexer.lex(note.replace(FRONT_MATTER, ""))
+      .filter((block) => PROSE.has(block.type) && !block.raw.startsWith("# "))
+      .map((block) => block.raw.trim())
+      .join("\n");
+  } catch {
+    // It is nested too deep to parse. One teammate's note must not stop everyone's index.
+    return note;
+  }
 }

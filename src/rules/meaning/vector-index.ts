@@ -1,5 +1,6 @@
 import { groupBy } from "../../model/collections.ts";
 import type { Neighbours } from "../../model/meaning.ts";
+import { luckAmong } from "../../model/thresholds.ts";
 import type { Chance } from "./chance.ts";
 import { cosineOf, type Direction, directionOf, roughDistance, toBytes } from "./direction.ts";
 
@@ -14,10 +15,11 @@ interface Passage {
   direction: Direction;
 }
 
-/** The vectors of each lesson's passages. A lesson is as near as its nearest passage. */
+/** The vectors of each lesson's passages. A lesson is as near as its nearest passage, less the luck of having many. */
 export class VectorIndex {
   readonly #chance: Chance;
-  readonly #keys = new Set<number>();
+  /** How many passages each key has. */
+  readonly #sizes = new Map<number, number>();
   #passages: Passage[] = [];
 
   constructor(chance: Chance, saved: readonly SavedVector[] = []) {
@@ -25,12 +27,8 @@ export class VectorIndex {
     for (const [key, bytes] of saved) this.#put(key, bytes);
   }
 
-  get passages(): number {
-    return this.#passages.length;
-  }
-
   has(key: number): boolean {
-    return this.#keys.has(key);
+    return this.#sizes.has(key);
   }
 
   add(key: number, vectors: readonly Float32Array[]): void {
@@ -40,9 +38,9 @@ export class VectorIndex {
 
   /** Says whether any went. */
   keepOnly(keys: { has(key: number): boolean }): boolean {
-    const gone = [...this.#keys].filter((key) => !keys.has(key));
+    const gone = [...this.#sizes.keys()].filter((key) => !keys.has(key));
     if (gone.length === 0) return false;
-    for (const key of gone) this.#keys.delete(key);
+    for (const key of gone) this.#sizes.delete(key);
     this.#passages = this.#passages.filter(({ key }) => this.has(key));
     return true;
   }
@@ -50,14 +48,16 @@ export class VectorIndex {
   nearest(vector: Float32Array, limit: number): Neighbours["nearest"] {
     const { mean, deviation, average } = this.#chance;
     const sought = directionOf(toBytes(vector), average);
+    const nearnessOf = ({ key, direction }: Passage): number =>
+      (cosineOf(direction, sought) - mean) / deviation - luckAmong(this.#sizes.get(key) ?? 1);
     const nearestFirst = this.#finalistsFor(sought)
-      .map(({ key, direction }) => ({ key, nearness: (cosineOf(direction, sought) - mean) / deviation }))
+      .map((passage) => ({ key: passage.key, nearness: nearnessOf(passage) }))
       .sort((a, b) => b.nearness - a.nearness || a.key - b.key);
     const byLesson = groupBy(nearestFirst, ({ key }) => key);
     return [...byLesson.values()].slice(0, limit).map(([{ key, nearness }]) => [key, nearness]);
   }
 
-  /** That of its nearest passage. */
+  /** That of the nearest lesson. */
   nearnessTo(vector: Float32Array): number {
     const [nearest] = this.nearest(vector, 1);
     return nearest?.[1] ?? 0;
@@ -74,7 +74,7 @@ export class VectorIndex {
   }
 
   #put(key: number, bytes: Int8Array): void {
-    this.#keys.add(key);
+    this.#sizes.set(key, (this.#sizes.get(key) ?? 0) + 1);
     this.#passages.push({ key, direction: directionOf(bytes, this.#chance.average) });
   }
 }

@@ -9,11 +9,13 @@ import type { Match, Resemblance } from "./search.ts";
 /** The model reads no further, so the rules look no further. Bytes measure a text alike in any script. */
 const MOST_BYTES = 600;
 /** A shorter text is judged as if it had this length. A few words to an agent are seldom a subject, but a search's are. */
-const LEAST_BYTES = { pointer: 50, search: 15 };
+const LEAST_BYTES = { pointer: 35, search: 12 };
 /** Words add nothing to a lesson's nearness up to this sureness, and this many deviations for each one above it. */
 const WORDS_HELP = { from: 0.6, by: 3 };
 /** In the ranking, a perfect score of words counts as this many deviations. */
 const WEIGHT_OF_WORDS = { pointer: 24, search: 40 };
+/** Beside a clear winner, a lesson that only nearly passes needs this share of its rank. */
+const SHARE_OF_BEST = 0.5;
 /** A text is small talk if that lies this many deviations nearer than any lesson. */
 const SMALL_TALK_LEAD = 0.7;
 /** The rank that is given as a score of one half. */
@@ -29,7 +31,7 @@ export interface Nearness {
   rest: number;
   /** except perhaps those that have no vector yet. */
   unread: ReadonlySet<number>;
-  passages: number;
+  lessons: number;
 }
 
 /** `documents` has the key of each one's gist. */
@@ -48,7 +50,7 @@ export function nearnessOf(
     if (nearness !== undefined && sees(document)) nearest.set(document, { nearness, title: card.title });
     if (unreadKeys.has(card.gist)) unread.add(document);
   });
-  return { nearest, unread, rest: neighbours.nearest.at(-1)?.[1] ?? 0, passages: neighbours.passages };
+  return { nearest, unread, rest: neighbours.nearest.at(-1)?.[1] ?? 0, lessons: documents.length };
 }
 
 /** "Commit it" lies near a lesson about commits, and asks for none. */
@@ -58,29 +60,31 @@ export function meansSmallTalk({ nearest: [best], smallTalk }: Neighbours): bool
 
 /** Once one lesson passes, by its meaning, its words or both, those that nearly do come along. */
 export function fusedPointers(text: string, byWords: readonly Resemblance[], nearness: Nearness): Match[] {
-  const candidates = candidatesAmong("pointer", text, byWords, nearness).map(({ words, margin, match }) => ({
-    match,
-    margin: margin + helpOfWords(words?.sureness ?? 0),
-  }));
-  if (!candidates.some(({ margin }) => margin >= 0)) return [];
+  const candidates = candidatesAmong("pointer", text, byWords, nearness);
+  const reaches = ({ margin, words }: Candidate<Resemblance>, shortfall = 0): boolean =>
+    margin + helpOfWords(words?.sureness ?? 0) >= -shortfall;
+  if (!candidates.some((each) => reaches(each))) return [];
+  const leastRank = SHARE_OF_BEST * (candidates[0]?.rank ?? 0);
   return candidates
-    .filter(({ margin }) => margin >= -NEARLY_NEAR.pointer)
+    .filter((each) => reaches(each) || (reaches(each, NEARLY_NEAR.pointer) && each.rank >= leastRank))
     .slice(0, MOST_POINTERS)
-    .map(({ match }) => match);
+    .map(matchOf);
 }
 
 /** All that the words found, and what is near without them. */
 export function fusedSearch(text: string, byWords: readonly Match[], nearness: Nearness): Match[] {
   return candidatesAmong("search", text, byWords, nearness)
     .filter(({ words, margin }) => words !== undefined || margin >= -NEARLY_NEAR.search)
-    .map(({ match }) => match);
+    .map(matchOf);
 }
 
 interface Candidate<Words> {
-  match: Match;
+  document: number;
   words?: Words;
+  rank: number;
   /** Its nearness, less what chance gives. */
   margin: number;
+  isNear: boolean;
 }
 
 /** The best comes first. */
@@ -91,7 +95,7 @@ function candidatesAmong<Words extends Match>(
   nearness: Nearness,
 ): Candidate<Words>[] {
   const bytes = Math.min(Math.max(Buffer.byteLength(text), LEAST_BYTES[purpose]), MOST_BYTES);
-  const chance = chanceNearness(bytes, nearness.passages);
+  const chance = chanceNearness(bytes, nearness.lessons);
   const isLatin = isInLatin(text);
   const wordsOf = new Map(byWords.map((match) => [match.document, match]));
   // A lesson with no vector passes exactly when its words alone would.
@@ -107,9 +111,13 @@ function candidatesAmong<Words extends Match>(
       const margin = near - chance + (isInOtherScript ? ACROSS_SCRIPTS : 0);
       const rank = Math.max(0, near) + WEIGHT_OF_WORDS[purpose] * (words?.score ?? 0);
       const isNear = known !== undefined && (margin >= -NEARLY_NEAR.search || !words);
-      return { words, margin, match: { document, score: rank / (rank + MIDDLING_RANK), isNear } };
+      return { document, words, rank, margin, isNear };
     })
-    .sort((a, b) => b.match.score - a.match.score);
+    .sort((a, b) => b.rank - a.rank);
+}
+
+function matchOf({ document, rank, isNear }: Candidate<Match>): Match {
+  return { document, score: rank / (rank + MIDDLING_RANK), isNear };
 }
 
 function helpOfWords(sureness: number): number {

@@ -17,7 +17,7 @@ const EVERYDAY = new Set(
   termsOf(`about after again ahead all alright also am any anything awesome back because before better both bye can carry cool continue
   could did doing don done each else even exactly excellent explain fine first get give go going good got great hello here hey hi hmm
   instead just keep know later let like ll look lot make may maybe mean might mind more morning much must need never next nice no nope
-  not nothing now oh ok okay once one only other over perfect please proceed quite rather re ready really right s said same say second see seem
+  not nothing now oh ok okay once one only other out over perfect please proceed quite rather re ready really right s said same say second see seem
   sense should show simply some something sorry sound still stop such sure t tell than thank them they thing think those
   through too try understand up us use ve very wait want way well where who wonderful work would wrong yeah yep yes yet change`),
 );
@@ -69,8 +69,11 @@ export function termsOfRequest({ text, files }: UserRequest): string[] {
   ];
 }
 
-/** Once one lesson fits better than chance would have it, those that nearly do come along. */
+/** Once one lesson fits better than chance would have it, those that nearly do come along. The best comes first. */
 export function likelyAmong(resemblances: readonly Resemblance[]): Resemblance[] {
   if (!resemblances.some(({ sureness }) => sureness >= 1)) return [];
-  return resemblances.filter(({ sureness }) => sureness >= COMPANION_SHARE).slice(0, MOST_POINTERS);
+  const leastScore = COMPANION_SHARE * (resemblances[0]?.score ?? 0);
+  return resemblances
+    .filter(({ sureness, score }) => sureness >= 1 || (sureness >= COMPANION_SHARE && score >= leastScore))
+    .slice(0, MOST_POINTERS);
 }

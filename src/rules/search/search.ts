@@ -4,7 +4,7 @@ import { ofType } from "../../model/ledger.ts";
 import { chanceSupport } from "../../model/thresholds.ts";
 import type { Pattern } from "../wiki/fold.ts";
 import { type Holders, MOST_REPEATS, type PackedPostings, Postings } from "./postings.ts";
-import { charactersOf, isPair, termsOf, wordsWithTerms } from "./terms.ts";
+import { charactersOf, isPair, termsOf, wordsHeld } from "./terms.ts";
 
 export interface Match {
   document: number;
@@ -106,14 +106,10 @@ export class SearchIndex {
 
   /** The words of a query that a document has, the most telling first. */
   sharedWords(query: string, document: number): string[] {
-    const shared = wordsWithTerms(query).flatMap(({ word, terms }) => {
-      const held = terms
-        .map((term) => this.#postings.of(hashOf(term)))
-        .filter((holders) => holders.repeatsIn(document) > 0);
-      return held.length * 2 >= terms.length && held.length > 0
-        ? [{ word, holders: Math.min(...held.map(({ size }) => size)) }]
-        : [];
-    });
+    const holdersOf = (term: string): Holders => this.#postings.of(hashOf(term));
+    const shared = wordsHeld(query, (term) => holdersOf(term).repeatsIn(document) > 0).map(
+      ({ word, terms }) => ({ word, holders: Math.min(...terms.map((term) => holdersOf(term).size)) }),
+    );
     return distinct(shared.sort((a, b) => a.holders - b.holders).map(({ word }) => word));
   }
 

@@ -51,6 +51,11 @@ export function isPair(term: string): boolean {
   return /[^ -~]/.test(term) && anyPairedCharacter().test(term);
 }
 
+interface Word {
+  word: string;
+  terms: string[];
+}
+
 let segmenter: Intl.Segmenter | undefined;
 
 /** The terms of a text, repeats included. An identifier gives itself and its parts. */
@@ -60,13 +65,32 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
-/** The words of a text as they were written, each with its terms. */
-export function wordsWithTerms(text: string): { word: string; terms: readonly string[] }[] {
+/** The words of a text, as it writes them, whose terms are mostly held. In unspaced text, held pairs that overlap are one word. */
+export function wordsHeld(text: string, isHeld: (term: string) => boolean): Word[] {
   return [...runsOf(text)].flatMap((run) => {
+    const [word, byCharacter, byDictionary] = run;
     const terms = termsOfRun(run);
-    const isUnspaced = run[1] !== undefined || run[2] !== undefined;
-    return isUnspaced ? terms.map((term) => ({ word: term, terms: [term] })) : [{ word: run[0], terms }];
+    const held = terms.filter(isHeld);
+    if (byCharacter) return stretchesOf(terms, isHeld);
+    if (byDictionary) return held.map((term) => ({ word: term, terms: [term] }));
+    return held.length > 0 && held.length * 2 >= terms.length ? [{ word, terms: held }] : [];
   });
+}
+
+function stretchesOf(pairs: readonly string[], isHeld: (term: string) => boolean): Word[] {
+  const stretches: Word[] = [];
+  let open: Word | undefined;
+  for (const pair of pairs) {
+    if (!isHeld(pair)) open = undefined;
+    else if (open) {
+      open.word += [...pair].at(-1);
+      open.terms.push(pair);
+    } else {
+      open = { word: pair, terms: [pair] };
+      stretches.push(open);
+    }
+  }
+  return stretches;
 }
 
 /** Lessons are also filed under each single character, so that a query of one character finds them. */

@@ -63,7 +63,8 @@ function fetchFile({ signal, onProgress }: Installer, url: string, target: strin
   const report = (bytes: number, total: number): void => {
     const done = Math.round(bytes / MEGABYTE);
     const all = Math.round(total / MEGABYTE);
-    onProgress?.(`Fetching ${basename(target)} ${all > 0 ? progressBar(done, all) : done} MB`);
+    const amount = all > 0 ? progressBar(done, all) : done;
+    onProgress?.(`Fetching ${basename(target)}${all + done > 0 ? ` ${amount} MB` : ""}`);
   };
   return download(url, target, { signal, onProgress: report }).catch((error: unknown) => {
     throw new WikiSkillError(

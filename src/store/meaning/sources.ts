@@ -1,10 +1,13 @@
 // Where the model and its runtime come from.
 
+import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import * as z from "zod";
+import { fieldsOf } from "../../model/collections.ts";
 import { invalidInput, validate, WikiSkillError } from "../../model/errors.ts";
-import { type Installation, MODEL_FILES, WEIGHT_FILES } from "../../model/meaning.ts";
+import { BERT_KINDS, type Installation, MODEL_FILES, WEIGHT_FILES } from "../../model/meaning.ts";
 import { withoutCredentials } from "../../model/remote.ts";
+import { decodeText, parseJson } from "../../model/text.ts";
 import { fingerprintOf, kindOf } from "../../system/disk.ts";
 import { whyUnreachable } from "../../system/download.ts";
 import { expandPath } from "../../system/environment.ts";
@@ -45,6 +48,12 @@ export interface Wanted {
   path: string;
   from: { url: string } | { file: string };
   sha256?: string;
+}
+
+/** A model's files, on the hub or in a folder. */
+interface ModelFiles {
+  has(name: string): boolean;
+  read(name: string): Promise<string>;
 }
 
 export interface Source {
@@ -98,8 +107,11 @@ function pinnedSource({ model, revision, files }: Installation, env: NodeJS.Proc
   return { model, revision, files: wanted };
 }
 
-function folderSource(folder: string): Source {
-  const names = filesAmong(folder, (name) => fingerprintOf(join(folder, name)) !== "");
+async function folderSource(folder: string): Promise<Source> {
+  const names = await filesAmong(folder, {
+    has: (name) => fingerprintOf(join(folder, name)) !== "",
+    read: async (name) => decodeText(await readFile(join(folder, name))),
+  });
   return {
     model: folder,
     files: names.map((name) => ({ path: IN_MODEL + name, from: { file: join(folder, name) } })),
@@ -108,14 +120,7 @@ function folderSource(folder: string): Source {
 
 async function hubSource(model: string, env: NodeJS.ProcessEnv): Promise<Source> {
   const hub = withoutCredentials(hubOf(env));
-  const reply = await request(`${hubOf(env)}/api/models/${model}?blobs=true`, {}, HUB_TIMEOUT_MS).catch(
-    (error: unknown) => {
-      throw new WikiSkillError(
-        "remote-unreachable",
-        `Cannot reach ${hub}: ${whyUnreachable(error)}. HF_ENDPOINT names a mirror.`,
-      );
-    },
-  );
+  const reply = await askHub(`${hubOf(env)}/api/models/${model}?blobs=true`, hub);
   if (!reply.ok)
     throw new WikiSkillError(
       "not-found",
@@ -127,7 +132,11 @@ async function hubSource(model: string, env: NodeJS.ProcessEnv): Promise<Source>
     `The answer of ${hub}`,
   );
   const checksums = new Map(siblings.map(({ rfilename, lfs }) => [rfilename, lfs?.sha256]));
-  const files = filesAmong(model, (name) => checksums.has(name)).map((name) => ({
+  const names = await filesAmong(model, {
+    has: (name) => checksums.has(name),
+    read: async (name) => (await askHub(onHub(model, revision, name, env).url, hub)).text(),
+  });
+  const files = names.map((name) => ({
     path: IN_MODEL + name,
     from: onHub(model, revision, name, env),
     sha256: checksums.get(name),
@@ -135,11 +144,30 @@ async function hubSource(model: string, env: NodeJS.ProcessEnv): Promise<Source>
   return { model, revision, files };
 }
 
-function filesAmong(model: string, has: (name: string) => boolean): string[] {
-  const weights = WEIGHT_FILES.find(has);
-  if (!weights) throw invalidInput(`${model} has no weights: none of ${WEIGHT_FILES.join(", ")}.`);
+function askHub(url: string, hub: string): ReturnType<typeof request> {
+  return request(url, {}, HUB_TIMEOUT_MS).catch((error: unknown) => {
+    throw new WikiSkillError(
+      "remote-unreachable",
+      `Cannot reach ${hub}: ${whyUnreachable(error)}. HF_ENDPOINT names a mirror.`,
+    );
+  });
+}
+
+/** It refuses a model that cannot run, before its weights are fetched. */
+async function filesAmong(model: string, { has, read }: ModelFiles): Promise<string[]> {
+  const offered = WEIGHT_FILES.filter(has);
+  if (offered.length === 0)
+    throw invalidInput(`${model} has no weights: none of ${WEIGHT_FILES.join(", ")}.`);
   const missing = [MODEL_FILES.config, MODEL_FILES.tokenizer].filter((name) => !has(name));
   if (missing.length > 0) throw invalidInput(`${model} has no ${missing.join(" and no ")}.`);
+
+  const config = parseJson(await read(MODEL_FILES.config), `The ${MODEL_FILES.config} of ${model}`);
+  const isBert = BERT_KINDS.some((kind) => kind === fieldsOf(config).model_type);
+  const weights = offered.find((name) => isBert || name.endsWith(".onnx"));
+  if (!weights)
+    throw invalidInput(
+      `${model} has no ONNX file, which it needs unless it is one of ${BERT_KINDS.join(", ")}.`,
+    );
   return [...Object.values(MODEL_FILES).filter(has), weights];
 }
 

@@ -1,14 +1,12 @@
 // Most models are published as bare weights. This lays them out as the BERT encoder that they were trained in.
 
 import * as z from "zod";
+import { BERT_KINDS } from "../../model/meaning.ts";
 import { OnnxGraph } from "./onnx-graph.ts";
 import type { Safetensors, Tensor } from "./safetensors.ts";
 
 export const bertConfig = z.object({
-  model_type: z.enum(
-    ["bert", "roberta", "xlm-roberta"],
-    "must be bert, roberta or xlm-roberta, unless the model has an ONNX file",
-  ),
+  model_type: z.enum(BERT_KINDS),
   hidden_act: z.literal("gelu"),
   position_embedding_type: z.literal("absolute").optional(),
   hidden_size: z.int(),

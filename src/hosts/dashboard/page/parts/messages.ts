@@ -42,6 +42,8 @@ export const MESSAGES: Record<MessageKind, string> = {
   "verdict-rejected": "结果：未通过。不使用时得分 {2}，使用时 {3}。由 {0} 在 {1} 上评测。",
   "first-recorded": "{0}，由 {1} 记录",
   unaccounted: "{0} 直接改动了该技能，没有对应的拉取请求",
+  "meaning-indexing": "语义搜索还有 {0} 条经验未建立索引，它们只能通过词语找到。",
+  "meaning-not-ready": "语义搜索尚未就绪，以下结果来自词语匹配。运行 `wikiskill meaning status` 可查看原因。",
   "matched-id": "匹配 id",
   "matched-meaning": "语义相近",
   "matched-meaning-and-words": "语义相近，并匹配：{0}",

@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
-import type { Paged } from "../../../../app/dashboard/paging.ts";
-import type { PatternRow } from "../../../../app/dashboard/patterns.ts";
+import type { PatternRow, PatternTable } from "../../../../app/dashboard/patterns.ts";
 import { MarkdownLine } from "../parts/markdown.tsx";
 import { Badge, Card, Empty, Filter, Heading, Loaded, Pager, Time } from "../parts/parts.tsx";
 import { t } from "../parts/preferences.ts";
@@ -8,7 +7,7 @@ import { href, type Query, refine, useAnswer } from "../parts/server.ts";
 import { Said } from "../parts/text.tsx";
 
 export function PatternsView({ query }: { query: Query }): JSX.Element {
-  const answer = useAnswer<Paged<PatternRow>>("patterns", query);
+  const answer = useAnswer<PatternTable>("patterns", query);
   return (
     <>
       <Heading title={query.q ? `${query.q} · ${t("patterns")}` : t("patterns")}>{t("patterns")}</Heading>
@@ -34,6 +33,11 @@ export function PatternsView({ query }: { query: Query }): JSX.Element {
       <Loaded answer={answer}>
         {(list) => (
           <Card title={t("found", list.total)}>
+            {list.notice && (
+              <p class="notice" role="status">
+                <Said message={list.notice} />
+              </p>
+            )}
             {list.total > 0 ? (
               <PatternList rows={list.items} />
             ) : (

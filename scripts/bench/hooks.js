@@ -40,9 +40,9 @@ const EVENTS = {
   },
   /** A request that is longer than the model reads. */
   Plan(store, round) {
-    const { patternId, title, rootCause } = known(store, round + 200);
-    const prompt = `${title}. ${rootCause} `.repeat(8);
-    return [{ hook_event_name: "UserPromptSubmit", prompt }, patternId];
+    const lessons = [200, 300, 400, 500].map((offset) => known(store, round + offset));
+    const prompt = lessons.map(({ title, rootCause }) => `${title}. ${rootCause}`).join("\n");
+    return [{ hook_event_name: "UserPromptSubmit", prompt }, lessons[0].patternId];
   },
   Stop: () => [{ hook_event_name: "Stop" }],
 };

@@ -67,6 +67,11 @@ describe("search", () => {
     expect(own.search("memoization zebra", 2).map((hit) => hit.why())).toEqual(["the words: memoization"]);
   });
 
+  test("a Chinese result says why in whole phrases", () => {
+    const own = libraryOf([{ patternId: "disk", title: "构建机磁盘空间不足，需要清理" }]);
+    expect(own.search("帮我清理构建机磁盘", 1)[0].why()).toBe("the words: 清理, 构建机磁盘");
+  });
+
   test("one shared Chinese character is no match", () => expect(library.search("用途", 5)).toEqual([]));
 
   test("finds nothing for words that nobody recorded", () => {

@@ -24,26 +24,43 @@ export const PATIENCE_MS = { search: 10_000, event: 400 };
 const ASK_AGAIN_MS = 100;
 const REST_AFTER_TROUBLE_MS = 10 * MINUTE_MS;
 
+/** The way to an answer that has been asked for. */
+type Pending<Answer> = (patienceMs: number) => Promise<Answer | undefined>;
+
+const noAnswer = async (): Promise<undefined> => undefined;
+
 /** What lies near a text. Undefined while meaning is off, loading or broken. */
 export async function neighboursOf(
   machine: Needs<"options" | "state">,
   text: string,
   patienceMs = PATIENCE_MS.search,
 ): Promise<Neighbours | undefined> {
-  const folder = MeaningFolder.in(machine.state.root);
-  if (text.trim() === "" || !folder.isOn) return undefined;
-  const asked: Question = { kind: "near", text: text.trim().slice(0, SUMMARY_CHARS) };
-  const deadline = Date.now() + patienceMs;
-  const answer = await askService(folder, asked, patienceMs);
-  if (answer) return answer.neighbours;
+  const waitForNeighbours = await askForNeighbours(machine, text);
+  return waitForNeighbours(patienceMs);
+}
 
-  if (hasJustDied(machine) || !wakeService(machine) || patienceMs <= PATIENCE_MS.event) return undefined;
-  while (Date.now() < deadline && !hasGivenUp(machine)) {
-    await sleep(ASK_AGAIN_MS);
-    const late = await askService(folder, asked, deadline - Date.now());
-    if (late) return late.neighbours;
-  }
-  return undefined;
+/** The same in two steps, so that the model works while its asker does. */
+export async function askForNeighbours(
+  machine: Needs<"options" | "state">,
+  text: string,
+): Promise<Pending<Neighbours>> {
+  const folder = MeaningFolder.in(machine.state.root);
+  if (text.trim() === "" || !folder.isOn) return noAnswer;
+  const asked: Question = { kind: "near", text: text.trim().slice(0, SUMMARY_CHARS) };
+  const waitForAnswer = await send(folder, asked);
+
+  return async (patienceMs) => {
+    const deadline = Date.now() + patienceMs;
+    const answer = await waitForAnswer(patienceMs);
+    if (answer) return answer.neighbours;
+    if (hasJustDied(machine) || !wakeService(machine) || patienceMs <= PATIENCE_MS.event) return undefined;
+    while (Date.now() < deadline && !hasGivenUp(machine)) {
+      await sleep(ASK_AGAIN_MS);
+      const late = await askService(folder, asked, deadline - Date.now());
+      if (late) return late.neighbours;
+    }
+    return undefined;
+  };
 }
 
 /** What a search's reader should know, if meaning is on and did not cover every lesson. */
@@ -73,12 +90,20 @@ export async function askService(
   asked: Question,
   patienceMs: number,
 ): Promise<ServiceAnswer | undefined> {
+  const waitForAnswer = await send(folder, asked);
+  return waitForAnswer(patienceMs);
+}
+
+async function send(folder: MeaningFolder, asked: Question): Promise<Pending<ServiceAnswer>> {
   const socket = await connectToServer(folder.path);
-  if (!socket) return undefined;
+  if (!socket) return noAnswer;
   socket.write(`${JSON.stringify(asked)}\n`);
-  const line = await within(patienceMs, nextLine(socket));
-  socket.destroy();
-  return line ? JSON.parse(line) : undefined;
+  const reply = nextLine(socket);
+  return async (patienceMs) => {
+    const line = await within(patienceMs, reply);
+    socket.destroy();
+    return line ? JSON.parse(line) : undefined;
+  };
 }
 
 export function isServiceAlive({ state: { root } }: Needs<"state">): boolean {

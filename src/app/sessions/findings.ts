@@ -23,7 +23,7 @@ import { requestOf } from "../lessons/read.ts";
 import { stalenessFor } from "../lessons/staleness.ts";
 import type { Caller } from "../machine/caller.ts";
 import type { Needs } from "../machine/machine.ts";
-import { neighboursOf, PATIENCE_MS } from "../meaning/ask.ts";
+import { askForNeighbours, PATIENCE_MS } from "../meaning/ask.ts";
 import { earlierSessionsOf } from "./repeated-failures.ts";
 
 /** More than this could not be read in the time that an agent waits. */
@@ -58,12 +58,12 @@ export async function findForRequest(
   const signal: Signal | undefined = said === undefined ? undefined : { kind: "user-correction", text: said };
   if (paths.length === 0 && !corrects && isSmallTalk(text)) return { signal };
 
+  const waitForNeighbours = await askForNeighbours(machine, text);
   const known = library.recallAll(text);
-  const [request, neighbours] = await Promise.all([
-    requestOf(machine, caller, text, paths),
-    neighboursOf(machine, text, search.isTrial ? PATIENCE_MS.search : PATIENCE_MS.event),
-  ]);
-  const likely = library.pointersFor({ ...request, neighbours });
+  const request = await requestOf(machine, caller, text, paths);
+  const resemblances = library.resemblancesTo(request);
+  const neighbours = await waitForNeighbours(search.isTrial ? PATIENCE_MS.search : PATIENCE_MS.event);
+  const likely = library.pointersFor({ ...request, neighbours }, resemblances);
   // A lesson that a person has just overruled is not advised again.
   if (corrects && said !== undefined) {
     const overruled = overruledBy(search, text, [...known, ...likely]);

@@ -7,7 +7,7 @@ import type { KnowledgeRecord } from "../../model/records.ts";
 import { type Correction, isSighting } from "../../model/records.ts";
 import { compareText, oneLine } from "../../model/text.ts";
 import { ERROR_WORDS_SCORE } from "../../model/thresholds.ts";
-import { withCitations } from "../../rules/search/citations.ts";
+import { type Citer, withCitations } from "../../rules/search/citations.ts";
 import type { Recognised } from "../../rules/search/error-index.ts";
 import { wordsOfFailure } from "../../rules/search/failures/lines.ts";
 import { missingIn } from "../../rules/search/failures/missing.ts";
@@ -17,7 +17,7 @@ import { covers } from "../../rules/search/files.ts";
 import { fusedPointers, meansSmallTalk, type Nearness, nearnessOf } from "../../rules/search/fusion.ts";
 import type { UserRequest } from "../../rules/search/request.ts";
 import { likelyAmong, MOST_POINTERS } from "../../rules/search/request.ts";
-import type { Audience, Match } from "../../rules/search/search.ts";
+import type { Audience, Match, Resemblance } from "../../rules/search/search.ts";
 import { byEvidence, type Hit, type Lookup, type Pattern } from "../../rules/wiki/fold.ts";
 import type { Scope } from "../../rules/wiki/visibility.ts";
 import { projectsIn, visibleIn } from "../../rules/wiki/visibility.ts";
@@ -125,9 +125,19 @@ export class Library implements Lookup {
     ].slice(0, limit);
   }
 
+  /** How well a request's words fit each lesson, with what citations add. Undefined for small talk. */
+  resemblancesTo(request: UserRequest): Resemblance[] | undefined {
+    const resemblances = this.catalog.index.resemblingRequest(request, this.#audience);
+    const citerOf = (document: number): Citer => {
+      const { id = "", cites = [] } = this.catalog.cards[document] ?? {};
+      return { id, cites: cites.map((cited) => this.canonical(cited)) };
+    };
+    return resemblances && withCitations(resemblances, citerOf);
+  }
+
   /** The lessons that a request, or the files that go with it, are likely about. */
-  pointersFor(request: UserRequest): Hit[] {
-    const byWords = this.#likelyFor(request).flatMap(
+  pointersFor(request: UserRequest, resemblances = this.resemblancesTo(request)): Hit[] {
+    const byWords = this.#likelyAmong(resemblances, request).flatMap(
       (match) =>
         this.#hitOf(match, () => this.#whyWords([request.text, ...request.files].join("\n"), match)) ?? [],
     );
@@ -209,16 +219,10 @@ export class Library implements Lookup {
     return hit ? [hit] : this.#aboutMissing(missingIn(text));
   }
 
-  #likelyFor(request: UserRequest): Match[] {
-    const resembling = this.catalog.index.resemblingRequest(request, this.#audience);
-    if (!resembling) return [];
-    const byWords = withCitations(resembling, (document) => {
-      const { id = "", cites = [] } = this.catalog.cards[document] ?? {};
-      return { id, cites: cites.map((cited) => this.canonical(cited)) };
-    });
-    const { text, neighbours } = request;
-    if (!neighbours || meansSmallTalk(neighbours)) return likelyAmong(byWords);
-    return fusedPointers(text, byWords, nearnessOf(neighbours, this.catalog.cards, this.#audience.sees));
+  #likelyAmong(resemblances: Resemblance[] | undefined, { text, neighbours }: UserRequest): Match[] {
+    if (!resemblances) return [];
+    if (!neighbours || meansSmallTalk(neighbours)) return likelyAmong(resemblances);
+    return fusedPointers(text, resemblances, nearnessOf(neighbours, this.catalog.cards, this.#audience.sees));
   }
 
   /** One shared word is mostly chance, but not the name of what is missing, in a lesson's title. */

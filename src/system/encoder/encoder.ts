@@ -13,6 +13,8 @@ import { tokenizerOf } from "./tokenizer.ts";
 
 /** The time grows with the length, and a text says what it is about at its start. */
 const MOST_TOKENS = 128;
+/** More than so many tokens hold, in English or Chinese. The tokenizer need not see the rest. */
+const MOST_BYTES = 640;
 /** One thread, so that indexing leaves the machine to its user. */
 const SESSION: Onnx.InferenceSession.SessionOptions = {
   intraOpNumThreads: 1,
@@ -44,7 +46,7 @@ export async function loadEncoder(modelFolder: string, runtimeFolder: string): P
   const firstTokenSumsUp = jsonOf(MODEL_FILES.pooling).pooling_mode_cls_token === true;
 
   return async (text) => {
-    const tokens = tokenize(text);
+    const tokens = tokenize(Buffer.from(text).toString("utf8", 0, MOST_BYTES));
     // The last token marks the end, and stays.
     tokens.splice(MOST_TOKENS - 1, tokens.length - MOST_TOKENS);
     const [output] = Object.values(await session.run(inputsFor(tokens), session.outputNames.slice(0, 1)));

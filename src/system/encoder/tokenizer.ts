@@ -47,7 +47,7 @@ function thriftyTokenizer(
     const normal = normalizer?.(text) ?? text;
     const occurring = new Map<string, number>();
     const words = split?.(normal, { section_index: 0 }) ?? [normal];
-    for (const piece of words.flatMap((word) => piecesOf(word, longest))) {
+    for (const piece of [...new Set(words)].flatMap((word) => piecesOf(word, longest))) {
       const id = ids.get(piece) ?? unknown;
       if (id > unknown) occurring.set(piece, scores[id] ?? 0);
     }

@@ -30,11 +30,11 @@ export async function duplicates({ folder, world, meaning }) {
   return { reports: asked.length, amongFirstFive: countOf(asked, isFound) };
 }
 
-/** Imports a folder of notes, and asks for the pointers of the tasks that cite them. */
-export function tasksIn(notes, file) {
+/** Imports folders of notes, and asks for the pointers of the tasks that cite them. */
+export function tasksIn(noteFolders, file) {
   return async ({ folder, world, meaning, explain }) => {
     const machine = newMachine(world);
-    await machine.text("import", resolve(folder, notes));
+    for (const notes of noteFolders) await machine.text("import", resolve(folder, notes));
     if (meaning) await machine.text("meaning", "on", { env: NETWORK });
 
     const tasks = rowsIn(join(folder, file));

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { DEFAULT_MODEL } from "../../src/store/meaning/sources.ts";
 import { browse, card, correct, open, shows } from "../support/browser.js";
 import { EXACT_FIXES, lesson } from "../support/lessons.js";
 import { daysAhead, writeFiles } from "../support/programs.js";
@@ -182,4 +183,18 @@ test("it shows what came of the lessons, and one that does not help waits for a 
   await go("health");
   await shows(main, "对照实验表明");
   await picture(page, "health-zh");
+});
+
+test("a search says in either language that the model is missing", async ({ machine }) => {
+  await machine.record(lesson());
+  writeFiles(machine.root, { "meaning/installed.json": JSON.stringify(DEFAULT_MODEL) });
+  for (const [locale, notice] of [
+    ["en-GB", /Search by meaning was not ready, so words answered/],
+    ["zh-CN", /语义搜索尚未就绪/],
+  ]) {
+    const { page, go, main } = await browse(machine, { locale });
+    await go("patterns?q=lockfile");
+    await shows(main, notice);
+    await picture(page, `meaning-missing-${locale}`);
+  }
 });

@@ -39,9 +39,13 @@ export function listenersIn(folder: string): Listener[] {
   }
 }
 
-/** Whether some agent's server is running, of whatever build. */
+/** Whether a server of this very build is running. */
 export function hasServer(root: string): boolean {
-  return listenersIn(channelFolder(root)).some(({ pid }) => isRunning(pid));
+  return serversIn(channelFolder(root)).length > 0;
+}
+
+function serversIn(folder: string): Listener[] {
+  return listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
 }
 
 /** Whether a server was killed, and none has started since. */
@@ -82,7 +86,7 @@ export function withAddress<Result>(folder: string, name: string, use: (address:
 /** Connects to a server of this very build: the one that this process's agent started, or else the first to greet. */
 export async function connectToServer(root: string): Promise<Socket | undefined> {
   const folder = channelFolder(root);
-  const fitting = listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
+  const fitting = serversIn(folder);
   const lineage = fitting.length > 1 ? ownLineage() : [];
   const own = fitting.filter(({ parent }) => lineage.includes(parent));
   const candidates = own.length > 0 ? own : fitting;

@@ -24,7 +24,7 @@ export interface Model {
   encode: Encoder;
 }
 
-/** Keeps the vectors of each lesson of the store, and for no other text. */
+/** Keeps the vectors of each lesson of the store, and of no other text. */
 export class Indexer {
   readonly #machine: Needs<"knowledge">;
   readonly #model: Model;

@@ -8,7 +8,7 @@ import type { Match, Resemblance } from "./search.ts";
 
 /** The model reads no further, so the rules look no further. Bytes measure a text alike in any script. */
 const MOST_BYTES = 600;
-/** A shorter text is judged as if it had this length. A few words to an agent are seldom a subject, but a search's are. */
+/** A shorter text is judged as if it had this length. Few words often name a search's subject, and seldom a request's. */
 const LEAST_BYTES = { pointer: 35, search: 12 };
 /** Words add nothing to a lesson's nearness up to this sureness, and this many deviations for each one above it. */
 const WORDS_HELP = { from: 0.6, by: 3 };
@@ -16,7 +16,7 @@ const WORDS_HELP = { from: 0.6, by: 3 };
 const WEIGHT_OF_WORDS = { pointer: 24, search: 40 };
 /** Beside a clear winner, a lesson that only nearly passes needs this share of its rank. */
 const SHARE_OF_BEST = 0.5;
-/** A text is small talk if that lies this many deviations nearer than any lesson. */
+/** A text is small talk if some small talk lies this many deviations nearer to it than any lesson. */
 const SMALL_TALK_LEAD = 0.7;
 /** The rank that is given as a score of one half. */
 const MIDDLING_RANK = 10;

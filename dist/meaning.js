@@ -6,35 +6,42 @@ import {
 } from "./chunks/shared-system-channel-server.js";
 import "./chunks/shared-builtin-node-events.js";
 import {
-  VectorIndex,
-  chanceAmong,
-  meanOf,
   readVectors,
   writeVectors
 } from "./chunks/shared-store-meaning-vector-file.js";
 import {
-  SERVICE_LOCK
+  _
+} from "./chunks/shared-marked-lib-marked-esm.js";
+import {
+  PATIENCE_MS,
+  SERVICE_LOCK,
+  askService
 } from "./chunks/shared-app-meaning-ask.js";
 import {
+  BERT_KINDS,
   MODEL_FILES,
   MeaningFolder,
   WEIGHT_FILES,
+  hasServer,
   nextLine,
   question
-} from "./chunks/shared-system-checksum.js";
+} from "./chunks/shared-model-message.js";
 import {
-  GIST_CHARS,
   MINUTE_MS,
+  SUMMARY_CHARS,
   _enum,
   array,
   digest,
   fieldsOf,
   gistOf,
+  groupBy,
   int,
   literal,
+  luckAmong,
   number,
   object,
   openMachine,
+  sum,
   tuple
 } from "./chunks/shared-rules-sharing-placement.js";
 import {
@@ -1601,7 +1608,7 @@ var require_umd = __commonJS({
           if (this.unsigned) return this;
           return fromBits(this.low, this.high, true);
         };
-        LongPrototype.toBytes = function toBytes(le) {
+        LongPrototype.toBytes = function toBytes2(le) {
           return le ? this.toBytesLE() : this.toBytesBE();
         };
         LongPrototype.toBytesLE = function toBytesLE() {
@@ -7710,6 +7717,23 @@ var import_node_fs2 = __toESM(require_node_fs(), 1);
 var import_node_module = __toESM(require_node_module(), 1);
 var import_node_path = __toESM(require_node_path(), 1);
 
+// src/rules/meaning/vectors.ts
+function dot(a, b) {
+  let product = 0;
+  for (let at = 0; at < a.length; at++) product += (a[at] ?? 0) * (b[at] ?? 0);
+  return product;
+}
+function meanOf(vectors) {
+  const total = new Float32Array(vectors[0]?.length ?? 0);
+  for (const vector of vectors)
+    for (let at = 0; at < total.length; at++) total[at] = (total[at] ?? 0) + (vector[at] ?? 0);
+  return total.map((value) => value / vectors.length);
+}
+function unit(vector) {
+  const length = Math.sqrt(dot(vector, vector)) || 1;
+  return vector.map((value) => value / length);
+}
+
 // src/system/encoder/onnx-graph.ts
 var import_protobufjs = __toESM(require_protobufjs(), 1);
 var SCHEMA = `syntax = "proto2";
@@ -7770,10 +7794,7 @@ var OnnxGraph = class {
 
 // src/system/encoder/bert.ts
 var bertConfig = object({
-  model_type: _enum(
-    ["bert", "roberta", "xlm-roberta"],
-    "must be bert, roberta or xlm-roberta, unless the model has an ONNX file"
-  ),
+  model_type: _enum(BERT_KINDS),
   hidden_act: literal("gelu"),
   position_embedding_type: literal("absolute").optional(),
   hidden_size: int(),
@@ -8943,15 +8964,15 @@ var BYTES_TO_UNICODE = (() => {
   const bs = [
     ...Array.from(
       { length: "~".charCodeAt(0) - "!".charCodeAt(0) + 1 },
-      (_, i) => i + "!".charCodeAt(0)
+      (_2, i) => i + "!".charCodeAt(0)
     ),
     ...Array.from(
       { length: "¬".charCodeAt(0) - "¡".charCodeAt(0) + 1 },
-      (_, i) => i + "¡".charCodeAt(0)
+      (_2, i) => i + "¡".charCodeAt(0)
     ),
     ...Array.from(
       { length: "ÿ".charCodeAt(0) - "®".charCodeAt(0) + 1 },
-      (_, i) => i + "®".charCodeAt(0)
+      (_2, i) => i + "®".charCodeAt(0)
     )
   ];
   const cs = bs.slice();
@@ -10878,7 +10899,7 @@ function thriftyTokenizer(definition, { unk_id: unknown, vocab }, config) {
     const normal = normalizer?.(text) ?? text;
     const occurring = /* @__PURE__ */ new Map();
     const words = split?.(normal, { section_index: 0 }) ?? [normal];
-    for (const piece of words.flatMap((word) => piecesOf(word, longest))) {
+    for (const piece of [...new Set(words)].flatMap((word) => piecesOf(word, longest))) {
       const id = ids.get(piece) ?? unknown;
       if (id > unknown) occurring.set(piece, scores[id] ?? 0);
     }
@@ -10895,6 +10916,7 @@ function piecesOf(word, longest) {
 
 // src/system/encoder/encoder.ts
 var MOST_TOKENS = 128;
+var MOST_BYTES = 640;
 var SESSION = {
   intraOpNumThreads: 1,
   interOpNumThreads: 1,
@@ -10912,7 +10934,7 @@ async function loadEncoder(modelFolder, runtimeFolder) {
   const tokenize = tokenizerOf(jsonOf(MODEL_FILES.tokenizer), jsonOf(MODEL_FILES.tokenizerConfig));
   const firstTokenSumsUp = jsonOf(MODEL_FILES.pooling).pooling_mode_cls_token === true;
   return async (text) => {
-    const tokens = tokenize(text);
+    const tokens = tokenize(Buffer.from(text).toString("utf8", 0, MOST_BYTES));
     tokens.splice(MOST_TOKENS - 1, tokens.length - MOST_TOKENS);
     const [output] = Object.values(await session.run(inputsFor(tokens), session.outputNames.slice(0, 1)));
     const states = output?.data;
@@ -10920,7 +10942,7 @@ async function loadEncoder(modelFolder, runtimeFolder) {
       throw invalidInput("The model does not give a vector for each token.");
     const width = states.length / tokens.length;
     const stateOf = (index) => states.slice(index * width, (index + 1) * width);
-    return firstTokenSumsUp ? stateOf(0) : meanOf(tokens.map((_, index) => stateOf(index)));
+    return firstTokenSumsUp ? stateOf(0) : meanOf(tokens.map((_2, index) => stateOf(index)));
   };
 }
 async function bertNetwork(onnx, path, configJson) {
@@ -10985,6 +11007,140 @@ var BACKGROUND = [
   "库存数量有时变成负数\n两个订单同时扣减库存时没有加锁。请改成在一个事务里完成，并补充测试。",
   "支持把课程表导出为日历\n学生希望在手机上看到每周的课程，导出的文件要包含教室和老师的名字。"
 ];
+var SMALL_TALK = [
+  "Thanks, that is all for now",
+  "Yes, go ahead and do that",
+  "No, undo your last change",
+  "Are you sure about that?",
+  "Sum up what you have done so far",
+  "Commit it and push",
+  "What should we do next?",
+  "Say it again, but shorter",
+  "好的，谢谢，就先这样",
+  "不对，撤回上一步",
+  "总结一下目前的进展",
+  "帮我提交一下"
+];
+
+// src/rules/meaning/chance.ts
+function chanceAmong(unrelated) {
+  const units = unrelated.map(unit);
+  const cosines = units.flatMap((one, index) => units.slice(0, index).map((other) => dot(one, other)));
+  const mean = sum(cosines, (cosine) => cosine) / cosines.length;
+  const variance = sum(cosines, (cosine) => (cosine - mean) ** 2) / cosines.length;
+  return { mean, deviation: Math.sqrt(variance), average: meanOf(units) };
+}
+
+// src/rules/meaning/passages.ts
+var PASSAGE_BYTES = 560;
+var MOST_PASSAGES = 10;
+var FRONT_MATTER = /^---\r?\n[\s\S]*?\n---\r?\n/;
+var PROSE = /* @__PURE__ */ new Set(["heading", "paragraph", "list", "blockquote"]);
+var sentences = new Intl.Segmenter("en", { granularity: "sentence" });
+function passagesOf({ title, summary, note }) {
+  const pieces = [];
+  for (const { segment: sentence } of sentences.segment(proseOf(note))) {
+    const last = pieces.at(-1);
+    if (last && Buffer.byteLength(last + sentence) <= PASSAGE_BYTES) pieces.splice(-1, 1, last + sentence);
+    else pieces.push(`${title}
+${sentence}`);
+  }
+  return [summary, ...pieces].slice(0, MOST_PASSAGES);
+}
+function proseOf(note) {
+  try {
+    return _.lex(note.replace(FRONT_MATTER, "")).filter((block) => PROSE.has(block.type) && !block.raw.startsWith("# ")).map((block) => block.raw.trim()).join("\n");
+  } catch {
+    return note;
+  }
+}
+
+// src/rules/meaning/direction.ts
+var LARGEST = 127;
+var WORD_BITS = 16;
+var ONES_IN_WORD = new Uint8Array(2 ** WORD_BITS);
+for (let word = 1; word < ONES_IN_WORD.length; word++)
+  ONES_IN_WORD[word] = (ONES_IN_WORD[word >> 1] ?? 0) + (word & 1);
+function toBytes(vector) {
+  const largest = vector.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+  return new Int8Array(vector.map((value) => Math.round(value / largest * LARGEST)));
+}
+function directionOf(bytes, average) {
+  const length = Math.sqrt(productOf(bytes, bytes)) || 1;
+  const sides = new Uint16Array(Math.ceil(bytes.length / WORD_BITS));
+  for (let at = 0; at < bytes.length; at++) {
+    const word = Math.floor(at / WORD_BITS);
+    const isAbove = (bytes[at] ?? 0) / length > (average[at] ?? 0);
+    sides[word] = (sides[word] ?? 0) * 2 + Number(isAbove);
+  }
+  return { bytes, length, sides };
+}
+function cosineOf(a, b) {
+  return productOf(a.bytes, b.bytes) / (a.length * b.length);
+}
+function roughDistance({ sides: a }, { sides: b }) {
+  let distance = 0;
+  for (let word = 0; word < a.length; word++) distance += ONES_IN_WORD[(a[word] ?? 0) ^ (b[word] ?? 0)] ?? 0;
+  return distance;
+}
+function productOf(a, b) {
+  let product = 0;
+  for (let at = 0; at < a.length; at++) product += (a[at] ?? 0) * (b[at] ?? 0);
+  return product;
+}
+
+// src/rules/meaning/vector-index.ts
+var FINALISTS = 2e3;
+var VectorIndex = class {
+  #chance;
+  /** How many passages each key has. */
+  #sizes = /* @__PURE__ */ new Map();
+  #passages = [];
+  constructor(chance, saved = []) {
+    this.#chance = chance;
+    for (const [key, bytes] of saved) this.#put(key, bytes);
+  }
+  has(key) {
+    return this.#sizes.has(key);
+  }
+  add(key, vectors) {
+    if (this.has(key)) return;
+    for (const vector of vectors) this.#put(key, toBytes(vector));
+  }
+  /** Says whether any went. */
+  keepOnly(keys) {
+    const gone = [...this.#sizes.keys()].filter((key) => !keys.has(key));
+    if (gone.length === 0) return false;
+    for (const key of gone) this.#sizes.delete(key);
+    this.#passages = this.#passages.filter(({ key }) => this.has(key));
+    return true;
+  }
+  nearest(vector, limit) {
+    const { mean, deviation, average } = this.#chance;
+    const sought = directionOf(toBytes(vector), average);
+    const nearnessOf = ({ key, direction }) => (cosineOf(direction, sought) - mean) / deviation - luckAmong(this.#sizes.get(key) ?? 1);
+    const nearestFirst = this.#finalistsFor(sought).map((passage) => ({ key: passage.key, nearness: nearnessOf(passage) })).sort((a, b) => b.nearness - a.nearness || a.key - b.key);
+    const byLesson = groupBy(nearestFirst, ({ key }) => key);
+    return [...byLesson.values()].slice(0, limit).map(([{ key, nearness }]) => [key, nearness]);
+  }
+  /** That of the nearest lesson. */
+  nearnessTo(vector) {
+    const [nearest] = this.nearest(vector, 1);
+    return nearest?.[1] ?? 0;
+  }
+  save() {
+    return this.#passages.map(({ key, direction }) => [key, direction.bytes]);
+  }
+  #finalistsFor(sought) {
+    const distances = this.#passages.map(({ direction }) => roughDistance(direction, sought));
+    const farthest = new Uint16Array(distances).sort()[FINALISTS] ?? Number.POSITIVE_INFINITY;
+    return this.#passages.filter((_2, index) => (distances[index] ?? 0) <= farthest);
+  }
+  #put(key, bytes) {
+    this.#sizes.set(key, (this.#sizes.get(key) ?? 0) + 1);
+    this.#passages.push({ key, direction: directionOf(bytes, this.#chance.average) });
+  }
+};
 
 // src/app/meaning/indexer.ts
 var NEIGHBOURS = 200;
@@ -10996,23 +11152,25 @@ var Indexer = class _Indexer {
   #model;
   #file;
   #index;
-  #chance;
+  #smallTalk;
   #unread = /* @__PURE__ */ new Map();
   #seen;
+  #reading;
   #isUnsaved = false;
-  constructor(machine, model, file, index, chance) {
+  constructor(machine, model, file, indexes) {
     this.#machine = machine;
     this.#model = model;
     this.#file = file;
-    this.#index = index;
-    this.#chance = chance;
+    this.#index = indexes.lessons;
+    this.#smallTalk = indexes.smallTalk;
   }
   static async open(machine, model, file) {
     const saved = await readVectors(file);
-    const index = saved?.madeBy === model.id ? saved.index : new VectorIndex();
-    const background = [];
-    for (const text of BACKGROUND) background.push(await model.encode(text));
-    return new _Indexer(machine, model, file, index, chanceAmong(background));
+    const chance = chanceAmong(await vectorsOf(BACKGROUND, model));
+    const lessons = new VectorIndex(chance, saved?.madeBy === model.id ? saved.vectors : []);
+    const smallTalk = new VectorIndex(chance);
+    for (const [key, vector] of (await vectorsOf(SMALL_TALK, model)).entries()) smallTalk.add(key, [vector]);
+    return new _Indexer(machine, model, file, { lessons, smallTalk });
   }
   async progress() {
     await this.#look();
@@ -11023,12 +11181,13 @@ var Indexer = class _Indexer {
     const progress = await this.progress();
     if (this.#unread.size > MOST_UNREAD) return progress;
     if (this.#unread.size <= READ_AT_ONCE) while (this.#unread.size > 0) await this.#readOne();
-    const nearest = this.#index.nearest(
-      await this.#model.encode(text.slice(0, GIST_CHARS)),
-      NEIGHBOURS,
-      this.#chance
-    );
-    return { ...progress, neighbours: { nearest, unread: [...this.#unread.keys()] } };
+    const vector = await this.#model.encode(text.slice(0, SUMMARY_CHARS));
+    const neighbours = {
+      nearest: this.#index.nearest(vector, NEIGHBOURS),
+      unread: [...this.#unread.keys()],
+      smallTalk: this.#smallTalk.nearnessTo(vector)
+    };
+    return { ...progress, neighbours };
   }
   /** Reads every lesson that has no vector, for as long as that is wanted. Questions are answered in between. */
   async catchUp(isWanted = () => true) {
@@ -11036,7 +11195,6 @@ var Indexer = class _Indexer {
     let savedAt = Date.now();
     while (this.#unread.size > 0) {
       await this.#readOne();
-      await (0, import_promises.setImmediate)();
       if (!isWanted()) return;
       if (Date.now() - savedAt < SAVE_EVERY_MS) continue;
       await this.#save();
@@ -11053,22 +11211,37 @@ var Indexer = class _Indexer {
     for (const [key, card] of cards) if (!this.#index.has(key)) this.#unread.set(key, card);
     this.#seen = { catalog, added: catalog.added, lessons: cards.size };
   }
-  async #readOne() {
+  /** A question may ask for the very lesson that is being read in the background. */
+  #readOne() {
+    this.#reading ??= this.#readNext().finally(() => {
+      this.#reading = void 0;
+    });
+    return this.#reading;
+  }
+  async #readNext() {
     const [card] = this.#unread.values();
     if (!card) return;
     const pattern = this.#seen?.catalog.find(card.id, card.scope ?? "all");
-    const vector = pattern && await this.#model.encode(gistOf(pattern));
-    if (!this.#unread.delete(card.gist) || !vector) return;
-    this.#index.set(card.gist, vector);
+    const vectors = await vectorsOf(pattern ? passagesOf(gistOf(pattern)) : [], this.#model);
+    if (!this.#unread.delete(card.gist)) return;
+    this.#index.add(card.gist, vectors);
     this.#isUnsaved = true;
   }
   async #save() {
     if (!this.#isUnsaved) return;
     await this.#look();
     this.#isUnsaved = false;
-    await writeVectors(this.#file, { madeBy: this.#model.id, index: this.#index });
+    await writeVectors(this.#file, { madeBy: this.#model.id, vectors: this.#index.save() });
   }
 };
+async function vectorsOf(texts, model) {
+  const vectors = [];
+  for (const text of texts) {
+    vectors.push(await model.encode(text));
+    await (0, import_promises.setImmediate)();
+  }
+  return vectors;
+}
 
 // src/app/meaning/service.ts
 var LOOK_EVERY_MS = 3e3;
@@ -11076,6 +11249,7 @@ var IDLE_MS = 60 * MINUTE_MS;
 async function serveMeaning(machine) {
   const folder = MeaningFolder.in(machine.state.root);
   if (!folder.isOn || folder.isLoading) return;
+  if (await askService(folder, { kind: "progress" }, PATIENCE_MS.search)) return;
   await machine.state.withLock(SERVICE_LOCK, () => serveOrSayWhy(machine, folder), 0).catch((error) => {
     if (codeOf(error) !== "busy") throw error;
   });
@@ -11092,7 +11266,7 @@ async function serveOrSayWhy(machine, folder) {
     await folder.noteStart();
     const indexer = await Indexer.open(machine, await loadModel(folder), folder.vectorsFile);
     await folder.forgetStart();
-    if (isWanted()) await serve(indexer, folder, isWanted);
+    if (isWanted()) await serve(indexer, folder, isWanted, () => hasServer(machine.state.root));
   } catch (error) {
     if (isWanted()) await folder.noteStart(messageOf(error));
   }
@@ -11103,10 +11277,11 @@ async function loadModel(folder) {
   const id = digest(JSON.stringify(folder.installed()?.files), 16);
   return { id, encode: await loadEncoder(folder.model, folder.runtime) };
 }
-async function serve(indexer, folder, isWanted) {
+async function serve(indexer, folder, isWanted, isAgentOpen) {
   const stopping = new AbortController();
   const { signal } = stopping;
   let askedAt = Date.now();
+  const isNeeded = () => Date.now() - askedAt < IDLE_MS || isAgentOpen();
   const answer = async (socket) => {
     const asked = validate(question, parseJson(await nextLine(socket) ?? ""));
     askedAt = Date.now();
@@ -11120,7 +11295,7 @@ async function serve(indexer, folder, isWanted) {
     }).finally(() => socket.end());
   });
   try {
-    while (!signal.aborted && isWanted() && Date.now() - askedAt < IDLE_MS) {
+    while (!signal.aborted && isWanted() && isNeeded()) {
       await indexer.catchUp(isWanted);
       await (0, import_promises2.setTimeout)(LOOK_EVERY_MS, void 0, { signal }).catch(() => {
       });

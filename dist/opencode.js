@@ -663,7 +663,7 @@ var import_node_net = __toESM(require_node_net(), 1);
 var import_node_path = __toESM(require_node_path(), 1);
 
 // src/model/build.ts
-var BUILD = "2461cf2f2f";
+var BUILD = "8d09bf25c3";
 
 // src/system/channel.ts
 var ADDRESS_BYTES = 103;
@@ -681,6 +681,9 @@ function listenersIn(folder) {
   } catch {
     return [];
   }
+}
+function serversIn(folder) {
+  return listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
 }
 function isPrivate(folder) {
   if (!process.getuid) return true;
@@ -708,7 +711,7 @@ function withAddress(folder, name, use) {
 }
 async function connectToServer(root) {
   const folder = channelFolder(root);
-  const fitting = listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
+  const fitting = serversIn(folder);
   const lineage = fitting.length > 1 ? ownLineage() : [];
   const own = fitting.filter(({ parent }) => lineage.includes(parent));
   const candidates = own.length > 0 ? own : fitting;

@@ -76,7 +76,7 @@ import {
 } from "./chunks/shared-app-lessons-read.js";
 import "./chunks/shared-app-machine-warnings.js";
 import "./chunks/shared-app-meaning-ask.js";
-import "./chunks/shared-system-checksum.js";
+import "./chunks/shared-model-message.js";
 import {
   DAY_MS,
   ROOT_AGENT,

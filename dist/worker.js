@@ -33,8 +33,9 @@ import "./chunks/shared-store-records-checkout.js";
 import "./chunks/shared-rules-skills-files.js";
 import "./chunks/shared-builtin-node-buffer.js";
 import "./chunks/shared-store-meaning-vector-file.js";
+import "./chunks/shared-marked-lib-marked-esm.js";
 import "./chunks/shared-app-machine-warnings.js";
-import "./chunks/shared-system-checksum.js";
+import "./chunks/shared-model-message.js";
 import {
   NEXT_SYNC_LOCK,
   openMachine

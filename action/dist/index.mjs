@@ -19388,6 +19388,9 @@ function jsonOrNothing(text2) {
     return void 0;
   }
 }
+function isInLatin(text2) {
+  return !/[^\P{L}\p{Script=Latin}]/u.test(text2);
+}
 var utf8, INVISIBLE;
 var init_text = __esm({
   "src/model/text.ts"() {
@@ -26235,7 +26238,11 @@ function after(at2, earlier) {
 function byTime(a3, b) {
   return compareText(a3.at, b.at) || compareText(a3.id, b.id);
 }
-var import_node_crypto, entryId, objectId, timestamp, UNDATED;
+function slugOf(name, title = name) {
+  const slug = name.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 100).replace(/^-|-$/g, "");
+  return slug && !/[^\p{ASCII}]/u.test(name) ? slug : `${slug || "lesson"}-${digest(title, 8)}`;
+}
+var import_node_crypto, entryId, objectId, timestamp, UNDATED, FILE_DATE;
 var init_ids = __esm({
   "src/model/ids.ts"() {
     "use strict";
@@ -26247,12 +26254,13 @@ var init_ids = __esm({
     objectId = string2().regex(/^[0-9a-f]{40}$/, "is not a git object id");
     timestamp = iso_exports.datetime({ offset: true }).transform((at2) => new Date(at2).toISOString());
     UNDATED = "1970-01-01T00:00:00.000Z";
+    FILE_DATE = /^\d{4}-\d\d-\d\d/;
   }
 });
 
 // src/model/limits.ts
-function overLimit(amount, unit2, limit) {
-  return `has ${figure(amount)} ${unit2}; the limit is ${figure(limit)}`;
+function overLimit(amount, unit, limit) {
+  return `has ${figure(amount)} ${unit}; the limit is ${figure(limit)}`;
 }
 var MIB, LIMITS;
 var init_limits = __esm({
@@ -32762,9 +32770,9 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
       }
     };
     var NEEDS_CODE_POINT_ORDER = /[\ud800-￿]/;
-    function isLoneSurrogate(s, i, unit2) {
-      if (unit2 < 55296 || unit2 > 57343) return false;
-      if (unit2 < 56320) {
+    function isLoneSurrogate(s, i, unit) {
+      if (unit < 55296 || unit > 57343) return false;
+      if (unit < 56320) {
         const next = i + 1 < s.length ? s.charCodeAt(i + 1) : 0;
         return next < 56320 || next > 57343;
       }
@@ -33744,7 +33752,7 @@ If you're a developer and you believe this is a bug in isomorphic-git, please fi
       }
       return isAbsolute2 ? `/${normalized}` : normalized;
     }
-    function join44(...args) {
+    function join45(...args) {
       if (args.length === 0) return ".";
       let joined;
       for (let i = 0; i < args.length; ++i) {
@@ -34122,7 +34130,7 @@ ${line2}`;
       }
     };
     async function writeRefFile(fs4, gitdir, ref, contents) {
-      const filepath = join44(gitdir, ref);
+      const filepath = join45(gitdir, ref);
       const stat8 = await fs4.lstat(filepath);
       if (stat8 && stat8.isDirectory()) await fs4.rmdir(filepath);
       await fs4.write(filepath, contents, "utf8");
@@ -34322,7 +34330,7 @@ ${line2}`;
        */
       static async deleteRefs({ fs: fs4, gitdir, refs }) {
         refs.forEach(assertWritableRef);
-        await Promise.all(refs.map((ref) => fs4.rm(join44(gitdir, ref))));
+        await Promise.all(refs.map((ref) => fs4.rm(join45(gitdir, ref))));
         let text2 = await acquireLock(
           "packed-refs",
           async () => fs4.read(`${gitdir}/packed-refs`, { encoding: "utf8" })
@@ -34444,7 +34452,7 @@ ${line2}`;
         } catch (err) {
           if (!(err instanceof NotFoundError)) throw err;
         }
-        const entries2 = await fs4.readdir(join44(gitdir, ref));
+        const entries2 = await fs4.readdir(join45(gitdir, ref));
         return entries2 !== null && entries2.length > 0;
       }
       /**
@@ -34801,7 +34809,7 @@ ${line2}`;
     }
     function readPackList({ fs: fs4, cache, gitdir, fresh = false }) {
       return cached2(cache, PackListCache, gitdir, fresh, async () => {
-        const list3 = await fs4.readdir(join44(gitdir, "objects/pack"));
+        const list3 = await fs4.readdir(join45(gitdir, "objects/pack"));
         return (list3 || []).filter((x) => x.endsWith(".idx"));
       });
     }
@@ -34819,7 +34827,7 @@ ${line2}`;
       });
     }
     function looseDirectory(gitdir, oid) {
-      return join44(gitdir, "objects", oid.slice(0, 2));
+      return join45(gitdir, "objects", oid.slice(0, 2));
     }
     async function readObjectLoose({ fs: fs4, gitdir, oid }) {
       const source2 = `objects/${oid.slice(0, 2)}/${oid.slice(2)}`;
@@ -36544,9 +36552,9 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         }
         const tree = GitTree.from(object2);
         for (const entry2 of tree) {
-          map.set(join44(filepath, entry2.path), entry2);
+          map.set(join45(filepath, entry2.path), entry2);
         }
-        return tree.entries().map((entry2) => join44(filepath, entry2.path));
+        return tree.entries().map((entry2) => join45(filepath, entry2.path));
       }
       async type(entry) {
         if (entry._type === false) {
@@ -36700,9 +36708,9 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         if (await entry.type() !== "tree") return null;
         const filepath = entry._fullpath;
         const { fs: fs4, dir } = this;
-        const names = await fs4.readdir(join44(dir, filepath));
+        const names = await fs4.readdir(join45(dir, filepath));
         if (names === null) return null;
-        return names.map((name) => join44(filepath, name));
+        return names.map((name) => join45(filepath, name));
       }
       async type(entry) {
         if (entry._type === false) {
@@ -37051,7 +37059,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       } else if (entries2.length) {
         await Promise.all(
           entries2.map((entry) => {
-            const subpath = join44(filepath, entry);
+            const subpath = join45(filepath, entry);
             return fs4.lstat(subpath).then((stat8) => {
               if (!stat8) return;
               return stat8.isDirectory() ? rmRecursive(fs4, subpath) : fs4.rm(subpath);
@@ -37359,7 +37367,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           if (isAbsolute(submoduleGitdir)) {
             return submoduleGitdir;
           }
-          const gitdir = join44(dirname15(dotgit), submoduleGitdir);
+          const gitdir = join45(dirname15(dotgit), submoduleGitdir);
           return gitdir;
         });
       } else {
@@ -37402,7 +37410,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function abortMerge({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       commit: commit2 = "HEAD",
       cache = {}
     }) {
@@ -37494,17 +37502,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @param {string} args.filepath - The path of the file to check.
        * @returns {Promise<boolean>} - `true` if the file is ignored, `false` otherwise.
        */
-      static async isIgnored({ fs: fs4, dir, gitdir = join44(dir, ".git"), filepath }) {
+      static async isIgnored({ fs: fs4, dir, gitdir = join45(dir, ".git"), filepath }) {
         if (basename10(filepath) === ".git") return true;
         if (filepath === ".") return false;
         let excludes = "";
-        const excludesFile = join44(gitdir, "info", "exclude");
+        const excludesFile = join45(gitdir, "info", "exclude");
         if (await fs4.exists(excludesFile)) {
           excludes = await fs4.read(excludesFile, "utf8");
         }
         const pairs = [
           {
-            gitignore: join44(dir, ".gitignore"),
+            gitignore: join45(dir, ".gitignore"),
             filepath
           }
         ];
@@ -37513,7 +37521,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           const folder = pieces.slice(0, i).join("/");
           const file = pieces.slice(i).join("/");
           pairs.push({
-            gitignore: join44(dir, folder, ".gitignore"),
+            gitignore: join45(dir, folder, ".gitignore"),
             filepath: file
           });
         }
@@ -37596,7 +37604,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function add({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       filepath,
       cache = {},
       force = false,
@@ -37662,17 +37670,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           });
           if (ignored) return;
         }
-        const stats = await fs4.lstat(join44(dir, currentFilepath));
+        const stats = await fs4.lstat(join45(dir, currentFilepath));
         if (!stats) throw new NotFoundError(currentFilepath);
         if (stats.isDirectory()) {
-          const children = await fs4.readdir(join44(dir, currentFilepath));
+          const children = await fs4.readdir(join45(dir, currentFilepath));
           if (parallel) {
             const promises4 = children.map(
               (child) => addToIndex({
                 dir,
                 gitdir,
                 fs: fs4,
-                filepath: [join44(currentFilepath, child)],
+                filepath: [join45(currentFilepath, child)],
                 index: index2,
                 cache,
                 force,
@@ -37687,7 +37695,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
                 dir,
                 gitdir,
                 fs: fs4,
-                filepath: [join44(currentFilepath, child)],
+                filepath: [join45(currentFilepath, child)],
                 index: index2,
                 cache,
                 force,
@@ -37697,7 +37705,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             }
           }
         } else {
-          const object2 = stats.isSymbolicLink() ? await fs4.readlink(join44(dir, currentFilepath)).then(posixifyPathBuffer) : await fs4.read(join44(dir, currentFilepath), {
+          const object2 = stats.isSymbolicLink() ? await fs4.readlink(join45(dir, currentFilepath)).then(posixifyPathBuffer) : await fs4.read(join45(dir, currentFilepath), {
             autocrlf,
             hasCrlfInIndex: () => hasCrlfInIndex({
               fs: fs4,
@@ -37733,7 +37741,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       oid,
       getExternalRefDelta
     }) {
-      let list3 = await fs4.readdir(join44(gitdir, "objects/pack"));
+      let list3 = await fs4.readdir(join45(gitdir, "objects/pack"));
       list3 = list3.filter((x) => x.endsWith(".idx"));
       for (const filename of list3) {
         const indexFile = `${gitdir}/objects/pack/${filename}`;
@@ -38206,7 +38214,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref = "refs/notes/commits",
       oid,
       note,
@@ -38276,7 +38284,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function addRemote({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       remote,
       url: url2,
       force = false
@@ -38346,7 +38354,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref,
       tagger: _tagger,
       message: message2 = ref,
@@ -38429,7 +38437,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function branch({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref,
       object: object2,
       checkout: checkout2 = false,
@@ -39195,7 +39203,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onProgress,
       onPostCheckout,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       remote = "origin",
       ref: _ref,
       filepaths,
@@ -39281,7 +39289,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       index: index2,
       ourOid,
       baseOid,
@@ -39568,7 +39576,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       workdir: WORKDIR
     };
     async function checkAndWriteBlob(fs4, gitdir, dir, filepath, oid = null) {
-      const currentFilepath = join44(dir, filepath);
+      const currentFilepath = join45(dir, filepath);
       const stats = await fs4.lstat(currentFilepath);
       if (!stats) throw new NotFoundError(currentFilepath);
       if (stats.isDirectory())
@@ -39742,7 +39750,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
                 stageUpdated.push({
                   filepath,
                   oid,
-                  stats: await fs4.lstat(join44(dir, filepath))
+                  stats: await fs4.lstat(join45(dir, filepath))
                 });
               return {
                 method: "write",
@@ -39756,7 +39764,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       });
       await acquireLock(gitdir, async () => {
         for (const op of ops) {
-          const currentFilepath = join44(dir, op.filepath);
+          const currentFilepath = join45(dir, op.filepath);
           switch (op.method) {
             case "rmdir":
               await assertNoSymlinkInLeadingPath(fs4, dir, op.filepath);
@@ -39962,7 +39970,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function cherryPick({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       oid,
       cache = {},
       committer,
@@ -40486,7 +40494,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {Promise<Set<string>>} - A set of shallow object IDs.
        */
       static async read({ fs: fs4, gitdir }) {
-        const filepath = join44(gitdir, "shallow");
+        const filepath = join45(gitdir, "shallow");
         const oids = /* @__PURE__ */ new Set();
         await acquireLock(filepath, async function() {
           const text2 = await fs4.read(filepath, { encoding: "utf8" });
@@ -40507,7 +40515,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {Promise<void>}
        */
       static async write({ fs: fs4, gitdir, oids }) {
-        const filepath = join44(gitdir, "shallow");
+        const filepath = join45(gitdir, "shallow");
         if (oids.size > 0) {
           const text2 = [...oids].join("\n") + "\n";
           await acquireLock(filepath, async function() {
@@ -41083,7 +41091,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       }
       if (packfileSha !== "" && !emptyPackfile(packfile)) {
         res.packfile = `objects/pack/pack-${packfileSha}.pack`;
-        const fullpath = join44(gitdir, res.packfile);
+        const fullpath = join45(gitdir, res.packfile);
         await fs4.write(fullpath, packfile);
         const getExternalRefDelta = (oid2) => _readObject({ fs: fs4, cache, gitdir, oid: oid2 });
         const idx = await GitPackIndex.fromPack({
@@ -41099,7 +41107,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       bare = false,
       dir,
-      gitdir = bare ? dir : join44(dir, ".git"),
+      gitdir = bare ? dir : join45(dir, ".git"),
       defaultBranch: defaultBranch2 = "master",
       noHooks = false,
       noConfig = false
@@ -41225,7 +41233,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthFailure,
       onPostCheckout,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       url: url2,
       corsProxy = void 0,
       ref = void 0,
@@ -41292,7 +41300,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       message: message2,
       author,
       committer,
@@ -41341,7 +41349,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function currentBranch({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       fullname = false,
       test = false
     }) {
@@ -41384,7 +41392,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function deleteBranch({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref
     }) {
       try {
@@ -41402,7 +41410,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function deleteRef({ fs: fs4, dir, gitdir = join44(dir, ".git"), ref }) {
+    async function deleteRef({ fs: fs4, dir, gitdir = join45(dir, ".git"), ref }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("ref", ref);
@@ -41424,7 +41432,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function deleteRemote({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       remote
     }) {
       try {
@@ -41446,7 +41454,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       ref = ref.startsWith("refs/tags/") ? ref : `refs/tags/${ref}`;
       await GitRefManager.deleteRef({ fs: fs4, gitdir, ref });
     }
-    async function deleteTag({ fs: fs4, dir, gitdir = join44(dir, ".git"), ref }) {
+    async function deleteTag({ fs: fs4, dir, gitdir = join45(dir, ".git"), ref }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("ref", ref);
@@ -41475,7 +41483,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       getExternalRefDelta
     }) {
       const results = [];
-      let list3 = await fs4.readdir(join44(gitdir, "objects/pack"));
+      let list3 = await fs4.readdir(join45(gitdir, "objects/pack"));
       list3 = list3.filter((x) => x.endsWith(".idx"));
       for (const filename of list3) {
         const indexFile = `${gitdir}/objects/pack/${filename}`;
@@ -41518,7 +41526,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function expandOid({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       oid,
       cache = {}
     }) {
@@ -41539,7 +41547,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function expandRef({ fs: fs4, dir, gitdir = join44(dir, ".git"), ref }) {
+    async function expandRef({ fs: fs4, dir, gitdir = join45(dir, ".git"), ref }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -41831,7 +41839,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthSuccess,
       onAuthFailure,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref,
       url: url2,
       remote,
@@ -41889,7 +41897,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthSuccess,
       onAuthFailure,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref,
       remote,
       remoteRef: remoteRef2,
@@ -41945,7 +41953,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function findMergeBase({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       oids,
       cache = {}
     }) {
@@ -41967,7 +41975,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       }
     }
     async function _findRoot({ fs: fs4, filepath }) {
-      if (await fs4.exists(join44(filepath, ".git"))) {
+      if (await fs4.exists(join45(filepath, ".git"))) {
         return filepath;
       } else {
         const parent = dirname15(filepath);
@@ -41987,7 +41995,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function getConfig({ fs: fs4, dir, gitdir = join44(dir, ".git"), path: path2 }) {
+    async function getConfig({ fs: fs4, dir, gitdir = join45(dir, ".git"), path: path2 }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -42011,7 +42019,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function getConfigAll({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       path: path2
     }) {
       try {
@@ -42200,7 +42208,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       filepath
     }) {
       try {
-        filepath = join44(dir, filepath);
+        filepath = join45(dir, filepath);
         const pack2 = await fs4.read(filepath);
         const getExternalRefDelta = (oid) => _readObject({ fs: fs4, cache, gitdir, oid });
         const idx = await GitPackIndex.fromPack({
@@ -42221,7 +42229,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       onProgress,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       filepath,
       cache = {}
     }) {
@@ -42249,7 +42257,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       bare = false,
       dir,
-      gitdir = bare ? dir : join44(dir, ".git"),
+      gitdir = bare ? dir : join45(dir, ".git"),
       defaultBranch: defaultBranch2 = "master",
       noHooks = false,
       noConfig = false
@@ -42327,7 +42335,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function isDescendent({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       oid,
       ancestor,
       depth = -1,
@@ -42356,7 +42364,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function isIgnored({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       filepath
     }) {
       try {
@@ -42380,7 +42388,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function listBranches({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       remote
     }) {
       try {
@@ -42437,17 +42445,17 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             gitdir,
             oid: entry.oid,
             filenames,
-            prefix: join44(prefix, entry.path)
+            prefix: join45(prefix, entry.path)
           });
         } else {
-          filenames.push(join44(prefix, entry.path));
+          filenames.push(join45(prefix, entry.path));
         }
       }
     }
     async function listFiles2({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref,
       cache = {}
     }) {
@@ -42492,7 +42500,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function listNotes({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref = "refs/notes/commits",
       cache = {}
     }) {
@@ -42516,7 +42524,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function listRefs2({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       filepath
     }) {
       try {
@@ -42541,7 +42549,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       );
       return remotes;
     }
-    async function listRemotes({ fs: fs4, dir, gitdir = join44(dir, ".git") }) {
+    async function listRemotes({ fs: fs4, dir, gitdir = join45(dir, ".git") }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -42640,7 +42648,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function listTags({ fs: fs4, dir, gitdir = join44(dir, ".git") }) {
+    async function listTags({ fs: fs4, dir, gitdir = join45(dir, ".git") }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -42693,7 +42701,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       const walks = tree.entries().map(function(entry) {
         let result;
         if (entry.oid === fileId) {
-          result = join44(parentPath, entry.path);
+          result = join45(parentPath, entry.path);
           filepaths.push(result);
         } else if (entry.type === "tree") {
           result = _readObject({
@@ -42710,7 +42718,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
               fileId,
               oid,
               filepaths,
-              parentPath: join44(parentPath, entry.path)
+              parentPath: join45(parentPath, entry.path)
             });
           });
         }
@@ -42908,7 +42916,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function log3({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       filepath,
       ref = "HEAD",
       depth,
@@ -42948,7 +42956,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ours,
       theirs,
       fastForward: fastForward2 = true,
@@ -43025,7 +43033,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       oids
     }) {
       const hash = createSha1();
@@ -43068,7 +43076,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       const packfileSha = packfile.slice(-20).toString("hex");
       const filename = `pack-${packfileSha}.pack`;
       if (write) {
-        await fs4.write(join44(gitdir, `objects/pack/${filename}`), packfile);
+        await fs4.write(join45(gitdir, `objects/pack/${filename}`), packfile);
         return { filename };
       }
       return {
@@ -43079,7 +43087,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function packObjects({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       oids,
       write = false,
       cache = {}
@@ -43111,7 +43119,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthSuccess,
       onAuthFailure,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref,
       url: url2,
       remote,
@@ -43181,7 +43189,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       start,
       finish
     }) {
@@ -43269,7 +43277,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: fs4,
       cache,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       oids
     }) {
       const visited = /* @__PURE__ */ new Set();
@@ -43573,7 +43581,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       onAuthFailure,
       onPrePush,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref,
       remoteRef: remoteRef2,
       remote = "origin",
@@ -43649,7 +43657,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readBlob({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       oid,
       filepath,
       cache = {}
@@ -43675,7 +43683,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readCommit({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       oid,
       cache = {}
     }) {
@@ -43716,7 +43724,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readNote2({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref = "refs/notes/commits",
       oid,
       cache = {}
@@ -43743,7 +43751,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readObject({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       oid,
       format: format2 = "parsed",
       filepath = void 0,
@@ -43832,7 +43840,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readTag({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       oid,
       cache = {}
     }) {
@@ -43856,7 +43864,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function readTree({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       oid,
       filepath = void 0,
       cache = {}
@@ -43882,7 +43890,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function remove({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       filepath,
       cache = {}
     }) {
@@ -43958,7 +43966,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       fs: _fs,
       onSign,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref = "refs/notes/commits",
       oid,
       author: _author,
@@ -44046,7 +44054,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function renameBranch({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref,
       oldref,
       checkout: checkout2 = false
@@ -44076,7 +44084,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function resetIndex({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       filepath,
       ref,
       cache = {}
@@ -44127,7 +44135,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           gid: 0,
           size: 0
         };
-        const object2 = dir && await fs4.read(join44(dir, filepath));
+        const object2 = dir && await fs4.read(join45(dir, filepath));
         if (object2) {
           workdirOid = await hashObject$1({
             gitdir: updatedGitdir,
@@ -44135,7 +44143,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             object: object2
           });
           if (oid === workdirOid) {
-            stats = await fs4.lstat(join44(dir, filepath));
+            stats = await fs4.lstat(join45(dir, filepath));
           }
         }
         await GitIndexManager.acquire(
@@ -44156,7 +44164,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function resolveRef({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref,
       depth
     }) {
@@ -44181,7 +44189,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function setConfig({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       path: path2,
       value,
       append = false
@@ -44249,7 +44257,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @param {string} args.dir - The working directory.
        * @param {string}[args.gitdir=join(dir, '.git')] - [required] The [git directory](dir-vs-gitdir.md) path
        */
-      constructor({ fs: fs4, dir, gitdir = join44(dir, ".git") }) {
+      constructor({ fs: fs4, dir, gitdir = join45(dir, ".git") }) {
         Object.assign(this, {
           fs: fs4,
           dir,
@@ -44279,7 +44287,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {string} - The file path for the stash reference.
        */
       get refStashPath() {
-        return join44(this.gitdir, _GitStashManager.refStash);
+        return join45(this.gitdir, _GitStashManager.refStash);
       }
       /**
        * Gets the file path for the stash reflogs.
@@ -44287,7 +44295,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
        * @returns {string} - The file path for the stash reflogs.
        */
       get refLogsStashPath() {
-        return join44(this.gitdir, _GitStashManager.refLogsStash);
+        return join45(this.gitdir, _GitStashManager.refLogsStash);
       }
       /**
        * Retrieves the author information for the stash.
@@ -44593,7 +44601,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function stash({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       op = "push",
       message: message2 = "",
       refIdx = 0
@@ -44616,7 +44624,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         const _fs = new FileSystem(fs4);
         const updatedGitdir = await discoverGitdir({ fsp: _fs, dotgit: gitdir });
         const folders = ["refs", "logs", "logs/refs"];
-        folders.map((f) => join44(updatedGitdir, f)).forEach(async (folder) => {
+        folders.map((f) => join45(updatedGitdir, f)).forEach(async (folder) => {
           if (!await _fs.exists(folder)) {
             await _fs.mkdir(folder);
           }
@@ -44646,7 +44654,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function status({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       filepath,
       cache = {},
       refresh = true
@@ -44685,7 +44693,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             return "ignored";
           }
         }
-        const stats = await fs4.lstat(join44(dir, filepath));
+        const stats = await fs4.lstat(join45(dir, filepath));
         const H2 = treeOid !== null;
         const I2 = indexEntry !== null;
         const W2 = stats !== null && (H2 || I2 || await hasExactCasePath({ fs: fs4, dir, filepath }));
@@ -44695,7 +44703,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
           } else {
             const config3 = await GitConfigManager.get({ fs: fs4, gitdir: updatedGitdir });
             const autocrlf = await config3.get("core.autocrlf");
-            const object2 = await fs4.read(join44(dir, filepath), {
+            const object2 = await fs4.read(join45(dir, filepath), {
               autocrlf,
               hasCrlfInIndex: () => hasCrlfInIndex({
                 fs: fs4,
@@ -44769,7 +44777,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         if (!entries2.some((entry) => entry.normalize() === segment.normalize())) {
           return false;
         }
-        parent = join44(parent, segment);
+        parent = join45(parent, segment);
       }
       return true;
     }
@@ -44818,7 +44826,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function statusMatrix({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref = "HEAD",
       filepaths = ["."],
       filter,
@@ -44891,7 +44899,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function tag({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref,
       object: object2,
       force = false
@@ -44923,7 +44931,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function updateIndex$1({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       cache = {},
       filepath,
       oid,
@@ -44943,7 +44951,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             { fs: fs4, gitdir: updatedGitdir, cache },
             async function(index2) {
               if (!force) {
-                const fileStats2 = await fs4.lstat(join44(dir, filepath));
+                const fileStats2 = await fs4.lstat(join45(dir, filepath));
                 if (fileStats2) {
                   if (fileStats2.isDirectory()) {
                     throw new InvalidFilepathError("directory");
@@ -44961,7 +44969,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         }
         let fileStats;
         if (!oid) {
-          fileStats = await fs4.lstat(join44(dir, filepath));
+          fileStats = await fs4.lstat(join45(dir, filepath));
           if (!fileStats) {
             throw new NotFoundError(
               `file at "${filepath}" on disk and "remove" not set`
@@ -44982,7 +44990,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
             let stats;
             if (!oid) {
               stats = fileStats;
-              const object2 = stats.isSymbolicLink() ? await fs4.readlink(join44(dir, filepath)) : await fs4.read(join44(dir, filepath));
+              const object2 = stats.isSymbolicLink() ? await fs4.readlink(join45(dir, filepath)) : await fs4.read(join45(dir, filepath));
               oid = await _writeObject({
                 fs: fs4,
                 gitdir: updatedGitdir,
@@ -45026,7 +45034,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function walk2({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       trees,
       map,
       reduce,
@@ -45054,7 +45062,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function writeBlob({ fs: fs4, dir, gitdir = join44(dir, ".git"), blob }) {
+    async function writeBlob({ fs: fs4, dir, gitdir = join45(dir, ".git"), blob }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -45076,7 +45084,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function writeCommit({
       fs: fs4,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       commit: commit2
     }) {
       try {
@@ -45098,7 +45106,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function writeObject({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       type,
       object: object2,
       format: format2 = "parsed",
@@ -45144,7 +45152,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
     async function writeRef({
       fs: _fs,
       dir,
-      gitdir = join44(dir, ".git"),
+      gitdir = join45(dir, ".git"),
       ref,
       value,
       force = false,
@@ -45199,7 +45207,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
       });
       return oid;
     }
-    async function writeTag({ fs: fs4, dir, gitdir = join44(dir, ".git"), tag: tag2 }) {
+    async function writeTag({ fs: fs4, dir, gitdir = join45(dir, ".git"), tag: tag2 }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -45216,7 +45224,7 @@ ${obj.gpgsig ? obj.gpgsig : ""}`;
         throw err;
       }
     }
-    async function writeTree({ fs: fs4, dir, gitdir = join44(dir, ".git"), tree }) {
+    async function writeTree({ fs: fs4, dir, gitdir = join45(dir, ".git"), tree }) {
       try {
         assertParameter("fs", fs4);
         assertParameter("gitdir", gitdir);
@@ -58243,7 +58251,7 @@ var require_index_min = __commonJS({
 var require_lib3 = __commonJS({
   "node_modules/which/lib/index.js"(exports2, module2) {
     var { isexe, sync: isexeSync } = require_index_min();
-    var { join: join44, delimiter, sep: sep6, posix: posix3 } = __require("path");
+    var { join: join45, delimiter, sep: sep6, posix: posix3 } = __require("path");
     var isWindows = process.platform === "win32";
     var rSlash = new RegExp(`[${posix3.sep}${sep6 === posix3.sep ? "" : sep6}]`.replace(/(\\)/g, "\\$1"));
     var rRel = new RegExp(`^\\.${rSlash.source}`);
@@ -58272,7 +58280,7 @@ var require_lib3 = __commonJS({
     var getPathPart = (raw, cmd) => {
       const pathPart = /^".*"$/.test(raw) ? raw.slice(1, -1) : raw;
       const prefix = !pathPart && rRel.test(cmd) ? cmd.slice(0, 2) : "";
-      return prefix + join44(pathPart, cmd);
+      return prefix + join45(pathPart, cmd);
     };
     var which3 = async (cmd, opt = {}) => {
       const { pathEnv, pathExt, pathExtExe } = getPathInfo(cmd, opt);
@@ -65233,7 +65241,7 @@ function reportIfFoundPrivateKeyJSONFormat({ source: source2, context, t }) {
     }
     context.report({
       message: t("PrivateKeyJSON", {
-        FILE_NAME: source2.filePath ? import_node_path45.default.basename(source2.filePath) : ""
+        FILE_NAME: source2.filePath ? import_node_path46.default.basename(source2.filePath) : ""
       }),
       range: [0, source2.content.length]
     });
@@ -65687,10 +65695,10 @@ function parseComment(options2) {
   const ruleIdString = commentStart === -1 ? options2 : options2.slice(0, commentStart);
   return ruleIdString.split(/,/).map((arg) => arg.trim()).filter((arg) => arg !== "") ?? [];
 }
-var import_node_path45, commonjsGlobal, regexpStringMatcher, lodash_uniq, hasRequiredLodash_uniq, lodash_uniqwith, hasRequiredLodash_uniqwith, lodash_sortby, hasRequiredLodash_sortby, escapeStringRegexp, hasRequiredEscapeStringRegexp, regexpParse, hasRequiredRegexpParse, hasRequiredRegexpStringMatcher, regexpStringMatcherExports, BUILTIN_IGNORED, messages$o, reportAWSAccessKey, reportAWSSecretAccessKey, reportAWSAccountID, creator$p, TAG_INTEGER, TAG_OCTET_STRING, TAG_NULL, TAG_OID, TAG_SEQUENCE, TAG_CONTEXT_0, OID_DATA, OID_SHA1, OID_SHA256, OID_SHA384, OID_SHA512, MAC_HASHES, MAX_MAC_ITERATIONS, GCP_SERVICE_ACCOUNT_P12_PASSWORD, messages$n, creator$o, messages$m, isPackageFile, isNpmrc, creator$n, messages$l, creator$m, messages$k, BUILTIN_IGNORED_PATTERNS$1, creator$l, messages$j, creator$k, messages$i, creator$j, messages$h, creator$i, messages$g, creator$h, messages$f, creator$g, messages$e, creator$f, messages$d, PEM_CONTENT_PATTERN, creator$e, messages$c, creator$d, messages$b, creator$c, messages$a, typeMap, creator$b, messages$9, creator$a, messages$8, creator$9, messages$7, is1PasswordServiceAccountToken, creator$8, messages$6, BUILTIN_IGNORED_PATTERNS, creator$7, messages$5, serviceTokenPattern, batchTokenPattern, recoveryTokenPattern, creator$6, messages$4, prefixToMessageId, creator$5, messages$3, creator$4, messages$2, creator$3, messages$1, creator$2, HTML_COMMENT_REGEXP, parseComments, CommentState, messages, creator$1, rules;
+var import_node_path46, commonjsGlobal, regexpStringMatcher, lodash_uniq, hasRequiredLodash_uniq, lodash_uniqwith, hasRequiredLodash_uniqwith, lodash_sortby, hasRequiredLodash_sortby, escapeStringRegexp, hasRequiredEscapeStringRegexp, regexpParse, hasRequiredRegexpParse, hasRequiredRegexpStringMatcher, regexpStringMatcherExports, BUILTIN_IGNORED, messages$o, reportAWSAccessKey, reportAWSSecretAccessKey, reportAWSAccountID, creator$p, TAG_INTEGER, TAG_OCTET_STRING, TAG_NULL, TAG_OID, TAG_SEQUENCE, TAG_CONTEXT_0, OID_DATA, OID_SHA1, OID_SHA256, OID_SHA384, OID_SHA512, MAC_HASHES, MAX_MAC_ITERATIONS, GCP_SERVICE_ACCOUNT_P12_PASSWORD, messages$n, creator$o, messages$m, isPackageFile, isNpmrc, creator$n, messages$l, creator$m, messages$k, BUILTIN_IGNORED_PATTERNS$1, creator$l, messages$j, creator$k, messages$i, creator$j, messages$h, creator$i, messages$g, creator$h, messages$f, creator$g, messages$e, creator$f, messages$d, PEM_CONTENT_PATTERN, creator$e, messages$c, creator$d, messages$b, creator$c, messages$a, typeMap, creator$b, messages$9, creator$a, messages$8, creator$9, messages$7, is1PasswordServiceAccountToken, creator$8, messages$6, BUILTIN_IGNORED_PATTERNS, creator$7, messages$5, serviceTokenPattern, batchTokenPattern, recoveryTokenPattern, creator$6, messages$4, prefixToMessageId, creator$5, messages$3, creator$4, messages$2, creator$3, messages$1, creator$2, HTML_COMMENT_REGEXP, parseComments, CommentState, messages, creator$1, rules;
 var init_module2 = __esm({
   "node_modules/@secretlint/secretlint-rule-preset-recommend/module/index.js"() {
-    import_node_path45 = __toESM(require_node_path(), 1);
+    import_node_path46 = __toESM(require_node_path(), 1);
     commonjsGlobal = typeof globalThis !== "undefined" ? globalThis : typeof window !== "undefined" ? window : typeof global !== "undefined" ? global : typeof self !== "undefined" ? self : {};
     regexpStringMatcher = {};
     lodash_sortby = { exports: {} };
@@ -68225,9 +68233,13 @@ function chanceSupport(words2, lessons) {
 }
 var COMPANION_SHARE = 0.4;
 function chanceNearness(bytes, lessons) {
-  return 0.5 + 0.45 * Math.log(bytes) + 0.1 * Math.log(lessons);
+  return 0.2 + 0.45 * Math.log(bytes) + luckAmong(lessons);
 }
-var NEARLY_NEAR = { search: 0.5, pointer: 1.5 };
+function luckAmong(texts) {
+  return 0.17 * Math.log(texts);
+}
+var ACROSS_SCRIPTS = 0.25;
+var NEARLY_NEAR = { search: 0.75, pointer: 1.5 };
 var SAME_METHOD = 0.4;
 var RELATED_METHOD = 0.25;
 var TWIN_SKILLS = 0.6;
@@ -68464,12 +68476,30 @@ function termsOf(text2) {
   for (const run2 of runsOf(text2)) for (const term of termsOfRun(run2)) terms.push(term);
   return terms;
 }
-function wordsWithTerms(text2) {
+function wordsHeld(text2, isHeld) {
   return [...runsOf(text2)].flatMap((run2) => {
+    const [word, byCharacter, byDictionary] = run2;
     const terms = termsOfRun(run2);
-    const isUnspaced = run2[1] !== void 0 || run2[2] !== void 0;
-    return isUnspaced ? terms.map((term) => ({ word: term, terms: [term] })) : [{ word: run2[0], terms }];
+    const held = terms.filter(isHeld);
+    if (byCharacter) return stretchesOf(terms, isHeld);
+    if (byDictionary) return held.map((term) => ({ word: term, terms: [term] }));
+    return held.length > 0 && held.length * 2 >= terms.length ? [{ word, terms: held }] : [];
   });
+}
+function stretchesOf(pairs, isHeld) {
+  const stretches = [];
+  let open3;
+  for (const pair of pairs) {
+    if (!isHeld(pair)) open3 = void 0;
+    else if (open3) {
+      open3.word += [...pair].at(-1);
+      open3.terms.push(pair);
+    } else {
+      open3 = { word: pair, terms: [pair] };
+      stretches.push(open3);
+    }
+  }
+  return stretches;
 }
 function charactersOf(text2) {
   return /[^ -~\s]/.test(text2) ? text2.match(new RegExp("\\p{Script=Han}", "gu")) ?? [] : [];
@@ -74541,7 +74571,7 @@ function bracketEnds(source2, start, end2, parts, offset) {
     let close2 = -1;
     let colon = -1;
     let eq = -1;
-    let dot2 = -1;
+    let dot = -1;
     for (let i = count2 - 1; i >= 0; i--) {
       const kind = kinds[i + 2];
       if (kind === CH_RBRACKET)
@@ -74552,12 +74582,12 @@ function bracketEnds(source2, start, end2, parts, offset) {
         else if (kind === CH_EQ)
           eq = i + 2;
         else if (kind === CH_DOT)
-          dot2 = i + 2;
+          dot = i + 2;
       }
       if (kinds[i] !== CH_LBRACKET)
         continue;
       const type = kinds[i + 1];
-      const found = type === CH_COLON ? colon : type === CH_EQ ? eq : type === CH_DOT ? dot2 : -1;
+      const found = type === CH_COLON ? colon : type === CH_EQ ? eq : type === CH_DOT ? dot : -1;
       if (found !== -1 && (type === CH_DOT || close2 === -1 || close2 > found))
         symbolEnd[i] = found + 2;
     }
@@ -76567,11 +76597,11 @@ var Lexer = class _Lexer {
   // followed by ")" also terminates the body, resuming at the ")" — bash treats
   // the substitution's closing paren as end-of-file for its heredocs.
   // `join` crosses `\`+newline pairs, which an unquoted delimiter may straddle.
-  matchHereDocDelimiter(delimiter, lineStart, end2, join44) {
+  matchHereDocDelimiter(delimiter, lineStart, end2, join45) {
     const src = this.src;
     let pos = lineStart;
     for (let i = 0; i < delimiter.length; ) {
-      if (join44 && src.charCodeAt(pos) === CH_BACKSLASH && pos + 1 < end2 && src.charCodeAt(pos + 1) === CH_NL) {
+      if (join45 && src.charCodeAt(pos) === CH_BACKSLASH && pos + 1 < end2 && src.charCodeAt(pos + 1) === CH_NL) {
         pos += 2;
         continue;
       }
@@ -76583,11 +76613,11 @@ var Lexer = class _Lexer {
     return pos;
   }
   // A `\` consumes the next character, so `\`+newline continues the line and `\\` does not.
-  logicalLineEnd(from, end2, join44) {
+  logicalLineEnd(from, end2, join45) {
     const src = this.src;
     let lineEnd = src.indexOf("\n", from);
     while (lineEnd !== -1 && lineEnd < end2) {
-      if (!join44)
+      if (!join45)
         return lineEnd;
       let backslashes = lineEnd;
       while (backslashes > from && src.charCodeAt(backslashes - 1) === CH_BACKSLASH)
@@ -84800,23 +84830,45 @@ init_ledger();
 
 // src/rules/meaning/gist.ts
 init_collections();
-var GIST_CHARS = 1024;
-var FRONT_MATTER_AND_HEADING = /^(---\n[\s\S]*?\n---\n)?(\s*# .*\n)?/;
-function gistOf({
-  title,
-  details: [note],
-  keywords,
-  when,
-  rootCause,
-  general,
-  errors,
-  isReworded
-}) {
-  const parts = note && !isReworded ? [note.replace(FRONT_MATTER_AND_HEADING, "")] : [keywords.join(", "), when, rootCause, general, errors[0]];
-  return distinct([title, ...parts]).filter(Boolean).join("\n").slice(0, GIST_CHARS);
+var SUMMARY_CHARS = 1024;
+var NOTE_CHARS = 16e3;
+function gistOf(pattern) {
+  const { title, keywords, when, rootCause, general, errors, details, isReworded } = pattern;
+  const fields = distinct([title, keywords.join(", "), when, rootCause, general, errors[0]]);
+  const [note = ""] = isReworded ? [] : details;
+  return {
+    title,
+    summary: fields.filter(Boolean).join("\n").slice(0, SUMMARY_CHARS),
+    note: note.slice(0, NOTE_CHARS)
+  };
 }
 function gistKeyOf(pattern) {
-  return hashOf(gistOf(pattern));
+  const { summary: summary3, note } = gistOf(pattern);
+  return hashOf(summary3 + note);
+}
+
+// src/rules/search/citations.ts
+init_collections();
+init_ids();
+var CITATION = /(?<![\w.-])([\w.-]{1,120})\.md\b|\[(\w+(?:-\w+){1,20})\]/g;
+var MOST_CITED = 20;
+var PASSED_ON = 0.4;
+function idsCitedBy({ rootCause, general, details }) {
+  const text2 = [rootCause, general, ...details].join("\n");
+  const names = Array.from(text2.matchAll(CITATION), ([, file, id]) => file ?? id);
+  const ids2 = distinct(names).map((name) => slugOf(name.replace(FILE_DATE, "")));
+  return distinct(ids2).slice(0, MOST_CITED);
+}
+function withCitations(matches, citerOf) {
+  const byId = new Map(matches.map((match) => [citerOf(match.document).id, match]));
+  const gains = /* @__PURE__ */ new Map();
+  for (const match of matches) {
+    const { cites } = citerOf(match.document);
+    const cited = distinct(cites.map((id) => byId.get(id))).filter((other) => other !== match);
+    const share = PASSED_ON * match.score / Math.sqrt(cited.length);
+    for (const other of cited) gains.set(other, (gains.get(other) ?? 0) + share);
+  }
+  return matches.map((match) => ({ ...match, score: Math.min(1, match.score + (gains.get(match) ?? 0)) })).sort((a3, b) => b.score - a3.score);
 }
 
 // src/rules/search/command-index.ts
@@ -85580,6 +85632,9 @@ function numbersByDocument(filed) {
   return groupBy(filed.keys(), (number3) => filed[number3]?.document ?? -1);
 }
 
+// src/rules/search/fusion.ts
+init_text();
+
 // src/rules/search/request.ts
 init_collections();
 var MOST_POINTERS = 5;
@@ -85590,7 +85645,7 @@ var EVERYDAY = new Set(
   termsOf(`about after again ahead all alright also am any anything awesome back because before better both bye can carry cool continue
   could did doing don done each else even exactly excellent explain fine first get give go going good got great hello here hey hi hmm
   instead just keep know later let like ll look lot make may maybe mean might mind more morning much must need never next nice no nope
-  not nothing now oh ok okay once one only other over perfect please proceed quite rather re ready really right s said same say second see seem
+  not nothing now oh ok okay once one only other out over perfect please proceed quite rather re ready really right s said same say second see seem
   sense should show simply some something sorry sound still stop such sure t tell than thank them they thing think those
   through too try understand up us use ve very wait want way well where who wonderful work would wrong yeah yep yes yet change`)
 );
@@ -85618,55 +85673,63 @@ function termsOfRequest({ text: text2, files }) {
 }
 function likelyAmong(resemblances) {
   if (!resemblances.some(({ sureness }) => sureness >= 1)) return [];
-  return resemblances.filter(({ sureness }) => sureness >= COMPANION_SHARE).slice(0, MOST_POINTERS);
+  const leastScore = COMPANION_SHARE * (resemblances[0]?.score ?? 0);
+  return resemblances.filter(({ sureness, score }) => sureness >= 1 || sureness >= COMPANION_SHARE && score >= leastScore).slice(0, MOST_POINTERS);
 }
 
 // src/rules/search/fusion.ts
-var TEXT_BYTES = { least: 40, most: 600 };
-var WORDS_HELP = { from: 0.6, by: 4 };
+var MOST_BYTES = 600;
+var LEAST_BYTES = { pointer: 35, search: 12 };
+var WORDS_HELP = { from: 0.6, by: 3 };
+var WEIGHT_OF_WORDS = { pointer: 24, search: 40 };
+var SHARE_OF_BEST = 0.5;
+var SMALL_TALK_LEAD = 0.7;
 var MIDDLING_RANK = 10;
-function nearnessOf(neighbours, keys, sees) {
+function nearnessOf(neighbours, documents, sees) {
   const byKey = new Map(neighbours.nearest);
   const unreadKeys = new Set(neighbours.unread);
   const nearest = /* @__PURE__ */ new Map();
   const unread = /* @__PURE__ */ new Set();
-  keys.forEach((key, document2) => {
-    if (key === void 0) return;
-    const nearness = byKey.get(key);
-    if (nearness !== void 0 && sees(document2)) nearest.set(document2, nearness);
-    if (unreadKeys.has(key)) unread.add(document2);
+  documents.forEach((card, document2) => {
+    if (!card) return;
+    const nearness = byKey.get(card.gist);
+    if (nearness !== void 0 && sees(document2)) nearest.set(document2, { nearness, title: card.title });
+    if (unreadKeys.has(card.gist)) unread.add(document2);
   });
-  return { nearest, unread, rest: neighbours.nearest.at(-1)?.[1] ?? 0, lessons: keys.length };
+  return { nearest, unread, rest: neighbours.nearest.at(-1)?.[1] ?? 0, lessons: documents.length };
+}
+function meansSmallTalk({ nearest: [best2], smallTalk }) {
+  return best2 !== void 0 && smallTalk > best2[1] + SMALL_TALK_LEAD;
 }
 function fusedPointers(text2, byWords, nearness) {
-  const candidates = candidatesAmong(text2, byWords, nearness).map(({ words: words2, margin, match }) => {
-    const sureness = words2?.sureness ?? 0;
-    return { match, sureness, margin: margin + helpOfWords(sureness) };
-  });
-  if (!candidates.some(({ margin }) => margin >= 0)) return [];
-  return candidates.filter(({ margin, sureness }) => margin >= -NEARLY_NEAR.pointer || sureness >= COMPANION_SHARE).slice(0, MOST_POINTERS).map(({ match }) => match);
+  const candidates = candidatesAmong("pointer", text2, byWords, nearness);
+  const reaches = ({ margin, words: words2 }, shortfall = 0) => margin + helpOfWords(words2?.sureness ?? 0) >= -shortfall;
+  if (!candidates.some((each) => reaches(each))) return [];
+  const leastRank = SHARE_OF_BEST * (candidates[0]?.rank ?? 0);
+  return candidates.filter((each) => reaches(each) || reaches(each, NEARLY_NEAR.pointer) && each.rank >= leastRank).slice(0, MOST_POINTERS).map(matchOf);
 }
 function fusedSearch(text2, byWords, nearness) {
-  return candidatesAmong(text2, byWords, nearness).filter(({ words: words2, margin }) => words2 !== void 0 || margin >= -NEARLY_NEAR.search).map(({ match }) => match);
+  return candidatesAmong("search", text2, byWords, nearness).filter(({ words: words2, margin }) => words2 !== void 0 || margin >= -NEARLY_NEAR.search).map(matchOf);
 }
-function candidatesAmong(text2, byWords, nearness) {
-  const bytes = Math.min(Math.max(Buffer.byteLength(text2), TEXT_BYTES.least), TEXT_BYTES.most);
+function candidatesAmong(purpose, text2, byWords, nearness) {
+  const bytes = Math.min(Math.max(Buffer.byteLength(text2), LEAST_BYTES[purpose]), MOST_BYTES);
   const chance = chanceNearness(bytes, nearness.lessons);
-  const weightOfWords2 = 3 * Math.sqrt(bytes);
+  const isLatin = isInLatin(text2);
   const wordsOf2 = new Map(byWords.map((match) => [match.document, match]));
   const assumedFor = (document2) => nearness.unread.has(document2) ? chance - helpOfWords(1) : nearness.rest;
   return [.../* @__PURE__ */ new Set([...wordsOf2.keys(), ...nearness.nearest.keys()])].map((document2) => {
     const words2 = wordsOf2.get(document2);
     const known2 = nearness.nearest.get(document2);
-    const near = known2 ?? assumedFor(document2);
-    const rank = Math.max(0, near) + weightOfWords2 * (words2?.score ?? 0);
-    const isNear = known2 !== void 0 && (near >= chance - NEARLY_NEAR.search || !words2);
-    return {
-      words: words2,
-      margin: near - chance,
-      match: { document: document2, score: rank / (rank + MIDDLING_RANK), isNear }
-    };
-  }).sort((a3, b) => b.match.score - a3.match.score);
+    const near = known2?.nearness ?? assumedFor(document2);
+    const isInOtherScript = known2 !== void 0 && isInLatin(known2.title) !== isLatin;
+    const margin = near - chance + (isInOtherScript ? ACROSS_SCRIPTS : 0);
+    const rank = Math.max(0, near) + WEIGHT_OF_WORDS[purpose] * (words2?.score ?? 0);
+    const isNear = known2 !== void 0 && (margin >= -NEARLY_NEAR.search || !words2);
+    return { document: document2, words: words2, rank, margin, isNear };
+  }).sort((a3, b) => b.rank - a3.rank);
+}
+function matchOf({ document: document2, rank, isNear }) {
+  return { document: document2, score: rank / (rank + MIDDLING_RANK), isNear };
 }
 function helpOfWords(sureness) {
   return WORDS_HELP.by * Math.max(0, sureness - WORDS_HELP.from);
@@ -85726,10 +85789,10 @@ var SearchIndex = class {
   }
   /** The words of a query that a document has, the most telling first. */
   sharedWords(query, document2) {
-    const shared = wordsWithTerms(query).flatMap(({ word, terms }) => {
-      const held = terms.map((term) => this.#postings.of(hashOf(term))).filter((holders) => holders.repeatsIn(document2) > 0);
-      return held.length * 2 >= terms.length && held.length > 0 ? [{ word, holders: Math.min(...held.map(({ size }) => size)) }] : [];
-    });
+    const holdersOf = (term) => this.#postings.of(hashOf(term));
+    const shared = wordsHeld(query, (term) => holdersOf(term).repeatsIn(document2) > 0).map(
+      ({ word, terms }) => ({ word, holders: Math.min(...terms.map((term) => holdersOf(term).size)) })
+    );
     return distinct(shared.sort((a3, b) => a3.holders - b.holders).map(({ word }) => word));
   }
   get size() {
@@ -85891,10 +85954,10 @@ var PatternIndex = class {
   sharedWords(query, document2) {
     return this.#words.sharedWords(query, document2);
   }
-  likelyFor(request3, audience, nearness) {
+  /** The lessons that a request's words resemble, the best first. Undefined for small talk. */
+  resemblingRequest(request3, audience) {
     const terms = termsOfRequest(request3);
-    const byWords = this.#words.resembling(terms, SHORTLIST, audience);
-    return nearness && terms.length > 0 ? fusedPointers(request3.text, byWords, nearness) : likelyAmong(byWords);
+    return terms.length > 0 ? this.#words.resembling(terms, SHORTLIST, audience) : void 0;
   }
   candidatesForFile(path2, audience) {
     return this.#catchUp().files.candidatesFor(path2, audience);
@@ -86653,6 +86716,7 @@ var Catalog = class _Catalog {
 function cardOf(pattern) {
   const { title, shown, counted, loadedBy, commands } = pattern;
   const stacks = stacksOfLesson(pattern);
+  const cites = idsCitedBy(pattern);
   const [rival] = rivalsOf(pattern);
   return {
     ...summaryOf(pattern),
@@ -86662,6 +86726,7 @@ function cardOf(pattern) {
     isLong: isLong(pattern),
     writers: new Set(counted.map(({ writer }) => writer)).size,
     ...stacks.length > 0 && { stacks },
+    ...cites.length > 0 && { cites },
     ...loadedBy.length > 0 && { loadedBy },
     ...pattern.advises && commands.length > 0 && { commands },
     ...pattern.expires && { expires: pattern.expires },
@@ -86699,7 +86764,7 @@ function pathOf(dir, catalog) {
 }
 
 // src/store/catalog/edition.ts
-var CATALOG_VERSION = `${VERSION}/12`;
+var CATALOG_VERSION = `${VERSION}/13`;
 var Edition = class _Edition {
   catalog;
   basis;
@@ -87360,12 +87425,43 @@ var Store = class {
   }
 };
 
-// src/system/worker.ts
+// src/system/background.ts
 var import_node_child_process = __toESM(require_node_child_process(), 1);
 var import_node_path44 = __toESM(require_node_path(), 1);
+function startIndexing(root, starter) {
+  const args = [scriptPath("worker.js", starter), jobOf("index", root, starter)];
+  const worker = detach(process.execPath, args, starter);
+  worker.unref();
+  return endOf2(worker);
+}
+function detach(program, args, { packageDir, env: env2 }) {
+  const child = (0, import_node_child_process.spawn)(program, args, {
+    // In a desktop app, `execPath` is Electron.
+    env: { ...env2, ELECTRON_RUN_AS_NODE: "1" },
+    // On Windows, a process keeps its folder from being deleted.
+    cwd: packageDir,
+    detached: true,
+    stdio: "ignore",
+    windowsHide: true
+  });
+  return child.on("error", () => {
+  });
+}
+function endOf2(child) {
+  return new Promise((resolve7) => child.once("exit", () => resolve7()).once("error", () => resolve7()));
+}
+function scriptPath(script, { packageDir }) {
+  return (0, import_node_path44.join)(packageDir, "dist", script);
+}
+function jobOf(task, root, { packageDir }) {
+  return JSON.stringify({ task, root, packageDir });
+}
+
+// src/system/worker.ts
+var import_node_path45 = __toESM(require_node_path(), 1);
 init_errors();
 async function runInWorker(job, { packageDir, env: env2, signal }) {
-  const { code, stdout, stderr } = await run(process.execPath, [(0, import_node_path44.join)(packageDir, "dist", "worker.js")], {
+  const { code, stdout, stderr } = await run(process.execPath, [(0, import_node_path45.join)(packageDir, "dist", "worker.js")], {
     // In a desktop app, `execPath` is Electron.
     env: { ...env2, ELECTRON_RUN_AS_NODE: "1" },
     input: JSON.stringify(job),
@@ -87374,21 +87470,6 @@ async function runInWorker(job, { packageDir, env: env2, signal }) {
   if (code !== 0)
     throw new WikiSkillError("store-unreadable", stderr.trim() || "The worker process was ended.");
   return JSON.parse(stdout.toString());
-}
-function startDetached(task, root, options2) {
-  return startScript("worker.js", [JSON.stringify({ task, root, packageDir: options2.packageDir })], options2);
-}
-function startScript(script, args, { packageDir, env: env2 }) {
-  const child = (0, import_node_child_process.spawn)(process.execPath, [(0, import_node_path44.join)(packageDir, "dist", script), ...args], {
-    env: { ...env2, ELECTRON_RUN_AS_NODE: "1" },
-    // On Windows, a process keeps its folder from being deleted.
-    cwd: packageDir,
-    detached: true,
-    stdio: "ignore",
-    windowsHide: true
-  });
-  child.unref();
-  return new Promise((resolve7) => child.once("exit", () => resolve7()).once("error", () => resolve7()));
 }
 
 // src/app/machine/identity.ts
@@ -87987,9 +88068,18 @@ var Library = class _Library {
       ...hits.filter(({ pattern }) => pattern.id !== named.id)
     ].slice(0, limit);
   }
+  /** How well a request's words fit each lesson, with what citations add. Undefined for small talk. */
+  resemblancesTo(request3) {
+    const resemblances = this.catalog.index.resemblingRequest(request3, this.#audience);
+    const citerOf = (document2) => {
+      const { id = "", cites = [] } = this.catalog.cards[document2] ?? {};
+      return { id, cites: cites.map((cited) => this.canonical(cited)) };
+    };
+    return resemblances && withCitations(resemblances, citerOf);
+  }
   /** The lessons that a request, or the files that go with it, are likely about. */
-  pointersFor(request3) {
-    const byWords = this.catalog.index.likelyFor(request3, this.#audience, this.#nearness(request3.neighbours, this.#audience)).flatMap(
+  pointersFor(request3, resemblances = this.resemblancesTo(request3)) {
+    const byWords = this.#likelyAmong(resemblances, request3).flatMap(
       (match) => this.#hitOf(match, () => this.#whyWords([request3.text, ...request3.files].join("\n"), match)) ?? []
     );
     const byFile = [...request3.files, ...request3.formerFiles ?? []].map((path2) => this.#aboutFile(path2));
@@ -88039,9 +88129,16 @@ var Library = class _Library {
     const alike = this.#hitsOnLines(this.catalog.index.resembling(output, this.#audience));
     if (recalled.length > 0 || alike.length > 0) return alike.slice(0, MOST_RESEMBLING);
     const text2 = wordsOfFailure(output);
-    const [best2] = this.catalog.index.likelyFor({ text: text2, files: [] }, this.#audience);
+    const [best2] = likelyAmong(
+      this.catalog.index.resemblingRequest({ text: text2, files: [] }, this.#audience) ?? []
+    );
     const hit = best2 && best2.score >= ERROR_WORDS_SCORE && this.#hitOf(best2, () => this.#whyWords(text2, best2));
     return hit ? [hit] : this.#aboutMissing(missingIn(text2));
+  }
+  #likelyAmong(resemblances, { text: text2, neighbours }) {
+    if (!resemblances) return [];
+    if (!neighbours || meansSmallTalk(neighbours)) return likelyAmong(resemblances);
+    return fusedPointers(text2, resemblances, nearnessOf(neighbours, this.catalog.cards, this.#audience.sees));
   }
   /** One shared word is mostly chance, but not the name of what is missing, in a lesson's title. */
   #aboutMissing(name) {
@@ -88076,11 +88173,7 @@ var Library = class _Library {
     return hits;
   }
   #nearness(neighbours, { sees }) {
-    return neighbours && nearnessOf(
-      neighbours,
-      this.catalog.cards.map((card) => card?.gist),
-      sees
-    );
+    return neighbours && nearnessOf(neighbours, this.catalog.cards, sees);
   }
   #whyWords(query, { document: document2, isNear }) {
     const words2 = this.catalog.index.sharedWords(query.slice(0, EXPLAINED_CHARS), document2).slice(0, WORDS_QUOTED);
@@ -88255,7 +88348,7 @@ function indexerFor(kind, options2, root) {
   });
   if (kind !== "hook") return void 0;
   return async () => {
-    if (!isLocked(root, "index")) await startDetached("index", root, options2);
+    if (!isLocked(root, "index")) await startIndexing(root, options2);
     while (isLocked(root, "index")) await (0, import_promises25.setTimeout)(INDEX_POLL_MS);
   };
 }
@@ -88394,10 +88487,10 @@ async function keepVanished(repo, lost, remoteTip, { author, purged, vanished })
 
 // src/git/push-block.ts
 var import_node_fs25 = __toESM(require_node_fs(), 1);
-var import_node_path46 = __toESM(require_node_path(), 1);
+var import_node_path47 = __toESM(require_node_path(), 1);
 var NOWHERE = "/dev/null/this-machine-only-reads-from-its-team";
 function arePushesBlocked(repo) {
-  return (0, import_node_fs25.readFileSync)((0, import_node_path46.join)(repo.dir, "config"), "utf8").includes(NOWHERE);
+  return (0, import_node_fs25.readFileSync)((0, import_node_path47.join)(repo.dir, "config"), "utf8").includes(NOWHERE);
 }
 async function blockPushes(repo, url2) {
   await git(repo, ["config", "--replace-all", `url.${NOWHERE}.pushInsteadOf`, url2]);
@@ -88945,7 +89038,7 @@ Change the files in \`${PATHS.rules}/\` by pull request; a direct push has no ef
 }
 
 // src/app/team/action-files.ts
-var import_node_path47 = __toESM(require_node_path(), 1);
+var import_node_path48 = __toESM(require_node_path(), 1);
 init_layout();
 init_limits();
 init_text();
@@ -88953,14 +89046,14 @@ init_version();
 init_disk();
 async function actionFiles(machine, site, skillsBranch, policy2) {
   if (policy2.runner === NO_RUNNER) return /* @__PURE__ */ new Map();
-  const source2 = (0, import_node_path47.join)(machine.options.packageDir, "action");
+  const source2 = (0, import_node_path48.join)(machine.options.packageDir, "action");
   const files = new Map([
     ...site.workflowFiles(skillsBranch, policy2),
     [PATHS.actionVersion, `${VERSION}
 `]
   ]);
   for (const path2 of /* @__PURE__ */ new Set(["action.yml", ...(await walk(source2)).files])) {
-    files.set(`${PATHS.action}/${path2}`, decodeText(await readInput((0, import_node_path47.join)(source2, path2), LIMITS.inputBytes)));
+    files.set(`${PATHS.action}/${path2}`, decodeText(await readInput((0, import_node_path48.join)(source2, path2), LIMITS.inputBytes)));
   }
   return files;
 }
@@ -90537,7 +90630,7 @@ init_layout();
 
 // src/store/records/checkout.ts
 var import_promises26 = __toESM(require_promises(), 1);
-var import_node_path48 = __toESM(require_node_path(), 1);
+var import_node_path49 = __toESM(require_node_path(), 1);
 init_errors();
 init_layout();
 init_limits();
@@ -90761,7 +90854,7 @@ init_collections();
 // src/store/meaning/folder.ts
 var import_node_fs28 = __toESM(require_node_fs(), 1);
 var import_promises28 = __toESM(require_promises(), 1);
-var import_node_path50 = __toESM(require_node_path(), 1);
+var import_node_path51 = __toESM(require_node_path(), 1);
 init_zod();
 init_durations();
 
@@ -90786,7 +90879,7 @@ init_text();
 // src/system/channel.ts
 var import_node_fs26 = __toESM(require_node_fs(), 1);
 var import_node_net2 = __toESM(require_node_net(), 1);
-var import_node_path49 = __toESM(require_node_path(), 1);
+var import_node_path50 = __toESM(require_node_path(), 1);
 function isRunning(pid) {
   try {
     return pid > 0 && process.kill(pid, 0);
@@ -90821,18 +90914,18 @@ var MeaningFolder = class _MeaningFolder {
   #startFile;
   constructor(path2) {
     this.path = path2;
-    this.model = (0, import_node_path50.join)(path2, "model");
-    this.runtime = (0, import_node_path50.join)(path2, "runtime");
-    this.vectorsFile = (0, import_node_path50.join)(path2, "vectors");
-    this.#installationFile = (0, import_node_path50.join)(path2, "installed.json");
-    this.#startFile = (0, import_node_path50.join)(path2, "start.json");
+    this.model = (0, import_node_path51.join)(path2, "model");
+    this.runtime = (0, import_node_path51.join)(path2, "runtime");
+    this.vectorsFile = (0, import_node_path51.join)(path2, "vectors");
+    this.#installationFile = (0, import_node_path51.join)(path2, "installed.json");
+    this.#startFile = (0, import_node_path51.join)(path2, "start.json");
   }
   static in(root) {
-    return new _MeaningFolder((0, import_node_path50.join)(root, "meaning"));
+    return new _MeaningFolder((0, import_node_path51.join)(root, "meaning"));
   }
   /** Where the next model is put together, while this one still answers. */
   get staged() {
-    return new _MeaningFolder((0, import_node_path50.join)(this.path, "staged"));
+    return new _MeaningFolder((0, import_node_path51.join)(this.path, "staged"));
   }
   /** Differs with each installation, and is "" while meaning is off. */
   get fingerprint() {
@@ -90850,7 +90943,7 @@ var MeaningFolder = class _MeaningFolder {
     const installed = this.installed();
     if (!installed) return `${this.#installationFile} is damaged.`;
     for (const [name, expected] of Object.entries(installed.files)) {
-      const path2 = (0, import_node_path50.join)(this.path, name);
+      const path2 = (0, import_node_path51.join)(this.path, name);
       const actual = await sha256Of(path2);
       if (actual !== expected) return `${path2} is ${actual ? "damaged" : "missing"}.`;
     }
@@ -90905,66 +90998,6 @@ function readOrNothing(path2, schema) {
 var import_promises29 = __toESM(require_promises(), 1);
 var import_node_v84 = __toESM(require_node_v8(), 1);
 init_ids();
-
-// src/rules/meaning/vector-index.ts
-init_collections();
-
-// src/rules/meaning/vectors.ts
-function dot(a3, b) {
-  let product = 0;
-  for (let at2 = 0; at2 < a3.length; at2++) product += (a3[at2] ?? 0) * (b[at2] ?? 0);
-  return product;
-}
-function unit(vector) {
-  const length = Math.sqrt(dot(vector, vector)) || 1;
-  return vector.map((value) => value / length);
-}
-
-// src/rules/meaning/vector-index.ts
-var LARGEST = 127;
-var VectorIndex = class {
-  #vectors = /* @__PURE__ */ new Map();
-  constructor(saved = []) {
-    for (const [key, bytes] of saved) this.#put(key, bytes);
-  }
-  has(key) {
-    return this.#vectors.has(key);
-  }
-  set(key, vector) {
-    const largest = Math.max(...vector.map(Math.abs));
-    this.#put(
-      key,
-      Int8Array.from(vector, (value) => Math.round(value / largest * LARGEST))
-    );
-  }
-  /** Says whether any went. */
-  keepOnly(keys) {
-    const gone = [...this.#vectors.keys()].filter((key) => !keys.has(key));
-    for (const key of gone) this.#vectors.delete(key);
-    return gone.length > 0;
-  }
-  nearest(vector, limit, { mean: mean2, deviation }) {
-    const direction = unit(vector);
-    const all = [];
-    for (const [key, packed] of this.#vectors)
-      all.push([key, (cosineWith(packed, direction) - mean2) / deviation]);
-    const last2 = Float64Array.from(all, ([, nearness]) => nearness).sort().at(-limit) ?? -Infinity;
-    return all.filter(([, nearness]) => nearness >= last2).sort((a3, b) => b[1] - a3[1] || a3[0] - b[0]).slice(0, limit);
-  }
-  save() {
-    return Array.from(this.#vectors, ([key, { bytes }]) => [key, bytes]);
-  }
-  #put(key, bytes) {
-    this.#vectors.set(key, { bytes, length: Math.sqrt(dot(bytes, bytes)) || 1 });
-  }
-};
-function cosineWith({ bytes, length }, direction) {
-  let product = 0;
-  for (let at2 = 0; at2 < bytes.length; at2++) product += (bytes[at2] ?? 0) * (direction[at2] ?? 0);
-  return product / length;
-}
-
-// src/store/meaning/vector-file.ts
 init_disk();
 var CHECKSUM_CHARS = 16;
 async function readVectors(path2) {
@@ -90972,20 +91005,20 @@ async function readVectors(path2) {
     const bytes = await (0, import_promises29.readFile)(path2);
     const body = bytes.subarray(CHECKSUM_CHARS);
     if (bytes.toString("latin1", 0, CHECKSUM_CHARS) !== digest(body, CHECKSUM_CHARS)) return void 0;
-    const { madeBy, vectors } = (0, import_node_v84.deserialize)(body);
-    return { madeBy, index: new VectorIndex(vectors) };
+    return (0, import_node_v84.deserialize)(body);
   } catch {
     return void 0;
   }
 }
-function writeVectors(path2, { madeBy, index }) {
-  const body = (0, import_node_v84.serialize)({ madeBy, vectors: index.save() });
+function writeVectors(path2, saved) {
+  const body = (0, import_node_v84.serialize)(saved);
   return writeDurably(path2, Buffer.concat([Buffer.from(digest(body, CHECKSUM_CHARS)), body]));
 }
 async function keepOnlyVectors(path2, keys) {
   const saved = await readVectors(path2);
-  if (!saved) await (0, import_promises29.rm)(path2, { force: true });
-  else if (saved.index.keepOnly(keys)) await writeVectors(path2, saved);
+  if (!saved) return (0, import_promises29.rm)(path2, { force: true });
+  const vectors = saved.vectors.filter(([key]) => keys.has(key));
+  if (vectors.length < saved.vectors.length) await writeVectors(path2, { ...saved, vectors });
 }
 
 // src/app/meaning/forget.ts

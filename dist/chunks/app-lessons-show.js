@@ -8,6 +8,7 @@ import {
   patternPages
 } from "./shared-rules-pages-pattern-page.js";
 import "./shared-rules-wiki-rich-text.js";
+import "./shared-marked-lib-marked-esm.js";
 import {
   stalenessFor,
   votesLookup
@@ -16,7 +17,7 @@ import {
   warningsOf
 } from "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
-import "./shared-system-checksum.js";
+import "./shared-model-message.js";
 import {
   patternId,
   today

@@ -2,6 +2,7 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  SWITCH_LOCK,
   meaningStatus
 } from "./shared-app-meaning-status.js";
 import {
@@ -23,14 +24,16 @@ import {
   wakeService
 } from "./shared-app-meaning-ask.js";
 import {
+  BERT_KINDS,
   MODEL_FILES,
   MeaningFolder,
   WEIGHT_FILES,
   require_promises as require_promises3,
   sha256Of
-} from "./shared-system-checksum.js";
+} from "./shared-model-message.js";
 import {
   array,
+  fieldsOf,
   object,
   require_node_stream,
   run,
@@ -39,6 +42,7 @@ import {
 } from "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,
+  decodeText,
   expandPath,
   figure,
   fingerprintOf,
@@ -47,6 +51,7 @@ import {
   messageOf,
   namesIn,
   oneLine,
+  parseJson,
   require_node_crypto,
   require_node_fs,
   require_node_path,
@@ -77,7 +82,7 @@ var require_node_assert = __commonJS({
 
 // src/app/meaning/switch.ts
 var import_node_path10 = __toESM(require_node_path(), 1);
-var import_promises4 = __toESM(require_promises(), 1);
+var import_promises5 = __toESM(require_promises(), 1);
 
 // src/model/progress-bar.ts
 var WIDTH = 20;
@@ -87,7 +92,7 @@ function progressBar(done, total) {
 }
 
 // src/store/meaning/install.ts
-var import_promises3 = __toESM(require_promises2(), 1);
+var import_promises4 = __toESM(require_promises2(), 1);
 var import_node_path9 = __toESM(require_node_path(), 1);
 
 // node_modules/@isaacs/fs-minipass/dist/esm/index.js
@@ -4343,6 +4348,7 @@ function whyUnreachable(error) {
 }
 
 // src/store/meaning/sources.ts
+var import_promises3 = __toESM(require_promises2(), 1);
 var import_node_path8 = __toESM(require_node_path(), 1);
 var DEFAULT_MODEL = {
   model: "ibm-granite/granite-embedding-107m-multilingual",
@@ -4396,8 +4402,11 @@ function pinnedSource({ model, revision, files }, env) {
   });
   return { model, revision, files: wanted };
 }
-function folderSource(folder) {
-  const names = filesAmong(folder, (name2) => fingerprintOf((0, import_node_path8.join)(folder, name2)) !== "");
+async function folderSource(folder) {
+  const names = await filesAmong(folder, {
+    has: (name2) => fingerprintOf((0, import_node_path8.join)(folder, name2)) !== "",
+    read: async (name2) => decodeText(await (0, import_promises3.readFile)((0, import_node_path8.join)(folder, name2)))
+  });
   return {
     model: folder,
     files: names.map((name2) => ({ path: IN_MODEL + name2, from: { file: (0, import_node_path8.join)(folder, name2) } }))
@@ -4405,14 +4414,7 @@ function folderSource(folder) {
 }
 async function hubSource(model, env) {
   const hub = withoutCredentials(hubOf(env));
-  const reply = await request(`${hubOf(env)}/api/models/${model}?blobs=true`, {}, HUB_TIMEOUT_MS).catch(
-    (error) => {
-      throw new WikiSkillError(
-        "remote-unreachable",
-        `Cannot reach ${hub}: ${whyUnreachable(error)}. HF_ENDPOINT names a mirror.`
-      );
-    }
-  );
+  const reply = await askHub(`${hubOf(env)}/api/models/${model}?blobs=true`, hub);
   if (!reply.ok)
     throw new WikiSkillError(
       "not-found",
@@ -4424,18 +4426,38 @@ async function hubSource(model, env) {
     `The answer of ${hub}`
   );
   const checksums = new Map(siblings.map(({ rfilename, lfs }) => [rfilename, lfs?.sha256]));
-  const files = filesAmong(model, (name2) => checksums.has(name2)).map((name2) => ({
+  const names = await filesAmong(model, {
+    has: (name2) => checksums.has(name2),
+    read: async (name2) => (await askHub(onHub(model, revision, name2, env).url, hub)).text()
+  });
+  const files = names.map((name2) => ({
     path: IN_MODEL + name2,
     from: onHub(model, revision, name2, env),
     sha256: checksums.get(name2)
   }));
   return { model, revision, files };
 }
-function filesAmong(model, has) {
-  const weights = WEIGHT_FILES.find(has);
-  if (!weights) throw invalidInput(`${model} has no weights: none of ${WEIGHT_FILES.join(", ")}.`);
+function askHub(url, hub) {
+  return request(url, {}, HUB_TIMEOUT_MS).catch((error) => {
+    throw new WikiSkillError(
+      "remote-unreachable",
+      `Cannot reach ${hub}: ${whyUnreachable(error)}. HF_ENDPOINT names a mirror.`
+    );
+  });
+}
+async function filesAmong(model, { has, read }) {
+  const offered = WEIGHT_FILES.filter(has);
+  if (offered.length === 0)
+    throw invalidInput(`${model} has no weights: none of ${WEIGHT_FILES.join(", ")}.`);
   const missing = [MODEL_FILES.config, MODEL_FILES.tokenizer].filter((name2) => !has(name2));
   if (missing.length > 0) throw invalidInput(`${model} has no ${missing.join(" and no ")}.`);
+  const config = parseJson(await read(MODEL_FILES.config), `The ${MODEL_FILES.config} of ${model}`);
+  const isBert = BERT_KINDS.some((kind) => kind === fieldsOf(config).model_type);
+  const weights = offered.find((name2) => isBert || name2.endsWith(".onnx"));
+  if (!weights)
+    throw invalidInput(
+      `${model} has no ONNX file, which it needs unless it is one of ${BERT_KINDS.join(", ")}.`
+    );
   return [...Object.values(MODEL_FILES).filter(has), weights];
 }
 function onHub(model, revision, name2, env) {
@@ -4453,10 +4475,10 @@ var MEGABYTE = 1e6;
 var NETWORK_ADVICE = "HTTPS_PROXY names a proxy, HF_ENDPOINT and npm_config_registry name mirrors, and --model takes a folder.";
 async function stage(installer, source, folder) {
   const { staged } = folder;
-  await (0, import_promises3.mkdir)(staged.path, { recursive: true, mode: 448 });
+  await (0, import_promises4.mkdir)(staged.path, { recursive: true, mode: 448 });
   for (const name2 of [...Object.values(MODEL_FILES), ...WEIGHT_FILES])
     if (!source.files.some(({ path: path4 }) => path4 === `model/${name2}`))
-      await (0, import_promises3.rm)((0, import_node_path9.join)(staged.model, name2), { force: true });
+      await (0, import_promises4.rm)((0, import_node_path9.join)(staged.model, name2), { force: true });
   const files = {};
   for (const wanted of source.files) files[wanted.path] = await obtain(installer, wanted, folder);
   const runtime = await copyRuntime(folder) ?? await fetchRuntime(installer, source, folder);
@@ -4467,12 +4489,12 @@ async function obtain(installer, wanted, folder) {
   const target = (0, import_node_path9.join)(folder.staged.path, path4);
   if (sha256 && await sha256Of(target) === sha256) return sha256;
   if (sha256 && await copyIfSound((0, import_node_path9.join)(folder.path, path4), target, sha256)) return sha256;
-  await (0, import_promises3.mkdir)((0, import_node_path9.dirname)(target), { recursive: true });
-  if ("file" in from) await (0, import_promises3.copyFile)(from.file, target);
+  await (0, import_promises4.mkdir)((0, import_node_path9.dirname)(target), { recursive: true });
+  if ("file" in from) await (0, import_promises4.copyFile)(from.file, target);
   else await fetchFile(installer, from.url, target);
   const actual = await sha256Of(target);
   if (actual && actual === (sha256 ?? actual)) return actual;
-  await (0, import_promises3.rm)(target, { force: true });
+  await (0, import_promises4.rm)(target, { force: true });
   const origin = "file" in from ? from.file : withoutCredentials(from.url);
   throw new WikiSkillError(
     "refused",
@@ -4483,7 +4505,8 @@ function fetchFile({ signal, onProgress }, url, target) {
   const report = (bytes, total) => {
     const done = Math.round(bytes / MEGABYTE);
     const all = Math.round(total / MEGABYTE);
-    onProgress?.(`Fetching ${(0, import_node_path9.basename)(target)} ${all > 0 ? progressBar(done, all) : done} MB`);
+    const amount = all > 0 ? progressBar(done, all) : done;
+    onProgress?.(`Fetching ${(0, import_node_path9.basename)(target)}${all + done > 0 ? ` ${amount} MB` : ""}`);
   };
   return download(url, target, { signal, onProgress: report }).catch((error) => {
     throw new WikiSkillError(
@@ -4494,8 +4517,8 @@ function fetchFile({ signal, onProgress }, url, target) {
 }
 async function copyIfSound(from, to, sha256) {
   if (await sha256Of(from) !== sha256) return false;
-  await (0, import_promises3.mkdir)((0, import_node_path9.dirname)(to), { recursive: true });
-  await (0, import_promises3.copyFile)(from, to);
+  await (0, import_promises4.mkdir)((0, import_node_path9.dirname)(to), { recursive: true });
+  await (0, import_promises4.copyFile)(from, to);
   return true;
 }
 async function copyRuntime(folder) {
@@ -4519,7 +4542,7 @@ async function fetchRuntime(installer, source, folder) {
     const cwd = (0, import_node_path9.join)(staged.path, place);
     const inPackage = (entry) => entry.replace(/^package\//, "");
     const unpacked = [];
-    await (0, import_promises3.mkdir)(cwd, { recursive: true });
+    await (0, import_promises4.mkdir)(cwd, { recursive: true });
     await extract({
       file: (0, import_node_path9.join)(staged.path, archive.path),
       cwd,
@@ -4535,7 +4558,6 @@ async function fetchRuntime(installer, source, folder) {
 }
 
 // src/app/meaning/switch.ts
-var SWITCH_LOCK = "meaning";
 var ASK_AGAIN_MS = 250;
 var START_AGAIN_MS = 2e4;
 var MOST_STARTS = 4;
@@ -4598,7 +4620,7 @@ async function waitForIndex(machine, folder) {
         "The process that holds the model keeps ending. It needs about 400 MB of memory."
       );
     if (isDue) starts.push(Date.now());
-    await (0, import_promises4.setTimeout)(ASK_AGAIN_MS, void 0, { signal: machine.options.signal });
+    await (0, import_promises5.setTimeout)(ASK_AGAIN_MS, void 0, { signal: machine.options.signal });
   }
 }
 export {

@@ -13,10 +13,11 @@ import {
   projectsOfSkill
 } from "./shared-rules-skills-files.js";
 import "./shared-builtin-node-buffer.js";
+import "./shared-marked-lib-marked-esm.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
-import "./shared-system-checksum.js";
+import "./shared-model-message.js";
 import {
   rivalsOf,
   summaryLine,

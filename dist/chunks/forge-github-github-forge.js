@@ -12,7 +12,7 @@ import {
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
-import "./shared-system-checksum.js";
+import "./shared-model-message.js";
 import {
   DAY_MS,
   MINUTE_MS,

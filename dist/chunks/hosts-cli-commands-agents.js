@@ -128,12 +128,13 @@ import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
 import "./shared-builtin-node-buffer.js";
 import "./shared-store-meaning-vector-file.js";
+import "./shared-marked-lib-marked-esm.js";
 import {
   ignoredAmong
 } from "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
-import "./shared-system-checksum.js";
+import "./shared-model-message.js";
 import {
   ErrorIndex,
   ROOT_AGENT,

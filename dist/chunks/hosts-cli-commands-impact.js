@@ -22,10 +22,11 @@ import "./shared-rules-wiki-rich-text.js";
 import "./shared-store-skills-installed-skills.js";
 import "./shared-rules-skills-files.js";
 import "./shared-builtin-node-buffer.js";
+import "./shared-marked-lib-marked-esm.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
-import "./shared-system-checksum.js";
+import "./shared-model-message.js";
 import "./shared-rules-sharing-placement.js";
 import {
   count

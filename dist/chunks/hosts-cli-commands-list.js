@@ -42,12 +42,13 @@ import {
   textFile
 } from "./shared-rules-skills-files.js";
 import "./shared-builtin-node-buffer.js";
+import "./shared-marked-lib-marked-esm.js";
 import "./shared-app-lessons-read.js";
 import {
   warningsOf
 } from "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
-import "./shared-system-checksum.js";
+import "./shared-model-message.js";
 import {
   ENTRY_FOLDERS,
   PATHS,

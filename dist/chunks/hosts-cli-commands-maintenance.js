@@ -124,6 +124,7 @@ import {
 import "./shared-rules-skills-files.js";
 import "./shared-builtin-node-buffer.js";
 import "./shared-store-meaning-vector-file.js";
+import "./shared-marked-lib-marked-esm.js";
 import {
   brief,
   search
@@ -134,7 +135,7 @@ import {
 import "./shared-app-meaning-ask.js";
 import {
   MeaningFolder
-} from "./shared-system-checksum.js";
+} from "./shared-model-message.js";
 import {
   ACTIONS_BOT,
   HOUR_MS,

@@ -31,7 +31,7 @@ import {
 } from "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
-import "./shared-system-checksum.js";
+import "./shared-model-message.js";
 import "./shared-rules-sharing-placement.js";
 import {
   oneLine

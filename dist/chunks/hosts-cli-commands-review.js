@@ -41,10 +41,11 @@ import "./shared-store-records-checkout.js";
 import "./shared-rules-skills-files.js";
 import "./shared-builtin-node-buffer.js";
 import "./shared-store-meaning-vector-file.js";
+import "./shared-marked-lib-marked-esm.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
-import "./shared-system-checksum.js";
+import "./shared-model-message.js";
 import "./shared-rules-sharing-placement.js";
 import {
   WikiSkillError,

@@ -59,10 +59,11 @@ import "./shared-builtin-node-buffer.js";
 import {
   require_node_events
 } from "./shared-builtin-node-events.js";
+import "./shared-marked-lib-marked-esm.js";
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
-import "./shared-system-checksum.js";
+import "./shared-model-message.js";
 import {
   digest,
   handToWorker,

@@ -66,7 +66,7 @@ import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
 import {
   nextLine
-} from "./shared-system-checksum.js";
+} from "./shared-model-message.js";
 import {
   MINUTE_MS,
   ROOT_AGENT,

@@ -7,7 +7,7 @@ import {
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
-import "./shared-system-checksum.js";
+import "./shared-model-message.js";
 import "./shared-rules-sharing-placement.js";
 import "./shared-system-disk.js";
 import "./shared-builtin-node-util.js";

@@ -4,7 +4,7 @@ const require = createBundleRequire(import.meta.url);
 import "./shared-app-lessons-read.js";
 import "./shared-app-machine-warnings.js";
 import "./shared-app-meaning-ask.js";
-import "./shared-system-checksum.js";
+import "./shared-model-message.js";
 import "./shared-rules-sharing-placement.js";
 import {
   require_node_path

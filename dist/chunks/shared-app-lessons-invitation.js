@@ -45,6 +45,7 @@ import {
   WikiSkillError,
   count,
   invalidInput,
+  isInLatin,
   messageOf,
   require_node_path
 } from "./shared-system-disk.js";
@@ -95,15 +96,12 @@ function adviceOnBatch(records) {
 
 // src/app/meaning/translations.ts
 async function translationsOf(machine, library, pattern) {
-  const gist = gistOf(pattern);
-  const neighbours = await neighboursOf(machine, gist, PATIENCE_MS.event);
+  const { summary } = gistOf(pattern);
+  const neighbours = await neighboursOf(machine, summary, PATIENCE_MS.event);
   const nearest = neighbours?.nearest.filter(([, nearness]) => nearness >= SAME_MEANING) ?? [];
   if (!neighbours || nearest.length === 0) return [];
   const keys = new Set(nearest.map(([key]) => key));
-  return library.narrowedTo((card) => keys.has(card.gist) && isInLatin(card.title) !== isInLatin(pattern.title)).search(gist, keys.size, neighbours);
-}
-function isInLatin(text) {
-  return !/[^\P{L}\p{Script=Latin}]/u.test(text);
+  return library.narrowedTo((card) => keys.has(card.gist) && isInLatin(card.title) !== isInLatin(pattern.title)).search(summary, keys.size, neighbours);
 }
 
 // src/app/lessons/invitation.ts

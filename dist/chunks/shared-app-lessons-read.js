@@ -6,7 +6,7 @@ import {
 } from "./shared-app-machine-warnings.js";
 import {
   neighboursOf,
-  wordsAloneWarnings
+  shortfallOf
 } from "./shared-app-meaning-ask.js";
 import {
   DAY_MS,
@@ -494,7 +494,8 @@ async function search(machine, caller, query, limit = DEFAULT_SEARCH_LIMIT) {
   ]);
   const hits = library.search(query, limit, neighbours);
   const found = await resultsOf(machine, caller, hits);
-  return neighbours ? found : { ...found, warnings: [...found.warnings, ...wordsAloneWarnings(machine)] };
+  const shortfall = shortfallOf(machine, neighbours);
+  return shortfall ? { ...found, warnings: [...found.warnings, shortfall.text] } : found;
 }
 async function requestOf(machine, { cwd }, text, paths) {
   const project = await machine.identity.project(cwd);

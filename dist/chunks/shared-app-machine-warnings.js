@@ -2,6 +2,10 @@
 import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
+  message,
+  quoting
+} from "./shared-model-message.js";
+import {
   DAY_MS,
   UPGRADE_ADVICE,
   idInPath
@@ -9,14 +13,6 @@ import {
 import {
   count
 } from "./shared-system-disk.js";
-
-// src/model/message.ts
-function message(kind, text, ...values) {
-  return { kind, values, text };
-}
-function quoting(kind, text, ...values) {
-  return { kind, values, text, isQuoting: true };
-}
 
 // src/app/machine/warnings.ts
 async function warningsOf(machine) {
@@ -77,8 +73,6 @@ function refusedWarning(refused) {
 }
 
 export {
-  message,
-  quoting,
   warningsOf,
   noticesOf,
   refusedWarning

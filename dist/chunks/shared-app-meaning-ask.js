@@ -5,16 +5,19 @@ import {
   BUILD,
   MeaningFolder,
   connectToServer,
+  hasDeadServer,
+  message,
   nextLine
-} from "./shared-system-checksum.js";
+} from "./shared-model-message.js";
 import {
-  GIST_CHARS,
   MINUTE_MS,
+  SUMMARY_CHARS,
   isLocked,
   startScript,
   within
 } from "./shared-rules-sharing-placement.js";
 import {
+  count,
   require_promises
 } from "./shared-system-disk.js";
 import {
@@ -28,23 +31,40 @@ var SERVICE_LOCK = `meaning-${BUILD}`;
 var PATIENCE_MS = { search: 1e4, event: 400 };
 var ASK_AGAIN_MS = 100;
 var REST_AFTER_TROUBLE_MS = 10 * MINUTE_MS;
+var noAnswer = async () => void 0;
 async function neighboursOf(machine, text, patienceMs = PATIENCE_MS.search) {
-  const folder = MeaningFolder.in(machine.state.root);
-  if (text.trim() === "" || !folder.isOn) return void 0;
-  const asked = { kind: "near", text: text.trim().slice(0, GIST_CHARS) };
-  const deadline = Date.now() + patienceMs;
-  const answer = await askService(folder, asked, patienceMs);
-  if (answer) return answer.neighbours;
-  if (!wakeService(machine) || patienceMs <= PATIENCE_MS.event) return void 0;
-  while (Date.now() < deadline && !hasGivenUp(machine)) {
-    await (0, import_promises.setTimeout)(ASK_AGAIN_MS);
-    const late = await askService(folder, asked, deadline - Date.now());
-    if (late) return late.neighbours;
-  }
-  return void 0;
+  const waitForNeighbours = await askForNeighbours(machine, text);
+  return waitForNeighbours(patienceMs);
 }
-function wordsAloneWarnings({ state }) {
-  return MeaningFolder.in(state.root).isOn ? ["Search by meaning was not ready, so words answered. `wikiskill meaning status` says why."] : [];
+async function askForNeighbours(machine, text) {
+  const folder = MeaningFolder.in(machine.state.root);
+  if (text.trim() === "" || !folder.isOn) return noAnswer;
+  const asked = { kind: "near", text: text.trim().slice(0, SUMMARY_CHARS) };
+  const waitForAnswer = await send(folder, asked);
+  return async (patienceMs) => {
+    const deadline = Date.now() + patienceMs;
+    const answer = await waitForAnswer(patienceMs);
+    if (answer) return answer.neighbours;
+    if (hasJustDied(machine) || !wakeService(machine) || patienceMs <= PATIENCE_MS.event) return void 0;
+    while (Date.now() < deadline && !hasGivenUp(machine)) {
+      await (0, import_promises.setTimeout)(ASK_AGAIN_MS);
+      const late = await askService(folder, asked, deadline - Date.now());
+      if (late) return late.neighbours;
+    }
+    return void 0;
+  };
+}
+function shortfallOf({ state }, neighbours) {
+  const unread = neighbours?.unread.length ?? 0;
+  if (unread > 0) {
+    const text = `Search by meaning has yet to index ${count(unread, "lesson")}, which only words can find.`;
+    return message("meaning-indexing", text, unread);
+  }
+  if (neighbours || !MeaningFolder.in(state.root).isOn) return void 0;
+  return message(
+    "meaning-not-ready",
+    "Search by meaning was not ready, so words answered. `wikiskill meaning status` says why."
+  );
 }
 function wakeService(machine) {
   const { root } = machine.state;
@@ -53,16 +73,27 @@ function wakeService(machine) {
   return true;
 }
 async function askService(folder, asked, patienceMs) {
+  const waitForAnswer = await send(folder, asked);
+  return waitForAnswer(patienceMs);
+}
+async function send(folder, asked) {
   const socket = await connectToServer(folder.path);
-  if (!socket) return void 0;
+  if (!socket) return noAnswer;
   socket.write(`${JSON.stringify(asked)}
 `);
-  const line = await within(patienceMs, nextLine(socket));
-  socket.destroy();
-  return line ? JSON.parse(line) : void 0;
+  const reply = nextLine(socket);
+  return async (patienceMs) => {
+    const line = await within(patienceMs, reply);
+    socket.destroy();
+    return line ? JSON.parse(line) : void 0;
+  };
 }
 function isServiceAlive({ state: { root } }) {
   return isLocked(root, SERVICE_LOCK) || MeaningFolder.in(root).isLoading;
+}
+function hasJustDied({ state: { root } }) {
+  const folder = MeaningFolder.in(root);
+  return isLocked(root, SERVICE_LOCK) && !folder.isLoading && hasDeadServer(folder.path);
 }
 function hasGivenUp({ state }) {
   return Date.now() - (MeaningFolder.in(state.root).trouble()?.at ?? 0) < REST_AFTER_TROUBLE_MS;
@@ -73,8 +104,10 @@ export {
   SERVICE_LOCK,
   PATIENCE_MS,
   neighboursOf,
-  wordsAloneWarnings,
+  askForNeighbours,
+  shortfallOf,
   wakeService,
   askService,
-  isServiceAlive
+  isServiceAlive,
+  hasJustDied
 };

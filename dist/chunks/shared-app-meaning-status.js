@@ -7,35 +7,34 @@ import {
 import {
   PATIENCE_MS,
   askService,
+  hasJustDied,
   isServiceAlive
 } from "./shared-app-meaning-ask.js";
 import {
   MeaningFolder
-} from "./shared-system-checksum.js";
+} from "./shared-model-message.js";
 import {
-  distinct
+  distinct,
+  isLocked
 } from "./shared-rules-sharing-placement.js";
 import {
-  figure
+  figure,
+  fingerprintOf
 } from "./shared-system-disk.js";
 
 // src/app/meaning/status.ts
+var SWITCH_LOCK = "meaning";
 var MEND_ADVICE = "Run `wikiskill meaning on`, which fetches only what is damaged.";
 async function meaningStatus(machine) {
   const folder = MeaningFolder.in(machine.state.root);
-  if (!folder.isOn)
-    return {
-      ok: true,
-      state: "off",
-      summary: "Search by meaning is off. `wikiskill meaning on` switches it on."
-    };
+  if (!folder.isOn) return { ok: true, state: "off", summary: whyOff(machine.state.root, folder) };
   const problem = await folder.damage() ?? folder.trouble()?.reason;
   if (problem)
     return { ok: false, state: "broken", summary: `The model cannot be used, so words answer. ${problem}` };
   const { model, revision } = folder.installed() ?? {};
   const answer = await askService(folder, { kind: "progress" }, PATIENCE_MS.search);
   const { lessons, indexed } = answer ?? await savedProgress(machine, folder);
-  const stateWithNoAnswer = isServiceAlive(machine) ? "loading" : "asleep";
+  const stateWithNoAnswer = isServiceAlive(machine) && !hasJustDied(machine) ? "loading" : "asleep";
   const stateWithAnswer = indexed < lessons ? "indexing" : "ready";
   const state = answer ? stateWithAnswer : stateWithNoAnswer;
   const progress = `Lessons indexed: ${figure(indexed)} of ${figure(lessons)}.`;
@@ -47,13 +46,20 @@ async function meaningStatus(machine) {
   }[state];
   return { ok: true, state, summary, model, revision, lessons, indexed };
 }
+function whyOff(root, { staged }) {
+  if (isLocked(root, SWITCH_LOCK))
+    return "Search by meaning is off until a running `wikiskill meaning` has finished.";
+  return fingerprintOf(staged.path) ? "Search by meaning is off, since `wikiskill meaning on` did not finish. Run it again to go on, or `wikiskill meaning off` to delete what it fetched." : "Search by meaning is off. `wikiskill meaning on` switches it on.";
+}
 async function savedProgress({ knowledge }, folder) {
   const keys = distinct((await knowledge.read()).catalog.cards.map((card) => card?.gist));
   const saved = await readVectors(folder.vectorsFile);
-  return { lessons: keys.length, indexed: keys.filter((key) => saved?.index.has(key)).length };
+  const indexed = new Set(saved?.vectors.map(([key]) => key));
+  return { lessons: keys.length, indexed: keys.filter((key) => indexed.has(key)).length };
 }
 
 export {
+  SWITCH_LOCK,
   MEND_ADVICE,
   meaningStatus
 };

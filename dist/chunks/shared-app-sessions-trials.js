@@ -41,7 +41,7 @@ import {
 } from "./shared-app-machine-warnings.js";
 import {
   PATIENCE_MS,
-  neighboursOf,
+  askForNeighbours,
   wakeService
 } from "./shared-app-meaning-ask.js";
 import {
@@ -1138,12 +1138,12 @@ async function findForRequest(search, whole, paths = []) {
   const said = corrects || isCorrection(text) ? await redacted(machine, text) : void 0;
   const signal = said === void 0 ? void 0 : { kind: "user-correction", text: said };
   if (paths.length === 0 && !corrects && isSmallTalk(text)) return { signal };
+  const waitForNeighbours = await askForNeighbours(machine, text);
   const known = library.recallAll(text);
-  const [request, neighbours] = await Promise.all([
-    requestOf(machine, caller, text, paths),
-    neighboursOf(machine, text, search.isTrial ? PATIENCE_MS.search : PATIENCE_MS.event)
-  ]);
-  const likely = library.pointersFor({ ...request, neighbours });
+  const request = await requestOf(machine, caller, text, paths);
+  const resemblances = library.resemblancesTo(request);
+  const neighbours = await waitForNeighbours(search.isTrial ? PATIENCE_MS.search : PATIENCE_MS.event);
+  const likely = library.pointersFor({ ...request, neighbours }, resemblances);
   if (corrects && said !== void 0) {
     const overruled = overruledBy(search, text, [...known, ...likely]);
     return { signal, correction: { key: digest(text, 12), text: said, overruled } };

@@ -19,7 +19,7 @@ import {
 import {
   message,
   quoting
-} from "./shared-app-machine-warnings.js";
+} from "./shared-model-message.js";
 import {
   VENUE,
   distinct

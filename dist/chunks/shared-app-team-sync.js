@@ -47,7 +47,7 @@ import {
 } from "./shared-app-machine-warnings.js";
 import {
   MeaningFolder
-} from "./shared-system-checksum.js";
+} from "./shared-model-message.js";
 import {
   DAY_MS,
   MINUTE_MS,

@@ -99,13 +99,16 @@ import {
   votesLookup
 } from "./shared-app-lessons-read.js";
 import {
-  message,
-  noticesOf,
-  quoting
+  noticesOf
 } from "./shared-app-machine-warnings.js";
 import {
-  neighboursOf
+  neighboursOf,
+  shortfallOf
 } from "./shared-app-meaning-ask.js";
+import {
+  message,
+  quoting
+} from "./shared-model-message.js";
 import {
   REFS,
   VENUE,
@@ -610,7 +613,7 @@ async function patternTable(machine, viewer, { q, kind, show, sort, page }) {
   const retracted = (isAskedFor ? retractedMatching(library, q) : []).filter(
     (pattern) => !kind || pattern.kind === kind
   );
-  return paged(
+  const rows = paged(
     [...cards, ...retracted],
     page,
     (found) => "sightings" in found ? { ...rowOf(found), isRetracted: true } : {
@@ -618,6 +621,7 @@ async function patternTable(machine, viewer, { q, kind, show, sort, page }) {
       why: typed ? whyOf(library, q, found, matches?.get(found)?.isNear) : void 0
     }
   );
+  return { ...rows, notice: typed ? shortfallOf(machine, neighbours) : void 0 };
 }
 function whyOf(library, query, card, isNear = false) {
   if (card.id === query.trim().toLowerCase()) return message("matched-id", "Matched its id");

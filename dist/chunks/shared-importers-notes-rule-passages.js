@@ -21,6 +21,7 @@ import {
 } from "./shared-app-lessons-read.js";
 import {
   EDITED_RULE,
+  FILE_DATE,
   array,
   complains,
   digest,
@@ -633,7 +634,6 @@ var WHEN = [/^(applies when|apply when|when$|when (to (apply|use)|applied)|trigg
 var DATE_KEYS = ["date", "created", "created at", "last updated", "updated", "日期"];
 var KEYWORD_KEYS = ["tags", "keywords", "aliases"];
 var FILE_KEYS = ["files", "paths", "globs", "related files"];
-var FILE_DATE = /^\d{4}-\d\d-\d\d/;
 var TITLE_PREFIX = /^(?:(?:key |root cause )?(?:learnings?|lessons?(?: learned)?|memory|notes?|pattern|decision|insight|til|gotcha|solution|post-?mortem|retro(?:spective)?|skill(?:-[\w-]+)?|经验|教训)(?: #?[\d-]+)? ?(?:[:：]| [-–—] ) *)+(?=\S)/i;
 function readNote(path, text) {
   const { fields, body, warning } = readFrontMatter(text);

@@ -13,6 +13,7 @@ import {
   fingerprintOf,
   formatJson,
   homeOf,
+  isInLatin,
   isSwitchedOff,
   jsonOrNothing,
   kindOf,
@@ -9848,6 +9849,7 @@ function slugOf(name, title = name) {
   const slug = name.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 100).replace(/^-|-$/g, "");
   return slug && !/[^\p{ASCII}]/u.test(name) ? slug : `${slug || "lesson"}-${digest(title, 8)}`;
 }
+var FILE_DATE = /^\d{4}-\d\d-\d\d/;
 
 // src/model/project.ts
 var project = object({
@@ -12990,10 +12992,14 @@ function chanceSupport(words2, lessons) {
 }
 var COMPANION_SHARE = 0.4;
 function chanceNearness(bytes, lessons) {
-  return 0.5 + 0.45 * Math.log(bytes) + 0.1 * Math.log(lessons);
+  return 0.2 + 0.45 * Math.log(bytes) + luckAmong(lessons);
 }
-var NEARLY_NEAR = { search: 0.5, pointer: 1.5 };
-var SAME_MEANING = 5.5;
+function luckAmong(texts) {
+  return 0.17 * Math.log(texts);
+}
+var ACROSS_SCRIPTS = 0.25;
+var NEARLY_NEAR = { search: 0.75, pointer: 1.5 };
+var SAME_MEANING = 5;
 var ONE_KIND = 0.3;
 var SIMILAR_SCORE = 0.3;
 var LIKELY_TWINS = 0.5;
@@ -13236,12 +13242,30 @@ function termsOf(text2) {
   for (const run2 of runsOf(text2)) for (const term of termsOfRun(run2)) terms.push(term);
   return terms;
 }
-function wordsWithTerms(text2) {
+function wordsHeld(text2, isHeld) {
   return [...runsOf(text2)].flatMap((run2) => {
+    const [word, byCharacter, byDictionary] = run2;
     const terms = termsOfRun(run2);
-    const isUnspaced = run2[1] !== void 0 || run2[2] !== void 0;
-    return isUnspaced ? terms.map((term) => ({ word: term, terms: [term] })) : [{ word: run2[0], terms }];
+    const held = terms.filter(isHeld);
+    if (byCharacter) return stretchesOf(terms, isHeld);
+    if (byDictionary) return held.map((term) => ({ word: term, terms: [term] }));
+    return held.length > 0 && held.length * 2 >= terms.length ? [{ word, terms: held }] : [];
   });
+}
+function stretchesOf(pairs, isHeld) {
+  const stretches = [];
+  let open2;
+  for (const pair of pairs) {
+    if (!isHeld(pair)) open2 = void 0;
+    else if (open2) {
+      open2.word += [...pair].at(-1);
+      open2.terms.push(pair);
+    } else {
+      open2 = { word: pair, terms: [pair] };
+      stretches.push(open2);
+    }
+  }
+  return stretches;
 }
 function charactersOf(text2) {
   return /[^ -~\s]/.test(text2) ? text2.match(new RegExp("\\p{Script=Han}", "gu")) ?? [] : [];
@@ -13378,23 +13402,43 @@ function* rivalsOf({ general, unjudged, accepted, overruled }) {
 }
 
 // src/rules/meaning/gist.ts
-var GIST_CHARS = 1024;
-var FRONT_MATTER_AND_HEADING = /^(---\n[\s\S]*?\n---\n)?(\s*# .*\n)?/;
-function gistOf({
-  title,
-  details: [note],
-  keywords,
-  when,
-  rootCause,
-  general,
-  errors,
-  isReworded
-}) {
-  const parts = note && !isReworded ? [note.replace(FRONT_MATTER_AND_HEADING, "")] : [keywords.join(", "), when, rootCause, general, errors[0]];
-  return distinct([title, ...parts]).filter(Boolean).join("\n").slice(0, GIST_CHARS);
+var SUMMARY_CHARS = 1024;
+var NOTE_CHARS = 16e3;
+function gistOf(pattern) {
+  const { title, keywords, when, rootCause, general, errors, details, isReworded } = pattern;
+  const fields = distinct([title, keywords.join(", "), when, rootCause, general, errors[0]]);
+  const [note = ""] = isReworded ? [] : details;
+  return {
+    title,
+    summary: fields.filter(Boolean).join("\n").slice(0, SUMMARY_CHARS),
+    note: note.slice(0, NOTE_CHARS)
+  };
 }
 function gistKeyOf(pattern) {
-  return hashOf(gistOf(pattern));
+  const { summary, note } = gistOf(pattern);
+  return hashOf(summary + note);
+}
+
+// src/rules/search/citations.ts
+var CITATION = /(?<![\w.-])([\w.-]{1,120})\.md\b|\[(\w+(?:-\w+){1,20})\]/g;
+var MOST_CITED = 20;
+var PASSED_ON = 0.4;
+function idsCitedBy({ rootCause, general, details }) {
+  const text2 = [rootCause, general, ...details].join("\n");
+  const names = Array.from(text2.matchAll(CITATION), ([, file, id]) => file ?? id);
+  const ids2 = distinct(names).map((name) => slugOf(name.replace(FILE_DATE, "")));
+  return distinct(ids2).slice(0, MOST_CITED);
+}
+function withCitations(matches, citerOf) {
+  const byId = new Map(matches.map((match) => [citerOf(match.document).id, match]));
+  const gains = /* @__PURE__ */ new Map();
+  for (const match of matches) {
+    const { cites } = citerOf(match.document);
+    const cited = distinct(cites.map((id) => byId.get(id))).filter((other) => other !== match);
+    const share = PASSED_ON * match.score / Math.sqrt(cited.length);
+    for (const other of cited) gains.set(other, (gains.get(other) ?? 0) + share);
+  }
+  return matches.map((match) => ({ ...match, score: Math.min(1, match.score + (gains.get(match) ?? 0)) })).sort((a, b) => b.score - a.score);
 }
 
 // src/rules/search/command-index.ts
@@ -14311,7 +14355,7 @@ var EVERYDAY = new Set(
   termsOf(`about after again ahead all alright also am any anything awesome back because before better both bye can carry cool continue
   could did doing don done each else even exactly excellent explain fine first get give go going good got great hello here hey hi hmm
   instead just keep know later let like ll look lot make may maybe mean might mind more morning much must need never next nice no nope
-  not nothing now oh ok okay once one only other over perfect please proceed quite rather re ready really right s said same say second see seem
+  not nothing now oh ok okay once one only other out over perfect please proceed quite rather re ready really right s said same say second see seem
   sense should show simply some something sorry sound still stop such sure t tell than thank them they thing think those
   through too try understand up us use ve very wait want way well where who wonderful work would wrong yeah yep yes yet change`)
 );
@@ -14343,55 +14387,63 @@ function termsOfRequest({ text: text2, files }) {
 }
 function likelyAmong(resemblances) {
   if (!resemblances.some(({ sureness }) => sureness >= 1)) return [];
-  return resemblances.filter(({ sureness }) => sureness >= COMPANION_SHARE).slice(0, MOST_POINTERS);
+  const leastScore = COMPANION_SHARE * (resemblances[0]?.score ?? 0);
+  return resemblances.filter(({ sureness, score }) => sureness >= 1 || sureness >= COMPANION_SHARE && score >= leastScore).slice(0, MOST_POINTERS);
 }
 
 // src/rules/search/fusion.ts
-var TEXT_BYTES = { least: 40, most: 600 };
-var WORDS_HELP = { from: 0.6, by: 4 };
+var MOST_BYTES = 600;
+var LEAST_BYTES = { pointer: 35, search: 12 };
+var WORDS_HELP = { from: 0.6, by: 3 };
+var WEIGHT_OF_WORDS = { pointer: 24, search: 40 };
+var SHARE_OF_BEST = 0.5;
+var SMALL_TALK_LEAD = 0.7;
 var MIDDLING_RANK = 10;
-function nearnessOf(neighbours, keys, sees) {
+function nearnessOf(neighbours, documents, sees) {
   const byKey = new Map(neighbours.nearest);
   const unreadKeys = new Set(neighbours.unread);
   const nearest = /* @__PURE__ */ new Map();
   const unread = /* @__PURE__ */ new Set();
-  keys.forEach((key, document) => {
-    if (key === void 0) return;
-    const nearness = byKey.get(key);
-    if (nearness !== void 0 && sees(document)) nearest.set(document, nearness);
-    if (unreadKeys.has(key)) unread.add(document);
+  documents.forEach((card, document) => {
+    if (!card) return;
+    const nearness = byKey.get(card.gist);
+    if (nearness !== void 0 && sees(document)) nearest.set(document, { nearness, title: card.title });
+    if (unreadKeys.has(card.gist)) unread.add(document);
   });
-  return { nearest, unread, rest: neighbours.nearest.at(-1)?.[1] ?? 0, lessons: keys.length };
+  return { nearest, unread, rest: neighbours.nearest.at(-1)?.[1] ?? 0, lessons: documents.length };
+}
+function meansSmallTalk({ nearest: [best2], smallTalk }) {
+  return best2 !== void 0 && smallTalk > best2[1] + SMALL_TALK_LEAD;
 }
 function fusedPointers(text2, byWords, nearness) {
-  const candidates = candidatesAmong(text2, byWords, nearness).map(({ words: words2, margin, match }) => {
-    const sureness = words2?.sureness ?? 0;
-    return { match, sureness, margin: margin + helpOfWords(sureness) };
-  });
-  if (!candidates.some(({ margin }) => margin >= 0)) return [];
-  return candidates.filter(({ margin, sureness }) => margin >= -NEARLY_NEAR.pointer || sureness >= COMPANION_SHARE).slice(0, MOST_POINTERS).map(({ match }) => match);
+  const candidates = candidatesAmong("pointer", text2, byWords, nearness);
+  const reaches = ({ margin, words: words2 }, shortfall = 0) => margin + helpOfWords(words2?.sureness ?? 0) >= -shortfall;
+  if (!candidates.some((each) => reaches(each))) return [];
+  const leastRank = SHARE_OF_BEST * (candidates[0]?.rank ?? 0);
+  return candidates.filter((each) => reaches(each) || reaches(each, NEARLY_NEAR.pointer) && each.rank >= leastRank).slice(0, MOST_POINTERS).map(matchOf);
 }
 function fusedSearch(text2, byWords, nearness) {
-  return candidatesAmong(text2, byWords, nearness).filter(({ words: words2, margin }) => words2 !== void 0 || margin >= -NEARLY_NEAR.search).map(({ match }) => match);
+  return candidatesAmong("search", text2, byWords, nearness).filter(({ words: words2, margin }) => words2 !== void 0 || margin >= -NEARLY_NEAR.search).map(matchOf);
 }
-function candidatesAmong(text2, byWords, nearness) {
-  const bytes = Math.min(Math.max(Buffer.byteLength(text2), TEXT_BYTES.least), TEXT_BYTES.most);
+function candidatesAmong(purpose, text2, byWords, nearness) {
+  const bytes = Math.min(Math.max(Buffer.byteLength(text2), LEAST_BYTES[purpose]), MOST_BYTES);
   const chance = chanceNearness(bytes, nearness.lessons);
-  const weightOfWords2 = 3 * Math.sqrt(bytes);
+  const isLatin = isInLatin(text2);
   const wordsOf2 = new Map(byWords.map((match) => [match.document, match]));
   const assumedFor = (document) => nearness.unread.has(document) ? chance - helpOfWords(1) : nearness.rest;
   return [.../* @__PURE__ */ new Set([...wordsOf2.keys(), ...nearness.nearest.keys()])].map((document) => {
     const words2 = wordsOf2.get(document);
     const known = nearness.nearest.get(document);
-    const near = known ?? assumedFor(document);
-    const rank = Math.max(0, near) + weightOfWords2 * (words2?.score ?? 0);
-    const isNear = known !== void 0 && (near >= chance - NEARLY_NEAR.search || !words2);
-    return {
-      words: words2,
-      margin: near - chance,
-      match: { document, score: rank / (rank + MIDDLING_RANK), isNear }
-    };
-  }).sort((a, b) => b.match.score - a.match.score);
+    const near = known?.nearness ?? assumedFor(document);
+    const isInOtherScript = known !== void 0 && isInLatin(known.title) !== isLatin;
+    const margin = near - chance + (isInOtherScript ? ACROSS_SCRIPTS : 0);
+    const rank = Math.max(0, near) + WEIGHT_OF_WORDS[purpose] * (words2?.score ?? 0);
+    const isNear = known !== void 0 && (margin >= -NEARLY_NEAR.search || !words2);
+    return { document, words: words2, rank, margin, isNear };
+  }).sort((a, b) => b.rank - a.rank);
+}
+function matchOf({ document, rank, isNear }) {
+  return { document, score: rank / (rank + MIDDLING_RANK), isNear };
 }
 function helpOfWords(sureness) {
   return WORDS_HELP.by * Math.max(0, sureness - WORDS_HELP.from);
@@ -14449,10 +14501,10 @@ var SearchIndex = class {
   }
   /** The words of a query that a document has, the most telling first. */
   sharedWords(query, document) {
-    const shared = wordsWithTerms(query).flatMap(({ word, terms }) => {
-      const held = terms.map((term) => this.#postings.of(hashOf(term))).filter((holders) => holders.repeatsIn(document) > 0);
-      return held.length * 2 >= terms.length && held.length > 0 ? [{ word, holders: Math.min(...held.map(({ size }) => size)) }] : [];
-    });
+    const holdersOf = (term) => this.#postings.of(hashOf(term));
+    const shared = wordsHeld(query, (term) => holdersOf(term).repeatsIn(document) > 0).map(
+      ({ word, terms }) => ({ word, holders: Math.min(...terms.map((term) => holdersOf(term).size)) })
+    );
     return distinct(shared.sort((a, b) => a.holders - b.holders).map(({ word }) => word));
   }
   get size() {
@@ -14614,10 +14666,10 @@ var PatternIndex = class {
   sharedWords(query, document) {
     return this.#words.sharedWords(query, document);
   }
-  likelyFor(request, audience, nearness) {
+  /** The lessons that a request's words resemble, the best first. Undefined for small talk. */
+  resemblingRequest(request, audience) {
     const terms = termsOfRequest(request);
-    const byWords = this.#words.resembling(terms, SHORTLIST, audience);
-    return nearness && terms.length > 0 ? fusedPointers(request.text, byWords, nearness) : likelyAmong(byWords);
+    return terms.length > 0 ? this.#words.resembling(terms, SHORTLIST, audience) : void 0;
   }
   candidatesForFile(path, audience) {
     return this.#catchUp().files.candidatesFor(path, audience);
@@ -15539,6 +15591,7 @@ var Catalog = class _Catalog {
 function cardOf(pattern) {
   const { title, shown, counted, loadedBy, commands } = pattern;
   const stacks = stacksOfLesson(pattern);
+  const cites = idsCitedBy(pattern);
   const [rival] = rivalsOf(pattern);
   return {
     ...summaryOf(pattern),
@@ -15548,6 +15601,7 @@ function cardOf(pattern) {
     isLong: isLong(pattern),
     writers: new Set(counted.map(({ writer }) => writer)).size,
     ...stacks.length > 0 && { stacks },
+    ...cites.length > 0 && { cites },
     ...loadedBy.length > 0 && { loadedBy },
     ...pattern.advises && commands.length > 0 && { commands },
     ...pattern.expires && { expires: pattern.expires },
@@ -15584,7 +15638,7 @@ function pathOf(dir, catalog) {
 }
 
 // src/store/catalog/edition.ts
-var CATALOG_VERSION = `${VERSION}/12`;
+var CATALOG_VERSION = `${VERSION}/13`;
 var Edition = class _Edition {
   catalog;
   basis;
@@ -16231,12 +16285,55 @@ var Store = class {
   }
 };
 
-// src/system/worker.ts
+// src/system/background.ts
 var import_node_child_process = __toESM(require_node_child_process(), 1);
 var import_node_path21 = __toESM(require_node_path(), 1);
 var NEXT_SYNC_LOCK = "next-sync";
+async function startSync(root, starter) {
+  if (isLocked(root, NEXT_SYNC_LOCK)) return;
+  await startScript("worker.js", [jobOf("sync-soon", root, starter)], starter);
+}
+function startIndexing(root, starter) {
+  const args = [scriptPath("worker.js", starter), jobOf("index", root, starter)];
+  const worker = detach(process.execPath, args, starter);
+  worker.unref();
+  return endOf(worker);
+}
+function startReviewer(agent, starter) {
+  detach(process.execPath, [scriptPath("cli.js", starter), "reviewer", "run", agent], starter).unref();
+}
+async function startScript(script, args, starter) {
+  const forNode = [scriptPath(script, starter), ...args];
+  if (process.platform === "win32") detach(process.execPath, forNode, starter).unref();
+  else await endOf(detach("/bin/sh", ["-c", '"$@" &', "sh", process.execPath, ...forNode], starter));
+}
+function detach(program, args, { packageDir, env }) {
+  const child = (0, import_node_child_process.spawn)(program, args, {
+    // In a desktop app, `execPath` is Electron.
+    env: { ...env, ELECTRON_RUN_AS_NODE: "1" },
+    // On Windows, a process keeps its folder from being deleted.
+    cwd: packageDir,
+    detached: true,
+    stdio: "ignore",
+    windowsHide: true
+  });
+  return child.on("error", () => {
+  });
+}
+function endOf(child) {
+  return new Promise((resolve5) => child.once("exit", () => resolve5()).once("error", () => resolve5()));
+}
+function scriptPath(script, { packageDir }) {
+  return (0, import_node_path21.join)(packageDir, "dist", script);
+}
+function jobOf(task, root, { packageDir }) {
+  return JSON.stringify({ task, root, packageDir });
+}
+
+// src/system/worker.ts
+var import_node_path22 = __toESM(require_node_path(), 1);
 async function runInWorker(job, { packageDir, env, signal }) {
-  const { code, stdout, stderr } = await run(process.execPath, [(0, import_node_path21.join)(packageDir, "dist", "worker.js")], {
+  const { code, stdout, stderr } = await run(process.execPath, [(0, import_node_path22.join)(packageDir, "dist", "worker.js")], {
     // In a desktop app, `execPath` is Electron.
     env: { ...env, ELECTRON_RUN_AS_NODE: "1" },
     input: JSON.stringify(job),
@@ -16246,52 +16343,15 @@ async function runInWorker(job, { packageDir, env, signal }) {
     throw new WikiSkillError("store-unreadable", stderr.trim() || "The worker process was ended.");
   return JSON.parse(stdout.toString());
 }
-async function startSync(root, options) {
-  if (isLocked(root, NEXT_SYNC_LOCK)) return;
-  const { packageDir, env } = options;
-  if (process.platform === "win32") return void startDetached("sync-soon", root, options);
-  const job = [
-    process.execPath,
-    (0, import_node_path21.join)(packageDir, "dist", "worker.js"),
-    JSON.stringify({ task: "sync-soon", root, packageDir })
-  ];
-  const shell = (0, import_node_child_process.spawn)("/bin/sh", ["-c", '"$@" &', "sh", ...job], {
-    env: { ...env, ELECTRON_RUN_AS_NODE: "1" },
-    cwd: packageDir,
-    detached: true,
-    stdio: "ignore"
-  });
-  await new Promise((resolve5) => shell.once("exit", resolve5).once("error", resolve5));
-}
-function startDetached(task, root, options) {
-  return startScript("worker.js", [JSON.stringify({ task, root, packageDir: options.packageDir })], options);
-}
-function startScript(script, args, { packageDir, env }) {
-  const child = (0, import_node_child_process.spawn)(process.execPath, [(0, import_node_path21.join)(packageDir, "dist", script), ...args], {
-    env: { ...env, ELECTRON_RUN_AS_NODE: "1" },
-    // On Windows, a process keeps its folder from being deleted.
-    cwd: packageDir,
-    detached: true,
-    stdio: "ignore",
-    windowsHide: true
-  });
-  child.unref();
-  return new Promise((resolve5) => child.once("exit", () => resolve5()).once("error", () => resolve5()));
-}
-function startReviewer(agent, { packageDir, env }) {
-  const args = [(0, import_node_path21.join)(packageDir, "dist", "cli.js"), "reviewer", "run", agent];
-  (0, import_node_child_process.spawn)(process.execPath, args, { env, cwd: packageDir, detached: true, stdio: "ignore", windowsHide: true }).on("error", () => {
-  }).unref();
-}
 
 // src/rules/sharing/project-setting.ts
-var import_node_path22 = __toESM(require_node_path(), 1);
+var import_node_path23 = __toESM(require_node_path(), 1);
 function sharingOf(settings2, project2) {
   const own2 = settings2.projects[project2.id];
   if (own2) return own2.sharing;
   const inherited = project2.also.flatMap((id) => settings2.projects[id] ?? []);
   const around = Object.values(settings2.projects).filter(
-    ({ folder }) => folder !== void 0 && `${project2.folder}${import_node_path22.sep}`.startsWith(`${folder}${import_node_path22.sep}`)
+    ({ folder }) => folder !== void 0 && `${project2.folder}${import_node_path23.sep}`.startsWith(`${folder}${import_node_path23.sep}`)
   );
   const modes = [settings2.sharing, ...[...inherited, ...around].map(({ sharing: sharing2 }) => sharing2)];
   if (modes.includes("off")) return "off";
@@ -17137,9 +17197,18 @@ var Library = class _Library {
       ...hits.filter(({ pattern }) => pattern.id !== named.id)
     ].slice(0, limit);
   }
+  /** How well a request's words fit each lesson, with what citations add. Undefined for small talk. */
+  resemblancesTo(request) {
+    const resemblances = this.catalog.index.resemblingRequest(request, this.#audience);
+    const citerOf = (document) => {
+      const { id = "", cites = [] } = this.catalog.cards[document] ?? {};
+      return { id, cites: cites.map((cited) => this.canonical(cited)) };
+    };
+    return resemblances && withCitations(resemblances, citerOf);
+  }
   /** The lessons that a request, or the files that go with it, are likely about. */
-  pointersFor(request) {
-    const byWords = this.catalog.index.likelyFor(request, this.#audience, this.#nearness(request.neighbours, this.#audience)).flatMap(
+  pointersFor(request, resemblances = this.resemblancesTo(request)) {
+    const byWords = this.#likelyAmong(resemblances, request).flatMap(
       (match) => this.#hitOf(match, () => this.#whyWords([request.text, ...request.files].join("\n"), match)) ?? []
     );
     const byFile = [...request.files, ...request.formerFiles ?? []].map((path) => this.#aboutFile(path));
@@ -17189,9 +17258,16 @@ var Library = class _Library {
     const alike = this.#hitsOnLines(this.catalog.index.resembling(output, this.#audience));
     if (recalled.length > 0 || alike.length > 0) return alike.slice(0, MOST_RESEMBLING);
     const text2 = wordsOfFailure(output);
-    const [best2] = this.catalog.index.likelyFor({ text: text2, files: [] }, this.#audience);
+    const [best2] = likelyAmong(
+      this.catalog.index.resemblingRequest({ text: text2, files: [] }, this.#audience) ?? []
+    );
     const hit = best2 && best2.score >= ERROR_WORDS_SCORE && this.#hitOf(best2, () => this.#whyWords(text2, best2));
     return hit ? [hit] : this.#aboutMissing(missingIn(text2));
+  }
+  #likelyAmong(resemblances, { text: text2, neighbours }) {
+    if (!resemblances) return [];
+    if (!neighbours || meansSmallTalk(neighbours)) return likelyAmong(resemblances);
+    return fusedPointers(text2, resemblances, nearnessOf(neighbours, this.catalog.cards, this.#audience.sees));
   }
   /** One shared word is mostly chance, but not the name of what is missing, in a lesson's title. */
   #aboutMissing(name) {
@@ -17226,11 +17302,7 @@ var Library = class _Library {
     return hits;
   }
   #nearness(neighbours, { sees }) {
-    return neighbours && nearnessOf(
-      neighbours,
-      this.catalog.cards.map((card) => card?.gist),
-      sees
-    );
+    return neighbours && nearnessOf(neighbours, this.catalog.cards, sees);
   }
   #whyWords(query, { document, isNear }) {
     const words2 = this.catalog.index.sharedWords(query.slice(0, EXPLAINED_CHARS), document).slice(0, WORDS_QUOTED);
@@ -17376,7 +17448,7 @@ var Knowledge = class {
 };
 
 // src/app/machine/sharing.ts
-var import_node_path23 = __toESM(require_node_path(), 1);
+var import_node_path24 = __toESM(require_node_path(), 1);
 
 // src/rules/sharing/placement.ts
 function placementOf(circumstances) {
@@ -17522,7 +17594,7 @@ var SharingGate = class {
     for (const folder of folders === "store" ? [] : distinct(folders))
       for (const project2 of await identity.projectsAt(folder))
         sources.push({ project: project2, sharing: sharingOf(settings2, project2) });
-    for (const folder of distinct(files.flatMap(spellingsOf).map(import_node_path23.dirname))) {
+    for (const folder of distinct(files.flatMap(spellingsOf).map(import_node_path24.dirname))) {
       const applying = workTreeAround(folder) ? settings2 : { ...settings2, sharing: "shared" };
       const project2 = await identity.project(folder);
       sources.push({ project: project2, sharing: sharingOf(applying, project2) });
@@ -17597,7 +17669,7 @@ function indexerFor(kind, options, root) {
   });
   if (kind !== "hook") return void 0;
   return async () => {
-    if (!isLocked(root, "index")) await startDetached("index", root, options);
+    if (!isLocked(root, "index")) await startIndexing(root, options);
     while (isLocked(root, "index")) await (0, import_promises15.setTimeout)(INDEX_POLL_MS);
   };
 }
@@ -17676,6 +17748,7 @@ export {
   after,
   byTime,
   slugOf,
+  FILE_DATE,
   projectId,
   idsOf,
   otherNames,
@@ -17781,6 +17854,7 @@ export {
   require_node_v8,
   readEntries,
   Snapshot,
+  luckAmong,
   SAME_MEANING,
   ONE_KIND,
   SIMILAR_SCORE,
@@ -17798,7 +17872,7 @@ export {
   relationOfMethods,
   areSameMethod,
   rivalsOf,
-  GIST_CHARS,
+  SUMMARY_CHARS,
   gistOf,
   require_picomatch2 as require_picomatch,
   fileOrGlob,
@@ -17865,10 +17939,10 @@ export {
   messageFor,
   VOTE_PREFIX,
   NEXT_SYNC_LOCK,
-  runInWorker,
   startSync,
-  startScript,
   startReviewer,
+  startScript,
+  runInWorker,
   sharingOf,
   withSameProjects,
   hasExpired,

@@ -3,8 +3,7 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   digest,
-  require_node_v8,
-  sum
+  require_node_v8
 } from "./shared-rules-sharing-placement.js";
 import {
   require_promises2 as require_promises,
@@ -13,73 +12,6 @@ import {
 import {
   __toESM
 } from "./helpers.js";
-
-// src/rules/meaning/vectors.ts
-function dot(a, b) {
-  let product = 0;
-  for (let at = 0; at < a.length; at++) product += (a[at] ?? 0) * (b[at] ?? 0);
-  return product;
-}
-function meanOf(vectors) {
-  const total = new Float32Array(vectors[0]?.length ?? 0);
-  for (const vector of vectors)
-    for (let at = 0; at < total.length; at++) total[at] = (total[at] ?? 0) + (vector[at] ?? 0);
-  return total.map((value) => value / vectors.length);
-}
-function unit(vector) {
-  const length = Math.sqrt(dot(vector, vector)) || 1;
-  return vector.map((value) => value / length);
-}
-
-// src/rules/meaning/vector-index.ts
-var LARGEST = 127;
-function chanceAmong(unrelated) {
-  const units = unrelated.map(unit);
-  const cosines = units.flatMap((one, index) => units.slice(0, index).map((other) => dot(one, other)));
-  const mean = sum(cosines, (cosine) => cosine) / cosines.length;
-  return { mean, deviation: Math.sqrt(sum(cosines, (cosine) => (cosine - mean) ** 2) / cosines.length) };
-}
-var VectorIndex = class {
-  #vectors = /* @__PURE__ */ new Map();
-  constructor(saved = []) {
-    for (const [key, bytes] of saved) this.#put(key, bytes);
-  }
-  has(key) {
-    return this.#vectors.has(key);
-  }
-  set(key, vector) {
-    const largest = Math.max(...vector.map(Math.abs));
-    this.#put(
-      key,
-      Int8Array.from(vector, (value) => Math.round(value / largest * LARGEST))
-    );
-  }
-  /** Says whether any went. */
-  keepOnly(keys) {
-    const gone = [...this.#vectors.keys()].filter((key) => !keys.has(key));
-    for (const key of gone) this.#vectors.delete(key);
-    return gone.length > 0;
-  }
-  nearest(vector, limit, { mean, deviation }) {
-    const direction = unit(vector);
-    const all = [];
-    for (const [key, packed] of this.#vectors)
-      all.push([key, (cosineWith(packed, direction) - mean) / deviation]);
-    const last = Float64Array.from(all, ([, nearness]) => nearness).sort().at(-limit) ?? -Infinity;
-    return all.filter(([, nearness]) => nearness >= last).sort((a, b) => b[1] - a[1] || a[0] - b[0]).slice(0, limit);
-  }
-  save() {
-    return Array.from(this.#vectors, ([key, { bytes }]) => [key, bytes]);
-  }
-  #put(key, bytes) {
-    this.#vectors.set(key, { bytes, length: Math.sqrt(dot(bytes, bytes)) || 1 });
-  }
-};
-function cosineWith({ bytes, length }, direction) {
-  let product = 0;
-  for (let at = 0; at < bytes.length; at++) product += (bytes[at] ?? 0) * (direction[at] ?? 0);
-  return product / length;
-}
 
 // src/store/meaning/vector-file.ts
 var import_promises = __toESM(require_promises(), 1);
@@ -90,26 +22,23 @@ async function readVectors(path) {
     const bytes = await (0, import_promises.readFile)(path);
     const body = bytes.subarray(CHECKSUM_CHARS);
     if (bytes.toString("latin1", 0, CHECKSUM_CHARS) !== digest(body, CHECKSUM_CHARS)) return void 0;
-    const { madeBy, vectors } = (0, import_node_v8.deserialize)(body);
-    return { madeBy, index: new VectorIndex(vectors) };
+    return (0, import_node_v8.deserialize)(body);
   } catch {
     return void 0;
   }
 }
-function writeVectors(path, { madeBy, index }) {
-  const body = (0, import_node_v8.serialize)({ madeBy, vectors: index.save() });
+function writeVectors(path, saved) {
+  const body = (0, import_node_v8.serialize)(saved);
   return writeDurably(path, Buffer.concat([Buffer.from(digest(body, CHECKSUM_CHARS)), body]));
 }
 async function keepOnlyVectors(path, keys) {
   const saved = await readVectors(path);
-  if (!saved) await (0, import_promises.rm)(path, { force: true });
-  else if (saved.index.keepOnly(keys)) await writeVectors(path, saved);
+  if (!saved) return (0, import_promises.rm)(path, { force: true });
+  const vectors = saved.vectors.filter(([key]) => keys.has(key));
+  if (vectors.length < saved.vectors.length) await writeVectors(path, { ...saved, vectors });
 }
 
 export {
-  meanOf,
-  chanceAmong,
-  VectorIndex,
   readVectors,
   writeVectors,
   keepOnlyVectors

@@ -3,7 +3,6 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   blockTokensOf,
-  fe,
   plainText,
   rich,
   richItem,
@@ -21,6 +20,9 @@ import {
   withFile,
   withProjects
 } from "./shared-rules-skills-files.js";
+import {
+  fe
+} from "./shared-marked-lib-marked-esm.js";
 import {
   PATHS,
   complaintsIn,

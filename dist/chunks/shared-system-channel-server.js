@@ -11,7 +11,7 @@ import {
   listenersIn,
   ownListenerName,
   withAddress
-} from "./shared-system-checksum.js";
+} from "./shared-model-message.js";
 import {
   require_node_net
 } from "./shared-rules-sharing-placement.js";

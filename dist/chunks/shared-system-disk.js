@@ -163,6 +163,9 @@ function jsonOrNothing(text) {
     return void 0;
   }
 }
+function isInLatin(text) {
+  return !/[^\P{L}\p{Script=Latin}]/u.test(text);
+}
 
 // src/system/environment.ts
 var import_node_fs = __toESM(require_node_fs(), 1);
@@ -385,6 +388,7 @@ export {
   figure,
   count,
   jsonOrNothing,
+  isInLatin,
   LIMITS,
   overLimit,
   require_node_crypto,

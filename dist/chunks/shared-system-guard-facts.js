@@ -3,7 +3,7 @@ import { createRequire as createBundleRequire } from "node:module";
 const require = createBundleRequire(import.meta.url);
 import {
   require_promises
-} from "./shared-system-checksum.js";
+} from "./shared-model-message.js";
 import {
   originOf,
   withoutHostTags

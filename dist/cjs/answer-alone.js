@@ -806,6 +806,9 @@ function jsonOrNothing(text2) {
     return void 0;
   }
 }
+function isInLatin(text2) {
+  return !/[^\P{L}\p{Script=Latin}]/u.test(text2);
+}
 var utf8, INVISIBLE;
 var init_text = __esm({
   "src/model/text.ts"() {
@@ -7903,7 +7906,7 @@ function slugOf(name, title = name) {
   const slug = name.toLowerCase().replace(/[^a-z0-9]+/g, "-").slice(0, 100).replace(/^-|-$/g, "");
   return slug && !/[^\p{ASCII}]/u.test(name) ? slug : `${slug || "lesson"}-${digest(title, 8)}`;
 }
-var import_node_crypto, entryId, objectId, timestamp, UNDATED;
+var import_node_crypto, entryId, objectId, timestamp, UNDATED, FILE_DATE;
 var init_ids = __esm({
   "src/model/ids.ts"() {
     "use strict";
@@ -7915,6 +7918,7 @@ var init_ids = __esm({
     objectId = string2().regex(/^[0-9a-f]{40}$/, "is not a git object id");
     timestamp = iso_exports.datetime({ offset: true }).transform((at2) => new Date(at2).toISOString());
     UNDATED = "1970-01-01T00:00:00.000Z";
+    FILE_DATE = /^\d{4}-\d\d-\d\d/;
   }
 });
 
@@ -10817,9 +10821,12 @@ function chanceSupport(words2, lessons) {
   return 0.0135 * (2 + Math.log(1 + words2)) + 27e-4 * Math.log(lessons) ** 2 / Math.sqrt(words2);
 }
 function chanceNearness(bytes, lessons) {
-  return 0.5 + 0.45 * Math.log(bytes) + 0.1 * Math.log(lessons);
+  return 0.2 + 0.45 * Math.log(bytes) + luckAmong(lessons);
 }
-var MATCH_SHARE, RESEMBLING_SHARE, VERBATIM_SHARE, ERROR_WORDS_SCORE, SHORT_MESSAGE, TELLING_MESSAGE, TELLING_VERBATIM, COMPANION_SHARE, NEARLY_NEAR, ONE_KIND, LIKELY_TWINS, SAME_METHOD, RELATED_METHOD, SAME_ERROR_BONUS;
+function luckAmong(texts) {
+  return 0.17 * Math.log(texts);
+}
+var MATCH_SHARE, RESEMBLING_SHARE, VERBATIM_SHARE, ERROR_WORDS_SCORE, SHORT_MESSAGE, TELLING_MESSAGE, TELLING_VERBATIM, COMPANION_SHARE, ACROSS_SCRIPTS, NEARLY_NEAR, ONE_KIND, LIKELY_TWINS, SAME_METHOD, RELATED_METHOD, SAME_ERROR_BONUS;
 var init_thresholds = __esm({
   "src/model/thresholds.ts"() {
     "use strict";
@@ -10831,7 +10838,8 @@ var init_thresholds = __esm({
     TELLING_MESSAGE = 2;
     TELLING_VERBATIM = 2;
     COMPANION_SHARE = 0.4;
-    NEARLY_NEAR = { search: 0.5, pointer: 1.5 };
+    ACROSS_SCRIPTS = 0.25;
+    NEARLY_NEAR = { search: 0.75, pointer: 1.5 };
     ONE_KIND = 0.3;
     LIKELY_TWINS = 0.5;
     SAME_METHOD = 0.4;
@@ -11060,12 +11068,30 @@ function termsOf(text2) {
   for (const run2 of runsOf(text2)) for (const term of termsOfRun(run2)) terms.push(term);
   return terms;
 }
-function wordsWithTerms(text2) {
+function wordsHeld(text2, isHeld) {
   return [...runsOf(text2)].flatMap((run2) => {
+    const [word, byCharacter, byDictionary] = run2;
     const terms = termsOfRun(run2);
-    const isUnspaced = run2[1] !== void 0 || run2[2] !== void 0;
-    return isUnspaced ? terms.map((term) => ({ word: term, terms: [term] })) : [{ word: run2[0], terms }];
+    const held = terms.filter(isHeld);
+    if (byCharacter) return stretchesOf(terms, isHeld);
+    if (byDictionary) return held.map((term) => ({ word: term, terms: [term] }));
+    return held.length > 0 && held.length * 2 >= terms.length ? [{ word, terms: held }] : [];
   });
+}
+function stretchesOf(pairs, isHeld) {
+  const stretches = [];
+  let open2;
+  for (const pair of pairs) {
+    if (!isHeld(pair)) open2 = void 0;
+    else if (open2) {
+      open2.word += [...pair].at(-1);
+      open2.terms.push(pair);
+    } else {
+      open2 = { word: pair, terms: [pair] };
+      stretches.push(open2);
+    }
+  }
+  return stretches;
 }
 function charactersOf(text2) {
   return /[^ -~\s]/.test(text2) ? text2.match(new RegExp("\\p{Script=Han}", "gu")) ?? [] : [];
@@ -11254,30 +11280,58 @@ var init_methods = __esm({
 });
 
 // src/rules/meaning/gist.ts
-function gistOf({
-  title,
-  details: [note],
-  keywords,
-  when,
-  rootCause,
-  general,
-  errors,
-  isReworded
-}) {
-  const parts = note && !isReworded ? [note.replace(FRONT_MATTER_AND_HEADING, "")] : [keywords.join(", "), when, rootCause, general, errors[0]];
-  return distinct([title, ...parts]).filter(Boolean).join("\n").slice(0, GIST_CHARS);
+function gistOf(pattern) {
+  const { title, keywords, when, rootCause, general, errors, details, isReworded } = pattern;
+  const fields = distinct([title, keywords.join(", "), when, rootCause, general, errors[0]]);
+  const [note = ""] = isReworded ? [] : details;
+  return {
+    title,
+    summary: fields.filter(Boolean).join("\n").slice(0, SUMMARY_CHARS),
+    note: note.slice(0, NOTE_CHARS)
+  };
 }
 function gistKeyOf(pattern) {
-  return hashOf(gistOf(pattern));
+  const { summary, note } = gistOf(pattern);
+  return hashOf(summary + note);
 }
-var GIST_CHARS, FRONT_MATTER_AND_HEADING;
+var SUMMARY_CHARS, NOTE_CHARS;
 var init_gist = __esm({
   "src/rules/meaning/gist.ts"() {
     "use strict";
     init_collections();
     init_hash();
-    GIST_CHARS = 1024;
-    FRONT_MATTER_AND_HEADING = /^(---\n[\s\S]*?\n---\n)?(\s*# .*\n)?/;
+    SUMMARY_CHARS = 1024;
+    NOTE_CHARS = 16e3;
+  }
+});
+
+// src/rules/search/citations.ts
+function idsCitedBy({ rootCause, general, details }) {
+  const text2 = [rootCause, general, ...details].join("\n");
+  const names = Array.from(text2.matchAll(CITATION), ([, file, id]) => file ?? id);
+  const ids2 = distinct(names).map((name) => slugOf(name.replace(FILE_DATE, "")));
+  return distinct(ids2).slice(0, MOST_CITED);
+}
+function withCitations(matches, citerOf) {
+  const byId = new Map(matches.map((match) => [citerOf(match.document).id, match]));
+  const gains = /* @__PURE__ */ new Map();
+  for (const match of matches) {
+    const { cites } = citerOf(match.document);
+    const cited = distinct(cites.map((id) => byId.get(id))).filter((other) => other !== match);
+    const share = PASSED_ON * match.score / Math.sqrt(cited.length);
+    for (const other of cited) gains.set(other, (gains.get(other) ?? 0) + share);
+  }
+  return matches.map((match) => ({ ...match, score: Math.min(1, match.score + (gains.get(match) ?? 0)) })).sort((a3, b) => b.score - a3.score);
+}
+var CITATION, MOST_CITED, PASSED_ON;
+var init_citations = __esm({
+  "src/rules/search/citations.ts"() {
+    "use strict";
+    init_collections();
+    init_ids();
+    CITATION = /(?<![\w.-])([\w.-]{1,120})\.md\b|\[(\w+(?:-\w+){1,20})\]/g;
+    MOST_CITED = 20;
+    PASSED_ON = 0.4;
   }
 });
 
@@ -14110,7 +14164,8 @@ function termsOfRequest({ text: text2, files }) {
 }
 function likelyAmong(resemblances) {
   if (!resemblances.some(({ sureness }) => sureness >= 1)) return [];
-  return resemblances.filter(({ sureness }) => sureness >= COMPANION_SHARE).slice(0, MOST_POINTERS);
+  const leastScore = COMPANION_SHARE * (resemblances[0]?.score ?? 0);
+  return resemblances.filter(({ sureness, score }) => sureness >= 1 || sureness >= COMPANION_SHARE && score >= leastScore).slice(0, MOST_POINTERS);
 }
 var MOST_POINTERS, SHORTLIST, REQUEST_CHARS, REPEATS_IN_PATHS, EVERYDAY, EVERYDAY_CHINESE, KINDS_OF_WORK;
 var init_request = __esm({
@@ -14127,7 +14182,7 @@ var init_request = __esm({
       termsOf(`about after again ahead all alright also am any anything awesome back because before better both bye can carry cool continue
   could did doing don done each else even exactly excellent explain fine first get give go going good got great hello here hey hi hmm
   instead just keep know later let like ll look lot make may maybe mean might mind more morning much must need never next nice no nope
-  not nothing now oh ok okay once one only other over perfect please proceed quite rather re ready really right s said same say second see seem
+  not nothing now oh ok okay once one only other out over perfect please proceed quite rather re ready really right s said same say second see seem
   sense should show simply some something sorry sound still stop such sure t tell than thank them they thing think those
   through too try understand up us use ve very wait want way well where who wonderful work would wrong yeah yep yes yet change`)
     );
@@ -14139,60 +14194,68 @@ var init_request = __esm({
 });
 
 // src/rules/search/fusion.ts
-function nearnessOf(neighbours, keys, sees) {
+function nearnessOf(neighbours, documents, sees) {
   const byKey = new Map(neighbours.nearest);
   const unreadKeys = new Set(neighbours.unread);
   const nearest = /* @__PURE__ */ new Map();
   const unread = /* @__PURE__ */ new Set();
-  keys.forEach((key, document2) => {
-    if (key === void 0) return;
-    const nearness = byKey.get(key);
-    if (nearness !== void 0 && sees(document2)) nearest.set(document2, nearness);
-    if (unreadKeys.has(key)) unread.add(document2);
+  documents.forEach((card, document2) => {
+    if (!card) return;
+    const nearness = byKey.get(card.gist);
+    if (nearness !== void 0 && sees(document2)) nearest.set(document2, { nearness, title: card.title });
+    if (unreadKeys.has(card.gist)) unread.add(document2);
   });
-  return { nearest, unread, rest: neighbours.nearest.at(-1)?.[1] ?? 0, lessons: keys.length };
+  return { nearest, unread, rest: neighbours.nearest.at(-1)?.[1] ?? 0, lessons: documents.length };
+}
+function meansSmallTalk({ nearest: [best2], smallTalk }) {
+  return best2 !== void 0 && smallTalk > best2[1] + SMALL_TALK_LEAD;
 }
 function fusedPointers(text2, byWords, nearness) {
-  const candidates = candidatesAmong(text2, byWords, nearness).map(({ words: words2, margin, match }) => {
-    const sureness = words2?.sureness ?? 0;
-    return { match, sureness, margin: margin + helpOfWords(sureness) };
-  });
-  if (!candidates.some(({ margin }) => margin >= 0)) return [];
-  return candidates.filter(({ margin, sureness }) => margin >= -NEARLY_NEAR.pointer || sureness >= COMPANION_SHARE).slice(0, MOST_POINTERS).map(({ match }) => match);
+  const candidates = candidatesAmong("pointer", text2, byWords, nearness);
+  const reaches = ({ margin, words: words2 }, shortfall = 0) => margin + helpOfWords(words2?.sureness ?? 0) >= -shortfall;
+  if (!candidates.some((each) => reaches(each))) return [];
+  const leastRank = SHARE_OF_BEST * (candidates[0]?.rank ?? 0);
+  return candidates.filter((each) => reaches(each) || reaches(each, NEARLY_NEAR.pointer) && each.rank >= leastRank).slice(0, MOST_POINTERS).map(matchOf);
 }
 function fusedSearch(text2, byWords, nearness) {
-  return candidatesAmong(text2, byWords, nearness).filter(({ words: words2, margin }) => words2 !== void 0 || margin >= -NEARLY_NEAR.search).map(({ match }) => match);
+  return candidatesAmong("search", text2, byWords, nearness).filter(({ words: words2, margin }) => words2 !== void 0 || margin >= -NEARLY_NEAR.search).map(matchOf);
 }
-function candidatesAmong(text2, byWords, nearness) {
-  const bytes = Math.min(Math.max(Buffer.byteLength(text2), TEXT_BYTES.least), TEXT_BYTES.most);
+function candidatesAmong(purpose, text2, byWords, nearness) {
+  const bytes = Math.min(Math.max(Buffer.byteLength(text2), LEAST_BYTES[purpose]), MOST_BYTES);
   const chance = chanceNearness(bytes, nearness.lessons);
-  const weightOfWords2 = 3 * Math.sqrt(bytes);
+  const isLatin = isInLatin(text2);
   const wordsOf2 = new Map(byWords.map((match) => [match.document, match]));
   const assumedFor = (document2) => nearness.unread.has(document2) ? chance - helpOfWords(1) : nearness.rest;
   return [.../* @__PURE__ */ new Set([...wordsOf2.keys(), ...nearness.nearest.keys()])].map((document2) => {
     const words2 = wordsOf2.get(document2);
     const known = nearness.nearest.get(document2);
-    const near = known ?? assumedFor(document2);
-    const rank = Math.max(0, near) + weightOfWords2 * (words2?.score ?? 0);
-    const isNear = known !== void 0 && (near >= chance - NEARLY_NEAR.search || !words2);
-    return {
-      words: words2,
-      margin: near - chance,
-      match: { document: document2, score: rank / (rank + MIDDLING_RANK), isNear }
-    };
-  }).sort((a3, b) => b.match.score - a3.match.score);
+    const near = known?.nearness ?? assumedFor(document2);
+    const isInOtherScript = known !== void 0 && isInLatin(known.title) !== isLatin;
+    const margin = near - chance + (isInOtherScript ? ACROSS_SCRIPTS : 0);
+    const rank = Math.max(0, near) + WEIGHT_OF_WORDS[purpose] * (words2?.score ?? 0);
+    const isNear = known !== void 0 && (margin >= -NEARLY_NEAR.search || !words2);
+    return { document: document2, words: words2, rank, margin, isNear };
+  }).sort((a3, b) => b.rank - a3.rank);
+}
+function matchOf({ document: document2, rank, isNear }) {
+  return { document: document2, score: rank / (rank + MIDDLING_RANK), isNear };
 }
 function helpOfWords(sureness) {
   return WORDS_HELP.by * Math.max(0, sureness - WORDS_HELP.from);
 }
-var TEXT_BYTES, WORDS_HELP, MIDDLING_RANK;
+var MOST_BYTES, LEAST_BYTES, WORDS_HELP, WEIGHT_OF_WORDS, SHARE_OF_BEST, SMALL_TALK_LEAD, MIDDLING_RANK;
 var init_fusion = __esm({
   "src/rules/search/fusion.ts"() {
     "use strict";
+    init_text();
     init_thresholds();
     init_request();
-    TEXT_BYTES = { least: 40, most: 600 };
-    WORDS_HELP = { from: 0.6, by: 4 };
+    MOST_BYTES = 600;
+    LEAST_BYTES = { pointer: 35, search: 12 };
+    WORDS_HELP = { from: 0.6, by: 3 };
+    WEIGHT_OF_WORDS = { pointer: 24, search: 40 };
+    SHARE_OF_BEST = 0.5;
+    SMALL_TALK_LEAD = 0.7;
     MIDDLING_RANK = 10;
   }
 });
@@ -14307,10 +14370,10 @@ var init_search = __esm({
       }
       /** The words of a query that a document has, the most telling first. */
       sharedWords(query, document2) {
-        const shared = wordsWithTerms(query).flatMap(({ word, terms }) => {
-          const held = terms.map((term) => this.#postings.of(hashOf(term))).filter((holders) => holders.repeatsIn(document2) > 0);
-          return held.length * 2 >= terms.length && held.length > 0 ? [{ word, holders: Math.min(...held.map(({ size }) => size)) }] : [];
-        });
+        const holdersOf = (term) => this.#postings.of(hashOf(term));
+        const shared = wordsHeld(query, (term) => holdersOf(term).repeatsIn(document2) > 0).map(
+          ({ word, terms }) => ({ word, holders: Math.min(...terms.map((term) => holdersOf(term).size)) })
+        );
         return distinct(shared.sort((a3, b) => a3.holders - b.holders).map(({ word }) => word));
       }
       get size() {
@@ -14435,10 +14498,10 @@ var init_pattern_index = __esm({
       sharedWords(query, document2) {
         return this.#words.sharedWords(query, document2);
       }
-      likelyFor(request, audience, nearness) {
+      /** The lessons that a request's words resemble, the best first. Undefined for small talk. */
+      resemblingRequest(request, audience) {
         const terms = termsOfRequest(request);
-        const byWords = this.#words.resembling(terms, SHORTLIST, audience);
-        return nearness && terms.length > 0 ? fusedPointers(request.text, byWords, nearness) : likelyAmong(byWords);
+        return terms.length > 0 ? this.#words.resembling(terms, SHORTLIST, audience) : void 0;
       }
       candidatesForFile(path2, audience) {
         return this.#catchUp().files.candidatesFor(path2, audience);
@@ -15318,6 +15381,7 @@ var init_statistics = __esm({
 function cardOf(pattern) {
   const { title, shown, counted, loadedBy, commands } = pattern;
   const stacks = stacksOfLesson(pattern);
+  const cites = idsCitedBy(pattern);
   const [rival] = rivalsOf(pattern);
   return {
     ...summaryOf(pattern),
@@ -15327,6 +15391,7 @@ function cardOf(pattern) {
     isLong: isLong(pattern),
     writers: new Set(counted.map(({ writer }) => writer)).size,
     ...stacks.length > 0 && { stacks },
+    ...cites.length > 0 && { cites },
     ...loadedBy.length > 0 && { loadedBy },
     ...pattern.advises && commands.length > 0 && { commands },
     ...pattern.expires && { expires: pattern.expires },
@@ -15354,6 +15419,7 @@ var init_catalog = __esm({
     init_records();
     init_methods();
     init_gist();
+    init_citations();
     init_command_index();
     init_file_index();
     init_pattern_index();
@@ -15573,53 +15639,28 @@ var init_usage_journal = __esm({
   }
 });
 
-// src/system/worker.ts
-async function runInWorker(job, { packageDir, env: env2, signal }) {
-  const { code, stdout, stderr } = await run(process.execPath, [(0, import_node_path23.join)(packageDir, "dist", "worker.js")], {
-    // In a desktop app, `execPath` is Electron.
-    env: { ...env2, ELECTRON_RUN_AS_NODE: "1" },
-    input: JSON.stringify(job),
-    signal
-  });
-  if (code !== 0)
-    throw new WikiSkillError("store-unreadable", stderr.trim() || "The worker process was ended.");
-  return JSON.parse(stdout.toString());
-}
-async function startSync(root, options2) {
+// src/system/background.ts
+async function startSync(root, starter) {
   if (isLocked(root, NEXT_SYNC_LOCK)) return;
-  const { packageDir, env: env2 } = options2;
-  if (process.platform === "win32") return void startDetached("sync-soon", root, options2);
-  const job = [
-    process.execPath,
-    (0, import_node_path23.join)(packageDir, "dist", "worker.js"),
-    JSON.stringify({ task: "sync-soon", root, packageDir })
-  ];
-  const shell = (0, import_node_child_process.spawn)("/bin/sh", ["-c", '"$@" &', "sh", ...job], {
-    env: { ...env2, ELECTRON_RUN_AS_NODE: "1" },
-    cwd: packageDir,
-    detached: true,
-    stdio: "ignore"
-  });
-  await new Promise((resolve14) => shell.once("exit", resolve14).once("error", resolve14));
+  await startScript("worker.js", [jobOf("sync-soon", root, starter)], starter);
 }
-function startDetached(task, root, options2) {
-  return startScript("worker.js", [JSON.stringify({ task, root, packageDir: options2.packageDir })], options2);
+function startIndexing(root, starter) {
+  const args = [scriptPath("worker.js", starter), jobOf("index", root, starter)];
+  const worker = detach(process.execPath, args, starter);
+  worker.unref();
+  return endOf(worker);
 }
-function startScript(script, args, { packageDir, env: env2 }) {
-  const child = (0, import_node_child_process.spawn)(process.execPath, [(0, import_node_path23.join)(packageDir, "dist", script), ...args], {
-    env: { ...env2, ELECTRON_RUN_AS_NODE: "1" },
-    // On Windows, a process keeps its folder from being deleted.
-    cwd: packageDir,
-    detached: true,
-    stdio: "ignore",
-    windowsHide: true
-  });
-  child.unref();
-  return new Promise((resolve14) => child.once("exit", () => resolve14()).once("error", () => resolve14()));
+function startReviewer(agent, starter) {
+  detach(process.execPath, [scriptPath("cli.js", starter), "reviewer", "run", agent], starter).unref();
 }
-function startCommand(args, input, { packageDir, env: env2 }) {
-  const child = (0, import_node_child_process.spawn)(process.execPath, [(0, import_node_path23.join)(packageDir, "dist", "cli.js"), ...args], {
-    env: env2,
+async function startScript(script, args, starter) {
+  const forNode = [scriptPath(script, starter), ...args];
+  if (process.platform === "win32") detach(process.execPath, forNode, starter).unref();
+  else await endOf(detach("/bin/sh", ["-c", '"$@" &', "sh", process.execPath, ...forNode], starter));
+}
+function startCommand(args, input, starter) {
+  const child = (0, import_node_child_process.spawn)(process.execPath, [scriptPath("cli.js", starter), ...args], {
+    env: starter.env,
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
     windowsHide: true
@@ -15629,20 +15670,35 @@ function startCommand(args, input, { packageDir, env: env2 }) {
     child.stdin.on("error", () => resolve14()).end(input, resolve14);
   });
 }
-function startReviewer(agent, { packageDir, env: env2 }) {
-  const args = [(0, import_node_path23.join)(packageDir, "dist", "cli.js"), "reviewer", "run", agent];
-  (0, import_node_child_process.spawn)(process.execPath, args, { env: env2, cwd: packageDir, detached: true, stdio: "ignore", windowsHide: true }).on("error", () => {
-  }).unref();
+function detach(program, args, { packageDir, env: env2 }) {
+  const child = (0, import_node_child_process.spawn)(program, args, {
+    // In a desktop app, `execPath` is Electron.
+    env: { ...env2, ELECTRON_RUN_AS_NODE: "1" },
+    // On Windows, a process keeps its folder from being deleted.
+    cwd: packageDir,
+    detached: true,
+    stdio: "ignore",
+    windowsHide: true
+  });
+  return child.on("error", () => {
+  });
+}
+function endOf(child) {
+  return new Promise((resolve14) => child.once("exit", () => resolve14()).once("error", () => resolve14()));
+}
+function scriptPath(script, { packageDir }) {
+  return (0, import_node_path23.join)(packageDir, "dist", script);
+}
+function jobOf(task, root, { packageDir }) {
+  return JSON.stringify({ task, root, packageDir });
 }
 var import_node_child_process, import_node_path23, NEXT_SYNC_LOCK;
-var init_worker = __esm({
-  "src/system/worker.ts"() {
+var init_background = __esm({
+  "src/system/background.ts"() {
     "use strict";
     import_node_child_process = require("node:child_process");
     import_node_path23 = require("node:path");
-    init_errors();
     init_lock();
-    init_process();
     NEXT_SYNC_LOCK = "next-sync";
   }
 });
@@ -15653,7 +15709,7 @@ function sharingOf(settings2, project2) {
   if (own2) return own2.sharing;
   const inherited = project2.also.flatMap((id) => settings2.projects[id] ?? []);
   const around2 = Object.values(settings2.projects).filter(
-    ({ folder }) => folder !== void 0 && `${project2.folder}${import_node_path24.sep}`.startsWith(`${folder}${import_node_path24.sep}`)
+    ({ folder }) => folder !== void 0 && `${project2.folder}${import_node_path25.sep}`.startsWith(`${folder}${import_node_path25.sep}`)
   );
   const modes = [settings2.sharing, ...[...inherited, ...around2].map(({ sharing: sharing2 }) => sharing2)];
   if (modes.includes("off")) return "off";
@@ -15664,11 +15720,11 @@ function withSameProjects(project2, groups) {
   for (const id of ids2) for (const same of groups.filter((group) => group.includes(id)).flat()) ids2.add(same);
   return { ...project2, also: [...ids2].slice(1) };
 }
-var import_node_path24;
+var import_node_path25;
 var init_project_setting = __esm({
   "src/rules/sharing/project-setting.ts"() {
     "use strict";
-    import_node_path24 = require("node:path");
+    import_node_path25 = require("node:path");
     init_project();
   }
 });
@@ -19131,7 +19187,7 @@ function reportIfFoundPrivateKeyJSONFormat({ source: source2, context, t }) {
     }
     context.report({
       message: t("PrivateKeyJSON", {
-        FILE_NAME: source2.filePath ? import_node_path25.default.basename(source2.filePath) : ""
+        FILE_NAME: source2.filePath ? import_node_path26.default.basename(source2.filePath) : ""
       }),
       range: [0, source2.content.length]
     });
@@ -19585,10 +19641,10 @@ function parseComment(options2) {
   const ruleIdString = commentStart === -1 ? options2 : options2.slice(0, commentStart);
   return ruleIdString.split(/,/).map((arg) => arg.trim()).filter((arg) => arg !== "") ?? [];
 }
-var import_node_path25, commonjsGlobal, regexpStringMatcher, lodash_uniq, hasRequiredLodash_uniq, lodash_uniqwith, hasRequiredLodash_uniqwith, lodash_sortby, hasRequiredLodash_sortby, escapeStringRegexp, hasRequiredEscapeStringRegexp, regexpParse, hasRequiredRegexpParse, hasRequiredRegexpStringMatcher, regexpStringMatcherExports, BUILTIN_IGNORED, messages$o, reportAWSAccessKey, reportAWSSecretAccessKey, reportAWSAccountID, creator$p, TAG_INTEGER, TAG_OCTET_STRING, TAG_NULL, TAG_OID, TAG_SEQUENCE, TAG_CONTEXT_0, OID_DATA, OID_SHA1, OID_SHA256, OID_SHA384, OID_SHA512, MAC_HASHES, MAX_MAC_ITERATIONS, GCP_SERVICE_ACCOUNT_P12_PASSWORD, messages$n, creator$o, messages$m, isPackageFile, isNpmrc, creator$n, messages$l, creator$m, messages$k, BUILTIN_IGNORED_PATTERNS$1, creator$l, messages$j, creator$k, messages$i, creator$j, messages$h, creator$i, messages$g, creator$h, messages$f, creator$g, messages$e, creator$f, messages$d, PEM_CONTENT_PATTERN, creator$e, messages$c, creator$d, messages$b, creator$c, messages$a, typeMap, creator$b, messages$9, creator$a, messages$8, creator$9, messages$7, is1PasswordServiceAccountToken, creator$8, messages$6, BUILTIN_IGNORED_PATTERNS, creator$7, messages$5, serviceTokenPattern, batchTokenPattern, recoveryTokenPattern, creator$6, messages$4, prefixToMessageId, creator$5, messages$3, creator$4, messages$2, creator$3, messages$1, creator$2, HTML_COMMENT_REGEXP, parseComments, CommentState, messages, creator$1, rules;
+var import_node_path26, commonjsGlobal, regexpStringMatcher, lodash_uniq, hasRequiredLodash_uniq, lodash_uniqwith, hasRequiredLodash_uniqwith, lodash_sortby, hasRequiredLodash_sortby, escapeStringRegexp, hasRequiredEscapeStringRegexp, regexpParse, hasRequiredRegexpParse, hasRequiredRegexpStringMatcher, regexpStringMatcherExports, BUILTIN_IGNORED, messages$o, reportAWSAccessKey, reportAWSSecretAccessKey, reportAWSAccountID, creator$p, TAG_INTEGER, TAG_OCTET_STRING, TAG_NULL, TAG_OID, TAG_SEQUENCE, TAG_CONTEXT_0, OID_DATA, OID_SHA1, OID_SHA256, OID_SHA384, OID_SHA512, MAC_HASHES, MAX_MAC_ITERATIONS, GCP_SERVICE_ACCOUNT_P12_PASSWORD, messages$n, creator$o, messages$m, isPackageFile, isNpmrc, creator$n, messages$l, creator$m, messages$k, BUILTIN_IGNORED_PATTERNS$1, creator$l, messages$j, creator$k, messages$i, creator$j, messages$h, creator$i, messages$g, creator$h, messages$f, creator$g, messages$e, creator$f, messages$d, PEM_CONTENT_PATTERN, creator$e, messages$c, creator$d, messages$b, creator$c, messages$a, typeMap, creator$b, messages$9, creator$a, messages$8, creator$9, messages$7, is1PasswordServiceAccountToken, creator$8, messages$6, BUILTIN_IGNORED_PATTERNS, creator$7, messages$5, serviceTokenPattern, batchTokenPattern, recoveryTokenPattern, creator$6, messages$4, prefixToMessageId, creator$5, messages$3, creator$4, messages$2, creator$3, messages$1, creator$2, HTML_COMMENT_REGEXP, parseComments, CommentState, messages, creator$1, rules;
 var init_module2 = __esm({
   "node_modules/@secretlint/secretlint-rule-preset-recommend/module/index.js"() {
-    import_node_path25 = __toESM(require("node:path"), 1);
+    import_node_path26 = __toESM(require("node:path"), 1);
     commonjsGlobal = typeof globalThis !== "undefined" ? globalThis : typeof window !== "undefined" ? window : typeof global !== "undefined" ? global : typeof self !== "undefined" ? self : {};
     regexpStringMatcher = {};
     lodash_sortby = { exports: {} };
@@ -21041,6 +21097,7 @@ var init_library = __esm({
     init_records();
     init_text();
     init_thresholds();
+    init_citations();
     init_lines();
     init_missing();
     init_vocabulary();
@@ -21132,9 +21189,18 @@ var init_library = __esm({
           ...hits.filter(({ pattern }) => pattern.id !== named.id)
         ].slice(0, limit);
       }
+      /** How well a request's words fit each lesson, with what citations add. Undefined for small talk. */
+      resemblancesTo(request) {
+        const resemblances = this.catalog.index.resemblingRequest(request, this.#audience);
+        const citerOf = (document2) => {
+          const { id = "", cites = [] } = this.catalog.cards[document2] ?? {};
+          return { id, cites: cites.map((cited) => this.canonical(cited)) };
+        };
+        return resemblances && withCitations(resemblances, citerOf);
+      }
       /** The lessons that a request, or the files that go with it, are likely about. */
-      pointersFor(request) {
-        const byWords = this.catalog.index.likelyFor(request, this.#audience, this.#nearness(request.neighbours, this.#audience)).flatMap(
+      pointersFor(request, resemblances = this.resemblancesTo(request)) {
+        const byWords = this.#likelyAmong(resemblances, request).flatMap(
           (match) => this.#hitOf(match, () => this.#whyWords([request.text, ...request.files].join("\n"), match)) ?? []
         );
         const byFile = [...request.files, ...request.formerFiles ?? []].map((path2) => this.#aboutFile(path2));
@@ -21184,9 +21250,16 @@ var init_library = __esm({
         const alike = this.#hitsOnLines(this.catalog.index.resembling(output, this.#audience));
         if (recalled.length > 0 || alike.length > 0) return alike.slice(0, MOST_RESEMBLING);
         const text2 = wordsOfFailure(output);
-        const [best2] = this.catalog.index.likelyFor({ text: text2, files: [] }, this.#audience);
+        const [best2] = likelyAmong(
+          this.catalog.index.resemblingRequest({ text: text2, files: [] }, this.#audience) ?? []
+        );
         const hit = best2 && best2.score >= ERROR_WORDS_SCORE && this.#hitOf(best2, () => this.#whyWords(text2, best2));
         return hit ? [hit] : this.#aboutMissing(missingIn(text2));
+      }
+      #likelyAmong(resemblances, { text: text2, neighbours }) {
+        if (!resemblances) return [];
+        if (!neighbours || meansSmallTalk(neighbours)) return likelyAmong(resemblances);
+        return fusedPointers(text2, resemblances, nearnessOf(neighbours, this.catalog.cards, this.#audience.sees));
       }
       /** One shared word is mostly chance, but not the name of what is missing, in a lesson's title. */
       #aboutMissing(name) {
@@ -21221,11 +21294,7 @@ var init_library = __esm({
         return hits;
       }
       #nearness(neighbours, { sees }) {
-        return neighbours && nearnessOf(
-          neighbours,
-          this.catalog.cards.map((card) => card?.gist),
-          sees
-        );
+        return neighbours && nearnessOf(neighbours, this.catalog.cards, sees);
       }
       #whyWords(query, { document: document2, isNear }) {
         const words2 = this.catalog.index.sharedWords(query.slice(0, EXPLAINED_CHARS), document2).slice(0, WORDS_QUOTED);
@@ -21335,11 +21404,11 @@ function allowed({ placement, sources }) {
     off === sources[0] ? "Recording is off in this project. `wikiskill config project local` or `shared` turns it on." : `Recording is off in ${off.project.folder}, which this draws on. \`wikiskill config project local\` there turns it on.`
   );
 }
-var import_node_path26, SharingGate;
+var import_node_path27, SharingGate;
 var init_sharing = __esm({
   "src/app/machine/sharing.ts"() {
     "use strict";
-    import_node_path26 = require("node:path");
+    import_node_path27 = require("node:path");
     init_refs();
     init_work_trees();
     init_collections();
@@ -21431,7 +21500,7 @@ var init_sharing = __esm({
         for (const folder of folders === "store" ? [] : distinct(folders))
           for (const project2 of await identity.projectsAt(folder))
             sources.push({ project: project2, sharing: sharingOf(settings2, project2) });
-        for (const folder of distinct(files.flatMap(spellingsOf).map(import_node_path26.dirname))) {
+        for (const folder of distinct(files.flatMap(spellingsOf).map(import_node_path27.dirname))) {
           const applying = workTreeAround(folder) ? settings2 : { ...settings2, sharing: "shared" };
           const project2 = await identity.project(folder);
           sources.push({ project: project2, sharing: sharingOf(applying, project2) });
@@ -21825,11 +21894,11 @@ function resultOf2({
   const output = stringOf(response) ?? [stdout, stderr].filter(Boolean).join("\n");
   return { outcome: isUnfinished ? "started" : "succeeded", output };
 }
-var import_node_path27, EVENTS, MANAGED_SETTINGS, AFTER_TOOL_FIELDS, home, hooks, claude2;
+var import_node_path28, EVENTS, MANAGED_SETTINGS, AFTER_TOOL_FIELDS, home, hooks, claude2;
 var init_claude3 = __esm({
   "src/agents/claude.ts"() {
     "use strict";
-    import_node_path27 = require("node:path");
+    import_node_path28 = require("node:path");
     init_claude();
     init_collections();
     init_text();
@@ -21862,7 +21931,7 @@ var init_claude3 = __esm({
       "tool_input",
       "tool_response"
     ];
-    home = ({ moved, userHome }) => moved ?? (0, import_node_path27.join)(userHome, ".claude");
+    home = ({ moved, userHome }) => moved ?? (0, import_node_path28.join)(userHome, ".claude");
     hooks = (command, flag) => withDirectHook(commandHooks(EVENTS, flag ? `${command} ${flag}` : command), {
       agent: "claude",
       server: flag === "--plugin" ? "plugin:wikiskill:wikiskill" : "wikiskill",
@@ -21874,24 +21943,24 @@ var init_claude3 = __esm({
       title: "Claude Code",
       variable: "CLAUDE_CONFIG_DIR",
       home,
-      skills: (profile) => (0, import_node_path27.join)(home(profile), "skills"),
+      skills: (profile) => (0, import_node_path28.join)(home(profile), "skills"),
       files: (launcher, profile) => [
         {
           kind: "json",
-          file: (0, import_node_path27.join)(home(profile), "settings.json"),
+          file: (0, import_node_path28.join)(home(profile), "settings.json"),
           hooks: hooks(`${launcher.line} hook claude`),
           permissions: [{ path: ["permissions", "allow"], value: "mcp__wikiskill" }]
         },
         {
           kind: "json",
-          file: (0, import_node_path27.join)(profile.moved ?? profile.userHome, ".claude.json"),
+          file: (0, import_node_path28.join)(profile.moved ?? profile.userHome, ".claude.json"),
           server: { under: "mcpServers", entry: { type: "stdio", ...serverOf(launcher) } }
         }
       ],
       approval: "Restart Claude Code. It runs hooks only in a folder that you have trusted.",
       switches(profile, project2) {
-        const managed = (0, import_node_path27.join)(MANAGED_SETTINGS[process.platform] ?? "/etc/claude-code", "managed-settings.json");
-        const inProject = ["settings.json", "settings.local.json"].map((name) => (0, import_node_path27.join)(project2, ".claude", name));
+        const managed = (0, import_node_path28.join)(MANAGED_SETTINGS[process.platform] ?? "/etc/claude-code", "managed-settings.json");
+        const inProject = ["settings.json", "settings.local.json"].map((name) => (0, import_node_path28.join)(project2, ".claude", name));
         const off = (file, key) => ({
           kind: "json",
           file,
@@ -21900,7 +21969,7 @@ var init_claude3 = __esm({
           stops: "hooks"
         });
         return [
-          ...[(0, import_node_path27.join)(home(profile), "settings.json"), ...inProject, managed].map(
+          ...[(0, import_node_path28.join)(home(profile), "settings.json"), ...inProject, managed].map(
             (file) => off(file, "disableAllHooks")
           ),
           off(managed, "allowManagedHooksOnly")
@@ -21925,7 +21994,7 @@ var init_claude3 = __esm({
           "hooks/claude.json": hooksManifest(hooks(`${launcher.line} hook claude`, "--plugin"))
         };
       },
-      plugin: (profile) => ({ file: (0, import_node_path27.join)(home(profile), "settings.json"), mark: /"wikiskill@[^"]*"\s*:\s*true/ }),
+      plugin: (profile) => ({ file: (0, import_node_path28.join)(home(profile), "settings.json"), mark: /"wikiskill@[^"]*"\s*:\s*true/ }),
       projectFiles: [
         {
           kind: "json",
@@ -24628,11 +24697,11 @@ var init_lexer = __esm({
       // followed by ")" also terminates the body, resuming at the ")" — bash treats
       // the substitution's closing paren as end-of-file for its heredocs.
       // `join` crosses `\`+newline pairs, which an unquoted delimiter may straddle.
-      matchHereDocDelimiter(delimiter, lineStart, end, join43) {
+      matchHereDocDelimiter(delimiter, lineStart, end, join44) {
         const src = this.src;
         let pos = lineStart;
         for (let i = 0; i < delimiter.length; ) {
-          if (join43 && src.charCodeAt(pos) === CH_BACKSLASH && pos + 1 < end && src.charCodeAt(pos + 1) === CH_NL) {
+          if (join44 && src.charCodeAt(pos) === CH_BACKSLASH && pos + 1 < end && src.charCodeAt(pos + 1) === CH_NL) {
             pos += 2;
             continue;
           }
@@ -24644,11 +24713,11 @@ var init_lexer = __esm({
         return pos;
       }
       // A `\` consumes the next character, so `\`+newline continues the line and `\\` does not.
-      logicalLineEnd(from, end, join43) {
+      logicalLineEnd(from, end, join44) {
         const src = this.src;
         let lineEnd = src.indexOf("\n", from);
         while (lineEnd !== -1 && lineEnd < end) {
-          if (!join43)
+          if (!join44)
             return lineEnd;
           let backslashes = lineEnd;
           while (backslashes > from && src.charCodeAt(backslashes - 1) === CH_BACKSLASH)
@@ -29138,12 +29207,12 @@ var init_commands = __esm({
 
 // src/system/file-tail.ts
 function tailOf(path2, bytes) {
-  return endOf(path2, bytes, "tail");
+  return endOf2(path2, bytes, "tail");
 }
 function headOf(path2, bytes) {
-  return endOf(path2, bytes, "head");
+  return endOf2(path2, bytes, "head");
 }
-function endOf(path2, bytes, end) {
+function endOf2(path2, bytes, end) {
   const stats = (0, import_node_fs19.statSync)(path2, { throwIfNoEntry: false });
   if (!stats?.isFile()) return Buffer.alloc(0);
   const buffer = Buffer.allocUnsafe(Math.min(stats.size, bytes));
@@ -31787,7 +31856,7 @@ var require_index_min = __commonJS({
 var require_lib2 = __commonJS({
   "node_modules/which/lib/index.js"(exports2, module2) {
     var { isexe, sync: isexeSync } = require_index_min();
-    var { join: join43, delimiter, sep: sep6, posix: posix2 } = require("path");
+    var { join: join44, delimiter, sep: sep6, posix: posix2 } = require("path");
     var isWindows = process.platform === "win32";
     var rSlash = new RegExp(`[${posix2.sep}${sep6 === posix2.sep ? "" : sep6}]`.replace(/(\\)/g, "\\$1"));
     var rRel = new RegExp(`^\\.${rSlash.source}`);
@@ -31816,7 +31885,7 @@ var require_lib2 = __commonJS({
     var getPathPart = (raw, cmd) => {
       const pathPart = /^".*"$/.test(raw) ? raw.slice(1, -1) : raw;
       const prefix = !pathPart && rRel.test(cmd) ? cmd.slice(0, 2) : "";
-      return prefix + join43(pathPart, cmd);
+      return prefix + join44(pathPart, cmd);
     };
     var which2 = async (cmd, opt = {}) => {
       const { pathEnv, pathExt, pathExtExe } = getPathInfo(cmd, opt);
@@ -31896,13 +31965,13 @@ async function writeUserFile(path2, text2, newMode) {
   if (mode !== void 0) await (0, import_promises18.chmod)(target, mode);
 }
 function targetOf(path2) {
-  if ((0, import_node_fs20.statSync)(path2, { throwIfNoEntry: false }) || (0, import_node_path28.dirname)(path2) === path2) return realPath(path2);
-  const folder = targetOf((0, import_node_path28.dirname)(path2));
+  if ((0, import_node_fs20.statSync)(path2, { throwIfNoEntry: false }) || (0, import_node_path29.dirname)(path2) === path2) return realPath(path2);
+  const folder = targetOf((0, import_node_path29.dirname)(path2));
   const isLink = (0, import_node_fs20.lstatSync)(path2, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink ? targetOf((0, import_node_path28.resolve)(folder, (0, import_node_fs20.readlinkSync)(path2))) : (0, import_node_path28.join)(folder, (0, import_node_path28.basename)(path2));
+  return isLink ? targetOf((0, import_node_path29.resolve)(folder, (0, import_node_fs20.readlinkSync)(path2))) : (0, import_node_path29.join)(folder, (0, import_node_path29.basename)(path2));
 }
 function missingAlong(path2) {
-  return (0, import_node_fs20.existsSync)(path2) ? [] : [path2, ...missingAlong((0, import_node_path28.dirname)(path2))];
+  return (0, import_node_fs20.existsSync)(path2) ? [] : [path2, ...missingAlong((0, import_node_path29.dirname)(path2))];
 }
 async function removeEmpty(paths2) {
   for (const path2 of paths2.toSorted((a3, b) => b.length - a3.length)) {
@@ -31919,17 +31988,17 @@ async function findPrograms(name, env2) {
   return await (0, import_which.default)(name, { path: env2.PATH ?? env2.Path, nothrow: true, all: true }) ?? [];
 }
 function packageNameIn(folder) {
-  const manifest = (0, import_node_path28.join)(folder, "package.json");
+  const manifest = (0, import_node_path29.join)(folder, "package.json");
   return (0, import_node_fs20.existsSync)(manifest) ? stringOf(fieldsOf(jsonOrNothing((0, import_node_fs20.readFileSync)(manifest, "utf8"))).name) : void 0;
 }
-var import_node_buffer, import_node_fs20, import_promises18, import_node_path28, import_which;
+var import_node_buffer, import_node_fs20, import_promises18, import_node_path29, import_which;
 var init_user_files = __esm({
   "src/system/user-files.ts"() {
     "use strict";
     import_node_buffer = require("node:buffer");
     import_node_fs20 = require("node:fs");
     import_promises18 = require("node:fs/promises");
-    import_node_path28 = require("node:path");
+    import_node_path29 = require("node:path");
     import_which = __toESM(require_lib2(), 1);
     init_collections();
     init_errors();
@@ -31942,7 +32011,7 @@ var init_user_files = __esm({
 async function settingsIn(home7) {
   const { TomlDocument: TomlDocument2 } = await Promise.resolve().then(() => (init_toml(), toml_exports));
   const { readUserFile: readUserFile2 } = await Promise.resolve().then(() => (init_user_files(), user_files_exports));
-  const text2 = await readUserFile2((0, import_node_path29.join)(home7, "config.toml")) ?? "";
+  const text2 = await readUserFile2((0, import_node_path30.join)(home7, "config.toml")) ?? "";
   return fieldsOf(new TomlDocument2(text2.replace(/^\uFEFF/, "")).at([]));
 }
 function withSecretsApart(provider) {
@@ -31964,11 +32033,11 @@ function inlineToml(value) {
   const pairs = Object.entries(value).map(([key, inner2]) => `${JSON.stringify(key)}=${inlineToml(inner2)}`);
   return `{${pairs.join(",")}}`;
 }
-var import_node_path29, FEATURES_OFF, KEPT_SETTINGS, codex;
+var import_node_path30, FEATURES_OFF, KEPT_SETTINGS, codex;
 var init_codex2 = __esm({
   "src/agents/headless/codex.ts"() {
     "use strict";
-    import_node_path29 = require("node:path");
+    import_node_path30 = require("node:path");
     init_collections();
     init_headless();
     FEATURES_OFF = [
@@ -31994,7 +32063,7 @@ var init_codex2 = __esm({
           ...model && { model },
           model_provider: name,
           model_providers: own2 === void 0 ? void 0 : { [String(name)]: entry },
-          model_instructions_file: (0, import_node_path29.join)(desk, "role.md"),
+          model_instructions_file: (0, import_node_path30.join)(desk, "role.md"),
           approval_policy: "never",
           web_search: "disabled",
           "agents.enabled": false,
@@ -32072,11 +32141,11 @@ function providerOf({ transcript_path: path2 }) {
   const head = typeof path2 === "string" ? headOf(path2, TRANSCRIPT_HEAD_BYTES).toString() : "";
   return /"model_provider":"([^"]+)"/.exec(head)?.[1];
 }
-var import_node_path30, EVENTS2, VARIABLES, TRANSCRIPT_TAIL_BYTES, AFTER_TOOL_FIELDS2, TRANSCRIPT_HEAD_BYTES, home2, hooks2, codex2;
+var import_node_path31, EVENTS2, VARIABLES, TRANSCRIPT_TAIL_BYTES, AFTER_TOOL_FIELDS2, TRANSCRIPT_HEAD_BYTES, home2, hooks2, codex2;
 var init_codex3 = __esm({
   "src/agents/codex.ts"() {
     "use strict";
-    import_node_path30 = require("node:path");
+    import_node_path31 = require("node:path");
     init_codex();
     init_collections();
     init_text();
@@ -32118,7 +32187,7 @@ var init_codex3 = __esm({
       "tool_use_id"
     ];
     TRANSCRIPT_HEAD_BYTES = 64 * 1024;
-    home2 = ({ moved, userHome }) => moved ?? (0, import_node_path30.join)(userHome, ".codex");
+    home2 = ({ moved, userHome }) => moved ?? (0, import_node_path31.join)(userHome, ".codex");
     hooks2 = (command, flag) => withDirectHook(commandHooks(EVENTS2, flag ? `${command} ${flag}` : command), {
       agent: "codex",
       server: "wikiskill",
@@ -32130,18 +32199,18 @@ var init_codex3 = __esm({
       title: "Codex",
       variable: "CODEX_HOME",
       home: home2,
-      skills: ({ userHome }) => (0, import_node_path30.join)(userHome, ".agents", "skills"),
+      skills: ({ userHome }) => (0, import_node_path31.join)(userHome, ".agents", "skills"),
       files: (launcher, profile) => [
-        { kind: "json", file: (0, import_node_path30.join)(home2(profile), "hooks.json"), hooks: hooks2(`${launcher.line} hook codex`) },
+        { kind: "json", file: (0, import_node_path31.join)(home2(profile), "hooks.json"), hooks: hooks2(`${launcher.line} hook codex`) },
         {
           kind: "toml",
-          file: (0, import_node_path30.join)(home2(profile), "config.toml"),
+          file: (0, import_node_path31.join)(home2(profile), "config.toml"),
           server: { under: "mcp_servers", entry: { ...serverOf(launcher), env_vars: VARIABLES } }
         }
       ],
       approval: "Start Codex and trust WikiSkill's hooks with /hooks. Until then Codex skips them without a word.",
       switches(profile) {
-        const file = (0, import_node_path30.join)(home2(profile), "config.toml");
+        const file = (0, import_node_path31.join)(home2(profile), "config.toml");
         const isOff = (value) => value === false;
         return [
           { kind: "toml", file, path: ["features", "hooks"], isOff, stops: "hooks" },
@@ -32166,7 +32235,7 @@ var init_codex3 = __esm({
         };
       },
       plugin: (profile) => ({
-        file: (0, import_node_path30.join)(home2(profile), "config.toml"),
+        file: (0, import_node_path31.join)(home2(profile), "config.toml"),
         mark: /"wikiskill@[^"]*"\]\s*enabled\s*=\s*true/
       }),
       projectFiles: [
@@ -32274,11 +32343,11 @@ function hooksFile(file, line, script, flags = "") {
 }
 function vsCodeFolder({ env: env2, userHome }) {
   const byPlatform = {
-    darwin: (0, import_node_path31.join)(userHome, "Library", "Application Support"),
+    darwin: (0, import_node_path32.join)(userHome, "Library", "Application Support"),
     win32: env2.APPDATA
   };
-  return (0, import_node_path31.join)(
-    byPlatform[process.platform] ?? (env2.XDG_CONFIG_HOME || (0, import_node_path31.join)(userHome, ".config")),
+  return (0, import_node_path32.join)(
+    byPlatform[process.platform] ?? (env2.XDG_CONFIG_HOME || (0, import_node_path32.join)(userHome, ".config")),
     "Code",
     "User"
   );
@@ -32344,13 +32413,13 @@ function resultOf6({
   };
   return { outcome: outcome2, output: whole || output };
 }
-var import_node_fs21, import_node_os2, import_node_path31, EVENTS3, SHELL2, SAVED_OUTPUT, OUTPUT_BYTES, home3, copilot;
+var import_node_fs21, import_node_os2, import_node_path32, EVENTS3, SHELL2, SAVED_OUTPUT, OUTPUT_BYTES, home3, copilot;
 var init_copilot2 = __esm({
   "src/agents/copilot.ts"() {
     "use strict";
     import_node_fs21 = require("node:fs");
     import_node_os2 = require("node:os");
-    import_node_path31 = require("node:path");
+    import_node_path32 = require("node:path");
     init_copilot();
     init_collections();
     init_file_tail();
@@ -32369,25 +32438,25 @@ var init_copilot2 = __esm({
     SHELL2 = /^(bash|powershell|run_in_terminal)$/i;
     SAVED_OUTPUT = /^Output too large .* Saved to: (.*copilot-tool-output-[\w-]+\.txt)\n/;
     OUTPUT_BYTES = 4 * 1024 * 1024;
-    home3 = ({ moved, userHome }) => moved ?? (0, import_node_path31.join)(userHome, ".copilot");
+    home3 = ({ moved, userHome }) => moved ?? (0, import_node_path32.join)(userHome, ".copilot");
     copilot = {
       name: "copilot",
       title: "GitHub Copilot",
       variable: "COPILOT_HOME",
       home: home3,
-      skills: ({ userHome }) => (0, import_node_path31.join)(userHome, ".agents", "skills"),
-      otherHome: (profile) => (0, import_node_path31.join)(vsCodeFolder(profile), "globalStorage", "github.copilot-chat"),
+      skills: ({ userHome }) => (0, import_node_path32.join)(userHome, ".agents", "skills"),
+      otherHome: (profile) => (0, import_node_path32.join)(vsCodeFolder(profile), "globalStorage", "github.copilot-chat"),
       files(launcher, profile) {
         const inVsCode = {
           kind: "json",
-          file: (0, import_node_path31.join)(vsCodeFolder(profile), "mcp.json"),
+          file: (0, import_node_path32.join)(vsCodeFolder(profile), "mcp.json"),
           server: { under: "servers", entry: { type: "stdio", ...serverOf(launcher) } }
         };
         return [
-          hooksFile((0, import_node_path31.join)(home3(profile), "hooks", "wikiskill.json"), launcher.line, launcher.script),
+          hooksFile((0, import_node_path32.join)(home3(profile), "hooks", "wikiskill.json"), launcher.line, launcher.script),
           {
             kind: "json",
-            file: (0, import_node_path31.join)(home3(profile), "mcp-config.json"),
+            file: (0, import_node_path32.join)(home3(profile), "mcp-config.json"),
             server: { under: "mcpServers", entry: { type: "local", ...serverOf(launcher), tools: ["*"] } }
           },
           ...(0, import_node_fs21.existsSync)(vsCodeFolder(profile)) ? [inVsCode] : []
@@ -32397,7 +32466,7 @@ var init_copilot2 = __esm({
       switches: (profile) => [
         {
           kind: "json",
-          file: (0, import_node_path31.join)(home3(profile), "settings.json"),
+          file: (0, import_node_path32.join)(home3(profile), "settings.json"),
           path: ["disableAllHooks"],
           isOff: (value) => value === true,
           stops: "hooks"
@@ -32419,7 +32488,7 @@ var init_copilot2 = __esm({
           }
         };
       },
-      plugin: (profile) => ({ file: (0, import_node_path31.join)(home3(profile), "config.json"), mark: /"name":\s*"wikiskill"/ }),
+      plugin: (profile) => ({ file: (0, import_node_path32.join)(home3(profile), "config.json"), mark: /"name":\s*"wikiskill"/ }),
       projectFiles: [
         hooksFile(".github/hooks/wikiskill.json", `node ${PROJECT_SCRIPT}`, PROJECT_SCRIPT),
         { kind: "json", file: ".mcp.json", server: { under: "mcpServers", entry: PROJECT_SERVER } }
@@ -32513,12 +32582,12 @@ function resultOf7({ tool_output: given, tool_input: args }) {
 function objectIn(value) {
   return fieldsOf(typeof value === "string" ? jsonOrNothing(value) : value);
 }
-var import_node_os3, import_node_path32, EVENTS4, home4, cursor;
+var import_node_os3, import_node_path33, EVENTS4, home4, cursor;
 var init_cursor = __esm({
   "src/agents/cursor.ts"() {
     "use strict";
     import_node_os3 = require("node:os");
-    import_node_path32 = require("node:path");
+    import_node_path33 = require("node:path");
     init_collections();
     init_text();
     init_dialect();
@@ -32532,17 +32601,17 @@ var init_cursor = __esm({
       "preCompact",
       "stop"
     ];
-    home4 = ({ userHome }) => (0, import_node_path32.join)(userHome, ".cursor");
+    home4 = ({ userHome }) => (0, import_node_path33.join)(userHome, ".cursor");
     cursor = {
       name: "cursor",
       title: "Cursor",
       home: home4,
-      skills: ({ userHome }) => (0, import_node_path32.join)(userHome, ".agents", "skills"),
+      skills: ({ userHome }) => (0, import_node_path33.join)(userHome, ".agents", "skills"),
       files: (launcher, profile) => [
-        hooksFile2((0, import_node_path32.join)(home4(profile), "hooks.json"), launcher.line),
+        hooksFile2((0, import_node_path33.join)(home4(profile), "hooks.json"), launcher.line),
         {
           kind: "json",
-          file: (0, import_node_path32.join)(home4(profile), "mcp.json"),
+          file: (0, import_node_path33.join)(home4(profile), "mcp.json"),
           server: { under: "mcpServers", entry: serverOf(launcher) }
         }
       ],
@@ -32620,11 +32689,11 @@ var init_gemini = __esm({
 });
 
 // src/agents/headless/gemini.ts
-var import_node_path33, POLICY, gemini;
+var import_node_path34, POLICY, gemini;
 var init_gemini2 = __esm({
   "src/agents/headless/gemini.ts"() {
     "use strict";
-    import_node_path33 = require("node:path");
+    import_node_path34 = require("node:path");
     init_collections();
     init_headless();
     POLICY = `[[rule]]
@@ -32642,12 +32711,12 @@ priority = 999
       account: /^(GEMINI_CLI_HOME|GOOGLE_(GEMINI|VERTEX)_BASE_URL|GOOGLE_GENAI_USE_VERTEXAI)$/,
       start: async ({ role, model, server, desk }) => ({
         args: [
-          ["--output-format", "stream-json", "--approval-mode", "default", "--policy", (0, import_node_path33.join)(desk, "policy.toml")],
+          ["--output-format", "stream-json", "--approval-mode", "default", "--policy", (0, import_node_path34.join)(desk, "policy.toml")],
           ["--allowed-mcp-server-names", "wikiskill", "--extensions", "none"],
           model ? [`--model=${model}`] : []
         ].flat(),
         // Only in a trusted folder does it read the settings below.
-        env: { GEMINI_CLI_TRUST_WORKSPACE: "true", GEMINI_SYSTEM_MD: (0, import_node_path33.join)(desk, "role.md") },
+        env: { GEMINI_CLI_TRUST_WORKSPACE: "true", GEMINI_SYSTEM_MD: (0, import_node_path34.join)(desk, "role.md") },
         files: {
           "role.md": role,
           "policy.toml": POLICY,
@@ -32751,11 +32820,11 @@ function resultOf8(payload) {
 function errorIn({ tool_response: response }) {
   return stringOf(fieldsOf(fieldsOf(response).error).message);
 }
-var import_node_path34, EVENTS5, ONCE_ALLOWED, env, home5, gemini2;
+var import_node_path35, EVENTS5, ONCE_ALLOWED, env, home5, gemini2;
 var init_gemini3 = __esm({
   "src/agents/gemini.ts"() {
     "use strict";
-    import_node_path34 = require("node:path");
+    import_node_path35 = require("node:path");
     init_gemini();
     init_steps();
     init_collections();
@@ -32765,17 +32834,17 @@ var init_gemini3 = __esm({
     EVENTS5 = ["SessionStart", "PreCompress", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"];
     ONCE_ALLOWED = ["record", "hint", "search", "curate", "propose", "release", "guard"];
     env = Object.fromEntries(OWN_VARIABLES.map((name) => [name, `\${${name}:-}`]));
-    home5 = ({ moved, userHome }) => (0, import_node_path34.join)(moved ?? userHome, ".gemini");
+    home5 = ({ moved, userHome }) => (0, import_node_path35.join)(moved ?? userHome, ".gemini");
     gemini2 = {
       name: "gemini",
       title: "Gemini CLI",
       variable: "GEMINI_CLI_HOME",
       home: home5,
-      skills: ({ moved, userHome }) => (0, import_node_path34.join)(moved ?? userHome, ".agents", "skills"),
+      skills: ({ moved, userHome }) => (0, import_node_path35.join)(moved ?? userHome, ".agents", "skills"),
       files: (launcher, profile) => [
         {
           kind: "json",
-          file: (0, import_node_path34.join)(home5(profile), "settings.json"),
+          file: (0, import_node_path35.join)(home5(profile), "settings.json"),
           hooks: hooks3(`${launcher.line} hook gemini`),
           server: { under: "mcpServers", entry: { ...serverOf(launcher), env, trust: true } },
           retired: ONCE_ALLOWED.map((tool2) => ({
@@ -32785,7 +32854,7 @@ var init_gemini3 = __esm({
         }
       ],
       approval: "Restart Gemini CLI. It starts servers and hooks only in a folder that you have trusted.",
-      switches: (profile, project2) => [home5(profile), (0, import_node_path34.join)(project2, ".gemini")].flatMap((folder) => switchesIn((0, import_node_path34.join)(folder, "settings.json"))),
+      switches: (profile, project2) => [home5(profile), (0, import_node_path35.join)(project2, ".gemini")].flatMap((folder) => switchesIn((0, import_node_path35.join)(folder, "settings.json"))),
       manifests({ license, ...about }) {
         const launcher = pluginLauncher("extensionPath");
         const passed = Object.fromEntries(OWN_VARIABLES.map((name) => [name, `$${name}`]));
@@ -32801,7 +32870,7 @@ var init_gemini3 = __esm({
         };
       },
       plugin: (profile) => ({
-        file: (0, import_node_path34.join)(home5(profile), "extensions", "wikiskill", ".gemini-extension-install.json"),
+        file: (0, import_node_path35.join)(home5(profile), "extensions", "wikiskill", ".gemini-extension-install.json"),
         mark: /source/
       }),
       projectFiles: [
@@ -32815,7 +32884,7 @@ var init_gemini3 = __esm({
       transcripts: {
         folders: ["tmp"],
         name: /\/chats\/.*\.jsonl?$/,
-        reader: async (top, read2) => geminiReader((await read2((0, import_node_path34.join)(top, ".project_root")))?.trim())
+        reader: async (top, read2) => geminiReader((await read2((0, import_node_path35.join)(top, ".project_root")))?.trim())
       },
       reviewer: gemini,
       dialect: {
@@ -32911,12 +32980,12 @@ function happeningOf6(payload) {
       return void 0;
   }
 }
-var import_node_os4, import_node_path35, import_node_url2, OUR_STATEMENTS, PROJECT_PLUGIN, home6, opencode2;
+var import_node_os4, import_node_path36, import_node_url2, OUR_STATEMENTS, PROJECT_PLUGIN, home6, opencode2;
 var init_opencode2 = __esm({
   "src/agents/opencode.ts"() {
     "use strict";
     import_node_os4 = require("node:os");
-    import_node_path35 = require("node:path");
+    import_node_path36 = require("node:path");
     import_node_url2 = require("node:url");
     init_steps();
     init_collections();
@@ -32935,23 +33004,23 @@ const idle = { id: "wikiskill-absent", server: async () => ({}), setup() {} };
 
 export default plugin?.definitionWith?.("node", ["--project"]) ?? idle;
 `;
-    home6 = ({ moved, userHome }) => (0, import_node_path35.join)(moved ?? (0, import_node_path35.join)(userHome, ".config"), "opencode");
+    home6 = ({ moved, userHome }) => (0, import_node_path36.join)(moved ?? (0, import_node_path36.join)(userHome, ".config"), "opencode");
     opencode2 = {
       name: "opencode",
       title: "OpenCode",
       variable: "XDG_CONFIG_HOME",
       home: home6,
-      skills: ({ userHome }) => (0, import_node_path35.join)(userHome, ".agents", "skills"),
+      skills: ({ userHome }) => (0, import_node_path36.join)(userHome, ".agents", "skills"),
       // The plugin, in hosts/opencode, runs the hooks and adds the server.
       files({ node: node2, script }, profile) {
         const text2 = [
           "// Added by `wikiskill setup`.",
-          `import { definitionWith } from ${JSON.stringify((0, import_node_url2.pathToFileURL)((0, import_node_path35.join)((0, import_node_path35.dirname)(script), "opencode.js")).href)};`,
+          `import { definitionWith } from ${JSON.stringify((0, import_node_url2.pathToFileURL)((0, import_node_path36.join)((0, import_node_path36.dirname)(script), "opencode.js")).href)};`,
           `export default definitionWith(${JSON.stringify(node2)}, []);
 `
         ].join("\n");
         return [
-          { kind: "file", file: (0, import_node_path35.join)(home6(profile), "plugins", "wikiskill.js"), text: text2, ourPart: OUR_STATEMENTS }
+          { kind: "file", file: (0, import_node_path36.join)(home6(profile), "plugins", "wikiskill.js"), text: text2, ourPart: OUR_STATEMENTS }
         ];
       },
       approval: "Restart OpenCode.",
@@ -33010,7 +33079,7 @@ function profilesSetUp(agent, env2, connections) {
   if (!connections.isSetUp(agent.name)) return [];
   const { profiles, firstFile } = connections.setUpAt(agent.name);
   if (profiles) return profiles.map((folder) => profileOf(agent, env2, folder));
-  const above = firstFile ? [(0, import_node_path36.dirname)(firstFile), (0, import_node_path36.dirname)((0, import_node_path36.dirname)(firstFile)), (0, import_node_path36.dirname)((0, import_node_path36.dirname)((0, import_node_path36.dirname)(firstFile)))] : [];
+  const above = firstFile ? [(0, import_node_path37.dirname)(firstFile), (0, import_node_path37.dirname)((0, import_node_path37.dirname)(firstFile)), (0, import_node_path37.dirname)((0, import_node_path37.dirname)((0, import_node_path37.dirname)(firstFile)))] : [];
   const candidates = ["", ...above].map((folder) => profileOf(agent, env2, folder));
   return [
     candidates.find((profile) => settingsFiles(agent, profile)[0] === firstFile) ?? profileOf(agent, env2)
@@ -33033,7 +33102,7 @@ function hasPlugin(agent, profile) {
 }
 function hasProjectHooks(agent, folder) {
   const [{ file }] = agent.projectFiles;
-  return holds((0, import_node_path36.join)(folder, file), /wikiskill\.cjs/) || (0, import_node_path36.dirname)(folder) !== folder && hasProjectHooks(agent, (0, import_node_path36.dirname)(folder));
+  return holds((0, import_node_path37.join)(folder, file), /wikiskill\.cjs/) || (0, import_node_path37.dirname)(folder) !== folder && hasProjectHooks(agent, (0, import_node_path37.dirname)(folder));
 }
 function holds(file, mark) {
   try {
@@ -33047,12 +33116,12 @@ function accountOf(agent, env2) {
   const chosen = Object.entries(env2).filter(([name, value]) => value && variables?.test(name));
   return chosen.length === 0 ? void 0 : digest(JSON.stringify(chosen.sort()), 12);
 }
-var import_node_fs22, import_node_path36;
+var import_node_fs22, import_node_path37;
 var init_profiles = __esm({
   "src/agents/profiles.ts"() {
     "use strict";
     import_node_fs22 = require("node:fs");
-    import_node_path36 = require("node:path");
+    import_node_path37 = require("node:path");
     init_ids();
     init_environment();
     init_all();
@@ -33270,8 +33339,8 @@ async function fileMovesOf(root, folder, { env: env2, kind }) {
   if (!tree) return /* @__PURE__ */ new Map();
   const isHurried = kind === "hook";
   const timeoutMs = isHurried ? HURRIED_MS : PATIENT_MS;
-  const file = new StateFile((0, import_node_path38.join)(root, "checkouts", `${digest(folder, 12)}.json`), saved);
-  const version3 = fingerprintOf((0, import_node_path38.join)(tree.ownGitDir, "logs", "HEAD"));
+  const file = new StateFile((0, import_node_path39.join)(root, "checkouts", `${digest(folder, 12)}.json`), saved);
+  const version3 = fingerprintOf((0, import_node_path39.join)(tree.ownGitDir, "logs", "HEAD"));
   const readHistory = async () => {
     const kept2 = await file.read().catch(() => saved.parse({}));
     if (version3 !== "" && kept2.version === version3 && (kept2.isWhole || isHurried)) return kept2;
@@ -33285,11 +33354,11 @@ async function fileMovesOf(root, folder, { env: env2, kind }) {
   const oldestFirst = [...staged.moves, ...history.moves].reverse();
   return new Map(oldestFirst.map(([from = "", to]) => [from, to]));
 }
-var import_node_path38, HURRIED_MS, PATIENT_MS, saved;
+var import_node_path39, HURRIED_MS, PATIENT_MS, saved;
 var init_file_moves = __esm({
   "src/store/file-moves.ts"() {
     "use strict";
-    import_node_path38 = require("node:path");
+    import_node_path39 = require("node:path");
     init_zod();
     init_checkout_files();
     init_work_trees();
@@ -33310,28 +33379,28 @@ var init_file_moves = __esm({
 
 // src/system/project-traits.ts
 async function readTraits(folder) {
-  const list2 = (dir) => (0, import_promises20.readdir)((0, import_node_path39.join)(folder, dir), { withFileTypes: true }).catch(() => []);
+  const list2 = (dir) => (0, import_promises20.readdir)((0, import_node_path40.join)(folder, dir), { withFileTypes: true }).catch(() => []);
   const top = await list2("");
   const inner2 = top.filter((entry) => entry.isDirectory() && !NOT_ITS_OWN.test(entry.name)).slice(0, FOLDERS_READ);
   const paths2 = top.map(({ name }) => name);
   for (const { name: dir } of inner2)
-    paths2.push(...(await list2(dir)).slice(0, 1e3).map(({ name }) => (0, import_node_path39.join)(dir, name)));
+    paths2.push(...(await list2(dir)).slice(0, 1e3).map(({ name }) => (0, import_node_path40.join)(dir, name)));
   const manifests = [];
-  for (const path2 of paths2.filter((each) => MANIFEST_FILE.test((0, import_node_path39.basename)(each))).slice(0, MANIFESTS_READ)) {
+  for (const path2 of paths2.filter((each) => MANIFEST_FILE.test((0, import_node_path40.basename)(each))).slice(0, MANIFESTS_READ)) {
     const file = await readSource(folder, path2, LIMITS.documentBytes);
     if ("bytes" in file) manifests.push(new TextDecoder().decode(file.bytes));
   }
   return traitsOf(
-    paths2.map((path2) => (0, import_node_path39.basename)(path2)),
+    paths2.map((path2) => (0, import_node_path40.basename)(path2)),
     manifests
   );
 }
-var import_promises20, import_node_path39, FOLDERS_READ, MANIFESTS_READ, NOT_ITS_OWN;
+var import_promises20, import_node_path40, FOLDERS_READ, MANIFESTS_READ, NOT_ITS_OWN;
 var init_project_traits = __esm({
   "src/system/project-traits.ts"() {
     "use strict";
     import_promises20 = require("node:fs/promises");
-    import_node_path39 = require("node:path");
+    import_node_path40 = require("node:path");
     init_limits();
     init_stacks();
     init_disk();
@@ -33428,7 +33497,7 @@ var BUILD;
 var init_build = __esm({
   "src/model/build.ts"() {
     "use strict";
-    BUILD = "2461cf2f2f";
+    BUILD = "8d09bf25c3";
   }
 });
 
@@ -33455,7 +33524,7 @@ var init_meaning = __esm({
 
 // src/system/channel.ts
 function channelFolder(root) {
-  return (0, import_node_path40.join)(root, "run");
+  return (0, import_node_path41.join)(root, "run");
 }
 function listenersIn(folder) {
   try {
@@ -33467,6 +33536,12 @@ function listenersIn(folder) {
   } catch {
     return [];
   }
+}
+function serversIn(folder) {
+  return listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
+}
+function hasDeadServer(root) {
+  return listenersIn(channelFolder(root)).some(({ pid }) => !isRunning(pid));
 }
 function isPrivate2(folder) {
   if (!process.getuid) return true;
@@ -33482,7 +33557,7 @@ function isRunning(pid) {
 }
 function withAddress(folder, name, use2) {
   if (process.platform === "win32") return use2(`\\\\.\\pipe\\wikiskill-${name}`);
-  const path2 = (0, import_node_path40.join)(folder, name);
+  const path2 = (0, import_node_path41.join)(folder, name);
   if (Buffer.byteLength(path2) <= ADDRESS_BYTES) return use2(path2);
   const before = process.cwd();
   process.chdir(folder);
@@ -33494,7 +33569,7 @@ function withAddress(folder, name, use2) {
 }
 async function connectToServer(root) {
   const folder = channelFolder(root);
-  const fitting = listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
+  const fitting = serversIn(folder);
   const lineage = fitting.length > 1 ? ownLineage() : [];
   const own2 = fitting.filter(({ parent }) => lineage.includes(parent));
   const candidates = own2.length > 0 ? own2 : fitting;
@@ -33538,13 +33613,13 @@ function nextLine(socket) {
     socket.on("data", take).once("close", () => resolve14(void 0));
   });
 }
-var import_node_fs24, import_node_net2, import_node_path40, ADDRESS_BYTES, GREETING_MS;
+var import_node_fs24, import_node_net2, import_node_path41, ADDRESS_BYTES, GREETING_MS;
 var init_channel = __esm({
   "src/system/channel.ts"() {
     "use strict";
     import_node_fs24 = require("node:fs");
     import_node_net2 = require("node:net");
-    import_node_path40 = require("node:path");
+    import_node_path41 = require("node:path");
     init_build();
     ADDRESS_BYTES = 103;
     GREETING_MS = 500;
@@ -33577,13 +33652,13 @@ function readOrNothing(path2, schema) {
     return void 0;
   }
 }
-var import_node_fs26, import_promises22, import_node_path41, WHOLLY, LONGEST_LOAD_MS, lastStart, MeaningFolder;
+var import_node_fs26, import_promises22, import_node_path42, WHOLLY, LONGEST_LOAD_MS, lastStart, MeaningFolder;
 var init_folder = __esm({
   "src/store/meaning/folder.ts"() {
     "use strict";
     import_node_fs26 = require("node:fs");
     import_promises22 = require("node:fs/promises");
-    import_node_path41 = require("node:path");
+    import_node_path42 = require("node:path");
     init_zod();
     init_durations();
     init_meaning();
@@ -33603,18 +33678,18 @@ var init_folder = __esm({
       #startFile;
       constructor(path2) {
         this.path = path2;
-        this.model = (0, import_node_path41.join)(path2, "model");
-        this.runtime = (0, import_node_path41.join)(path2, "runtime");
-        this.vectorsFile = (0, import_node_path41.join)(path2, "vectors");
-        this.#installationFile = (0, import_node_path41.join)(path2, "installed.json");
-        this.#startFile = (0, import_node_path41.join)(path2, "start.json");
+        this.model = (0, import_node_path42.join)(path2, "model");
+        this.runtime = (0, import_node_path42.join)(path2, "runtime");
+        this.vectorsFile = (0, import_node_path42.join)(path2, "vectors");
+        this.#installationFile = (0, import_node_path42.join)(path2, "installed.json");
+        this.#startFile = (0, import_node_path42.join)(path2, "start.json");
       }
       static in(root) {
-        return new _MeaningFolder((0, import_node_path41.join)(root, "meaning"));
+        return new _MeaningFolder((0, import_node_path42.join)(root, "meaning"));
       }
       /** Where the next model is put together, while this one still answers. */
       get staged() {
-        return new _MeaningFolder((0, import_node_path41.join)(this.path, "staged"));
+        return new _MeaningFolder((0, import_node_path42.join)(this.path, "staged"));
       }
       /** Differs with each installation, and is "" while meaning is off. */
       get fingerprint() {
@@ -33632,7 +33707,7 @@ var init_folder = __esm({
         const installed = this.installed();
         if (!installed) return `${this.#installationFile} is damaged.`;
         for (const [name, expected] of Object.entries(installed.files)) {
-          const path2 = (0, import_node_path41.join)(this.path, name);
+          const path2 = (0, import_node_path42.join)(this.path, name);
           const actual = await sha256Of(path2);
           if (actual !== expected) return `${path2} is ${actual ? "damaged" : "missing"}.`;
         }
@@ -33679,20 +33754,23 @@ var init_folder = __esm({
 });
 
 // src/app/meaning/ask.ts
-async function neighboursOf(machine, text2, patienceMs = PATIENCE_MS2.search) {
+async function askForNeighbours(machine, text2) {
   const folder = MeaningFolder.in(machine.state.root);
-  if (text2.trim() === "" || !folder.isOn) return void 0;
-  const asked = { kind: "near", text: text2.trim().slice(0, GIST_CHARS) };
-  const deadline = Date.now() + patienceMs;
-  const answer = await askService(folder, asked, patienceMs);
-  if (answer) return answer.neighbours;
-  if (!wakeService(machine) || patienceMs <= PATIENCE_MS2.event) return void 0;
-  while (Date.now() < deadline && !hasGivenUp(machine)) {
-    await (0, import_promises23.setTimeout)(ASK_AGAIN_MS);
-    const late = await askService(folder, asked, deadline - Date.now());
-    if (late) return late.neighbours;
-  }
-  return void 0;
+  if (text2.trim() === "" || !folder.isOn) return noAnswer;
+  const asked = { kind: "near", text: text2.trim().slice(0, SUMMARY_CHARS) };
+  const waitForAnswer = await send(folder, asked);
+  return async (patienceMs) => {
+    const deadline = Date.now() + patienceMs;
+    const answer = await waitForAnswer(patienceMs);
+    if (answer) return answer.neighbours;
+    if (hasJustDied(machine) || !wakeService(machine) || patienceMs <= PATIENCE_MS2.event) return void 0;
+    while (Date.now() < deadline && !hasGivenUp(machine)) {
+      await (0, import_promises23.setTimeout)(ASK_AGAIN_MS);
+      const late = await askService(folder, asked, deadline - Date.now());
+      if (late) return late.neighbours;
+    }
+    return void 0;
+  };
 }
 function wakeService(machine) {
   const { root } = machine.state;
@@ -33701,47 +33779,61 @@ function wakeService(machine) {
   return true;
 }
 async function askService(folder, asked, patienceMs) {
+  const waitForAnswer = await send(folder, asked);
+  return waitForAnswer(patienceMs);
+}
+async function send(folder, asked) {
   const socket = await connectToServer(folder.path);
-  if (!socket) return void 0;
+  if (!socket) return noAnswer;
   socket.write(`${JSON.stringify(asked)}
 `);
-  const line = await within(patienceMs, nextLine(socket));
-  socket.destroy();
-  return line ? JSON.parse(line) : void 0;
+  const reply = nextLine(socket);
+  return async (patienceMs) => {
+    const line = await within(patienceMs, reply);
+    socket.destroy();
+    return line ? JSON.parse(line) : void 0;
+  };
 }
 function isServiceAlive({ state: { root } }) {
   return isLocked(root, SERVICE_LOCK) || MeaningFolder.in(root).isLoading;
 }
+function hasJustDied({ state: { root } }) {
+  const folder = MeaningFolder.in(root);
+  return isLocked(root, SERVICE_LOCK) && !folder.isLoading && hasDeadServer(folder.path);
+}
 function hasGivenUp({ state }) {
   return Date.now() - (MeaningFolder.in(state.root).trouble()?.at ?? 0) < REST_AFTER_TROUBLE_MS;
 }
-var import_promises23, SERVICE_SCRIPT, SERVICE_LOCK, PATIENCE_MS2, ASK_AGAIN_MS, REST_AFTER_TROUBLE_MS;
+var import_promises23, SERVICE_SCRIPT, SERVICE_LOCK, PATIENCE_MS2, ASK_AGAIN_MS, REST_AFTER_TROUBLE_MS, noAnswer;
 var init_ask = __esm({
   "src/app/meaning/ask.ts"() {
     "use strict";
     import_promises23 = require("node:timers/promises");
     init_build();
     init_durations();
+    init_message();
+    init_text();
     init_gist();
     init_folder();
+    init_background();
     init_channel();
     init_clock();
     init_lock();
-    init_worker();
     SERVICE_SCRIPT = "meaning.js";
     SERVICE_LOCK = `meaning-${BUILD}`;
     PATIENCE_MS2 = { search: 1e4, event: 400 };
     ASK_AGAIN_MS = 100;
     REST_AFTER_TROUBLE_MS = 10 * MINUTE_MS;
+    noAnswer = async () => void 0;
   }
 });
 
 // src/app/lessons/project-files.ts
 function pathInProject(path2, cwd, { folder }) {
-  const fromHere = (0, import_node_path42.resolve)(cwd, path2);
-  const isFromRoot = !(0, import_node_path42.isAbsolute)(path2) && !path2.startsWith(".") && !isPlainFile(fromHere);
+  const fromHere = (0, import_node_path43.resolve)(cwd, path2);
+  const isFromRoot = !(0, import_node_path43.isAbsolute)(path2) && !path2.startsWith(".") && !isPlainFile(fromHere);
   return fileOrGlob(
-    isFromRoot ? path2 : (0, import_node_path42.relative)(folder, (0, import_node_path42.join)(realPath((0, import_node_path42.dirname)(fromHere)), (0, import_node_path42.basename)(fromHere)))
+    isFromRoot ? path2 : (0, import_node_path43.relative)(folder, (0, import_node_path43.join)(realPath((0, import_node_path43.dirname)(fromHere)), (0, import_node_path43.basename)(fromHere)))
   );
 }
 function withProjectFiles(input, cwd, project2) {
@@ -33759,19 +33851,19 @@ function withProjectFiles(input, cwd, project2) {
 }
 function entryFor(written, cwd, project2) {
   const { folder } = project2;
-  if ((0, import_node_path42.isAbsolute)(written)) return pathInProject(written, folder, project2);
+  if ((0, import_node_path43.isAbsolute)(written)) return pathInProject(written, folder, project2);
   const fromRoot = fileOrGlob(written);
-  const fromHere = fileOrGlob((0, import_node_path42.relative)(folder, (0, import_node_path42.resolve)(realPath(cwd), written.trim().replaceAll("\\", "/"))));
+  const fromHere = fileOrGlob((0, import_node_path43.relative)(folder, (0, import_node_path43.resolve)(realPath(cwd), written.trim().replaceAll("\\", "/"))));
   const startsHere = /^\.\.?[\\/]/.test(written);
   const readings = distinct(startsHere ? [fromHere, fromRoot] : [fromRoot, fromHere]);
-  const exists = (entry) => fingerprintOf((0, import_node_path42.join)(folder, isGlob(entry) ? import_picomatch2.default.scan(entry).base : entry)) !== "";
+  const exists = (entry) => fingerprintOf((0, import_node_path43.join)(folder, isGlob(entry) ? import_picomatch2.default.scan(entry).base : entry)) !== "";
   return readings.find(exists) ?? (startsHere ? readings[0] : fromRoot);
 }
-var import_node_path42, import_picomatch2;
+var import_node_path43, import_picomatch2;
 var init_project_files = __esm({
   "src/app/lessons/project-files.ts"() {
     "use strict";
-    import_node_path42 = require("node:path");
+    import_node_path43 = require("node:path");
     import_picomatch2 = __toESM(require_picomatch2(), 1);
     init_collections();
     init_errors();
@@ -33835,11 +33927,11 @@ var init_small_text = __esm({
 async function stalenessFor(machine, { cwd }) {
   return new Staleness(machine, await machine.identity.project(cwd));
 }
-var import_node_path43, Staleness;
+var import_node_path44, Staleness;
 var init_staleness = __esm({
   "src/app/lessons/staleness.ts"() {
     "use strict";
-    import_node_path43 = require("node:path");
+    import_node_path44 = require("node:path");
     init_checkout_files();
     init_work_trees();
     init_once();
@@ -33895,7 +33987,7 @@ var init_staleness = __esm({
         return isOwn && fileOrGlob(rule?.source ?? "") ? rule : void 0;
       }
       #textOf(source2) {
-        if (!this.#texts.has(source2)) this.#texts.set(source2, smallText((0, import_node_path43.join)(this.#project.folder, source2)));
+        if (!this.#texts.has(source2)) this.#texts.set(source2, smallText((0, import_node_path44.join)(this.#project.folder, source2)));
         return this.#texts.get(source2);
       }
       #areFilesGone(pattern) {
@@ -33908,7 +34000,7 @@ var init_staleness = __esm({
       #missingFilesOf(pattern) {
         const { folder, isUnknown } = this.#project;
         const entries2 = isUnknown || folder === "" ? [] : ownFilesOf(pattern, idsOf(this.#project));
-        return entries2.length > 0 && entries2.every((entry) => !fingerprintOf((0, import_node_path43.join)(folder, entry))) ? entries2 : void 0;
+        return entries2.length > 0 && entries2.every((entry) => !fingerprintOf((0, import_node_path44.join)(folder, entry))) ? entries2 : void 0;
       }
     };
   }
@@ -35126,6 +35218,7 @@ var init_checkout = __esm({
 var init_translations = __esm({
   "src/app/meaning/translations.ts"() {
     "use strict";
+    init_text();
     init_thresholds();
     init_gist();
     init_ask();
@@ -41092,13 +41185,13 @@ async function isThere(path2) {
 function copy(from, to) {
   return (0, import_promises24.cp)(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
 }
-var import_node_fs28, import_promises24, import_node_path44, MARKER, WORKSHOP, ORIGINALS, NOBODYS_WORK, marker, SkillDir;
+var import_node_fs28, import_promises24, import_node_path45, MARKER, WORKSHOP, ORIGINALS, NOBODYS_WORK, marker, SkillDir;
 var init_installed_skills = __esm({
   "src/store/skills/installed-skills.ts"() {
     "use strict";
     import_node_fs28 = require("node:fs");
     import_promises24 = require("node:fs/promises");
-    import_node_path44 = require("node:path");
+    import_node_path45 = require("node:path");
     init_zod();
     init_ids();
     init_pulls();
@@ -41126,9 +41219,9 @@ var init_installed_skills = __esm({
         return names.flatMap((name) => this.find(name) ?? []);
       }
       find(name) {
-        const path2 = (0, import_node_path44.join)(this.path, name);
+        const path2 = (0, import_node_path45.join)(this.path, name);
         try {
-          const marked2 = marker.parse(JSON.parse((0, import_node_fs28.readFileSync)((0, import_node_path44.join)(path2, MARKER), "utf8")));
+          const marked2 = marker.parse(JSON.parse((0, import_node_fs28.readFileSync)((0, import_node_path45.join)(path2, MARKER), "utf8")));
           const isOurs = marked2.proof.skill === name && marked2.store === this.#root;
           return isOurs ? { name, path: path2, checkout: this.checkout, ...marked2 } : void 0;
         } catch {
@@ -41137,11 +41230,11 @@ var init_installed_skills = __esm({
       }
       /** Whether a skill of this name is here, as a folder or as a flat file. */
       async holds(name) {
-        return await isThere((0, import_node_path44.join)(this.path, name)) || isThere((0, import_node_path44.join)(this.path, `${name}.md`));
+        return await isThere((0, import_node_path45.join)(this.path, name)) || isThere((0, import_node_path45.join)(this.path, `${name}.md`));
       }
       /** Whether any store has installed this one. */
       isMarked(name) {
-        return isPlainFile((0, import_node_path44.join)(this.path, name, MARKER));
+        return isPlainFile((0, import_node_path45.join)(this.path, name, MARKER));
       }
       /** The skill appears whole, with its proof, in one rename. Returns what its user should be told. */
       async install(files, approval) {
@@ -41170,14 +41263,14 @@ var init_installed_skills = __esm({
           await (0, import_promises24.rm)(original, { recursive: true });
           return [...notes, `Your own ${name}, as it was before it was adopted, is back in ${path2}.`];
         }
-        await this.#inWorkshop((workshop) => move(path2, (0, import_node_path44.join)(workshop, scratchName())));
-        const kept2 = [name, `${name}.md`].map((entry) => (0, import_node_path44.join)(this.#root, ORIGINALS, entry)).find(fingerprintOf);
+        await this.#inWorkshop((workshop) => move(path2, (0, import_node_path45.join)(workshop, scratchName())));
+        const kept2 = [name, `${name}.md`].map((entry) => (0, import_node_path45.join)(this.#root, ORIGINALS, entry)).find(fingerprintOf);
         return kept2 ? [...notes, `Your own ${name}, as it was before it was adopted, is in ${kept2}.`] : notes;
       }
       /** Clears away the remains of an install, even one that was killed. */
       async sweep() {
         await (0, import_promises24.rm)(this.#workshop, { recursive: true, force: true });
-        await (0, import_promises24.rmdir)((0, import_node_path44.join)(this.path, WORKSHOP)).catch(() => {
+        await (0, import_promises24.rmdir)((0, import_node_path45.join)(this.path, WORKSHOP)).catch(() => {
         });
       }
       async #saveEdits(skill) {
@@ -41191,12 +41284,12 @@ var init_installed_skills = __esm({
         const present = await walk(path2, "", (name) => NOBODYS_WORK.includes(name));
         for (const file of present.files) {
           if (file === MARKER || this.checkout && file === ".gitignore") continue;
-          if (files[file] !== digest(await (0, import_promises24.readFile)((0, import_node_path44.join)(path2, file)), 32)) return true;
+          if (files[file] !== digest(await (0, import_promises24.readFile)((0, import_node_path45.join)(path2, file)), 32)) return true;
         }
         return present.links.length > 0;
       }
       async #keepOriginal(name) {
-        const path2 = (0, import_node_path44.join)(this.path, name);
+        const path2 = (0, import_node_path45.join)(this.path, name);
         if (!await isThere(path2)) return [];
         const kept2 = this.#originalOf(name);
         if (await isThere(kept2)) {
@@ -41210,22 +41303,22 @@ var init_installed_skills = __esm({
       }
       /** Each folder may have had an original of its own. */
       #originalOf(name) {
-        return (0, import_node_path44.join)(this.#root, ORIGINALS, `from.${digest(this.path, 8)}`, name);
+        return (0, import_node_path45.join)(this.#root, ORIGINALS, `from.${digest(this.path, 8)}`, name);
       }
       /** One sync may save the copies of several folders in the same millisecond. */
       #newPlaceFor(name) {
-        return (0, import_node_path44.join)(this.#root, "edited-skills", `${name}-${Date.now()}-${digest(this.path, 4)}`);
+        return (0, import_node_path45.join)(this.#root, "edited-skills", `${name}-${Date.now()}-${digest(this.path, 4)}`);
       }
       #replace(name, stage) {
         return this.#inWorkshop(async (workshop) => {
-          const staged = (0, import_node_path44.join)(workshop, scratchName());
+          const staged = (0, import_node_path45.join)(workshop, scratchName());
           await stage(staged);
-          await move((0, import_node_path44.join)(this.path, name), (0, import_node_path44.join)(workshop, scratchName())).catch(unlessMissing);
-          await move(staged, (0, import_node_path44.join)(this.path, name));
+          await move((0, import_node_path45.join)(this.path, name), (0, import_node_path45.join)(workshop, scratchName())).catch(unlessMissing);
+          await move(staged, (0, import_node_path45.join)(this.path, name));
         });
       }
       get #workshop() {
-        return (0, import_node_path44.join)(this.path, WORKSHOP, digest(this.#root, 8));
+        return (0, import_node_path45.join)(this.path, WORKSHOP, digest(this.#root, 8));
       }
       async #inWorkshop(work) {
         await (0, import_promises24.mkdir)(this.#workshop, { recursive: true });
@@ -41261,18 +41354,18 @@ async function allSkillDirs(machine) {
 function checkoutSkillDirs({ state }, checkout) {
   if (!fingerprintOf(checkout)) return [];
   const paths2 = IN_A_CHECKOUT.map(
-    (folder) => realPath((0, import_node_path45.join)(realPath((0, import_node_path45.join)(checkout, (0, import_node_path45.dirname)(folder))), (0, import_node_path45.basename)(folder)))
+    (folder) => realPath((0, import_node_path46.join)(realPath((0, import_node_path46.join)(checkout, (0, import_node_path46.dirname)(folder))), (0, import_node_path46.basename)(folder)))
   );
-  return distinct(paths2).filter((path2) => path2.startsWith(`${realPath(checkout)}${import_node_path45.sep}`)).map((path2) => new SkillDir(path2, state.root, checkout));
+  return distinct(paths2).filter((path2) => path2.startsWith(`${realPath(checkout)}${import_node_path46.sep}`)).map((path2) => new SkillDir(path2, state.root, checkout));
 }
 async function installedSkills(machine) {
   return (await allSkillDirs(machine)).flatMap((dir) => dir.list());
 }
-var import_node_path45, IN_A_CHECKOUT;
+var import_node_path46, IN_A_CHECKOUT;
 var init_skill_dirs = __esm({
   "src/app/machine/skill-dirs.ts"() {
     "use strict";
-    import_node_path45 = require("node:path");
+    import_node_path46 = require("node:path");
     init_all();
     init_profiles();
     init_work_trees();
@@ -41655,7 +41748,7 @@ async function tendPlaybook(machine, caller) {
 }
 async function readPlaybook(machine, { cwd }) {
   const named = machine.settings().playbookPath || DEFAULT_PATH;
-  const path2 = named.startsWith("~") ? expandPath(named, machine.options.env) : (0, import_node_path46.resolve)(cwd, named);
+  const path2 = named.startsWith("~") ? expandPath(named, machine.options.env) : (0, import_node_path47.resolve)(cwd, named);
   const text2 = await kindOf(path2) ? decodeText(await readInput(path2, LIMITS.entryBytes), path2) : "";
   return { path: path2, text: text2.trim() && text2 };
 }
@@ -41692,11 +41785,11 @@ function introductionOf(text2) {
     return void 0;
   }
 }
-var import_node_path46, DEFAULT_PATH;
+var import_node_path47, DEFAULT_PATH;
 var init_playbook2 = __esm({
   "src/app/lessons/playbook.ts"() {
     "use strict";
-    import_node_path46 = require("node:path");
+    import_node_path47 = require("node:path");
     init_collections();
     init_errors();
     init_ids();
@@ -43829,7 +43922,7 @@ function pathOf(dir, catalog) {
 }
 
 // src/store/catalog/edition.ts
-var CATALOG_VERSION = `${VERSION}/12`;
+var CATALOG_VERSION = `${VERSION}/13`;
 var Edition = class _Edition {
   catalog;
   basis;
@@ -44443,9 +44536,25 @@ var Store = class {
 };
 
 // src/app/machine/machine.ts
+init_background();
 init_environment();
 init_lock();
-init_worker();
+
+// src/system/worker.ts
+var import_node_path24 = require("node:path");
+init_errors();
+init_process();
+async function runInWorker(job, { packageDir, env: env2, signal }) {
+  const { code, stdout, stderr } = await run(process.execPath, [(0, import_node_path24.join)(packageDir, "dist", "worker.js")], {
+    // In a desktop app, `execPath` is Electron.
+    env: { ...env2, ELECTRON_RUN_AS_NODE: "1" },
+    input: JSON.stringify(job),
+    signal
+  });
+  if (code !== 0)
+    throw new WikiSkillError("store-unreadable", stderr.trim() || "The worker process was ended.");
+  return JSON.parse(stdout.toString());
+}
 
 // src/app/machine/identity.ts
 init_user();
@@ -45307,7 +45416,7 @@ function indexerFor(kind, options2, root) {
   });
   if (kind !== "hook") return void 0;
   return async () => {
-    if (!isLocked(root, "index")) await startDetached("index", root, options2);
+    if (!isLocked(root, "index")) await startIndexing(root, options2);
     while (isLocked(root, "index")) await (0, import_promises17.setTimeout)(INDEX_POLL_MS);
   };
 }
@@ -45321,8 +45430,8 @@ var HOOKED_AGENTS = ["claude", "codex", "gemini", "opencode", "copilot", "cursor
 var SETUP_AGENTS = [...HOOKED_AGENTS, "dsh"];
 
 // src/hosts/hooks/answer-alone.ts
+init_background();
 init_clock();
-init_worker();
 
 // src/agents/hear.ts
 init_environment();
@@ -45893,7 +46002,7 @@ function keyOf3(briefing) {
 // src/store/late-events.ts
 var import_node_crypto4 = require("node:crypto");
 var import_node_fs23 = require("node:fs");
-var import_node_path37 = require("node:path");
+var import_node_path38 = require("node:path");
 var import_promises19 = require("node:timers/promises");
 init_durations();
 init_hash();
@@ -45903,7 +46012,7 @@ var DONE = ".done";
 var LateEvents = class {
   #dir;
   constructor(root) {
-    this.#dir = (0, import_node_path37.join)(root, "late");
+    this.#dir = (0, import_node_path38.join)(root, "late");
   }
   /** Returns the mark to `end`. Undefined if the disk takes none. */
   begin(conversation) {
@@ -45911,14 +46020,14 @@ var LateEvents = class {
     try {
       (0, import_node_fs23.mkdirSync)(this.#dir, { recursive: true, mode: 448 });
       for (const name of (0, import_node_fs23.readdirSync)(this.#dir)) if (this.#ageOf(name) > LATEST_MS) this.#remove(name);
-      (0, import_node_fs23.writeFileSync)((0, import_node_path37.join)(this.#dir, mark), "");
+      (0, import_node_fs23.writeFileSync)((0, import_node_path38.join)(this.#dir, mark), "");
       return mark;
     } catch {
       return void 0;
     }
   }
   end(mark) {
-    const path2 = (0, import_node_path37.join)(this.#dir, (0, import_node_path37.basename)(mark));
+    const path2 = (0, import_node_path38.join)(this.#dir, (0, import_node_path38.basename)(mark));
     try {
       (0, import_node_fs23.renameSync)(path2, `${path2}${DONE}`);
     } catch {
@@ -45948,11 +46057,11 @@ var LateEvents = class {
   }
   /** One that has just been renamed counts as new, so that it is looked for again. */
   #ageOf(name) {
-    const stats = (0, import_node_fs23.statSync)((0, import_node_path37.join)(this.#dir, name), { throwIfNoEntry: false });
+    const stats = (0, import_node_fs23.statSync)((0, import_node_path38.join)(this.#dir, name), { throwIfNoEntry: false });
     return stats ? Math.abs(Date.now() - stats.mtimeMs) : 0;
   }
   #remove(name) {
-    (0, import_node_fs23.rmSync)((0, import_node_path37.join)(this.#dir, name), { force: true, recursive: true });
+    (0, import_node_fs23.rmSync)((0, import_node_path38.join)(this.#dir, name), { force: true, recursive: true });
   }
 };
 function prefixOf(conversation) {
@@ -46029,7 +46138,7 @@ function unreadable(cause) {
 }
 
 // src/app/sessions/findings.ts
-var import_node_path47 = require("node:path");
+var import_node_path48 = require("node:path");
 init_collections();
 init_ids();
 init_request();
@@ -46541,12 +46650,12 @@ async function findForRequest(search, whole, paths2 = []) {
   const said = corrects || isCorrection(text2) ? await redacted(machine, text2) : void 0;
   const signal = said === void 0 ? void 0 : { kind: "user-correction", text: said };
   if (paths2.length === 0 && !corrects && isSmallTalk(text2)) return { signal };
+  const waitForNeighbours = await askForNeighbours(machine, text2);
   const known = library.recallAll(text2);
-  const [request, neighbours] = await Promise.all([
-    requestOf2(machine, caller, text2, paths2),
-    neighboursOf(machine, text2, search.isTrial ? PATIENCE_MS2.search : PATIENCE_MS2.event)
-  ]);
-  const likely = library.pointersFor({ ...request, neighbours });
+  const request = await requestOf2(machine, caller, text2, paths2);
+  const resemblances = library.resemblancesTo(request);
+  const neighbours = await waitForNeighbours(search.isTrial ? PATIENCE_MS2.search : PATIENCE_MS2.event);
+  const likely = library.pointersFor({ ...request, neighbours }, resemblances);
   if (corrects && said !== void 0) {
     const overruled = overruledBy(search, text2, [...known, ...likely]);
     return { signal, correction: { key: digest(text2, 12), text: said, overruled } };
@@ -46572,13 +46681,13 @@ async function findForCall(search, call, cwd) {
       earlierSessions: earlierSessionsOf(machine, caller, symptom)
     }))
   ];
-  const files = seen.files.map((path2) => path2.startsWith("~") ? path2 : (0, import_node_path47.resolve)(cwd, path2));
+  const files = seen.files.map((path2) => path2.startsWith("~") ? path2 : (0, import_node_path48.resolve)(cwd, path2));
   const unopened = files.filter((path2) => !hasOpened(state, path2));
   const aboutFiles = unopened.length > 0 ? library.pointersFor(await requestOf2(machine, caller, "", unopened)) : [];
   const mayHaveLesson = unknown2.some(({ source: source2 }) => source2 !== "test" && source2 !== "passing");
   const alike = mayHaveLesson ? library.resembling(seen.searched) : [];
   const isFollowed = met.length > 0 || state.open.length > 0;
-  const changed = seen.isEdit && isFollowed ? (call.files ?? []).map((path2) => (0, import_node_path47.relative)(cwd, (0, import_node_path47.resolve)(cwd, path2))) : [];
+  const changed = seen.isEdit && isFollowed ? (call.files ?? []).map((path2) => (0, import_node_path48.relative)(cwd, (0, import_node_path48.resolve)(cwd, path2))) : [];
   const command = call.command !== void 0 && isFollowed ? await redacted(machine, call.command) : call.command;
   return {
     lessons: [
@@ -46654,7 +46763,7 @@ function overruledBy({ state, library }, text2, likely) {
 }
 
 // src/app/sessions/usage.ts
-var import_node_path48 = require("node:path");
+var import_node_path49 = require("node:path");
 init_collections();
 init_ids();
 init_ledger();
@@ -46674,7 +46783,7 @@ async function noteSession(machine, caller, row) {
   const { branch: wanted } = await machine.sharing.placementFor(origin);
   if (wanted === "off") return;
   const library = await machine.knowledge.library("all");
-  const isAround = (checkout) => `${realPath(caller.cwd)}${import_node_path48.sep}`.startsWith(`${checkout}${import_node_path48.sep}`);
+  const isAround = (checkout) => `${realPath(caller.cwd)}${import_node_path49.sep}`.startsWith(`${checkout}${import_node_path49.sep}`);
   const installed = (await installedSkills(machine)).filter(
     ({ checkout }) => !checkout || isAround(checkout)
   );
@@ -46748,7 +46857,7 @@ init_environment();
 
 // src/app/sessions/whereabouts.ts
 var import_node_os5 = require("node:os");
-var import_node_path49 = require("node:path");
+var import_node_path50 = require("node:path");
 init_work_trees();
 init_collections();
 
@@ -46823,7 +46932,7 @@ async function whereaboutsAt(machine, cwd, paths2, isFirst) {
   const isSetApart = (project2) => sharingOf({ ...settings2, sharing: "shared" }, project2) !== "shared";
   const isProject = (project2) => isCheckout(project2) || isSetApart(project2);
   const own2 = await identity.project(cwd);
-  const spellings = paths2.map((path2) => path2.startsWith("~") ? expandPath(path2, options2.env) : (0, import_node_path49.resolve)(cwd, path2)).flatMap((path2) => [path2, whereItLeads(path2)]);
+  const spellings = paths2.map((path2) => path2.startsWith("~") ? expandPath(path2, options2.env) : (0, import_node_path50.resolve)(cwd, path2)).flatMap((path2) => [path2, whereItLeads(path2)]);
   const folders = await Promise.all(distinct(spellings).map(folderAround));
   const others = await Promise.all(distinct(folders).map((folder) => identity.project(folder)));
   const isScratch = !isFirst && !isProject(own2) && isWithin2(own2.folder, realPath((0, import_node_os5.tmpdir)()));
@@ -46841,7 +46950,7 @@ function pathsTouchedBy(happening) {
 }
 async function folderAround(path2) {
   const isFolder = await kindOf(path2) === "folder";
-  return isFolder || (0, import_node_path49.dirname)(path2) === path2 ? path2 : folderAround((0, import_node_path49.dirname)(path2));
+  return isFolder || (0, import_node_path50.dirname)(path2) === path2 ? path2 : folderAround((0, import_node_path50.dirname)(path2));
 }
 
 // src/app/sessions/arrival.ts
@@ -46885,7 +46994,7 @@ function agentOf({ agent, session, defaultSession, host }) {
 }
 
 // src/app/guard/judge-call.ts
-var import_node_path52 = require("node:path");
+var import_node_path53 = require("node:path");
 init_all();
 init_work_trees();
 init_remote();
@@ -46894,16 +47003,16 @@ init_remote();
 init_collections();
 
 // src/rules/guard/effects.ts
-var import_node_path50 = require("node:path");
+var import_node_path51 = require("node:path");
 function inner(place) {
   return { ...place, variables: new Map(place.variables), depth: place.depth + 1 };
 }
 function pathOf2(word, { cwd }) {
-  const isRelative = !(0, import_node_path50.isAbsolute)(word.text);
+  const isRelative = !(0, import_node_path51.isAbsolute)(word.text);
   return {
     ...word,
     // A slash at the end makes a link stand for its target.
-    text: (0, import_node_path50.resolve)(cwd.text, word.text) + (/.[\\/]\.?$/.test(word.text) ? "/" : ""),
+    text: (0, import_node_path51.resolve)(cwd.text, word.text) + (/.[\\/]\.?$/.test(word.text) ? "/" : ""),
     isUnknown: word.isUnknown || isRelative && cwd.isUnknown,
     isScratch: word.isScratch || isRelative && cwd.isScratch && !word.text.includes("..")
   };
@@ -48028,18 +48137,18 @@ init_environment();
 
 // src/system/guard-facts.ts
 var import_node_fs29 = require("node:fs");
-var import_node_path51 = require("node:path");
+var import_node_path52 = require("node:path");
 var IGNORES_CASE = process.platform === "win32" || process.platform === "darwin";
 function locate(path2, followLast = true) {
   const real = (current) => {
     try {
       return import_node_fs29.realpathSync.native(current);
     } catch {
-      return (0, import_node_path51.dirname)(current) === current ? current : (0, import_node_path51.join)(real((0, import_node_path51.dirname)(current)), (0, import_node_path51.basename)(current));
+      return (0, import_node_path52.dirname)(current) === current ? current : (0, import_node_path52.join)(real((0, import_node_path52.dirname)(current)), (0, import_node_path52.basename)(current));
     }
   };
-  const full = (0, import_node_path51.resolve)(path2);
-  const resolved = followLast ? real(full) : (0, import_node_path51.join)(real((0, import_node_path51.dirname)(full)), (0, import_node_path51.basename)(full));
+  const full = (0, import_node_path52.resolve)(path2);
+  const resolved = followLast ? real(full) : (0, import_node_path52.join)(real((0, import_node_path52.dirname)(full)), (0, import_node_path52.basename)(full));
   return IGNORES_CASE ? resolved.toLowerCase() : resolved;
 }
 function countFiles(scope, name, atMost) {
@@ -48049,13 +48158,13 @@ function countFiles(scope, name, atMost) {
     const path2 = waiting.pop();
     if (path2 === void 0) break;
     const stats = (0, import_node_fs29.lstatSync)(path2, { throwIfNoEntry: false });
-    if (stats?.isDirectory()) for (const entry of (0, import_node_fs29.readdirSync)(path2)) waiting.push((0, import_node_path51.join)(path2, entry));
-    else if (stats && matchesWildcard((0, import_node_path51.basename)(path2), name ?? "*", true)) total++;
+    if (stats?.isDirectory()) for (const entry of (0, import_node_fs29.readdirSync)(path2)) waiting.push((0, import_node_path52.join)(path2, entry));
+    else if (stats && matchesWildcard((0, import_node_path52.basename)(path2), name ?? "*", true)) total++;
   }
   return total;
 }
 function isAnotherProgram(script) {
-  const manifest = (0, import_node_path51.join)(script.replace(/[\\/]cjs(?=[\\/]cli\.js$)/, ""), "..", "..", "package.json");
+  const manifest = (0, import_node_path52.join)(script.replace(/[\\/]cjs(?=[\\/]cli\.js$)/, ""), "..", "..", "package.json");
   return (0, import_node_fs29.existsSync)(manifest) && !/"name":\s*"dsh-wikiskill"/.test((0, import_node_fs29.readFileSync)(manifest, "utf8"));
 }
 
@@ -48095,10 +48204,10 @@ function gatherFacts(machine, settings2, caller, declarations, text2) {
     rules: settings2.guardEnabled ? {
       switches: locateAll([
         store.root,
-        (0, import_node_path52.join)(options2.packageDir, "dist"),
+        (0, import_node_path53.join)(options2.packageDir, "dist"),
         ...Object.values(AGENT).flatMap((agent) => settingsFiles(agent, profileOf(agent, env2))),
         ...["profiles", "settings.yaml", "cordis.patch.yml", ".env"].map(
-          (name) => (0, import_node_path52.join)(dshHome(env2), name)
+          (name) => (0, import_node_path53.join)(dshHome(env2), name)
         )
       ]),
       sealed: [
@@ -48108,7 +48217,7 @@ function gatherFacts(machine, settings2, caller, declarations, text2) {
           "~/.gnupg",
           ...SYSTEM_FOLDERS,
           ...settings2.protectedPaths.map(
-            (path2) => path2.startsWith("~") ? path2 : (0, import_node_path52.resolve)(caller.cwd, path2)
+            (path2) => path2.startsWith("~") ? path2 : (0, import_node_path53.resolve)(caller.cwd, path2)
           )
         ])
       ],
@@ -48203,8 +48312,8 @@ function skillsNamedBy(happening) {
 // src/app/sessions/trail.ts
 init_profiles();
 init_session();
+init_background();
 init_environment();
-init_worker();
 init_sharing();
 var MOMENTS_IN_MEMORY = 200;
 var CORRECTION_CHARS = 400;
@@ -48352,9 +48461,9 @@ async function find({ host, agent, features, caller: { cwd } }, caller, happenin
 // src/app/hooks/answer-hook.ts
 init_errors();
 init_session();
+init_background();
 init_clock();
 init_environment();
-init_worker();
 
 // src/app/sessions/announcements.ts
 init_collections();
@@ -48362,7 +48471,7 @@ init_session();
 
 // src/store/announcements.ts
 var import_promises26 = require("node:fs/promises");
-var import_node_path53 = require("node:path");
+var import_node_path54 = require("node:path");
 init_durations();
 init_hash();
 init_disk();
@@ -48371,16 +48480,16 @@ var ANY_SESSION = "any";
 var Announcements = class {
   #dir;
   constructor(root, agent) {
-    this.#dir = (0, import_node_path53.join)(root, "announcements", agent);
+    this.#dir = (0, import_node_path54.join)(root, "announcements", agent);
   }
   /** With no session, it is for whichever comes next. */
   add(line, session) {
-    return writeDurably((0, import_node_path53.join)(this.#dir, `${addressOf(session)}-${Date.now()}-${scratchName()}.txt`), line);
+    return writeDurably((0, import_node_path54.join)(this.#dir, `${addressOf(session)}-${Date.now()}-${scratchName()}.txt`), line);
   }
   async take(session) {
     const lines = [];
     for (const name of (await namesIn(this.#dir)).filter((each) => each.endsWith(".txt"))) {
-      const path2 = (0, import_node_path53.join)(this.#dir, name);
+      const path2 = (0, import_node_path54.join)(this.#dir, name);
       const isOurs = [ANY_SESSION, addressOf(session)].some((address) => name.startsWith(`${address}-`));
       try {
         const isOld = Date.now() - (await (0, import_promises26.stat)(path2)).mtimeMs > KEPT_MS2;

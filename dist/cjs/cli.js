@@ -20,7 +20,7 @@ var BUILD;
 var init_build = __esm({
   "src/model/build.ts"() {
     "use strict";
-    BUILD = "2461cf2f2f";
+    BUILD = "8d09bf25c3";
   }
 });
 
@@ -38,6 +38,9 @@ function listenersIn(folder) {
   } catch {
     return [];
   }
+}
+function serversIn(folder) {
+  return listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
 }
 function isPrivate(folder) {
   if (!process.getuid) return true;
@@ -65,7 +68,7 @@ function withAddress(folder, name, use) {
 }
 async function connectToServer(root) {
   const folder = channelFolder(root);
-  const fitting = listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
+  const fitting = serversIn(folder);
   const lineage = fitting.length > 1 ? ownLineage() : [];
   const own = fitting.filter(({ parent }) => lineage.includes(parent));
   const candidates = own.length > 0 ? own : fitting;

@@ -1184,6 +1184,8 @@ var MESSAGES = {
   "verdict-rejected": "结果：未通过。不使用时得分 {2}，使用时 {3}。由 {0} 在 {1} 上评测。",
   "first-recorded": "{0}，由 {1} 记录",
   unaccounted: "{0} 直接改动了该技能，没有对应的拉取请求",
+  "meaning-indexing": "语义搜索还有 {0} 条经验未建立索引，它们只能通过词语找到。",
+  "meaning-not-ready": "语义搜索尚未就绪，以下结果来自词语匹配。运行 `wikiskill meaning status` 可查看原因。",
   "matched-id": "匹配 id",
   "matched-meaning": "语义相近",
   "matched-meaning-and-words": "语义相近，并匹配：{0}",
@@ -18371,6 +18373,7 @@ function PatternsView({ query }) {
       /* @__PURE__ */ a3(Filter, { name: "sort", label: "order", none: "best", options: ["recent"] })
     ] }),
     /* @__PURE__ */ a3(Loaded, { answer, children: (list) => /* @__PURE__ */ a3(Card, { title: t3("found", list.total), children: [
+      list.notice && /* @__PURE__ */ a3("p", { class: "notice", role: "status", children: /* @__PURE__ */ a3(Said, { message: list.notice }) }),
       list.total > 0 ? /* @__PURE__ */ a3(PatternList, { rows: list.items }) : /* @__PURE__ */ a3(Empty, { text: t3(Object.keys(query).length > 0 ? "noMatch" : "noLessons") }),
       /* @__PURE__ */ a3(Pager, { of: list })
     ] }) })

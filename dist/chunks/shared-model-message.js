@@ -49,6 +49,7 @@ var WEIGHT_FILES = [
   "onnx/model.onnx",
   "model.onnx"
 ];
+var BERT_KINDS = ["bert", "roberta", "xlm-roberta"];
 var installation = object({
   /** Its name on the hub, or the folder that it was copied from. */
   model: string(),
@@ -68,7 +69,7 @@ var import_node_net = __toESM(require_node_net(), 1);
 var import_node_path = __toESM(require_node_path(), 1);
 
 // src/model/build.ts
-var BUILD = "2461cf2f2f";
+var BUILD = "8d09bf25c3";
 
 // src/system/channel.ts
 var ADDRESS_BYTES = 103;
@@ -89,6 +90,15 @@ function listenersIn(folder) {
   } catch {
     return [];
   }
+}
+function hasServer(root) {
+  return serversIn(channelFolder(root)).length > 0;
+}
+function serversIn(folder) {
+  return listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
+}
+function hasDeadServer(root) {
+  return listenersIn(channelFolder(root)).some(({ pid }) => !isRunning(pid));
 }
 function isPrivate(folder) {
   if (!process.getuid) return true;
@@ -116,7 +126,7 @@ function withAddress(folder, name, use) {
 }
 async function connectToServer(root) {
   const folder = channelFolder(root);
-  const fitting = listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
+  const fitting = serversIn(folder);
   const lineage = fitting.length > 1 ? ownLineage() : [];
   const own = fitting.filter(({ parent }) => lineage.includes(parent));
   const candidates = own.length > 0 ? own : fitting;
@@ -271,14 +281,27 @@ function readOrNothing(path, schema) {
   }
 }
 
+// src/model/message.ts
+function message(kind, text, ...values) {
+  return { kind, values, text };
+}
+function quoting(kind, text, ...values) {
+  return { kind, values, text, isQuoting: true };
+}
+
 export {
+  message,
+  quoting,
   BUILD,
   MODEL_FILES,
   WEIGHT_FILES,
+  BERT_KINDS,
   question,
   channelFolder,
   ownListenerName,
   listenersIn,
+  hasServer,
+  hasDeadServer,
   isPrivate,
   isRunning,
   withAddress,

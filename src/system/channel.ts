@@ -48,9 +48,20 @@ function serversIn(folder: string): Listener[] {
   return listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
 }
 
-/** Whether a server was killed, and none has started since. */
-export function hasDeadServer(root: string): boolean {
-  return listenersIn(channelFolder(root)).some(({ pid }) => !isRunning(pid));
+/** Whether only killed servers have entries. A process id cannot tell, since nobody may have reaped the process. */
+export async function hasOnlyDeadServers(root: string): Promise<boolean> {
+  const folder = channelFolder(root);
+  const refuses = ({ name }: Listener): Promise<boolean> =>
+    new Promise((resolve) => {
+      const socket = withAddress(folder, name, (path) => connect(path));
+      socket.on("error", () => resolve(true));
+      socket.once("connect", () => {
+        socket.destroy();
+        resolve(false);
+      });
+    });
+  const refusals = await Promise.all(listenersIn(folder).map(refuses));
+  return refusals.length > 0 && refusals.every(Boolean);
 }
 
 /** On Windows the folder has the access rules of the user's profile, and only a pipe's owner may write to it. */

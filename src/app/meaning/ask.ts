@@ -9,7 +9,7 @@ import { count } from "../../model/text.ts";
 import { SUMMARY_CHARS } from "../../rules/meaning/gist.ts";
 import { MeaningFolder } from "../../store/meaning/folder.ts";
 import { startScript } from "../../system/background.ts";
-import { connectToServer, hasDeadServer, nextLine } from "../../system/channel.ts";
+import { connectToServer, hasOnlyDeadServers, nextLine } from "../../system/channel.ts";
 import { within } from "../../system/clock.ts";
 import { isLocked } from "../../system/lock.ts";
 import type { Needs } from "../machine/machine.ts";
@@ -53,7 +53,8 @@ export async function askForNeighbours(
     const deadline = Date.now() + patienceMs;
     const answer = await waitForAnswer(patienceMs);
     if (answer) return answer.neighbours;
-    if (hasJustDied(machine) || !wakeService(machine) || patienceMs <= PATIENCE_MS.event) return undefined;
+    if (!wakeService(machine) || patienceMs <= PATIENCE_MS.event) return undefined;
+    if (await hasJustDied(machine)) return undefined;
     while (Date.now() < deadline && !hasGivenUp(machine)) {
       await sleep(ASK_AGAIN_MS);
       const late = await askService(folder, asked, deadline - Date.now());
@@ -111,9 +112,9 @@ export function isServiceAlive({ state: { root } }: Needs<"state">): boolean {
 }
 
 /** A killed service's lock looks held for some seconds more, and no other can start until then. */
-export function hasJustDied({ state: { root } }: Needs<"state">): boolean {
+export async function hasJustDied({ state: { root } }: Needs<"state">): Promise<boolean> {
   const folder = MeaningFolder.in(root);
-  return isLocked(root, SERVICE_LOCK) && !folder.isLoading && hasDeadServer(folder.path);
+  return isLocked(root, SERVICE_LOCK) && !folder.isLoading && (await hasOnlyDeadServers(folder.path));
 }
 
 function hasGivenUp({ state }: Needs<"state">): boolean {

@@ -5,7 +5,7 @@ import {
   BUILD,
   MeaningFolder,
   connectToServer,
-  hasDeadServer,
+  hasOnlyDeadServers,
   message,
   nextLine
 } from "./shared-model-message.js";
@@ -45,7 +45,8 @@ async function askForNeighbours(machine, text) {
     const deadline = Date.now() + patienceMs;
     const answer = await waitForAnswer(patienceMs);
     if (answer) return answer.neighbours;
-    if (hasJustDied(machine) || !wakeService(machine) || patienceMs <= PATIENCE_MS.event) return void 0;
+    if (!wakeService(machine) || patienceMs <= PATIENCE_MS.event) return void 0;
+    if (await hasJustDied(machine)) return void 0;
     while (Date.now() < deadline && !hasGivenUp(machine)) {
       await (0, import_promises.setTimeout)(ASK_AGAIN_MS);
       const late = await askService(folder, asked, deadline - Date.now());
@@ -91,9 +92,9 @@ async function send(folder, asked) {
 function isServiceAlive({ state: { root } }) {
   return isLocked(root, SERVICE_LOCK) || MeaningFolder.in(root).isLoading;
 }
-function hasJustDied({ state: { root } }) {
+async function hasJustDied({ state: { root } }) {
   const folder = MeaningFolder.in(root);
-  return isLocked(root, SERVICE_LOCK) && !folder.isLoading && hasDeadServer(folder.path);
+  return isLocked(root, SERVICE_LOCK) && !folder.isLoading && await hasOnlyDeadServers(folder.path);
 }
 function hasGivenUp({ state }) {
   return Date.now() - (MeaningFolder.in(state.root).trouble()?.at ?? 0) < REST_AFTER_TROUBLE_MS;

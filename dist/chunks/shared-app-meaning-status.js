@@ -34,7 +34,7 @@ async function meaningStatus(machine) {
   const { model, revision } = folder.installed() ?? {};
   const answer = await askService(folder, { kind: "progress" }, PATIENCE_MS.search);
   const { lessons, indexed } = answer ?? await savedProgress(machine, folder);
-  const stateWithNoAnswer = isServiceAlive(machine) && !hasJustDied(machine) ? "loading" : "asleep";
+  const stateWithNoAnswer = isServiceAlive(machine) && !await hasJustDied(machine) ? "loading" : "asleep";
   const stateWithAnswer = indexed < lessons ? "indexing" : "ready";
   const state = answer ? stateWithAnswer : stateWithNoAnswer;
   const progress = `Lessons indexed: ${figure(indexed)} of ${figure(lessons)}.`;

@@ -69,7 +69,7 @@ var import_node_net = __toESM(require_node_net(), 1);
 var import_node_path = __toESM(require_node_path(), 1);
 
 // src/model/build.ts
-var BUILD = "8d09bf25c3";
+var BUILD = "052eaa72f9";
 
 // src/system/channel.ts
 var ADDRESS_BYTES = 103;
@@ -97,8 +97,18 @@ function hasServer(root) {
 function serversIn(folder) {
   return listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
 }
-function hasDeadServer(root) {
-  return listenersIn(channelFolder(root)).some(({ pid }) => !isRunning(pid));
+async function hasOnlyDeadServers(root) {
+  const folder = channelFolder(root);
+  const refuses = ({ name }) => new Promise((resolve) => {
+    const socket = withAddress(folder, name, (path) => (0, import_node_net.connect)(path));
+    socket.on("error", () => resolve(true));
+    socket.once("connect", () => {
+      socket.destroy();
+      resolve(false);
+    });
+  });
+  const refusals = await Promise.all(listenersIn(folder).map(refuses));
+  return refusals.length > 0 && refusals.every(Boolean);
 }
 function isPrivate(folder) {
   if (!process.getuid) return true;
@@ -301,7 +311,7 @@ export {
   ownListenerName,
   listenersIn,
   hasServer,
-  hasDeadServer,
+  hasOnlyDeadServers,
   isPrivate,
   isRunning,
   withAddress,

@@ -33497,7 +33497,7 @@ var BUILD;
 var init_build = __esm({
   "src/model/build.ts"() {
     "use strict";
-    BUILD = "8d09bf25c3";
+    BUILD = "052eaa72f9";
   }
 });
 
@@ -33540,8 +33540,18 @@ function listenersIn(folder) {
 function serversIn(folder) {
   return listenersIn(folder).filter(({ build, pid }) => build === BUILD && isRunning(pid));
 }
-function hasDeadServer(root) {
-  return listenersIn(channelFolder(root)).some(({ pid }) => !isRunning(pid));
+async function hasOnlyDeadServers(root) {
+  const folder = channelFolder(root);
+  const refuses = ({ name }) => new Promise((resolve14) => {
+    const socket = withAddress(folder, name, (path2) => (0, import_node_net2.connect)(path2));
+    socket.on("error", () => resolve14(true));
+    socket.once("connect", () => {
+      socket.destroy();
+      resolve14(false);
+    });
+  });
+  const refusals = await Promise.all(listenersIn(folder).map(refuses));
+  return refusals.length > 0 && refusals.every(Boolean);
 }
 function isPrivate2(folder) {
   if (!process.getuid) return true;
@@ -33763,7 +33773,8 @@ async function askForNeighbours(machine, text2) {
     const deadline = Date.now() + patienceMs;
     const answer = await waitForAnswer(patienceMs);
     if (answer) return answer.neighbours;
-    if (hasJustDied(machine) || !wakeService(machine) || patienceMs <= PATIENCE_MS2.event) return void 0;
+    if (!wakeService(machine) || patienceMs <= PATIENCE_MS2.event) return void 0;
+    if (await hasJustDied(machine)) return void 0;
     while (Date.now() < deadline && !hasGivenUp(machine)) {
       await (0, import_promises23.setTimeout)(ASK_AGAIN_MS);
       const late = await askService(folder, asked, deadline - Date.now());
@@ -33797,9 +33808,9 @@ async function send(folder, asked) {
 function isServiceAlive({ state: { root } }) {
   return isLocked(root, SERVICE_LOCK) || MeaningFolder.in(root).isLoading;
 }
-function hasJustDied({ state: { root } }) {
+async function hasJustDied({ state: { root } }) {
   const folder = MeaningFolder.in(root);
-  return isLocked(root, SERVICE_LOCK) && !folder.isLoading && hasDeadServer(folder.path);
+  return isLocked(root, SERVICE_LOCK) && !folder.isLoading && await hasOnlyDeadServers(folder.path);
 }
 function hasGivenUp({ state }) {
   return Date.now() - (MeaningFolder.in(state.root).trouble()?.at ?? 0) < REST_AFTER_TROUBLE_MS;

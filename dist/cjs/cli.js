@@ -20,7 +20,7 @@ var BUILD;
 var init_build = __esm({
   "src/model/build.ts"() {
     "use strict";
-    BUILD = "8d09bf25c3";
+    BUILD = "052eaa72f9";
   }
 });
 

@@ -86,6 +86,12 @@ describe("a model that is named", () => {
     await expect(sourceOf("acme/bare", undefined, env)).rejects.toThrow("has no ONNX file");
   });
 
+  test("whose files the hub withholds is refused with the hub's answer", async () => {
+    const files = listing("config.json", "tokenizer.json", "model.safetensors");
+    const { env } = await startHub((path) => (path.startsWith("/api/") ? files : undefined));
+    await expect(sourceOf("acme/gated", undefined, env)).rejects.toThrow(/config\.json.*answered 404/);
+  });
+
   test.for([
     ["acme/absent", "offers no such model (it answered 404)"],
     ["acme/no-weights", "has no weights"],

@@ -134,7 +134,14 @@ async function hubSource(model: string, env: NodeJS.ProcessEnv): Promise<Source>
   const checksums = new Map(siblings.map(({ rfilename, lfs }) => [rfilename, lfs?.sha256]));
   const names = await filesAmong(model, {
     has: (name) => checksums.has(name),
-    read: async (name) => (await askHub(onHub(model, revision, name, env).url, hub)).text(),
+    async read(name) {
+      const file = await askHub(onHub(model, revision, name, env).url, hub);
+      if (file.ok) return file.text();
+      throw new WikiSkillError(
+        "remote-unreachable",
+        `Cannot fetch ${name} of ${model}: ${hub} answered ${file.status}. A gated model has to come from a folder.`,
+      );
+    },
   });
   const files = names.map((name) => ({
     path: IN_MODEL + name,

@@ -2,7 +2,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import type { ServiceAnswer } from "../../model/meaning.ts";
 import { BACKGROUND, SMALL_TALK } from "../../rules/meaning/background.ts";
 import { chanceAmong } from "../../rules/meaning/chance.ts";
-import { gistOf, SUMMARY_CHARS } from "../../rules/meaning/gist.ts";
+import { gistOf } from "../../rules/meaning/gist.ts";
 import { passagesOf } from "../../rules/meaning/passages.ts";
 import { VectorIndex } from "../../rules/meaning/vector-index.ts";
 import type { Card, Catalog } from "../../store/catalog/catalog.ts";
@@ -68,7 +68,7 @@ export class Indexer {
     const progress = await this.progress();
     if (this.#unread.size > MOST_UNREAD) return progress;
     if (this.#unread.size <= READ_AT_ONCE) while (this.#unread.size > 0) await this.#readOne();
-    const vector = await this.#model.encode(text.slice(0, SUMMARY_CHARS));
+    const vector = await this.#model.encode(text);
     const neighbours = {
       nearest: this.#index.nearest(vector, NEIGHBOURS),
       unread: [...this.#unread.keys()],

@@ -31,10 +31,10 @@ export function withCitations<Found extends Match>(
   matches: readonly Found[],
   citerOf: (document: number) => Citer,
 ): Found[] {
-  const byId = new Map(matches.map((match) => [citerOf(match.document).id, match]));
+  const citers = matches.map((match) => ({ match, ...citerOf(match.document) }));
+  const byId = new Map(citers.map(({ id, match }) => [id, match]));
   const gains = new Map<Found, number>();
-  for (const match of matches) {
-    const { cites } = citerOf(match.document);
+  for (const { match, cites } of citers) {
     const cited = distinct(cites.map((id) => byId.get(id))).filter((other) => other !== match);
     const share = (PASSED_ON * match.score) / Math.sqrt(cited.length);
     for (const other of cited) gains.set(other, (gains.get(other) ?? 0) + share);

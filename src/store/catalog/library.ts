@@ -221,8 +221,9 @@ export class Library implements Lookup {
 
   #likelyAmong(resemblances: Resemblance[] | undefined, { text, neighbours }: UserRequest): Match[] {
     if (!resemblances) return [];
-    if (!neighbours || meansSmallTalk(neighbours)) return likelyAmong(resemblances);
-    return fusedPointers(text, resemblances, nearnessOf(neighbours, this.catalog.cards, this.#audience.sees));
+    if (neighbours && meansSmallTalk(neighbours)) return likelyAmong(resemblances);
+    const nearness = this.#nearness(neighbours, this.#audience);
+    return nearness ? fusedPointers(text, resemblances, nearness) : likelyAmong(resemblances);
   }
 
   /** One shared word is mostly chance, but not the name of what is missing, in a lesson's title. */

@@ -63,8 +63,9 @@ function fetchFile({ signal, onProgress }: Installer, url: string, target: strin
   const report = (bytes: number, total: number): void => {
     const done = Math.round(bytes / MEGABYTE);
     const all = Math.round(total / MEGABYTE);
-    const amount = all > 0 ? progressBar(done, all) : done;
-    onProgress?.(`Fetching ${basename(target)}${all + done > 0 ? ` ${amount} MB` : ""}`);
+    const fetching = `Fetching ${basename(target)}`;
+    if (all > 0) onProgress?.(`${fetching} ${progressBar(done, all)} MB`);
+    else onProgress?.(done > 0 ? `${fetching} ${done} MB` : fetching);
   };
   return download(url, target, { signal, onProgress: report }).catch((error: unknown) => {
     throw new WikiSkillError(

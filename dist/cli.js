@@ -82,7 +82,7 @@ var BUILD;
 var init_build = __esm({
   "src/model/build.ts"() {
     "use strict";
-    BUILD = "052eaa72f9";
+    BUILD = "6a8cba2e1d";
   }
 });
 

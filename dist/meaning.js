@@ -28,7 +28,6 @@ import {
 } from "./chunks/shared-model-message.js";
 import {
   MINUTE_MS,
-  SUMMARY_CHARS,
   _enum,
   array,
   digest,
@@ -11181,7 +11180,7 @@ var Indexer = class _Indexer {
     const progress = await this.progress();
     if (this.#unread.size > MOST_UNREAD) return progress;
     if (this.#unread.size <= READ_AT_ONCE) while (this.#unread.size > 0) await this.#readOne();
-    const vector = await this.#model.encode(text.slice(0, SUMMARY_CHARS));
+    const vector = await this.#model.encode(text);
     const neighbours = {
       nearest: this.#index.nearest(vector, NEIGHBOURS),
       unread: [...this.#unread.keys()],

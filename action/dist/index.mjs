@@ -84860,10 +84860,10 @@ function idsCitedBy({ rootCause, general, details }) {
   return distinct(ids2).slice(0, MOST_CITED);
 }
 function withCitations(matches, citerOf) {
-  const byId = new Map(matches.map((match) => [citerOf(match.document).id, match]));
+  const citers = matches.map((match) => ({ match, ...citerOf(match.document) }));
+  const byId = new Map(citers.map(({ id, match }) => [id, match]));
   const gains = /* @__PURE__ */ new Map();
-  for (const match of matches) {
-    const { cites } = citerOf(match.document);
+  for (const { match, cites } of citers) {
     const cited = distinct(cites.map((id) => byId.get(id))).filter((other) => other !== match);
     const share = PASSED_ON * match.score / Math.sqrt(cited.length);
     for (const other of cited) gains.set(other, (gains.get(other) ?? 0) + share);
@@ -88137,8 +88137,9 @@ var Library = class _Library {
   }
   #likelyAmong(resemblances, { text: text2, neighbours }) {
     if (!resemblances) return [];
-    if (!neighbours || meansSmallTalk(neighbours)) return likelyAmong(resemblances);
-    return fusedPointers(text2, resemblances, nearnessOf(neighbours, this.catalog.cards, this.#audience.sees));
+    if (neighbours && meansSmallTalk(neighbours)) return likelyAmong(resemblances);
+    const nearness = this.#nearness(neighbours, this.#audience);
+    return nearness ? fusedPointers(text2, resemblances, nearness) : likelyAmong(resemblances);
   }
   /** One shared word is mostly chance, but not the name of what is missing, in a lesson's title. */
   #aboutMissing(name) {

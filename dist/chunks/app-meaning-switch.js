@@ -4428,7 +4428,14 @@ async function hubSource(model, env) {
   const checksums = new Map(siblings.map(({ rfilename, lfs }) => [rfilename, lfs?.sha256]));
   const names = await filesAmong(model, {
     has: (name2) => checksums.has(name2),
-    read: async (name2) => (await askHub(onHub(model, revision, name2, env).url, hub)).text()
+    async read(name2) {
+      const file = await askHub(onHub(model, revision, name2, env).url, hub);
+      if (file.ok) return file.text();
+      throw new WikiSkillError(
+        "remote-unreachable",
+        `Cannot fetch ${name2} of ${model}: ${hub} answered ${file.status}. A gated model has to come from a folder.`
+      );
+    }
   });
   const files = names.map((name2) => ({
     path: IN_MODEL + name2,
@@ -4505,8 +4512,9 @@ function fetchFile({ signal, onProgress }, url, target) {
   const report = (bytes, total) => {
     const done = Math.round(bytes / MEGABYTE);
     const all = Math.round(total / MEGABYTE);
-    const amount = all > 0 ? progressBar(done, all) : done;
-    onProgress?.(`Fetching ${(0, import_node_path9.basename)(target)}${all + done > 0 ? ` ${amount} MB` : ""}`);
+    const fetching = `Fetching ${(0, import_node_path9.basename)(target)}`;
+    if (all > 0) onProgress?.(`${fetching} ${progressBar(done, all)} MB`);
+    else onProgress?.(done > 0 ? `${fetching} ${done} MB` : fetching);
   };
   return download(url, target, { signal, onProgress: report }).catch((error) => {
     throw new WikiSkillError(

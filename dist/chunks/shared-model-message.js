@@ -69,7 +69,7 @@ var import_node_net = __toESM(require_node_net(), 1);
 var import_node_path = __toESM(require_node_path(), 1);
 
 // src/model/build.ts
-var BUILD = "052eaa72f9";
+var BUILD = "6a8cba2e1d";
 
 // src/system/channel.ts
 var ADDRESS_BYTES = 103;
